@@ -1,0 +1,1 @@
+"""The configuration file: its values (`model`), reading it (`load`) and changing it (`edit`)."""

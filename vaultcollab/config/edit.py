@@ -1,0 +1,51 @@
+"""Changing the configuration file, keeping its comments."""
+
+import io
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.util import load_yaml_guess_indent
+
+from vaultcollab.config.load import parse_config
+from vaultcollab.config.model import Config
+from vaultcollab.notes.encoding import decode
+
+
+def edit_config(file: Path, change: Callable[[dict[str, Any]], object]) -> Config:
+    decoded = decode(file.read_bytes())
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = 10_000
+    if offset := load_yaml_guess_indent(decoded.text)[2]:
+        yaml.indent(sequence=offset + 2, offset=offset)
+    document = yaml.load(decoded.text)
+    change(document)
+    output = io.StringIO()
+    yaml.dump(document, output)
+    return save_config(file, output.getvalue(), decoded.newline)
+
+
+def spelt_key(document: dict[str, Any], key: str) -> str:
+    """The key as this file spells it."""
+    return next((name for name in document if str(name).lower() == key.lower()), key)
+
+
+def save_config(file: Path, text: str, newline: str = "\n") -> Config:
+    """Only a valid configuration is written, whole, and readable by its owner alone."""
+    config = parse_config(text, file)
+    file = Path(os.path.realpath(file))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".{file.name}.{os.getpid()}.tmp")
+    try:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0), 0o600)
+        with open(descriptor, "w", encoding="utf-8", newline=newline) as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(descriptor)
+        os.replace(draft, file)
+    finally:
+        draft.unlink(missing_ok=True)
+    return config

@@ -1,0 +1,184 @@
+"""Reading the configuration, and listing all that is wrong with it by key and line."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from vaultcollab.config import model, values
+from vaultcollab.config.model import Channel, Config, Wake
+from vaultcollab.errors import UsageError
+from vaultcollab.notes.encoding import decode
+from vaultcollab.notes.names import match_name
+from vaultcollab.words import Phrase, did_you_mean, system_language
+
+MAX_BYTES = 256 * 1024
+_Readers = Mapping[str, Callable[[yaml.Node], Any]]
+
+TOP_KEYS: _Readers = {
+    "vault": values.text,
+    "language": values.language,
+    "space": values.inner_path,
+    "agents": values.agent_names,
+    "primary": values.flag,
+    "machine": values.file_name,
+    "scan_every": values.positive_duration,
+    "still_after": values.duration,
+    "autostart": values.flag,
+    **dict.fromkeys(("targets", "channels", "wake"), lambda node: node),
+}
+CHANNEL_KEYS: _Readers = {
+    "url": values.text,
+    "cooldown": values.duration,
+    "retry_after": values.positive_duration,
+    "quiet_hours": values.hours,
+    "targets": values.target_names,
+    "excerpts": values.flag,
+    "max_size": values.number(300),
+    "per_minute": values.number(0),
+    "per_day": values.number(0),
+}
+WAKE_KEYS: _Readers = {
+    "command": values.command,
+    "when": values.choice("addressed", "anything"),
+    "timeout": values.positive_duration,
+    "lease": values.positive_duration,
+    "pass_env": values.texts,
+    "cwd": values.text,
+    "runs_per_hour": values.number(1),
+    "tries": values.number(1),
+}
+
+
+def load_config(file: Path) -> Config:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise UsageError("config.missing", file=file) from None
+    except OSError as error:
+        raise UsageError("config.unreadable", file=file, reason=error.strerror) from None
+    if len(data) > MAX_BYTES:
+        raise UsageError("too_large", what=file, limit="256 KiB")
+    return parse_config(decode(data).text, file)
+
+
+def parse_config(text: str, file: Path) -> Config:
+    reader = _Reader(file)
+    config = reader.config(text)
+    if config is None or reader.problems:
+        listed = [phrase for _, phrase in sorted(reader.problems, key=lambda problem: problem[0])]
+        raise UsageError("config", file=file, problems=listed)
+    return config
+
+
+class _Reader:
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self.problems: list[tuple[int, Phrase]] = []
+        self.lines: dict[str, int] = {}
+
+    def report(self, key: str, what: Phrase, line: int | None = None) -> None:
+        line = line or self.lines.get(key) or self.lines.get(key.rpartition(".")[0], 1)
+        shown = "…" if "//" in key else key  # a URL typed where a key belongs
+        self.problems.append((line, Phrase("config.problem", line=line, key=shown, what=what)))
+
+    def config(self, text: str) -> Config | None:
+        try:
+            # The Python parser, as the C one overflows its stack on deep nesting.
+            root = yaml.compose(text, Loader=yaml.BaseLoader)
+        except (yaml.YAMLError, RecursionError) as error:
+            # Only the position: the parser's own message quotes the line, which may hold a URL.
+            mark = getattr(error, "problem_mark", None)
+            escape = "escape" in str(getattr(error, "problem", ""))
+            wide = re.search(r"^\s*\w+：", text, re.MULTILINE)
+            line = text.count("\n", 0, wide.end()) + 1 if wide else mark.line + 1 if mark else 1
+            self.report("YAML", Phrase("config.backslash" if escape else "config.syntax"), line)
+            return None
+        top = self.section(root, "", TOP_KEYS, required="vault")
+        vault = Path(os.path.expandvars(os.path.expanduser(top.pop("vault", "."))))
+        vault = Path(os.path.realpath(self.file.parent / vault))
+        language = top.pop("language", None) or model.detect_language(vault, top.get("space"))
+        language = language or system_language()
+        agents = top.pop("agents", model.DEFAULT_AGENTS)
+        return Config(
+            file=self.file,
+            vault=vault,
+            language=language,
+            space=top.pop("space", model.DEFAULT_SPACE[language]),
+            agents=agents,
+            targets=self.targets(top.pop("targets", None), language),
+            channels=dict(self.channels(top.pop("channels", None))),
+            wake=dict(self.wake(top.pop("wake", None), agents)),
+            **top,
+        )
+
+    def pairs(self, node: yaml.Node | None, where: str) -> Iterator[tuple[str, yaml.Node]]:
+        if node is None or _is_blank(node):
+            return
+        if not isinstance(node, yaml.MappingNode):
+            self.report(where or "YAML", Phrase("config.mapping"), node.start_mark.line + 1)
+            return
+        seen = set()
+        for key, value in node.value:
+            name = key.value.strip() if isinstance(key, yaml.ScalarNode) else "?"
+            self.lines[f"{where}.{name}".lstrip(".")] = key.start_mark.line + 1
+            if name.lower() in seen:
+                self.report(f"{where}.{name}".lstrip("."), Phrase("config.repeated"))
+            seen.add(name.lower())
+            yield name, value
+
+    def section(self, node: yaml.Node | None, where: str, keys: _Readers, required: str = "") -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        given = set()
+        for name, value in self.pairs(node, where):
+            key, full_name = re.sub(r"[ -]", "_", name.lower()), f"{where}.{name}".lstrip(".")
+            if key not in keys:
+                self.report(full_name, Phrase("config.unknown_key", nearest=did_you_mean(key, list(keys))))
+            elif not _is_blank(value):
+                given.add(key)
+                try:
+                    found[key] = keys[key](value)
+                except values.WrongValueError as wrong:
+                    self.report(full_name, wrong.phrase)
+        if required and required not in given:
+            self.report(f"{where}.{required}".lstrip("."), Phrase("config.required"))
+        return found
+
+    def targets(self, node: yaml.Node | None, language: str) -> dict[str, str]:
+        renamed = self.section(node, "targets", dict.fromkeys(model.TARGETS, values.inner_path))
+        for name, path in renamed.items():
+            if name in model.SINGLE_NOTE_TARGETS and not path.lower().endswith(".md"):
+                renamed[name] = f"{path}.md"
+            if ("{agent}" in path) != (name in model.PER_AGENT_TARGETS):
+                self.report(f"targets.{name}", Phrase("config.placeholder"))
+        targets = {**model.DEFAULT_TARGETS[language], **renamed}
+        for name, path in renamed.items():
+            if sum(other.casefold() == path.casefold() for other in targets.values()) > 1:
+                self.report(f"targets.{name}", Phrase("config.same_path"))
+        return targets
+
+    def channels(self, node: yaml.Node | None) -> Iterator[tuple[str, Channel]]:
+        for name, value in self.pairs(node, "channels"):
+            if isinstance(value, yaml.ScalarNode) and not _is_blank(value):
+                found = {"url": value.value.strip()}
+            else:
+                found = self.section(value, f"channels.{name}", CHANNEL_KEYS, required="url")
+            if "url" in found:
+                yield name, Channel(name, **found)
+
+    def wake(self, node: yaml.Node | None, agents: tuple[str, ...]) -> Iterator[tuple[str, Wake]]:
+        for name, value in self.pairs(node, "wake"):
+            agent = match_name(name, agents)
+            if agent not in agents:
+                self.report(f"wake.{name}", Phrase("config.unknown_agent", nearest=did_you_mean(name, agents)))
+            found = self.section(value, f"wake.{name}", WAKE_KEYS, required="command")
+            if agent and "command" in found:
+                yield agent, Wake(**found)
+
+
+def _is_blank(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and node.value in ("", "~", "null")

@@ -1,0 +1,105 @@
+"""What can be configured, with the defaults."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+DEFAULT_AGENTS = ("Agent A", "Agent B")
+DEFAULT_SPACE = {"zh": "07-智能体协作", "en": "Agent Collaboration"}
+DEFAULT_TARGETS = {
+    "zh": {
+        "queue": "任务队列",
+        "exchange": "交流记录",
+        "rules": "共享规则",
+        "records": "{agent}工作记录",
+        "reviews": "{agent}审查",
+        "credentials": "共享凭证库.md",
+        "board": "监督板.md",
+        "letters": "致{agent}.md",
+    },
+    "en": {
+        "queue": "Task Queue",
+        "exchange": "Exchange Log",
+        "rules": "Shared Rules",
+        "records": "{agent} Work Records",
+        "reviews": "{agent} Reviews",
+        "credentials": "Credentials.md",
+        "board": "Supervision Board.md",
+        "letters": "To {agent}.md",
+    },
+}
+TARGETS = tuple(DEFAULT_TARGETS["en"])
+SINGLE_NOTE_TARGETS = ("credentials", "board", "letters")
+PER_AGENT_TARGETS = ("records", "reviews", "letters")
+VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "秒": 1, "分钟": 60, "小时": 3600}
+_AMOUNT = r"(\d{1,9}(?:\.\d+)?)(ms|min|s|m|h|秒|分钟|小时)"
+_LONGEST_DURATION = 366 * 86400
+
+
+class Channel(NamedTuple):
+    name: str
+    url: str
+    cooldown: float = 60
+    retry_after: float = 5
+    quiet_hours: tuple[int, int] | None = None  # minutes after local midnight
+    targets: tuple[str, ...] = TARGETS
+    excerpts: bool = True
+    max_size: int | None = None  # these three override the service's own limits
+    per_minute: int | None = None
+    per_day: int | None = None
+
+    def __repr__(self) -> str:
+        return f"Channel({self.name!r})"  # the URL is a secret
+
+
+class Wake(NamedTuple):
+    command: tuple[str, ...]
+    when: str = "addressed"
+    timeout: float = 1800
+    lease: float = 300
+    pass_env: tuple[str, ...] = ()
+    cwd: str = ""
+    runs_per_hour: int = 20
+    tries: int = 3
+
+
+class Config(NamedTuple):
+    file: Path
+    vault: Path
+    language: str
+    space: str
+    agents: tuple[str, ...]
+    targets: Mapping[str, str]
+    channels: Mapping[str, Channel]
+    wake: Mapping[str, Wake]
+    primary: bool = True
+    machine: str = ""
+    scan_every: float = 300
+    still_after: float = 3
+    autostart: bool = True
+
+
+def parse_duration(text: str) -> float | None:
+    """Seconds, from `500ms`, `3s`, `5m` or `1h30m`. Only zero needs no unit."""
+    compact = "".join(text.lower().split())
+    if compact == "0":
+        return 0
+    if not re.fullmatch(f"(?:{_AMOUNT})+", compact):
+        return None
+    seconds = sum(float(amount) * _UNITS[unit] for amount, unit in re.findall(_AMOUNT, compact))
+    return seconds if seconds <= _LONGEST_DURATION else None
+
+
+def detect_language(vault: Path, space: str | None) -> str | None:
+    """The language of a space that is already there, by how many of its targets exist."""
+
+    def evidence(language: str) -> int:
+        folder = vault / (space or DEFAULT_SPACE[language])
+        found = sum((folder / name).exists() for name in DEFAULT_TARGETS[language].values())
+        return found + (space is None and folder.is_dir())
+
+    best = max(DEFAULT_SPACE, key=evidence)
+    return best if evidence(best) else None

@@ -1,0 +1,56 @@
+"""Errors that say what happened and what to do. Their wording is in `words.errors`."""
+
+import errno
+
+from vaultcollab.words import say
+
+
+class VaultcollabError(Exception):
+    """Something failed. `code` is stable; `message` and `hint` are for people."""
+
+    exit_status = 1
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        super().__init__(key)
+        self._key = key
+        self._values = values
+        self.code = key.partition(".")[0]
+        self.language = "en"
+
+    @property
+    def message(self) -> str:
+        return say(self.language, f"error.{self._key}", **self._values).rpartition("\n")[0]
+
+    @property
+    def hint(self) -> str:
+        return say(self.language, f"error.{self._key}", **self._values).rpartition("\n")[2]
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}"
+
+
+class UsageError(VaultcollabError):
+    """The arguments or the configuration are wrong."""
+
+    exit_status = 2
+
+
+class RefusedError(VaultcollabError):
+    """The request is well formed, but the state of the space does not allow it."""
+
+    exit_status = 3
+
+
+class WaitTimeoutError(VaultcollabError):
+    """Nothing arrived in time."""
+
+    exit_status = 4
+
+
+def from_os_error(error: OSError) -> VaultcollabError:
+    file = error.filename or "-"
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return VaultcollabError("disk_full", file=file)
+    if isinstance(error, PermissionError):
+        return VaultcollabError("permission", file=file)
+    return VaultcollabError("io", file=file, reason=error.strerror or type(error).__name__)

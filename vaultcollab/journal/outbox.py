@@ -1,0 +1,69 @@
+"""What waits for each channel, and what each has been sent."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from vaultcollab.journal.database import Database
+from vaultcollab.journal.events import EventRow, event_row
+
+_REMEMBERED = 2 * 86400  # covers a day's quota and any sensible cooldown
+
+
+class Attempt(NamedTuple):
+    at: float
+    counts: bool  # against the quota: it was accepted, or may have been
+    urgent: bool
+
+
+class Outbox:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, channel: str, seq: int) -> None:
+        self._db.query("INSERT OR IGNORE INTO deliveries VALUES (?, ?, NULL)", channel, seq)
+
+    def pending(self, channel: str) -> list[EventRow]:
+        sql = """SELECT events.* FROM deliveries JOIN events USING (seq)
+                 WHERE channel = ? AND sent_at IS NULL ORDER BY seq"""
+        return [event_row(row) for row in self._db.query(sql, channel)]
+
+    def pending_count(self, channel: str) -> int:
+        sql = "SELECT count(*) FROM deliveries WHERE channel = ? AND sent_at IS NULL"
+        return int(self._db.value(sql, channel))
+
+    def mark_sent(self, channel: str, events: Iterable[EventRow], now: float) -> None:
+        for event in events:
+            sql = "UPDATE deliveries SET sent_at = ? WHERE channel = ? AND seq = ?"
+            self._db.query(sql, now, channel, event.seq)
+
+    def withdraw(self, channel: str, events: Iterable[EventRow]) -> None:
+        for event in events:
+            self._db.query("DELETE FROM deliveries WHERE channel = ? AND seq = ?", channel, event.seq)
+
+    def last_pushed(self, channel: str, since: float) -> dict[str, float]:
+        sql = """SELECT path, max(sent_at) FROM deliveries JOIN events USING (seq)
+                 WHERE channel = ? AND sent_at > ? GROUP BY path"""
+        return dict(self._db.query(sql, channel, since))
+
+    def attempts(self, channel: str, since: float) -> list[Attempt]:
+        sql = "SELECT at, counts, urgent FROM attempts WHERE channel = ? AND at > ? ORDER BY at"
+        return [Attempt(*row) for row in self._db.query(sql, channel, since)]
+
+    def add_attempt(self, channel: str, attempt: Attempt) -> int:
+        return int(self._db.value("INSERT INTO attempts VALUES (?, ?, ?, ?) RETURNING rowid", channel, *attempt))
+
+    def discount_attempt(self, number: int) -> None:
+        self._db.query("UPDATE attempts SET counts = 0 WHERE rowid = ?", number)
+
+    def rewind(self, channel: str, now: float) -> None:
+        """After the clock was set back, nothing may lie in the future."""
+        self._db.query("UPDATE attempts SET at = ?1 WHERE channel = ?2 AND at > ?1", now, channel)
+        self._db.query("UPDATE deliveries SET sent_at = ?1 WHERE channel = ?2 AND sent_at > ?1", now, channel)
+
+    def keep_only(self, channels: Collection[str]) -> None:
+        marks = ", ".join("?" * len(channels))
+        self._db.query(f"DELETE FROM deliveries WHERE channel NOT IN ({marks})", *channels)
+
+    def prune(self, now: float) -> None:
+        self._db.query("DELETE FROM deliveries WHERE sent_at < ?", now - _REMEMBERED)
+        self._db.query("DELETE FROM attempts WHERE at < ?", now - _REMEMBERED)

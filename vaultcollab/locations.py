@@ -1,0 +1,39 @@
+"""Where things live outside the vault: configuration, state and templates."""
+
+import hashlib
+import os
+from pathlib import Path
+
+APP = "vaultcollab"
+
+
+def config_file(given: str | os.PathLike[str] | None = None) -> Path:
+    if chosen := given or os.environ.get("VAULTCOLLAB_CONFIG"):
+        return Path(chosen).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_config_path(APP, appauthor=False) / "config.yaml"
+
+
+def state_root(given: str | os.PathLike[str] | None = None) -> Path:
+    if chosen := given or os.environ.get("VAULTCOLLAB_STATE_DIR"):
+        return Path(chosen).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_state_path(APP, appauthor=False)
+
+
+def state_folder(root: Path, space: Path) -> Path:
+    """One folder for each space, so that several can share a state root."""
+    return root / short_hash(os.path.normcase(space), 12)
+
+
+def short_hash(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length]
+
+
+def template(language: str, name: str) -> str:
+    package = Path(__file__).parent
+    # A wheel carries the templates inside the package; a checkout has them beside it.
+    folder = package / "templates" if (package / "templates").is_dir() else package.parent / "templates"
+    return (folder / language / name).read_text(encoding="utf-8")

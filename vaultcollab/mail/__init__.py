@@ -1,0 +1,1 @@
+"""An agent's mail: the inbox, reading, receipts and posts."""

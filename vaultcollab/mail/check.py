@@ -1,0 +1,50 @@
+"""The manual "check tasks": who has not read what, in all eight targets."""
+
+from dataclasses import dataclass
+
+from vaultcollab.config.model import TARGETS
+from vaultcollab.context import Context
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    code: str
+    message: str
+    hint: str
+
+
+@dataclass(frozen=True)
+class TargetReport:
+    notes: int
+    unread: list[str]  # by any of the agents asked about
+    unread_by: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Check:
+    agents: list[str]
+    targets: dict[str, TargetReport]
+    problems: list[Problem]
+
+
+def describe_problem(ctx: Context, code: str, path: str = "", **values: object) -> Problem:
+    message, _, hint = ctx.say(f"problem.{code}", **values).rpartition("\n")
+    return Problem(path, code, message, hint)
+
+
+def note_problems(ctx: Context) -> list[Problem]:
+    return [describe_problem(ctx, problem.code, problem.path) for problem in ctx.journal.problems.all()]
+
+
+def check_targets(ctx: Context, agents: list[str]) -> Check:
+    unread: dict[str, dict[str, list[str]]] = {name: {agent: [] for agent in agents} for name in TARGETS}
+    for agent in agents:
+        for row in ctx.journal.reading.unread(agent):
+            unread[row.target][agent].append(row.path)
+    counts = ctx.journal.index.counts()
+    targets = {
+        name: TargetReport(counts.get(name, 0), sorted({p for paths in by.values() for p in paths}), by)
+        for name, by in unread.items()
+    }
+    return Check(agents, targets, note_problems(ctx))

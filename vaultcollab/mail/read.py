@@ -1,0 +1,49 @@
+"""Reading a note, or what has changed in it since the reader's last receipt."""
+
+from dataclasses import dataclass
+
+from vaultcollab.context import Context
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.notes.difference import describe_change
+from vaultcollab.notes.entry import without_comments
+from vaultcollab.notes.note import Note, parse_note
+from vaultcollab.vault.files import read_content
+from vaultcollab.vault.writing import patiently
+
+
+@dataclass(frozen=True)
+class NoteText:
+    path: str
+    version: str
+    text: str
+    partial: bool  # `text` is what was appended, or a diff
+    title: str
+    trace: str
+
+
+def load_note(ctx: Context, row: NoteRow) -> Note:
+    file = ctx.file(row.spelling)
+    return parse_note(patiently(lambda: read_content(file)).data or b"")
+
+
+def read_note(ctx: Context, row: NoteRow, agent: str, *, full: bool) -> NoteText:
+    version, change = row.version, None
+    if row.role == "attachment":
+        file = ctx.file(row.spelling)
+        text = ctx.say("cli.attachment", file=file, size=file.stat().st_size)
+    else:
+        note = load_note(ctx, row)
+        version, text = note.version, note.decoded.text
+        change = None if full else _change_since_receipt(ctx, row.path, agent, note)
+    ctx.journal.reading.set_last_read(row.path, agent, version)
+    shown = text if change is None else change
+    shown = without_comments(shown) if row.facts.entries else shown
+    return NoteText(row.path, version, shown, change is not None, row.title, row.trace)
+
+
+def _change_since_receipt(ctx: Context, path: str, agent: str, note: Note) -> str | None:
+    acked = ctx.journal.reading.acked_versions(path, agent)
+    for version in [] if note.version in acked else acked:
+        if (old := ctx.journal.versions.get(path, version)) is not None:
+            return describe_change(old, note.content)
+    return None

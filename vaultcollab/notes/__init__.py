@@ -1,0 +1,1 @@
+"""The format of notes. Pure: bytes and text in, values out. `docs/format.md` specifies it."""

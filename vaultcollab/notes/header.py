@@ -1,0 +1,129 @@
+"""A note's frontmatter, read as forgivingly as people type it."""
+
+import re
+from typing import Any, NamedTuple
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+MAX_BYTES = 64 * 1024
+MAX_DEPTH = 20
+
+# Base loaders keep every scalar as text: `22:30` and `no` stay what was typed.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# The library's own boundary lets `\s*` swallow the blank lines after it.
+_HANDLER = YAMLHandler(fm_boundary=re.compile(r"^---[^\S\n]*$", re.MULTILINE))
+_KEY_LINE = re.compile(r"([^\s:：#\-][^:：]{0,80})[:：](.*)")
+_SYNONYMS = {"收件人": "to", "发件人": "from", "标题": "title", "状态": "status", "优先级": "priority"}
+
+
+class Header(NamedTuple):
+    raw: str  # the block with its two `---` lines; empty if there is none
+    fields: dict[str, Any]
+    refused: bool = False  # too large, too deep or with aliases: `fields` is empty
+
+    def value(self, key: str) -> Any:
+        for name, value in self.fields.items():
+            spelt = name.strip().casefold().replace("-", "_")
+            if _SYNONYMS.get(spelt, spelt) == key:
+                return value
+        return None
+
+    def text(self, key: str) -> str:
+        value = self.value(key)
+        return value.strip() if isinstance(value, str) else ""
+
+    def items(self, key: str) -> list[str]:
+        """A list, whether it was typed as one or as `a, b`."""
+        parts = (part for text in _texts(self.value(key)) for part in re.split(r"[,，、;；]|\s(?=@)", text))
+        return [cleaned for part in parts if (cleaned := part.strip(" \t\u3000[]\"'"))]
+
+
+NO_HEADER = Header("", {})
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return [text for item in value for text in _texts(item)]
+    return [] if value is None else [str(value)]
+
+
+def opens_header(text: str) -> bool:
+    return _HANDLER.detect(text)
+
+
+def split_header(text: str) -> tuple[Header, str]:
+    """The header and the body. A block that holds no key at all belongs to the body."""
+    if not opens_header(text):
+        return NO_HEADER, text
+    try:
+        block, body = _HANDLER.split(text)
+    except ValueError:
+        return NO_HEADER, text
+    raw = text[: len(text) - len(body)]
+    if len(block.encode("utf-8", "replace")) > MAX_BYTES:
+        return Header(raw, {}, refused=True), body
+    try:
+        if _is_too_intricate(block):
+            return Header(raw, {}, refused=True), body
+        fields = _HANDLER.load(block, Loader=_LOADER)
+    except (yaml.YAMLError, ValueError):
+        fields = None
+    if not isinstance(fields, dict) or any("：" in key for key in fields):
+        fields = _read_lines(block)
+    if not fields and block.strip():
+        return NO_HEADER, text
+    return Header(raw, fields), body
+
+
+def _is_too_intricate(block: str) -> bool:
+    """Checked on the event stream, before anything is built. A repeated key would hide a value."""
+    depth = 0
+    keys: list[str] = []
+    position = 0
+    for event in yaml.parse(block, Loader=_LOADER):
+        if isinstance(event, yaml.AliasEvent):
+            return True
+        if depth == 1 and isinstance(event, yaml.NodeEvent):
+            if position % 2 == 0 and isinstance(event, yaml.ScalarEvent):
+                keys.append(event.value)
+            position += 1
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            return True
+    if len(keys) != len(set(keys)):
+        raise ValueError("repeated key")
+    return False
+
+
+def _read_lines(block: str) -> dict[str, Any]:
+    """For `to: @Agent B`, `title: Re: x` and `status：done`, which are not YAML. Drops no line."""
+    values: dict[str, list[str]] = {}
+    listed: set[str] = set()
+    key = ""
+    for line in filter(str.strip, block.split("\n")):
+        if match := _KEY_LINE.fullmatch(line):
+            key, value = _unquote(match[1]), match[2].strip()
+            if value.startswith("[") and value.endswith("]") and not value.startswith("[["):
+                listed.add(key)
+                values.setdefault(key, []).extend(filter(None, map(_unquote, value[1:-1].split(","))))
+            else:
+                values.setdefault(key, []).extend([_unquote(value)] if value else [])
+        else:
+            listed.add(key)
+            values.setdefault(key, []).append(_unquote(line.strip().removeprefix("- ")))
+    if not any(values.keys()):
+        return {}
+    return {
+        key: items if key in listed or len(items) > 1 else "".join(items) for key, items in values.items()
+    }
+
+
+def _unquote(text: str) -> str:
+    text = text.strip()
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+
+
+def with_header(fields: dict[str, object], body: str) -> str:
+    """A new note. An existing note's header is never written again."""
+    return f"---\n{_HANDLER.export(fields, sort_keys=False, width=10_000)}\n---\n\n{body.rstrip()}\n"

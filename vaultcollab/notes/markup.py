@@ -1,0 +1,117 @@
+"""Markdown as a reader sees it: titles, mentions, plain text, and text made safe to write."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from vaultcollab.notes.encoding import printable
+from vaultcollab.notes.entry import MARKER
+from vaultcollab.notes.fences import mark_code
+from vaultcollab.notes.note import Note
+from vaultcollab.notes.receipt import parse_receipt
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+MAX_PARSED = 128 * 1024  # characters; the parser does about a megabyte a second
+TITLE_LENGTH = 120
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # At the default nesting limit, everything after a list ten levels deep is dropped.
+    return MarkdownIt("commonmark", {"maxNesting": 100}).enable("strikethrough")
+
+
+@cache
+def _block_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"maxNesting": 100}).disable("inline")
+
+
+def one_line(text: str, limit: int = TITLE_LENGTH) -> str:
+    line = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", printable(text)).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def title_of(note: Note) -> str:
+    """`title:`, else an opening heading, else nothing."""
+    if title := note.header.text("title"):
+        return title
+    heading = re.match(r"#{1,6}\s+(.+)", note.lines[0][:2000]) if note.lines else None
+    return plain_text(heading[1]) if heading else ""
+
+
+def plain_text(markdown: str) -> str:
+    if not re.search(r"[*_`\[<#>&\\~]|^\s*[-+=]", markdown, re.MULTILINE):
+        return markdown.strip()
+    lines = []
+    for token in _parser().parse(markdown[:MAX_PARSED]):
+        if token.type == "inline":
+            lines.append("".join(map(_inline_text, token.children or ())))
+        elif token.type in ("fence", "code_block", "html_block"):
+            lines.append(token.content)
+    text = re.sub(r"<!--.*?-->", "", "\n".join(lines), flags=re.DOTALL)
+    text = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
+    return "\n".join(line.strip() for line in text.split("\n") if line.strip())
+
+
+def _inline_text(token: "Token") -> str:
+    return "\n" if token.type in ("softbreak", "hardbreak") else token.content
+
+
+def mentions(note: Note, pattern: re.Pattern[str]) -> list[str]:
+    """The names that are @-mentioned outside code."""
+    if not pattern.search(note.body):
+        return []
+    if len(note.body) > MAX_PARSED:
+        return pattern.findall(re.sub(r"`[^`\n]*`", " ", note.prose))
+    spans = (
+        child.content
+        for token in _parser().parse(note.body)
+        for child in token.children or ()
+        if child.type == "text"
+    )
+    return pattern.findall("\n".join(spans))
+
+
+def ends_inside_something(note: Note) -> bool:
+    """Whether an addition would land inside a fence, a comment or a formula."""
+    if mark_code(note.lines)[1]:
+        return True
+    prose = re.sub(r"`[^`\n]*`", "", note.prose)
+    if prose.count("%%") % 2 or prose.count("$$") % 2 or prose.rfind("<!--") > prose.rfind("-->"):
+        return True
+    if len(note.body) > MAX_PARSED or not re.search(r"```|~~~|<[?!a-zA-Z]", note.body):
+        return False
+    return _block_parser().parse(f"{note.body}\n\n---\n")[-1].type != "hr"
+
+
+def inert(text: str) -> str:
+    """Someone's text, such that no line of it is a receipt or an entry, and no fence stays open."""
+    lines = printable(text).replace("\ufeff", "").replace("\0", "").replace(MARKER, "&lt;!-- vc1 ").splitlines()
+    lines = [f"> {line}" if parse_receipt(line) else line for line in lines]
+    fence = mark_code(lines)[1]
+    return "\n".join([*lines, fence] if fence else lines).strip("\n")
+
+
+def quoted(text: str) -> str:
+    """Someone's text under a log entry. Obsidian's comment marks would hide the entries after it."""
+    lines = inert(text).replace("%%", "%\u200b%").split("\n")
+    return "".join(f"  > {line}".rstrip() + "\n" for line in lines) if text.strip() else ""
+
+
+def literal(text: str) -> str:
+    """One line that renders as itself in a generated note."""
+    return re.sub(r"([\\`*_\[\]<>#|$%~=!&])", r"\\\1", one_line(text))
+
+
+def wikilink(path: str, label: str) -> str:
+    if re.search(r"[\[\]|#^<>`%\n]", path):
+        return literal(label)  # Obsidian cannot link to such a name
+    alias = one_line(re.sub(r"[\[\]|<>`%$]", " ", label))
+    return f"[[{path.removesuffix('.md')}|{alias}]]"

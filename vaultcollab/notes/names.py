@@ -1,0 +1,46 @@
+"""Names of agents and of files."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+USER = "user"
+_USER_ALIASES = frozenset({USER, "用户"})
+_EVERYONE = frozenset({"all", "everyone", "*", "所有人", "全体", "大家"})
+
+
+def fold(name: str) -> str:
+    """The form in which two spellings of one name are equal."""
+    return re.sub(r"[\s_\-@\[\]]", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def match_name(name: str, agents: Iterable[str]) -> str | None:
+    """The configured spelling of an agent's name, or `USER`."""
+    folded = fold(name)
+    if folded in _USER_ALIASES:
+        return USER
+    return next((agent for agent in agents if fold(agent) == folded), None)
+
+
+def means_everyone(name: str) -> bool:
+    return fold(name) in _EVERYONE
+
+
+def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
+    names = sorted({*map(fold, agents), *_USER_ALIASES}, key=len, reverse=True)
+    spellings = (
+        r"[ _\-]?".join(map(re.escape, name)) + ("(?![a-z0-9])" if name[-1].isascii() else "")
+        for name in names
+    )
+    return re.compile(rf"(?<![a-z0-9_.])[@＠]({'|'.join(spellings)})", re.IGNORECASE)
+
+
+def nfc(path: str) -> str:
+    return unicodedata.normalize("NFC", path)
+
+
+def safe_file_name(title: str, limit: int = 40) -> str:
+    """A name that is legal on every system and inside a wikilink."""
+    name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*#^\[\]%`~$\s]+', " ", nfc(title)).strip(". ")[:limit].strip(". ")
+    reserved = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name, re.IGNORECASE)
+    return f"_{name}" if reserved else name

@@ -1,0 +1,45 @@
+"""Masking secrets in text that leaves a note."""
+
+import re
+from collections.abc import Iterable
+
+MASK = "•••"
+_SHAPES = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
+    r"|(?<![A-Za-z0-9])(?:"
+    r"(?:sk|pk|rk)[-_][\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|(?:hf|npm|tk)_\w{20,}"
+    r"|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}|AIza[\w-]{30,}|(?:SCT|sctp)\d+[Tt]\w{10,}"
+    r"|AT_\w{20,}|SEC[0-9a-f]{32,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:bot)?\d{6,12}:[\w-]{30,}"
+    r")",
+    re.ASCII,
+)
+_LABELLED = re.compile(
+    r"((?:(?:password|passwd|pwd|secret|token|api[ _-]?key|access[ _-]?key|密码|口令|密钥|令牌)"
+    r"[\"'*]{0,2} ?[:=：] ?[\"'`*]{0,2} ?|[?&]key=|bearer |/bot/v2/hook/))[!-~]{6,}"
+    r"|(://[^\s/:@]{0,64}:)[^\s/@]+(?=@)",
+    re.IGNORECASE,
+)
+
+
+def secret_values(credentials: str) -> set[str]:
+    """The values in the credentials note that are long enough to be told from ordinary words."""
+    credentials = re.sub(r"(?m)^#+ [A-Za-z ]+$", "", credentials)  # a heading of plain words
+    words = re.findall(r"[!-~]{8,}", credentials)
+    pieces = {piece for word in words for piece in (word, *re.split(r"[=:|,;/?&@`\"'<>()\[\]]", word))}
+    values = {piece.strip("`*\"'<>()[],.;:|") for piece in pieces}
+    # What follows a label may be a phrase, or not ASCII.
+    labelled = re.findall(r"[:：=|][ \t`*\"']*([^:：=|\n]{8,200})", credentials)
+    phrases = {phrase for value in labelled if len(phrase := value.strip(" \t`*\"'")) >= 8}
+    return {value for value in values | phrases if _looks_secret(value)}
+
+
+def _looks_secret(value: str) -> bool:
+    if len(value) < 8 or not any(map(str.isalnum, value)) or re.fullmatch(r"\d{4}-\d\d-\d\d[\d T]*", value):
+        return False
+    return len(value) >= 12 or not re.fullmatch(r"[A-Za-z][a-z -]*", value)
+
+
+def mask(text: str, values: Iterable[str] = ()) -> str:
+    for value in sorted((value for value in values if value in text), key=len, reverse=True):
+        text = text.replace(value, MASK)
+    return _LABELLED.sub(lambda match: (match[1] or match[2]) + MASK, _SHAPES.sub(MASK, text))

@@ -1,0 +1,117 @@
+"""From a note's new state to the change that the person and the agents hear of."""
+
+from vaultcollab.context import Context, new_trace
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.notes.difference import added_lines
+from vaultcollab.notes.entry import RENEWED, Entry, without_comments
+from vaultcollab.notes.markup import one_line, plain_text
+from vaultcollab.notes.note import Note
+from vaultcollab.scan.audience import names_person
+from vaultcollab.scan.examine import Finding, as_trace
+from vaultcollab.vault.layout import card_of
+
+_EXCERPT_SOURCE = 4000
+_EXCERPT_LENGTH = 500
+_SUMMARY_TITLES = 5
+_NEEDS_PERSON = ("verdict", "stale")
+
+
+def classify(origin: str, base: str, path: str, version: str | None) -> str | None:
+    """What happened since the note was last announced at `origin` as `base`. No version: it is gone."""
+    if version is None:
+        return "deleted" if base else None
+    if not base:
+        return "new"
+    if origin != path:
+        return "moved"
+    return "edited" if version != base else None
+
+
+def excerpt_of(ctx: Context, markdown: str, title: str = "") -> str:
+    """Masked before it is cut or its markup is read, as either can make a secret unrecognisable."""
+    mask = ctx.credentials.mask_excerpt
+    source = mask(without_comments(markdown[: 2 * _EXCERPT_SOURCE]))[:_EXCERPT_SOURCE]
+    lines = [one_line(line, _EXCERPT_LENGTH) for line in mask(plain_text(source)).split("\n")]
+    text = "\n".join(lines[1:] if len(lines) > 1 and lines[0] == title else lines)
+    return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 1] + "…"
+
+
+def record_change(ctx: Context, before: NoteRow | None, row: NoteRow, finding: Finding | None) -> None:
+    """Begin, amend or withdraw the note's unsettled change. Without a finding, the note is gone."""
+    events = ctx.journal.events
+    note = finding.note if finding else None
+    by_entries = note is not None and _record_entries(ctx, before, row, note)
+    pending = events.unsettled_at(before.path) if before else None
+    if pending:
+        origin, base = pending.detail["origin"], pending.detail["base"]
+    elif by_entries:
+        return
+    else:
+        origin, base = (before.path, before.version) if before and not before.gone_at else ("", "")
+    kind = classify(origin, base, row.path, row.version if finding else None)
+    # A conflict copy is told as a problem, and a log comes and goes with its card.
+    if row.original != row.path or row.facts.blank or (row.role == "log" and kind == "moved"):
+        kind = None
+    if kind is None:
+        if pending:
+            events.remove(pending)
+        return
+    owner = finding.place.owner if finding and row.target == "records" else ""
+    event = _event_for(ctx, row, kind)._replace(
+        actor=(row.facts.sender if kind == "new" else "") or owner,
+        urgent=kind in ("new", "edited") and names_person(row.facts),
+        excerpt=excerpt_of(ctx, _added_text(ctx, row, note, base), row.title) if note else "",
+        detail={"origin": origin, "base": base, "version": row.version, "role": row.role},
+    )
+    events.put(event._replace(seq=pending.seq, at=pending.at) if pending else event)
+
+
+def _event_for(ctx: Context, row: NoteRow, kind: str) -> EventRow:
+    card = ctx.journal.index.get(card_of(row.path)) if row.role == "log" else None
+    return EventRow(ctx.clock(), kind, row.path, row.target, (card or row).title, trace=(card or row).trace)
+
+
+def _added_text(ctx: Context, row: NoteRow, note: Note, base: str) -> str:
+    if base == row.version:
+        return ""
+    old = ctx.journal.versions.get(row.path, base) if base else None
+    return note.body if old is None else "\n".join(added_lines(old, note.content)).strip("\n")
+
+
+def _record_entries(ctx: Context, before: NoteRow | None, row: NoteRow, note: Note) -> bool:
+    """An event for each entry not seen before. Entries are written whole, so these are settled."""
+    known = {entry[0] for entry in before.facts.entries} if before else set()
+    listed = {entry[0] for entry in row.facts.entries}
+    fresh = [entry for entry in note.entries if entry.id in listed and entry.id not in known]
+    fresh = [e for e in fresh if e.kind != RENEWED and ctx.journal.events.first_time(e.id, ctx.clock())]
+    for entry in fresh:
+        ctx.journal.events.put(_entry_event(ctx, row, entry))
+    return bool(fresh)
+
+
+def _entry_event(ctx: Context, row: NoteRow, entry: Entry) -> EventRow:
+    event = _event_for(ctx, row, entry.kind if row.role == "log" else "posted")
+    detail = {key: entry.data[key] for key in ("verdict", "step", "next", "retry", "holder") if key in entry.data}
+    gave_up = entry.kind == "rejected" and not entry.string("retry")
+    return event._replace(
+        actor=one_line(entry.by, 64),
+        trace=as_trace(entry.string("trace")) or event.trace,
+        urgent=entry.kind in _NEEDS_PERSON or gave_up or entry.data.get("for_user") is True,
+        excerpt=excerpt_of(ctx, entry.text),
+        detail={"role": row.role, "entry": entry.id, **detail},
+        settled_at=event.at,
+    )
+
+
+def remember_entries(ctx: Context, row: NoteRow) -> None:
+    """What a first scan finds is not news later, when a conflict copy repeats it."""
+    for entry in row.facts.entries:
+        ctx.journal.events.first_time(entry[0], ctx.clock())
+
+
+def record_summary(ctx: Context) -> None:
+    index, now = ctx.journal.index, ctx.clock()
+    titles = "\n".join(row.title for row in index.newest(_SUMMARY_TITLES))
+    summary = EventRow(now, "summary", trace=new_trace(), excerpt=titles, detail={"counts": index.counts()})
+    ctx.journal.events.put(summary._replace(settled_at=now))

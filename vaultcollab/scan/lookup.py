@@ -1,0 +1,53 @@
+"""From what someone typed to a note of the space."""
+
+import os
+import re
+from pathlib import Path
+
+from vaultcollab.context import Context
+from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.vault.files import confined
+from vaultcollab.vault.layout import name_of
+from vaultcollab.vault.listing import key_of
+from vaultcollab.words import did_you_mean
+
+_LONGEST_NAME = 4096
+
+
+def _as_path(ctx: Context, name: str) -> str:
+    if link := re.fullmatch(r"!?\[\[([^|#]*)[^\]]*\]\]", name.strip()):
+        name = link[1]
+    if os.path.isabs(name):
+        folder = Path(os.path.realpath(os.path.dirname(name)))
+        if folder.is_relative_to(root := os.path.realpath(ctx.root)):
+            name = (folder.relative_to(root) / os.path.basename(name)).as_posix()
+    return key_of(name.strip()).replace("\\", "/").removeprefix("./")
+
+
+def find_paths(ctx: Context, name: str) -> list[str]:
+    """By path, absolute path, wikilink or name. Only notes that a scan has listed can be found."""
+    wanted = _as_path(ctx, name)
+    spellings = [wanted, wanted.removeprefix(ctx.config.space + "/")]
+    spellings += [f"{spelling}.md" for spelling in spellings]
+    for spelling in (key_of(name), *spellings):
+        if ctx.journal.index.get(spelling):
+            return [spelling]
+    endings = tuple(f"/{spelling.casefold()}" for spelling in spellings)
+    return sorted(path for path in ctx.journal.index.stamps() if f"/{path.casefold()}".endswith(endings))
+
+
+def find_note(ctx: Context, name: str) -> NoteRow:
+    if len(name) > _LONGEST_NAME or "\0" in name:
+        raise UsageError("too_large", what="NOTE", limit=_LONGEST_NAME)
+    paths = find_paths(ctx, name)
+    if len(paths) > 1:
+        raise UsageError("ambiguous", name=name, candidates=paths[:10])
+    if paths and (row := ctx.journal.index.get(paths[0])):
+        return row
+    wanted = _as_path(ctx, name)
+    confined(ctx.config.vault, ctx.root / wanted)
+    if any(problem.path == wanted for problem in ctx.journal.problems.all()):
+        raise VaultcollabError("unreadable", note=wanted)
+    names = [name_of(path) for path in ctx.journal.index.stamps()]
+    raise UsageError("not_found", name=name, nearest=did_you_mean(name_of(wanted), names))

@@ -1,0 +1,43 @@
+"""The values in the credentials note, held in memory only, so that they can be masked elsewhere."""
+
+import os
+from pathlib import Path
+
+from vaultcollab.notes.note import parse_note
+from vaultcollab.notes.secrets import mask, secret_values
+from vaultcollab.vault.files import is_inside, read_content, stamp_of
+from vaultcollab.vault.layout import Layout
+
+WITHHELD = "…"
+
+
+class Credentials:
+    def __init__(self, vault: Path, root: Path, layout: Layout) -> None:
+        self._vault = vault
+        self._layout = layout
+        self._folder = (root / layout.path("credentials")).parent
+        self._stamps: dict[Path, str | None] = {}
+        self._values: frozenset[str] = frozenset()
+        self._known = False
+
+    def reload(self) -> "Credentials":
+        """Values that have left the note stay masked for as long as the process lives."""
+        try:
+            names = os.listdir(self._folder) if self._folder.is_dir() else []
+            for file in (self._folder / name for name in names if self._layout.is_secret(name)):
+                stamp = stamp_of(file)
+                if stamp != self._stamps.get(file) and file.is_file() and is_inside(self._vault, file):
+                    note = parse_note(read_content(file).data or b"")
+                    self._values |= secret_values(note.content)
+                    self._stamps[file] = stamp
+            self._known = True
+        except OSError:
+            self._known = False  # the scan reports the note as unreadable
+        return self
+
+    def mask(self, text: str) -> str:
+        return mask(text, self._values)
+
+    def mask_excerpt(self, text: str) -> str:
+        """While the credentials cannot be read, nobody knows what to mask."""
+        return self.mask(text) if self._known or not text else WITHHELD
