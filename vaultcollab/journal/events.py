@@ -40,15 +40,24 @@ class Events:
         self._db = database
 
     def _select(self, condition: str, *parameters: object) -> list[EventRow]:
-        return [event_row(row) for row in self._db.query(f"SELECT * FROM events WHERE {condition}", *parameters)]
+        return [
+            event_row(row) for row in self._db.query(f"SELECT * FROM events WHERE {condition}", *parameters)
+        ]
 
-    def put(self, event: EventRow) -> None:
-        columns = (event.seq or None, *event[:9], json.dumps(event.detail), event.settled_at, event.dispatched)
-        self._db.query(f"INSERT OR REPLACE INTO events VALUES ({', '.join('?' * len(columns))})", *columns)
+    def put(self, event: EventRow) -> int:
+        columns = (
+            event.seq or None,
+            *event[:9],
+            json.dumps(event.detail),
+            event.settled_at,
+            event.dispatched,
+        )
+        marks = ", ".join("?" * len(columns))
+        return int(self._db.value(f"INSERT OR REPLACE INTO events VALUES ({marks}) RETURNING seq", *columns))
 
-    def record(self, event: EventRow) -> None:
+    def record(self, event: EventRow) -> int:
         """For the history alone: it is pushed nowhere."""
-        self.put(event._replace(settled_at=event.at, dispatched=True))
+        return self.put(event._replace(settled_at=event.at, dispatched=True))
 
     def remove(self, event: EventRow) -> None:
         self._db.query("DELETE FROM events WHERE seq = ?", event.seq)
@@ -68,7 +77,9 @@ class Events:
 
     def waiting_span(self) -> tuple[float, float] | None:
         """When the first and the last undispatched event settled."""
-        first, last = self._db.query("SELECT min(settled_at), max(settled_at) FROM events WHERE NOT dispatched")[0]
+        first, last = self._db.query(
+            "SELECT min(settled_at), max(settled_at) FROM events WHERE NOT dispatched"
+        )[0]
         return None if first is None else (first, last)
 
     def take_undispatched(self) -> list[EventRow]:
@@ -76,12 +87,12 @@ class Events:
         return sorted(map(event_row, self._db.query(sql)), key=lambda event: event.seq)
 
     def history(self, trace: str | None, limit: int) -> list[EventRow]:
-        """A push belongs to the trace of every change that it carried."""
-        condition = "?1 IS NULL OR trace = ?1 OR (kind = 'push' AND instr(detail, '\"' || ?1 || '\"'))"
+        """By a trace or its beginning. A push belongs to the trace of every change that it carried."""
+        condition = "?1 IS NULL OR instr(trace, ?1) = 1 OR (kind = 'push' AND instr(detail, '\"' || ?1))"
         return self._select(f"{condition} ORDER BY seq DESC LIMIT ?2", trace, limit)[::-1]
 
-    def moves(self) -> dict[str, str]:
-        return {event.detail["origin"]: event.path for event in self._select("kind = 'moved' ORDER BY seq")}
+    def moves(self) -> list[tuple[str, str]]:
+        return [(event.detail["origin"], event.path) for event in self._select("kind = 'moved' ORDER BY seq")]
 
     def first_time(self, key: str, now: float) -> bool:
         return bool(self._db.query("INSERT OR IGNORE INTO once VALUES (?, ?) RETURNING 1", key, now))

@@ -87,7 +87,9 @@ class Index:
         return dict(self._db.query(sql))
 
     def counts(self) -> dict[str, int]:
-        return dict(self._db.query("SELECT target, count(*) FROM notes WHERE gone_at IS NULL GROUP BY target"))
+        return dict(
+            self._db.query("SELECT target, count(*) FROM notes WHERE gone_at IS NULL GROUP BY target")
+        )
 
     def count_gone_since(self, moment: float) -> int:
         return int(self._db.value("SELECT count(*) FROM notes WHERE gone_at >= ?", moment))
@@ -156,7 +158,8 @@ class Versions:
         """Of the other versions, only those stay that someone has read."""
         self._db.query(
             """DELETE FROM versions WHERE path = ?1 AND version != ?2 AND version NOT IN (
-                SELECT version FROM receipts WHERE path = ?1 UNION SELECT version FROM reads WHERE path = ?1)""",
+                SELECT version FROM receipts WHERE path = ?1
+                UNION SELECT version FROM reads WHERE path = ?1)""",
             path,
             also_keep,
         )

@@ -50,7 +50,9 @@ class Outbox:
         return [Attempt(*row) for row in self._db.query(sql, channel, since)]
 
     def add_attempt(self, channel: str, attempt: Attempt) -> int:
-        return int(self._db.value("INSERT INTO attempts VALUES (?, ?, ?, ?) RETURNING rowid", channel, *attempt))
+        return int(
+            self._db.value("INSERT INTO attempts VALUES (?, ?, ?, ?) RETURNING rowid", channel, *attempt)
+        )
 
     def discount_attempt(self, number: int) -> None:
         self._db.query("UPDATE attempts SET counts = 0 WHERE rowid = ?", number)

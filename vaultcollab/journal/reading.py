@@ -66,7 +66,9 @@ class Reading:
         self._db.query(sql, path, agent, version)
 
     def remove_receipt(self, path: str, agent: str, version: str) -> None:
-        self._db.query("DELETE FROM receipts WHERE path = ? AND agent = ? AND version = ?", path, agent, version)
+        self._db.query(
+            "DELETE FROM receipts WHERE path = ? AND agent = ? AND version = ?", path, agent, version
+        )
 
     def readers(self, path: str, version: str) -> list[str]:
         sql = "SELECT agent FROM receipts WHERE path = ? AND version = ?"
@@ -97,7 +99,9 @@ class Reading:
         return [TypedRow(*row) for row in self._db.query(sql)]
 
     def last_read(self, path: str, agent: str) -> str | None:
-        version: str | None = self._db.value("SELECT version FROM reads WHERE path = ? AND agent = ?", path, agent)
+        version: str | None = self._db.value(
+            "SELECT version FROM reads WHERE path = ? AND agent = ?", path, agent
+        )
         return version
 
     def set_last_read(self, path: str, agent: str, version: str | None) -> None:

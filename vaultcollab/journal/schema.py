@@ -19,17 +19,22 @@ MIGRATIONS: tuple[str, ...] = (
     ) WITHOUT ROWID;
     CREATE TABLE versions (path TEXT, version TEXT, content BLOB NOT NULL, UNIQUE (path, version));
 
-    CREATE TABLE unread (path TEXT, agent TEXT, version TEXT NOT NULL, PRIMARY KEY (path, agent)) WITHOUT ROWID;
+    CREATE TABLE unread (
+        path TEXT, agent TEXT, version TEXT NOT NULL, PRIMARY KEY (path, agent)
+    ) WITHOUT ROWID;
     CREATE INDEX unread_by_agent ON unread (agent);
     CREATE TABLE receipts (
-        seq INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, agent TEXT, version TEXT, UNIQUE (path, agent, version)
+        seq INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT, agent TEXT, version TEXT,
+        UNIQUE (path, agent, version)
     );
     CREATE TABLE typed (
         path TEXT, agent TEXT, mark TEXT, version TEXT NOT NULL, at REAL NOT NULL, in_ledger INTEGER NOT NULL,
         PRIMARY KEY (path, agent, mark)
     ) WITHOUT ROWID;
     CREATE INDEX typed_for_ledger ON typed (in_ledger) WHERE NOT in_ledger;
-    CREATE TABLE reads (path TEXT, agent TEXT, version TEXT NOT NULL, PRIMARY KEY (path, agent)) WITHOUT ROWID;
+    CREATE TABLE reads (
+        path TEXT, agent TEXT, version TEXT NOT NULL, PRIMARY KEY (path, agent)
+    ) WITHOUT ROWID;
     CREATE TABLE posts (id TEXT PRIMARY KEY, path TEXT, agent TEXT, text TEXT, trace TEXT, at REAL);
 
     CREATE TABLE events (
@@ -42,9 +47,13 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX events_undispatched ON events (seq) WHERE NOT dispatched;
     CREATE TABLE once (key TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
 
-    CREATE TABLE deliveries (channel TEXT, seq INTEGER, sent_at REAL, PRIMARY KEY (channel, seq)) WITHOUT ROWID;
+    CREATE TABLE deliveries (
+        channel TEXT, seq INTEGER, sent_at REAL, PRIMARY KEY (channel, seq)
+    ) WITHOUT ROWID;
     CREATE INDEX deliveries_by_time ON deliveries (channel, sent_at);
-    CREATE TABLE attempts (channel TEXT NOT NULL, at REAL NOT NULL, counts INTEGER NOT NULL, urgent INTEGER NOT NULL);
+    CREATE TABLE attempts (
+        channel TEXT NOT NULL, at REAL NOT NULL, counts INTEGER NOT NULL, urgent INTEGER NOT NULL
+    );
 
     CREATE TABLE calls (
         agent TEXT, path TEXT, thread TEXT NOT NULL, tries INTEGER NOT NULL, not_before REAL NOT NULL,

@@ -31,7 +31,15 @@ class Waking:
         self._db = database
 
     def calls(self, agent: str) -> list[Call]:
-        return [Call(*row) for row in self._db.query("SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)]
+        return [
+            Call(*row) for row in self._db.query("SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)
+        ]
+
+    def forgive(self, path: str | None) -> list[str]:
+        """Give back the tries that were spent on a note, or on all. Returns the notes."""
+        sql = """UPDATE calls SET tries = 0, not_before = 0
+                 WHERE tries AND (?1 IS NULL OR path = ?1) RETURNING path"""
+        return [path for (path,) in self._db.query(sql, path)]
 
     def put_call(self, call: Call) -> None:
         self._db.query("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?)", *call)
@@ -42,7 +50,9 @@ class Waking:
         self._db.query(sql, call.tries, call.not_before, call.agent, call.path, call.seq)
 
     def remove_call(self, call: Call) -> None:
-        self._db.query("DELETE FROM calls WHERE agent = ? AND path = ? AND seq = ?", call.agent, call.path, call.seq)
+        self._db.query(
+            "DELETE FROM calls WHERE agent = ? AND path = ? AND seq = ?", call.agent, call.path, call.seq
+        )
 
     def put_run(self, run: RunRow) -> None:
         self._db.query("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", *run)
@@ -53,7 +63,9 @@ class Waking:
         return [RunRow(*row) for row in self._db.query(sql, moment)]
 
     def thread_of(self, trace: str) -> str | None:
-        thread: str | None = self._db.value("SELECT thread FROM utterances WHERE trace = ? ORDER BY seq DESC", trace)
+        thread: str | None = self._db.value(
+            "SELECT thread FROM utterances WHERE trace = ? ORDER BY seq DESC", trace
+        )
         return thread
 
     def utterances(self, thread: str, limit: int) -> list[str]:
@@ -61,7 +73,9 @@ class Waking:
         return [text for (text,) in self._db.query(sql, thread, limit)][::-1]
 
     def add_utterance(self, seq: int, thread: str, trace: str, text: str, at: float) -> None:
-        self._db.query("INSERT OR REPLACE INTO utterances VALUES (?, ?, ?, ?, ?)", seq, thread, trace, text, at)
+        self._db.query(
+            "INSERT OR REPLACE INTO utterances VALUES (?, ?, ?, ?, ?)", seq, thread, trace, text, at
+        )
 
     def pauses(self) -> dict[str, str]:
         """Each paused thread, with the note at which it was paused."""

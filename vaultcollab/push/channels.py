@@ -1,0 +1,143 @@
+"""Adding, listing, testing and removing channels."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from vaultcollab.config.edit import edit_config, spelt_key
+from vaultcollab.config.model import VARIABLE, Channel
+from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.journal.outbox import Attempt
+from vaultcollab.push.courier import Courier, describe
+from vaultcollab.push.health import channel_statuses, save_health
+from vaultcollab.push.message import Message
+from vaultcollab.push.replies import Outcome, Result
+from vaultcollab.push.services import service_of, with_overrides
+from vaultcollab.push.urls import apprise_url, check_traps, resolve
+from vaultcollab.words import did_you_mean
+
+_LONGEST_URL = 4096
+
+
+@dataclass(frozen=True)
+class ChannelInfo:
+    """Never the URL, which is a secret."""
+
+    name: str
+    service: str
+    per_day: int | None
+    unset_variables: list[str]
+    pending: int = 0
+    last_error: str | None = None
+
+
+@dataclass(frozen=True)
+class Channels:
+    channels: list[ChannelInfo]
+
+
+@dataclass(frozen=True)
+class ChannelTest:
+    name: str
+    ok: bool
+    result: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class ChannelTests:
+    ok: bool
+    channels: list[ChannelTest]
+
+
+def _unset(url: str) -> list[str]:
+    return [name for name in VARIABLE.findall(url) if not os.environ.get(name)]
+
+
+def _info(channel: Channel, pending: int = 0, last_error: str | None = None) -> ChannelInfo:
+    url = apprise_url(VARIABLE.sub(lambda match: os.environ.get(match[1], ""), channel.url))
+    service = with_overrides(service_of(url), channel)
+    return ChannelInfo(
+        channel.name, service.name, service.per_day or None, _unset(channel.url), pending, last_error
+    )
+
+
+def _find(ctx: Context, name: str) -> Channel:
+    channels = ctx.config.channels
+    found = next(
+        (channel for known, channel in channels.items() if known.lower() == name.strip().lower()), None
+    )
+    if found is None:
+        shown = "…" if "//" in name else name
+        raise UsageError("unknown_channel", name=shown, nearest=did_you_mean(name, list(channels)))
+    return found
+
+
+def add_channel(ctx: Context, name: str, given: str) -> ChannelInfo:
+    from vaultcollab.push.transport import Sender
+
+    if not re.fullmatch(r"\w[\w -]{0,39}(?<! )", name):
+        raise UsageError("usage.channel_name")
+    if len(given) > _LONGEST_URL:
+        raise UsageError("too_large", what="URL", limit=_LONGEST_URL)
+    url = apprise_url(given)
+    check_traps(url)
+    if not _unset(url):
+        Sender(resolve(url, os.environ))
+    for channel in ctx.config.channels.values():
+        if channel.name.lower() == name.lower() and channel.url == url:
+            return _info(channel)
+        if channel.name.lower() == name.lower() or channel.url == url:
+            raise RefusedError("channel_exists", name=channel.name)
+
+    def add(document: dict[str, Any]) -> None:
+        key = spelt_key(document, "channels")
+        if not document.get(key):
+            document[key] = {}
+        document[key][name] = {"url": url}
+
+    return _info(edit_config(ctx.config.file, add).channels[name])
+
+
+def remove_channel(ctx: Context, name: str) -> ChannelInfo:
+    channel = _find(ctx, name)
+    info = _info(channel, ctx.journal.outbox.pending_count(channel.name))
+
+    def remove(document: dict[str, Any]) -> None:
+        channels = document[spelt_key(document, "channels")]
+        del channels[spelt_key(channels, channel.name)]
+
+    config = edit_config(ctx.config.file, remove)
+    ctx.journal.outbox.keep_only(config.channels)
+    save_health(ctx, channel.name, None)
+    return info
+
+
+def list_channels(ctx: Context) -> Channels:
+    statuses = channel_statuses(ctx)
+    return Channels(
+        [_info(ctx.config.channels[name], s.pending, s.last_error) for name, s in statuses.items()]
+    )
+
+
+def try_channels(ctx: Context, name: str | None) -> ChannelTests:
+    channels = [_find(ctx, name)] if name else list(ctx.config.channels.values())
+    if not channels:
+        raise UsageError("no_channel")
+    tests = [_try(ctx, channel) for channel in channels]
+    return ChannelTests(all(test.ok for test in tests), tests)
+
+
+def _try(ctx: Context, channel: Channel) -> ChannelTest:
+    outcome = sender = Courier().prepare(ctx, channel)
+    if not isinstance(sender, Outcome):
+        title, _, body = ctx.say("push.test", channel=channel.name).partition("\n")
+        outcome = sender.send(Message(title, body))
+        counts = outcome.result in (Result.ACCEPTED, Result.UNKNOWN)
+        ctx.journal.outbox.add_attempt(channel.name, Attempt(ctx.clock(), counts, False))
+    assert isinstance(outcome, Outcome)
+    if accepted := outcome.result == Result.ACCEPTED:
+        save_health(ctx, channel.name, None)  # mended: what waits need not sit out its backoff
+    return ChannelTest(channel.name, accepted, outcome.result, describe(ctx, outcome))

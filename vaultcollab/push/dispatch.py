@@ -1,0 +1,44 @@
+"""Handing settled events to the channels' outboxes."""
+
+from collections.abc import Sequence
+
+from vaultcollab.config.model import Channel
+from vaultcollab.context import Context, new_trace
+from vaultcollab.journal.events import EventRow
+
+_QUIET_FOR = 0.7  # changes that settle this close together make one message
+_LONGEST_GATHERING = 10
+MOST_PENDING = 5000
+
+
+def gathered_at(first: float, last: float, now: float) -> float:
+    """When events that settled between `first` and `last` are released. Pure."""
+    return now if last > now + _QUIET_FOR else min(last + _QUIET_FOR, first + _LONGEST_GATHERING)
+
+
+def wants(channel: Channel, event: EventRow) -> bool:
+    if event.kind == "alert":
+        return bool(event.detail.get("channel") != channel.name)
+    return not event.target or event.target in channel.targets
+
+
+def queue(ctx: Context, events: Sequence[EventRow]) -> None:
+    """Call in the transaction that took the events."""
+    outbox = ctx.journal.outbox
+    outbox.keep_only(ctx.config.channels)
+    for channel in ctx.config.channels.values():
+        for event in events:
+            if wants(channel, event):
+                outbox.add(channel.name, event.seq)
+        if outbox.pending_count(channel.name) > MOST_PENDING:
+            _count_the_oldest(ctx, channel)
+
+
+def _count_the_oldest(ctx: Context, channel: Channel) -> None:
+    """A channel that has been dead for months must not grow the journal without end."""
+    journal, now = ctx.journal, ctx.clock()
+    oldest = journal.outbox.pending(channel.name)[: -MOST_PENDING // 2]
+    count = sum(event.detail["count"] if event.kind == "backlog" else 1 for event in oldest)
+    journal.outbox.withdraw(channel.name, oldest)
+    backlog = EventRow(now, "backlog", trace=new_trace(), detail={"count": count})
+    journal.outbox.add(channel.name, journal.events.record(backlog))
