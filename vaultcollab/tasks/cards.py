@@ -1,0 +1,133 @@
+"""New cards, and the decisions that end a task: accept, reject and cancel."""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.mail import compose
+from vaultcollab.mail.ack import ack_in_ledger
+from vaultcollab.mail.read import load_note
+from vaultcollab.notes import markup
+from vaultcollab.notes.entry import utc
+from vaultcollab.notes.header import with_header
+from vaultcollab.notes.note import parse_note
+from vaultcollab.scan.stillness import record_own_writes
+from vaultcollab.tasks import log
+from vaultcollab.tasks.catalog import Task, find_task, parse_priority, retry_id
+from vaultcollab.tasks.state import UNFINISHED
+from vaultcollab.tasks.views import TaskInfo, summarise
+from vaultcollab.vault.layout import CARD_FILE, LOG_FILE
+from vaultcollab.vault.writing import create_folder
+
+
+@dataclass(frozen=True)
+class Rejection(TaskInfo):
+    retry: str | None  # None at the third rejection, which goes to the person
+
+
+def new_id(ctx: Context, prefix: str) -> str:
+    return f"{prefix}-{time.strftime('%y%m%d', time.localtime(ctx.clock()))}-{os.urandom(3).hex()}"
+
+
+def create_card(
+    ctx: Context, folder: str, name: str, author: str, fields: dict[str, object], body: str
+) -> Task:
+    """The card and its log appear together, so that nothing is announced before both exist."""
+    text = with_header({"id": name, **fields, "created": utc(ctx.clock())}, body).encode()
+    footer = compose.own_footer(ctx, text, author)
+    files = {CARD_FILE: (text + (footer or b"")).decode(), LOG_FILE: log.blank_log(ctx, str(fields["title"]))}
+    card = f"{folder}/{name}/{CARD_FILE}"
+    with ctx.writing():
+        if not create_folder(ctx.file(f"{folder}/{name}"), files):
+            raise RefusedError("exists", path=f"{folder}/{name}")
+        record_own_writes(
+            ctx, {f"{folder}/{name}/{file}": content.encode() for file, content in files.items()}
+        )
+        if footer is None:
+            ack_in_ledger(ctx, card, author, parse_note(text).version)
+    return find_task(ctx, card)
+
+
+def new_task(
+    ctx: Context,
+    title: str,
+    agent: str,
+    to: str | Sequence[str],
+    body: str,
+    after: Sequence[str],
+    priority: str | None,
+) -> TaskInfo:
+    title = compose.checked_title(title)
+    fields = {"title": title, "from": agent, **compose.to_field(compose.addressees(ctx, to))}
+    if priority is not None:
+        if (rank := parse_priority(priority)) is None:
+            raise UsageError("usage.priority")
+        fields["priority"] = f"P{rank}"
+    if after:
+        fields["after"] = [find_task(ctx, name).id for name in after]
+    body = markup.inert(compose.checked_text(body, required=False))
+    text = log.fill(ctx, "task.md", title=markup.literal(title), body=body)
+    fields["trace"] = compose.current_trace()
+    return summarise(ctx, create_card(ctx, ctx.layout.path("queue"), new_id(ctx, "T"), agent, fields, text))
+
+
+def _require_submitted_task(task: Task) -> None:
+    if task.is_review:
+        raise RefusedError("is_review", id=task.id)
+    log.require_status(task, "submitted")
+
+
+def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
+    with log.changing(ctx, name) as task:
+        _require_submitted_task(task)
+        if task.state.lease and task.state.lease.holder == agent:
+            raise RefusedError("own_work", id=task.id)
+        return summarise(
+            ctx, log.append(ctx, task, "accepted", agent, compose.checked_text(text, required=False))
+        )
+
+
+def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
+    with log.changing(ctx, name) as task:
+        log.require_status(task, *UNFINISHED)
+        return summarise(
+            ctx, log.append(ctx, task, "cancelled", agent, compose.checked_text(text, required=False))
+        )
+
+
+def reject(ctx: Context, name: str, agent: str, reason: str) -> Rejection:
+    compose.checked_text(reason, "REASON")
+    with log.changing(ctx, name) as task:
+        _require_submitted_task(task)
+        # The card first: should we crash after it, its existence is what marks the task as failed.
+        if retry := retry_id(task):
+            _open_retry(ctx, task, retry, agent, reason)
+        task = log.append(ctx, task, "rejected", agent, reason, retry=retry or "")
+    return Rejection(**vars(summarise(ctx, task)), retry=retry)
+
+
+def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -> None:
+    facts = task.card.facts
+    fields = {
+        "title": task.card.title,
+        "from": facts.sender or agent,
+        **compose.to_field([] if facts.for_everyone else list(facts.to)),
+        **{key: task.fields[key] for key in ("priority", "after") if task.fields.get(key)},
+        "retry_of": task.id,
+        "trace": task.trace,
+    }
+    body = log.fill(
+        ctx,
+        "retry.md",
+        title=markup.literal(task.card.title),
+        earlier=markup.wikilink(f"{ctx.config.space}/{task.card.path}", task.id),
+        who=agent,
+        reason=markup.quoted(reason),
+        body=markup.inert(
+            load_note(ctx, task.card).body.removeprefix(f"# {markup.literal(task.card.title)}")
+        ),
+    )
+    create_card(ctx, ctx.layout.path("queue"), retry, agent, fields, body)

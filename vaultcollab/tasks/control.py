@@ -1,0 +1,47 @@
+"""Finding the control envelope in an agent's reply. Pure."""
+
+import json
+import re
+from typing import NamedTuple
+
+from vaultcollab.errors import UsageError
+from vaultcollab.notes.fences import mark_code
+from vaultcollab.notes.markup import one_line
+
+CONTROLS = ("step_done", "replan")
+_SEARCHED = 64 * 1024  # characters, from the end
+_MOST_ATTEMPTS = 500
+
+
+class Control(NamedTuple):
+    control: str
+    reason: str = ""
+
+
+def parse_control(reply: str) -> Control | None:
+    envelope = _last_json_block(reply[-_SEARCHED:])
+    if isinstance(envelope, dict) and "control" in envelope:
+        control = str(envelope["control"]).strip().lower()
+        if control not in CONTROLS:
+            raise UsageError("control", control=one_line(control, 40))
+        return Control(control, str(envelope.get("reason") or ""))
+    lines = reply.splitlines()
+    bare = (line.strip() for line, fenced in zip(lines, mark_code(lines)[0], strict=True) if not fenced)
+    words = [line.lower() for line in bare if line in ("STEP_DONE", "REPLAN")]
+    return Control(words[-1]) if words else None
+
+
+def _last_json_block(text: str) -> object:
+    """A block stands on lines of its own, fenced or not. JSON inside a sentence is prose."""
+    decoder = json.JSONDecoder()
+    found, end = None, 0
+    for start in list(re.finditer(r"^[ \t]*(?=[{\[])", text, re.MULTILINE))[-_MOST_ATTEMPTS:]:
+        if start.end() < end:
+            continue  # inside the block before
+        try:
+            value, after = decoder.raw_decode(text, start.end())
+        except (ValueError, RecursionError):
+            continue  # prose that begins with a bracket
+        if not text[after:].partition("\n")[0].strip():
+            found, end = value, after
+    return found

@@ -1,0 +1,136 @@
+"""Changing a task: one short compare-and-set that ends in an append to its log."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from string import Template
+from typing import Any
+
+from vaultcollab import locations
+from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError, VaultcollabError
+from vaultcollab.mail.ack import ack_in_ledger
+from vaultcollab.notes import markup
+from vaultcollab.notes.encoding import decode
+from vaultcollab.notes.entry import RENEWED, Entry, comment, new_entry, parse_utc
+from vaultcollab.notes.fences import mark_code
+from vaultcollab.notes.names import USER, match_name
+from vaultcollab.notes.note import parse_note
+from vaultcollab.notes.receipt import local_time
+from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.stillness import record_own_writes
+from vaultcollab.tasks.catalog import Task, current_paths, find_task, load_task
+from vaultcollab.vault.files import MAX_NOTE_BYTES
+from vaultcollab.vault.layout import card_of, log_of
+from vaultcollab.vault.writing import create_file, move_without_replacing, open_note
+
+_ROOM_FOR_STATUS = 4 * 1024 * 1024  # past the limit for notes, a log's entries would not be read
+
+
+def fill(ctx: Context, template: str, **values: str) -> str:
+    return Template(locations.template(ctx.config.language, f"cards/{template}")).substitute(values)
+
+
+def blank_log(ctx: Context, title: str) -> str:
+    return fill(ctx, "session.md", title=markup.literal(title)) + "\n"
+
+
+def follow_renames(ctx: Context) -> None:
+    """A typed card's log goes where the card went."""
+    index = ctx.journal.index
+    orphans = [
+        log for log in index.with_role("log") if log.original == log.path and not index.get(card_of(log.path))
+    ]
+    moved = current_paths(ctx) if orphans and ctx.writable else {}
+    for log in orphans:
+        card = index.get(moved.get(card_of(log.path), ""))
+        if card and card.role == "card":
+            with ctx.writing():
+                source = ctx.file(log.spelling)
+                if source.is_file() and move_without_replacing(source, ctx.file(log_of(card.spelling))):
+                    refresh(ctx)
+
+
+def reload(ctx: Context, task: Task) -> Task:
+    """From the files, and not the index: a writer may have crashed between the two."""
+    index, log = ctx.journal.index, log_of(task.card.path)
+    spellings = (task.card.spelling, log_of(task.card.spelling))
+    refresh(
+        ctx,
+        [spelling for spelling in spellings if spelling == task.card.spelling or ctx.file(spelling).exists()],
+    )
+    unreadable = (
+        problem for problem in ctx.journal.problems.all() if problem.code in ("unreadable", "too_large")
+    )
+    if any(problem.path == log for problem in unreadable):
+        raise VaultcollabError("unreadable", note=log)
+    card = index.get(task.card.path)
+    return load_task(ctx, card) if card else find_task(ctx, task.id)
+
+
+@contextmanager
+def changing(ctx: Context, name: str) -> Iterator[Task]:
+    ctx.require_state()
+    with ctx.writing():
+        yield reload(ctx, find_task(ctx, name))
+
+
+def require_status(task: Task, *allowed: str) -> None:
+    if task.status not in allowed:
+        raise RefusedError("wrong_status", id=task.id, status=task.status, allowed=" / ".join(allowed))
+
+
+def append(
+    ctx: Context,
+    task: Task,
+    kind: str,
+    by: str,
+    text: str = "",
+    /,
+    *,
+    below: Callable[[Entry], str] = lambda entry: "",
+    **data: Any,
+) -> Task:
+    """Call inside `changing`. Returns the task as it is afterwards."""
+    # Never before the last entry, whatever this machine's clock says.
+    at = max(ctx.clock(), task.state.last_at + 0.002)
+    entry = new_entry(kind, by, at, ctx.machine, **data, trace=task.trace)
+    addition = (
+        f"- {local_time(at)} {_prose(ctx, entry)} {comment(entry)}\n{markup.quoted(text)}{below(entry)}"
+    )
+    spelling, path = log_of(task.card.spelling), log_of(task.card.path)
+    before = ctx.journal.index.get(path)
+    had_read = not before or before.facts.blank or by in ctx.journal.reading.readers(path, before.version)
+    opening = blank_log(ctx, task.card.title) + addition
+    if create_file(ctx.file(spelling), opening):
+        written = opening.encode()
+    else:
+        with open_note(ctx.file(spelling)) as log:
+            room = MAX_NOTE_BYTES - len(log.data) - (_ROOM_FOR_STATUS if kind in ("logged", "late") else 0)
+            if 4 * len(addition) > room:
+                raise RefusedError("log_full", note=path)
+            decoded = decode(log.data)
+            lead = "\n" if decoded.text and not decoded.text.endswith("\n") else ""
+            if fence := mark_code(decoded.text.split("\n"))[1]:
+                lead += f"{fence}\n"
+            log.append(encoded := decoded.encode(lead + addition))
+            written = log.data + encoded
+            had_read &= before is None or before.stamp == log.stamp
+    record_own_writes(ctx, {spelling: written})
+    author = match_name(by, ctx.config.agents)
+    if had_read and author and author != USER and kind not in (RENEWED, "expired"):
+        ack_in_ledger(ctx, path, author, parse_note(written).version)
+    return load_task(ctx, task.card)
+
+
+def _prose(ctx: Context, entry: Entry) -> str:
+    values = {key: markup.literal(entry.string(key)) for key in ("step", "retry", "holder")}
+    variant = ".last" if entry.kind == "rejected" and not entry.string("retry") else ""
+    sentence = ctx.say(
+        f"note.entry.{entry.kind}{variant}",
+        who=ctx.say("note.person") if entry.by == USER else markup.literal(entry.by),
+        until=local_time(parse_utc(entry.string("expires")) or 0),
+        verdict=entry.string("verdict"),
+        **values,
+    )
+    following = entry.string("next")
+    return f"{sentence} {ctx.say('note.entry.next', names=following)}" if following else sentence

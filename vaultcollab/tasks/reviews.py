@@ -1,0 +1,167 @@
+"""Reviews: the request, the verdict, the person's sign-off, and the gate that checks all three."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.mail import compose
+from vaultcollab.notes import markup
+from vaultcollab.notes.entry import Entry, checkbox
+from vaultcollab.notes.names import USER
+from vaultcollab.tasks import log
+from vaultcollab.tasks.cards import create_card, new_id
+from vaultcollab.tasks.catalog import Task, find_task
+from vaultcollab.tasks.leases import holding, without_token
+from vaultcollab.tasks.pins import changes_since_request, pin, read_pins
+from vaultcollab.tasks.views import TaskInfo, summarise
+
+APPROVED = "APPROVED"
+_VERDICTS = {
+    APPROVED: APPROVED,
+    "CHANGES_REQUESTED": "CHANGES_REQUESTED",
+    "REVISE_REQUIRED": "CHANGES_REQUESTED",
+}
+_MOST_CHECKS = 100
+
+
+@dataclass(frozen=True)
+class Answer:
+    check: str  # a checkpoint's number or its text
+    passed: bool
+    evidence: str
+
+
+@dataclass(frozen=True)
+class ReviewRequest(TaskInfo):
+    files: int
+    left_out: list[str]  # secret files inside a pinned folder
+
+
+@dataclass(frozen=True)
+class SignOff(TaskInfo):
+    changed: list[str]  # since the request; `verify` fails while there are any
+
+
+def request(
+    ctx: Context,
+    files: Sequence[str | os.PathLike[str]],
+    agent: str,
+    to: str,
+    title: str,
+    checks: Sequence[str],
+    body: str,
+    task: str | None,
+) -> ReviewRequest:
+    reviewer, title, name = ctx.agent(to, allow_user=False), compose.checked_title(title), new_id(ctx, "R")
+    if reviewer == agent:
+        raise RefusedError("own_review")
+    if len(checks) > _MOST_CHECKS:
+        raise UsageError("too_large", what="--check", limit=_MOST_CHECKS)
+    about = find_task(ctx, task) if task else None
+    named = [markup.one_line(compose.checked_text(check, "--check"), 1000) for check in checks]
+    pins, left_out = pin(ctx, files, list(dict.fromkeys(named)), name)
+    text = log.fill(
+        ctx,
+        "review.md",
+        title=markup.literal(title),
+        body=markup.inert(compose.checked_text(body, required=False)),
+        checks="\n".join(f"{n}. {markup.literal(check, 1000)}" for n, check in enumerate(pins.checks, 1))
+        or "–",
+        pins=pins.block(),
+    )
+    fields: dict[str, object] = {"title": title, "from": agent, "to": reviewer}
+    fields |= {"task": about.id, "trace": about.trace} if about else {"trace": compose.current_trace()}
+    review = create_card(
+        ctx, ctx.layout.path("reviews", reviewer), name, agent, fields, text.replace("\n" * 4, "\n\n", 1)
+    )
+    return ReviewRequest(**vars(summarise(ctx, review)), files=len(pins.files), left_out=left_out)
+
+
+def _require_review(task: Task) -> None:
+    if not task.is_review:
+        raise RefusedError("not_a_review", id=task.id)
+
+
+def _match_answers(checks: list[str], answers: Sequence[Answer]) -> dict[str, Answer]:
+    spellings = {key: check for n, check in enumerate(checks, 1) for key in (check.casefold(), str(n))}
+    matched: dict[str, Answer] = {}
+    for answer in answers:
+        check = spellings.get(markup.one_line(answer.check, 1000).casefold())
+        if check is None or check in matched:
+            raise UsageError("usage.checkpoint", check=markup.one_line(answer.check), count=len(checks))
+        compose.checked_text(answer.evidence, "EVIDENCE")
+        matched[check] = answer
+    return matched
+
+
+def give_verdict(
+    ctx: Context, name: str, token: str, given: str, text: str, answers: Sequence[Answer]
+) -> TaskInfo:
+    verdict = _VERDICTS.get(given.strip().upper().replace("-", "_").replace(" ", "_"))
+    if verdict is None:
+        raise UsageError("verdict", verdict=markup.one_line(given, 40))
+    with holding(ctx, name, token, f"{verdict}\n{compose.checked_text(text, required=False)}") as (
+        task,
+        lease,
+    ):
+        _require_review(task)
+        pins = read_pins(ctx, task)
+        matched = _match_answers(pins.checks, answers)
+        unmet = [check for check in pins.checks if check not in matched or not matched[check].passed]
+        if verdict == APPROVED and unmet:
+            raise RefusedError(
+                "checkpoints", checks=[f"{pins.checks.index(check) + 1}. {check}" for check in unmet]
+            )
+        lines = [_answer_line(ctx, n, check, matched.get(check)) for n, check in enumerate(pins.checks, 1)]
+        report = compose.checked_text(without_token("\n".join([text, *lines]), token), required=False)
+        if changed := changes_since_request(ctx, task):
+            if not task.state.mismatches:
+                log.append(ctx, task, "mismatch", lease.holder, "\n".join(changed), lease=lease.token_hash)
+                raise RefusedError("changed.files", id=task.id, files=changed)
+            log.append(ctx, task, "stale", lease.holder, "\n".join([*changed, "", verdict, report]))
+            raise RefusedError("stale", id=task.id, files=changed)
+
+        def boxes(entry: Entry) -> str:
+            return "".join(
+                checkbox(ctx.say(f"note.box.{box}"), box, entry) + "\n" for box in ("accept", "reject")
+            )
+
+        data = {"lease": lease.token_hash, "verdict": verdict, "pins": pins.digest()}
+        return summarise(ctx, log.append(ctx, task, "verdict", lease.holder, report, below=boxes, **data))
+
+
+def _answer_line(ctx: Context, number: int, check: str, answer: Answer | None) -> str:
+    outcome = "missing" if answer is None else "pass" if answer.passed else "fail"
+    return ctx.say(
+        f"note.check.{outcome}", number=number, check=check, evidence=answer.evidence if answer else ""
+    )
+
+
+def sign_off(ctx: Context, name: str, agent: str, reject: bool, text: str) -> SignOff:
+    if agent != USER:
+        raise RefusedError("person_only")
+    with log.changing(ctx, name) as task:
+        _require_review(task)
+        log.require_status(task, "submitted")
+        changed = [] if reject else changes_since_request(ctx, task)
+        task = log.append(
+            ctx, task, "declined" if reject else "signed", USER, compose.checked_text(text, required=False)
+        )
+    return SignOff(**vars(summarise(ctx, task)), changed=changed)
+
+
+def verify(ctx: Context, name: str) -> TaskInfo:
+    task = find_task(ctx, name)
+    _require_review(task)
+    verdict = task.state.verdict
+    if verdict is None or verdict.string("verdict") != APPROVED or task.status not in ("submitted", "done"):
+        raise RefusedError("not_approved", id=task.id, status=task.status)
+    if not task.state.signed:
+        raise RefusedError("not_signed", id=task.id)
+    if read_pins(ctx, task).digest() != verdict.string("pins"):
+        raise RefusedError("no_pins", id=task.id)
+    if changed := changes_since_request(ctx, task):
+        raise RefusedError("stale", id=task.id, files=changed)
+    return summarise(ctx, task)

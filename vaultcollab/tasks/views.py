@@ -1,0 +1,94 @@
+"""What callers are told of a task."""
+
+from dataclasses import dataclass
+
+from vaultcollab.context import Context
+from vaultcollab.errors import UsageError
+from vaultcollab.mail.read import load_note
+from vaultcollab.notes.entry import utc, without_comments
+from vaultcollab.tasks.catalog import Task, all_tasks, blockers
+from vaultcollab.tasks.plan import Step
+from vaultcollab.tasks.state import STATUSES
+from vaultcollab.words import did_you_mean
+
+_LONG_LOG = 80 * 1024
+
+
+@dataclass(frozen=True)
+class TaskInfo:
+    id: str
+    status: str
+    title: str
+    path: str
+    kind: str  # `task` or `review`
+    sender: str | None
+    to: list[str]
+    holder: str | None
+    expires: str | None
+    priority: str
+    blocked_by: list[str]
+    verdict: str | None
+    trace: str
+
+
+@dataclass(frozen=True)
+class TaskList:
+    tasks: list[TaskInfo]
+
+
+@dataclass(frozen=True)
+class TaskDetail(TaskInfo):
+    card: str
+    log: str
+    omitted_lines: int
+    steps: list[Step]
+
+
+def summarise(ctx: Context, task: Task) -> TaskInfo:
+    lease, verdict = task.state.lease, task.state.verdict
+    return TaskInfo(
+        id=task.id,
+        status=task.status,
+        title=task.card.title,
+        path=task.card.path,
+        kind="review" if task.is_review else "task",
+        sender=task.card.facts.sender or None,
+        to=list(task.card.facts.to),
+        holder=lease.holder if lease else None,
+        expires=utc(lease.expires) if lease and task.status == "claimed" else None,
+        priority=f"P{task.priority}",
+        blocked_by=blockers(ctx, task) if task.status == "open" else [],
+        verdict=verdict.string("verdict") if verdict else None,
+        trace=task.trace,
+    )
+
+
+def list_tasks(ctx: Context, status: str | None) -> TaskList:
+    wanted = status.strip().lower() if status else None
+    if wanted and wanted not in STATUSES:
+        raise UsageError("usage.status", known=", ".join(STATUSES), nearest=did_you_mean(wanted, STATUSES))
+    tasks = sorted(all_tasks(ctx), key=lambda task: STATUSES.index(task.status))
+    return TaskList([summarise(ctx, task) for task in tasks if wanted in (None, task.status)])
+
+
+def show_task(ctx: Context, task: Task) -> TaskDetail:
+    logs = [load_note(ctx, log) for log in task.logs if not log.facts.blank]
+    # A conflict copy adds the lines that the log itself lacks.
+    lines: list[str] = []
+    for log in sorted(logs, key=lambda log: -len(log.lines)):
+        known = set(lines)
+        lines += [line for line in log.lines if line not in known]
+    kept = 200 if sum(len(log.data) for log in logs) > _LONG_LOG else 100
+    omitted = max(len(lines) - kept, 0)
+    notice = [ctx.say("cli.task.omitted", count=omitted, size=_kib(lines[:omitted]))] if omitted else []
+    return TaskDetail(
+        **vars(summarise(ctx, task)),
+        card=load_note(ctx, task.card).content,
+        log=without_comments("\n".join(notice + lines[omitted:])),
+        omitted_lines=omitted,
+        steps=list(task.state.steps),
+    )
+
+
+def _kib(lines: list[str]) -> int:
+    return -(-sum(len(line.encode("utf-8", "replace")) + 1 for line in lines) // 1024)
