@@ -1,0 +1,138 @@
+"""An agent's process: its environment, its output, and the end of everything it started."""
+
+import fnmatch
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import threading
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from vaultcollab.notes.encoding import decode
+
+MARKER = "VAULTCOLLAB_RUN"
+KEPT_BYTES = 32 * 1024
+# What lets a program find its stored login. Secrets held in variables stay behind.
+_ALLOWED = (
+    *("PATH", "HOME", "TMPDIR", "SHELL", "USER", "LOGNAME", "LANG", "LC_*", "TERM", "XDG_*"),
+    *("PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "TEMP", "TMP", "USERPROFILE", "USERNAME"),
+    *("HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES*"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME"),
+)
+_GRACE = 1.5
+_GIVE_UP = 4
+
+
+def allowed_environment(inherited: Mapping[str, str], also: Sequence[str]) -> dict[str, str]:
+    patterns = (*_ALLOWED, *also)
+    kept = {
+        name: value for name, value in inherited.items() if any(fnmatch.fnmatch(name, p) for p in patterns)
+    }
+    # So that `vaultcollab` is found, in whatever virtual environment it lives.
+    return {**kept, "PATH": os.pathsep.join(filter(None, (kept.get("PATH"), sysconfig.get_path("scripts"))))}
+
+
+class _Tail:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._data = b""
+        self._cut = False
+        self._reader = threading.Thread(target=self._drain, args=(stream,), daemon=True)
+        self._reader.start()
+
+    def _drain(self, stream: IO[bytes]) -> None:
+        with stream:
+            while chunk := os.read(stream.fileno(), 65536):
+                self._cut |= len(self._data) + len(chunk) > KEPT_BYTES
+                self._data = (self._data + chunk)[-KEPT_BYTES:]
+
+    def text(self) -> str:
+        self._reader.join(1)
+        data = self._data
+        if self._cut:  # neither half a character nor half a secret
+            data = data.partition(b"\n")[2].strip() or data[200:].lstrip(bytes(range(0x80, 0xC0)))
+        return ("…\n" if self._cut else "") + decode(data).text.strip()
+
+
+class Child:
+    def __init__(
+        self, command: Sequence[str], notice: str, folder: Path, environment: Mapping[str, str]
+    ) -> None:
+        self._run = environment[MARKER]
+        program = shutil.which(os.path.expanduser(command[0]), path=environment["PATH"]) or command[0]
+        with tempfile.TemporaryFile() as stdin:  # a file, which never blocks on a child that does not read
+            stdin.write(notice.encode("utf-8", "replace"))
+            stdin.seek(0)
+            self._process = subprocess.Popen(
+                [program, *command[1:]],
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                env=environment,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        assert self._process.stdout and self._process.stderr
+        self.stdout, self.stderr = _Tail(self._process.stdout), _Tail(self._process.stderr)
+        self._family = {psutil.Process(self._process.pid)}
+
+    def wait(self, seconds: float) -> int | None:
+        """Its exit status, or None if it still runs."""
+        try:
+            return self._process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            # Remembered now, as one that drops its environment and its parent cannot be found later.
+            self._family = _with_descendants(self._family)
+            return None
+
+    def end(self) -> None:
+        end_run(self._run, self._family, self._process.pid)
+        self._process.poll()
+
+
+def _alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _with_descendants(processes: Iterable[psutil.Process]) -> set[psutil.Process]:
+    found: set[psutil.Process] = set()
+    for process in processes:
+        if process not in found:
+            with suppress(psutil.NoSuchProcess):
+                found.update([process, *process.children(recursive=True)])
+    return set(filter(_alive, found))
+
+
+def _belongs(process: psutil.Process, run: str, session: int | None) -> bool:
+    try:
+        in_session = sys.platform != "win32" and os.getsid(process.pid) == session
+        return in_session or process.environ().get(MARKER) == run
+    except (psutil.Error, OSError):
+        return False  # gone, or another user's
+
+
+def end_run(run: str, known: Iterable[psutil.Process] = (), session: int | None = None) -> None:
+    """End every process of a run, detached ones included: ask first, then insist."""
+    started = time.monotonic()
+    family = set(known)
+    asked: set[psutil.Process] = set()
+    while (waited := time.monotonic() - started) < _GIVE_UP:
+        marked = (p for p in psutil.process_iter() if p.pid != os.getpid() and _belongs(p, run, session))
+        if not (family := _with_descendants([*family, *marked])):
+            return
+        for process in family if waited > _GRACE else family - asked:
+            with suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # the next sweep sees what is left
+                (process.kill if waited > _GRACE else process.terminate)()
+        asked |= family
+        time.sleep(0.05)

@@ -1,0 +1,187 @@
+"""One supervised run of an agent's command."""
+
+import logging
+import os
+import threading
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultcollab.agents.child import MARKER, Child, allowed_environment
+from vaultcollab.agents.notice import listing
+from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.waking import RunRow
+from vaultcollab.notes.markup import one_line
+from vaultcollab.notes.secrets import mask
+from vaultcollab.tasks import leases, log
+from vaultcollab.tasks.catalog import Task, find_task
+from vaultcollab.tasks.steps import control_task
+from vaultcollab.vault.files import is_inside
+
+logger = logging.getLogger(__name__)
+_LOOK_EVERY = 0.25
+
+
+class Ending(NamedTuple):
+    reason: str  # `done`, `failed`, `timeout`, `lease_lost`, `shutdown`, `not_started` or `taken`
+    summary: str = ""
+    finished: bool = False  # the task needs no further run
+    progressed: bool = False  # a step of it was done
+
+
+class Run:
+    def __init__(self, ctx: Context, agent: str, thread: str, notes: list[str]) -> None:
+        self._ctx = ctx
+        self._agent = agent
+        self._wake = ctx.config.wake[agent]
+        self._notes = [row for path in notes if (row := ctx.journal.index.get(path))]
+        self._row = RunRow(os.urandom(12).hex(), agent, thread, ctx.clock(), None)
+        self._claim: leases.Claim | None = None
+
+    def perform(self, task: Task | None, stopping: threading.Event) -> Ending:
+        ctx = self._ctx
+        try:
+            self._claim = leases.claim(ctx, task.card.path, self._agent, self._wake.lease) if task else None
+        except RefusedError as refusal:
+            logger.info("%s: %s", self._agent, refusal.message)
+            return Ending(
+                "taken" if refusal.code == "claimed" else "not_started",
+                refusal.message,
+                refusal.code == "stale",
+            )
+        ctx.journal.waking.put_run(self._row)
+        self._record("run", "")
+        try:
+            reason, detail, output = self._supervise(stopping)
+        finally:
+            ctx.journal.waking.put_run(self._row._replace(ended=ctx.clock()))
+        ending = Ending(reason, ctx.say(f"note.run.{reason}", detail=detail))
+        passed = [value for name in self._wake.pass_env if len(value := os.environ.get(name, "")) >= 8]
+        output = ctx.credentials.reload().mask_excerpt(mask(output, passed))
+        if task and self._claim:
+            ending = self._wind_up(task, self._claim, ending, output)
+        self._record("run_ended", output[-1000:], result=reason)
+        logger.info("%s: %s", self._agent, ending.summary)
+        return ending
+
+    def _trace(self) -> str:
+        return (
+            self._claim.trace if self._claim else self._notes[-1].trace if self._notes else self._row.thread
+        )
+
+    def _record(self, kind: str, output: str, **detail: str) -> None:
+        subject = self._claim or (self._notes[-1] if self._notes else None)
+        path, title = (subject.path, subject.title) if subject else ("", "")
+        event = EventRow(
+            self._ctx.clock(), kind, path, "", title, self._agent, self._trace(), False, output, detail
+        )
+        self._ctx.journal.events.record(event)
+
+    def _start(self) -> Child:
+        ctx, claim = self._ctx, self._claim
+        folder = (
+            ctx.config.file.parent / Path(self._wake.cwd).expanduser()
+            if self._wake.cwd
+            else ctx.state / "work" / self._agent
+        )
+        if is_inside(ctx.config.vault, folder):  # a host runs the hooks of its working folder unasked
+            raise UsageError("config.inside_vault", file=folder)
+        if not self._wake.cwd:
+            folder.mkdir(parents=True, exist_ok=True)
+        ours = {
+            "CONFIG": ctx.config.file,
+            "STATE_DIR": ctx.state_root,
+            "AGENT": self._agent,
+            "TRACE": self._trace(),
+        }
+        ours |= {"TASK": claim.id, "TOKEN": claim.token} if claim else {}
+        environment = allowed_environment(os.environ, self._wake.pass_env)
+        environment |= {f"VAULTCOLLAB_{name}": str(value) for name, value in ours.items()}
+        return Child(self._wake.command, self._notice(), folder, {**environment, MARKER: self._row.id})
+
+    def _notice(self) -> str:
+        ctx, claim = self._ctx, self._claim
+        parts = [ctx.say("note.wake", agent=self._agent, space=ctx.root)]
+        if claim:
+            card = listing(ctx, [(claim.title, claim.path)])
+            parts.append(
+                ctx.say(f"note.wake.{claim.kind}", id=one_line(claim.id), token=claim.token, card=card)
+            )
+        if self._notes:
+            parts.append(
+                ctx.say("note.wake.notes", notes=listing(ctx, [(n.title, n.path) for n in self._notes]))
+            )
+        return "\n\n".join(parts) + "\n"
+
+    def _supervise(self, stopping: threading.Event) -> tuple[str, object, str]:
+        try:
+            child = self._start()
+        except (OSError, UsageError) as error:
+            return "not_started", error, ""
+        renew_every = min(60, self._wake.lease / 3)
+        started = renewed = time.monotonic()
+        reason, status = "", None
+        try:
+            while not reason:
+                if (status := child.wait(min(_LOOK_EVERY, renew_every))) is not None:
+                    reason = "failed" if status else "done"
+                elif stopping.is_set():
+                    reason = "shutdown"
+                elif time.monotonic() - started > self._wake.timeout:
+                    reason = "timeout"
+                elif not self._keep_lease(renew := time.monotonic() - renewed >= renew_every):
+                    reason = "lease_lost"
+                elif renew:
+                    renewed = time.monotonic()
+        finally:
+            self._keep_lease(renew=True)  # ending a stubborn process takes seconds
+            child.end()
+        reply, errors = child.stdout.text(), child.stderr.text()
+        return reason, status, reply if reason == "done" and reply else f"{errors}\n{reply}".strip()
+
+    def _keep_lease(self, renew: bool) -> bool:
+        """False if it was taken away. An agent that submitted or released by itself may run on."""
+        if (claim := self._claim) is None:
+            return True
+        ours = leases.token_hash(claim.token)
+        try:
+            state = find_task(self._ctx, claim.id).state
+            if renew and state.status == "claimed" and state.lease and state.lease.token_hash == ours:
+                leases.renew(self._ctx, claim.id, claim.token, None)
+        except UsageError:
+            return False  # the card is gone
+        except (VaultcollabError, OSError) as error:
+            logger.warning("%s: %s", claim.id, error)  # the next look tells whether the lease is lost
+            return True
+        return state.status != "cancelled" and all(
+            lost.token_hash != ours for lost in (*state.lapsed, *state.rivals)
+        )
+
+    def _wind_up(self, before: Task, claim: leases.Claim, ending: Ending, output: str) -> Ending:
+        ctx, ours = self._ctx, leases.token_hash(claim.token)
+        try:
+            with log.changing(ctx, claim.id) as task:
+                held = task.status == "claimed" and task.state.lease and task.state.lease.token_hash == ours
+                if output and not (held and ending.reason == "done" and self._obey(claim, output)):
+                    log.append(
+                        ctx, task, "late" if ending.reason == "lease_lost" else "output", self._agent, output
+                    )
+                if held:
+                    leases.as_holder(ctx, claim.id, claim.token, "released", ending.summary)
+                after = find_task(ctx, claim.id)
+        except (UsageError, RefusedError) as error:
+            logger.warning("%s: %s", claim.id, error)
+            return ending
+        done = [sum(step.status == "done" for step in task.state.steps) for task in (before, after)]
+        finished = after.status not in ("open", "claimed")
+        return ending._replace(finished=finished, progressed=not finished and done[1] > done[0])
+
+    def _obey(self, claim: leases.Claim, output: str) -> bool:
+        try:
+            control_task(self._ctx, claim.id, claim.token, output)
+        except (UsageError, RefusedError) as error:
+            logger.warning("%s: %s", claim.id, error)
+            return False
+        return True
