@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -48,6 +49,7 @@ class Context:
         self.clock = clock
         self.layout = Layout(config)
         self.root = config.vault / config.space
+        self.log_file = config.vault / "scripts" / "logs" / "watchdog.log"
         self.state_root = state_root
         self.state = locations.state_folder(state_root, self.root)
         journal_file = self.state / "journal.sqlite3"
@@ -83,12 +85,19 @@ class Context:
 
         return Credentials(self.config.vault, self.root, self.layout)
 
-    def alert(self, code: str, path: str = "", *, trace: str = "", excerpt: str = "", **values: object) -> None:
+    def alert(
+        self, code: str, path: str = "", *, trace: str = "", excerpt: str = "", **values: object
+    ) -> None:
         """Tell the person. `code` names the sentence in `words.pushes`."""
         now = self.clock()
         detail = {"code": code, **values}
         event = EventRow(now, "alert", path, trace=trace or new_trace(), excerpt=excerpt, detail=detail)
         self.journal.events.put(event._replace(urgent=True, settled_at=now))
+
+    def own_command(self, *arguments: str, python: str = sys.executable) -> list[str]:
+        """A command line that reaches this space from any folder, in an empty environment."""
+        places = ["--config", str(self.config.file), "--state-dir", str(self.state_root)]
+        return [python, "-P", "-m", "vaultcollab", *places, *arguments]  # -P: nothing from the working folder
 
     def require_state(self) -> None:
         if not self.writable:

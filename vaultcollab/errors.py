@@ -2,7 +2,7 @@
 
 import errno
 
-from vaultcollab.words import say
+from vaultcollab.words import say, system_language
 
 
 class VaultcollabError(Exception):
@@ -15,7 +15,7 @@ class VaultcollabError(Exception):
         self._key = key
         self._values = values
         self.code = key.partition(".")[0]
-        self.language = "en"
+        self.language = system_language()
 
     @property
     def message(self) -> str:
@@ -47,7 +47,22 @@ class WaitTimeoutError(VaultcollabError):
     exit_status = 4
 
 
-def from_os_error(error: OSError) -> VaultcollabError:
+def explain(error: Exception, language: str) -> VaultcollabError:
+    """Any exception as one that people can act on."""
+    if isinstance(error, VaultcollabError):
+        known = error
+    else:
+        known = (
+            _from_os_error(error)
+            if isinstance(error, OSError)
+            else VaultcollabError("internal", kind=type(error).__name__)
+        )
+        known.__cause__ = error
+    known.language = language
+    return known
+
+
+def _from_os_error(error: OSError) -> VaultcollabError:
     file = error.filename or "-"
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return VaultcollabError("disk_full", file=file)

@@ -131,7 +131,9 @@ class _Reader:
             seen.add(name.lower())
             yield name, value
 
-    def section(self, node: yaml.Node | None, where: str, keys: _Readers, required: str = "") -> dict[str, Any]:
+    def section(
+        self, node: yaml.Node | None, where: str, keys: _Readers, required: str = ""
+    ) -> dict[str, Any]:
         found: dict[str, Any] = {}
         given = set()
         for name, value in self.pairs(node, where):
@@ -174,7 +176,9 @@ class _Reader:
         for name, value in self.pairs(node, "wake"):
             agent = match_name(name, agents)
             if agent not in agents:
-                self.report(f"wake.{name}", Phrase("config.unknown_agent", nearest=did_you_mean(name, agents)))
+                self.report(
+                    f"wake.{name}", Phrase("config.unknown_agent", nearest=did_you_mean(name, agents))
+                )
             found = self.section(value, f"wake.{name}", WAKE_KEYS, required="command")
             if agent and "command" in found:
                 yield agent, Wake(**found)

@@ -69,7 +69,9 @@ def choice(*options: str) -> Callable[[Node], str]:
 
 def _choose(word: str, options: tuple[str, ...]) -> str:
     if word.lower() not in options:
-        raise WrongValueError("config.choice", options=", ".join(options), nearest=did_you_mean(word, options))
+        raise WrongValueError(
+            "config.choice", options=", ".join(options), nearest=did_you_mean(word, options)
+        )
     return word.lower()
 
 

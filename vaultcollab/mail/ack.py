@@ -47,13 +47,15 @@ def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, al
     wanted = {row.path: named or reading.last_read(row.path, agent) or row.version for row in rows}
 
     def changed() -> list[str]:
-        return [path for path, version in wanted.items() if not (row := index.get(path)) or row.version != version]
+        return [
+            path for path, version in wanted.items() if not (row := index.get(path)) or row.version != version
+        ]
 
     if not (all_or_none and changed()):
         unacked = (row for row in rows if agent not in reading.readers(row.path, row.version))
         await_stillness(ctx, [row for row in unacked if row.takes_footer and row.version == wanted[row.path]])
     skipped = changed()
-    acked = []
+    acked: list[str] = []
     for path in () if all_or_none and skipped else sorted(wanted.keys() - set(skipped)):
         (acked if _ack_one(ctx, path, agent, wanted[path]) else skipped).append(path)
     return Acked(acked, skipped)
@@ -93,7 +95,9 @@ def _write_receipt(ctx: Context, row: NoteRow, agent: str) -> bool:
             return True
     else:
         content = read_content(file, keep=row.role != "attachment")
-        if (content.sha256[:LENGTH] if content.data is None else parse_note(content.data).version) != row.version:
+        if (
+            content.sha256[:LENGTH] if content.data is None else parse_note(content.data).version
+        ) != row.version:
             return False
     ack_in_ledger(ctx, row.path, agent, row.version)
     return True

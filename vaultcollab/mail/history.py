@@ -5,6 +5,7 @@ from typing import Any
 
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
+from vaultcollab.journal.events import EventRow
 from vaultcollab.notes.entry import utc
 
 
@@ -30,10 +31,22 @@ class History:
 def history(ctx: Context, trace: str | None, limit: int) -> History:
     if limit < 0:
         raise UsageError("usage.negative", what="limit")
-    rows = ctx.journal.events.history(trace.strip().lower() if trace else None, min(limit, 2**31))
-    return History(
-        [
-            Event(e.seq, utc(e.at), e.kind, e.path, e.target, e.title, e.actor, trace or e.trace, e.excerpt, {**e.detail})
-            for e in rows
-        ]
+    trace = trace.strip().lower() if trace else None
+    return History([_event(row, trace) for row in ctx.journal.events.history(trace, min(limit, 2**31))])
+
+
+def _event(row: EventRow, wanted: str | None) -> Event:
+    carried = (trace for trace in row.detail.get("traces", ()) if wanted and trace.startswith(wanted))
+    trace = next(carried, row.trace)
+    return Event(
+        row.seq,
+        utc(row.at),
+        row.kind,
+        row.path,
+        row.target,
+        row.title,
+        row.actor,
+        trace,
+        row.excerpt,
+        {**row.detail},
     )

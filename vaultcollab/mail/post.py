@@ -16,7 +16,7 @@ from vaultcollab.notes.entry import Entry, comment, new_entry
 from vaultcollab.notes.fences import mark_code
 from vaultcollab.notes.footer import belongs_to_plugin, blank_line_after
 from vaultcollab.notes.header import with_header
-from vaultcollab.notes.names import USER, mention_pattern, safe_file_name
+from vaultcollab.notes.names import USER, safe_file_name
 from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.receipt import local_time
 from vaultcollab.scan.refresh import refresh
@@ -102,8 +102,7 @@ def _create(ctx: Context, folder: str, title: str, agent: str, text: str) -> str
 def _append(ctx: Context, path: str, text: str, agent: str, to: list[str], title: str, trace: str) -> Posted:
     addressed = " ".join(f"@{name}" for name in to)
     body = markup.inert(f"{addressed}\n\n{text}" if to else text)
-    for_user = bool(mention_pattern(()).search(body))
-    entry = new_entry("post", agent, ctx.clock(), ctx.machine, trace=trace, **({"for_user": True} if for_user else {}))
+    entry = new_entry("post", agent, ctx.clock(), ctx.machine, trace=trace)
     heading = " · ".join(filter(None, (local_time(entry.at), agent, markup.literal(title))))
     addition = f"## {heading} {comment(entry)}\n\n{body}\n"
     for _ in range(_STILLNESS_WAITS):

@@ -93,7 +93,9 @@ def ends_inside_something(note: Note) -> bool:
 
 def inert(text: str) -> str:
     """Someone's text, such that no line of it is a receipt or an entry, and no fence stays open."""
-    lines = printable(text).replace("\ufeff", "").replace("\0", "").replace(MARKER, "&lt;!-- vc1 ").splitlines()
+    lines = (
+        printable(text).replace("\ufeff", "").replace("\0", "").replace(MARKER, "&lt;!-- vc1 ").splitlines()
+    )
     lines = [f"> {line}" if parse_receipt(line) else line for line in lines]
     fence = mark_code(lines)[1]
     return "\n".join([*lines, fence] if fence else lines).strip("\n")
@@ -105,9 +107,9 @@ def quoted(text: str) -> str:
     return "".join(f"  > {line}".rstrip() + "\n" for line in lines) if text.strip() else ""
 
 
-def literal(text: str) -> str:
+def literal(text: str, limit: int = TITLE_LENGTH) -> str:
     """One line that renders as itself in a generated note."""
-    return re.sub(r"([\\`*_\[\]<>#|$%~=!&])", r"\\\1", one_line(text))
+    return re.sub(r"([\\`*_\[\]<>#|$%~=!&])", r"\\\1", one_line(text, limit))
 
 
 def wikilink(path: str, label: str) -> str:

@@ -9,7 +9,7 @@ _SHAPES = re.compile(
     r"|(?<![A-Za-z0-9])(?:"
     r"(?:sk|pk|rk)[-_][\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|(?:hf|npm|tk)_\w{20,}"
     r"|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}|AIza[\w-]{30,}|(?:SCT|sctp)\d+[Tt]\w{10,}"
-    r"|AT_\w{20,}|SEC[0-9a-f]{32,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:bot)?\d{6,12}:[\w-]{30,}"
+    r"|vct[0-9a-f]{32}|AT_\w{20,}|SEC[0-9a-f]{32,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:bot)?\d{6,12}:[\w-]{30,}"
     r")",
     re.ASCII,
 )

@@ -6,14 +6,15 @@ from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.difference import added_lines
 from vaultcollab.notes.entry import RENEWED, Entry, without_comments
 from vaultcollab.notes.markup import one_line, plain_text
+from vaultcollab.notes.names import USER, match_name, mention_pattern
 from vaultcollab.notes.note import Note
-from vaultcollab.scan.audience import names_person
 from vaultcollab.scan.examine import Finding, as_trace
 from vaultcollab.vault.layout import card_of
 
 _EXCERPT_SOURCE = 4000
 _EXCERPT_LENGTH = 500
 _SUMMARY_TITLES = 5
+_TOLD_OF_ENTRIES: tuple[str, ...] = ("verdict", "step", "next", "retry", "holder")
 _NEEDS_PERSON = ("verdict", "stale")
 
 
@@ -58,13 +59,23 @@ def record_change(ctx: Context, before: NoteRow | None, row: NoteRow, finding: F
             events.remove(pending)
         return
     owner = finding.place.owner if finding and row.target == "records" else ""
+    added = _added_text(ctx, row, note, base) if note else ""
+    named = _named(ctx, row, added) if note and base != row.version else []
     event = _event_for(ctx, row, kind)._replace(
         actor=(row.facts.sender if kind == "new" else "") or owner,
-        urgent=kind in ("new", "edited") and names_person(row.facts),
-        excerpt=excerpt_of(ctx, _added_text(ctx, row, note, base), row.title) if note else "",
-        detail={"origin": origin, "base": base, "version": row.version, "role": row.role},
+        urgent=USER in named,
+        excerpt=excerpt_of(ctx, added, row.title),
+        detail={"origin": origin, "base": base, "version": row.version, "role": row.role, "named": named},
     )
     events.put(event._replace(seq=pending.seq, at=pending.at) if pending else event)
+
+
+def _named(ctx: Context, row: NoteRow, added: str) -> list[str]:
+    """Those to whom this change speaks. A mention that has long stood on the board is no call."""
+    agents = ctx.config.agents
+    found = mention_pattern(agents).findall(added) if row.facts.mentions else []
+    mentioned = {match_name(name, agents) for name in found}
+    return list(dict.fromkeys([*row.facts.to, *(name for name in row.facts.mentions if name in mentioned)]))
 
 
 def _event_for(ctx: Context, row: NoteRow, kind: str) -> EventRow:
@@ -75,6 +86,8 @@ def _event_for(ctx: Context, row: NoteRow, kind: str) -> EventRow:
 def _added_text(ctx: Context, row: NoteRow, note: Note, base: str) -> str:
     if base == row.version:
         return ""
+    if row.role == "card" and row.target == "reviews" and not base:
+        return note.body.rpartition("\n## ")[0]  # without the pins, which come last
     old = ctx.journal.versions.get(row.path, base) if base else None
     return note.body if old is None else "\n".join(added_lines(old, note.content)).strip("\n")
 
@@ -92,14 +105,15 @@ def _record_entries(ctx: Context, before: NoteRow | None, row: NoteRow, note: No
 
 def _entry_event(ctx: Context, row: NoteRow, entry: Entry) -> EventRow:
     event = _event_for(ctx, row, entry.kind if row.role == "log" else "posted")
-    detail = {key: entry.data[key] for key in ("verdict", "step", "next", "retry", "holder") if key in entry.data}
+    detail = {key: entry.string(key) for key in _TOLD_OF_ENTRIES if key in entry.data}
     gave_up = entry.kind == "rejected" and not entry.string("retry")
+    named = _named(ctx, row, entry.text)
     return event._replace(
         actor=one_line(entry.by, 64),
         trace=as_trace(entry.string("trace")) or event.trace,
-        urgent=entry.kind in _NEEDS_PERSON or gave_up or entry.data.get("for_user") is True,
+        urgent=entry.kind in _NEEDS_PERSON or gave_up or USER in named,
         excerpt=excerpt_of(ctx, entry.text),
-        detail={"role": row.role, "entry": entry.id, **detail},
+        detail={"role": row.role, "entry": entry.id, "named": named, **detail},
         settled_at=event.at,
     )
 

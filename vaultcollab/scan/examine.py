@@ -80,7 +80,8 @@ class Examiner:
             problems + note.faults,
             note,
             takes_footer=role != "log" and takes_footer(note),
-            trace=as_trace(entries[-1].string("trace") if entries else "") or as_trace(note.header.text("trace")),
+            trace=as_trace(entries[-1].string("trace") if entries else "")
+            or as_trace(note.header.text("trace")),
             reply_to="".join(note.header.items("reply_to")[:1]),
         )
 

@@ -33,7 +33,9 @@ def write_typed(ctx: Context) -> None:
     with ctx.writing():
         rows = ctx.journal.reading.typed_for_ledger()
         entries = (
-            new_entry("typed", row.agent, row.at, ctx.machine, path=row.path, version=row.version, mark=row.mark)
+            new_entry(
+                "typed", row.agent, row.at, ctx.machine, path=row.path, version=row.version, mark=row.mark
+            )
             for row in rows
         )
         _append(ctx, entries)

@@ -8,7 +8,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.vault.files import confined
-from vaultcollab.vault.layout import name_of
+from vaultcollab.vault.layout import CARD_FILE, name_of
 from vaultcollab.vault.listing import key_of
 from vaultcollab.words import did_you_mean
 
@@ -26,10 +26,10 @@ def _as_path(ctx: Context, name: str) -> str:
 
 
 def find_paths(ctx: Context, name: str) -> list[str]:
-    """By path, absolute path, wikilink or name. Only notes that a scan has listed can be found."""
+    """By path, absolute path, wikilink, name or task id. Only what a scan has listed is found."""
     wanted = _as_path(ctx, name)
     spellings = [wanted, wanted.removeprefix(ctx.config.space + "/")]
-    spellings += [f"{spelling}.md" for spelling in spellings]
+    spellings += [f"{spelling}{end}" for end in (".md", f"/{CARD_FILE}") for spelling in spellings]
     for spelling in (key_of(name), *spellings):
         if ctx.journal.index.get(spelling):
             return [spelling]

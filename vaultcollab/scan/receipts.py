@@ -57,7 +57,9 @@ def update_inboxes(ctx: Context, original: str) -> set[str]:
     for row in rows:
         place = ctx.layout.place(row.path)
         card = ctx.journal.index.get(card_of(row.path)) if row.role == "log" else None
-        everyone = audience(row, place.owner if place else "", card.facts if card else None, ctx.config.agents)
+        everyone = audience(
+            row, place.owner if place else "", card.facts if card else None, ctx.config.agents
+        )
         if readers := reading.readers(row.path, row.version):
             reading.drop_superseded(row.path, row.version)
         news.update(reading.set_unread(row.path, row.version, [a for a in everyone if a not in readers]))

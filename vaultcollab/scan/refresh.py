@@ -20,7 +20,11 @@ class Scan(NamedTuple):
 
 
 def refresh(
-    ctx: Context, only: Collection[str] | None = None, *, afresh: bool = False, progress: Progress | None = None
+    ctx: Context,
+    only: Collection[str] | None = None,
+    *,
+    afresh: bool = False,
+    progress: Progress | None = None,
 ) -> Scan:
     """Bring the journal up to date. `only` is a hint; `afresh` trusts no stamp."""
     ctx.journal.database.follow_file()

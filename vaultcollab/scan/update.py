@@ -47,7 +47,9 @@ class Update:
         self._changed: list[str] = []
         self._news: set[str] = set()
 
-    def run(self, stale: list[str], gone: list[str], progress: Callable[[int, int], None] | None) -> list[str]:
+    def run(
+        self, stale: list[str], gone: list[str], progress: Callable[[int, int], None] | None
+    ) -> list[str]:
         ctx, journal = self._ctx, self._ctx.journal
         ctx.credentials.reload()
         with journal.transaction():
@@ -172,8 +174,15 @@ class Update:
             inherited = [receipt for receipt in finding.facts.receipts if receipt in copied]
         same_version = before is not None and before.version == finding.version
         row = NoteRow(
-            *(path, path, original_of(path), finding.place.target, finding.role),
-            *((before.stamp, False, before.sha256, before.seen_at) if before else ("", False, "", 0)),
+            path=path,
+            spelling=path,
+            original=original_of(path),
+            target=finding.place.target,
+            role=finding.role,
+            stamp=before.stamp if before else "",
+            doubtful=False,
+            sha256=before.sha256 if before else "",
+            seen_at=before.seen_at if before else 0,
             gone_at=None,
             version=finding.version,
             title=one_line(ctx.credentials.mask(finding.title)),

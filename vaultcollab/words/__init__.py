@@ -26,9 +26,19 @@ class Phrase:
         self.values = values
 
 
-def say(language: str, key: str, /, **values: object) -> str:
+def _pair(key: str) -> tuple[str, str] | None:
     module, _, name = key.partition(".")
-    pair: tuple[str, str] = import_module(f"{__name__}.{_MODULES[module]}").WORDS[name]
+    pair: tuple[str, str] | None = import_module(f"{__name__}.{_MODULES[module]}").WORDS.get(name)
+    return pair
+
+
+def knows(key: str) -> bool:
+    return _pair(key) is not None
+
+
+def say(language: str, key: str, /, **values: object) -> str:
+    if (pair := _pair(key)) is None:
+        raise KeyError(key)
     filled = {name: _render(language, value) for name, value in values.items()}
     return pair[LANGUAGES.index(language)].format(**filled)
 

@@ -1,0 +1,1 @@
+"""The ways in. Each parses its input, calls `Space`, and prints."""

@@ -1,0 +1,66 @@
+"""The commands for agents' hosts."""
+
+from pathlib import Path
+
+import click
+
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.doors.cli import options
+from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.errors import VaultcollabError
+
+_host = click.argument(
+    "host", shell_complete=lambda _ctx, _param, typed: [name for name in HOSTS if name.startswith(typed)]
+)
+
+
+@options.command()
+@_host
+@options.agent("The agent that this host is.")
+@click.option(
+    "--project",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    default=".",
+    help="The folder in which the agent works. Default: this one.",
+)
+@click.option("--dry-run", is_flag=True, help="Only say what would change.")
+@click.option("--remove", is_flag=True, help="Take it all out again.")
+def connect(terminal: Terminal, host: str, agent: str, project: Path, dry_run: bool, remove: bool) -> None:
+    """Give an agent its hooks, MCP entry and skill.
+
+    HOST is claude, codex, gemini, cursor or openclaw.
+    """
+    result = terminal.space.connect(host, agent, project=project, dry_run=dry_run, remove=remove)
+    changes = [terminal.say(f"connect.{change.action}", file=change.file) for change in result.changes]
+    note = terminal.say("dry_run") if dry_run else ""
+    terminal.answer(result, note, *(changes or [terminal.say("connect.unchanged")]), *result.steps)
+
+
+@options.command()
+@_host
+@options.agent("The agent to tell.")
+@click.option("--signals", metavar="DIR", help="Where the watcher's heartbeat is. `connect` fills it in.")
+def hook(terminal: Terminal, **_: str) -> None:
+    """Tell an agent of new mail. Its host runs this; it always exits 0."""
+    # Declared for `--help` and completion. A real call never gets here: see `doors.hook`.
+    raise click.UsageError("hook")
+
+
+@options.command()
+@options.agent("The agent that the tools act as.")
+def mcp(terminal: Terminal, agent: str) -> None:
+    """Serve mail, tasks and reviews as MCP tools, on stdio."""
+    try:
+        from vaultcollab.doors.mcp import serve
+    except ModuleNotFoundError as error:
+        raise VaultcollabError("mcp_missing") from error
+    serve(terminal.open_space, agent)
+
+
+@options.command()
+@click.argument("note", required=False)
+def resume(terminal: Terminal, note: str | None) -> None:
+    """Wake agents again for a paused thread, or for all."""
+    result = terminal.space.resume(note)
+    terminal.answer(result, terminal.say("resumed" if result.notes else "resumed.none", notes=result.notes))

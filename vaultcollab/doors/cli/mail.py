@@ -1,0 +1,144 @@
+"""The commands of mail."""
+
+import click
+
+from vaultcollab.doors.cli import options
+from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.errors import UsageError
+from vaultcollab.mail.inbox import PAGE, Inbox
+from vaultcollab.words import say
+
+_LISTED_IN_CHECK = 10
+_limit = click.option(
+    "--limit", type=click.IntRange(0), metavar="N", default=PAGE, help=f"Notes to list. Default: {PAGE}."
+)
+
+
+def _show_inbox(terminal: Terminal, result: Inbox) -> None:
+    lines = []
+    for note in result.notes:
+        title = note.title if len(note.title) <= 40 else f"{note.title[:39]}…"
+        lines.append(f"  {note.path}" if note.title[:25] in note.path else f"  {note.path} · {title}")
+    left = result.total - len(result.notes)
+    heading = terminal.say("inbox" if result.total else "inbox.empty", agent=result.agent, count=result.total)
+    terminal.answer(result, heading, *lines, terminal.say("inbox.more", count=left) if left else "")
+
+
+@options.command()
+@options.agent()
+@_limit
+def inbox(terminal: Terminal, agent: str, limit: int) -> None:
+    """List unread notes, letters and tasks first."""
+    _show_inbox(terminal, terminal.space.inbox(agent, limit=limit))
+
+
+@options.command()
+@options.agent()
+@click.option(
+    "--timeout", metavar="DURATION", help="Give up after this long, such as 10m, with exit status 4."
+)
+@_limit
+def wait(terminal: Terminal, agent: str, timeout: str | None, limit: int) -> None:
+    """Block until there is something unread, and list it."""
+    _show_inbox(terminal, terminal.space.wait(agent, timeout=timeout, limit=limit))
+
+
+@options.command()
+@click.argument("note")
+@options.agent()
+@click.option("--full", is_flag=True, help="The whole note, and not only what changed.")
+@click.option("--ack", "then_ack", is_flag=True, help="Write the receipt too.")
+def read(terminal: Terminal, note: str, agent: str, full: bool, then_ack: bool) -> None:
+    """Print a note, or what changed since your last receipt.
+
+    NOTE is a path in the space, an absolute path, a wikilink or a unique name.
+    """
+    result = terminal.space.read(note, agent, full=full)
+    heading = terminal.say(
+        "read.partial" if result.partial else "read", path=result.path, version=result.version
+    )
+    terminal.answer(result, f"{heading}\n", result.text.rstrip("\n"))
+    if then_ack:  # only now, so that a closed pipe marks nothing
+        terminal.space.ack(result.path, agent, version=result.version)
+
+
+@options.command()
+@click.argument("notes", metavar="[NOTE]...", nargs=-1)
+@options.agent()
+@click.option(
+    "--version", metavar="VERSION", help="The version that you read. Default: the last one from `read`."
+)
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="The whole inbox, but for notes that changed after you read them.",
+)
+def ack(
+    terminal: Terminal, notes: tuple[str, ...], agent: str, version: str | None, everything: bool
+) -> None:
+    """Mark notes as read, with a receipt at their end."""
+    space = terminal.space
+    if everything == bool(notes) or (everything and version):
+        raise UsageError("usage.ack")
+    result = space.ack_all(agent) if everything else space.ack(notes, agent, version=version)
+    skipped = terminal.say("ack.skipped", notes=result.skipped) if result.skipped else ""
+    terminal.answer(result, terminal.say("ack", count=len(result.acked)), skipped)
+
+
+@options.command()
+@options.text()
+@options.agent()
+@options.to("An agent, or `user`; may be repeated. Default: everyone.", multiple=True)
+@click.option("--title", help="Default: the first line.")
+@click.option(
+    "--target",
+    metavar="TARGET",
+    help="exchange (the default), letters, board, rules, records, reviews or queue.",
+)
+@click.option("--reply-to", metavar="NOTE", help="Answer that note's sender, in its trace.")
+def post(
+    terminal: Terminal,
+    text: str,
+    agent: str,
+    to: tuple[str, ...],
+    title: str | None,
+    target: str | None,
+    reply_to: str | None,
+) -> None:
+    """Write a note, or add to a letter or the board."""
+    result = terminal.space.post(text, agent, to=to, title=title, target=target, reply_to=reply_to)
+    terminal.answer(result, terminal.say("posted", path=result.path))
+
+
+@options.command()
+@options.agent("Only this agent.", required=False)
+def check(terminal: Terminal, agent: str | None) -> None:
+    """Read all eight targets afresh: who has not read what.
+
+    Also spelt 看看任务 and 协作空间.
+    """
+    space = terminal.space
+    with terminal.progress() as progress:
+        result = space.check(agent, progress=progress)
+    rows = [
+        (
+            say(terminal.language, f"push.group.{name}"),
+            target.notes,
+            *(len(target.unread_by[a]) or "–" for a in result.agents),
+        )
+        for name, target in result.targets.items()
+    ]
+    headings = (
+        *terminal.say("check.columns").split("|"),
+        *(terminal.say("check.unread", agent=a) for a in result.agents),
+    )
+    lines = [terminal.table(headings, rows)]
+    for name in result.agents:
+        paths = [path for target in result.targets.values() for path in target.unread_by[name]]
+        if paths:
+            lines += ["\n" + terminal.say("inbox", agent=name, count=len(paths))]
+            lines += [f"  {path}" for path in paths[:_LISTED_IN_CHECK]]
+        if len(paths) > _LISTED_IN_CHECK:
+            lines.append("  " + say(terminal.language, "push.more", count=len(paths) - _LISTED_IN_CHECK))
+    terminal.answer(result, *lines, terminal.problems(result.problems))

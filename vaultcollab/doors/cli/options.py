@@ -1,0 +1,117 @@
+"""What commands have in common: `--json`, `--as`, `--token`, and three ways to give text."""
+
+import functools
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vaultcollab import locations
+from vaultcollab.config.load import load_config
+from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.notes.encoding import decode
+
+Handler = Callable[..., Any]
+_LONGEST_INPUT = 2 * 1024 * 1024 + 2  # a mebibyte of text, in UTF-16 with its mark
+
+
+def command(group: click.Group | None = None, name: str | None = None) -> Callable[[Handler], click.Command]:
+    """A command that takes `--json`, and whose function is given the `Terminal`."""
+
+    def decorate(handler: Handler) -> click.Command:
+        @functools.wraps(handler)
+        def invoke(as_json: bool, **arguments: Any) -> Any:
+            terminal = click.get_current_context().ensure_object(Terminal)
+            terminal.as_json = as_json
+            return handler(terminal, **arguments)
+
+        # Markdown often begins with a dash.
+        settings = {"ignore_unknown_options": getattr(handler, "takes_text", False)}
+        made = (group.command if group else click.command)(name, context_settings=settings)(invoke)
+        made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))
+        return made
+
+    return decorate
+
+
+def _agent_names(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    try:
+        agents = load_config(locations.config_file(ctx.find_root().params.get("config"))).agents
+    except VaultcollabError:
+        return []  # the command itself will say what is wrong
+    return [name for name in (*agents, "user") if name.lower().startswith(typed.lower())]
+
+
+def agent(help: str = "Who you are; the person is `user`.", **settings: Any) -> Callable[[Handler], Handler]:
+    settings.setdefault("required", "default" not in settings)
+    return click.option(
+        *("--as", "agent"),
+        envvar="VAULTCOLLAB_AGENT",
+        metavar="AGENT",
+        help=f"{help} Default: VAULTCOLLAB_AGENT.",
+        shell_complete=_agent_names,
+        **settings,
+    )
+
+
+def to(help: str, **settings: Any) -> Callable[[Handler], Handler]:
+    return click.option("--to", metavar="AGENT", help=help, shell_complete=_agent_names, **settings)
+
+
+token = click.option(
+    "--token",
+    envvar="VAULTCOLLAB_TOKEN",
+    required=True,
+    metavar="TOKEN",
+    help="From `task claim`. Default: VAULTCOLLAB_TOKEN.",
+)
+
+
+def read_text(source: str) -> str:
+    """From a file, or from standard input for `-`, in whatever encoding it comes."""
+    try:
+        with open(
+            sys.stdin.fileno() if source == "-" else Path(source).expanduser(), "rb", closefd=source != "-"
+        ) as stream:
+            data = stream.read(_LONGEST_INPUT + 1)
+    except (FileNotFoundError, IsADirectoryError):
+        raise UsageError("not_found.file", file=source) from None
+    if len(data) > _LONGEST_INPUT:
+        raise UsageError("too_large", what=source, limit="1 MiB")
+    return decode(data).text
+
+
+def text(metavar: str = "TEXT", *, option: str = "") -> Callable[[Handler], Handler]:
+    """The handler's `text` comes from an argument (or that option), from `--file`, or from `-`."""
+
+    def decorate(handler: Handler) -> Handler:
+        @functools.wraps(handler)
+        def with_text(terminal: Terminal, text: str | None, file: str | None, **arguments: Any) -> Any:
+            if text is not None and not option and re.fullmatch(r"--[a-z][\w-]*(=.*)?", text):
+                raise click.NoSuchOption(text.partition("=")[0])
+            if text is not None and file:
+                raise UsageError("usage.text_twice")
+            source = file or ("-" if text == "-" else None)
+            return handler(terminal, text=read_text(source) if source else text or "", **arguments)
+
+        with_text.takes_text = not option  # type: ignore[attr-defined]
+        from_file = click.option(
+            "--file",
+            type=click.Path(allow_dash=True),
+            metavar="FILE",
+            help=f"Take {metavar} from a file, or from standard input with -.",
+        )
+        given = (
+            click.option(
+                option, "text", metavar=metavar, help="More text for the card; - reads standard input."
+            )
+            if option
+            else click.argument("text", metavar=f"[{metavar}]", required=False)
+        )
+        return given(from_file(with_text))
+
+    return decorate

@@ -1,0 +1,78 @@
+"""The commands for a first look and a first set-up."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from vaultcollab.doors.cli import options
+from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.space import Space
+from vaultcollab.words import LANGUAGES
+
+_language = click.option(
+    "--language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    help="Default: the space's own, else the system's.",
+)
+
+
+@dataclass(frozen=True)
+class _Text:
+    text: str
+
+
+def set_up(
+    terminal: Terminal, vault: Path, language: str | None = None, agents: tuple[str, ...] = ()
+) -> tuple[object, str]:
+    result = Space.init(
+        vault, terminal.config, language=language, agents=agents, state_dir=terminal.state_dir
+    )
+    terminal.language = result.language
+    values = {"space": result.space, "agents": ", ".join(result.agents), "config": result.config}
+    return result, terminal.say(
+        "init.adopted" if result.adopted else "init.created", count=len(result.created), **values
+    )
+
+
+@options.command()
+@click.argument("vault", type=click.Path(path_type=Path))
+@_language
+@click.option("--agent", "agents", metavar="NAME", multiple=True, help="An agent's name; may be repeated.")
+def init(terminal: Terminal, vault: Path, language: str | None, agents: tuple[str, ...]) -> None:
+    """Create a space in a vault, or adopt the one that is there.
+
+    It overwrites nothing. Run it again to add an agent, or to restore a missing folder.
+    """
+    result, summary = set_up(terminal, vault, language, agents)
+    terminal.answer(result, summary, terminal.say("init.next"))
+
+
+@options.command()
+@_language
+def demo(terminal: Terminal, language: str | None) -> None:
+    """Play a task, a review and a sign-off in a temporary vault."""
+    from vaultcollab.doors.demo import play
+
+    lines: list[str] = []
+    play(language or terminal.language, lines.append if terminal.as_json else terminal.tell)
+    if terminal.as_json:
+        terminal.answer(_Text("\n".join(lines)))
+
+
+@options.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
+def completion(terminal: Terminal, shell: str) -> None:
+    """Print the script that completes commands in your shell.
+
+    \b
+    bash, zsh:   eval "$(vaultcollab completion bash)"
+    fish:        vaultcollab completion fish | source
+    PowerShell:  vaultcollab completion powershell | Out-String | Invoke-Expression
+    """
+    from click.shell_completion import get_completion_class
+
+    root, completer = click.get_current_context().find_root().command, get_completion_class(shell)
+    assert completer is not None
+    script = completer(root, {}, "vaultcollab", "_VAULTCOLLAB_COMPLETE").source()
+    terminal.answer(_Text(script), script)

@@ -1,0 +1,197 @@
+"""The `task` commands."""
+
+import click
+
+from vaultcollab.doors.cli import options
+from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.notes.entry import parse_utc
+from vaultcollab.notes.receipt import local_time
+from vaultcollab.tasks.plan import Step
+from vaultcollab.tasks.views import TaskInfo
+
+_id = click.argument("name", metavar="ID")
+
+
+def standing(terminal: Terminal, info: TaskInfo) -> str:
+    until = terminal.say("task.until", time=local_time(parse_utc(info.expires) or 0)) if info.expires else ""
+    blocked = terminal.say("task.blocked", after=", ".join(info.blocked_by)) if info.blocked_by else ""
+    return " · ".join(
+        filter(None, (f"{info.id} {info.status}", info.verdict, info.holder, until, blocked, info.title))
+    )
+
+
+def _steps(terminal: Terminal, steps: list[Step]) -> str:
+    rows = [(s.id, s.status, s.assignee or "", ", ".join(s.dependencies), s.description) for s in steps]
+    return terminal.table(terminal.say("task.step_columns").split("|"), rows) if rows else ""
+
+
+@click.group()
+def task() -> None:
+    """Hand work over, with one holder at a time."""
+
+
+@options.command(task)
+@click.argument("title")
+@options.agent()
+@options.to("Who may take it; may be repeated. Default: anyone.", multiple=True)
+@options.text(option="--body")
+@click.option("--after", metavar="ID", multiple=True, help="A task that must be done first; may be repeated.")
+@click.option("--priority", metavar="P", help="P0 (first) to P9, or urgent, high, normal, low. Default: P2.")
+def new(
+    terminal: Terminal,
+    title: str,
+    agent: str,
+    to: tuple[str, ...],
+    text: str,
+    after: tuple[str, ...],
+    priority: str | None,
+) -> None:
+    """Put a task into the queue."""
+    result = terminal.space.task_new(title, agent, to=to, body=text, after=after, priority=priority)
+    terminal.answer(result, standing(terminal, result), f"  {result.path}")
+
+
+@options.command(task, "list")
+@click.option(
+    "--status", metavar="STATUS", help="open, claimed, submitted, done, failed, cancelled or stale."
+)
+def list_(terminal: Terminal, status: str | None) -> None:
+    """List tasks and reviews."""
+    result = terminal.space.task_list(status=status)
+    rows = [(t.id, t.status, t.priority, t.holder or ", ".join(t.to) or "–", t.title) for t in result.tasks]
+    headings = terminal.say("task.columns").split("|")
+    terminal.answer(result, terminal.table(headings, rows) if rows else terminal.say("task.none"))
+
+
+@options.command(task)
+@_id
+def show(terminal: Terminal, name: str) -> None:
+    """Print a task's card, steps and the end of its log."""
+    result = terminal.space.task_show(name)
+    parts = (
+        f"{standing(terminal, result)}\n{result.path}",
+        result.card,
+        _steps(terminal, result.steps),
+        result.log,
+    )
+    terminal.answer(result, "\n\n".join(filter(None, parts)))
+
+
+@options.command(task)
+@click.argument("name", metavar="[ID]", required=False)
+@options.agent()
+@click.option("--ttl", metavar="DURATION", help="How long the lease lasts. Default: 30m.")
+def claim(terminal: Terminal, name: str | None, agent: str, ttl: str | None) -> None:
+    """Take a task or review, or your next one, and get its token."""
+    result = terminal.space.task_claim(name, agent, ttl=ttl)
+    terminal.answer(
+        result, standing(terminal, result), f"  {result.path}", terminal.say("task.token", token=result.token)
+    )
+
+
+@options.command(task)
+@_id
+@options.token
+@click.option("--ttl", metavar="DURATION", help="At least this long from now. Default: as at the claim.")
+def renew(terminal: Terminal, name: str, token: str, ttl: str | None) -> None:
+    """Extend your lease."""
+    result = terminal.space.task_renew(name, token, ttl=ttl)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@_id
+@options.text()
+@options.token
+def release(terminal: Terminal, name: str, text: str, token: str) -> None:
+    """Give a task back unfinished."""
+    result = terminal.space.task_release(name, token, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@_id
+@options.text()
+@options.token
+def log(terminal: Terminal, name: str, text: str, token: str) -> None:
+    """Add progress to the log."""
+    result = terminal.space.task_log(name, token, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@_id
+@options.text()
+@options.token
+def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
+    """Hand in the result."""
+    result = terminal.space.task_submit(name, token, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@_id
+@options.text()
+@options.agent()
+def accept(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Close a task that another has submitted."""
+    result = terminal.space.task_accept(name, agent, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@_id
+@options.text("REASON")
+@options.agent()
+def reject(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Fail a submitted task, and open its retry."""
+    result = terminal.space.task_reject(name, agent, text)
+    terminal.answer(
+        result,
+        standing(terminal, result),
+        terminal.say("task.retry" if result.retry else "task.last", id=result.retry),
+    )
+
+
+@options.command(task)
+@_id
+@options.text("REASON")
+@options.agent()
+def cancel(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """End an unfinished task or review."""
+    result = terminal.space.task_cancel(name, agent, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@_id
+@options.text("PATCH")
+@options.agent()
+def plan(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Change a task's steps, all or nothing.
+
+    PATCH is JSON with any of remove_steps (ids), update_steps and add_steps (objects with id,
+    description, dependencies and assignee).
+    """
+    result = terminal.space.task_plan(name, agent, text)
+    terminal.answer(result, standing(terminal, result), _steps(terminal, result.steps))
+
+
+@options.command(task)
+@_id
+@options.text()
+@options.token
+def control(terminal: Terminal, name: str, text: str, token: str) -> None:
+    """Log a reply, and act on its control envelope.
+
+    That is {"control": "step_done"} or {"control": "replan", "reason": "..."} as its last JSON block,
+    or else a line that is just STEP_DONE or REPLAN.
+    """
+    result = terminal.space.task_control(name, token, text)
+    others = [agent for agent in result.next if agent != result.holder]
+    passing_on = (
+        terminal.say("task.next", names=", ".join(others), id=result.id) if result.step and others else ""
+    )
+    terminal.answer(
+        result, terminal.say(f"task.control.{result.control or 'none'}", step=result.step), passing_on
+    )

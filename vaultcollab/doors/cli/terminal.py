@@ -1,0 +1,124 @@
+"""What a command talks to: the space that it opens, and the streams that it prints on."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import cached_property
+from json import dumps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vaultcollab.errors import VaultcollabError
+from vaultcollab.notes.encoding import printable
+from vaultcollab.space import Space
+from vaultcollab.words import say, system_language
+
+if TYPE_CHECKING:
+    from vaultcollab.mail.check import Problem
+
+_MOST_PROBLEMS = 30
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a note must not steer the terminal
+_PROGRESS_ABOVE = 400
+
+
+def prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # pythonw
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            # Git Bash, in which agents run on Windows, reads UTF-8 whatever the code page.
+            in_git_bash = "MSYSTEM" in os.environ and "PYTHONIOENCODING" not in os.environ
+            stream.reconfigure(encoding="utf-8" if in_git_bash else None, errors="replace")
+
+
+class Terminal:
+    def __init__(self, *, as_json: bool = False) -> None:
+        self.as_json = as_json
+        self.config: Path | None = None
+        self.state_dir: Path | None = None
+        self.language = system_language()
+        self._answered = False
+
+    def open_space(self) -> Space:
+        return Space.open(self.config, state_dir=self.state_dir)
+
+    @cached_property
+    def space(self) -> Space:
+        space = self.open_space()
+        self.language = space.language
+        return space
+
+    def say(self, key: str, /, **values: object) -> str:
+        return say(self.language, f"cli.{key}", **values)
+
+    def tell(self, text: str) -> None:
+        """Beside the answer: with `--json`, standard output holds one document and nothing else."""
+        print(_CONTROLS.sub("\ufffd", text), file=sys.stderr if self.as_json else sys.stdout, flush=True)
+
+    def answer(self, result: Any, *lines: str) -> None:
+        if self.as_json:
+            self._print_json(asdict(result))
+        else:
+            self.tell("\n".join(filter(None, lines)))
+
+    def _print_json(self, document: object) -> None:
+        is_utf8 = sys.stdout.encoding.lower().replace("-", "") == "utf8" and sys.platform != "win32"
+        print(printable(dumps(document, ensure_ascii=not is_utf8)), flush=True)
+        self._answered = True
+
+    def fail(self, error: VaultcollabError) -> int:
+        if "space" in vars(self):
+            error.language = self.language
+        if self.as_json and not self._answered:
+            self._print_json({"error": {"code": error.code, "message": error.message, "hint": error.hint}})
+        else:
+            print(_CONTROLS.sub("\ufffd", f"{error.message}\n{error.hint}"), file=sys.stderr)
+        return error.exit_status
+
+    def table(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+        """Aligned by cells, of which a Chinese character takes two. Never cut, so that ids can be copied."""
+        from rich.cells import cell_len
+
+        cells = [[str(cell) for cell in row] for row in ([headings] if headings else []) + list(rows)]
+        widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+        padded = (
+            (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+            for row in cells
+        )
+        return "\n".join("  ".join(row).rstrip() for row in padded)
+
+    def problems(self, problems: "Sequence[Problem]") -> str:
+        described = (
+            f"\n! {p.path + ': ' if p.path else ''}{p.message}\n  {p.hint}" for p in problems[:_MOST_PROBLEMS]
+        )
+        left = len(problems) - _MOST_PROBLEMS
+        return "".join(described) + ("\n" + say(self.language, "push.more", count=left) if left > 0 else "")
+
+    @contextmanager
+    def progress(self) -> Iterator[Callable[[int, int], None] | None]:
+        if not sys.stderr.isatty():
+            yield None
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        bar = Progress(
+            console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+        )
+        task = bar.add_task(self.say("scanning"))
+
+        def advance(done: int, total: int) -> None:
+            if total > _PROGRESS_ABOVE:
+                bar.update(task, completed=done, total=total)
+                (bar.start if done < total else bar.stop)()
+
+        try:
+            yield advance
+        finally:
+            if bar.live.is_started:
+                bar.stop()

@@ -1,0 +1,143 @@
+"""The commands that run the watcher and say how it fares."""
+
+import signal
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vaultcollab import locations
+from vaultcollab.doors.cli import options
+from vaultcollab.doors.cli.setup import set_up
+from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.errors import UsageError
+from vaultcollab.notes.entry import parse_utc
+from vaultcollab.notes.receipt import local_time
+
+if TYPE_CHECKING:
+    from vaultcollab.watch.process import WatcherStatus
+    from vaultcollab.watch.status import Status
+
+
+@options.command()
+@click.argument("vault", required=False, type=click.Path(path_type=Path))
+@click.option("--once", is_flag=True, help="Scan, wait for stillness, send what is due, and exit.")
+def watch(terminal: Terminal, vault: Path | None, once: bool) -> None:
+    """Watch the space, push its changes, and wake agents.
+
+    With VAULT and no configuration yet, it runs `init` first.
+    """
+    if vault and not locations.config_file(terminal.config).exists():
+        terminal.tell(set_up(terminal, vault)[1])
+    space, stopping = terminal.space, threading.Event()
+    if vault and vault.expanduser().resolve() != space.vault:
+        config = locations.config_file(terminal.config)
+        raise UsageError("config.other_vault", file=config, vault=space.vault, language=space.language)
+    for name in () if once else ("SIGINT", "SIGTERM", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: stopping.set())
+
+    def report(line: str) -> None:
+        with suppress(OSError):  # a closed terminal is no reason to stop watching
+            terminal.tell(line)
+
+    with terminal.progress() as progress:
+        result = space.watch(once=once, stop=stopping, report=report, progress=progress)
+    if once or terminal.as_json:
+        terminal.answer(result, terminal.say("watch.once", count=result.notes))
+
+
+def _watcher_line(terminal: Terminal, watcher: "WatcherStatus") -> str:
+    return terminal.say("watcher.running" if watcher.running else "watcher.stopped", pid=watcher.pid)
+
+
+@options.command()
+def start(terminal: Terminal) -> None:
+    """Run the watcher in the background. Harmless if it runs."""
+    result = terminal.space.start()
+    terminal.answer(result, _watcher_line(terminal, result))
+
+
+@options.command()
+def stop(terminal: Terminal) -> None:
+    """End the watcher."""
+    result = terminal.space.stop()
+    terminal.answer(result, _watcher_line(terminal, result))
+
+
+@click.group()
+def service() -> None:
+    """Start the watcher at login, and again after a crash."""
+
+
+@options.command(service)
+@click.option("--dry-run", is_flag=True, help="Only print the definition.")
+def install(terminal: Terminal, dry_run: bool) -> None:
+    """Register a systemd user unit, a launchd agent or a scheduled task."""
+    result = terminal.space.service_install(dry_run=dry_run)
+    done = terminal.say("service.installed", manager=result.manager, file=result.file)
+    terminal.answer(result, f"{result.file}\n\n{result.definition}" if dry_run else done, *result.warnings)
+
+
+@options.command(service)
+def uninstall(terminal: Terminal) -> None:
+    """Remove it, and end its watcher."""
+    result = terminal.space.service_uninstall()
+    terminal.answer(result, terminal.say("service.removed", manager=result.manager))
+
+
+def _show_status(terminal: Terminal, result: "Status", all_well: str = "") -> None:
+    channels = [
+        terminal.say("status.channel", name=name, count=channel.pending)
+        + (f" · {channel.last_error}" if channel.last_error else "")
+        for name, channel in result.channels.items()
+    ]
+    counts = (
+        ", ".join(f"{name} {count}" for name, count in counted.items()) or "–"
+        for counted in (result.unread, result.tasks)
+    )
+    space, config, unread, tasks, phone = terminal.say("status.rows").split("|")
+    rows = [(space, result.space), (config, result.config), *zip((unread, tasks), counts, strict=True)]
+    rows += [(phone, line) for line in channels or ["–"]]
+    terminal.answer(
+        result,
+        _watcher_line(terminal, result.watcher),
+        terminal.table((), rows),
+        terminal.problems(result.problems) or all_well,
+    )
+
+
+@options.command()
+def status(terminal: Terminal) -> None:
+    """How things stand: watcher, inboxes, tasks and channels."""
+    _show_status(terminal, terminal.space.status())
+
+
+@options.command()
+def doctor(terminal: Terminal) -> None:
+    """What is wrong, and how to mend it."""
+    result = terminal.space.doctor()
+    _show_status(terminal, result, "\n" + terminal.say("doctor.fine"))
+
+
+@options.command()
+@click.option("--trace", metavar="TRACE", help="Only one thread, from the first note to the last push.")
+@click.option(
+    "--limit", type=click.IntRange(0), metavar="N", default=200, help="The latest N events. Default: 200."
+)
+def history(terminal: Terminal, trace: str | None, limit: int) -> None:
+    """List changes, pushes, claims and runs, in order."""
+    result = terminal.space.history(trace=trace, limit=limit)
+    rows = [
+        (
+            local_time(parse_utc(e.at) or 0),
+            e.trace[:8],
+            e.kind,
+            e.actor or e.detail.get("channel", ""),
+            e.title or e.detail.get("code", ""),
+        )
+        for e in result.events
+    ]
+    terminal.answer(result, terminal.table((), rows) if rows else terminal.say("history.none"))

@@ -1,0 +1,138 @@
+"""`init`: write the configuration, adopt what exists, create what is missing. Overwrites nothing."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from vaultcollab import locations
+from vaultcollab.config import model
+from vaultcollab.config.edit import edit_config, save_config, spelt_key
+from vaultcollab.config.load import load_config, parse_config
+from vaultcollab.config.model import Config
+from vaultcollab.config.values import WrongValueError, check_agents
+from vaultcollab.context import check_places
+from vaultcollab.errors import UsageError
+from vaultcollab.notes.names import match_name, nfc
+from vaultcollab.notes.note import parse_note
+from vaultcollab.vault.files import confined, is_inside, read_content
+from vaultcollab.vault.layout import Layout, is_ignored, original_of
+from vaultcollab.vault.writing import create_file
+from vaultcollab.words import LANGUAGES, system_language
+
+_FOOTERS_SAMPLED = 300
+
+
+@dataclass(frozen=True)
+class Initialised:
+    config: str
+    space: str
+    language: str
+    agents: list[str]
+    adopted: bool
+    created: list[str]
+
+
+def init(
+    vault: Path, file: Path, state_root: Path, language: str | None, agents: Sequence[str]
+) -> Initialised:
+    vault = Path(os.path.realpath(vault.expanduser()))
+    if language not in (None, *LANGUAGES):
+        raise UsageError("usage.language")
+    if not (vault.is_dir() or (vault.parent.is_dir() and not vault.exists())):
+        raise UsageError("not_found.file", file=vault)
+    if file.exists():
+        config = _extend(load_config(file), vault, language, agents)
+        check_places(config, state_root)
+    else:
+        language = language or model.detect_language(vault, None) or system_language()
+        names = _checked([*agents, *_agents_found(vault, language)]) or model.DEFAULT_AGENTS
+        values = {"vault": _yaml(str(vault)), "language": language, "agents": _yaml(names)}
+        text = Template(locations.template(language, "config.yaml")).substitute(values)
+        check_places(parse_config(text, file), state_root)
+        config = save_config(file, text)
+    root = config.vault / config.space
+    adopted = root.is_dir()
+    created = _create_missing(config, root) if config.primary else []  # else a sync tool brings them
+    return Initialised(str(file), str(root), config.language, list(config.agents), adopted, created)
+
+
+def _yaml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _checked(names: Sequence[str]) -> tuple[str, ...]:
+    distinct: list[str] = []
+    for name in names:
+        if match_name(name, distinct) not in distinct:
+            distinct.append(name)
+    try:
+        return check_agents(tuple(distinct)) if distinct else ()
+    except WrongValueError as wrong:
+        raise UsageError("usage.agent", what=wrong.phrase) from None
+
+
+def _extend(config: Config, vault: Path, language: str | None, agents: Sequence[str]) -> Config:
+    if config.vault != vault or language not in (None, config.language):
+        raise UsageError("config.other_vault", file=config.file, vault=config.vault, language=config.language)
+    names = _checked([*config.agents, *agents])
+    if names == config.agents:
+        return config
+
+    def add(document: dict[str, Any]) -> None:
+        document[spelt_key(document, "agents")] = list(names)
+
+    return edit_config(config.file, add)
+
+
+def _is_agent_name(name: str) -> bool:
+    try:
+        return bool(check_agents((name,)))
+    except WrongValueError:
+        return False
+
+
+def _agents_found(vault: Path, language: str) -> list[str]:
+    """By the folders and letters that bear their names; failing those, by their footers."""
+    root = vault / model.DEFAULT_SPACE[language]
+    if not root.is_dir() or not is_inside(vault, root):
+        return []
+    patterns = (model.DEFAULT_TARGETS[language][target] for target in model.PER_AGENT_TARGETS)
+    pattern = "|".join(re.escape(path).replace(re.escape("{agent}"), "(.+)") for path in patterns)
+    entries = sorted(
+        nfc(name) for name in os.listdir(root) if not is_ignored(name) and original_of(name) == name
+    )
+    names = [match[match.lastindex or 0] for name in entries if (match := re.fullmatch(pattern, name))]
+    signers = Counter[str]()
+    for _, note in zip(range(_FOOTERS_SAMPLED), root.rglob("*.md"), strict=False):
+        if note.is_file() and is_inside(vault, note) and os.access(note, os.R_OK):
+            signers.update({r.name for r in parse_note(read_content(note).data or b"").receipts if r.closing})
+    # A name that signed only once, beside agents that have folders, is more likely a slip.
+    names += sorted(name for name, count in signers.items() if name and (count > 1 or not names))
+    return [name for name in names if _is_agent_name(name)]
+
+
+def _create_missing(config: Config, root: Path) -> list[str]:
+    layout = Layout(config)
+    created = []
+    for folder in layout.folders:
+        if not os.path.lexists(root / folder):
+            confined(config.vault, root / folder).mkdir(parents=True)
+            created.append(f"{folder}/")
+    starters = {path: (f"{place.target}.md", place.owner) for path, place in layout.single_notes.items()}
+    if f"{layout.path('rules')}/" in created:
+        name = {"zh": "协作规则.md", "en": "Working Together.md"}[config.language]
+        starters[f"{layout.path('rules')}/{name}"] = ("rules.md", "")
+    for path, (template, agent) in starters.items():
+        status = f"{config.space}/{layout.status_note.removesuffix('.md')}"
+        text = Template(locations.template(config.language, f"space/{template}")).substitute(
+            agent=agent, status=status
+        )
+        if not os.path.lexists(root / path) and create_file(confined(config.vault, root / path), text):
+            created.append(path)
+    return created

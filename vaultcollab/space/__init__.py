@@ -1,0 +1,14 @@
+"""The one API. It only delegates, and loads each part when it is first used, to start quickly."""
+
+from vaultcollab.space.mail import MailVerbs
+from vaultcollab.space.running import RunningVerbs
+from vaultcollab.space.tasks import TaskVerbs
+
+
+class Space(MailVerbs, TaskVerbs, RunningVerbs):
+    """A collaboration space: `Space.open(config_path)`.
+
+    Every verb works with the watcher stopped, is current when it answers, returns a frozen
+    dataclass with the fields of the command's JSON, and fails with a `VaultcollabError`.
+    A duration is a number of seconds, or text such as "30m".
+    """

@@ -1,0 +1,108 @@
+"""Opening a space, and what every verb does before and after its own work."""
+
+from __future__ import annotations
+
+import functools
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
+
+from vaultcollab import locations
+from vaultcollab.config.load import load_config
+from vaultcollab.config.model import parse_duration
+from vaultcollab.context import Context
+from vaultcollab.errors import UsageError, VaultcollabError, explain
+from vaultcollab.scan.refresh import refresh
+from vaultcollab.words import system_language
+
+if TYPE_CHECKING:
+    from vaultcollab.setup.init import Initialised
+
+AnyPath = str | os.PathLike[str]
+Duration = float | str
+_P = ParamSpec("_P")
+_Result = TypeVar("_Result")
+_Self = TypeVar("_Self", bound="OpenSpace")
+
+
+class OpenSpace:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+
+    @classmethod
+    def open(
+        cls,
+        config_path: AnyPath | None = None,
+        *,
+        state_dir: AnyPath | None = None,
+        clock: Callable[[], float] = time.time,
+    ) -> Self:
+        """Without a path: `VAULTCOLLAB_CONFIG`, else the platform's configuration folder."""
+        config = load_config(locations.config_file(config_path))
+        try:
+            return cls(Context(config, locations.state_root(state_dir), clock))
+        except (VaultcollabError, OSError) as error:
+            raise explain(error, config.language)  # noqa: B904 (`explain` keeps the cause)
+
+    @staticmethod
+    def init(
+        vault: AnyPath,
+        config_path: AnyPath | None = None,
+        *,
+        language: str | None = None,
+        agents: tuple[str, ...] | list[str] = (),
+        state_dir: AnyPath | None = None,
+    ) -> Initialised:
+        """Write the configuration, adopt what exists, and create what is missing."""
+        from vaultcollab.setup.init import init
+
+        try:
+            return init(
+                Path(vault),
+                locations.config_file(config_path),
+                locations.state_root(state_dir),
+                language,
+                agents,
+            )
+        except (VaultcollabError, OSError) as error:
+            raise explain(error, language if language in ("zh", "en") else system_language())  # noqa: B904
+
+    @property
+    def language(self) -> str:
+        return self._ctx.config.language
+
+    @property
+    def vault(self) -> Path:
+        return self._ctx.config.vault
+
+    def close(self) -> None:
+        """Let go of the journal. A later verb opens it again."""
+        self._ctx.journal.database.close()
+
+    def _current(self) -> Context:
+        refresh(self._ctx)
+        return self._ctx
+
+
+def verb(method: Callable[Concatenate[_Self, _P], _Result]) -> Callable[Concatenate[_Self, _P], _Result]:
+    @functools.wraps(method)
+    def explained(self: _Self, /, *args: _P.args, **kwargs: _P.kwargs) -> _Result:
+        try:
+            return method(self, *args, **kwargs)
+        except (VaultcollabError, OSError) as error:
+            raise explain(error, self.language)  # noqa: B904
+
+    return explained
+
+
+def seconds(duration: Duration, what: str) -> float:
+    """A bare number counts as seconds here, though not in the configuration."""
+    text = str(duration).strip()
+    parsed = (
+        parse_duration(f"{text}s" if text[-1:].isdigit() else text) if isinstance(duration, str) else duration
+    )
+    if parsed is None or not parsed >= 0:
+        raise UsageError("usage.duration", what=what)
+    return parsed

@@ -1,0 +1,95 @@
+"""The verbs of mail."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
+from vaultcollab.scan.lookup import find_note
+from vaultcollab.scan.refresh import Progress, refresh
+from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
+
+if TYPE_CHECKING:
+    from vaultcollab.mail.ack import Acked
+    from vaultcollab.mail.check import Check
+    from vaultcollab.mail.history import History
+    from vaultcollab.mail.post import Posted
+    from vaultcollab.mail.read import NoteText
+
+
+class MailVerbs(OpenSpace):
+    @verb
+    def inbox(self, agent: str, *, limit: int = PAGE) -> Inbox:
+        """What the agent has not read, letters and tasks first."""
+        return list_inbox(self._current(), self._ctx.agent(agent), limit)
+
+    @verb
+    def read(self, note: str, agent: str, *, full: bool = False) -> NoteText:
+        """The note, or what changed since the agent last acked it."""
+        from vaultcollab.mail.read import read_note
+
+        ctx = self._current()
+        return read_note(ctx, find_note(ctx, str(note)), ctx.agent(agent), full=full)
+
+    @verb
+    def ack(self, notes: str | Sequence[str], agent: str, *, version: str | None = None) -> Acked:
+        """Write receipts, for all of the notes or for none."""
+        from vaultcollab.mail.ack import ack_notes
+
+        ctx = self._current()
+        rows = [find_note(ctx, str(note)) for note in ([notes] if isinstance(notes, str) else notes)]
+        return ack_notes(ctx, rows, ctx.agent(agent), version)
+
+    @verb
+    def ack_all(self, agent: str) -> Acked:
+        """Empty the inbox, but for notes that changed after the agent read them."""
+        from vaultcollab.mail.ack import ack_all
+
+        return ack_all(self._current(), self._ctx.agent(agent))
+
+    @verb
+    def post(
+        self,
+        text: str,
+        agent: str,
+        *,
+        to: str | Sequence[str] = (),
+        title: str | None = None,
+        target: str | None = None,
+        reply_to: str | None = None,
+    ) -> Posted:
+        """A new note, or an addition to a letter or the board."""
+        from vaultcollab.mail.post import post
+
+        ctx = self._current()
+        return post(
+            ctx, text, ctx.agent(agent), to, title, target, find_note(ctx, reply_to) if reply_to else None
+        )
+
+    @verb
+    def wait(self, agent: str, *, timeout: Duration | None = None, limit: int = PAGE) -> Inbox:
+        """Block until the agent has something unread."""
+        from vaultcollab.watch.waiting import wait_for_mail
+
+        patience = None if timeout is None else seconds(timeout, "timeout")
+        return wait_for_mail(self._current(), self._ctx.agent(agent), patience, limit)
+
+    @verb
+    def check(self, agent: str | None = None, *, progress: Progress | None = None) -> Check:
+        """Read all eight targets afresh, trusting no index."""
+        from vaultcollab.mail.check import check_targets
+        from vaultcollab.watch.generated import write_after_command
+
+        ctx = self._ctx
+        agents = [ctx.agent(agent)] if agent else list(ctx.config.agents)
+        refresh(ctx, afresh=True, progress=progress)
+        write_after_command(ctx, state=True)
+        return check_targets(ctx, agents)
+
+    @verb
+    def history(self, *, trace: str | None = None, limit: int = 200) -> History:
+        """The latest changes, pushes, claims and runs, oldest first."""
+        from vaultcollab.mail.history import history
+
+        return history(self._current(), trace, limit)

@@ -1,0 +1,139 @@
+"""The verbs of the watcher, the channels and the agents' hosts."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaultcollab.config.load import load_config
+from vaultcollab.context import Context
+from vaultcollab.scan.lookup import find_note
+from vaultcollab.scan.refresh import Progress
+from vaultcollab.space.base import AnyPath, OpenSpace, verb
+
+if TYPE_CHECKING:
+    from vaultcollab.agents.calls import Resumed
+    from vaultcollab.agents.connect import Connection
+    from vaultcollab.push.channels import ChannelInfo, Channels, ChannelTests
+    from vaultcollab.watch.once import Watched
+    from vaultcollab.watch.process import WatcherStatus
+    from vaultcollab.watch.service import ServiceChange
+    from vaultcollab.watch.status import Status
+
+
+class RunningVerbs(OpenSpace):
+    @verb
+    def watch(
+        self,
+        *,
+        once: bool = False,
+        stop: threading.Event | None = None,
+        report: Callable[[str], None] = lambda line: None,
+        progress: Progress | None = None,
+    ) -> Watched:
+        """Run until `stop` is set. `report` gets what a terminal would show."""
+        from vaultcollab.watch.watching import watch
+
+        return watch(self._ctx, once=once, stop=stop or threading.Event(), report=report, progress=progress)
+
+    @verb
+    def start(self) -> WatcherStatus:
+        """Run the watcher in the background. Harmless if it runs."""
+        from vaultcollab.watch.process import start
+
+        return start(self._ctx)
+
+    @verb
+    def stop(self) -> WatcherStatus:
+        from vaultcollab.watch.process import stop
+
+        return stop(self._ctx)
+
+    @verb
+    def service_install(self, *, dry_run: bool = False) -> ServiceChange:
+        from vaultcollab.watch.service import install
+
+        return install(self._ctx, dry_run=dry_run)
+
+    @verb
+    def service_uninstall(self) -> ServiceChange:
+        from vaultcollab.watch.service import uninstall
+
+        return uninstall(self._ctx)
+
+    @verb
+    def status(self) -> Status:
+        from vaultcollab.watch.status import status
+
+        return status(self._ctx)
+
+    @verb
+    def doctor(self) -> Status:
+        from vaultcollab.setup.doctor import doctor
+
+        return doctor(self._ctx)
+
+    def _reconfigured(self, result: ChannelInfo) -> ChannelInfo:
+        self.close()
+        self._ctx = Context(load_config(self._ctx.config.file), self._ctx.state_root, self._ctx.clock)
+        return result
+
+    @verb
+    def channel_add(self, name: str, url: str) -> ChannelInfo:
+        """`url` is an apprise URL, or the webhook URL that the service shows."""
+        from vaultcollab.push.channels import add_channel
+
+        return self._reconfigured(add_channel(self._ctx, name, url))
+
+    @verb
+    def channel_remove(self, name: str) -> ChannelInfo:
+        from vaultcollab.push.channels import remove_channel
+
+        return self._reconfigured(remove_channel(self._ctx, name))
+
+    @verb
+    def channel_list(self) -> Channels:
+        from vaultcollab.push.channels import list_channels
+
+        return list_channels(self._ctx)
+
+    @verb
+    def channel_test(self, name: str | None = None) -> ChannelTests:
+        """Send a message through that channel, or through each."""
+        from vaultcollab.push.channels import try_channels
+
+        return try_channels(self._ctx, name)
+
+    @verb
+    def connect(
+        self, host: str, agent: str, *, project: AnyPath = ".", dry_run: bool = False, remove: bool = False
+    ) -> Connection:
+        from vaultcollab.agents.connect import connect
+        from vaultcollab.agents.hosts import host_named
+
+        name = self._ctx.agent(agent, allow_user=False)
+        return connect(self._ctx, host_named(host), name, Path(project), dry_run=dry_run, remove=remove)
+
+    @verb
+    def hook(self, agent: str, conversation: str, moment: str) -> str:
+        """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
+        from vaultcollab.agents.notice import take_news
+
+        ctx = self._ctx
+        if not ctx.writable and moment not in ("start", "prompt"):
+            return ""  # nothing can be remembered, so it would repeat itself after every tool
+        if moment == "start" and ctx.config.autostart and ctx.writable:
+            from vaultcollab.watch.process import revive
+
+            revive(ctx)
+        return take_news(self._current(), ctx.agent(agent), conversation)
+
+    @verb
+    def resume(self, note: str | None = None) -> Resumed:
+        """Wake agents again for that note's thread, or for all."""
+        from vaultcollab.agents.calls import resume
+
+        ctx = self._current()
+        return resume(ctx, find_note(ctx, note) if note else None)

@@ -1,0 +1,202 @@
+"""The verbs of tasks and reviews."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from vaultcollab import signals
+from vaultcollab.context import Context
+from vaultcollab.space.base import AnyPath, Duration, OpenSpace, seconds, verb
+
+if TYPE_CHECKING:
+    from vaultcollab.tasks.cards import Rejection
+    from vaultcollab.tasks.leases import Claim
+    from vaultcollab.tasks.reviews import ReviewRequest, SignOff
+    from vaultcollab.tasks.steps import Controlled, Plan
+    from vaultcollab.tasks.views import TaskDetail, TaskInfo, TaskList
+
+
+class TaskVerbs(OpenSpace):
+    def _current_tasks(self) -> Context:
+        from vaultcollab.tasks.log import follow_renames
+
+        follow_renames(ctx := self._current())
+        return ctx
+
+    @contextmanager
+    def _changing(self) -> Iterator[Context]:
+        """Even a refusal can change a task, as when it finds a review stale."""
+        from vaultcollab.watch.generated import write_after_command
+
+        ctx = self._current_tasks()
+        try:
+            yield ctx
+        finally:
+            if not signals.is_beating(str(ctx.state)):
+                write_after_command(ctx)
+
+    @verb
+    def task_new(
+        self,
+        title: str,
+        agent: str,
+        *,
+        to: str | Sequence[str] = (),
+        body: str = "",
+        after: Sequence[str] = (),
+        priority: str | None = None,
+    ) -> TaskInfo:
+        from vaultcollab.tasks.cards import new_task
+
+        with self._changing() as ctx:
+            return new_task(
+                ctx, title, ctx.agent(agent), to, body, [after] if isinstance(after, str) else after, priority
+            )
+
+    @verb
+    def task_list(self, *, status: str | None = None) -> TaskList:
+        from vaultcollab.tasks.views import list_tasks
+
+        return list_tasks(self._current_tasks(), status)
+
+    @verb
+    def task_show(self, task: str) -> TaskDetail:
+        from vaultcollab.tasks.catalog import find_task
+        from vaultcollab.tasks.views import show_task
+
+        return show_task(ctx := self._current_tasks(), find_task(ctx, task))
+
+    @verb
+    def task_claim(self, task: str | None, agent: str, *, ttl: Duration | None = None) -> Claim:
+        """That task or review; with None, the agent's next one."""
+        from vaultcollab.tasks.leases import DEFAULT_TTL, claim
+
+        with self._changing() as ctx:
+            return claim(ctx, task, ctx.agent(agent), DEFAULT_TTL if ttl is None else seconds(ttl, "ttl"))
+
+    @verb
+    def task_renew(self, task: str, token: str, *, ttl: Duration | None = None) -> TaskInfo:
+        from vaultcollab.tasks.leases import renew
+
+        with self._changing() as ctx:
+            return renew(ctx, task, token, None if ttl is None else seconds(ttl, "ttl"))
+
+    def _as_holder(self, task: str, token: str, kind: str, text: str) -> TaskInfo:
+        from vaultcollab.tasks.leases import as_holder
+
+        with self._changing() as ctx:
+            return as_holder(ctx, task, token, kind, text)
+
+    @verb
+    def task_release(self, task: str, token: str, text: str = "") -> TaskInfo:
+        return self._as_holder(task, token, "released", text)
+
+    @verb
+    def task_log(self, task: str, token: str, text: str) -> TaskInfo:
+        return self._as_holder(task, token, "logged", text)
+
+    @verb
+    def task_submit(self, task: str, token: str, text: str) -> TaskInfo:
+        return self._as_holder(task, token, "submitted", text)
+
+    @verb
+    def task_control(self, task: str, token: str, reply: str) -> Controlled:
+        """Log an agent's reply, and act on the control envelope in it."""
+        from vaultcollab.tasks.steps import control_task
+
+        with self._changing() as ctx:
+            return control_task(ctx, task, token, reply)
+
+    @verb
+    def task_plan(self, task: str, agent: str, patch: Mapping[str, object] | str) -> Plan:
+        from vaultcollab.tasks.steps import plan_task
+
+        with self._changing() as ctx:
+            return plan_task(ctx, task, ctx.agent(agent), patch)
+
+    @verb
+    def task_accept(self, task: str, agent: str, text: str = "") -> TaskInfo:
+        from vaultcollab.tasks.cards import accept
+
+        with self._changing() as ctx:
+            return accept(ctx, task, ctx.agent(agent), text)
+
+    @verb
+    def task_reject(self, task: str, agent: str, reason: str) -> Rejection:
+        from vaultcollab.tasks.cards import reject
+
+        with self._changing() as ctx:
+            return reject(ctx, task, ctx.agent(agent), reason)
+
+    @verb
+    def task_cancel(self, task: str, agent: str, text: str = "") -> TaskInfo:
+        from vaultcollab.tasks.cards import cancel
+
+        with self._changing() as ctx:
+            return cancel(ctx, task, ctx.agent(agent), text)
+
+    @verb
+    def review_request(
+        self,
+        files: Sequence[AnyPath],
+        agent: str,
+        *,
+        to: str,
+        title: str,
+        checks: Sequence[str] = (),
+        body: str = "",
+        task: str | None = None,
+    ) -> ReviewRequest:
+        """With `task`, the review joins that task's trace."""
+        from vaultcollab.tasks.reviews import request
+
+        with self._changing() as ctx:
+            return request(
+                ctx,
+                [files] if isinstance(files, str) else files,
+                ctx.agent(agent),
+                to,
+                title,
+                checks,
+                body,
+                task,
+            )
+
+    @verb
+    def review_verdict(
+        self,
+        review: str,
+        token: str,
+        verdict: str,
+        text: str = "",
+        *,
+        passed: Mapping[str, str] | None = None,
+        failed: Mapping[str, str] | None = None,
+    ) -> TaskInfo:
+        """`passed` and `failed` map a checkpoint's number or text to the evidence."""
+        from vaultcollab.tasks.reviews import Answer, give_verdict
+
+        given = ((True, passed or {}), (False, failed or {}))
+        answers = [
+            Answer(str(check), ok, evidence) for ok, checks in given for check, evidence in checks.items()
+        ]
+        with self._changing() as ctx:
+            return give_verdict(ctx, review, token, verdict, text, answers)
+
+    @verb
+    def review_signoff(
+        self, review: str, agent: str = "user", text: str = "", *, reject: bool = False
+    ) -> SignOff:
+        from vaultcollab.tasks.reviews import sign_off
+
+        with self._changing() as ctx:
+            return sign_off(ctx, review, ctx.agent(agent), reject, text)
+
+    @verb
+    def review_verify(self, review: str) -> TaskInfo:
+        """Refused unless the review is approved and signed, and its files are unchanged."""
+        from vaultcollab.tasks.reviews import verify
+
+        return verify(self._current(), review)

@@ -1,0 +1,138 @@
+"""File events. They only ask for a scan, and when they cannot be trusted, polling takes over."""
+
+import logging
+import os
+import threading
+import time
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import BaseObserver
+
+from vaultcollab.context import Context
+from vaultcollab.vault.layout import is_ignored
+from vaultcollab.vault.listing import key_of
+
+log = logging.getLogger(__name__)
+
+_QUIET_FOR = 0.04  # just after an event, a file is usually still empty
+_LONGEST_BURST = 0.5
+_MOST_PATHS = 500  # beyond this, a full scan is the quicker one
+_SILENT_AFTER = 3
+_DISTRUSTED_FOR = 3600
+_RESTART_EVERY = 60
+# Not opening and closing: a scan's own reading would cause those.
+_WANTED: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileDeletedEvent, events.FileMovedEvent),
+    *(events.FileAttribEvent, events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+    events.EventsLostEvent,
+]
+
+
+class Listener(events.FileSystemEventHandler):
+    def __init__(self, ctx: Context, alarm: threading.Event) -> None:
+        self._ctx = ctx
+        self._alarm = alarm
+        self._lock = threading.Lock()
+        self._observer: BaseObserver | None = None
+        self._root = ""
+        self._identity: tuple[int, int] | None = None
+        self._paths: set[str] = set()
+        self._asked = self._everything = self._root_gone = False
+        self._heard_at = self._retry_at = self._distrusted_until = float("-inf")
+        self._expected_since: float | None = None
+
+    @property
+    def polling(self) -> bool:
+        return self._observer is None or time.monotonic() < self._distrusted_until
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        """Runs in the observer's thread, which an exception would end."""
+        with self._lock:
+            self._heard_at = time.monotonic()
+            if isinstance(event, events.EventsLostEvent):
+                self._asked = self._everything = True
+            for path in filter(None, map(os.fsdecode, (event.src_path, event.dest_path))):
+                self._note(path.removeprefix(self._root).replace(os.sep, "/").strip("/"), event)
+        if self._asked:
+            self._alarm.set()
+
+    def _note(self, spelling: str, event: events.FileSystemEvent) -> None:
+        layout, path = self._ctx.layout, key_of(spelling)
+        self._root_gone |= not path and event.event_type in ("deleted", "moved")
+        if not event.is_directory and layout.place(path):
+            self._asked = True
+            self._everything |= len(self._paths) >= _MOST_PATHS
+            if not self._everything:
+                self._paths.add(spelling)
+        elif layout.is_ledger(path):
+            self._asked = True
+        # Windows cannot say whether what was deleted was a folder.
+        elif (event.is_directory or path in layout.folders) and not any(map(is_ignored, path.split("/"))):
+            self._asked = self._everything = True
+
+    def take(self) -> tuple[bool, set[str] | None]:
+        """Whether a scan is asked for, and of which files; None for all."""
+        began = time.monotonic()
+        while self._asked and time.monotonic() < min(self._heard_at + _QUIET_FOR, began + _LONGEST_BURST):
+            time.sleep(_QUIET_FOR / 4)
+        with self._lock:
+            taken = self._asked, None if self._everything else self._paths
+            self._asked, self._everything, self._paths = False, False, set()
+        return taken
+
+    def expect_event(self, since: float) -> None:
+        """Something is known to have changed after that monotonic time, so silence means deafness."""
+        if self._expected_since is None and self._heard_at < since:
+            self._expected_since = time.monotonic()
+
+    def heal(self) -> None:
+        """Start or restart the observer if need be. Call about once a second."""
+        now = time.monotonic()
+        if self._expected_since is not None and now > self._expected_since + _SILENT_AFTER:
+            deaf, self._expected_since = self._heard_at < self._expected_since - _SILENT_AFTER, None
+            if deaf and not self.polling:
+                log.warning(
+                    "%s", self._ctx.say("cli.watch.polling", reason=self._ctx.say("cli.watch.no_events"))
+                )
+                self._distrusted_until = now + _DISTRUSTED_FOR
+                self.close()
+        identity = self._root_identity()
+        observer = self._observer
+        alive = observer and observer.is_alive() and all(emitter.is_alive() for emitter in observer.emitters)
+        if (
+            identity != self._identity
+            or self._root_gone
+            or (not alive and identity and now >= self._retry_at)
+        ):
+            self._restart(identity)
+
+    def _root_identity(self) -> tuple[int, int] | None:
+        try:
+            status = self._ctx.root.stat()
+        except OSError:
+            return None  # the scan reports it
+        return status.st_dev, status.st_ino
+
+    def _restart(self, identity: tuple[int, int] | None) -> None:
+        self.close()
+        self._identity, self._root, self._root_gone = identity, os.path.realpath(self._ctx.root), False
+        if identity:
+            observer = Observer()
+            try:
+                observer.schedule(self, self._root, recursive=True, event_filter=_WANTED)
+                observer.start()
+                self._observer = observer
+            except OSError as error:  # such as an exhausted watch limit
+                if self._retry_at < 0:
+                    log.warning("%s", self._ctx.say("cli.watch.polling", reason=error))
+                self._retry_at = time.monotonic() + _RESTART_EVERY
+                observer.unschedule_all()
+        with self._lock:
+            self._asked = self._everything = True  # for what happened while nobody listened
+
+    def close(self) -> None:
+        if observer := self._observer:
+            self._observer = None
+            observer.stop()
+            observer.join(2)

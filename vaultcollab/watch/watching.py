@@ -1,0 +1,50 @@
+"""`watch`: take the space's lock, open the log, and run once or for good."""
+
+import logging
+import threading
+
+from vaultcollab.context import Context
+from vaultcollab.scan.refresh import Progress
+from vaultcollab.watch.logfile import logging_to
+from vaultcollab.watch.loop import Watcher
+from vaultcollab.watch.once import Watched, summary, watch_once
+from vaultcollab.watch.process import sole_watcher, stop_file
+from vaultcollab.watch.reloading import Reloader
+from vaultcollab.watch.rounds import Report
+
+log = logging.getLogger(__name__)
+
+
+def watch(
+    ctx: Context, *, once: bool, stop: threading.Event, report: Report, progress: Progress | None
+) -> Watched:
+    reloader = Reloader(ctx)
+    with logging_to(lambda: reloader.ctx, report):
+        while True:
+            with sole_watcher(ctx := reloader.ctx):
+                _greet(ctx, report, once)
+                if once:
+                    return watch_once(ctx, report, progress)
+                _end_leftovers(ctx)
+                Watcher(reloader, report, progress).run(
+                    lambda: stop.is_set() or stop_file(reloader.ctx).exists()
+                )
+            if reloader.ctx.state == ctx.state:
+                log.info("%s", ctx.say("cli.watch.stopped"))
+                return summary(reloader.ctx)
+
+
+def _greet(ctx: Context, report: Report, once: bool) -> None:
+    if not once:
+        log.info("%s", ctx.say("cli.watch.started", space=ctx.root))
+    if not ctx.config.primary:
+        report(ctx.say("cli.watch.secondary"))
+    elif not ctx.config.channels:
+        report(ctx.say("cli.watch.no_channel"))
+
+
+def _end_leftovers(ctx: Context) -> None:
+    if ctx.journal.waking.runs_since(ctx.clock()):
+        from vaultcollab.agents.waker import end_leftovers
+
+        end_leftovers(ctx)

@@ -1,0 +1,25 @@
+"""What can be wrong with one key of the configuration."""
+
+WORDS = {
+    "problem": ("line {line}, {key}: {what}", "第 {line} 行，{key}：{what}"),
+    "syntax": ("this is not YAML. Indent with spaces, and follow each key with an ASCII colon and a space", "这不是合法的 YAML。请用空格缩进，键后面用英文冒号加一个空格"),
+    "backslash": ("inside double quotes a backslash is an escape. Use single quotes, or forward slashes", "双引号里的反斜杠是转义符。请改用单引号或正斜杠"),
+    "mapping": ("must be lines of `key: value`", "必须是“键: 值”的形式"),
+    "repeated": ("is given twice", "写了两次"),
+    "required": ("is required", "必须填写"),
+    "unknown_key": ("is not a known key.{nearest}", "没有这个键。{nearest}"),
+    "unknown_agent": ("is not one of `agents`.{nearest}", "不在 agents 之中。{nearest}"),
+    "text": ("must be some text", "必须是一段文字"),
+    "flag": ("must be true or false", "必须是 true 或 false"),
+    "duration": ("must be a duration with its unit, such as 500ms, 3s, 5m or 1h", "必须是带单位的时长，如 500ms、3s、5m、1h"),
+    "positive": ("must be longer than 0", "必须大于 0"),
+    "number": ("must be a whole number, at least {least}", "必须是不小于 {least} 的整数"),
+    "choice": ("must be one of {options}.{nearest}", "必须是 {options} 之一。{nearest}"),
+    "hours": ("must be two times, such as 22:30-07:00", "必须是起止时间，如 22:30-07:00"),
+    "command": ("must be a list, such as [codex, exec], since no shell is used", "必须写成列表，如 [codex, exec]，因为不经过 shell"),
+    "inner_path": ("must be a relative path that stays inside the vault and is not hidden", "必须是仓库之内的相对路径，且不能是隐藏文件夹"),
+    "name": ('"{name}" cannot be part of a file name on every system', "“{name}”不能在所有系统上用作文件名"),
+    "name_taken": ('"{name}" is reserved, or is the same as another name', "“{name}”是保留名，或与其他名字重复"),
+    "placeholder": ("{{agent}} belongs in records, reviews and letters, and in no other target", "records、reviews、letters 必须含有 {{agent}}，其他目标不能含有"),
+    "same_path": ("has the same path as another target", "与另一个目标的路径相同"),
+}  # fmt: skip
