@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from vaultcollab.journal.database import Database
 
+MODIFIED = "CAST(substr(stamp, instr(stamp, ':') + 1) AS INTEGER)"  # a stamp's second part
 _TOMBSTONES_LAST = 7 * 86400
 _VERSION_STORE_BYTES = 64 * 1024 * 1024
 _TABLES_BY_PATH = ("notes", "problems", "versions", "unread", "receipts", "typed", "reads", "posts")
@@ -78,8 +79,7 @@ class Index:
         return self._select("role = ? AND +gone_at IS NULL", role)
 
     def newest(self, limit: int) -> list[NoteRow]:
-        mtime = "CAST(substr(stamp, instr(stamp, ':') + 1) AS INTEGER)"
-        return self._select(f"gone_at IS NULL AND role != 'log' ORDER BY {mtime} DESC LIMIT ?", limit)
+        return self._select(f"gone_at IS NULL AND role != 'log' ORDER BY {MODIFIED} DESC LIMIT ?", limit)
 
     def stamps(self) -> dict[str, str]:
         """A doubtful stamp comes as "", which matches nothing."""

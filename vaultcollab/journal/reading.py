@@ -4,9 +4,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from vaultcollab.journal.database import Database
+from vaultcollab.journal.index import MODIFIED
 
-_INBOX_ORDER = """CASE target WHEN 'letters' THEN 0 WHEN 'queue' THEN 1 WHEN 'reviews' THEN 2 ELSE 3 END,
-    notes.rowid DESC"""
+_INBOX_ORDER = f"""CASE target WHEN 'letters' THEN 0 WHEN 'queue' THEN 1 WHEN 'reviews' THEN 2 ELSE 3 END,
+    {MODIFIED} DESC, path"""
 
 
 class UnreadRow(NamedTuple):

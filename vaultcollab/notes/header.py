@@ -14,6 +14,8 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # The library's own boundary lets `\s*` swallow the blank lines after it.
 _HANDLER = YAMLHandler(fm_boundary=re.compile(r"^---[^\S\n]*$", re.MULTILINE))
 _KEY_LINE = re.compile(r"([^\s:：#\-][^:：]{0,80})[:：](.*)")
+# The parser gives up on these before it has said how deep they go.
+_BRACKETS = re.compile(rf"(?:[\[{{]\s*){{{MAX_DEPTH + 1}}}")
 _SYNONYMS = {"收件人": "to", "发件人": "from", "标题": "title", "状态": "status", "优先级": "priority"}
 
 
@@ -64,7 +66,7 @@ def split_header(text: str) -> tuple[Header, str]:
     if len(block.encode("utf-8", "replace")) > MAX_BYTES:
         return Header(raw, {}, refused=True), body
     try:
-        if _is_too_intricate(block):
+        if _BRACKETS.search(block) or _is_too_intricate(block):
             return Header(raw, {}, refused=True), body
         fields = _HANDLER.load(block, Loader=_LOADER)
     except (yaml.YAMLError, ValueError):

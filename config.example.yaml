@@ -1,0 +1,49 @@
+# Every key of vaultcollab's configuration. Only `vault` is required.
+# Keep the file private and outside the vault. Durations take ms, s, m and h.
+
+vault: ~/Notes                # the Obsidian vault; a relative path starts at this file
+language: zh                  # zh or en: folder names, footers and messages
+space: 07-智能体协作           # the vault's folder for all this; in English, Agent Collaboration
+agents: [Agent A, Agent B]    # a receipt with no name counts for the first
+
+# Renames any of the eight targets. records, reviews and letters need {agent}.
+targets:
+  queue: 任务队列
+  exchange: 交流记录
+  rules: 共享规则
+  records: "{agent}工作记录"
+  reviews: "{agent}审查"
+  credentials: 共享凭证库.md
+  board: 监督板.md
+  letters: 致{agent}.md
+
+primary: true                 # false on other synced machines: no generated files, pushes or waking
+machine: desktop              # this machine's name in the ledger and in logs; default: from its host name
+scan_every: 5m                # a full scan, besides file events
+still_after: 3s               # a note must rest this long before it is pushed or gets a footer
+autostart: true               # a hook restarts a dead watcher when a conversation starts
+
+# The ways to your phone. `vaultcollab channel add` writes these; see docs/phone.md.
+channels:
+  phone:
+    url: ${WECOM_URL}         # any apprise URL; ${NAME} is read from the environment when sending
+    cooldown: 1m              # further edits of one note within this go into one later push
+    retry_after: 5s           # the first retry; it doubles up to 15m
+    quiet_hours: 22:30-07:00  # local time; everything waits, and then goes as one digest. Default: none
+    targets: [queue, reviews, letters, board]  # default: all eight. Alerts always go
+    excerpts: true            # false: titles only
+    max_size: 2048            # of a message, in the service's own unit. Default: the service's limit
+    per_minute: 20            # default: the service's limit; 0 for none
+    per_day: 0                # default: the service's free quota; 0 for none
+
+# Agents that the watcher starts when something is addressed to them; see docs/agents.md.
+wake:
+  Agent B:
+    command: [codex, exec, --skip-git-repo-check, "-"]  # no shell; the notice comes on standard input
+    when: addressed           # by to:, a mention or a letter; or: anything
+    timeout: 30m              # then the whole process tree is ended
+    lease: 5m                 # on a task; renewed while the command runs
+    pass_env: [HTTPS_PROXY]   # variables to pass besides the allow-list
+    cwd: ~/code/project       # never in the vault. Default: a folder of its own in the state folder
+    runs_per_hour: 20         # further mail waits
+    tries: 3                  # runs for one note or task, before you are told

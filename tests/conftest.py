@@ -1,0 +1,63 @@
+import os
+import runpy
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import servers
+from tests.support.home import Home
+from tests.support.needs import PROJECT
+
+GUARD = PROJECT / "tests" / "support" / "guard"
+runpy.run_path(str(GUARD / "sitecustomize.py"))
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test, and nothing that it starts, can find the user's own configuration or state."""
+    for name in list(os.environ):
+        ours = name.startswith("VAULTCOLLAB_") and not name.startswith("VAULTCOLLAB_TEST")
+        if ours or name.startswith("XDG_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path / "user"))
+    monkeypatch.setenv("VAULTCOLLAB_CONFIG", str(tmp_path / "user" / "config.yaml"))
+    monkeypatch.setenv("VAULTCOLLAB_STATE_DIR", str(tmp_path / "user" / "state"))
+    monkeypatch.setenv("PYTHONPATH", str(GUARD))
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+
+
+@pytest.fixture
+def make_home(tmp_path):
+    with ExitStack() as stack:
+
+        def make(name="a", **settings):
+            made = Home(tmp_path / name, **settings)
+            stack.callback(lambda: made.space.close())
+            return made
+
+        yield make
+
+
+@pytest.fixture
+def home(make_home):
+    return make_home().settle_in()
+
+
+@pytest.fixture
+def phone():
+    with servers.phone() as recorder:
+        yield recorder
+
+
+@pytest.fixture
+def ntfy():
+    with servers.ntfy() as server:
+        yield server

@@ -1,0 +1,48 @@
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from tests.support.home import A, B
+from tests.support.needs import absent, program
+
+
+def test_the_npm_sdk_completes_mail_and_a_task(home):
+    node, modules = (
+        program("node"),
+        os.environ.get("VAULTCOLLAB_TEST_NODE_MODULES") or absent("the npm MCP SDK"),
+    )
+    client = shutil.copy(Path(__file__).with_name("mcp_client.mjs"), home.folder)
+    (home.folder / "node_modules").symlink_to(modules, target_is_directory=True)
+    for agent in (A, B):
+        (home.folder / agent).mkdir()
+        home.space.connect("claude", agent, project=home.folder / agent)
+    done = subprocess.run(
+        [node, client, *(home.folder / agent / ".mcp.json" for agent in (A, B))], capture_output=True
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    seen = json.loads(done.stdout)
+    assert len(json.dumps(seen["tools"], separators=(",", ":"))) < 8000
+    assert not any("sign" in tool["name"] for tool in seen["tools"]["tools"])
+    assert [note["path"] for note in seen["inbox"]["notes"]] == seen["ack"]["acked"] == [seen["post"]["path"]]
+    assert "你好" in seen["read"]["text"] and "claimed: " in seen["again"]["error"]
+    assert seen["submit"]["status"] == home.space.task_show(seen["claim"]["id"]).status == "submitted"
+
+
+def test_the_other_tools_reach_their_verbs(home):
+    from vaultcollab.doors.mcp import Tools
+
+    a, b = (Tools(lambda: home.space, agent) for agent in (A, B))
+    task = a.task_new("work")["id"]
+    a.task_plan(task, {"add_steps": [{"id": "1", "description": "all of it"}]})
+    token = b.task_claim()["token"]
+    for action in ("log", "renew", "control", "release"):
+        b.task_update(task, token, action, "STEP_DONE")
+    assert (
+        a.task_decide(task, "cancel")["status"] == "cancelled"
+        and a.task_show(task)["steps"][0]["status"] == "done"
+    )
+    review = a.review_request([str(home.root / "To Agent A.md")], B, "look", ("fine",))["id"]
+    b.review_verdict(review, b.task_claim(review)["token"], "APPROVED", passed={"1": "seen"})
+    assert [listed["verdict"] for listed in a.task_show(status="submitted")["tasks"]] == ["APPROVED"]

@@ -1,0 +1,105 @@
+import random
+import re
+import time
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.home import A
+from tests.support.services import SERVICES, ServerChan, WeCom
+from vaultcollab.config.model import TARGETS
+from vaultcollab.journal.events import EventRow
+from vaultcollab.push.message import Detail, compose
+from vaultcollab.push.services import service_of
+
+NOTE = "Exchange Log/note.md"
+
+
+def accounted_for(messages):
+    counts = (re.match(r"(\d+) (changes|项更新)", message) for message in messages)
+    return sum(int(count[1]) if count else 1 for count in counts)
+
+
+def test_500_long_chinese_titles_reach_wecom_in_one_message_that_fits(home, serve):
+    (wecom,) = serve(WeCom)
+    for number in range(500):
+        home.write(f"Exchange Log/{number}{'很长的中文标题' * 8}.md", f"第 {number} 篇的内容" * 30)
+    home.space.watch(once=True)
+    assert not wecom.refusals and len(wecom.messages) == 1 and accounted_for(wecom.messages) == 500
+    named, counted = wecom.messages[0].count("•"), int(re.search(r"and (\d+) more", wecom.messages[0])[1])
+    assert named > 5 and named + counted == 500
+
+
+def test_a_day_of_300_changes_stays_inside_every_quota(home, serve, turn):
+    mocks = serve(*SERVICES)
+    chance, started = random.Random(7), home.clock()
+    moments = sorted(chance.uniform(0, 14 * 3600) for _ in range(250)) + [14 * 3600 + n for n in range(50)]
+    for number, moment in enumerate(moments):
+        path = home.write(
+            f"Exchange Log/{number}.md", f"---\nto: {'user' if number % 40 == 39 else 'all'}\n---\n{number}"
+        )
+        if number % 100 == 0:
+            home.reopen()
+        turn(started + moment - home.clock(), only=[path])
+    for _ in range(24):
+        turn(1800)
+    for mock in mocks:
+        assert (mock.refusals, accounted_for(mock.messages)) == ([], 300), type(mock)
+    serverchan = mocks[SERVICES.index(ServerChan)]
+    assert any(4 * 3600 < at - started < 15 * 3600 for at in serverchan.accepted)
+
+
+def test_some_quota_is_kept_back_for_what_is_urgent(home, serve, turn):
+    (serverchan,) = serve(ServerChan)
+    for number in range(20):
+        home.write(f"Exchange Log/{number}.md", str(number))
+        turn(60)
+    assert len(serverchan.messages) == 2
+    home.space.post("May I deploy?", A, to="user")
+    turn()
+    assert "May I deploy?" in serverchan.messages[2] and accounted_for(serverchan.messages) == 21
+
+
+def test_cooldown_folds_typing_into_one_later_push(home, turn, phone):
+    home.configure(channels={"phone": phone.url})
+    for number in range(6):
+        home.append(NOTE, f"sentence {number}\n\n")
+        turn(5)
+    assert len(phone.messages) == 1
+    turn(60)
+    assert phone.messages[1].count("sentence") == 5 and len(phone.messages) == 2
+
+
+def test_quiet_hours_and_a_choice_of_targets(home, turn, phone):
+    hour = time.localtime(home.clock()).tm_hour
+    quiet = f"{(hour - 1) % 24}:00-{(hour + 2) % 24}:00"
+    home.configure(channels={"phone": {"url": phone.url, "quiet_hours": quiet, "targets": ["queue"]}})
+    home.write(NOTE, "chatter")
+    home.write("Task Queue/work.md", "work")
+    turn()
+    assert phone.messages == []
+    turn(3 * 3600)
+    assert [message.split("\n")[0] for message in phone.messages] == ["New task: work"]
+
+
+texts = st.text("字😀<@a\n&*", max_size=600)
+events = st.builds(
+    EventRow, st.just(0), st.sampled_from(["new", "edited", "submitted", "some-later-kind"]), texts, st.sampled_from(TARGETS), texts,
+    actor=st.just(A), trace=st.just(""), urgent=st.booleans(), excerpt=texts, detail=st.just({}),
+)  # fmt: skip
+
+
+def test_every_message_fits(home):
+    @given(
+        st.lists(events, min_size=1, max_size=30),
+        st.sampled_from(["wecombot", "ntfy", "schan", "tgram"]),
+        st.integers(300, 2048),
+    )
+    def check(batch, scheme, size):
+        service = service_of(f"{scheme}://key")._replace(size=size)
+        title, body, _ = compose(batch, home.ctx.config, service, Detail.EXCERPTS)
+        assert (
+            title and body and len(title) <= service.title_length and service.cost(f"{title}\n{body}") <= size
+        )
+
+    check()

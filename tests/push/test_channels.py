@@ -1,0 +1,94 @@
+import pytest
+
+from tests.support.services import WeCom
+from vaultcollab import RefusedError, UsageError
+from vaultcollab.push import replies
+from vaultcollab.push.replies import Reply, Result, judge
+
+BOT = "123456789:AAH" + "x" * 32
+
+
+@pytest.mark.parametrize(
+    ("pasted", "stored", "service", "per_day"),
+    [
+        ("https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=ab-12", "wecombot://ab-12", "WeCom bot", None),
+        ("https://oapi.dingtalk.com/robot/send?access_token=ab12", "dingtalk://ab12", "DingTalk", None),
+        ("https://open.feishu.cn/open-apis/bot/v2/hook/ab-12", "feishu://ab-12", "Feishu", None),
+        ("https://sctapi.ftqq.com/SCT1Tab12.send", "schan://SCT1Tab12", "ServerChan", 5),
+        (f"https://api.telegram.org/bot{BOT}/sendMessage?chat_id=-7", f"tgram://{BOT}/-7", "Telegram", None),
+        ("https://api.day.app/ab12/Hello", "barks://api.day.app/ab12", "Bark", None),
+        ("https://ntfy.sh/ab12", "ntfys://ntfy.sh/ab12", "ntfy", 250),
+        (
+            f"pushplus://{'a' * 32}?channel=clawbot",
+            f"pushplus://{'a' * 32}?channel=clawbot",
+            "WeChat ClawBot",
+            10,
+        ),
+    ],
+    ids=range(8),
+)
+def test_add_takes_the_url_that_the_service_shows(home, pasted, stored, service, per_day):
+    added = home.space.channel_add("phone", pasted)
+    assert (home.ctx.config.channels["phone"].url, added.service, added.per_day) == (stored, service, per_day)
+
+
+@pytest.mark.parametrize(
+    "url", ["wecom://" + "s3cr3t" * 6, f"tgram://{BOT}", "https://example.com/s3cr3t", "s3cr3t"], ids=range(4)
+)
+def test_add_catches_the_traps_without_showing_the_url(home, url):
+    before = home.config.read_bytes()
+    with pytest.raises(UsageError) as refusal:
+        home.space.channel_add("phone", url)
+    assert (
+        "s3cr3t" not in str(refusal.value)
+        and BOT not in str(refusal.value)
+        and home.config.read_bytes() == before
+    )
+
+
+def test_add_test_list_and_remove_keep_the_comments(home, ntfy):
+    home.config.write_bytes(b"# mine\n" + home.config.read_bytes() + b"scan_every: 1m  # often\n")
+    before = home.config.read_bytes()
+    printed = home.run("channel", "add", "phone", "-", stdin=ntfy.url.encode())
+    printed += home.run("channel", "test") + home.run("channel", "list") + home.run("doctor")
+    assert "accepted: HTTP 200" in printed and "s3cr3t" not in printed and len(ntfy.messages()) == 1
+    home.reopen()
+    with pytest.raises(RefusedError):
+        home.space.channel_add("again", ntfy.url)
+    home.space.channel_remove("PHONE")
+    assert home.config.read_bytes().startswith(before) and home.space.channel_list().channels == []
+
+
+def test_test_tells_what_the_service_answered(home, serve):
+    (wecom,) = serve(WeCom)
+    wecom.forced = WeCom.bad_key
+    (tried,) = home.space.channel_test().channels
+    assert not tried.ok and "93000" in tried.answer and WeCom.key not in tried.answer
+
+
+@pytest.mark.parametrize(
+    ("read", "status", "text", "result"),
+    [
+        (replies.read_wecom, 200, '{"errcode": 0, "invaliduser": "me"}', Result.MISCONFIGURED),
+        (replies.read_wecom, 200, "{}", Result.FAILED),
+        (replies.read_feishu, 200, '{"code": 0}', Result.ACCEPTED),
+        (replies.read_feishu, 200, '{"code": 19021}', Result.MISCONFIGURED),
+        (
+            replies.read_bark,
+            400,
+            '{"code": 400, "message": "failed to get device token"}',
+            Result.MISCONFIGURED,
+        ),
+        (replies.read_ntfy, 429, '{"code": 42908}', Result.OUT_OF_QUOTA),
+        (replies.read_ntfy, 429, '{"code": 42901}', Result.WAIT),
+        (
+            replies.read_serverchan,
+            400,
+            '{"code": 40001, "message": "超过当天的发送次数限制"}',
+            Result.OUT_OF_QUOTA,
+        ),
+    ],
+    ids=range(8),
+)
+def test_replies(read, status, text, result):
+    assert judge(Reply(status, text), read).result == result

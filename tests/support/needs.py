@@ -1,0 +1,35 @@
+"""Programs and data that some tests need. Absent, a test is skipped; in CI it fails."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).parents[2]
+WINDOWS = sys.platform == "win32"
+UNDER_WINE = WINDOWS and "WINEPREFIX" in os.environ
+
+posix_only = pytest.mark.skipif(WINDOWS, reason="tests a POSIX feature")
+symlinks = pytest.mark.skipif(UNDER_WINE, reason="Wine cannot create symbolic links")
+
+
+def absent(what):
+    if UNDER_WINE:
+        pytest.skip(f"Wine cannot supervise a Linux program, and {what} is one or needs one")
+    if os.environ.get("VAULTCOLLAB_TESTS_NEED_ALL"):
+        pytest.fail(f"{what} is missing")
+    pytest.skip(f"{what} is not installed")
+
+
+def program(name):
+    return shutil.which(name) or absent(name)
+
+
+def corpora():
+    """Real vaults, which are not part of the project: a folder that holds one folder for each."""
+    folder = os.environ.get("VAULTCOLLAB_TEST_VAULTS")
+    if not folder:
+        pytest.skip("VAULTCOLLAB_TEST_VAULTS does not name a folder of real vaults")
+    return sorted(path for path in Path(folder).iterdir() if path.is_dir())

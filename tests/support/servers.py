@@ -1,0 +1,101 @@
+"""Servers on loopback: a phone that records what it is sent, and a real ntfy."""
+
+import json
+import socket
+import subprocess
+import threading
+import urllib.request
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.home import eventually
+from tests.support.needs import program
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def http_server(answer):
+    """`answer(path, headers, body)` gives a status and a JSON value or text. Yields the port."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            length = int(self.headers.get("Content-Length", 0))
+            if len(body := self.rfile.read(length)) < length:
+                return  # the sender was killed
+            status, reply = answer(self.path, self.headers, body)
+            data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        do_GET = do_POST
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.handle_error = lambda *_: None  # a sender that hung up
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield server.server_port
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+class Phone:
+    def __init__(self):
+        self.messages = []
+        self.status = lambda text: 200
+        self.url = ""
+
+    def answer(self, _path, _headers, body):
+        fields = json.loads(body)
+        text = f"{fields['title']}\n{fields['message']}"
+        if (status := self.status(text)) == 200:
+            self.messages.append(text)
+        return status, {}
+
+    def heard(self, words):
+        return [message for message in self.messages if words in message]
+
+
+@contextmanager
+def phone():
+    recorder = Phone()
+    with http_server(recorder.answer) as port:
+        recorder.url = f"json://127.0.0.1:{port}/"
+        yield recorder
+
+
+class Ntfy:
+    def __init__(self, port):
+        self.port = port
+        self.url = f"ntfy://127.0.0.1:{port}/s3cr3t-topic?mode=private"
+
+    def messages(self):
+        with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/s3cr3t-topic/json?poll=1") as reply:
+            return [json.loads(line) for line in reply]
+
+
+@contextmanager
+def ntfy():
+    port = free_port()
+    command = [program("ntfy"), "serve", "--listen-http", f"127.0.0.1:{port}"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            eventually(lambda: is_listening(port))
+            yield Ntfy(port)
+        finally:
+            server.terminate()
