@@ -140,7 +140,9 @@ def test_excerpts_are_masked_or_left_out(home, serve, turn, phone):
     turn()
     home.space.post(f"Keys\n\nuse Zx81-qq_plain*word* or sk-{'a1' * 12}", A, to=B)
     turn()
-    assert phone.messages[2].split("\n")[1] == "use ••• or •••" and "use" not in phone.messages[3]
+    assert len(phone.heard("Keys")) == 2 and [m.split("\n")[1] for m in phone.heard("use")] == [
+        "use ••• or •••"
+    ]
 
 
 def test_ntfy_gets_text_and_a_link_that_opens_the_note(make_home, ntfy):
@@ -159,9 +161,10 @@ def test_ntfy_gets_text_and_a_link_that_opens_the_note(make_home, ntfy):
     assert "attachment" not in digest and digest["title"] == "100 项更新"
 
 
-def test_mail_arrives_as_text(home):
+def test_mail_arrives_as_text(home, monkeypatch):
     from aiosmtpd.controller import Controller
 
+    monkeypatch.setattr("socket.getfqdn", lambda *_: "test.invalid")  # or smtplib asks the DNS
     received = []
 
     class Mailbox:
@@ -181,7 +184,7 @@ def test_mail_arrives_as_text(home):
     finally:
         server.stop()
     (mail,) = received
-    assert mail["Subject"] == "New message: note" and "<script>" not in mail.get_body(("html",)).get_content()
+    assert mail["Subject"] == "New message: note" and mail.get_content_type() == "text/plain"
 
 
 def test_serverchan_gets_a_short_title_and_the_whole_headline(home, serve, turn):

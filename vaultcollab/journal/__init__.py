@@ -11,6 +11,8 @@ from vaultcollab.journal.outbox import Outbox
 from vaultcollab.journal.reading import Reading
 from vaultcollab.journal.waking import Waking
 
+_KEPT_RENAMES = 500
+
 
 class Journal:
     def __init__(self, file: Path, *, writable: bool = True) -> None:
@@ -33,6 +35,14 @@ class Journal:
             self.database.query("DELETE FROM meta WHERE key = ?", key)
         else:
             self.database.query("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
+
+    def renames(self) -> dict[str, str]:
+        """Where each of the latest renamed cards is now, by every path that it has had."""
+        return dict(self.get("renames", {}))
+
+    def note_rename(self, source: str, destination: str) -> None:
+        earlier = [(old, destination if now == source else now) for old, now in self.renames().items()]
+        self.set("renames", dict([*earlier, (source, destination)][-_KEPT_RENAMES:]))
 
     def outside_writes(self) -> int:
         """A number that changes when another connection commits."""

@@ -91,9 +91,6 @@ class Events:
         condition = "?1 IS NULL OR instr(trace, ?1) = 1 OR (kind = 'push' AND instr(detail, '\"' || ?1))"
         return self._select(f"{condition} ORDER BY seq DESC LIMIT ?2", trace, limit)[::-1]
 
-    def moves(self) -> list[tuple[str, str]]:
-        return [(event.detail["origin"], event.path) for event in self._select("kind = 'moved' ORDER BY seq")]
-
     def first_time(self, key: str, now: float) -> bool:
         return bool(self._db.query("INSERT OR IGNORE INTO once VALUES (?, ?) RETURNING 1", key, now))
 

@@ -29,7 +29,7 @@ def separate_receipts(body: str) -> tuple[list[str], list[Receipt]]:
         if not fenced and (receipt := parse_receipt(line)):
             _drop_separators(kept)
             found.append((receipt, len(kept)))
-        elif not _is_renewal(line) and (kept or line.strip()):
+        elif not is_renewal(line) and (kept or line.strip()):
             kept.append(line.rstrip())
     _drop_separators(kept)
     return kept, [receipt._replace(closing=position >= len(kept)) for receipt, position in found]
@@ -40,7 +40,7 @@ def _drop_separators(lines: list[str]) -> None:
         lines.pop()
 
 
-def _is_renewal(line: str) -> bool:
+def is_renewal(line: str) -> bool:
     return MARKER in line and (entry := parse_entry(line)) is not None and entry.kind == RENEWED
 
 

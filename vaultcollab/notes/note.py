@@ -7,7 +7,7 @@ from functools import cached_property
 from vaultcollab.notes.encoding import MIXED, Decoded, decode
 from vaultcollab.notes.entry import MARKER, Entry, parse_entries
 from vaultcollab.notes.fences import mark_code
-from vaultcollab.notes.fingerprint import LENGTH, content_hash, separate_receipts
+from vaultcollab.notes.fingerprint import LENGTH, content_hash, is_renewal, separate_receipts
 from vaultcollab.notes.header import Header, split_header
 from vaultcollab.notes.receipt import Receipt
 
@@ -36,7 +36,11 @@ class Note:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return parse_entries(self.lines) if MARKER in self.body else []
+        text = self.decoded.text
+        if MARKER not in text:
+            return []
+        renewals = filter(is_renewal, text.split("\n"))  # which are not among the lines
+        return parse_entries(self.lines) + parse_entries(list(renewals))
 
     @cached_property
     def prose(self) -> str:

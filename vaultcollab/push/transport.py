@@ -69,7 +69,7 @@ class Sender:
         if plugin is None:
             raise UsageError("channel_url")
         # Retrying, pacing and fitting are ours, and `optional` would turn failure into success.
-        plugin.retry, plugin.optional, plugin.request_rate_per_sec = 0, False, 0
+        plugin.retry, plugin.optional = 0, False
         plugin.overflow_mode = apprise.OverflowMode.UPSTREAM
         plugin.interpret_emojis = False
         plugin.socket_read_timeout = max(plugin.socket_read_timeout, READ_TIMEOUT)
@@ -78,6 +78,8 @@ class Sender:
             self.service = OTHER._replace(
                 name=str(plugin.service_name), size=min(OTHER.size, plugin.body_maxlen)
             )
+        else:
+            plugin.throttle = lambda *_, **__: None
         self._plugin = plugin
 
     def send(self, message: Message) -> Outcome:

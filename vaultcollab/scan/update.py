@@ -164,6 +164,8 @@ class Update:
         if source := self._moved_from(path, before, twins):
             journal.index.move(source.path, path)
             before = source
+            if source.role == "card":
+                journal.note_rename(source.path, path)
         old = before.facts if before else Facts()
         copies_secret = finding.note and finding.note.lines and any(twin.facts.secret for twin in twins)
         if old.secret or copies_secret:  # the credentials stay secret under any name

@@ -72,8 +72,7 @@ class Task(NamedTuple):
 
 
 def task_id(ctx: Context, card: str) -> str:
-    place = ctx.layout.place(card)
-    inner = card.removeprefix(f"{ctx.layout.path(place.target, place.owner)}/") if place else card
+    inner = card.removeprefix(f"{ctx.layout.folder_of(card)}/")
     folder, _, name = inner.rpartition("/")
     return folder if folder and name == CARD_FILE else inner.removesuffix(name) + name_of(name)
 
@@ -132,17 +131,8 @@ def look_up(ctx: Context, name: str) -> list[NoteRow]:
     if found := [card for card in cards if card and card.role == "card"]:
         return found
     # Whoever holds a task still knows it by the name that it had when it was claimed.
-    renamed = (now for before, now in current_paths(ctx).items() if task_id(ctx, before) == wanted)
+    renamed = (now for before, now in ctx.journal.renames().items() if task_id(ctx, before) == wanted)
     return [row for row in map(index.get, renamed) if row and row.role == "card"][-1:]
-
-
-def current_paths(ctx: Context) -> dict[str, str]:
-    """Where each moved note is now."""
-    current: dict[str, str] = {}
-    for origin, destination in ctx.journal.events.moves():
-        current.update({before: destination for before, now in current.items() if now == origin})
-        current[origin] = destination
-    return current
 
 
 def find_task(ctx: Context, name: str) -> Task:

@@ -18,9 +18,9 @@ from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.receipt import local_time
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import record_own_writes
-from vaultcollab.tasks.catalog import Task, current_paths, find_task, load_task
+from vaultcollab.tasks.catalog import Task, find_task, load_task
 from vaultcollab.vault.files import MAX_NOTE_BYTES
-from vaultcollab.vault.layout import card_of, log_of
+from vaultcollab.vault.layout import log_of
 from vaultcollab.vault.writing import create_file, move_without_replacing, open_note
 
 _ROOM_FOR_STATUS = 4 * 1024 * 1024  # past the limit for notes, a log's entries would not be read
@@ -37,13 +37,9 @@ def blank_log(ctx: Context, title: str) -> str:
 def follow_renames(ctx: Context) -> None:
     """A typed card's log goes where the card went."""
     index = ctx.journal.index
-    orphans = [
-        log for log in index.with_role("log") if log.original == log.path and not index.get(card_of(log.path))
-    ]
-    moved = current_paths(ctx) if orphans and ctx.writable else {}
-    for log in orphans:
-        card = index.get(moved.get(card_of(log.path), ""))
-        if card and card.role == "card":
+    for before, now in ctx.journal.renames().items() if ctx.writable else ():
+        log, card = index.get(log_of(before)), index.get(now)
+        if log and card and card.role == "card" and not index.get(before):
             with ctx.writing():
                 source = ctx.file(log.spelling)
                 if source.is_file() and move_without_replacing(source, ctx.file(log_of(card.spelling))):

@@ -38,9 +38,10 @@ def fold(entries: Iterable[Entry], now: float) -> State:
     distinct = {entry.id: entry for entry in entries}.values()
     # A ticked box has no machine and no time of its own: it comes last.
     for entry in sorted(distinct, key=lambda entry: (not entry.machine, entry.at, entry.id)):
-        state = _apply(_expire(state, entry.at), entry)._replace(last_at=max(state.last_at, entry.at))
-        if entry.kind != RENEWED:
-            state = state._replace(active_at=state.last_at)
+        state = _apply(_expire(state, entry.at), entry)
+    if distinct:
+        active_at = max((entry.at for entry in distinct if entry.kind != RENEWED), default=0)
+        state = state._replace(last_at=max(entry.at for entry in distinct), active_at=active_at)
     return _expire(state, now)
 
 

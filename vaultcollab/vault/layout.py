@@ -91,7 +91,11 @@ class Layout:
             return None
         if single := self._single_by_case.get(original.casefold()):
             return single
-        return next((self.folders[top] for top in self._innermost_first if path.startswith(top + "/")), None)
+        return self.folders.get(self.folder_of(path))
+
+    def folder_of(self, path: str) -> str:
+        """The folder target that holds it; "" if none does."""
+        return next((top for top in self._innermost_first if path.startswith(top + "/")), "")
 
     def is_ledger(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")

@@ -2,7 +2,6 @@
 
 import json
 import logging
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -59,7 +58,7 @@ def write_state(ctx: Context, *, even_if_same: bool) -> bool:
     file = ctx.file(ctx.layout.state_file)
     if not even_if_same and file.is_file() and file.read_bytes().endswith(f"{rest}\n".encode()):
         return False
-    moment = datetime.fromtimestamp(ctx.clock()).astimezone().isoformat(timespec="seconds")
+    moment = datetime.fromtimestamp(ctx.clock()).astimezone().isoformat(timespec="milliseconds")
     _write(ctx, ctx.layout.state_file, f'{{\n "last_scan": "{moment}",{rest}\n')
     return replace_file(ctx.file(ctx.layout.scan_trigger), f"{moment}\n".encode())
 
@@ -68,9 +67,9 @@ def write_overview(ctx: Context) -> None:
     if not _may_write(ctx):
         return
     tasks = all_tasks(ctx)
-    active = (asdict(summarise(ctx, task)) for task in tasks if task.status in UNFINISHED)
-    listed = [{key: task[key] for key in _ACTIVE_KEYS} for task in active]
-    _write(ctx, ctx.layout.active_tasks, json.dumps({"tasks": listed}, indent=1) + "\n")
+    active = (vars(summarise(ctx, task)) for task in tasks if task.status in UNFINISHED)
+    lines = ",\n".join(json.dumps({key: task[key] for key in _ACTIVE_KEYS}) for task in active)
+    _write(ctx, ctx.layout.active_tasks, f'{{"tasks": [\n{lines}\n]}}\n')
     if not overview.is_taken(ctx):
         _write(ctx, ctx.layout.status_note, overview.render(ctx, tasks))
 

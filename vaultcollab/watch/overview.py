@@ -31,7 +31,7 @@ def is_taken(ctx: Context) -> bool:
 
 def render(ctx: Context, tasks: Sequence[Task]) -> str:
     sections = {
-        "needs_you": _capped(ctx, _needs_person(ctx, tasks), _MOST_LISTED),
+        "needs_you": _needs_person(ctx, tasks),
         "tasks": _by_status(ctx, [task for task in tasks if not task.is_review]),
         "reviews": _by_status(ctx, [task for task in tasks if task.is_review]),
         "unread": [
@@ -63,10 +63,8 @@ def _letter(ctx: Context, agent: str) -> str:
     return _link(ctx, ctx.layout.path("letters", agent), agent)
 
 
-def _capped(ctx: Context, lines: list[str], most: int) -> list[str]:
-    return lines[:most] + (
-        [f"- {ctx.say('push.more', count=len(lines) - most)}"] if len(lines) > most else []
-    )
+def _left_out(ctx: Context, count: int) -> list[str]:
+    return [f"- {ctx.say('push.more', count=count)}"] if count > 0 else []
 
 
 def _needs_person(ctx: Context, tasks: Sequence[Task]) -> list[str]:
@@ -84,7 +82,11 @@ def _needs_person(ctx: Context, tasks: Sequence[Task]) -> list[str]:
     needs += [("paused", path, name_of(path)) for path in journal.waking.pauses().values()]
     needs += [("conflict", p.path, name_of(p.path)) for p in journal.problems.all() if p.code == "conflict"]
     needs += [("read", row.path, row.title) for row in journal.reading.unread(USER)]
-    return [f"- {ctx.say(f'note.need.{need}')} {_link(ctx, path, title)}" for need, path, title in needs]
+    listed = [
+        f"- {ctx.say(f'note.need.{need}')} {_link(ctx, path, title)}"
+        for need, path, title in needs[:_MOST_LISTED]
+    ]
+    return listed + _left_out(ctx, len(needs) - _MOST_LISTED)
 
 
 def _by_status(ctx: Context, tasks: Sequence[Task]) -> list[str]:
@@ -94,11 +96,8 @@ def _by_status(ctx: Context, tasks: Sequence[Task]) -> list[str]:
         if status not in UNFINISHED:
             group.sort(key=lambda task: -task.state.last_at)
         if group:
-            listed = _capped(
-                ctx,
-                [_line(ctx, task) for task in group],
-                _MOST_LISTED if status in UNFINISHED else _MOST_FINISHED,
-            )
+            most = _MOST_LISTED if status in UNFINISHED else _MOST_FINISHED
+            listed = [_line(ctx, task) for task in group[:most]] + _left_out(ctx, len(group) - most)
             lines += [f"### {ctx.say(f'note.state.{status}')} ({len(group)})", *listed, ""]
     return lines[:-1]
 

@@ -18,9 +18,10 @@ class Reloader:
         self._loaded: str | None = ""  # it may have changed since `ctx` was made
 
     def reload(self) -> bool:
-        """True if `ctx` is new. A stamp must be seen twice, as an editor may be in mid-save."""
+        """True if `ctx` is new, or an alert was raised."""
         ctx = self.ctx
         previous, self._seen = self._seen, stamp_of(ctx.config.file)
+        # A stamp must be seen twice, as an editor may be in mid-save.
         if self._seen != previous or self._seen == self._loaded:
             return False
         self._loaded = self._seen
@@ -33,7 +34,7 @@ class Reloader:
             error.language = ctx.config.language
             log.warning("%s", ctx.say("cli.watch.kept_config", reason=error.message))
             ctx.alert("config", reason=one_line(error.message, 300))
-            return False
+            return True
         ctx.journal.database.close()
         log.info("%s", self.ctx.say("cli.watch.reloaded"))
         return True

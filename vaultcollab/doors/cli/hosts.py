@@ -44,7 +44,7 @@ def connect(terminal: Terminal, host: str, agent: str, project: Path, dry_run: b
 def hook(terminal: Terminal, **_: str) -> None:
     """Tell an agent of new mail. Its host runs this; it always exits 0."""
     # Declared for `--help` and completion. A real call never gets here: see `doors.hook`.
-    raise click.UsageError("hook")
+    raise click.Abort
 
 
 @options.command()

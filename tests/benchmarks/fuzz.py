@@ -1,0 +1,64 @@
+"""Fuzzes the header, receipt and log parsers. Needs atheris.
+
+python -m tests.benchmarks.fuzz -max_total_time=300
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+SEEDS = [
+    "---\nto: [@Agent B, user]\ntitle: Re: x\nstatus：done\nafter:\n  - a\n---\n# T\n\n```\ncode\n```\n",
+    "text\n\n---\n✅ Agent A已读 @2026-07-13 14:05 <!-- 1:3f9a1c2e -->\n? read @2026/7/13 2:05 pm\n",
+    "".join(
+        f"- x <!-- vc1 {json.dumps({'id': kind, 'kind': kind, 'by': 'A', 'at': f'2026-01-01T00:00:0{n}Z', 'machine': 'm', **data})} -->\n"
+        for n, (kind, data) in enumerate(
+            {
+                "planned": {"steps": [{"id": "a", "description": "d", "dependencies": ["a"]}]},
+                "claimed": {"lease": "l", "expires": "2026-01-02T00:00:00Z"},
+                "step_done": {"lease": "l", "step": "a"},
+                "verdict": {"lease": "l", "verdict": "APPROVED"},
+            }.items()
+        )
+    )
+    + '  - [x] ok <!-- vc1 accept verdict -->\n{"control": "replan"}\n',
+]
+
+
+def check(data):
+    """Nothing raises, what is kept can be stored, and a footer never changes the fingerprint."""
+    from vaultcollab.config.load import parse_config
+    from vaultcollab.notes.footer import plan_footer
+    from vaultcollab.notes.note import parse_note
+    from vaultcollab.scan.examine import Examiner
+    from vaultcollab.tasks.state import STATUSES, fold
+    from vaultcollab.vault.files import Content
+    from vaultcollab.vault.layout import Layout, Place
+
+    if not hasattr(check, "examiner"):
+        config = parse_config("vault: v\nlanguage: en", Path(tempfile.gettempdir(), "c.yaml"))
+        check.examiner = Examiner(config, Layout(config))
+    finding = check.examiner.examine("Task Queue/t.md", Place("queue"), Content(None, "", data))
+    note = finding.note
+    json.dumps(finding.facts, ensure_ascii=False).encode()
+    assert fold(note.entries, 0).status in STATUSES
+    edit = plan_footer(note, f"✅ Agent A read @2026-07-14 09:00 <!-- 1:{note.version} -->")
+    if edit and edit.overwrite:
+        offset, line = edit.overwrite
+        refreshed = parse_note(data[:offset] + line + data[offset + len(line) :])
+        assert refreshed.version == note.version and any(
+            r.version == note.version for r in refreshed.receipts
+        )
+
+
+if __name__ == "__main__":
+    import atheris
+
+    with atheris.instrument_imports(include=["vaultcollab"]):
+        check(b"")
+    with tempfile.TemporaryDirectory() as corpus:
+        for number, seed in enumerate(SEEDS):
+            Path(corpus, str(number)).write_bytes(seed.encode())
+        atheris.Setup([*sys.argv, "-max_len=2048", "-timeout=5", corpus], check)
+        atheris.Fuzz()

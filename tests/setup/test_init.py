@@ -1,0 +1,48 @@
+import pytest
+
+from tests.support.home import A, B
+from vaultcollab import Space, UsageError
+
+
+def snapshot(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_an_existing_space_is_adopted_as_it_is(tmp_path):
+    root = tmp_path / "vault" / "07-智能体协作"
+    for folder in ("任务队列", "小明工作记录", "Codex审查"):
+        (root / folder).mkdir(parents=True)
+    (root / "监督板.md").write_bytes("我的看板\n\n---\n✅ 小明已读 @2026-07-13 14:05\n".encode())
+    before = snapshot(root)
+    made = Space.init(tmp_path / "vault")
+    assert (made.adopted, made.language, made.agents) == (True, "zh", ["Codex", "小明"])
+    assert before.items() <= snapshot(root).items() and Space.init(tmp_path / "vault").created == []
+    space = Space.open()
+    assert space.check().targets["board"].unread_by == {"Codex": ["监督板.md"], "小明": []}
+    space.close()
+
+
+def test_the_language_comes_from_the_locale(tmp_path, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "zh_CN.UTF-8")
+    assert Space.init(tmp_path / "vault").space.endswith("07-智能体协作")
+
+
+def test_again_it_adds_an_agent_but_never_takes_another_vault(home):
+    made = Space.init(home.vault, home.config, agents=["agent a", "Gemini"], state_dir=home.state)
+    assert made.agents == [A, B, "Gemini"] and "To Gemini.md" in made.created
+    with pytest.raises(UsageError, match="already set up"):
+        Space.init(home.folder / "other", home.config)
+
+
+def test_doctor_names_each_problem_with_its_remedy(home):
+    home.configure(channels={"phone": "wecom://key"})
+    home.space.connect("claude", A, project=home.folder)
+    (home.folder / ".mcp.json").unlink()
+    (home.root / "Task Queue" / "active.json").unlink()
+    (home.root / "Task Queue").rmdir()
+    home.write("Exchange Log/a.dup.md", "x")
+    problems = home.run("doctor", "--json")["problems"]
+    expected = {"watcher_stopped", "target_missing", "channel", "hooks_outdated", "not_connected", "conflict"}
+    assert {problem["code"] for problem in problems} == expected and all(
+        problem["hint"] for problem in problems
+    )

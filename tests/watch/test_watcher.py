@@ -1,0 +1,209 @@
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import threading
+from contextlib import contextmanager
+
+import pytest
+from watchdog.events import EventsLostEvent
+
+from tests.support.home import A, B, eventually
+from tests.support.needs import posix_only, program
+from vaultcollab import WaitTimeoutError
+from vaultcollab.watch import listener, logfile, loop
+from vaultcollab.watch.reloading import Reloader
+
+STATE = "Shared Rules/.watchdog_state.json"
+
+
+def state(home):
+    try:
+        return json.loads(home.bytes(STATE).decode("ascii"))
+    except PermissionError:  # on Windows, in the moment in which it is replaced
+        return state(home)
+
+
+def test_an_agent_that_only_reads_the_state_file_and_types_footers(home):
+    with home.watching():
+        note, image = home.write("Task Queue/任务.md", "做事\n"), home.write("Exchange Log/图.png", b"\0")
+        eventually(lambda: state(home)["finding_count"] == 1 and state(home)["other_files"] == [image])
+        assert (
+            state(home)["findings"]
+            == state(home)["agents"][B]["findings"]
+            == [{"type": "queue", "files": [note]}]
+        )
+        home.append(note, "\n---\n✅ read @2026-07-13 14:05\n")
+        eventually(lambda: not state(home)["has_findings"])
+        assert state(home)["agents"][B]["has_findings"]
+    assert home.text("Shared Rules/.scan_trigger").strip() == state(home)["last_scan"]
+
+
+def test_powershell_reads_the_state_file_and_the_log(make_home):
+    home = make_home(language="zh")
+    home.write("任务队列/任务😀.md", "x")
+    with home.watching():
+        eventually((home.root / "共享规则/.watchdog_state.json").exists)
+    script = """
+        $gbk = [Text.Encoding]::GetEncoding(936)
+        $state = Get-Content -LiteralPath $env:STATE -Encoding $gbk | ConvertFrom-Json
+        $log = Get-Content -LiteralPath $env:LOG -Encoding $gbk
+        @($state.findings[0].files[0], ($log -join ' ')) | ConvertTo-Json -EscapeHandling EscapeNonAscii"""
+    places = {"STATE": str(home.root / "共享规则/.watchdog_state.json"), "LOG": str(home.ctx.log_file)}
+    env = {**os.environ, **places, "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    done = subprocess.run([program("pwsh"), "-NoProfile", "-Command", script], capture_output=True, env=env)
+    path, log = json.loads(done.stdout)
+    assert path == "任务队列/任务😀.md" and "正在监视" in log and "scan:" in log
+
+
+@posix_only
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_one_watcher_per_space_and_a_signal_ends_it_cleanly(home, ending):
+    with home.watching() as watcher:
+        assert home.run("watch", "--json", status=3)["error"]["code"] == "already_running"
+        watcher.send_signal(ending)
+        assert watcher.wait(30) == 0
+    assert not home.space.status().watcher.running
+
+
+def test_start_is_harmless_twice_and_stop_ends_it(home):
+    try:
+        started = home.run("start", "--json")
+        assert (
+            started["running"]
+            and home.run("start", "--json") == started == home.run("status", "--json")["watcher"]
+        )
+    finally:
+        assert home.run("stop", "--json") == {"running": False, "pid": None}
+
+
+def test_wait_returns_for_new_mail_or_times_out(home):
+    assert home.run("wait", "--as", B, "--timeout", "100ms", "--json", status=4)["error"]["code"] == "timeout"
+    threading.Timer(0.3, home.write, ("Exchange Log/n.md", "---\nto: Agent B\n---\nx")).start()
+    assert home.space.wait(B, timeout=60).notes[0].path == "Exchange Log/n.md"
+    with pytest.raises(WaitTimeoutError):
+        home.space.wait(A, timeout=0)
+
+
+@contextmanager
+def stepped(home, phone):
+    """A watcher in this thread, so that a test can break its parts. Only file events can tell it anything."""
+    home.configure(channels={"phone": phone.url}, scan_every="1h")
+    watcher = loop.Watcher(Reloader(home.ctx), print)
+    watcher.until = lambda probe: eventually(lambda: watcher.step() or probe())
+    try:
+        watcher.step()
+        yield watcher
+    finally:
+        watcher.close()
+        watcher.ctx.journal.database.close()
+
+
+def deafen(watcher):
+    watcher._listener._observer.unschedule_all()
+
+
+def lose_events(home, watcher):
+    deafen(watcher)
+    threading.Timer(0.3, watcher._listener.dispatch, (EventsLostEvent(""),)).start()
+
+
+def replace_root(home, watcher):
+    shutil.copytree(home.root, home.folder / "copy")
+    home.root.rename(home.folder / "old")
+    (home.folder / "copy").rename(home.root)
+
+
+def jump(seconds):
+    return lambda home, watcher: deafen(watcher) or home.clock.advance(seconds)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lose_events,
+        replace_root,
+        lambda _, watcher: watcher._listener._observer.stop(),
+        jump(8 * 3600),
+        jump(-8 * 3600),
+    ],
+    ids=["lost events", "replaced root", "dead observer", "sleep", "clock set back"],
+)
+def test_it_heals(home, phone, fault):
+    with stepped(home, phone) as watcher:
+        fault(home, watcher)
+        home.write("Exchange Log/n.md", "after the fault")
+        watcher.until(lambda: phone.heard("after the fault"))
+
+
+@pytest.mark.parametrize("fault", ["watch limit", "no events"])
+def test_it_polls_where_events_cannot_be_had(home, phone, monkeypatch, fault):
+    def schedule(*_, **__):
+        if fault == "watch limit":
+            raise OSError(errno.ENOSPC, "inotify watch limit reached")
+
+    monkeypatch.setattr(listener.Observer, "schedule", schedule)
+    with stepped(home, phone) as watcher:
+        watcher.until(lambda: watcher._listener.polling)
+        watcher.step()
+        home.write("Exchange Log/n.md", "polled")
+        watcher.until(lambda: phone.heard("polled"))
+
+
+def test_it_picks_up_a_changed_configuration_and_keeps_the_old_one_if_that_is_wrong(home, phone):
+    with home.watching():
+        home.configure(channels={"phone": phone.url})
+        eventually(lambda: "new configuration" in home.ctx.log_file.read_text("utf-8"))
+        home.config.write_bytes(home.config.read_bytes() + b"scan_evry: 1m\n")
+        eventually(lambda: phone.heard("scan_evry"))
+        home.write("Exchange Log/n.md", "still pushed")
+        eventually(lambda: phone.heard("still pushed"))
+
+
+@posix_only
+def test_it_rebuilds_a_journal_that_is_deleted_under_it(home, phone):
+    home.configure(channels={"phone": phone.url})
+    with home.watching():
+        home.lose_journal()
+        eventually(lambda: phone.heard("Watching 5 notes"))
+        home.write("Exchange Log/n.md", "and goes on")
+        eventually(lambda: phone.heard("and goes on"))
+    assert len(phone.messages) == 2
+
+
+def test_three_failed_scans_tell_the_person_once_and_so_does_the_recovery(home, phone, monkeypatch):
+    monkeypatch.setattr(loop, "_RETRY_AFTER", 0.05)
+    (home.root / STATE).unlink()
+    (home.root / STATE).mkdir()
+    with stepped(home, phone) as watcher:
+        watcher.until(lambda: phone.messages and home.ctx.journal.get("failed_scans") > 5)
+        (home.root / STATE).rmdir()
+        watcher.until(lambda: len(phone.messages) == 2)
+    assert [message.split("\n")[0] for message in phone.messages] == [
+        "Scans keep failing",
+        "Scans work again",
+    ]
+    assert state(home)["consecutive_errors"] == 0
+
+
+def test_the_log_is_rotated(home, monkeypatch):
+    monkeypatch.setattr(logfile, "MAX_BYTES", 10)
+    for _ in range(6):
+        home.told()
+    assert len(list(home.ctx.log_file.parent.iterdir())) == 4
+
+
+def test_the_overview_is_rewritten_only_when_it_changes_and_never_over_a_note(home):
+    home.space.task_new("a [[b]] <img src=x> %% `c`", A, to=B)
+    before = (home.root / "Status.md").stat().st_mtime_ns
+    home.told()
+    assert (home.root / "Status.md").stat().st_mtime_ns == before and "|a b img src=x c]]" in home.text(
+        "Status.md"
+    )
+    home.write("Status.md", "my own note")
+    home.told()
+    assert home.text("Status.md") == "my own note" and "status_taken" in {
+        p.code for p in home.space.doctor().problems
+    }
