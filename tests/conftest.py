@@ -1,19 +1,24 @@
 import os
 import runpy
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import servers
 from tests.support.home import Home
-from tests.support.needs import PROJECT
+from tests.support.needs import PROJECT, scaled
 
 GUARD = PROJECT / "tests" / "support" / "guard"
 runpy.run_path(str(GUARD / "sitecustomize.py"))
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    max_examples=scaled(100),
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -46,9 +51,19 @@ def make_home(tmp_path):
         yield make
 
 
+@pytest.fixture(scope="session")
+def model_home(tmp_path_factory):
+    with closing((made := Home(tmp_path_factory.mktemp("model"))).space):
+        return made.settle_in()
+
+
 @pytest.fixture
-def home(make_home):
-    return make_home().settle_in()
+def home(make_home, model_home):
+    """Past the first scan, with the starter notes read and the summary gone."""
+    made = make_home(like=model_home)
+    made.space.inbox("user")
+    made.ctx.journal.events.take_undispatched()
+    return made
 
 
 @pytest.fixture

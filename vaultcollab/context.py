@@ -74,9 +74,9 @@ class Context:
     @cached_property
     def machine(self) -> str:
         """Stable without any stored state, and apart for two copies of a vault on one host."""
-        import platform
+        import socket
 
-        host = safe_file_name(platform.node().partition(".")[0], 24) or "machine"
+        host = safe_file_name(socket.gethostname().partition(".")[0], 24) or "machine"
         return self.config.machine or f"{host}-{locations.short_hash(str(self.state), 4)}"
 
     @cached_property

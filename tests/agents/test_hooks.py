@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from tests.support.home import A, B
+from tests.support.home import A, B, eventually, python
 from tests.support.needs import PROJECT, UNDER_WINE, WINDOWS, program
 from vaultcollab import VaultcollabError
 from vaultcollab.agents.hosts import HOSTS, shell_line
@@ -123,8 +123,6 @@ def test_it_exits_0_with_a_broken_configuration(home):
 
 
 def test_a_conversation_revives_the_watcher_and_then_the_hook_loads_next_to_nothing(home):
-    from tests.support.home import eventually
-
     home.configure(autostart=True)
     arguments = ("hook", "codex", "--as", B, "--signals", home.ctx.state)
 
@@ -208,10 +206,10 @@ def test_a_file_that_cannot_be_parsed_is_left_alone(home, content):
 
 
 def test_the_skills_are_valid(home):
-    from skills_ref import validate
-
     home.space.connect("claude", B, project=home.project)
-    if WINDOWS and not sys.flags.utf8_mode:
-        pytest.skip("the validator reads files in the system's code page")
-    for folder in (PROJECT / "templates/en", PROJECT / "templates/zh", home.project / ".claude/skills"):
-        assert validate(folder / "vaultcollab") == []
+    folders = (PROJECT / "templates/en", PROJECT / "templates/zh", home.project / ".claude/skills")
+    script = (
+        "import sys, skills_ref as s, pathlib; print([s.validate(pathlib.Path(f)) for f in sys.argv[1:]])"
+    )
+    command = python(script, *(folder / "vaultcollab" for folder in folders))
+    assert subprocess.check_output(command, env={**os.environ, "PYTHONUTF8": "1"}).strip() == b"[[], [], []]"

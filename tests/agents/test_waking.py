@@ -149,7 +149,8 @@ def test_a_run_four_times_as_long_as_its_lease_keeps_it(home):
 
 SPAWNER = """
 sleeper = "import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(300)"
-detach = f"import subprocess, sys; print(subprocess.Popen([sys.executable, '-c', {sleeper!r}], start_new_session=True, stdout=subprocess.DEVNULL).pid)"
+spawn = f"s.Popen([sys.executable, '-c', {sleeper!r}], start_new_session=True, stdout=s.DEVNULL)"
+detach = f"import subprocess as s, sys; print({spawn}.pid)"
 grandchild = subprocess.run([sys.executable, "-c", detach], stdout=subprocess.PIPE).stdout.decode()
 print("noise\\n" * 100_000, "partial work", flush=True)
 (folder / "pids.tmp").write_text(f"{os.getpid()} {grandchild}")

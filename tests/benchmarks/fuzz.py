@@ -8,11 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+MOMENT, WHO = "2026-01-01T00:00:0{}Z", {"by": "A", "machine": "m"}
 SEEDS = [
     "---\nto: [@Agent B, user]\ntitle: Re: x\nstatus：done\nafter:\n  - a\n---\n# T\n\n```\ncode\n```\n",
     "text\n\n---\n✅ Agent A已读 @2026-07-13 14:05 <!-- 1:3f9a1c2e -->\n? read @2026/7/13 2:05 pm\n",
     "".join(
-        f"- x <!-- vc1 {json.dumps({'id': kind, 'kind': kind, 'by': 'A', 'at': f'2026-01-01T00:00:0{n}Z', 'machine': 'm', **data})} -->\n"
+        f"- x <!-- vc1 {json.dumps({'id': kind, 'kind': kind, 'at': MOMENT.format(n), **WHO, **data})} -->\n"
         for n, (kind, data) in enumerate(
             {
                 "planned": {"steps": [{"id": "a", "description": "d", "dependencies": ["a"]}]},

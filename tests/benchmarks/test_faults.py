@@ -1,8 +1,8 @@
 from tests.benchmarks.faults import run
+from tests.support.needs import scaled
 
 
 def test_a_short_fault_run(tmp_path):
-    outcome = run(tmp_path / "a", operations=100, kills=3, seed=1)
-    assert (outcome["damaged"], outcome["unreported"]) == (0, 0) and outcome["repeated"] <= 3 < outcome[
-        "changes"
-    ]
+    outcome = run(tmp_path / "a", operations=scaled(100), kills=3, seed=1)
+    assert (outcome["damaged"], outcome["unreported"]) == (0, 0)
+    assert outcome["repeated"] <= 3 < outcome["changes"]

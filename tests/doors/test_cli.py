@@ -31,7 +31,7 @@ def test_little_is_exported():
     ids=range(5),
 )
 def test_wrong_usage_exits_2_with_a_remedy(home, arguments, words):
-    error = home.run(*arguments, "--json", status=2)["error"]
+    error = home.call(*arguments, "--json", status=2)["error"]
     assert words in error["message"] and error["hint"]
 
 
@@ -67,7 +67,7 @@ def test_reading_into_a_closed_pipe_marks_nothing(home):
 
 
 def test_chinese_tables_are_aligned(make_home):
-    rows = make_home(language="zh").run("协作空间").split("\n")[1:9]
+    rows = make_home(language="zh").call("协作空间").split("\n")[1:9]
     assert len({cell_len(row) for row in rows}) == 1 and rows[0].startswith("任务队列")
 
 
@@ -99,22 +99,22 @@ def test_completion_offers_commands_and_agents(home):
         )
 
     assert complete("vaultcollab task cl") == ["claim"] and complete("vaultcollab inbox --as ag") == [A, B]
-    assert "_VAULTCOLLAB_COMPLETE" in home.run("completion", "powershell")
+    assert "_VAULTCOLLAB_COMPLETE" in home.call("completion", "powershell")
 
 
 @pytest.mark.parametrize(("language", "footer"), [("en", "✅ Agent B read @"), ("zh", "✅ Agent B已读 @")])
 def test_the_demo(home, language, footer):
-    played = home.run("demo", "--language", language)
+    played = home.call("demo", "--language", language)
     assert footer in played and played.count("»") == 5 and "login.py" in played.split("8.")[-1]
 
 
 def test_every_task_command(home):
-    def task(*arguments, stdin=b""):
-        return home.run("task", *arguments, "--json", stdin=stdin)
+    def task(*arguments):
+        return home.call("task", *arguments, "--json")
 
     name = task("new", "t", "--as", A, "--to", B, "--body", "brief", "--priority", "P1")["id"]
-    patch = json.dumps({"add_steps": [{"id": "s", "description": "d"}]}).encode()
-    task("plan", name, "--file", "-", "--as", A, stdin=patch)
+    patch = json.dumps({"add_steps": [{"id": "s", "description": "d"}]})
+    task("plan", name, patch, "--as", A)
     token = ("--token", task("claim", "--as", B, "--ttl", "5m")["token"])
     task("renew", name, *token)
     task("log", name, "working", *token)
@@ -123,4 +123,4 @@ def test_every_task_command(home):
     retry = task("reject", name, "not yet", "--as", A)["retry"]
     task("release", retry, "--token", task("claim", retry, "--as", B)["token"])
     task("cancel", retry, "--as", "user")
-    assert "not yet" in home.run("task", "show", name) and f"{retry}  cancelled" in home.run("task", "list")
+    assert "not yet" in home.call("task", "show", name) and f"{retry}  cancelled" in home.call("task", "list")

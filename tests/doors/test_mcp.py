@@ -4,8 +4,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tests.support.home import A, B
-from tests.support.needs import absent, program
+from tests.support.needs import UNDER_WINE, absent, program
 
 
 def test_the_npm_sdk_completes_mail_and_a_task(home):
@@ -30,6 +32,7 @@ def test_the_npm_sdk_completes_mail_and_a_task(home):
     assert seen["submit"]["status"] == home.space.task_show(seen["claim"]["id"]).status == "submitted"
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
 def test_the_other_tools_reach_their_verbs(home):
     from vaultcollab.doors.mcp import Tools
 

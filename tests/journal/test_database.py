@@ -28,7 +28,7 @@ def test_a_newer_journal_is_refused_untouched(home):
     with closing(sqlite3.connect(file)) as connection:
         connection.execute("PRAGMA user_version = 99")
     before = file.read_bytes()
-    assert home.run("inbox", "--as", A, "--json", status=1)["error"]["code"] == "journal_newer"
+    assert home.call("inbox", "--as", A, "--json", status=1)["error"]["code"] == "journal_newer"
     assert file.read_bytes() == before
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.home import A, B, C
+from tests.support.needs import scaled
 from vaultcollab import RefusedError, UsageError
 
 NOTE = "Exchange Log/note.md"
@@ -38,15 +39,15 @@ def test_whose_inbox(make_home, path, content, readers):
 
 
 def test_a_page_with_letters_and_tasks_first_that_marks_nothing(home):
-    for number in range(1000):
+    for number in range(count := scaled(1000)):
         home.write(f"Exchange Log/{number}.md", f"note {number}")
     home.write("Task Queue/t.md", "task")
     home.append("To Agent A.md", "\nhello\n")
     inbox = home.space.inbox(A)
-    assert (inbox.total, len(inbox.notes)) == (1002, 20)
+    assert (inbox.total, len(inbox.notes)) == (count + 2, 20)
     assert [note.target for note in inbox.notes[:3]] == ["letters", "queue", "exchange"]
-    listed = home.run("inbox", "--as", A)
-    assert "982 more" in listed and len(listed.encode()) < 4096
+    listed = home.call("inbox", "--as", A)
+    assert f"{count - 18} more" in listed and len(listed.encode()) < 4096
     assert home.space.inbox(A) == inbox
 
 

@@ -4,6 +4,7 @@ import uuid
 import pytest
 
 from tests.support.home import A, B
+from tests.support.needs import scaled
 from vaultcollab import UsageError
 
 BOARD = "Supervision Board.md"
@@ -63,12 +64,14 @@ def test_mail_to_a_misspelt_name_is_refused(home):
 
 
 def test_thirty_posts_and_acks_at_once_all_survive(home):
-    notes = [home.write(f"Exchange Log/{number}.md", f"note {number}\n") for number in range(5)]
+    notes = [home.write(f"Exchange Log/{number}.md", f"note {number}\n") for number in range(scaled(5))]
     commands = [("ack", note, "--as", agent) for note in notes for agent in (A, B)]
     commands += [
-        ("post", f"post-{n}.", "--as", A, "--target", ("board", "exchange")[n % 2]) for n in range(20)
+        ("post", f"post-{n}.", "--as", A, "--target", ("board", "exchange")[n % 2]) for n in range(scaled(20))
     ]
-    assert [process.wait() for process in [home.spawn(*command) for command in commands]] == [0] * 30
+    assert [process.wait() for process in [home.spawn(*command) for command in commands]] == [0] * len(
+        commands
+    )
     everything = "".join(file.read_text("utf-8") for file in home.root.rglob("*.md"))
-    assert all(f"post-{number}." in everything for number in range(20))
-    assert [home.text(note).count("✅") for note in notes] == [2] * 5
+    assert all(f"post-{number}." in everything for number in range(scaled(20)))
+    assert [home.text(note).count("✅") for note in notes] == [2] * len(notes)

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.home import A
+from tests.support.needs import scaled
 from tests.support.services import SERVICES, ServerChan, WeCom
 from vaultcollab.config.model import TARGETS
 from vaultcollab.journal.events import EventRow
@@ -22,18 +23,20 @@ def accounted_for(messages):
 
 def test_500_long_chinese_titles_reach_wecom_in_one_message_that_fits(home, serve):
     (wecom,) = serve(WeCom)
-    for number in range(500):
+    for number in range(count := scaled(500)):
         home.write(f"Exchange Log/{number}{'很长的中文标题' * 8}.md", f"第 {number} 篇的内容" * 30)
     home.space.watch(once=True)
-    assert not wecom.refusals and len(wecom.messages) == 1 and accounted_for(wecom.messages) == 500
+    assert not wecom.refusals and len(wecom.messages) == 1 and accounted_for(wecom.messages) == count
     named, counted = wecom.messages[0].count("•"), int(re.search(r"and (\d+) more", wecom.messages[0])[1])
-    assert named > 5 and named + counted == 500
+    assert named > 5 and named + counted == count
 
 
 def test_a_day_of_300_changes_stays_inside_every_quota(home, serve, turn):
     mocks = serve(*SERVICES)
     chance, started = random.Random(7), home.clock()
-    moments = sorted(chance.uniform(0, 14 * 3600) for _ in range(250)) + [14 * 3600 + n for n in range(50)]
+    moments = sorted(chance.uniform(0, 14 * 3600) for _ in range(scaled(250))) + [
+        14 * 3600 + n for n in range(scaled(50))
+    ]
     for number, moment in enumerate(moments):
         path = home.write(
             f"Exchange Log/{number}.md", f"---\nto: {'user' if number % 40 == 39 else 'all'}\n---\n{number}"
@@ -44,7 +47,7 @@ def test_a_day_of_300_changes_stays_inside_every_quota(home, serve, turn):
     for _ in range(24):
         turn(1800)
     for mock in mocks:
-        assert (mock.refusals, accounted_for(mock.messages)) == ([], 300), type(mock)
+        assert (mock.refusals, accounted_for(mock.messages)) == ([], len(moments)), type(mock)
     serverchan = mocks[SERVICES.index(ServerChan)]
     assert any(4 * 3600 < at - started < 15 * 3600 for at in serverchan.accepted)
 
@@ -84,9 +87,18 @@ def test_quiet_hours_and_a_choice_of_targets(home, turn, phone):
 
 texts = st.text("字😀<@a\n&*", max_size=600)
 events = st.builds(
-    EventRow, st.just(0), st.sampled_from(["new", "edited", "submitted", "some-later-kind"]), texts, st.sampled_from(TARGETS), texts,
-    actor=st.just(A), trace=st.just(""), urgent=st.booleans(), excerpt=texts, detail=st.just({}),
-)  # fmt: skip
+    EventRow,
+    st.just(0),
+    st.sampled_from(["new", "edited", "submitted", "some-later-kind"]),
+    texts,
+    st.sampled_from(TARGETS),
+    texts,
+    actor=st.just(A),
+    trace=st.just(""),
+    urgent=st.booleans(),
+    excerpt=texts,
+    detail=st.just({}),
+)
 
 
 def test_every_message_fits(home):

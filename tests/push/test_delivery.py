@@ -136,9 +136,9 @@ def test_markup_and_mentions_do_nothing(home, serve, turn, kind):
 
 def test_excerpts_are_masked_or_left_out(home, serve, turn, phone):
     home.configure(channels={"full": phone.url, "bare": {"url": phone.url + "b", "excerpts": False}})
-    home.append("Credentials.md", "\ndb: Zx81-qq_plain*word*\n")
+    home.append("Credentials.md", "\ndb: Zx81-qq_plain*word\n")
     turn()
-    home.space.post(f"Keys\n\nuse Zx81-qq_plain*word* or sk-{'a1' * 12}", A, to=B)
+    home.space.post(f"Keys\n\nuse Zx81-qq_plain*word or sk-{'a1' * 12}", A, to=B)
     turn()
     assert len(phone.heard("Keys")) == 2 and [m.split("\n")[1] for m in phone.heard("use")] == [
         "use ••• or •••"

@@ -1,11 +1,12 @@
 import os
 import shutil
+import sys
 import unicodedata
 
 import pytest
 
 from tests.support.home import A, B
-from tests.support.needs import posix_only, symlinks
+from tests.support.needs import posix_only, scaled, symlinks
 from vaultcollab import UsageError, VaultcollabError
 from vaultcollab.scan import update
 
@@ -146,7 +147,7 @@ def test_honest_names_are_notes_and_temporary_files_are_not(home):
 def test_a_checkout_that_turns_500_notes_to_crlf_is_no_change(home):
     version = home.space.read(home.write(NOTE, "same\n"), A).version
     text = f"same\n\n---\n✅ {A} read @2026-07-13 14:05 <!-- 1:{version} -->\n"
-    paths = [home.write(f"Exchange Log/{number}.md", text) for number in range(500)]
+    paths = [home.write(f"Exchange Log/{number}.md", text) for number in range(scaled(500))]
     home.lose_journal()
     home.told()
     for path in paths:
@@ -188,9 +189,7 @@ def test_a_decomposed_name_is_known_by_its_composed_form(home):
     assert home.unread(A) == home.space.ack("café", A).acked == ["Exchange Log/café.md"]
 
 
-@pytest.mark.skipif(
-    os.uname().sysname != "Linux" if hasattr(os, "uname") else True, reason="names are Unicode here"
-)
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
 def test_an_undecodable_name_is_pushed_and_acked(home, phone):
     home.configure(channels={"phone": phone.url})
     home.write(os.fsdecode(b"Exchange Log/\xff\xfe.md"), "x\n")

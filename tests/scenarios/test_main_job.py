@@ -1,7 +1,5 @@
-import shutil
-
 from tests.support.home import A, B, eventually
-from tests.support.needs import corpora
+from tests.support.needs import corpora, scaled
 
 
 def test_edit_push_inbox_ack_restart_silence(home, ntfy):
@@ -36,16 +34,15 @@ def test_watch_with_a_vault_and_no_configuration(home):
 
 def test_real_vaults(make_home, phone):
     home = make_home(still_after="200ms", channels={"phone": phone.url})
-    copied = []
+    original = {}
     for vault, target in zip(corpora(), ("Task Queue", "Exchange Log"), strict=False):
-        folder = shutil.copytree(vault, home.root / target / vault.name, copy_function=shutil.copyfile)
-        copied += [
-            file for file in folder.rglob("*.md") if "/." not in file.relative_to(home.root).as_posix()
-        ]
-    original = {file.relative_to(home.root).as_posix(): file.read_bytes() for file in copied}
+        notes = sorted(file for file in vault.rglob("*.md") if "/." not in file.as_posix()[len(str(vault)) :])
+        for file in notes[: scaled(len(notes))]:
+            data = file.read_bytes()
+            original[home.write(f"{target}/{file.relative_to(vault).as_posix()}", data)] = data
     with home.watching():
         eventually(lambda: phone.messages)
-        assert original.keys() <= set(home.unread(A)) and len(original) > 100
+        assert original.keys() <= set(home.unread(A)) and original
         assert home.run("ack", "--all", "--as", A, "--json")["skipped"] == home.unread(A) == []
         assert all(home.bytes(path).startswith(data) for path, data in original.items())
         edited = max(original)

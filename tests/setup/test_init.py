@@ -41,7 +41,7 @@ def test_doctor_names_each_problem_with_its_remedy(home):
     (home.root / "Task Queue" / "active.json").unlink()
     (home.root / "Task Queue").rmdir()
     home.write("Exchange Log/a.dup.md", "x")
-    problems = home.run("doctor", "--json")["problems"]
+    problems = home.call("doctor", "--json")["problems"]
     expected = {"watcher_stopped", "target_missing", "channel", "hooks_outdated", "not_connected", "conflict"}
     assert {problem["code"] for problem in problems} == expected and all(
         problem["hint"] for problem in problems

@@ -1,15 +1,18 @@
 """A person's machine in a temporary folder: a vault, its configuration and its state."""
 
+import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 import yaml
 
 from vaultcollab import Space
+from vaultcollab.doors import cli
 
 A, B, C = "Agent A", "Agent B", "Agent C"
 
@@ -35,10 +38,12 @@ class Clock:
 
 
 class Home:
-    def __init__(self, folder, language="en", agents=(A, B), vault=None, **settings):
+    def __init__(self, folder, language="en", agents=(A, B), like=None, **settings):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
-        self.vault = vault or folder / "My 笔记"
+        self.vault = folder / "My 笔记"
+        if like:
+            shutil.copytree(like.vault, self.vault, copy_function=shutil.copyfile)
         self.config = folder / "config.yaml"
         self.state = folder / "state"
         self.clock = Clock()
@@ -53,7 +58,7 @@ class Home:
 
     def configure(self, **settings):
         merged = {**yaml.safe_load(self.config.read_bytes()), **settings}
-        self.config.write_bytes(yaml.safe_dump(merged, allow_unicode=True).encode())
+        self.config.write_bytes(yaml.safe_dump(merged, allow_unicode=True, width=1000).encode())
         self.reopen()
 
     def reopen(self):
@@ -128,18 +133,24 @@ class Home:
     def command(self, *arguments):
         return self.ctx.own_command(*map(str, arguments))
 
-    def run(self, *arguments, status=0, stdin=b"", env=None, cwd=None):
+    def run(self, *arguments, status=0, stdin=b"", env=None):
+        """The real command, in a process of its own."""
+        env = {**os.environ, **(env or {})}
         done = subprocess.run(
-            self.command(*arguments),
-            input=stdin,
-            capture_output=True,
-            env={**os.environ, **(env or {})},
-            cwd=cwd or self.folder,
-            check=False,
+            self.command(*arguments), input=stdin, capture_output=True, env=env, cwd=self.folder
         )
         output = (done.stdout + done.stderr).decode("utf-8", "replace").replace("\r\n", "\n")
         assert done.returncode == status and "Traceback" not in output, output
         return json.loads(done.stdout) if "--json" in arguments else output
+
+    def call(self, *arguments, status=0):
+        """The same command line in this process, which is much quicker."""
+        output = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\n")
+        with redirect_stdout(output), redirect_stderr(output):
+            returned = cli.run(self.command(*arguments)[4:])
+        output.seek(0)
+        assert returned == status, output.read()
+        return json.load(output) if "--json" in arguments else output.read()
 
     def spawn(self, *arguments, env=None):
         with (self.folder / "spawned.txt").open("ab") as output:

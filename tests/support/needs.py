@@ -15,6 +15,11 @@ posix_only = pytest.mark.skipif(WINDOWS, reason="tests a POSIX feature")
 symlinks = pytest.mark.skipif(UNDER_WINE, reason="Wine cannot create symbolic links")
 
 
+def scaled(size):
+    """Under Wine every file operation is a round trip to its server, so bulk is left to the native run."""
+    return max(size // 8, 2) if UNDER_WINE else size
+
+
 def absent(what):
     if UNDER_WINE:
         pytest.skip(f"Wine cannot supervise a Linux program, and {what} is one or needs one")
@@ -29,7 +34,7 @@ def program(name):
 
 def corpora():
     """Real vaults, which are not part of the project: a folder that holds one folder for each."""
-    folder = os.environ.get("VAULTCOLLAB_TEST_VAULTS")
-    if not folder:
+    folder = Path(os.environ.get("VAULTCOLLAB_TEST_VAULTS") or PROJECT.parent / "shared" / "corpora")
+    if not folder.is_dir():
         pytest.skip("VAULTCOLLAB_TEST_VAULTS does not name a folder of real vaults")
-    return sorted(path for path in Path(folder).iterdir() if path.is_dir())
+    return sorted(path for path in folder.iterdir() if path.is_dir())

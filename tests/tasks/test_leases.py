@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.support.home import A, B, python
+from tests.support.needs import scaled
 from vaultcollab import RefusedError
 from vaultcollab.tasks import log
 
@@ -22,6 +23,7 @@ def test_a_task_from_new_to_done(home):
     card = home.bytes(task.path)
     assert task.id in home.told()[0] and home.unread(B) == [task.path]
     claim = space.task_claim(task.id, B)
+    assert json.loads(home.text("Task Queue/active.json"))["tasks"][0]["status"] == "claimed"
     assert B in refused("claimed", space.task_claim, task.id, B)
     refused("wrong_token", space.task_submit, task.id, "guess", "x")
     refused("wrong_status", space.task_accept, task.id, A)
@@ -175,14 +177,15 @@ print(json.dumps(mine))
 
 
 def test_16_processes_racing_for_200_tasks_give_each_one_holder(home):
-    for number in range(200):
+    home.configure(primary=False)  # without an overview to write after each claim, they race harder
+    for number in range(scaled(200)):
         home.write(f"Task Queue/{number}.md", f"task {number}")
     racers = [
-        subprocess.Popen(python(CLAIMER, home.config, home.state), stdout=subprocess.PIPE) for _ in range(16)
+        subprocess.Popen(python(CLAIMER, home.config, home.state), stdout=subprocess.PIPE)
+        for _ in range(scaled(16))
     ]
     claimed = Counter(name for racer in racers for name in json.loads(racer.communicate()[0]))
-    assert claimed == Counter(map(str, range(200)))
-    assert {home.text(f"Task Queue/{number}.session.md").count('"claimed"') for number in range(200)} == {1}
-    assert {task["status"] for task in json.loads(home.text("Task Queue/active.json"))["tasks"]} == {
-        "claimed"
-    }
+    assert claimed == Counter(map(str, range(scaled(200))))
+    assert {
+        home.text(f"Task Queue/{number}.session.md").count('"claimed"') for number in range(scaled(200))
+    } == {1}

@@ -67,7 +67,7 @@ def test_a_wrong_patch_changes_nothing(planned, patch):
     [
         ('{"control": "step_done"}', "step_done"),
         (
-            '```json\n{"control": "step_done"}\n```\nthen\n```\n{\n "control": "replan",\n "reason": "x"\n}\n```',
+            '```json\n{"control": "step_done"}\n```\nthen\n```\n{\n "control": "replan"\n}\n```',
             "replan",
         ),
         ('STEP_DONE\n{"control": "replan"}', "replan"),

@@ -40,11 +40,11 @@ def test_verify_passes_only_when_approved_signed_and_unchanged(home, review):
     refused("not_signed", home.space.review_verify, review.id)
     refused("person_only", home.space.review_signoff, review.id, A)
     refused("is_review", home.space.task_accept, review.id, A)
-    home.run("review", "signoff", review.id)
+    home.call("review", "signoff", review.id)
     home.lose_journal()
-    assert home.run("review", "verify", review.id, "--json")["verdict"] == "APPROVED"
+    assert home.call("review", "verify", review.id, "--json")["verdict"] == "APPROVED"
     (review.code / "a.py").write_bytes(b"x = 1\r\n")
-    assert "a.py" in home.run("review", "verify", review.id, status=3)
+    assert "a.py" in home.call("review", "verify", review.id, status=3)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_checkpoints_and_verdicts(home, review):
     ):
         with pytest.raises(UsageError):
             home.space.review_verdict(review.id, token, verdict, passed=passed)
-    given = home.run(
+    given = home.call(
         "review", "verdict", review.id, "REVISE_REQUIRED", "--fail", 2, "leaks", "--token", token, "--json"
     )
     assert (given["status"], given["verdict"]) == ("submitted", "CHANGES_REQUESTED")

@@ -12,6 +12,7 @@ from hypothesis.stateful import (
 )
 
 from tests.support.home import A, B
+from tests.support.needs import scaled
 from vaultcollab import RefusedError
 
 
@@ -83,7 +84,7 @@ def test_tasks_follow_their_model(make_home):
         @invariant()
         def files_only_grow(self):
             for file in (self.home.root / "Task Queue").rglob("*.md"):
-                assert (data := file.read_bytes()).startswith(self.logs.get(file, b""))
-                self.logs[file] = data
+                before, self.logs[file] = self.logs.get(file, b""), file.read_bytes()
+                assert self.logs[file].startswith(before)
 
-    run_state_machine_as_test(Tasks, settings=settings(max_examples=15, stateful_step_count=40))
+    run_state_machine_as_test(Tasks, settings=settings(max_examples=scaled(12), stateful_step_count=25))

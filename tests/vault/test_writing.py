@@ -72,10 +72,10 @@ def test_a_sandbox_without_the_journal_still_has_its_mail(home):
     note = home.write(NOTE, "text\n")
     task = home.space.task_new("work", A, to=A).id
     home.ctx.state_root = home.config / "forbidden"  # below a file, which even root cannot create
-    assert [listed["path"] for listed in home.run("inbox", "--as", B, "--json")["notes"]] == [note]
-    version = home.run("read", note, "--as", B, "--json")["version"]
-    assert home.run("ack", note, "--as", B, "--json", status=2)["error"]["code"] == "version_needed"
-    home.run("ack", note, "--as", B, "--version", version)
-    posted = home.run("post", "from the sandbox", "--as", B, "--json")["path"]
-    assert "forbidden" in home.run("task", "claim", task, "--as", B, status=1)
+    assert [listed["path"] for listed in home.call("inbox", "--as", B, "--json")["notes"]] == [note]
+    version = home.call("read", note, "--as", B, "--json")["version"]
+    assert home.call("ack", note, "--as", B, "--json", status=2)["error"]["code"] == "version_needed"
+    home.call("ack", note, "--as", B, "--version", version)
+    posted = home.call("post", "from the sandbox", "--as", B, "--json")["path"]
+    assert "forbidden" in home.call("task", "claim", task, "--as", B, status=1)
     assert home.unread(B) == [] and posted in home.unread(A)

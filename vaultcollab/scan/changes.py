@@ -33,7 +33,7 @@ def excerpt_of(ctx: Context, markdown: str, title: str = "") -> str:
     """Masked before it is cut or its markup is read, as either can make a secret unrecognisable."""
     mask = ctx.credentials.mask_excerpt
     source = mask(without_comments(markdown[: 2 * _EXCERPT_SOURCE]))[:_EXCERPT_SOURCE]
-    lines = [one_line(line, _EXCERPT_LENGTH) for line in mask(plain_text(source)).split("\n")]
+    lines = [one_line(line, _EXCERPT_LENGTH) for line in mask(plain_text(source)).split("\n") if line.strip()]
     text = "\n".join(lines[1:] if len(lines) > 1 and lines[0] == title else lines)
     return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 1] + "…"
 

@@ -1,0 +1,223 @@
+"""Each speed target beside its baseline, in one run and a clean virtual environment. Linux only.
+
+python -m tests.benchmarks.speed [ROW]...
+"""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.support import servers
+from tests.support.home import A, B, Home, eventually
+from tests.support.needs import PROJECT
+
+FOLDERS = ("Exchange Log", "Exchange Log", "Shared Rules", "Agent B Work Records", "Task Queue")
+MB = 1024 * 1024
+
+
+class Bench:
+    def __init__(self, folder):
+        self.folder = folder
+        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
+        self.python = str(folder / "venv/bin/python")
+        subprocess.run(
+            [self.python, "-m", "pip", "install", "--quiet", PROJECT], check=True, capture_output=True
+        )
+
+    def home(self, notes, **settings):
+        """Notes of about a kilobyte, with frontmatter, markup and Chinese; a fifth of them are tasks."""
+        home = Home(Path(tempfile.mkdtemp(dir=self.folder)), **settings)
+        home.command = lambda *arguments: home.ctx.own_command(*map(str, arguments), python=self.python)
+        chance = random.Random(notes)
+        for number in range(notes):
+            body = "\n\n".join(
+                f"- **第 {chance.random()} 项**：see [[note {n}]] and `code`, 以及一些说明文字。"
+                for n in range(10)
+            )
+            home.write(
+                f"{FOLDERS[number % 5]}/{number // 200}/{number}.md",
+                f"---\nto: {A}\ntags: [a, b]\n---\n# 标题 {number}\n\n{body}\n",
+            )
+        time.sleep(2.1)  # younger files are hashed again by every scan
+        return home
+
+    def against_python(self, command, stdin=b""):
+        pairs = [(seconds(command, stdin), seconds([self.python, "-c", "pass"])) for _ in range(40)]
+        own, baseline = (statistics.median(column) for column in zip(*pairs, strict=True))
+        return f"{own / baseline:.1f}× ({own * 1000:.0f} ms against {baseline * 1000:.0f} ms)"
+
+
+def seconds(command, stdin=b""):
+    started = time.perf_counter()
+    subprocess.run(command, input=stdin, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started
+
+
+def await_idle(pid):
+    eventually(lambda: psutil.Process(pid).cpu_percent(1) < 2, 300)
+
+
+def hook(bench):
+    for notes in (100, 10_000):
+        home = bench.home(notes)
+        home.told()
+        with home.watching() as watcher:
+            await_idle(watcher.pid)
+            command = home.command("hook", "claude", "--as", A, "--signals", home.ctx.state)
+            given = b'{"hook_event_name": "PostToolUse", "session_id": "s"}'
+            seconds(command, given)
+            yield f"hook, nothing new, {notes} notes (≤ 2.5×)", bench.against_python(command, given)
+
+
+def inbox(bench):
+    home = bench.home(1000)
+    for state in ("unread", "read"):
+        size = len(home.run("inbox", "--as", A).encode())
+        yield (
+            f"inbox, 1000 {state} (≤ 9×, < 4 KB)",
+            f"{bench.against_python(home.command('inbox', '--as', A))}, {size} bytes",
+        )
+        home.space.ack_all(A)
+        time.sleep(2.1)
+
+
+def wait(bench):
+    medians = []
+    for notes in (100, 10_000):
+        home, delays = bench.home(notes), []
+        home.space.ack_all(B)
+        home.told()
+        with home.watching() as watcher:
+            for number in range(9):
+                waiter = subprocess.Popen(home.command("wait", "--as", B), stdout=subprocess.DEVNULL)
+                await_idle(waiter.pid), await_idle(watcher.pid)
+                started = time.perf_counter()
+                path = home.write(
+                    f"Exchange Log/new {number}.md", f"---\nto: {B}\n---\n# News {number}\n\n*text*\n"
+                )
+                waiter.wait()
+                delays.append(time.perf_counter() - started)
+                home.space.ack(path, B)
+        medians.append(statistics.median(delays))
+        yield (
+            f"save to wait returning, {notes} notes (≤ 250 ms, ≤ 2×)",
+            f"{medians[-1] * 1000:.0f} ms, {medians[-1] / medians[0]:.1f}×",
+        )
+
+
+def push(bench):
+    with servers.phone() as phone:
+        home, delays = bench.home(1000, still_after="3s", channels={"phone": phone.url}), []
+        with home.watching():
+            eventually(lambda: phone.messages)
+            for number in range(5):
+                started = time.perf_counter()
+                home.write(f"Exchange Log/new {number}.md", "news")
+                eventually(lambda number=number: phone.heard(f"new {number}"))
+                delays.append(time.perf_counter() - started)
+    yield "save to channel (≤ still_after + 1.5 s)", f"still_after + {statistics.median(delays) - 3:.2f} s"
+
+
+SCANS = """
+import statistics, sys, time
+from vaultcollab import Space
+from vaultcollab.scan.refresh import refresh
+ctx, times = Space.open(sys.argv[1], state_dir=sys.argv[2])._ctx, []
+for _ in range(15):
+    started = time.perf_counter()
+    refresh(ctx)
+    times.append(time.perf_counter() - started)
+print(statistics.median(times))
+"""
+
+
+def scan(bench):
+    home = bench.home(10_000)
+    home.told()
+    own = float(subprocess.check_output([bench.python, "-P", "-c", SCANS, home.config, home.state]))
+    find = statistics.median(seconds(["find", home.root, "-printf", "%T@"]) for _ in range(15))
+    yield (
+        "periodic scan, 10000 notes (≤ 4× find)",
+        f"{own / find:.1f}× ({own * 1000:.0f} ms against {find * 1000:.0f} ms)",
+    )
+
+
+PEAK = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print([time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024])
+"""
+
+
+def first(bench):
+    homes = [bench.home(1000), bench.home(10_000)]
+    for name, arguments in (("first scan", ("watch", "--once")), ("check", ("check",))):
+        runs = [
+            subprocess.check_output([bench.python, "-c", PEAK, *home.command(*arguments)]) for home in homes
+        ]
+        (small, _), (large, peak) = map(json.loads, runs)
+        yield (
+            f"{name}, 10000 against 1000 (≤ 12×, < 150 MB)",
+            f"{large / small:.1f}× ({large:.1f} s against {small:.1f} s), {peak:.0f} MB",
+        )
+
+
+def idle(bench):
+    with servers.phone() as phone:
+        home = bench.home(1000, channels={"phone": {"url": phone.url, "cooldown": "0"}})
+        with home.watching() as watcher:
+            eventually(lambda: phone.messages)
+            await_idle(watcher.pid)
+            process = psutil.Process(watcher.pid)
+            busy = process.cpu_percent(300)  # one whole `scan_every`
+            yield (
+                "idle watcher (≤ 65 MB, < 0.1% CPU)",
+                f"{process.memory_info().rss / MB:.0f} MB, {busy:.2f}%",
+            )
+            sizes = []
+            for number in range(12_000):
+                home.write(f"Exchange Log/0/{number % 40 * 5}.md", f"# Edited\n\n*change* {number}\n")
+                if number % 40 == 39:
+                    eventually(lambda number=number: f"change {number}" in newest(home))
+                if number + 1 in (2000, 12_000):
+                    await_idle(watcher.pid)
+                    sizes.append(process.memory_info().rss / MB)
+            yield "watcher over 10000 changes (no growth)", f"{sizes[0]:.1f} MB to {sizes[1]:.1f} MB"
+
+
+def newest(home):
+    return str(home.ctx.journal.database.query("SELECT excerpt FROM events ORDER BY seq DESC LIMIT 45"))
+
+
+def read(bench):
+    home = bench.home(0)
+    log = home.write(
+        "Exchange Log/log.md", "".join(f"- entry {n:6} of a long exchange log\n" for n in range(5800))
+    )
+    home.run("read", log, "--as", A, "--ack")
+    home.append(log, reply := "\nA reply of a few words. " * 20)
+    returned = len(home.run("read", log, "--as", A, "--json")["text"])
+    yield (
+        f"read, a reply on {len(home.bytes(log)) // 1000} KB (about its size)",
+        f"{returned} characters for {len(reply)}",
+    )
+
+
+ROWS = {row.__name__: row for row in (hook, inbox, wait, push, scan, first, idle, read)}
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        prepared = Bench(Path(temporary))
+        print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores")
+        for chosen in sys.argv[1:] or ROWS:
+            for label, figure in ROWS[chosen](prepared):
+                print(f"{label:58} {figure}", flush=True)
