@@ -1,5 +1,6 @@
 """The `vaultcollab` command."""
 
+import os
 import sys
 
 from vaultcollab.doors import hook
@@ -7,6 +8,8 @@ from vaultcollab.doors import hook
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if sys.getfilesystemencoding() == "ascii":  # in which no Chinese file could be opened
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "vaultcollab", *arguments])
     if hook.is_called(arguments):
         sys.exit(hook.run(arguments))
     from vaultcollab.doors import cli

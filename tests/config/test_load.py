@@ -44,7 +44,7 @@ def test_all_problems_are_listed_with_key_line_and_the_nearest_name(tmp_path):
 def test_however_it_is_saved(tmp_path, encoding):
     config = loaded(
         tmp_path,
-        "Vault: 笔记\r\nLANGUAGE: zh-CN\r\nagents: 甲，乙\r\nScan-Every: 1 H\r\nprimary: No\r\n",
+        "Vault: 笔记\r\nLANGUAGE:\u3000zh-CN\r\nagents: 甲，乙\r\nScan-Every: 1 H\r\nprimary: No\r\n",
         encoding,
     )
     assert (config.vault.name, config.language, config.agents) == ("笔记", "zh", ("甲", "乙"))

@@ -124,3 +124,9 @@ def test_every_task_command(home):
     task("release", retry, "--token", task("claim", retry, "--as", B)["token"])
     task("cancel", retry, "--as", "user")
     assert "not yet" in home.call("task", "show", name) and f"{retry}  cancelled" in home.call("task", "list")
+
+
+def test_under_an_ascii_locale(home):
+    note = home.write("Exchange Log/中文.md", "x")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert home.run("ack", note, "--as", A, "--json", env=ascii_only)["acked"] == [note]

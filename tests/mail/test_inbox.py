@@ -15,7 +15,7 @@ NOTE = "Exchange Log/note.md"
         (NOTE, "---\nto: @Agent B\nfrom: AgentA\ntitle: Re: x\n---\nx", {A, B}),
         (
             NOTE,
-            "---\nto：Agent B\ndue: 2026-02-30\ncontent: {{date}}\n---\nask @agent c, not `@Agent A`",
+            "---\nto：Agent B\ndue: 2026-02-30\ncontent: {{date}}\n---\nask @agent\u00a0c, not `@Agent A`",
             {B, C},
         ),
         (NOTE, "---\nto: Agnet B\n---\nx", {A, B, C}),

@@ -92,3 +92,11 @@ def test_test_tells_what_the_service_answered(home, serve):
 )
 def test_replies(read, status, text, result):
     assert judge(Reply(status, text), read).result == result
+
+
+def test_remove_takes_nothing_but_the_channel(home):
+    kept = home.config.read_bytes() + b"channels:\n  one: json://a/\n", b"\n# about scans\nscan_every: 1m\n"
+    home.config.write_bytes(b"  two:\n    url: json://b/  # its own\n".join(kept))
+    home.reopen()
+    home.space.channel_remove("two")
+    assert home.config.read_bytes() == b"".join(kept)

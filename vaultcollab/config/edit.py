@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,23 +10,39 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.util import load_yaml_guess_indent
 
-from vaultcollab.config.load import parse_config
+from vaultcollab.config.load import parse_config, plain_spaces
 from vaultcollab.config.model import Config
 from vaultcollab.notes.encoding import decode
 
 
 def edit_config(file: Path, change: Callable[[dict[str, Any]], object]) -> Config:
     decoded = decode(file.read_bytes())
+    text = plain_spaces(decoded.text)
     yaml = YAML()
     yaml.preserve_quotes = True
     yaml.width = 10_000
-    if offset := load_yaml_guess_indent(decoded.text)[2]:
+    if offset := load_yaml_guess_indent(text)[2]:
         yaml.indent(sequence=offset + 2, offset=offset)
-    document = yaml.load(decoded.text)
+    document = yaml.load(text)
     change(document)
     output = io.StringIO()
     yaml.dump(document, output)
     return save_config(file, output.getvalue(), decoded.newline)
+
+
+def remove_from_config(file: Path, section: str, name: str) -> Config:
+    """By its lines, since the library would take the comments that follow it along."""
+    decoded = decode(file.read_bytes())
+    text = plain_spaces(decoded.text)
+    document = YAML().load(text)
+    key = spelt_key(document, section)
+    name = spelt_key(document[key], name)
+    if document[key].fa.flow_style():
+        return edit_config(file, lambda edited: edited[key].pop(name))
+    line, column = document[key].lc.key(name)
+    *before, rest = text.split("\n", line)
+    after = re.sub(rf"\A.*\n?(?:\n* {{{column + 1}}}.*\n?)*", "", rest)
+    return save_config(file, "\n".join([*before, after]), decoded.newline)
 
 
 def spelt_key(document: dict[str, Any], key: str) -> str:

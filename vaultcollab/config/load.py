@@ -63,7 +63,12 @@ def load_config(file: Path) -> Config:
         raise UsageError("config.unreadable", file=file, reason=error.strerror) from None
     if len(data) > MAX_BYTES:
         raise UsageError("too_large", what=file, limit="256 KiB")
-    return parse_config(decode(data).text, file)
+    return parse_config(plain_spaces(decode(data).text), file)
+
+
+def plain_spaces(text: str) -> str:
+    """Pasting from the web, or typing Chinese, brings spaces that YAML refuses and nobody can see."""
+    return re.sub(r"(?m)(?:^|(?<=:))[ \u00a0\u3000]+", lambda match: " " * len(match[0]), text)
 
 
 def parse_config(text: str, file: Path) -> Config:

@@ -29,7 +29,7 @@ def means_everyone(name: str) -> bool:
 def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
     names = sorted({*map(fold, agents), *_USER_ALIASES}, key=len, reverse=True)
     spellings = (
-        r"[ _\-]?".join(map(re.escape, name)) + ("(?![a-z0-9])" if name[-1].isascii() else "")
+        r"[ \u00a0\u3000_\-]?".join(map(re.escape, name)) + ("(?![a-z0-9])" if name[-1].isascii() else "")
         for name in names
     )
     return re.compile(rf"(?<![a-z0-9_.])[@＠]({'|'.join(spellings)})", re.IGNORECASE)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from vaultcollab.config.edit import edit_config, spelt_key
+from vaultcollab.config.edit import edit_config, remove_from_config, spelt_key
 from vaultcollab.config.model import VARIABLE, Channel
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
@@ -104,12 +104,7 @@ def add_channel(ctx: Context, name: str, given: str) -> ChannelInfo:
 def remove_channel(ctx: Context, name: str) -> ChannelInfo:
     channel = _find(ctx, name)
     info = _info(channel, ctx.journal.outbox.pending_count(channel.name))
-
-    def remove(document: dict[str, Any]) -> None:
-        channels = document[spelt_key(document, "channels")]
-        del channels[spelt_key(channels, channel.name)]
-
-    config = edit_config(ctx.config.file, remove)
+    config = remove_from_config(ctx.config.file, "channels", channel.name)
     ctx.journal.outbox.keep_only(config.channels)
     save_health(ctx, channel.name, None)
     return info

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from contextlib import suppress
 
 from vaultcollab.context import Context
 from vaultcollab.scan.refresh import Progress
@@ -15,20 +16,32 @@ from vaultcollab.watch.rounds import Report
 log = logging.getLogger(__name__)
 
 
+class _Stopped(BaseException):
+    """Ends a long first scan between two batches. The next one goes on from there."""
+
+
 def watch(
     ctx: Context, *, once: bool, stop: threading.Event, report: Report, progress: Progress | None
 ) -> Watched:
     reloader = Reloader(ctx)
+
+    def should_stop() -> bool:
+        return stop.is_set() or stop_file(reloader.ctx).exists()
+
+    def advance(done: int, total: int) -> None:
+        if should_stop():
+            raise _Stopped
+        if progress:
+            progress(done, total)
+
     with logging_to(lambda: reloader.ctx, report):
         while True:
-            with sole_watcher(ctx := reloader.ctx):
+            with sole_watcher(ctx := reloader.ctx), suppress(_Stopped):
                 _greet(ctx, report, once)
                 if once:
                     return watch_once(ctx, report, progress)
                 _end_leftovers(ctx)
-                Watcher(reloader, report, progress).run(
-                    lambda: stop.is_set() or stop_file(reloader.ctx).exists()
-                )
+                Watcher(reloader, report, advance).run(should_stop)
             if reloader.ctx.state == ctx.state:
                 log.info("%s", ctx.say("cli.watch.stopped"))
                 return summary(reloader.ctx)

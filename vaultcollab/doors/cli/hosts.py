@@ -1,10 +1,12 @@
 """The commands for agents' hosts."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.doors import hook as hook_door
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import VaultcollabError
@@ -41,10 +43,10 @@ def connect(terminal: Terminal, host: str, agent: str, project: Path, dry_run: b
 @_host
 @options.agent("The agent to tell.")
 @click.option("--signals", metavar="DIR", help="Where the watcher's heartbeat is. `connect` fills it in.")
-def hook(terminal: Terminal, **_: str) -> None:
+def hook(terminal: Terminal, **_: str) -> int:
     """Tell an agent of new mail. Its host runs this; it always exits 0."""
-    # Declared for `--help` and completion. A real call never gets here: see `doors.hook`.
-    raise click.Abort
+    # Declared for `--help` and completion. `__main__` takes the same way without loading click.
+    return hook_door.run(sys.argv[1:])
 
 
 @options.command()

@@ -6,6 +6,7 @@ from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
 from vaultcollab.mail.inbox import PAGE, Inbox
+from vaultcollab.notes.names import safe_file_name
 from vaultcollab.words import say
 
 _LISTED_IN_CHECK = 10
@@ -18,7 +19,8 @@ def _show_inbox(terminal: Terminal, result: Inbox) -> None:
     lines = []
     for note in result.notes:
         title = note.title if len(note.title) <= 40 else f"{note.title[:39]}…"
-        lines.append(f"  {note.path}" if note.title[:25] in note.path else f"  {note.path} · {title}")
+        named = safe_file_name(note.title, 25) in note.path
+        lines.append(f"  {note.path}" if named else f"  {note.path} · {title}")
     left = result.total - len(result.notes)
     heading = terminal.say("inbox" if result.total else "inbox.empty", agent=result.agent, count=result.total)
     terminal.answer(result, heading, *lines, terminal.say("inbox.more", count=left) if left else "")
