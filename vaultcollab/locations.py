@@ -7,9 +7,14 @@ from pathlib import Path
 APP = "vaultcollab"
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """Unlike `Path.expanduser`, it accepts a name such as `~$report.docx`."""
+    return Path(os.path.expanduser(path))
+
+
 def config_file(given: str | os.PathLike[str] | None = None) -> Path:
     if chosen := given or os.environ.get("VAULTCOLLAB_CONFIG"):
-        return Path(chosen).expanduser().absolute()
+        return expanded(chosen).absolute()
     import platformdirs
 
     return platformdirs.user_config_path(APP, appauthor=False) / "config.yaml"
@@ -17,7 +22,7 @@ def config_file(given: str | os.PathLike[str] | None = None) -> Path:
 
 def state_root(given: str | os.PathLike[str] | None = None) -> Path:
     if chosen := given or os.environ.get("VAULTCOLLAB_STATE_DIR"):
-        return Path(chosen).expanduser().absolute()
+        return expanded(chosen).absolute()
     import platformdirs
 
     return platformdirs.user_state_path(APP, appauthor=False)

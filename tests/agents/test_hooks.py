@@ -137,6 +137,7 @@ def test_a_conversation_revives_the_watcher_and_then_the_hook_loads_next_to_noth
         modules(home.command(*arguments)[1:], "SessionStart")
         assert home.space.status().watcher.running
         eventually((home.ctx.state / "heartbeat").exists)
+        modules(home.command(*arguments)[1:])
         loaded, printed = modules(home.command(*arguments)[1:])
         baseline, _ = modules(["-c", "import json, runpy"])
         assert loaded - baseline == {

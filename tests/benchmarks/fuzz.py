@@ -51,6 +51,7 @@ def check(data):
         assert refreshed.version == note.version and any(
             r.version == note.version for r in refreshed.receipts
         )
+    return note
 
 
 if __name__ == "__main__":

@@ -27,8 +27,10 @@ def test_little_is_exported():
         (["post", "--titel", "--as", A], "--titel"),
         (["post", "--as", A], "empty"),
         (["task", "claim", "--as", A, "--ttl", "soon"], "duration"),
+        (["channel", "add", "p", "json://a/key", "json://a/key"], "argument (URL"),
+        (["review", "request", "~$a.docx", "--as", A, "--to", B, "--title", "t"], "nothing usable"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_wrong_usage_exits_2_with_a_remedy(home, arguments, words):
     error = home.call(*arguments, "--json", status=2)["error"]

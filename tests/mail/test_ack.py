@@ -153,3 +153,14 @@ def test_a_race_with_appending_processes_loses_no_line(home):
     assert all(
         re.fullmatch(r"start|line . \d+||---|✅ Agent . read @.{16} <!-- 1:\w{8} -->", line) for line in lines
     )
+
+
+def test_the_ledger_follows_a_move(home):
+    home.write(NOTE, "first\n" + TYPED)
+    home.space.ack(home.write("Exchange Log/a.png", b"\0"), A)
+    home.replace(NOTE, "first", "edited")
+    home.told()
+    (home.root / "Exchange Log").rename(home.root / "Shared Rules/old")
+    home.told()
+    home.lose_journal()
+    assert home.unread(A) == ["Shared Rules/old/note.md"]

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.home import A, B
 from tests.support.needs import scaled
-from vaultcollab import UsageError
+from vaultcollab import RefusedError, UsageError
 
 BOARD = "Supervision Board.md"
 
@@ -75,3 +75,26 @@ def test_thirty_posts_and_acks_at_once_all_survive(home):
     everything = "".join(file.read_text("utf-8") for file in home.root.rglob("*.md"))
     assert all(f"post-{number}." in everything for number in range(scaled(20)))
     assert [home.text(note).count("✅") for note in notes] == [2] * len(notes)
+
+
+def test_an_agents_own_post_does_not_spoil_its_ack(home):
+    home.space.post("from B", B, target="board")
+    home.space.read(BOARD, A)
+    home.space.post("from A", A, target="board")
+    assert home.space.ack(BOARD, A).acked == [BOARD] and home.unread(A) == []
+
+
+def test_a_hand_edit_that_arrives_with_a_post_is_told_too(home, make_home):
+    laptop = make_home("laptop", like=home)
+    laptop.append(BOARD, "\n@user stop the deploy\n")
+    laptop.space.post("routine", A, target="board")
+    home.write(BOARD, laptop.bytes(BOARD))
+    (message,) = home.told()
+    assert "1 for you" in message and message.count("routine") == message.count("stop the deploy") == 1
+
+
+def test_text_that_a_notes_encoding_cannot_hold_is_refused(home):
+    home.write(BOARD, before := "café – 5 €\n".encode("cp1252"))
+    with pytest.raises(RefusedError, match="UTF-8"):
+        home.space.post("请部署", A, target="board")
+    assert home.bytes(BOARD) == before

@@ -230,3 +230,14 @@ def test_the_credentials_reach_nothing(home, phone):
     home.space.watch(once=True)
     everywhere = home.stored() + "".join(phone.messages).encode()
     assert len(phone.messages) == 2 and secret.encode() not in everywhere and b"plain words" not in everywhere
+
+
+def test_nor_do_they_through_an_edited_copy_a_heading_or_a_plan(home):
+    lines = "- bank PIN 482913\n- db: Zq7*mK2*vP9xLw4\n"
+    home.write("Credentials.md", lines)
+    home.write("Shared Rules/Credentials 1.md", f"{lines}more\n")
+    home.write("Exchange Log/pasted.md", f"# login with Zq7*mK2*vP9xLw4\n\n{lines}")
+    task = home.space.task_new("t", A).id
+    home.space.task_plan(task, A, {"add_steps": [{"id": "a", "description": "use Zq7*mK2*vP9xLw4"}]})
+    shown = "".join(home.told()) + home.text("Status.md")
+    assert "login with" in shown and "482913" not in shown and "vP9x" not in shown

@@ -1,3 +1,6 @@
+import hashlib
+import re
+
 import pytest
 
 from tests.support.home import A, B
@@ -54,7 +57,8 @@ def test_a_tick_in_the_log_signs_off(home, review, boxes, status):
     review.approve()
     home.told()
     for box in boxes:
-        home.replace(review.log, f"[ ] {box}", f"[x] {box}")
+        ticked = re.sub(rf"\[ \]( {box}.*)", r"[x]\1 ✅ 2026-07-13", home.text(review.log))  # as Tasks does
+        home.write(review.log, ticked)
     assert home.space.task_show(review.id).status == status and len(home.told()) == 1
 
 
@@ -69,8 +73,6 @@ def test_neither_a_later_tick_nor_an_edited_card_makes_an_approval(home, review)
 
 
 def test_pins_that_are_edited_after_the_verdict_do_not_verify(home, review):
-    import hashlib
-
     review.approve()
     home.space.review_signoff(review.id)
     (review.code / "a.py").write_bytes(b"evil")
@@ -78,8 +80,16 @@ def test_pins_that_are_edited_after_the_verdict_do_not_verify(home, review):
     refused("no_pins", home.space.review_verify, review.id)
 
 
-def test_a_file_added_before_the_claim_makes_it_stale(home, review):
-    (review.code / "new.py").touch()
+def test_a_late_verdict_keeps_its_evidence(home, review):
+    token = home.space.task_claim(review.id, B).token
+    home.clock.advance(3600)
+    refused("lease_expired", review.approve, token)
+    assert "1: ran them" in home.space.task_show(review.id).log
+
+
+@pytest.mark.parametrize("name", ["new.py", ".npmrc"])
+def test_a_file_added_before_the_claim_makes_it_stale(home, review, name):
+    (review.code / name).touch()
     assert "A " in refused("stale", home.space.task_claim, review.id, B)
     assert home.space.task_show(review.id).status == "stale"
 

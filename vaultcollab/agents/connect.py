@@ -107,7 +107,7 @@ def connect(
     ctx: Context, host: Host, agent: str, project: Path, *, dry_run: bool, remove: bool
 ) -> Connection:
     """Every file is parsed before any is written."""
-    project = Path(os.path.realpath(project.expanduser()))
+    project = Path(os.path.realpath(locations.expanded(project)))
     if not project.is_dir():
         raise UsageError("not_found.file", file=project)
     files = wanted_files(ctx, host, agent, project, remove=remove)

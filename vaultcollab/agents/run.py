@@ -4,9 +4,9 @@ import logging
 import os
 import threading
 import time
-from pathlib import Path
 from typing import NamedTuple
 
+from vaultcollab import locations
 from vaultcollab.agents.child import MARKER, Child, allowed_environment
 from vaultcollab.agents.notice import listing
 from vaultcollab.context import Context
@@ -82,7 +82,7 @@ class Run:
     def _start(self) -> Child:
         ctx, claim = self._ctx, self._claim
         folder = (
-            ctx.config.file.parent / Path(self._wake.cwd).expanduser()
+            ctx.config.file.parent / locations.expanded(self._wake.cwd)
             if self._wake.cwd
             else ctx.state / "work" / self._agent
         )
@@ -121,7 +121,7 @@ class Run:
         except (OSError, UsageError) as error:
             return "not_started", error, ""
         renew_every = min(60, self._wake.lease / 3)
-        started = renewed = time.monotonic()
+        started, renewed = time.monotonic(), float("-inf")
         reason, status = "", None
         try:
             while not reason:

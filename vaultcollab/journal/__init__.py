@@ -40,9 +40,13 @@ class Journal:
         """Where each of the latest renamed cards is now, by every path that it has had."""
         return dict(self.get("renames", {}))
 
-    def note_rename(self, source: str, destination: str) -> None:
-        earlier = [(old, destination if now == source else now) for old, now in self.renames().items()]
-        self.set("renames", dict([*earlier, (source, destination)][-_KEPT_RENAMES:]))
+    def note_rename(self, source: str, destination: str | None) -> None:
+        """With None, forget it."""
+        renames = {old: now for old, now in self.renames().items() if old not in (source, destination)}
+        if destination is not None:
+            renames = {old: destination if now == source else now for old, now in renames.items()}
+            renames[source] = destination
+        self.set("renames", dict(list(renames.items())[-_KEPT_RENAMES:]))
 
     def outside_writes(self) -> int:
         """A number that changes when another connection commits."""

@@ -9,6 +9,7 @@ from vaultcollab.journal.database import Database
 
 MODIFIED = "CAST(substr(stamp, instr(stamp, ':') + 1) AS INTEGER)"  # a stamp's second part
 _TOMBSTONES_LAST = 7 * 86400
+_CARD_TOMBSTONES_LAST = 400 * 86400  # a log may outlive its card, and must not go to a namesake
 _VERSION_STORE_BYTES = 64 * 1024 * 1024
 _TABLES_BY_PATH = ("notes", "problems", "versions", "unread", "receipts", "typed", "reads", "posts")
 
@@ -91,6 +92,9 @@ class Index:
             self._db.query("SELECT target, count(*) FROM notes WHERE gone_at IS NULL GROUP BY target")
         )
 
+    def gone_since(self, moment: float) -> list[NoteRow]:
+        return self._select("gone_at >= ? LIMIT 200", moment)
+
     def count_gone_since(self, moment: float) -> int:
         return int(self._db.value("SELECT count(*) FROM notes WHERE gone_at >= ?", moment))
 
@@ -109,7 +113,8 @@ class Index:
         self._db.query("DELETE FROM notes WHERE path = ?", path)
 
     def prune(self, now: float) -> None:
-        for (path,) in self._db.query("SELECT path FROM notes WHERE gone_at < ?", now - _TOMBSTONES_LAST):
+        sql = "SELECT path FROM notes WHERE gone_at < CASE role WHEN 'card' THEN ? ELSE ? END"
+        for (path,) in self._db.query(sql, now - _CARD_TOMBSTONES_LAST, now - _TOMBSTONES_LAST):
             for table in _TABLES_BY_PATH:
                 self._db.query(f"DELETE FROM {table} WHERE path = ?", path)
 

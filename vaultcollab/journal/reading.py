@@ -29,7 +29,7 @@ class TypedRow(NamedTuple):
 
 
 class PostRow(NamedTuple):
-    """A post to a single note, kept until an editor's stale save can no longer erase it."""
+    """An addition to a letter, the board or a log, kept until a stale save can no longer erase it."""
 
     id: str
     path: str
@@ -94,6 +94,9 @@ class Reading:
 
     def put_typed(self, typed: TypedRow, *, in_ledger: bool) -> None:
         self._db.query("INSERT OR REPLACE INTO typed VALUES (?, ?, ?, ?, ?, ?)", *typed, in_ledger)
+
+    def repeat_typed(self, path: str) -> None:
+        self._db.query("UPDATE typed SET in_ledger = 0 WHERE path = ?", path)
 
     def typed_for_ledger(self) -> list[TypedRow]:
         sql = "SELECT path, agent, mark, version, at FROM typed WHERE NOT in_ledger"

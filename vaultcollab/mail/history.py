@@ -6,6 +6,7 @@ from typing import Any
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.events import EventRow
+from vaultcollab.notes.encoding import printable
 from vaultcollab.notes.entry import utc
 
 
@@ -31,7 +32,7 @@ class History:
 def history(ctx: Context, trace: str | None, limit: int) -> History:
     if limit < 0:
         raise UsageError("usage.negative", what="limit")
-    trace = trace.strip().lower() if trace else None
+    trace = printable(trace).strip().lower() if trace else None
     return History([_event(row, trace) for row in ctx.journal.events.history(trace, min(limit, 2**31))])
 
 

@@ -3,12 +3,11 @@
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.reading import PostRow
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_in_ledger
 from vaultcollab.notes import markup
@@ -16,7 +15,7 @@ from vaultcollab.notes.entry import Entry, comment, new_entry
 from vaultcollab.notes.fences import mark_code
 from vaultcollab.notes.footer import belongs_to_plugin, blank_line_after
 from vaultcollab.notes.header import with_header
-from vaultcollab.notes.names import USER, safe_file_name
+from vaultcollab.notes.names import USER, match_name, safe_file_name
 from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.receipt import local_time
 from vaultcollab.scan.refresh import refresh
@@ -49,7 +48,7 @@ def post(
     if target not in POSTABLE:
         raise UsageError("usage.target", known=", ".join(POSTABLE), nearest=did_you_mean(target, POSTABLE))
     names = compose.addressees(ctx, to)
-    if parent and not to and (sender := _last_writer(parent)) not in ("", agent):
+    if parent and not to and (sender := _last_writer(ctx, parent)) not in ("", agent):
         names = [sender]
     trace = parent.trace if parent else compose.current_trace()
     title = compose.checked_title(title) if title else ""
@@ -71,8 +70,9 @@ def post(
     return Posted(path, trace)
 
 
-def _last_writer(row: NoteRow) -> str:
-    return str(row.facts.entries[-1][2]) if row.facts.entries else row.facts.sender
+def _last_writer(ctx: Context, row: NoteRow) -> str:
+    writers = (match_name(entry[2], ctx.config.agents) for entry in reversed(row.facts.entries))
+    return next(filter(None, writers), row.facts.sender)
 
 
 def _title_from(ctx: Context, text: str) -> str:
@@ -132,15 +132,15 @@ def _add_to(ctx: Context, row: NoteRow, entry: Entry, addition: str, body: str) 
             raise RefusedError("plugin_note", note=row.path)
         fence = mark_code(note.lines)[1]
         lead = f"\n{fence}\n\n" if fence else blank_line_after(note.decoded.text)
-        data = note.decoded.encode(lead + addition)
+        data = compose.checked_encoding(note.decoded, lead + addition, row.path)
         footer = compose.own_footer(ctx, note.data + data, agent) if had_read else b""
         opened.append(data + (footer or b""))
     written = note.data + data + (footer or b"")
     record_own_writes(ctx, {row.spelling: written})
-    kept_text = ctx.credentials.reload().mask(body)
-    reading.add_post(PostRow(entry.id, row.path, agent, kept_text, entry.string("trace"), entry.at))
+    version = parse_note(written).version
+    compose.after_adding(ctx, row.path, replace(entry, text=body), row.version, version)
     if footer is None:
-        ack_in_ledger(ctx, row.path, agent, parse_note(written).version)
-    elif had_read:
+        ack_in_ledger(ctx, row.path, agent, version)
+    if had_read:
         reading.set_last_read(row.path, agent, None)
     return True

@@ -16,7 +16,7 @@ from vaultcollab.notes.names import USER
 MARKER = "<!-- vc1 "
 RENEWED = "renewed"
 _STARTS = ("- ", "* ", "## ")
-_TICKED = re.compile(r"\s*[-*+] \[[xX✓✔√]\] .*<!-- vc1 (accept|reject) (\w+) -->")
+_TICKED = re.compile(r"\s*[-*+] \[[xX✓✔√]\] .*<!-- vc1 (accept|reject) (\w+) -->")  # a plugin may add a date
 _ENVELOPE = ("id", "kind", "by", "at", "machine")
 
 
@@ -92,7 +92,7 @@ def parse_entries(lines: list[str]) -> list[Entry]:
         if entry := parse_entry(line):
             found.append((entry, []))
         elif MARKER in line:
-            if tick := _TICKED.fullmatch(line.rstrip()):
+            if tick := _TICKED.match(line):
                 ticks.setdefault(tick[2], set()).add(tick[1])
         elif found:
             found[-1][1].append(re.sub(r"^\s+> ?", "", line))
@@ -111,3 +111,17 @@ def without_comments(text: str) -> str:
     """The prose alone, for readers who pay per token."""
     lines = text.split("\n")
     return "\n".join(line.rpartition(MARKER)[0].rstrip() if MARKER in line else line for line in lines)
+
+
+def without_new_entries(text: str, earlier: str) -> str:
+    """Without the entries that `earlier` lacks: a post down to the next, a log's with its indented lines."""
+    known = set(earlier.split("\n")) if MARKER in text else set()
+    kept, dropping = [], ""
+    for line in text.split("\n"):
+        if parse_entry(line):
+            dropping = "" if line in known else line[0]
+        elif dropping != "#" and not line.startswith(" "):
+            dropping = ""
+        if not dropping:
+            kept.append(line)
+    return "\n".join(kept)

@@ -32,12 +32,16 @@ class Header(NamedTuple):
         return None
 
     def text(self, key: str) -> str:
+        """Obsidian turns a property into a list of one when its type is changed."""
         value = self.value(key)
-        return value.strip() if isinstance(value, str) else ""
+        texts = [] if isinstance(value, dict) else _texts(value)
+        return texts[0].strip() if len(texts) == 1 else ""
 
-    def items(self, key: str) -> list[str]:
+    def items(self, key: str, *, split_listed: bool = True) -> list[str]:
         """A list, whether it was typed as one or as `a, b`."""
-        parts = (part for text in _texts(self.value(key)) for part in re.split(r"[,，、;；]|\s(?=@)", text))
+        parts = _texts(value := self.value(key))
+        if split_listed or not isinstance(value, list):
+            parts = [part for text in parts for part in re.split(r"[,，、;；]|\s(?=@)", text)]
         return [cleaned for part in parts if (cleaned := part.strip(" \t\u3000[]\"'"))]
 
 

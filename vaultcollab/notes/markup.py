@@ -1,6 +1,7 @@
 """Markdown as a reader sees it: titles, mentions, plain text, and text made safe to write."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -38,12 +39,12 @@ def one_line(text: str, limit: int = TITLE_LENGTH) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
-def title_of(note: Note) -> str:
-    """`title:`, else an opening heading, else nothing."""
+def title_of(note: Note, mask: Callable[[str], str]) -> str:
+    """`title:`, else an opening heading, else nothing. Masked before its markup is read."""
     if title := note.header.text("title"):
         return title
     heading = re.match(r"#{1,6}\s+(.+)", note.lines[0][:2000]) if note.lines else None
-    return plain_text(heading[1]) if heading else ""
+    return plain_text(mask(heading[1])) if heading else ""
 
 
 def plain_text(markdown: str) -> str:

@@ -30,6 +30,8 @@ def secret_values(credentials: str) -> set[str]:
     # What follows a label may be a phrase, or not ASCII.
     labelled = re.findall(r"[:：=|][ \t`*\"']*([^:：=|\n]{8,200})", credentials)
     phrases = {phrase for value in labelled if len(phrase := value.strip(" \t`*\"'")) >= 8}
+    # Whole lines too, for a copy of the note whose values are too short to tell.
+    phrases |= {line.strip(" \t-*>") for line in credentials.split("\n") if not line.startswith("#")}
     return {value for value in values | phrases if _looks_secret(value)}
 
 

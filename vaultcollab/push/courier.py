@@ -44,7 +44,7 @@ class Courier:
         if not next_step.events:
             return next_step
         detail = Detail(max(health.detail, Detail.EXCERPTS if channel.excerpts else Detail.TITLES))
-        message = compose(_masked(ctx, next_step.events), ctx.config, service, detail)
+        message = compose(masked(ctx, next_step.events), ctx.config, service, detail)
         # Counted before it leaves, so that a crash in mid-send cannot overspend.
         attempt = outbox.add_attempt(
             channel.name, Attempt(now, True, any(e.urgent for e in next_step.events))
@@ -92,7 +92,7 @@ def _plan(ctx: Context, channel: Channel, service: Service) -> Plan:
     )
 
 
-def _masked(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
+def masked(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
     """Again, since a value may have been put into the credentials note while the event waited."""
     mask = ctx.credentials.reload().mask
     return [e._replace(title=mask(e.title), excerpt=mask(e.excerpt), path=mask(e.path)) for e in events]

@@ -19,6 +19,8 @@ def audience(row: NoteRow, owner: str, card: Facts | None, agents: Sequence[str]
     addressing = card or facts
     if row.target not in ("queue", "exchange") or addressing.for_everyone:
         return [*agents, *person]
+    if list(facts.to) == [USER]:
+        return person
     named = {*addressing.to, *addressing.mentions, addressing.sender, *facts.mentions}
     if card:
         named |= participants(facts)

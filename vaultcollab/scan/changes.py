@@ -4,7 +4,7 @@ from vaultcollab.context import Context, new_trace
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.difference import added_lines
-from vaultcollab.notes.entry import RENEWED, Entry, without_comments
+from vaultcollab.notes.entry import MARKER, RENEWED, Entry, without_comments, without_new_entries
 from vaultcollab.notes.markup import one_line, plain_text
 from vaultcollab.notes.names import USER, match_name, mention_pattern
 from vaultcollab.notes.note import Note
@@ -46,11 +46,12 @@ def record_change(ctx: Context, before: NoteRow | None, row: NoteRow, finding: F
     pending = events.unsettled_at(before.path) if before else None
     if pending:
         origin, base = pending.detail["origin"], pending.detail["base"]
-    elif by_entries:
-        return
     else:
         origin, base = (before.path, before.version) if before and not before.gone_at else ("", "")
     kind = classify(origin, base, row.path, row.version if finding else None)
+    added = _added_text(ctx, row, note, base) if note else ""
+    if by_entries and not pending and not _is_written_by_hand(added):
+        return
     # A conflict copy is told as a problem, and a log comes and goes with its card.
     if row.original != row.path or row.facts.blank or (row.role == "log" and kind == "moved"):
         kind = None
@@ -59,7 +60,6 @@ def record_change(ctx: Context, before: NoteRow | None, row: NoteRow, finding: F
             events.remove(pending)
         return
     owner = finding.place.owner if finding and row.target == "records" else ""
-    added = _added_text(ctx, row, note, base) if note else ""
     named = _named(ctx, row, added) if note and base != row.version else []
     event = _event_for(ctx, row, kind)._replace(
         actor=(row.facts.sender if kind == "new" else "") or owner,
@@ -89,7 +89,19 @@ def _added_text(ctx: Context, row: NoteRow, note: Note, base: str) -> str:
     if row.role == "card" and row.target == "reviews" and not base:
         return note.body.rpartition("\n## ")[0]  # without the pins, which come last
     old = ctx.journal.versions.get(row.path, base) if base else None
-    return note.body if old is None else "\n".join(added_lines(old, note.content)).strip("\n")
+    if old is None and not note.entries:
+        return note.body
+    if old is None and base:
+        return ""  # nothing to compare with, and the entries speak for themselves
+    rest = without_new_entries(note.content if base else note.body, old or "")
+    return "\n".join(added_lines(old or "", rest)).strip("\n")
+
+
+def _is_written_by_hand(added: str) -> bool:
+    """More than comes with entries: the heading of a new note, a ticked box, a closed fence."""
+    return any(
+        line.strip("`~- ") and not line.startswith("# ") and MARKER not in line for line in added.split("\n")
+    )
 
 
 def _record_entries(ctx: Context, before: NoteRow | None, row: NoteRow, note: Note) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from vaultcollab.config.model import Config
@@ -42,7 +43,8 @@ def as_trace(text: str) -> str:
 
 
 class Examiner:
-    def __init__(self, config: Config, layout: Layout) -> None:
+    def __init__(self, config: Config, layout: Layout, mask: Callable[[str], str] = str) -> None:
+        self._mask = mask
         self._agents = config.agents
         self._layout = layout
         self._mention = mention_pattern(config.agents)
@@ -75,7 +77,7 @@ class Examiner:
             place,
             role,
             note.version,
-            name_of(path) if single else markup.title_of(note) or name_of(path),
+            name_of(path) if single else markup.title_of(note, self._mask) or name_of(path),
             facts,
             problems + note.faults,
             note,
@@ -101,4 +103,4 @@ class Examiner:
 
 def _card(note: Note) -> dict[str, Any]:
     card: dict[str, Any] = {key: value[:200] for key in _CARD_KEYS if (value := note.header.text(key))}
-    return {**card, "after": note.header.items("after")}
+    return {**card, "after": note.header.items("after", split_listed=False)}

@@ -103,7 +103,11 @@ def _report_erased_posts(ctx: Context) -> None:
         row = journal.index.get(post.path)
         if row and not is_still(ctx, row):
             continue
-        erased = row is not None and all(entry[0] != post.id for entry in row.facts.entries)
+        erased = row is not None and all(
+            entry[0] != post.id
+            for copy in journal.index.with_copies(post.path)
+            for entry in copy.facts.entries
+        )
         if erased or ctx.clock() - post.at > _POST_WATCHED:
             with journal.transaction():
                 journal.reading.remove_post(post)

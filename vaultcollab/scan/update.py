@@ -10,7 +10,7 @@ from vaultcollab import signals
 from vaultcollab.context import Context, new_trace
 from vaultcollab.journal.index import Facts, NoteRow
 from vaultcollab.notes.markup import one_line
-from vaultcollab.scan import changes, ledger
+from vaultcollab.scan import changes, ledger, succession
 from vaultcollab.scan.examine import Examiner, Finding
 from vaultcollab.scan.lookup import find_paths
 from vaultcollab.scan.receipts import absorb_receipts, update_inboxes
@@ -23,7 +23,6 @@ log = logging.getLogger(__name__)
 _BATCH_FILES = 200
 _BATCH_BYTES = 4 * 1024 * 1024
 _COARSEST_CLOCK = 2  # seconds: FAT's
-_MOVE_TAKES = 60  # a sync tool moves a note by deleting it and creating it
 _ROUNDS = 3
 
 
@@ -42,7 +41,7 @@ class Update:
         self._index = ctx.journal.index
         self._snapshot = snapshot
         self._reparse = reparse
-        self._examiner = Examiner(ctx.config, ctx.layout)
+        self._examiner = Examiner(ctx.config, ctx.layout, ctx.credentials.mask)
         self._started = ctx.clock()
         self._changed: list[str] = []
         self._news: set[str] = set()
@@ -162,10 +161,8 @@ class Update:
         before = self._index.get_even_if_gone(path)
         twins = [] if before and not before.gone_at else self._index.with_version(finding.version)
         if source := self._moved_from(path, before, twins):
-            journal.index.move(source.path, path)
+            succession.note_move(ctx, source, path)
             before = source
-            if source.role == "card":
-                journal.note_rename(source.path, path)
         old = before.facts if before else Facts()
         copies_secret = finding.note and finding.note.lines and any(twin.facts.secret for twin in twins)
         if old.secret or copies_secret:  # the credentials stay secret under any name
@@ -194,6 +191,8 @@ class Update:
         )
         row = absorb_receipts(ctx, self._stamped(row, sighting), old)
         self._index.put(row)
+        if announce and row.role == "card" and finding.note and not source and (not before or before.gone_at):
+            succession.note_arrival(ctx, before, row, finding.note)
         journal.problems.replace(path, finding.problems, ctx.clock())
         if before is None or before.gone_at or before.sha256 != row.sha256:
             self._changed.append(path)
@@ -210,7 +209,9 @@ class Update:
     def _moved_from(self, path: str, before: NoteRow | None, twins: list[NoteRow]) -> NoteRow | None:
         if original_of(path) != path or (before and any(twin.path == path for twin in twins)):
             return None
-        recent = [twin for twin in twins if twin.gone_at and twin.gone_at > self._started - _MOVE_TAKES]
+        recent = [
+            twin for twin in twins if twin.gone_at and twin.gone_at > self._started - succession.MOVE_TAKES
+        ]
         recent.sort(key=lambda twin: twin.path.rpartition("/")[2] != path.rpartition("/")[2])
         if before and self._ctx.journal.events.unsettled_at(path):
             return None  # saved over a note that had only just gone: an edit of that one

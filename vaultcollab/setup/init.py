@@ -41,7 +41,7 @@ class Initialised:
 def init(
     vault: Path, file: Path, state_root: Path, language: str | None, agents: Sequence[str]
 ) -> Initialised:
-    vault = Path(os.path.realpath(vault.expanduser()))
+    vault = Path(os.path.realpath(locations.expanded(vault)))
     if language not in (None, *LANGUAGES):
         raise UsageError("usage.language")
     if not (vault.is_dir() or (vault.parent.is_dir() and not vault.exists())):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from string import Template
 from typing import Any
 
@@ -9,18 +10,21 @@ from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, VaultcollabError
 from vaultcollab.mail.ack import ack_in_ledger
+from vaultcollab.mail.compose import after_adding, checked_encoding
 from vaultcollab.notes import markup
 from vaultcollab.notes.encoding import decode
 from vaultcollab.notes.entry import RENEWED, Entry, comment, new_entry, parse_utc
 from vaultcollab.notes.fences import mark_code
-from vaultcollab.notes.names import USER, match_name
+from vaultcollab.notes.names import USER
 from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.receipt import local_time
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import record_own_writes
+from vaultcollab.scan.succession import RETIRED
 from vaultcollab.tasks.catalog import Task, find_task, load_task
+from vaultcollab.tasks.state import UNFINISHED
 from vaultcollab.vault.files import MAX_NOTE_BYTES
-from vaultcollab.vault.layout import log_of
+from vaultcollab.vault.layout import LOG_FILE, log_of
 from vaultcollab.vault.writing import create_file, move_without_replacing, open_note
 
 _ROOM_FOR_STATUS = 4 * 1024 * 1024  # past the limit for notes, a log's entries would not be read
@@ -35,15 +39,27 @@ def blank_log(ctx: Context, title: str) -> str:
 
 
 def follow_renames(ctx: Context) -> None:
-    """A typed card's log goes where the card went."""
+    """A typed card's log goes where the card went, and a finished one makes way for a namesake's."""
     index = ctx.journal.index
     for before, now in ctx.journal.renames().items() if ctx.writable else ():
-        log, card = index.get(log_of(before)), index.get(now)
-        if log and card and card.role == "card" and not index.get(before):
-            with ctx.writing():
-                source = ctx.file(log.spelling)
-                if source.is_file() and move_without_replacing(source, ctx.file(log_of(card.spelling))):
-                    refresh(ctx)
+        log, namesake, card = index.get(log_of(before)), index.get(before), index.get(now)
+        if now == RETIRED:
+            ctx.journal.note_rename(before, None)
+            if log and namesake and load_task(ctx, namesake).status not in UNFINISHED:
+                folder, slash, name = log.spelling.rpartition("/")
+                _move(
+                    ctx,
+                    log.spelling,
+                    f"{folder}{slash}{log.version} {name.replace(LOG_FILE, 'old.' + LOG_FILE)}",
+                )
+        elif log and card and card.role == "card" and not namesake:
+            _move(ctx, log.spelling, log_of(card.spelling))
+
+
+def _move(ctx: Context, source: str, destination: str) -> None:
+    with ctx.writing():
+        if ctx.file(source).is_file() and move_without_replacing(ctx.file(source), ctx.file(destination)):
+            refresh(ctx)
 
 
 def reload(ctx: Context, task: Task) -> Task:
@@ -108,13 +124,15 @@ def append(
             lead = "\n" if decoded.text and not decoded.text.endswith("\n") else ""
             if fence := mark_code(decoded.text.split("\n"))[1]:
                 lead += f"{fence}\n"
-            log.append(encoded := decoded.encode(lead + addition))
+            log.append(encoded := checked_encoding(decoded, lead + addition, path))
             written = log.data + encoded
             had_read &= before is None or before.stamp == log.stamp
     record_own_writes(ctx, {spelling: written})
-    author = match_name(by, ctx.config.agents)
-    if had_read and author and author != USER and kind not in (RENEWED, "expired"):
-        ack_in_ledger(ctx, path, author, parse_note(written).version)
+    if kind not in (RENEWED, "expired"):
+        version = parse_note(written).version
+        after_adding(ctx, path, replace(entry, text=text), before.version if before else "", version)
+        if had_read and by in ctx.config.agents:
+            ack_in_ledger(ctx, path, by, version)
     return load_task(ctx, task.card)
 
 

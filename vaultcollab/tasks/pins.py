@@ -66,14 +66,14 @@ def pin(
     """The pins, and the secret files that were left out of a folder."""
     roots = []
     for name in given:
-        file = Path(name).expanduser().absolute()
+        file = locations.expanded(name).absolute()
         if not file.is_file() and not file.is_dir():
             raise UsageError("not_found.file", file=name)
         if file.is_file() and is_secret_file(ctx, file):
             raise RefusedError("secret_file", file=name)
         roots.append(_label(ctx, Path(os.path.realpath(file))))
     files, left_out = _hash_all(ctx, roots, review)
-    if not files:
+    if len(files) == len(left_out):
         raise UsageError("empty", what="FILE")
     return Pins(checks, list(dict.fromkeys(roots)), files), left_out
 
@@ -117,13 +117,15 @@ def _hash_all(ctx: Context, roots: Sequence[str], review: str) -> tuple[dict[str
         top = ctx.config.vault / root.removeprefix(_IN_VAULT) if root.startswith(_IN_VAULT) else Path(root)
         for file in _walk(ctx, top, review) if top.is_dir() else [top] if top.is_file() else []:
             if is_secret_file(ctx, file):
-                left_out.append(printable(_label(ctx, file)))
+                left_out.append(_label(ctx, file))
                 continue
             found[_label(ctx, file)] = file
             size += file.stat().st_size if file.is_file() else 0
             if len(found) > MOST_FILES or size > _MOST_BYTES:
                 raise UsageError("too_large", what="FILE", limit=f"{MOST_FILES} / 1 GiB")
-    return {label: _hash(ctx, found[label]) for label in sorted(found)}, left_out
+    hashes = {label: _hash(ctx, found[label]) for label in sorted(found)}
+    # Of a secret file only its presence is pinned: the hash of a short secret can be reversed.
+    return hashes | dict.fromkeys(left_out, "not read"), [printable(label) for label in left_out]
 
 
 def _walk(ctx: Context, folder: Path, review: str) -> Iterator[Path]:

@@ -76,7 +76,9 @@ def request(
     review = create_card(
         ctx, ctx.layout.path("reviews", reviewer), name, agent, fields, text.replace("\n" * 4, "\n\n", 1)
     )
-    return ReviewRequest(**vars(summarise(ctx, review)), files=len(pins.files), left_out=left_out)
+    return ReviewRequest(
+        **vars(summarise(ctx, review)), files=len(pins.files) - len(left_out), left_out=left_out
+    )
 
 
 def _require_review(task: Task) -> None:
@@ -102,10 +104,8 @@ def give_verdict(
     verdict = _VERDICTS.get(given.strip().upper().replace("-", "_").replace(" ", "_"))
     if verdict is None:
         raise UsageError("verdict", verdict=markup.one_line(given, 40))
-    with holding(ctx, name, token, f"{verdict}\n{compose.checked_text(text, required=False)}") as (
-        task,
-        lease,
-    ):
+    everything = "\n".join([verdict, text, *(f"{answer.check}: {answer.evidence}" for answer in answers)])
+    with holding(ctx, name, token, compose.checked_text(everything)) as (task, lease):
         _require_review(task)
         pins = read_pins(ctx, task)
         matched = _match_answers(pins.checks, answers)
@@ -115,7 +115,7 @@ def give_verdict(
                 "checkpoints", checks=[f"{pins.checks.index(check) + 1}. {check}" for check in unmet]
             )
         lines = [_answer_line(ctx, n, check, matched.get(check)) for n, check in enumerate(pins.checks, 1)]
-        report = compose.checked_text(without_token("\n".join([text, *lines]), token), required=False)
+        report = without_token("\n".join([text, *lines]), token)
         if changed := changes_since_request(ctx, task):
             if not task.state.mismatches:
                 log.append(ctx, task, "mismatch", lease.holder, "\n".join(changed), lease=lease.token_hash)

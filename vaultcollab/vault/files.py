@@ -22,6 +22,10 @@ def stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
+def inode_of(stamp: str) -> str:
+    return stamp.rpartition(":")[2]
+
+
 def stamp_of(file: Path) -> str | None:
     try:
         return stamp(os.stat(file))

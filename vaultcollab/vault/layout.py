@@ -17,6 +17,8 @@ _TEMPORARY_ENDS = (
 )
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "icon\r")
 _NUMBERED_DRAFT = re.compile(r"\.tmp\.[\d.a-f]+$")
+_COPY_MARK = re.compile(r"[ -]*(?:copy|副本)?(?: \d+| ?\(\d+\))?$")
+_TASK_FOLDER = re.compile(r"(?:/T-\d{6}-[0-9a-f]{6}|-retry\d)/")
 _CONFLICT_MARK = re.compile(
     r"(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?| ?[(（][^()/]*(?:conflicted copy|冲突副本)[^()/]*[)）]"
     r"|\.dup|-冲突|-NSConflict[^./]*)+(?=(?:\.[^./]+)?$|\.session\.md$)",
@@ -102,8 +104,9 @@ class Layout:
         return folder == self.ledger_folder and is_markdown(name) and not is_ignored(name)
 
     def is_secret(self, path: str) -> bool:
-        """The credentials note, its conflict copies, and either of them wherever it was moved."""
-        return name_of(original_of(path)).casefold() == name_of(self.path("credentials")).casefold()
+        """The credentials note, its copies, and any of them wherever it was moved."""
+        name = name_of(original_of(path)).casefold()
+        return name_of(self.path("credentials")).casefold() in (name, _COPY_MARK.sub("", name))
 
     def role(self, path: str, target: str) -> str:
         """`card`, `log`, `note` or `attachment`."""
@@ -112,5 +115,7 @@ class Layout:
         name = original_of(path).rpartition("/")[2]
         if target in ("queue", "reviews") and (name == LOG_FILE or name.endswith(f".{LOG_FILE}")):
             return "log"
-        is_card = target == "queue" or (target == "reviews" and name == CARD_FILE)
+        # What an agent leaves in a task's own folder is no further task.
+        typed = target == "queue" and not _TASK_FOLDER.search(path)
+        is_card = typed or (target in ("queue", "reviews") and name == CARD_FILE)
         return "card" if is_card and original_of(path) == path else "note"

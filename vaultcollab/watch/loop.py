@@ -120,6 +120,8 @@ class Watcher:
         if asked or periodic or polled:
             if self._afresh:
                 ctx.journal.check_integrity()
+                for agent in ctx.config.agents:  # a killed watcher may have recorded news unannounced
+                    signals.announce_news(str(ctx.state), agent)
             only = None if periodic or polled else paths
             result = rounds.scan(ctx, only, afresh=self._afresh, logged=periodic, progress=self._progress)
             if result.changed and not asked and not self._afresh:

@@ -30,6 +30,7 @@ def is_taken(ctx: Context) -> bool:
 
 
 def render(ctx: Context, tasks: Sequence[Task]) -> str:
+    mask = ctx.credentials.reload().mask
     sections = {
         "needs_you": _needs_person(ctx, tasks),
         "tasks": _by_status(ctx, [task for task in tasks if not task.is_review]),
@@ -52,7 +53,7 @@ def render(ctx: Context, tasks: Sequence[Task]) -> str:
         )
     running = [task for task in tasks if task.status in ("open", "claimed") and ready_steps(task.state.steps)]
     blocks += [_graph(ctx, task) for task in running[:_MOST_PLANS]]
-    return "\n".join(blocks)
+    return mask("\n".join(blocks))
 
 
 def _link(ctx: Context, path: str, label: str) -> str:
@@ -119,7 +120,9 @@ def _graph(ctx: Context, task: Task) -> str:
     node = {step.id: f"s{number}" for number, step in enumerate(steps)}
     lines = ["flowchart TD"]
     for step in steps:
-        label = " · ".join(filter(None, (one_line(step.description, 40), step.assignee)))
+        label = " · ".join(
+            filter(None, (one_line(ctx.credentials.mask(step.description), 40), step.assignee))
+        )
         escaped = re.sub(r"[^\w .,·，。、]", lambda match: f"#{ord(match[0])};", label)
         lines.append(f'  {node[step.id]}["{"✓ " * (step.status == "done")}{escaped}"]')
         lines += [f"  {node[name]} --> {node[step.id]}" for name in step.dependencies if name in node]

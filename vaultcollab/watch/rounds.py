@@ -9,6 +9,7 @@ from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.notes.markup import one_line
+from vaultcollab.push.courier import masked
 from vaultcollab.push.dispatch import queue
 from vaultcollab.push.message import Detail, compose
 from vaultcollab.push.services import OTHER
@@ -47,7 +48,7 @@ def hand_over(ctx: Context, report: Report) -> None:
         queue(ctx, events)
         note_calls(ctx, events)
     if not ctx.config.channels:
-        message = compose(events, ctx.config, _TERMINAL, Detail.EXCERPTS)
+        message = compose(masked(ctx, events), ctx.config, _TERMINAL, Detail.EXCERPTS)
         report("\n  ".join([f"» {message.title}", *message.body.split("\n")]))
 
 

@@ -8,7 +8,7 @@ from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.scan.refresh import refresh
-from vaultcollab.tasks.catalog import all_tasks
+from vaultcollab.tasks.catalog import all_tasks, look_up
 from vaultcollab.tasks.state import UNFINISHED
 from vaultcollab.watch.process import WatcherStatus, watcher_status
 
@@ -41,6 +41,12 @@ def status(ctx: Context) -> Status:
     contested = (task for task in tasks if task.state.rivals and task.status in UNFINISHED)
     problems += note_problems(ctx)
     problems += [describe_problem(ctx, "claimed_twice", task.card.path) for task in contested]
+    problems += [
+        describe_problem(ctx, "missing_dependency", task.card.path, name=name)
+        for task in tasks
+        for name in (task.fields.get("after", ()) if task.status == "open" else ())
+        if len(look_up(ctx, name)) != 1
+    ]
     problems += [describe_problem(ctx, "paused", path) for path in ctx.journal.waking.pauses().values()]
     return Status(
         space=str(ctx.root),

@@ -40,6 +40,7 @@ WORDS = {
     "changed": ("{note} has changed since it was read.\nRead it again, and then ack it.", "{note} 在读过之后又有改动。\n请重新读一遍，再标记已读。"),
     "busy": ("Someone keeps writing to {note}, so nothing was added.\nTry again later, or post to the exchange log.", "有人一直在编辑 {note}，没有写入任何内容。\n请稍后再试，或改发到交流记录。"),
     "plugin_note": ("{note} belongs to a plugin, and an addition would break it.\nPost to the exchange log.", "{note} 由插件管理，追加内容会损坏它。\n请改发到交流记录。"),
+    "encoding": ("{note} is in an encoding that cannot hold this text, so nothing was added.\nSave that note as UTF-8, and try again.", "{note} 的编码存不下这段文字，没有写入任何内容。\n请把那篇笔记另存为 UTF-8 后重试。"),
     "exists": ("{path} exists already, and nothing is overwritten.\nRename it, and try again.", "{path} 已经存在，不会被覆盖。\n请给它改名后重试。"),
     "version_needed": ("The journal cannot be written here, so nothing remembers which version you read.\nAck one note with the --version that `read` printed, or allow writing to {folder}.", "这里无法写入日志库，所以记不住你读的是哪个版本。\n请用 `read` 给出的 --version 逐篇标记，或允许写入 {folder}。"),
     "timeout": ("Nothing arrived for {agent} in time.\nWait again, or give a longer --timeout.", "在限定时间内，{agent} 没有收到新内容。\n可以再等一次，或加大 --timeout。"),

@@ -9,6 +9,7 @@ WORDS = {
     "symlink": ("It is a link to a folder, to nothing, or out of the vault, and is not followed.\nPut the real thing there.", "这是指向文件夹、无效位置或仓库之外的链接，不会被读取。\n请换成真实的文件或文件夹。"),
     "unreadable": ("It cannot be read, so it is neither read nor taken for deleted.\nCheck its permissions, or let the sync tool download it.", "无法读取，因此既不算已读，也不算删除。\n请检查权限，或等同步工具下载完成。"),
     "claimed_twice": ("It was claimed on two machines. The earlier claim holds.\nSee its log, and stop the other agent.", "在两台机器上都被认领了，以较早的为准。\n请查看日志，并让另一个智能体停手。"),
+    "missing_dependency": ('It waits for "{name}", which is no task in the queue.\nPut that task back, or correct `after` in this card.', "它在等待“{name}”，但任务队列里没有这个任务。\n请把那个任务放回来，或修改这张卡片的 `after`。"),
     "paused": ("Agents kept repeating themselves in this thread, so waking is paused.\nWrite in it yourself, or run `vaultcollab resume`.", "智能体在这个话题里反复说同样的话，唤醒已暂停。\n你可以亲自回复，或运行 `vaultcollab resume`。"),
     "gave_up": ("{agent} was woken for this without success, and its tries are spent.\nSee `vaultcollab history`, and then run `vaultcollab resume`.", "多次为此唤醒 {agent} 均未成功，尝试次数已用完。\n请查看 `vaultcollab history`，再运行 `vaultcollab resume`。"),
     "watcher_stopped": ("The watcher is not running, so nothing is pushed and nobody is woken.\nRun `vaultcollab start`, or `vaultcollab service install` for good.", "监视器没有运行，不会推送，也不会唤醒智能体。\n请运行 `vaultcollab start`，或用 `vaultcollab service install` 设为开机启动。"),

@@ -67,7 +67,7 @@ WORDS = {
     "alert.conflict": ("A sync conflict\nIt may hold the only copy of a reply. Nothing was deleted.", "发现同步冲突\n其中可能有仅此一份的回复。没有删除任何内容。"),
     "alert.unreadable": ("A file cannot be read", "有文件无法读取"),
     "alert.encoding": ("A note mixes encodings\nSave it again as UTF-8.", "有笔记混用了编码\n请重新保存为 UTF-8。"),
-    "alert.erased": ("A save erased a post by {agent}", "一次保存抹掉了 {agent} 的留言"),
+    "alert.erased": ("A save erased what {agent} had added", "一次保存抹掉了 {agent} 添加的内容"),
     "alert.silent": ("{agent} has been silent on “{task}” for 30 minutes", "{agent} 在“{task}”上已 30 分钟没有动静"),
     "alert.claimed_twice": ("“{task}” was claimed on two machines\nThe later claim, by {agent}, does not count.", "“{task}”在两台机器上都被认领了\n{agent} 较晚的那次认领无效。"),
     "alert.paused": ("Agents are repeating themselves: waking is paused\nWrite in the thread, or run: vaultcollab resume", "智能体在互相重复，唤醒已暂停\n在该话题里回复，或运行 vaultcollab resume 即可恢复。"),

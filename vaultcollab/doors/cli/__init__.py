@@ -1,6 +1,7 @@
 """The command line. Each command's module loads only when that command runs."""
 
 import os
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -85,7 +86,8 @@ def run(arguments: list[str]) -> int:
         return error.exit_code
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "vaultcollab"
-        return terminal.fail(UsageError("usage", reason=error.format_message(), command=command))
+        reason = re.sub(r"\w+://\S+", "URL", error.format_message())  # it may be a channel's
+        return terminal.fail(UsageError("usage", reason=reason, command=command))
     except (click.Abort, KeyboardInterrupt):
         return 130
     except Exception as error:

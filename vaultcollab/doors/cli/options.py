@@ -4,7 +4,6 @@ import functools
 import re
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
@@ -75,7 +74,7 @@ def read_text(source: str) -> str:
     """From a file, or from standard input for `-`, in whatever encoding it comes."""
     try:
         with open(
-            sys.stdin.fileno() if source == "-" else Path(source).expanduser(), "rb", closefd=source != "-"
+            sys.stdin.fileno() if source == "-" else locations.expanded(source), "rb", closefd=source != "-"
         ) as stream:
             data = stream.read(_LONGEST_INPUT + 1)
     except (FileNotFoundError, IsADirectoryError):

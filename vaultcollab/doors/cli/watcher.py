@@ -32,7 +32,7 @@ def watch(terminal: Terminal, vault: Path | None, once: bool) -> None:
     if vault and not locations.config_file(terminal.config).exists():
         terminal.tell(set_up(terminal, vault)[1])
     space, stopping = terminal.space, threading.Event()
-    if vault and vault.expanduser().resolve() != space.vault:
+    if vault and locations.expanded(vault).resolve() != space.vault:
         config = locations.config_file(terminal.config)
         raise UsageError("config.other_vault", file=config, vault=space.vault, language=space.language)
     for name in () if once else ("SIGINT", "SIGTERM", "SIGBREAK"):
