@@ -81,7 +81,7 @@ def judge(home, messages, lines, changes):
         if [x for x in home.text(p).split("\n") if not FOOTER.fullmatch(x)] != words
     ]
     delivered = home.ctx.journal.database.query(
-        "SELECT excerpt FROM events JOIN deliveries USING (seq) WHERE sent_at IS NOT NULL"
+        "SELECT title || ' ' || excerpt FROM events JOIN deliveries USING (seq) WHERE sent_at IS NOT NULL"
     )
     recorded = set(re.findall(r"word\d+x", " ".join(excerpt for (excerpt,) in delivered)))
     heard = [set(re.findall(r"word\d+x", message)) for message in messages]

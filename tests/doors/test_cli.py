@@ -28,7 +28,7 @@ def test_little_is_exported():
         (["post", "--as", A], "empty"),
         (["task", "claim", "--as", A, "--ttl", "soon"], "duration"),
         (["channel", "add", "p", "json://a/key", "json://a/key"], "argument (URL"),
-        (["review", "request", "~$a.docx", "--as", A, "--to", B, "--title", "t"], "nothing usable"),
+        (["review", "request", "~$a.docx", "--as", A, "--to", B, "--title", "t"], "does not exist"),
     ],
     ids=range(7),
 )

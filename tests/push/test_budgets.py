@@ -71,6 +71,11 @@ def test_cooldown_folds_typing_into_one_later_push(home, turn, phone):
     assert len(phone.messages) == 1
     turn(60)
     assert phone.messages[1].count("sentence") == 5 and len(phone.messages) == 2
+    home.append(NOTE, "last words\n")
+    turn()
+    (home.root / NOTE).unlink()
+    turn()
+    assert 0 < phone.messages[2].index("Edited") < phone.messages[2].index("Deleted")
 
 
 def test_quiet_hours_and_a_choice_of_targets(home, turn, phone):

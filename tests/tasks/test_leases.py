@@ -46,6 +46,7 @@ def test_claim_goes_by_priority_dependencies_and_addressee(home):
     first = space.task_new("first", A, to=B).id
     blocked = space.task_new("blocked", A, to=B, priority="P0", after=[first]).id
     high = space.task_new("high", A, priority="high").id
+    home.write("Task Queue/Untitled.md", "")
     space.task_new("not for B", B, to=A, priority="P0")
     assert space.task_claim(None, B).id == high
     refused("blocked", space.task_claim, blocked, B)

@@ -160,6 +160,7 @@ def test_it_picks_up_a_changed_configuration_and_keeps_the_old_one_if_that_is_wr
         eventually(lambda: phone.heard("scan_evry"))
         home.write("Exchange Log/n.md", "still pushed")
         eventually(lambda: phone.heard("still pushed"))
+        assert "stopped" in home.call("stop") and not home.space.status().watcher.running
 
 
 @posix_only

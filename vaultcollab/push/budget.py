@@ -25,7 +25,9 @@ def plan(
     seconds_into_day: float,
 ) -> Plan:
     """All that is ready goes in one message, so waiting never loses a change: it gathers them."""
-    cooled = {path: at + channel.cooldown for path, at in last_pushed.items()}
+    # An edit must not be told after the move or deletion that followed it.
+    ended = {event.detail["origin"] for event in pending if event.kind in ("moved", "deleted")}
+    cooled = {path: at + channel.cooldown for path, at in last_pushed.items() if path not in ended}
     ready_at = [cooled.get(event.path, now) if event.kind == "edited" else now for event in pending]
     ready = [event for event, at in zip(pending, ready_at, strict=True) if at <= now]
     if not ready:

@@ -126,7 +126,9 @@ def _digest(items: list[EventRow], language: str, service: Service, *, named: bo
         shown.append((name, len(lines[name]) - 1, item))
     for name, position, item in shown:
         line = lines[name][position]
-        if more := one_line(f"{headline(item, language)[1]} {item.excerpt}", _DIGEST_EXCERPT):
+        if more := one_line(
+            " · ".join(filter(None, (headline(item, language)[1], item.excerpt))), _DIGEST_EXCERPT
+        ):
             lines[name][position] = f"{line}\n  {service.defuse(more)}"
             if not fits():
                 lines[name][position] = line

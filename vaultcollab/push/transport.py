@@ -97,7 +97,8 @@ class Sender:
         finally:
             _exchange.reset(token)
         outcome = self._outcome(sent, exchange)
-        return outcome._replace(answer=one_line(scrub(outcome.answer, self.url), 300))
+        length = 80 if outcome.result == Result.ACCEPTED else 300
+        return outcome._replace(answer=one_line(scrub(outcome.answer, self.url), length))
 
     def _outcome(self, sent: bool, exchange: _Exchange) -> Outcome:
         if sent and self.service.read is None:

@@ -13,6 +13,7 @@ from vaultcollab.vault.layout import card_of
 
 _EXCERPT_SOURCE = 4000
 _EXCERPT_LENGTH = 500
+_WHOLE_TITLE = 60  # a headline shows no more, so only such a first line would be said twice
 _SUMMARY_TITLES = 5
 _TOLD_OF_ENTRIES: tuple[str, ...] = ("verdict", "step", "next", "retry", "holder")
 _NEEDS_PERSON = ("verdict", "stale")
@@ -34,7 +35,7 @@ def excerpt_of(ctx: Context, markdown: str, title: str = "") -> str:
     mask = ctx.credentials.mask_excerpt
     source = mask(without_comments(markdown[: 2 * _EXCERPT_SOURCE]))[:_EXCERPT_SOURCE]
     lines = [one_line(line, _EXCERPT_LENGTH) for line in mask(plain_text(source)).split("\n") if line.strip()]
-    text = "\n".join(lines[1:] if len(lines) > 1 and lines[0] == title else lines)
+    text = "\n".join(lines[1:] if lines[:1] == [title] and len(title) <= _WHOLE_TITLE else lines)
     return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 1] + "…"
 
 

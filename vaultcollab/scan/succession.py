@@ -31,7 +31,8 @@ def note_arrival(ctx: Context, tombstone: NoteRow | None, card: NoteRow, note: N
     journal = ctx.journal
     log = journal.index.get(log_of(card.path))
     if tombstone and tombstone.gone_at and log and log.seen_at <= tombstone.gone_at:
-        if tombstone.version != card.version:
+        # Some editors and sync tools save by deleting and creating.
+        if tombstone.version != card.version and ctx.clock() - tombstone.gone_at >= ctx.config.still_after:
             journal.note_rename(card.path, RETIRED)
         return
     # Renamed and edited between two scans. An inode alone proves nothing, as they are reused.

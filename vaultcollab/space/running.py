@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vaultcollab import locations
 from vaultcollab.config.load import load_config
 from vaultcollab.context import Context
 from vaultcollab.scan.lookup import find_note
@@ -50,6 +51,15 @@ class RunningVerbs(OpenSpace):
         from vaultcollab.watch.process import stop
 
         return stop(self._ctx)
+
+    @staticmethod
+    def stop_watchers_of(
+        config_path: AnyPath | None = None, *, state_dir: AnyPath | None = None
+    ) -> WatcherStatus | None:
+        """`stop`, for a configuration that no longer opens. None if no watcher was started from it."""
+        from vaultcollab.watch.process import stop_watchers_of
+
+        return stop_watchers_of(locations.config_file(config_path), locations.state_root(state_dir))
 
     @verb
     def service_install(self, *, dry_run: bool = False) -> ServiceChange:

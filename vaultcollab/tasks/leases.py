@@ -1,5 +1,6 @@
 """One holder at a time: claiming a task, and what only its holder may do."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from vaultcollab.tasks.state import Lease
 from vaultcollab.tasks.views import TaskInfo, summarise
 
 DEFAULT_TTL = 30 * 60
+_UNTITLED = re.compile(r"(Untitled|未命名)( \d+)?")
 _LONGEST_SLACK = 10 * 60
 
 
@@ -37,6 +39,8 @@ def is_for(task: Task, agent: str) -> bool:
     facts = task.card.facts
     if task.is_review and facts.sender == agent:
         return False
+    if _UNTITLED.fullmatch(task.id) and task.card.stamp.startswith("0:"):
+        return False  # Obsidian has just made it, and the person is about to type
     assignees = {step.assignee for step in ready_steps(task.state.steps)}
     addressed = facts.for_everyone or agent in facts.to
     return agent in assignees or (addressed and (not assignees or None in assignees))

@@ -22,7 +22,6 @@ from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import record_own_writes
 from vaultcollab.scan.succession import RETIRED
 from vaultcollab.tasks.catalog import Task, find_task, load_task
-from vaultcollab.tasks.state import UNFINISHED
 from vaultcollab.vault.files import MAX_NOTE_BYTES
 from vaultcollab.vault.layout import LOG_FILE, log_of
 from vaultcollab.vault.writing import create_file, move_without_replacing, open_note
@@ -39,13 +38,13 @@ def blank_log(ctx: Context, title: str) -> str:
 
 
 def follow_renames(ctx: Context) -> None:
-    """A typed card's log goes where the card went, and a finished one makes way for a namesake's."""
+    """A typed card's log goes where the card went, and one that nobody holds makes way for a namesake."""
     index = ctx.journal.index
     for before, now in ctx.journal.renames().items() if ctx.writable else ():
         log, namesake, card = index.get(log_of(before)), index.get(before), index.get(now)
         if now == RETIRED:
             ctx.journal.note_rename(before, None)
-            if log and namesake and load_task(ctx, namesake).status not in UNFINISHED:
+            if log and namesake and load_task(ctx, namesake).status != "claimed":
                 folder, slash, name = log.spelling.rpartition("/")
                 _move(
                     ctx,

@@ -62,20 +62,16 @@ def request(
     about = find_task(ctx, task) if task else None
     named = [markup.one_line(compose.checked_text(check, "--check"), 1000) for check in checks]
     pins, left_out = pin(ctx, files, list(dict.fromkeys(named)), name)
-    text = log.fill(
-        ctx,
-        "review.md",
-        title=markup.literal(title),
-        body=markup.inert(compose.checked_text(body, required=False)),
-        checks="\n".join(f"{n}. {markup.literal(check, 1000)}" for n, check in enumerate(pins.checks, 1))
-        or "–",
-        pins=pins.block(),
+    numbered = [f"{n}. {markup.literal(check, 1000)}" for n, check in enumerate(pins.checks, 1)]
+    parts = (
+        markup.inert(compose.checked_text(body, required=False)),
+        "\n".join([f"## {ctx.say('note.checkpoints')}\n", *numbered]) if numbered else "",
     )
+    opening = "".join(f"{part}\n\n" for part in parts if part)
+    text = log.fill(ctx, "review.md", title=markup.literal(title), body=opening, pins=pins.block())
     fields: dict[str, object] = {"title": title, "from": agent, "to": reviewer}
     fields |= {"task": about.id, "trace": about.trace} if about else {"trace": compose.current_trace()}
-    review = create_card(
-        ctx, ctx.layout.path("reviews", reviewer), name, agent, fields, text.replace("\n" * 4, "\n\n", 1)
-    )
+    review = create_card(ctx, ctx.layout.path("reviews", reviewer), name, agent, fields, text)
     return ReviewRequest(
         **vars(summarise(ctx, review)), files=len(pins.files) - len(left_out), left_out=left_out
     )
@@ -144,6 +140,8 @@ def sign_off(ctx: Context, name: str, agent: str, reject: bool, text: str) -> Si
         raise RefusedError("person_only")
     with log.changing(ctx, name) as task:
         _require_review(task)
+        if task.status in ("open", "claimed"):
+            raise RefusedError("wrong_status.verdict", id=task.id)
         log.require_status(task, "submitted")
         changed = [] if reject else changes_since_request(ctx, task)
         task = log.append(
@@ -157,7 +155,8 @@ def verify(ctx: Context, name: str) -> TaskInfo:
     _require_review(task)
     verdict = task.state.verdict
     if verdict is None or verdict.string("verdict") != APPROVED or task.status not in ("submitted", "done"):
-        raise RefusedError("not_approved", id=task.id, status=task.status)
+        given = verdict.string("verdict") if verdict else "–"
+        raise RefusedError("not_approved", id=task.id, status=task.status, verdict=given)
     if not task.state.signed:
         raise RefusedError("not_signed", id=task.id)
     if read_pins(ctx, task).digest() != verdict.string("pins"):

@@ -84,7 +84,7 @@ def _needs_person(ctx: Context, tasks: Sequence[Task]) -> list[str]:
     needs += [("conflict", p.path, name_of(p.path)) for p in journal.problems.all() if p.code == "conflict"]
     needs += [("read", row.path, row.title) for row in journal.reading.unread(USER)]
     listed = [
-        f"- {ctx.say(f'note.need.{need}')} {_link(ctx, path, title)}"
+        f"- {ctx.say(f'note.need.{need}')}{_link(ctx, path, title)}"
         for need, path, title in needs[:_MOST_LISTED]
     ]
     return listed + _left_out(ctx, len(needs) - _MOST_LISTED)

@@ -28,9 +28,9 @@ class WatcherStatus:
     pid: int | None
 
 
-def stop_file(ctx: Context) -> Path:
+def stop_file(state: Path) -> Path:
     """A file, since Windows has no signal with which to ask."""
-    return ctx.state / "watcher.stop"
+    return state / "watcher.stop"
 
 
 @contextmanager
@@ -42,8 +42,9 @@ def sole_watcher(ctx: Context) -> Iterator[None]:
     except Timeout:
         raise RefusedError("already_running", pid=watcher_status(ctx).pid or "?") from None
     try:
-        stop_file(ctx).unlink(missing_ok=True)
+        stop_file(ctx.state).unlink(missing_ok=True)
         signals.stop_beating(str(ctx.state))
+        (ctx.state / "watcher.config").write_bytes(bytes(ctx.config.file))
         (ctx.state / "watcher.pid").write_text(str(os.getpid()), "ascii")
         yield
     finally:
@@ -57,13 +58,15 @@ def watcher_status(ctx: Context) -> WatcherStatus:
         pid = (ctx.state / "watcher.pid").read_text("ascii", "replace")
     except (FileNotFoundError, PermissionError):
         pid = ""
-    running = pid.isdecimal() and (_is_locked(ctx) if ctx.writable else signals.is_beating(str(ctx.state)))
+    running = pid.isdecimal() and (
+        _is_locked(ctx.state) if ctx.writable else signals.is_beating(str(ctx.state))
+    )
     return WatcherStatus(running, int(pid) if running else None)
 
 
-def _is_locked(ctx: Context) -> bool:
+def _is_locked(state: Path) -> bool:
     try:
-        with FileLock(ctx.state / "watcher.lock").acquire(timeout=0.03, poll_interval=0.01):
+        with FileLock(state / "watcher.lock").acquire(timeout=0.03, poll_interval=0.01):
             return False
     except Timeout:
         return True
@@ -123,10 +126,23 @@ def stop(ctx: Context) -> WatcherStatus:
     if not (status := watcher_status(ctx)).running:
         return status
     ctx.require_state()
-    stop_file(ctx).touch()
+    return _stop(ctx.state)
+
+
+def stop_watchers_of(config_file: Path, state_root: Path) -> WatcherStatus | None:
+    """For when the configuration has become unreadable, and no longer leads to its space."""
+    records = (
+        file for file in state_root.glob("*/watcher.config") if file.read_bytes() == bytes(config_file)
+    )
+    stopped = [_stop(record.parent) for record in records if _is_locked(record.parent)]
+    return next(iter(stopped), None)
+
+
+def _stop(state: Path) -> WatcherStatus:
+    stop_file(state).touch()
     deadline = time.monotonic() + _PATIENCE
-    while _is_locked(ctx):
+    while _is_locked(state):
         if time.monotonic() > deadline:
-            raise VaultcollabError("not_stopped", pid=status.pid)
+            raise VaultcollabError("not_stopped")
         time.sleep(0.05)
     return WatcherStatus(False, None)

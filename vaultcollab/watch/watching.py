@@ -26,7 +26,7 @@ def watch(
     reloader = Reloader(ctx)
 
     def should_stop() -> bool:
-        return stop.is_set() or stop_file(reloader.ctx).exists()
+        return stop.is_set() or stop_file(ctx.state).exists()
 
     def advance(done: int, total: int) -> None:
         if should_stop():

@@ -23,7 +23,7 @@ WORDS = {
     "usage.version_of_one": ("--version belongs to one note.\nAck the notes one at a time.", "--version 只对应一篇笔记。\n请逐篇标记。"),
     "empty": ("{what} is empty.\nGive it some content; text can come as an argument, with --file, or from standard input with -.", "{what} 是空的。\n请提供内容；文字可以写在参数里、用 --file，或用 - 从标准输入读取。"),
     "too_large": ("{what} is past its limit of {limit}.\nMake it smaller, or split it.", "{what} 超出了上限（{limit}）。\n请缩小或拆分。"),
-    "unknown_agent": ('There is no agent "{name}".{nearest}\nThe names are {known}.', "没有叫“{name}”的智能体。{nearest}\n可用的名字：{known}。"),
+    "unknown_agent": ('There is no agent "{name}".{nearest}\nThe names are {known}. `vaultcollab init VAULT --agent NAME` adds one.', "没有叫“{name}”的智能体。{nearest}\n可用的名字：{known}。可用 `vaultcollab init 仓库路径 --agent 名字` 添加。"),
     # The configuration
     "config": ("The configuration {file} has problems:{problems}\nMend them; config.example.yaml explains every key.", "配置文件 {file} 有问题：{problems}\n请逐条修改；每个键的说明见 config.example.yaml。"),
     "config.missing": ("There is no configuration at {file}.\nCreate it with `vaultcollab init VAULT`, or name another with --config.", "找不到配置文件 {file}。\n请运行 `vaultcollab init 仓库路径`，或用 --config 指定。"),
@@ -32,7 +32,7 @@ WORDS = {
     "config.other_vault": ("{file} is already set up for {vault} ({language}).\nEdit that file, or use --config to keep a second one.", "{file} 已经用于 {vault}（{language}）。\n请修改该文件，或用 --config 另建一份配置。"),
     # Notes
     "not_found": ('No note in the targets is called "{name}".{nearest}\nUse a path as `inbox` or `check` prints it.', "监视目标里没有叫“{name}”的笔记。{nearest}\n请使用 `inbox` 或 `check` 列出的路径。"),
-    "not_found.file": ("There is nothing usable at {file}.\nCheck the path; it is taken from the working folder.", "找不到可用的 {file}。\n请检查路径；相对路径从当前文件夹算起。"),
+    "not_found.file": ("{file} does not exist, or is not the right kind of file.\nCheck the path; it is taken from the working folder.", "{file} 不存在，或类型不对。\n请检查路径；相对路径从当前文件夹算起。"),
     "not_found.task": ('There is no task or review "{name}".{nearest}\n`task list` shows the ids.', "没有“{name}”这个任务或审查。{nearest}\n可用 `task list` 查看编号。"),
     "ambiguous": ('"{name}" could be any of:{candidates}\nGive the whole path.', "“{name}”可能是以下任意一个：{candidates}\n请写出完整路径。"),
     "outside_vault": ("{note} leads outside the vault.\nOnly files inside the vault are read or written; replace the link with the real thing.", "{note} 指向仓库之外。\n只能读写仓库内的文件；如果是链接，请换成真实的文件或文件夹。"),
@@ -57,7 +57,7 @@ WORDS = {
     # The watcher
     "already_running": ("A watcher is running for this space already (pid {pid}).\nLeave it, or end it with `vaultcollab stop`.", "这个协作空间已有监视器在运行（pid {pid}）。\n可以不管它，或用 `vaultcollab stop` 结束。"),
     "not_started": ("The watcher did not start. {reason}\nRun `vaultcollab watch` to see why.", "监视器没有启动。{reason}\n请运行 `vaultcollab watch` 查看原因。"),
-    "not_stopped": ("The watcher (pid {pid}) has not ended yet.\nIt ends after its present scan; if not, end that process.", "监视器（pid {pid}）还没有结束。\n它会在本次扫描后退出；否则请手动结束该进程。"),
+    "not_stopped": ("The watcher has not ended yet.\nIt ends after its present scan; if not, end the process that `status` names.", "监视器还没有结束。\n它会在本次扫描后退出；否则请手动结束 `status` 显示的进程。"),
     "service": ("`{command}` failed: {reason}{notes}\nThe definition's place is {file}. Without a service manager, use `vaultcollab start`.", "`{command}` 失败：{reason}{notes}\n服务定义的位置是 {file}。没有服务管理器时，请用 `vaultcollab start`。"),
     # Channels
     "channel_url": ("That is not a URL that apprise can send to.\nCompare it with the forms in docs/phone.md.", "这不是 apprise 能发送的地址。\n请对照 docs/phone.md 里的写法。"),
@@ -74,6 +74,7 @@ WORDS = {
     "blocked": ("{id} waits for {after}.\nClaim it when that is done.", "{id} 要等 {after} 完成。\n请在那之后再认领。"),
     "nothing_to_claim": ("No open task is ready for {agent}.\n`task list` shows how they stand.", "没有 {agent} 可以认领的任务。\n可用 `task list` 查看各任务的状态。"),
     "wrong_status": ("{id} is {status}, and this needs it to be {allowed}.\nSee `task show`.", "{id} 的状态是 {status}，而这个操作要求 {allowed}。\n请看 `task show`。"),
+    "wrong_status.verdict": ("{id} has no verdict yet.\nSign it off once its reviewer has given one.", "{id} 还没有结论。\n请等审查者给出结论后再签字。"),
     "wrong_token": ("That is not the token of the lease on {id}.\nUse the token that your own `task claim` returned.", "这不是 {id} 当前租约的令牌。\n请使用你自己 `task claim` 得到的令牌。"),
     "lease_expired": ("Your lease on {id} has run out.\nClaim it again if it is still open.", "你对 {id} 的租约已到期。\n如果任务仍未被认领，请重新认领。"),
     "lease_expired.kept": ("Your lease on {id} has run out. Your text is kept in its log, marked as late.\nClaim it again if it is still open.", "你对 {id} 的租约已到期。你的内容已记入日志，并标为迟交。\n如果任务仍未被认领，请重新认领。"),
@@ -101,7 +102,7 @@ WORDS = {
     "stale": ("{id} no longer holds, as its files have changed:{files}\nRequest a new review.", "文件已有改动，{id} 不再有效：{files}\n请重新发起审查。"),
     "no_pins": ("The pins in the card of {id} are missing, or were edited.\nRequest a new review.", "{id} 卡片里的文件指纹缺失或被改过。\n请重新发起审查。"),
     "person_only": ("Only the person signs a review off.\nThe person can tick a box in its log, or run this with --as user.", "只有用户本人能为审查签字。\n用户可以在审查日志里勾选，或带 --as user 运行此命令。"),
-    "not_approved": ("{id} is not approved; it is {status}.\nSee `task show`.", "{id} 没有获得批准，当前状态是 {status}。\n请看 `task show`。"),
+    "not_approved": ("{id} has no approval that stands (status: {status}; verdict: {verdict}).\nSee `task show`.", "{id} 没有有效的批准（状态：{status}；结论：{verdict}）。\n请看 `task show`。"),
     "not_signed": ("{id} is approved, but the person has not signed it off.\nThe person can tick a box in its log, or run `review signoff`.", "{id} 已获批准，但用户还没有签字。\n用户可以在审查日志里勾选，或运行 `review signoff`。"),
     # Hosts
     "host_settings": ("{file} is not in the form that its host documents ({reason}), so nothing was changed.\nMend that file, without comments if it is JSON, and connect again.", "{file} 的格式与宿主的要求不符（{reason}），因此未作任何改动。\n请修正该文件（JSON 里不能有注释）后重新连接。"),

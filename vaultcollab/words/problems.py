@@ -12,7 +12,7 @@ WORDS = {
     "missing_dependency": ('It waits for "{name}", which is no task in the queue.\nPut that task back, or correct `after` in this card.', "它在等待“{name}”，但任务队列里没有这个任务。\n请把那个任务放回来，或修改这张卡片的 `after`。"),
     "paused": ("Agents kept repeating themselves in this thread, so waking is paused.\nWrite in it yourself, or run `vaultcollab resume`.", "智能体在这个话题里反复说同样的话，唤醒已暂停。\n你可以亲自回复，或运行 `vaultcollab resume`。"),
     "gave_up": ("{agent} was woken for this without success, and its tries are spent.\nSee `vaultcollab history`, and then run `vaultcollab resume`.", "多次为此唤醒 {agent} 均未成功，尝试次数已用完。\n请查看 `vaultcollab history`，再运行 `vaultcollab resume`。"),
-    "watcher_stopped": ("The watcher is not running, so nothing is pushed and nobody is woken.\nRun `vaultcollab start`, or `vaultcollab service install` for good.", "监视器没有运行，不会推送，也不会唤醒智能体。\n请运行 `vaultcollab start`，或用 `vaultcollab service install` 设为开机启动。"),
+    "watcher_stopped": ("The watcher is not running, so nothing is pushed and nobody is woken.\nRun `vaultcollab start`, or `vaultcollab service install` for good.", "监视器没有运行，不会推送，也不会唤醒智能体。\n请运行 `vaultcollab start`，或用 `vaultcollab service install` 设为登录后自动启动。"),
     "config_readable": ("Other users can read the configuration, and with it the channels' keys.\nRun chmod 600 on it.", "其他用户可以读取配置文件，包括通道的密钥。\n请对它执行 chmod 600。"),
     "target_missing": ('This target does not exist.\nRun `vaultcollab init "{vault}"`, or give its real name under `targets`.', "这个监视目标不存在。\n请运行 `vaultcollab init \"{vault}\"`，或在 `targets` 里写上它实际的名字。"),
     "status_taken": ("A note of your own has the overview's name, so no overview is written.\nRename your note.", "你自己的笔记与状态总览同名，因此不会生成总览。\n请给那篇笔记改名。"),

@@ -7,7 +7,7 @@ WORDS = {
     "mapping": ("must be lines of `key: value`", "必须是“键: 值”的形式"),
     "repeated": ("is given twice", "写了两次"),
     "required": ("is required", "必须填写"),
-    "unknown_key": ("is not a known key.{nearest}", "没有这个键。{nearest}"),
+    "unknown_key": ("is not a known key.{nearest}", "没有这个配置项。{nearest}"),
     "unknown_agent": ("is not one of `agents`.{nearest}", "不在 agents 之中。{nearest}"),
     "text": ("must be some text", "必须是一段文字"),
     "flag": ("must be true or false", "必须是 true 或 false"),

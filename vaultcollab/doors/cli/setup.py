@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from vaultcollab import locations
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.space import Space
@@ -25,14 +26,18 @@ class _Text:
 def set_up(
     terminal: Terminal, vault: Path, language: str | None = None, agents: tuple[str, ...] = ()
 ) -> tuple[object, str]:
+    is_new = not locations.expanded(vault).exists()
     result = Space.init(
         vault, terminal.config, language=language, agents=agents, state_dir=terminal.state_dir
     )
     terminal.language = result.language
     values = {"space": result.space, "agents": ", ".join(result.agents), "config": result.config}
-    return result, terminal.say(
-        "init.adopted" if result.adopted else "init.created", count=len(result.created), **values
+    lines = (
+        terminal.say("init.new_vault", vault=vault, config=result.config) if is_new else "",
+        terminal.say("init.adopted" if result.adopted else "init.created", **values),
+        terminal.say("init.added", paths=result.created) if result.adopted and result.created else "",
     )
+    return result, "\n".join(filter(None, lines))
 
 
 @options.command()

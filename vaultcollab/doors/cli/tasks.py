@@ -16,7 +16,17 @@ def standing(terminal: Terminal, info: TaskInfo) -> str:
     until = terminal.say("task.until", time=local_time(parse_utc(info.expires) or 0)) if info.expires else ""
     blocked = terminal.say("task.blocked", after=", ".join(info.blocked_by)) if info.blocked_by else ""
     return " · ".join(
-        filter(None, (f"{info.id} {info.status}", info.verdict, info.holder, until, blocked, info.title))
+        filter(
+            None,
+            (
+                f"{info.id} {terminal.status(info.status)}",
+                info.verdict,
+                info.holder,
+                until,
+                blocked,
+                info.title,
+            ),
+        )
     )
 
 
@@ -58,7 +68,10 @@ def new(
 def list_(terminal: Terminal, status: str | None) -> None:
     """List tasks and reviews."""
     result = terminal.space.task_list(status=status)
-    rows = [(t.id, t.status, t.priority, t.holder or ", ".join(t.to) or "–", t.title) for t in result.tasks]
+    rows = [
+        (t.id, terminal.status(t.status), t.priority, t.holder or ", ".join(t.to) or "–", t.title)
+        for t in result.tasks
+    ]
     headings = terminal.say("task.columns").split("|")
     terminal.answer(result, terminal.table(headings, rows) if rows else terminal.say("task.none"))
 

@@ -56,6 +56,9 @@ class Terminal:
     def say(self, key: str, /, **values: object) -> str:
         return say(self.language, f"cli.{key}", **values)
 
+    def status(self, name: str) -> str:
+        return say(self.language, f"note.state.{name}").lower()
+
     def tell(self, text: str) -> None:
         """Beside the answer: with `--json`, standard output holds one document and nothing else."""
         print(_CONTROLS.sub("\ufffd", text), file=sys.stderr if self.as_json else sys.stdout, flush=True)

@@ -15,6 +15,7 @@ from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
 from vaultcollab.notes.entry import parse_utc
 from vaultcollab.notes.receipt import local_time
+from vaultcollab.space import Space
 
 if TYPE_CHECKING:
     from vaultcollab.watch.process import WatcherStatus
@@ -63,8 +64,13 @@ def start(terminal: Terminal) -> None:
 @options.command()
 def stop(terminal: Terminal) -> None:
     """End the watcher."""
-    result = terminal.space.stop()
-    terminal.answer(result, _watcher_line(terminal, result))
+    try:
+        result = terminal.space.stop()
+    except UsageError:
+        if (stopped := Space.stop_watchers_of(terminal.config, state_dir=terminal.state_dir)) is None:
+            raise
+        result = stopped
+    terminal.answer(result, terminal.say("watcher.ended"))
 
 
 @click.group()
@@ -96,7 +102,7 @@ def _show_status(terminal: Terminal, result: "Status", all_well: str = "") -> No
     ]
     counts = (
         ", ".join(f"{name} {count}" for name, count in counted.items()) or "–"
-        for counted in (result.unread, result.tasks)
+        for counted in (result.unread, {terminal.status(name): n for name, n in result.tasks.items()})
     )
     space, config, unread, tasks, phone = terminal.say("status.rows").split("|")
     rows = [(space, result.space), (config, result.config), *zip((unread, tasks), counts, strict=True)]
