@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import servers
 from tests.support.home import Home
-from tests.support.needs import PROJECT, scaled
+from tests.support.needs import PROJECT, UNDER_WINE, scaled
 
 GUARD = PROJECT / "tests" / "support" / "guard"
 runpy.run_path(str(GUARD / "sitecustomize.py"))
@@ -21,6 +21,25 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Under Wine every test runs, but with all its cases only where they are about files or shells."""
+    if not UNDER_WINE or os.environ.get("VAULTCOLLAB_TEST_ALL_CASES"):
+        return
+    about_files = (
+        "test_ack.py",
+        "test_fingerprint.py",
+        "test_load.py",
+        "test_the_commands_that_connect_wrote",
+    )
+    seen, kept, left = set(), [], []
+    for item in items:
+        name = item.nodeid.partition("[")[0]
+        (left if name in seen and not any(part in name for part in about_files) else kept).append(item)
+        seen.add(name)
+    items[:] = kept
+    config.hook.pytest_deselected(items=left)
 
 
 @pytest.fixture(autouse=True)

@@ -167,7 +167,7 @@ def survivors(home):
     ]
 
 
-@pytest.mark.parametrize("ending", ["exit", "timeout", "cancel", "shutdown"])
+@pytest.mark.parametrize("ending", ["cancel", "exit", "timeout", "shutdown"])
 def test_no_process_is_left_and_the_output_is_kept(home, ending):
     script = SPAWNER + ("" if ending == "exit" else "time.sleep(300)")
     home.configure(wake={B: stand_in(home, script, tries=1, timeout="8s" if ending == "timeout" else "5m")})

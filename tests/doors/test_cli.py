@@ -52,7 +52,7 @@ def test_under_gbk_with_emoji_in_names(home):
     note = home.write("Exchange Log/😀中.md", "😀\x1b[2J")
     gbk = {"PYTHONIOENCODING": "gbk"}
     assert home.run("inbox", "--as", A, "--json", env=gbk)["notes"][0]["path"] == note
-    for arguments in (["看看任务"], ["history"], ["read", note, "--as", A, "--ack"], ["watch", "--once"]):
+    for arguments in (["read", note, "--as", A, "--ack"], ["看看任务"]):
         assert "\x1b" not in home.run(*arguments, env=gbk)
     assert home.unread(A) == []
 

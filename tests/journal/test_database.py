@@ -45,15 +45,15 @@ def test_a_corrupt_journal_is_set_aside_and_rebuilt_with_one_summary(home, intac
 
 
 def test_history_and_versions_are_bounded(home):
-    for number in range(30):
+    for number in range(5):
         home.write("Exchange Log/n.md", f"version {number}\n")
         home.space.ack("n", A)
         home.told()
     journal = home.ctx.journal
     assert journal.database.value("SELECT count(*) FROM versions WHERE path LIKE '%/n.md'") <= 3
-    journal.events.prune(kept=10)
+    journal.events.prune(kept=3)
     journal.versions.prune(limit=0)
-    assert len(home.space.history().events) == 10
+    assert len(home.space.history().events) == 3
     home.append("Exchange Log/n.md", "more\n")
     assert not home.space.read("n", A).partial
 

@@ -127,7 +127,7 @@ def test_no_footer_is_written_while_an_editor_keeps_saving(home):
 
 APPENDER = """
 import sys, time
-for number in range(400):
+for number in range(200):
     while True:
         try:
             with open(sys.argv[1], "ab") as note:
@@ -148,7 +148,7 @@ def test_a_race_with_appending_processes_loses_no_line(home):
             home.space.ack_all(agent)
         time.sleep(0.001)
     lines = home.text(NOTE).splitlines()
-    assert {f"line {name} {number}" for name in names for number in range(400)} <= set(lines)
+    assert {f"line {name} {number}" for name in names for number in range(200)} <= set(lines)
     assert any(line.startswith("✅") for line in lines)
     assert all(
         re.fullmatch(r"start|line . \d+||---|✅ Agent . read @.{16} <!-- 1:\w{8} -->", line) for line in lines

@@ -50,7 +50,7 @@ def test_add_test_list_and_remove_keep_the_comments(home, ntfy):
     home.config.write_bytes(b"# mine\n" + home.config.read_bytes() + b"scan_every: 1m  # often\n")
     before = home.config.read_bytes()
     printed = home.run("channel", "add", "phone", "-", stdin=ntfy.url.encode())
-    printed += home.run("channel", "test") + home.run("channel", "list") + home.run("doctor")
+    printed += home.call("channel", "test") + home.call("channel", "list") + home.call("doctor")
     assert "accepted: HTTP 200" in printed and "s3cr3t" not in printed and len(ntfy.messages()) == 1
     home.reopen()
     with pytest.raises(RefusedError):

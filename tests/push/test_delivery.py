@@ -73,16 +73,15 @@ def test_one_unsendable_message_blocks_nothing(home, turn, phone, status):
     assert phone.messages[0].endswith("Exchange log (1)") and "wholesome" in phone.messages[1]
 
 
-def test_once_exits_1_if_something_due_could_not_be_sent(home, phone):
+def test_once_exits_1_if_something_due_could_not_be_sent(home, phone, monkeypatch):
     home.configure(channels={"phone": {"url": "${PHONE}", "retry_after": "10ms"}})
     home.write(NOTE, "x")
-    assert "PHONE is not set" in home.run("watch", "--once", status=1)
+    assert "PHONE is not set" in home.call("watch", "--once", status=1)
+    monkeypatch.setenv("PHONE", f"{phone.url}?optional=yes")
     phone.status = lambda text: 503
-    assert "503" in home.run("watch", "--once", status=1, env={"PHONE": f"{phone.url}?optional=yes"})
+    assert "503" in home.call("watch", "--once", status=1)
     phone.status = lambda text: 200
-    assert (
-        home.run("watch", "--once", "--json", env={"PHONE": phone.url})["channels"]["phone"]["pending"] == 0
-    )
+    assert home.call("watch", "--once", "--json")["channels"]["phone"]["pending"] == 0
     assert len(phone.messages) == 1
 
 

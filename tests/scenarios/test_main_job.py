@@ -27,9 +27,9 @@ def test_edit_push_inbox_ack_restart_silence(home, ntfy):
 def test_watch_with_a_vault_and_no_configuration(home):
     home.config.unlink()
     vault = home.folder / "fresh"
-    printed = home.run("watch", vault, "--once")
+    printed = home.call("watch", vault, "--once")
     assert "Watching 5 notes" in printed and "channel add" in printed
-    assert "already set up" in home.run("watch", home.vault, "--once", status=2)
+    assert "already set up" in home.call("watch", home.vault, "--once", status=2)
 
 
 def test_real_vaults(make_home, phone):
@@ -43,7 +43,7 @@ def test_real_vaults(make_home, phone):
     with home.watching():
         eventually(lambda: phone.messages)
         assert original.keys() <= set(home.unread(A)) and original
-        assert home.run("ack", "--all", "--as", A, "--json")["skipped"] == home.unread(A) == []
+        assert home.call("ack", "--all", "--as", A, "--json")["skipped"] == home.unread(A) == []
         assert all(home.bytes(path).startswith(data) for path, data in original.items())
         edited = max(original)
         home.append(edited, "\none more line\n")

@@ -17,7 +17,7 @@ symlinks = pytest.mark.skipif(UNDER_WINE, reason="Wine cannot create symbolic li
 
 def scaled(size):
     """Under Wine every file operation is a round trip to its server, so bulk is left to the native run."""
-    return max(size // 8, 2) if UNDER_WINE else size
+    return max(size // 12, 2) if UNDER_WINE else size
 
 
 def absent(what):

@@ -73,14 +73,16 @@ def test_start_is_harmless_twice_and_stop_ends_it(home):
         started = home.run("start", "--json")
         assert (
             started["running"]
-            and home.run("start", "--json") == started == home.run("status", "--json")["watcher"]
+            and home.call("start", "--json") == started == home.call("status", "--json")["watcher"]
         )
     finally:
-        assert home.run("stop", "--json") == {"running": False, "pid": None}
+        assert home.call("stop", "--json") == {"running": False, "pid": None}
 
 
 def test_wait_returns_for_new_mail_or_times_out(home):
-    assert home.run("wait", "--as", B, "--timeout", "100ms", "--json", status=4)["error"]["code"] == "timeout"
+    assert (
+        home.call("wait", "--as", B, "--timeout", "100ms", "--json", status=4)["error"]["code"] == "timeout"
+    )
     threading.Timer(0.3, home.write, ("Exchange Log/n.md", "---\nto: Agent B\n---\nx")).start()
     assert home.space.wait(B, timeout=60).notes[0].path == "Exchange Log/n.md"
     with pytest.raises(WaitTimeoutError):
@@ -175,7 +177,7 @@ def test_it_rebuilds_a_journal_that_is_deleted_under_it(home, phone):
 
 
 def test_three_failed_scans_tell_the_person_once_and_so_does_the_recovery(home, phone, monkeypatch):
-    monkeypatch.setattr(loop, "_RETRY_AFTER", 0.05)
+    monkeypatch.setattr(loop, "_RETRY_AFTER", 0.4)
     (home.root / STATE).unlink()
     (home.root / STATE).mkdir()
     with stepped(home, phone) as watcher:

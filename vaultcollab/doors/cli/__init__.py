@@ -96,4 +96,6 @@ def run(arguments: list[str]) -> int:
         return terminal.fail(
             error if isinstance(error, VaultcollabError) else explain(error, terminal.language)
         )
+    finally:
+        terminal.close()
     return status if isinstance(status, int) else 0

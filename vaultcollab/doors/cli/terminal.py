@@ -53,6 +53,10 @@ class Terminal:
         self.language = space.language
         return space
 
+    def close(self) -> None:
+        if "space" in vars(self):
+            self.space.close()
+
     def say(self, key: str, /, **values: object) -> str:
         return say(self.language, f"cli.{key}", **values)
 
