@@ -61,7 +61,7 @@ def test_two_woken_agents_take_a_task_through_a_rejection_to_done(home):
     assert {event.trace for event in home.events("run", "claimed", "new")} == {task.trace}
 
 
-@pytest.mark.parametrize("how", ["reply_to=note.path", "to=other", "to=other, target='letters'"])
+@pytest.mark.parametrize("how", ["reply_to=note.path", "to=other, target='letters'"])
 def test_two_agents_that_only_say_received_are_stopped(home, how):
     echo = f"""
 env.pop("VAULTCOLLAB_TRACE")

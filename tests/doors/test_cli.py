@@ -45,7 +45,7 @@ def test_text_comes_in_three_ways_and_stays_text(home):
             "post", *given, "--json", stdin=f"{text}\r\n".encode("utf-16"), env={"VAULTCOLLAB_AGENT": A}
         )
         assert f"\n{text}\n" in home.text(posted["path"])
-    assert "1 MiB" in home.run("post", "-", "--as", A, stdin=b"x" * 1_100_000, status=2)
+    assert "1 MiB" in home.call("post", "x" * 1_100_000, "--as", A, status=2)
 
 
 def test_under_gbk_with_emoji_in_names(home):

@@ -145,12 +145,12 @@ class Home:
 
     def call(self, *arguments, status=0):
         """The same command line in this process, which is much quicker."""
-        output = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\n")
-        with redirect_stdout(output), redirect_stderr(output):
+        output, errors = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\n"), io.StringIO()
+        with redirect_stdout(output), redirect_stderr(errors):
             returned = cli.run(self.command(*arguments)[4:])
         output.seek(0)
-        assert returned == status, output.read()
-        return json.load(output) if "--json" in arguments else output.read()
+        assert returned == status, output.read() + errors.getvalue()
+        return json.load(output) if "--json" in arguments else output.read() + errors.getvalue()
 
     def spawn(self, *arguments, env=None):
         with (self.folder / "spawned.txt").open("ab") as output:

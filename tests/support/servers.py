@@ -93,6 +93,7 @@ class Ntfy:
 def ntfy():
     port = free_port()
     command = [program("ntfy"), "serve", "--listen-http", f"127.0.0.1:{port}"]
+    command += ["--visitor-request-limit-burst", "100000"]  # tests poll it
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             eventually(lambda: is_listening(port))

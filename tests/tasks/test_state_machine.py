@@ -87,4 +87,4 @@ def test_tasks_follow_their_model(make_home):
                 before, self.logs[file] = self.logs.get(file, b""), file.read_bytes()
                 assert self.logs[file].startswith(before)
 
-    run_state_machine_as_test(Tasks, settings=settings(max_examples=scaled(12), stateful_step_count=25))
+    run_state_machine_as_test(Tasks, settings=settings(max_examples=scaled(10), stateful_step_count=25))

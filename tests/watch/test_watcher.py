@@ -13,6 +13,7 @@ from watchdog.events import EventsLostEvent
 from tests.support.home import A, B, eventually
 from tests.support.needs import posix_only, program
 from vaultcollab import WaitTimeoutError
+from vaultcollab.vault.listing import Snapshot
 from vaultcollab.watch import listener, logfile, loop
 from vaultcollab.watch.reloading import Reloader
 
@@ -177,18 +178,18 @@ def test_it_rebuilds_a_journal_that_is_deleted_under_it(home, phone):
 
 
 def test_three_failed_scans_tell_the_person_once_and_so_does_the_recovery(home, phone, monkeypatch):
-    monkeypatch.setattr(loop, "_RETRY_AFTER", 0.4)
-    (home.root / STATE).unlink()
-    (home.root / STATE).mkdir()
-    with stepped(home, phone) as watcher:
+    monkeypatch.setattr(loop, "_RETRY_AFTER", 0.2)
+    with stepped(home, phone) as watcher, monkeypatch.context() as broken:
+        broken.setattr(Snapshot, "take_all", lambda _: os.listdir(home.config))
+        watcher._scan_at = 0
         watcher.until(lambda: phone.messages and home.ctx.journal.get("failed_scans") > 5)
-        (home.root / STATE).rmdir()
-        watcher.until(lambda: len(phone.messages) == 2)
+        assert state(home)["consecutive_errors"] >= 3
+        broken.undo()
+        watcher.until(lambda: len(phone.messages) == 2 and not state(home)["consecutive_errors"])
     assert [message.split("\n")[0] for message in phone.messages] == [
         "Scans keep failing",
         "Scans work again",
     ]
-    assert state(home)["consecutive_errors"] == 0
 
 
 def test_the_log_is_rotated(home, monkeypatch):
