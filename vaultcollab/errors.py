@@ -2,7 +2,7 @@
 
 import errno
 
-from vaultcollab.words import say, system_language
+from vaultcollab.words import Phrase, say, system_language
 
 
 class VaultcollabError(Exception):
@@ -63,7 +63,7 @@ def explain(error: Exception, language: str) -> VaultcollabError:
 
 
 def _from_os_error(error: OSError) -> VaultcollabError:
-    file = error.filename or "-"
+    file = error.filename or Phrase("error.a_file")
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return VaultcollabError("disk_full", file=file)
     if isinstance(error, PermissionError):

@@ -11,6 +11,7 @@ CATALOGUE = {
     for name, pair in import_module(f"vaultcollab.words.{module}").WORDS.items()
 }
 ERRORS = ("VaultcollabError", "UsageError", "RefusedError", "WaitTimeoutError", "DamagedJournalError")
+FRAGMENTS = ("error.did_you_mean", "error.a_file")
 PREFIXES = {**dict.fromkeys(ERRORS, "error."), "alert": "push.alert.", "describe_problem": "problem."}
 
 
@@ -32,7 +33,7 @@ def uses():
 def test_both_languages_take_the_same_values_and_errors_have_a_remedy():
     for key, (english, chinese) in CATALOGUE.items():
         assert fields(english) == fields(chinese), key
-        if key.startswith(("error.", "problem.")) and key != "error.did_you_mean":
+        if key.startswith(("error.", "problem.")) and key not in FRAGMENTS:
             assert english.count("\n") == chinese.count("\n") == 1, key
 
 

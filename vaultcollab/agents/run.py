@@ -12,6 +12,7 @@ from vaultcollab.agents.notice import listing
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.waking import RunRow
 from vaultcollab.notes.markup import one_line
 from vaultcollab.notes.secrets import mask
@@ -67,12 +68,14 @@ class Run:
         return ending
 
     def _trace(self) -> str:
-        return (
-            self._claim.trace if self._claim else self._notes[-1].trace if self._notes else self._row.thread
-        )
+        subject = self._subject()
+        return subject.trace if subject else self._row.thread
+
+    def _subject(self) -> leases.Claim | NoteRow | None:
+        return self._claim or next(reversed(self._notes), None)
 
     def _record(self, kind: str, output: str, **detail: str) -> None:
-        subject = self._claim or (self._notes[-1] if self._notes else None)
+        subject = self._subject()
         path, title = (subject.path, subject.title) if subject else ("", "")
         event = EventRow(
             self._ctx.clock(), kind, path, "", title, self._agent, self._trace(), False, output, detail

@@ -155,11 +155,18 @@ class Database:
 
     def _explain(self, error: sqlite3.Error) -> VaultcollabError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_FULL:
+        # With no room for its shared memory file, SQLite only says "I/O error".
+        if code == sqlite3.SQLITE_FULL or (code == sqlite3.SQLITE_IOERR and _is_full(self.file.parent)):
             return VaultcollabError("disk_full", file=self.file)
         if code not in _DAMAGED or not self.writable:
             return VaultcollabError("journal", file=self.file, reason=error)
         return self.set_aside()
+
+
+def _is_full(folder: Path) -> bool:
+    import shutil
+
+    return folder.is_dir() and shutil.disk_usage(folder).free < 1024 * 1024
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:

@@ -2,6 +2,7 @@
 
 WORDS = {
     "did_you_mean": (' Did you mean "{name}"?', "你是不是想写“{name}”？"),
+    "a_file": ("a file", "某个文件"),
     "internal": ("vaultcollab met an error of its own ({kind}).\nRun the command again with VAULTCOLLAB_DEBUG=1, and report what it prints.", "vaultcollab 内部出错（{kind}）。\n请设置 VAULTCOLLAB_DEBUG=1 后重新运行，并反馈输出的内容。"),
     # Arguments
     "usage": ("{reason}\nSee `{command} --help`.", "用法有误：{reason}\n请看 `{command} --help`。"),
