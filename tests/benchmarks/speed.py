@@ -178,20 +178,22 @@ def idle(bench):
             eventually(lambda: phone.messages)
             await_idle(watcher.pid)
             process = psutil.Process(watcher.pid)
-            busy = process.cpu_percent(300)  # one whole `scan_every`
+            used = sum(process.cpu_times()[:2])
+            time.sleep(300)  # one whole `scan_every`
+            busy = (sum(process.cpu_times()[:2]) - used) / 3
             yield (
                 "idle watcher (≤ 65 MB, < 0.1% CPU)",
-                f"{process.memory_info().rss / MB:.0f} MB, {busy:.2f}%",
+                f"{process.memory_info().rss / MB:.0f} MB, {busy:.3f}%",
             )
             sizes = []
             for number in range(12_000):
                 home.write(f"Exchange Log/0/{number % 40 * 5}.md", f"# Edited\n\n*change* {number}\n")
                 if number % 40 == 39:
                     eventually(lambda number=number: f"change {number}" in newest(home))
-                if number + 1 in (2000, 12_000):
+                if number + 1 in (2000, 7000, 12_000):
                     await_idle(watcher.pid)
                     sizes.append(process.memory_info().rss / MB)
-            yield "watcher over 10000 changes (no growth)", f"{sizes[0]:.1f} MB to {sizes[1]:.1f} MB"
+            yield "watcher over 10000 changes (no growth)", " → ".join(f"{size:.1f} MB" for size in sizes)
 
 
 def newest(home):

@@ -100,6 +100,7 @@ class Database:
         try:
             self._format_of(connection)
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA cache_size = -256")  # KiB; the system caches the file anyway
         except (sqlite3.Error, VaultcollabError):
             connection.close()
             raise

@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 _TICK = 1.0
 _BUSY_TICK = 0.2  # just after something happened, as commands write to the journal unannounced
+_IDLE_TICK = 2.0
+_IDLE_AFTER = 15
 _CLOCK_JUMP = 5
 _RETRY_AFTER = 3
 _TIDY_EVERY = 3600
@@ -67,8 +69,9 @@ class Watcher:
 
     def _rest(self) -> float:
         now = time.monotonic()
+        idle = now > self._busy_until + _IDLE_AFTER and not self._listener.polling
         waits = (
-            _BUSY_TICK if now < self._busy_until else _TICK,
+            _BUSY_TICK if now < self._busy_until else _IDLE_TICK if idle else _TICK,
             self._scan_at - now,
             max(self._chores_at - self.ctx.clock(), _BUSY_TICK if self._failure else 0),
             self._may_generate_at - now if self._outdated else _NEVER,
