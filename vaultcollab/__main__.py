@@ -12,8 +12,13 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "vaultcollab", *arguments])
     if hook.is_called(arguments):
         sys.exit(hook.run(arguments))
+    import gc
+
+    gc.disable()  # loading modules makes no garbage, and looking for it slows every command
     from vaultcollab.doors import cli
 
+    gc.freeze()
+    gc.enable()
     sys.exit(cli.run(arguments))
 
 

@@ -127,23 +127,22 @@ def push(bench):
 
 
 SCANS = """
-import statistics, sys, time
+import statistics, subprocess, sys, timeit
 from vaultcollab import Space
 from vaultcollab.scan.refresh import refresh
-ctx, times = Space.open(sys.argv[1], state_dir=sys.argv[2])._ctx, []
-for _ in range(15):
-    started = time.perf_counter()
-    refresh(ctx)
-    times.append(time.perf_counter() - started)
-print(statistics.median(times))
+ctx = Space.open(sys.argv[1], state_dir=sys.argv[2])._ctx
+find = lambda: subprocess.run(["find", ctx.root, "-printf", "%T@"], stdout=subprocess.DEVNULL)
+pairs = [[timeit.timeit(action, number=1) for action in (lambda: refresh(ctx), find)] for _ in range(25)]
+print([statistics.median(column) for column in zip(*pairs)])
 """
 
 
 def scan(bench):
     home = bench.home(10_000)
     home.told()
-    own = float(subprocess.check_output([bench.python, "-P", "-c", SCANS, home.config, home.state]))
-    find = statistics.median(seconds(["find", home.root, "-printf", "%T@"]) for _ in range(15))
+    own, find = json.loads(
+        subprocess.check_output([bench.python, "-P", "-c", SCANS, home.config, home.state])
+    )
     yield (
         "periodic scan, 10000 notes (≤ 4× find)",
         f"{own / find:.1f}× ({own * 1000:.0f} ms against {find * 1000:.0f} ms)",

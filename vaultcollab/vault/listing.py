@@ -2,7 +2,10 @@
 
 import os
 import stat
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from vaultcollab.notes.encoding import printable
@@ -10,12 +13,27 @@ from vaultcollab.notes.names import nfc
 from vaultcollab.vault.files import is_inside, stamp
 from vaultcollab.vault.layout import Layout, is_ignored, original_of
 
+_Lstat = Callable[[str], os.stat_result]
 _JUNCTION = 0xA0000003  # a Windows folder link, which `is_symlink` does not report
 
 
 def key_of(spelling: str) -> str:
     """The path by which a file is known: NFC, whatever the disk uses."""
     return spelling if spelling.isascii() else printable(nfc(spelling))
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[tuple[list[str], _Lstat]]:
+    """A folder's names, and the quickest true `lstat` for them."""
+    if sys.platform == "win32":
+        # Not `scandir`'s own: that is the folder's cached copy, with no inode.
+        yield os.listdir(folder), lambda name: os.lstat(f"{folder}\\{name}")
+    else:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            yield os.listdir(descriptor), partial(os.lstat, dir_fd=descriptor)
+        finally:
+            os.close(descriptor)
 
 
 class Snapshot:
@@ -40,7 +58,8 @@ class Snapshot:
             self._walk_from(folder, self.stamps)
         for folder in {path.rpartition("/")[0] for path in layout.single_notes}:
             self._walk_from(folder, self.stamps, deep=False)
-        for path in [path for path in self.stamps if path.startswith(layout.active_tasks[: -len(".json")])]:
+        stem = layout.active_tasks.removesuffix(".json")
+        for path in [path for path in self.stamps if path.startswith(stem)]:
             if original_of(path) == layout.active_tasks:
                 del self.stamps[path]
         self.take_ledgers()
@@ -70,10 +89,9 @@ class Snapshot:
             self.obstacles[folder] = "symlink"
 
     def _walk(self, folder: str, found: dict[str, str], deep: bool) -> None:
-        prefix = f"{folder}/" if folder else ""
         try:
-            with os.scandir(self._root / folder) as listing:
-                entries = list(listing)
+            with _opened(self._root / folder) as (names, lstat):
+                subfolders = self._stamp_all(folder, names, lstat, found, deep)
         except (FileNotFoundError, NotADirectoryError):
             return
         except OSError:
@@ -81,9 +99,17 @@ class Snapshot:
                 raise
             self.obstacles[key_of(folder)] = "unreadable"
             return
-        for entry in entries:
-            name = entry.name
-            if is_ignored(name):
+        for subfolder in subfolders:
+            self._walk(subfolder, found, deep)
+
+    def _stamp_all(
+        self, folder: str, names: list[str], lstat: _Lstat, found: dict[str, str], deep: bool
+    ) -> list[str]:
+        """Returns the subfolders."""
+        prefix = f"{folder}/" if folder else ""
+        subfolders = []
+        for name in names:
+            if (name[-3:] != ".md" or name[0] in ".~") and is_ignored(name):  # most names need no closer look
                 if name.endswith(".icloud") and self._layout.place(path := key_of(prefix + name[1:-7])):
                     self.obstacles[path] = "unreadable"
                 continue
@@ -91,13 +117,16 @@ class Snapshot:
             if not deep and not self._layout.place(path):
                 continue
             try:
-                # Not `entry.stat()`: on Windows that is the folder's cached copy, with no inode.
-                status = os.lstat(entry.path)
+                status = lstat(name)
+                if stat.S_ISREG(status.st_mode) and path is spelling:
+                    found[path] = stamp(status)
+                    continue
                 if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION:
-                    if not os.path.isfile(entry.path) or not is_inside(self._vault, entry.path):
+                    file = self._root / spelling
+                    if not os.path.isfile(file) or not is_inside(self._vault, file):
                         self.obstacles[path] = "symlink"
                         continue
-                    status = os.stat(entry.path)
+                    status = os.stat(file)
             except FileNotFoundError:
                 continue  # gone since it was listed
             except OSError:
@@ -108,4 +137,5 @@ class Snapshot:
                 if path != spelling:
                     self.spellings[path] = spelling
             elif deep and stat.S_ISDIR(status.st_mode):
-                self._walk(spelling, found, deep)
+                subfolders.append(spelling)
+        return subfolders
