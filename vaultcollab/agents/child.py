@@ -40,6 +40,10 @@ def allowed_environment(inherited: Mapping[str, str], also: Sequence[str]) -> di
     return {**kept, "PATH": os.pathsep.join(filter(None, (kept.get("PATH"), sysconfig.get_path("scripts"))))}
 
 
+def find_program(name: str, environment: Mapping[str, str]) -> str | None:
+    return shutil.which(os.path.expanduser(name), path=environment["PATH"])
+
+
 class _Tail:
     def __init__(self, stream: IO[bytes]) -> None:
         self._data = b""
@@ -66,7 +70,7 @@ class Child:
         self, command: Sequence[str], notice: str, folder: Path, environment: Mapping[str, str]
     ) -> None:
         self._run = environment[MARKER]
-        program = shutil.which(os.path.expanduser(command[0]), path=environment["PATH"]) or command[0]
+        program = find_program(command[0], environment) or command[0]
         with tempfile.TemporaryFile() as stdin:  # a file, which never blocks on a child that does not read
             stdin.write(notice.encode("utf-8", "replace"))
             stdin.seek(0)

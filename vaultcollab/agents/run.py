@@ -148,25 +148,23 @@ class Run:
         """False if it was taken away. An agent that submitted or released by itself may run on."""
         if (claim := self._claim) is None:
             return True
-        ours = leases.token_hash(claim.token)
         try:
-            state = find_task(self._ctx, claim.id).state
-            if renew and state.status == "claimed" and state.lease and state.lease.token_hash == ours:
+            task = find_task(self._ctx, claim.id)
+            if renew and leases.holds(task, claim.token):
                 leases.renew(self._ctx, claim.id, claim.token, None)
         except UsageError:
             return False  # the card is gone
         except (VaultcollabError, OSError) as error:
             logger.warning("%s: %s", claim.id, error)  # the next look tells whether the lease is lost
             return True
-        return state.status != "cancelled" and all(
-            lost.token_hash != ours for lost in (*state.lapsed, *state.rivals)
-        )
+        lost = {lease.token_hash for lease in (*task.state.lapsed, *task.state.rivals)}
+        return task.status != "cancelled" and leases.token_hash(claim.token) not in lost
 
     def _wind_up(self, before: Task, claim: leases.Claim, ending: Ending, output: str) -> Ending:
-        ctx, ours = self._ctx, leases.token_hash(claim.token)
+        ctx = self._ctx
         try:
             with log.changing(ctx, claim.id) as task:
-                held = task.status == "claimed" and task.state.lease and task.state.lease.token_hash == ours
+                held = leases.holds(task, claim.token)
                 if output and not (held and ending.reason == "done" and self._obey(claim, output)):
                     log.append(
                         ctx, task, "late" if ending.reason == "lease_lost" else "output", self._agent, output

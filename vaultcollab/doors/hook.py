@@ -10,8 +10,7 @@ import sys
 
 from vaultcollab import signals
 
-_PLACES = ("--config", "--state-dir")
-_FLAGS = (*_PLACES, "--as", "--signals")
+_FLAGS = ("--config", "--state-dir", "--as", "--signals")
 _LONGEST_INPUT = 64 * 1024 * 1024
 
 

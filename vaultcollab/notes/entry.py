@@ -34,10 +34,6 @@ class Entry:
         value = self.data.get(key)
         return value if isinstance(value, str) else ""
 
-    def strings(self, key: str) -> list[str]:
-        value = self.data.get(key)
-        return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
-
 
 def new_entry(kind: str, by: str, at: float, machine: str, text: str = "", /, **data: Any) -> Entry:
     return Entry(os.urandom(6).hex(), kind, by, at, machine, data, text)

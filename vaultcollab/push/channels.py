@@ -126,13 +126,14 @@ def try_channels(ctx: Context, name: str | None) -> ChannelTests:
 
 
 def _try(ctx: Context, channel: Channel) -> ChannelTest:
-    outcome = sender = Courier().prepare(ctx, channel)
-    if not isinstance(sender, Outcome):
+    sender = Courier().prepare(ctx, channel)
+    if isinstance(sender, Outcome):
+        outcome = sender
+    else:
         title, _, body = ctx.say("push.test", channel=channel.name).partition("\n")
         outcome = sender.send(Message(title, body))
         counts = outcome.result in (Result.ACCEPTED, Result.UNKNOWN)
         ctx.journal.outbox.add_attempt(channel.name, Attempt(ctx.clock(), counts, False))
-    assert isinstance(outcome, Outcome)
     if accepted := outcome.result == Result.ACCEPTED:
         save_health(ctx, channel.name, None)  # mended: what waits need not sit out its backoff
     return ChannelTest(channel.name, accepted, outcome.result, describe(ctx, outcome))

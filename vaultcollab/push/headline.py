@@ -3,10 +3,9 @@
 from vaultcollab.journal.events import EventRow
 from vaultcollab.notes.markup import one_line
 from vaultcollab.notes.names import USER
+from vaultcollab.scan.changes import HEADLINE_TITLE, TOLD_OF_ENTRIES
 from vaultcollab.vault.layout import card_of
 from vaultcollab.words import Phrase, knows, say
-
-_TITLE_LENGTH = 60
 
 
 def subject_of(event: EventRow) -> str:
@@ -18,12 +17,12 @@ def headline(event: EventRow, language: str) -> tuple[str, str]:
     """The sentence, and what the person can do about it, if anything."""
     detail = event.detail
     values: dict[str, object] = {name: one_line(str(value), 300) for name, value in detail.items()}
-    named = {name: values.get(name, "?") for name in ("verdict", "step", "next", "retry", "holder")}
+    named = {name: values.get(name, "?") for name in TOLD_OF_ENTRIES}
     thing = "review" if event.target == "reviews" and detail.get("role") in ("card", "log") else event.target
     values |= {
         **named,
         "who": Phrase("push.you") if event.actor == USER else event.actor or Phrase("push.someone"),
-        "title": one_line(event.title, _TITLE_LENGTH),
+        "title": one_line(event.title, HEADLINE_TITLE),
         "thing": Phrase(f"push.thing.{thing}") if thing else "",
     }
     if event.kind == "summary":

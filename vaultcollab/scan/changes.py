@@ -13,9 +13,9 @@ from vaultcollab.vault.layout import card_of
 
 _EXCERPT_SOURCE = 4000
 _EXCERPT_LENGTH = 500
-_WHOLE_TITLE = 60  # a headline shows no more, so only such a first line would be said twice
+HEADLINE_TITLE = 60  # characters of a title that a push shows; an excerpt does not repeat them
 _SUMMARY_TITLES = 5
-_TOLD_OF_ENTRIES: tuple[str, ...] = ("verdict", "step", "next", "retry", "holder")
+TOLD_OF_ENTRIES: tuple[str, ...] = ("verdict", "step", "next", "retry", "holder")
 _NEEDS_PERSON = ("verdict", "stale")
 
 
@@ -35,7 +35,7 @@ def excerpt_of(ctx: Context, markdown: str, title: str = "") -> str:
     mask = ctx.credentials.mask_excerpt
     source = mask(without_comments(markdown[: 2 * _EXCERPT_SOURCE]))[:_EXCERPT_SOURCE]
     lines = [one_line(line, _EXCERPT_LENGTH) for line in mask(plain_text(source)).split("\n") if line.strip()]
-    text = "\n".join(lines[1:] if lines[:1] == [title] and len(title) <= _WHOLE_TITLE else lines)
+    text = "\n".join(lines[1:] if lines[:1] == [title] and len(title) <= HEADLINE_TITLE else lines)
     return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 1] + "…"
 
 
@@ -118,7 +118,7 @@ def _record_entries(ctx: Context, before: NoteRow | None, row: NoteRow, note: No
 
 def _entry_event(ctx: Context, row: NoteRow, entry: Entry) -> EventRow:
     event = _event_for(ctx, row, entry.kind if row.role == "log" else "posted")
-    detail = {key: entry.string(key) for key in _TOLD_OF_ENTRIES if key in entry.data}
+    detail = {key: entry.string(key) for key in TOLD_OF_ENTRIES if key in entry.data}
     gave_up = entry.kind == "rejected" and not entry.string("retry")
     named = _named(ctx, row, entry.text)
     return event._replace(

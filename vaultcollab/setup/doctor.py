@@ -1,13 +1,12 @@
 """`doctor`: everything that `status` sees, and what only a closer look finds, each with its remedy."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from vaultcollab.agents.child import allowed_environment
+from vaultcollab.agents.child import allowed_environment, find_program
 from vaultcollab.agents.connect import connections, wanted_files
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.context import Context
@@ -70,8 +69,7 @@ def _hooks(ctx: Context) -> Iterator[Problem]:
 
 def _waking(ctx: Context) -> Iterator[Problem]:
     for agent, wake in ctx.config.wake.items():
-        search_path = allowed_environment(os.environ, ())["PATH"]
-        if not shutil.which(os.path.expanduser(wake.command[0]), path=search_path):
+        if not find_program(wake.command[0], allowed_environment(os.environ, ())):
             yield describe_problem(ctx, "wake_command", agent=agent, command=wake.command[0])
         for call in ctx.journal.waking.calls(agent):
             if call.tries >= wake.tries:

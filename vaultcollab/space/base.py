@@ -15,7 +15,7 @@ from vaultcollab.config.model import parse_duration
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError, VaultcollabError, explain
 from vaultcollab.scan.refresh import refresh
-from vaultcollab.words import system_language
+from vaultcollab.words import LANGUAGES, system_language
 
 if TYPE_CHECKING:
     from vaultcollab.setup.init import Initialised
@@ -67,7 +67,7 @@ class OpenSpace:
                 agents,
             )
         except (VaultcollabError, OSError) as error:
-            raise explain(error, language if language in ("zh", "en") else system_language())  # noqa: B904
+            raise explain(error, language if language in LANGUAGES else system_language())  # noqa: B904
 
     @property
     def language(self) -> str:

@@ -15,7 +15,6 @@ _MOST_ATTEMPTS = 500
 
 class Control(NamedTuple):
     control: str
-    reason: str = ""
 
 
 def parse_control(reply: str) -> Control | None:
@@ -24,7 +23,7 @@ def parse_control(reply: str) -> Control | None:
         control = str(envelope["control"]).strip().lower()
         if control not in CONTROLS:
             raise UsageError("control", control=one_line(control, 40))
-        return Control(control, str(envelope.get("reason") or ""))
+        return Control(control)
     lines = reply.splitlines()
     bare = (line.strip() for line, fenced in zip(lines, mark_code(lines)[0], strict=True) if not fenced)
     words = [line.lower() for line in bare if line in ("STEP_DONE", "REPLAN")]

@@ -15,7 +15,7 @@ from vaultcollab.notes.receipt import local_time
 from vaultcollab.notes.secrets import MASK
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task, all_tasks, blockers
-from vaultcollab.tasks.pins import changes_since_request
+from vaultcollab.tasks.pins import changes_since_request, read_pins
 from vaultcollab.tasks.plan import ready_steps
 from vaultcollab.tasks.state import Lease
 from vaultcollab.tasks.views import TaskInfo, summarise
@@ -32,6 +32,10 @@ class Claim(TaskInfo):
 
 def token_hash(token: str) -> str:
     return locations.short_hash(token.strip(), 24)
+
+
+def holds(task: Task, token: str) -> bool:
+    return (lease := task.state.held) is not None and lease.token_hash == token_hash(token)
 
 
 def is_for(task: Task, agent: str) -> bool:
@@ -69,7 +73,7 @@ def _check_ttl(ttl: float) -> None:
 
 
 def _claim(ctx: Context, task: Task, agent: str, ttl: float) -> Claim:
-    if task.status == "claimed" and (lease := task.state.lease):
+    if lease := task.state.held:
         raise RefusedError("claimed", id=task.id, holder=lease.holder, until=local_time(lease.expires))
     log.require_status(task, "open")
     if waiting_for := blockers(ctx, task):
@@ -77,7 +81,7 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float) -> Claim:
     if task.is_review:
         if task.card.facts.sender == agent:
             raise RefusedError("own_review")
-        if changed := changes_since_request(ctx, task):
+        if changed := changes_since_request(ctx, task, read_pins(ctx, task)):
             log.append(ctx, task, "stale", agent, "\n".join(changed))
             raise RefusedError("stale", id=task.id, files=changed)
     token = f"vct{secrets.token_hex(16)}"

@@ -111,11 +111,11 @@ def append(
     spelling, path = log_of(task.card.spelling), log_of(task.card.path)
     before = ctx.journal.index.get(path)
     had_read = not before or before.facts.blank or by in ctx.journal.reading.readers(path, before.version)
-    opening = blank_log(ctx, task.card.title) + addition
-    if create_file(ctx.file(spelling), opening):
+    file = ctx.file(spelling)
+    if not file.exists() and create_file(file, opening := blank_log(ctx, task.card.title) + addition):
         written = opening.encode()
     else:
-        with open_note(ctx.file(spelling)) as log:
+        with open_note(file) as log:
             room = MAX_NOTE_BYTES - len(log.data) - (_ROOM_FOR_STATUS if kind in ("logged", "late") else 0)
             if 4 * len(addition) > room:
                 raise RefusedError("log_full", note=path)

@@ -90,9 +90,8 @@ def read_pins(ctx: Context, task: Task) -> Pins:
     return pins
 
 
-def changes_since_request(ctx: Context, task: Task) -> list[str]:
+def changes_since_request(ctx: Context, task: Task, pins: Pins) -> list[str]:
     """`M`, `A` or `D` and the file, for people to read."""
-    pins = read_pins(ctx, task)
     now, _ = _hash_all(ctx, pins.roots, task.id)
     changed = [
         f"{'A' if label not in pins.files else 'D' if label not in now else 'M'} {printable(label)}"

@@ -112,7 +112,7 @@ def give_verdict(
             )
         lines = [_answer_line(ctx, n, check, matched.get(check)) for n, check in enumerate(pins.checks, 1)]
         report = without_token("\n".join([text, *lines]), token)
-        if changed := changes_since_request(ctx, task):
+        if changed := changes_since_request(ctx, task, pins):
             if not task.state.mismatches:
                 log.append(ctx, task, "mismatch", lease.holder, "\n".join(changed), lease=lease.token_hash)
                 raise RefusedError("changed.files", id=task.id, files=changed)
@@ -143,7 +143,7 @@ def sign_off(ctx: Context, name: str, agent: str, reject: bool, text: str) -> Si
         if task.status in ("open", "claimed"):
             raise RefusedError("wrong_status.verdict", id=task.id)
         log.require_status(task, "submitted")
-        changed = [] if reject else changes_since_request(ctx, task)
+        changed = [] if reject else changes_since_request(ctx, task, read_pins(ctx, task))
         task = log.append(
             ctx, task, "declined" if reject else "signed", USER, compose.checked_text(text, required=False)
         )
@@ -159,8 +159,9 @@ def verify(ctx: Context, name: str) -> TaskInfo:
         raise RefusedError("not_approved", id=task.id, status=task.status, verdict=given)
     if not task.state.signed:
         raise RefusedError("not_signed", id=task.id)
-    if read_pins(ctx, task).digest() != verdict.string("pins"):
+    pins = read_pins(ctx, task)
+    if pins.digest() != verdict.string("pins"):
         raise RefusedError("no_pins", id=task.id)
-    if changed := changes_since_request(ctx, task):
+    if changed := changes_since_request(ctx, task, pins):
         raise RefusedError("stale", id=task.id, files=changed)
     return summarise(ctx, task)

@@ -31,6 +31,11 @@ class State(NamedTuple):
     active_at: float = 0  # of the last entry that was not a renewal
     last_at: float = 0
 
+    @property
+    def held(self) -> Lease | None:
+        """The lease, while it is in force."""
+        return self.lease if self.status == "claimed" else None
+
 
 def fold(entries: Iterable[Entry], now: float) -> State:
     """The entries may come from a log and its conflict copies, in any order and more than once."""
@@ -46,8 +51,8 @@ def fold(entries: Iterable[Entry], now: float) -> State:
 
 
 def _expire(state: State, now: float) -> State:
-    if state.status == "claimed" and state.lease and state.lease.expires <= now:
-        return state._replace(status="open", lease=None, lapsed=(*state.lapsed, state.lease))
+    if (lease := state.held) and lease.expires <= now:
+        return state._replace(status="open", lease=None, lapsed=(*state.lapsed, lease))
     return state
 
 

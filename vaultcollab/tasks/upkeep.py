@@ -13,12 +13,12 @@ def tend(ctx: Context) -> float | None:
     log.follow_renames(ctx)
     due = []
     for task in all_tasks(ctx, only_logged=True):
-        lease, now = task.state.lease, ctx.clock()
+        lease, now = task.state.held, ctx.clock()
         if _unlogged_expiry(task):
             _log_expiry(ctx, task)
         for rival in task.state.rivals:
             _tell_once(ctx, task, "claimed_twice", rival.token_hash, rival.holder)
-        if task.status == "claimed" and lease:
+        if lease:
             silent_at = task.state.active_at + SILENCE
             due += [lease.expires, *([silent_at] if silent_at > now else [])]
             if silent_at <= now:

@@ -55,7 +55,7 @@ def summarise(ctx: Context, task: Task) -> TaskInfo:
         sender=task.card.facts.sender or None,
         to=list(task.card.facts.to),
         holder=lease.holder if lease else None,
-        expires=utc(lease.expires) if lease and task.status == "claimed" else None,
+        expires=utc(held.expires) if (held := task.state.held) else None,
         priority=f"P{task.priority}",
         blocked_by=blockers(ctx, task) if task.status == "open" else [],
         verdict=verdict.string("verdict") if verdict else None,

@@ -109,7 +109,7 @@ def _line(ctx: Context, task: Task) -> str:
         _link(ctx, task.card.path, task.card.title),
         literal(task.id) if task.id != task.card.title else "",
         literal(lease.holder if lease else ", ".join(task.card.facts.to)),
-        f"→ {local_time(lease.expires)}" if lease and task.status == "claimed" else "",
+        f"→ {local_time(held.expires)}" if (held := task.state.held) else "",
         literal(verdict.string("verdict")) if verdict else "",
     ]
     return f"- {' · '.join(filter(None, parts))}"

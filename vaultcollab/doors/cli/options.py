@@ -61,6 +61,7 @@ def to(help: str, **settings: Any) -> Callable[[Handler], Handler]:
     return click.option("--to", metavar="AGENT", help=help, shell_complete=_agent_names, **settings)
 
 
+task_id = click.argument("name", metavar="ID")
 token = click.option(
     "--token",
     envvar="VAULTCOLLAB_TOKEN",

@@ -6,7 +6,6 @@ from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.tasks import standing
 from vaultcollab.doors.cli.terminal import Terminal
 
-_id = click.argument("name", metavar="ID")
 Answers = tuple[tuple[str, str], ...]
 
 
@@ -48,7 +47,7 @@ def request(
 
 
 @options.command(review, "verdict")
-@_id
+@options.task_id
 @click.argument("verdict")
 @options.text()
 @options.token
@@ -72,7 +71,7 @@ def give_verdict(
 
 
 @options.command(review)
-@_id
+@options.task_id
 @options.text()
 @click.option("--reject", is_flag=True, help="Decide against.")
 @options.agent("Refused for anyone but `user`.", default="user")
@@ -87,7 +86,7 @@ def signoff(terminal: Terminal, name: str, text: str, reject: bool, agent: str) 
 
 
 @options.command(review)
-@_id
+@options.task_id
 def verify(terminal: Terminal, name: str) -> None:
     """Exit 0 only if approved, signed and unchanged; else 3."""
     result = terminal.space.review_verify(name)

@@ -9,8 +9,6 @@ from vaultcollab.notes.receipt import local_time
 from vaultcollab.tasks.plan import Step
 from vaultcollab.tasks.views import TaskInfo
 
-_id = click.argument("name", metavar="ID")
-
 
 def standing(terminal: Terminal, info: TaskInfo) -> str:
     until = terminal.say("task.until", time=local_time(parse_utc(info.expires) or 0)) if info.expires else ""
@@ -77,7 +75,7 @@ def list_(terminal: Terminal, status: str | None) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 def show(terminal: Terminal, name: str) -> None:
     """Print a task's card, steps and the end of its log."""
     result = terminal.space.task_show(name)
@@ -103,7 +101,7 @@ def claim(terminal: Terminal, name: str | None, agent: str, ttl: str | None) -> 
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.token
 @click.option("--ttl", metavar="DURATION", help="At least this long from now. Default: as at the claim.")
 def renew(terminal: Terminal, name: str, token: str, ttl: str | None) -> None:
@@ -113,7 +111,7 @@ def renew(terminal: Terminal, name: str, token: str, ttl: str | None) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.text()
 @options.token
 def release(terminal: Terminal, name: str, text: str, token: str) -> None:
@@ -123,7 +121,7 @@ def release(terminal: Terminal, name: str, text: str, token: str) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.text()
 @options.token
 def log(terminal: Terminal, name: str, text: str, token: str) -> None:
@@ -133,7 +131,7 @@ def log(terminal: Terminal, name: str, text: str, token: str) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.text()
 @options.token
 def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
@@ -143,7 +141,7 @@ def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.text()
 @options.agent()
 def accept(terminal: Terminal, name: str, text: str, agent: str) -> None:
@@ -153,7 +151,7 @@ def accept(terminal: Terminal, name: str, text: str, agent: str) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.text("REASON")
 @options.agent()
 def reject(terminal: Terminal, name: str, text: str, agent: str) -> None:
@@ -167,7 +165,7 @@ def reject(terminal: Terminal, name: str, text: str, agent: str) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.text("REASON")
 @options.agent()
 def cancel(terminal: Terminal, name: str, text: str, agent: str) -> None:
@@ -177,7 +175,7 @@ def cancel(terminal: Terminal, name: str, text: str, agent: str) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.text("PATCH")
 @options.agent()
 def plan(terminal: Terminal, name: str, text: str, agent: str) -> None:
@@ -191,7 +189,7 @@ def plan(terminal: Terminal, name: str, text: str, agent: str) -> None:
 
 
 @options.command(task)
-@_id
+@options.task_id
 @options.text()
 @options.token
 def control(terminal: Terminal, name: str, text: str, token: str) -> None:
