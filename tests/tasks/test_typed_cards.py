@@ -48,3 +48,19 @@ def test_a_submission_that_a_stale_save_erases_is_reported(home):
     home.told()
     shutil.copy(stale, home.root / "Task Queue")
     assert "erased what Agent B had added · Task Queue/t.session.md\n    hard work" in home.told()[0]
+
+
+def test_reusing_a_name_leaves_alone_the_task_that_has_its_earlier_name(home):
+    home.write("Task Queue/draft.md", "first\n")
+    finish(home, "draft")
+    (home.root / "Task Queue/draft.md").rename(home.root / "Task Queue/deploy.md")
+    home.told()
+    home.write("Task Queue/draft.md", "second\n")
+    finish(home, "draft")
+    (home.root / "Task Queue/deploy.md").unlink()
+    home.told()
+    home.write("Task Queue/deploy.md", "third\n")
+    assert {task.id: task.status for task in home.space.task_list().tasks} == {
+        "draft": "done",
+        "deploy": "open",
+    }

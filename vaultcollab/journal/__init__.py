@@ -43,8 +43,9 @@ class Journal:
     def note_rename(self, source: str, destination: str | None) -> None:
         """With None, forget it."""
         renames = {old: now for old, now in self.renames().items() if old not in (source, destination)}
-        if destination is not None:
+        if destination:  # a card's earlier names follow it, but are not retired with it
             renames = {old: destination if now == source else now for old, now in renames.items()}
+        if destination is not None:
             renames[source] = destination
         self.set("renames", dict(list(renames.items())[-_KEPT_RENAMES:]))
 
