@@ -13,6 +13,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # the tests install each release from the history
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
@@ -25,6 +27,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # the tests install each release from the history
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

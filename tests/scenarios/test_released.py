@@ -1,0 +1,125 @@
+"""The two promises: what a release stored still opens, and what was written against it still works."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.support import released
+from tests.support.home import A, B
+from vaultcollab import Space
+
+pytestmark = pytest.mark.skipif(
+    not released.is_in_history(released.FORMAT_1), reason="the released commit needs git and its history"
+)
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    return released.install(released.FORMAT_1, tmp_path_factory.mktemp("release"))
+
+
+def as_user(action, folder, *, release=None, phone=None):
+    """Under the release if one is given, and else under this code."""
+    path = os.pathsep.join(filter(None, (str(release or ""), os.environ["PYTHONPATH"])))
+    environment = {**os.environ, "PYTHONPATH": path, "PHONE": phone.url if phone else ""}
+    script = Path(__file__).with_name("released_user.py")
+    done = subprocess.run(
+        [sys.executable, "-P", script, action, folder], env=environment, capture_output=True
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    printed = json.loads(done.stdout)
+    assert (Path(printed["package"]).parent == release) == (release is not None)
+    return printed["answers"]
+
+
+def filled(folder, phone, release=None):
+    folder.mkdir()
+    phone.status = lambda text: 429 if "This push waits" in text else 200
+    answers = as_user("fill", folder, release=release, phone=phone)
+    phone.status = lambda text: 200
+    phone.messages.clear()
+    return answers
+
+
+def without_additions(current, earlier):
+    """Later releases may add keys."""
+    if isinstance(current, dict) and isinstance(earlier, dict):
+        return {
+            key: without_additions(value, earlier[key]) for key, value in current.items() if key in earlier
+        }
+    if isinstance(current, list) and isinstance(earlier, list) and len(current) == len(earlier):
+        return [without_additions(*pair) for pair in zip(current, earlier, strict=True)]
+    return current
+
+
+def shape(answer):
+    if isinstance(answer, dict):
+        return {key: value if key in ("code", "status") else shape(value) for key, value in answer.items()}
+    return [shape(item) for item in answer[:1]] if isinstance(answer, list) else type(answer).__name__
+
+
+def notes_in(folder):
+    """Without the overview, which is generated."""
+    return {file: file.read_bytes() for file in (folder / "vault").rglob("*.md") if file.name != "Status.md"}
+
+
+def opened(folder):
+    return closing(Space.open(folder / "config.yaml", state_dir=folder / "state"))
+
+
+def test_a_space_that_the_release_filled_gives_the_same_answers_and_one_push(tmp_path, release, phone):
+    folder = tmp_path / "person"
+    stored = filled(folder, phone, release)
+    before, notes = as_user("ask", folder, release=release), notes_in(folder)
+    statuses = {task["status"] for task in before["task list"]["tasks"]}
+    assert statuses == {"open", "claimed", "submitted", "done", "failed", "cancelled", "stale"}
+
+    assert without_additions(as_user("ask", folder), before) == before
+
+    with opened(folder) as space:
+        space.watch(once=True)
+        space.check()
+        space.watch(once=True)
+        assert [message.split("\n")[0] for message in phone.messages] == [
+            "New message from Agent A: This push waits"
+        ]
+        assert all(file.read_bytes().startswith(data) for file, data in notes.items())
+        held = stored["claim claimed"]
+        assert space.task_submit(held["id"], held["token"], "with the old token").status == "submitted"
+
+    for file in (folder / "state").rglob("journal.sqlite3*"):
+        file.unlink()
+    with opened(folder) as space:
+        unread = {note.path for note in space.inbox(A, limit=100).notes}
+    assert unread == {note["path"] for note in before[f"inbox {A}"]["notes"]} | {
+        held["path"].replace("task.md", "session.md")
+    }
+
+
+def test_what_the_release_stored_opens_without_its_journal(tmp_path, release, phone):
+    folder = tmp_path / "person"
+    filled(folder, phone, release)
+    before = as_user("ask", folder, release=release)
+    for file in (folder / "state").rglob("journal.sqlite3*"):
+        file.unlink()
+    after = as_user("ask", folder)
+    assert after[f"inbox {B}"]["total"] == before[f"inbox {B}"]["total"]
+    assert {task["id"]: task["status"] for task in after["task list"]["tasks"]} == {
+        task["id"]: task["status"] for task in before["task list"]["tasks"]
+    }
+
+
+def test_every_command_that_writes_answers_with_the_same_keys(tmp_path, release, phone):
+    before = shape(filled(tmp_path / "then", phone, release))
+    assert without_additions(shape(filled(tmp_path / "now", phone)), before) == before
+
+
+def test_every_command_flag_tool_and_exported_name_is_still_there(home, release):
+    before = as_user("describe", home.folder, release=release)
+    assert len(before["tools"]) == 13
+    assert without_additions(as_user("describe", home.folder), before) == before
