@@ -5,7 +5,6 @@ python -m tests.benchmarks.speed [ROW]...
 
 import json
 import os
-import random
 import statistics
 import subprocess
 import sys
@@ -15,54 +14,10 @@ from pathlib import Path
 
 import psutil
 
+from tests.benchmarks import year
+from tests.benchmarks.bench import MB, Bench, against, await_idle, cost_of, seconds
 from tests.support import servers
-from tests.support.home import A, B, Home, eventually
-from tests.support.needs import PROJECT
-
-FOLDERS = ("Exchange Log", "Exchange Log", "Shared Rules", "Agent B Work Records", "Task Queue")
-MB = 1024 * 1024
-
-
-class Bench:
-    def __init__(self, folder):
-        self.folder = folder
-        subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-        self.python = str(folder / "venv/bin/python")
-        subprocess.run(
-            [self.python, "-m", "pip", "install", "--quiet", PROJECT], check=True, capture_output=True
-        )
-
-    def home(self, notes, **settings):
-        """Notes of about a kilobyte, with frontmatter, markup and Chinese; a fifth of them are tasks."""
-        home = Home(Path(tempfile.mkdtemp(dir=self.folder)), **settings)
-        home.command = lambda *arguments: home.ctx.own_command(*map(str, arguments), python=self.python)
-        chance = random.Random(notes)
-        for number in range(notes):
-            body = "\n\n".join(
-                f"- **第 {chance.random()} 项**：see [[note {n}]] and `code`, 以及一些说明文字。"
-                for n in range(10)
-            )
-            home.write(
-                f"{FOLDERS[number % 5]}/{number // 200}/{number}.md",
-                f"---\nto: {A}\ntags: [a, b]\n---\n# 标题 {number}\n\n{body}\n",
-            )
-        time.sleep(2.1)  # younger files are hashed again by every scan
-        return home
-
-    def against_python(self, command, stdin=b""):
-        pairs = [(seconds(command, stdin), seconds([self.python, "-c", "pass"])) for _ in range(40)]
-        own, baseline = (statistics.median(column) for column in zip(*pairs, strict=True))
-        return f"{own / baseline:.1f}× ({own * 1000:.0f} ms against {baseline * 1000:.0f} ms)"
-
-
-def seconds(command, stdin=b""):
-    started = time.perf_counter()
-    subprocess.run(command, input=stdin, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - started
-
-
-def await_idle(pid):
-    eventually(lambda: psutil.Process(pid).cpu_percent(1) < 2, 300)
+from tests.support.home import A, B, eventually
 
 
 def hook(bench):
@@ -149,24 +104,13 @@ def scan(bench):
     )
 
 
-PEAK = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print([time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024])
-"""
-
-
 def first(bench):
     homes = [bench.home(1000), bench.home(10_000)]
     for name, arguments in (("first scan", ("watch", "--once")), ("check", ("check",))):
-        runs = [
-            subprocess.check_output([bench.python, "-c", PEAK, *home.command(*arguments)]) for home in homes
-        ]
-        (small, _), (large, peak) = map(json.loads, runs)
+        small, large = (cost_of(home.command(*arguments)) for home in homes)
         yield (
             f"{name}, 10000 against 1000 (≤ 12×, < 150 MB)",
-            f"{large / small:.1f}× ({large:.1f} s against {small:.1f} s), {peak:.0f} MB",
+            f"{against(large.cpu, small.cpu)}, {large.peak_mb:.0f} MB",
         )
 
 
@@ -213,7 +157,7 @@ def read(bench):
     )
 
 
-ROWS = {row.__name__: row for row in (hook, inbox, wait, push, scan, first, idle, read)}
+ROWS = {row.__name__: row for row in (hook, inbox, wait, push, scan, first, idle, read, *year.ROWS)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
@@ -221,4 +165,4 @@ if __name__ == "__main__":
         print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores")
         for chosen in sys.argv[1:] or ROWS:
             for label, figure in ROWS[chosen](prepared):
-                print(f"{label:58} {figure}", flush=True)
+                print(f"{label:66} {figure}", flush=True)
