@@ -14,8 +14,8 @@ from vaultcollab import locations
 from vaultcollab.config.model import Config
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.journal import Journal
-from vaultcollab.journal.events import EventRow
 from vaultcollab.notes.names import USER, match_name, safe_file_name
+from vaultcollab.notes.traces import new_trace
 from vaultcollab.vault.files import confined, is_inside
 from vaultcollab.vault.layout import Layout
 from vaultcollab.words import did_you_mean, say
@@ -26,12 +26,6 @@ if TYPE_CHECKING:
     from vaultcollab.vault.credentials import Credentials
 
 _LOCK_TIMEOUT = 60
-
-
-def new_trace() -> str:
-    import uuid
-
-    return str(uuid.uuid4())
 
 
 def check_places(config: Config, state_root: Path) -> None:
@@ -86,12 +80,14 @@ class Context:
         return Credentials(self.config.vault, self.root, self.layout)
 
     def alert(
-        self, code: str, path: str = "", *, trace: str = "", excerpt: str = "", **values: object
+        self, code: str, path: str = "", *, trace: str = "", excerpt: str = "", **values: str | int
     ) -> None:
         """Tell the person. `code` names the sentence in `words.pushes`."""
+        from vaultcollab.journal.events import EventRow
+        from vaultcollab.journal.happenings import Alert
+
         now = self.clock()
-        detail = {"code": code, **values}
-        event = EventRow(now, "alert", path, trace=trace or new_trace(), excerpt=excerpt, detail=detail)
+        event = EventRow(now, Alert(code, values), path, trace=trace or new_trace(), excerpt=excerpt)
         self.journal.events.put(event._replace(urgent=True, settled_at=now))
 
     def own_command(self, *arguments: str, python: str = sys.executable) -> list[str]:

@@ -44,7 +44,7 @@ def stop_beating(folder: str) -> None:
 def is_beating(folder: str) -> bool:
     try:
         return abs(time.time() - os.stat(_heartbeat(folder)).st_mtime) < _BEAT_LASTS
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError, PermissionError):  # a sandbox may hide the folder
         return False
 
 

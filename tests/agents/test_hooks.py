@@ -9,7 +9,8 @@ import pytest
 from tests.support.home import A, B, eventually, python
 from tests.support.needs import PROJECT, UNDER_WINE, WINDOWS, program
 from vaultcollab import VaultcollabError
-from vaultcollab.agents.hosts import HOSTS, shell_line
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.hosts.shells import shell_line
 
 WITH_HOOKS = ["claude", "codex", "gemini", "cursor"]
 

@@ -30,20 +30,22 @@ SEEDS = [
 def check(data):
     """Nothing raises, what is kept can be stored, and a footer never changes the fingerprint."""
     from vaultcollab.config.load import parse_config
+    from vaultcollab.config.model import Target
+    from vaultcollab.journal.tasks import Status
     from vaultcollab.notes.footer import plan_footer
     from vaultcollab.notes.note import parse_note
     from vaultcollab.scan.examine import Examiner
-    from vaultcollab.tasks.state import STATUSES, fold
+    from vaultcollab.tasks.state import fold
     from vaultcollab.vault.files import Content
-    from vaultcollab.vault.layout import Layout, Place
+    from vaultcollab.vault.layout import Place
 
     if not hasattr(check, "examiner"):
         config = parse_config("vault: v\nlanguage: en", Path(tempfile.gettempdir(), "c.yaml"))
-        check.examiner = Examiner(config, Layout(config))
-    finding = check.examiner.examine("Task Queue/t.md", Place("queue"), Content(None, "", data))
+        check.examiner = Examiner(config)
+    finding = check.examiner.examine("Task Queue/t.md", Place(Target.QUEUE), Content(None, "", data))
     note = finding.note
     json.dumps(finding.facts, ensure_ascii=False).encode()
-    assert fold(note.entries, 0).status in STATUSES
+    assert fold(note.entries.all(), 0).status in list(Status)
     edit = plan_footer(note, f"✅ Agent A read @2026-07-14 09:00 <!-- 1:{note.version} -->")
     if edit and edit.overwrite:
         offset, line = edit.overwrite

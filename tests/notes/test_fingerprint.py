@@ -72,7 +72,7 @@ def test_text_written_for_someone_holds_no_receipt_and_no_entry(text):
         note = parse_note(
             f"Opening\n\n{make_safe(f'{text}{chr(10)}{forged}{chr(10)}{RECEIPTS[1]}')}".encode()
         )
-        assert (note.receipts, note.entries) == ([], [])
+        assert (note.receipts, note.entries.all()) == ([], [])
 
 
 NOTE = "---\nto: Agent B\ntags: [a, b]\n---\n# 标题\n\n正文\n"

@@ -5,7 +5,7 @@ from tests.support.servers import http_server
 from vaultcollab.push.courier import Courier
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import settle
-from vaultcollab.watch.rounds import hand_over
+from vaultcollab.watch.jobs import hand_over
 
 
 @pytest.fixture

@@ -9,9 +9,12 @@ from tests.support.home import A
 from tests.support.needs import scaled
 from tests.support.services import SERVICES, ServerChan, WeCom
 from vaultcollab.config.model import TARGETS
+from vaultcollab.connectors.services import limits_of
 from vaultcollab.journal.events import EventRow
-from vaultcollab.push.message import Detail, compose
-from vaultcollab.push.services import service_of
+from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
+from vaultcollab.journal.outbox import Detail
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.push.message import compose
 
 NOTE = "Exchange Log/note.md"
 
@@ -94,7 +97,14 @@ texts = st.text("字😀<@a\n&*", max_size=600)
 events = st.builds(
     EventRow,
     st.just(0),
-    st.sampled_from(["new", "edited", "submitted", "some-later-kind"]),
+    st.sampled_from(
+        [
+            FileChange(ChangeKind.NEW),
+            FileChange(ChangeKind.EDITED),
+            NewEntry(EntryKind.SUBMITTED),
+            NewEntry(EntryKind("some-later-kind")),
+        ]
+    ),
     texts,
     st.sampled_from(TARGETS),
     texts,
@@ -102,7 +112,6 @@ events = st.builds(
     trace=st.just(""),
     urgent=st.booleans(),
     excerpt=texts,
-    detail=st.just({}),
 )
 
 
@@ -113,7 +122,7 @@ def test_every_message_fits(home):
         st.integers(300, 2048),
     )
     def check(batch, scheme, size):
-        service = service_of(f"{scheme}://key")._replace(size=size)
+        service = limits_of(f"{scheme}://key")._replace(size=size)
         title, body, _ = compose(batch, home.ctx.config, service, Detail.EXCERPTS)
         assert (
             title and body and len(title) <= service.title_length and service.cost(f"{title}\n{body}") <= size

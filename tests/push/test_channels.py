@@ -2,8 +2,9 @@ import pytest
 
 from tests.support.services import WeCom
 from vaultcollab import RefusedError, UsageError
-from vaultcollab.push import replies
-from vaultcollab.push.replies import Reply, Result, judge
+from vaultcollab.connectors.base import Result
+from vaultcollab.connectors.replies import Reply, judge
+from vaultcollab.connectors.services import service_of
 
 BOT = "123456789:AAH" + "x" * 32
 
@@ -67,22 +68,22 @@ def test_test_tells_what_the_service_answered(home, serve):
 
 
 @pytest.mark.parametrize(
-    ("read", "status", "text", "result"),
+    ("scheme", "status", "text", "result"),
     [
-        (replies.read_wecom, 200, '{"errcode": 0, "invaliduser": "me"}', Result.MISCONFIGURED),
-        (replies.read_wecom, 200, "{}", Result.FAILED),
-        (replies.read_feishu, 200, '{"code": 0}', Result.ACCEPTED),
-        (replies.read_feishu, 200, '{"code": 19021}', Result.MISCONFIGURED),
+        ("wecombot", 200, '{"errcode": 0, "invaliduser": "me"}', Result.MISCONFIGURED),
+        ("wecombot", 200, "{}", Result.FAILED),
+        ("feishu", 200, '{"code": 0}', Result.ACCEPTED),
+        ("feishu", 200, '{"code": 19021}', Result.MISCONFIGURED),
         (
-            replies.read_bark,
+            "bark",
             400,
             '{"code": 400, "message": "failed to get device token"}',
             Result.MISCONFIGURED,
         ),
-        (replies.read_ntfy, 429, '{"code": 42908}', Result.OUT_OF_QUOTA),
-        (replies.read_ntfy, 429, '{"code": 42901}', Result.WAIT),
+        ("ntfy", 429, '{"code": 42908}', Result.OUT_OF_QUOTA),
+        ("ntfy", 429, '{"code": 42901}', Result.WAIT),
         (
-            replies.read_serverchan,
+            "schan",
             400,
             '{"code": 40001, "message": "超过当天的发送次数限制"}',
             Result.OUT_OF_QUOTA,
@@ -90,8 +91,8 @@ def test_test_tells_what_the_service_answered(home, serve):
     ],
     ids=range(8),
 )
-def test_replies(read, status, text, result):
-    assert judge(Reply(status, text), read).result == result
+def test_replies(scheme, status, text, result):
+    assert judge(Reply(status, text), service_of(f"{scheme}://key").read).result == result
 
 
 def test_remove_takes_nothing_but_the_channel(home):

@@ -10,7 +10,8 @@ from tests.support.home import A, B, eventually
 from tests.support.servers import free_port, http_server
 from tests.support.services import SERVICES, PushPlus, ServerChan, Telegram, WeCom
 from vaultcollab import VaultcollabError
-from vaultcollab.push import dispatch, transport
+from vaultcollab.connectors import transport
+from vaultcollab.push import dispatch
 
 NOTE = "Exchange Log/note.md"
 

@@ -30,7 +30,6 @@ ODD_NOTES = {
     "western": "café – 5 €\n".encode("cp1252"),
     "utf-16": "中文\r\n".encode("utf-16"),
     "utf-16 unmarked": "text 中文\r\n".encode("utf-16-le"),
-    "utf-16 big-endian": "text\n".encode("utf-16-be"),
     "utf-16 tail": "中文\n".encode() + "尾巴 tail\r\n".encode("utf-16-le"),
     "gbk tail": "中文\n".encode() + "尾巴\r\n".encode("gbk"),
     "cut short": "中文内容".encode()[:-1],

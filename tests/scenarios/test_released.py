@@ -4,13 +4,15 @@ import json
 import os
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from tests.benchmarks import aged
 from tests.support import released
-from tests.support.home import A, B
+from tests.support.home import A, B, eventually
 from vaultcollab import Space
 
 pytestmark = pytest.mark.skipif(
@@ -23,10 +25,13 @@ def release(tmp_path_factory):
     return released.install(released.FORMAT_1, tmp_path_factory.mktemp("release"))
 
 
+def path_with(release):
+    return os.pathsep.join(filter(None, (str(release or ""), os.environ["PYTHONPATH"])))
+
+
 def as_user(action, folder, *, release=None, phone=None):
     """Under the release if one is given, and else under this code."""
-    path = os.pathsep.join(filter(None, (str(release or ""), os.environ["PYTHONPATH"])))
-    environment = {**os.environ, "PYTHONPATH": path, "PHONE": phone.url if phone else ""}
+    environment = {**os.environ, "PYTHONPATH": path_with(release), "PHONE": phone.url if phone else ""}
     script = Path(__file__).with_name("released_user.py")
     done = subprocess.run(
         [sys.executable, "-P", script, action, folder], env=environment, capture_output=True
@@ -123,3 +128,50 @@ def test_every_command_flag_tool_and_exported_name_is_still_there(home, release)
     before = as_user("describe", home.folder, release=release)
     assert len(before["tools"]) == 13
     assert without_additions(as_user("describe", home.folder), before) == before
+
+
+def command_of(home, release):
+    def run(*arguments, **options):
+        return home.run(*arguments, env={"PYTHONPATH": path_with(release)}, **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"found: a.txt\0b.txt\n", "text\n".encode("utf-16-be"), "中文\r\n".encode("utf-16") + b"tail\n"],
+    ids=["a NUL", "big-endian without a BOM", "UTF-8 after UTF-16"],
+)
+def test_bytes_that_are_now_read_otherwise_keep_their_read_state(make_home, release, data):
+    home = make_home()
+    old = command_of(home, release)
+    note = home.write("Exchange Log/odd.md", data)
+    old("ack", note, "--as", A)
+    old("watch", "--once")
+    version = old("read", note, "--as", B, "--json")["version"]
+
+    assert home.space.read(note, "user").version != version
+    assert home.told() == []
+    assert note not in home.unread(A)
+    assert note in home.unread(B)
+    home.lose_journal()
+    assert note not in home.unread(A)
+    assert home.space.ack(note, B).acked == [note]
+
+
+def test_posts_that_the_release_no_longer_listed_are_no_news(make_home, release):
+    home = make_home()
+    old = command_of(home, release)
+    home.append(aged.BOARD, "".join(aged.board_post(f"old {number}", time.time()) for number in range(230)))
+    old("watch", "--once")
+    home.append(aged.BOARD, aged.board_post("the one new post", time.time()))
+    assert [message.split("\n")[1].strip() for message in home.told()] == ["the one new post"]
+
+
+def test_a_watcher_that_ran_through_the_upgrade_is_replaced(make_home, release, phone):
+    home = make_home(channels={"phone": "${PHONE}"})
+    with home.watching(env={"PYTHONPATH": path_with(release), "PHONE": phone.url}) as earlier:
+        eventually(lambda: phone.messages)
+        home.space.post("after the upgrade", A)
+        eventually(lambda: earlier.poll() is not None)
+        eventually(lambda: phone.heard("after the upgrade"))

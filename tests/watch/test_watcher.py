@@ -14,7 +14,7 @@ from tests.support.home import A, B, eventually
 from tests.support.needs import posix_only, program
 from vaultcollab import WaitTimeoutError
 from vaultcollab.vault.listing import Snapshot
-from vaultcollab.watch import listener, logfile, loop
+from vaultcollab.watch import listener, logfile, loop, schedule
 from vaultcollab.watch.reloading import Reloader
 
 STATE = "Shared Rules/.watchdog_state.json"
@@ -90,10 +90,25 @@ def test_wait_returns_for_new_mail_or_times_out(home):
         home.space.wait(A, timeout=0)
 
 
+@pytest.fixture
+def observers(monkeypatch):
+    """Every observer of file events that is started, each with the handler that it was given."""
+    started = []
+
+    class Recorded(listener.Observer):
+        def schedule(self, handler, *arguments, **options):
+            self.handler = handler
+            started.append(self)
+            return super().schedule(handler, *arguments, **options)
+
+    monkeypatch.setattr(listener, "Observer", Recorded)
+    return started
+
+
 @contextmanager
-def stepped(home, phone):
+def stepped(home, phone, scan_every="1h"):
     """A watcher in this thread, so that a test can break its parts. Only file events can tell it anything."""
-    home.configure(channels={"phone": phone.url}, scan_every="1h")
+    home.configure(channels={"phone": phone.url}, scan_every=scan_every)
     watcher = loop.Watcher(Reloader(home.ctx), print)
     watcher.until = lambda probe: eventually(lambda: watcher.step() or probe())
     try:
@@ -104,23 +119,19 @@ def stepped(home, phone):
         watcher.ctx.journal.database.close()
 
 
-def deafen(watcher):
-    watcher._listener._observer.unschedule_all()
+def lose_events(home, observer):
+    observer.unschedule_all()
+    threading.Timer(0.3, observer.handler.dispatch, (EventsLostEvent(""),)).start()
 
 
-def lose_events(home, watcher):
-    deafen(watcher)
-    threading.Timer(0.3, watcher._listener.dispatch, (EventsLostEvent(""),)).start()
-
-
-def replace_root(home, watcher):
+def replace_root(home, observer):
     shutil.copytree(home.root, home.folder / "copy")
     home.root.rename(home.folder / "old")
     (home.folder / "copy").rename(home.root)
 
 
 def jump(seconds):
-    return lambda home, watcher: deafen(watcher) or home.clock.advance(seconds)
+    return lambda home, observer: observer.unschedule_all() or home.clock.advance(seconds)
 
 
 @pytest.mark.parametrize(
@@ -128,28 +139,28 @@ def jump(seconds):
     [
         lose_events,
         replace_root,
-        lambda _, watcher: watcher._listener._observer.stop(),
+        lambda _, observer: observer.stop(),
         jump(8 * 3600),
         jump(-8 * 3600),
     ],
     ids=["lost events", "replaced root", "dead observer", "sleep", "clock set back"],
 )
-def test_it_heals(home, phone, fault):
+def test_it_heals(home, phone, observers, fault):
     with stepped(home, phone) as watcher:
-        fault(home, watcher)
+        fault(home, observers[-1])
         home.write("Exchange Log/n.md", "after the fault")
         watcher.until(lambda: phone.heard("after the fault"))
 
 
 @pytest.mark.parametrize("fault", ["watch limit", "no events"])
-def test_it_polls_where_events_cannot_be_had(home, phone, monkeypatch, fault):
-    def schedule(*_, **__):
+def test_it_polls_where_events_cannot_be_had(home, phone, monkeypatch, caplog, fault):
+    def fail_or_ignore(*_, **__):
         if fault == "watch limit":
             raise OSError(errno.ENOSPC, "inotify watch limit reached")
 
-    monkeypatch.setattr(listener.Observer, "schedule", schedule)
+    monkeypatch.setattr(listener.Observer, "schedule", fail_or_ignore)
     with stepped(home, phone) as watcher:
-        watcher.until(lambda: watcher._listener.polling)
+        watcher.until(lambda: "so the space is polled" in caplog.text)
         watcher.step()
         home.write("Exchange Log/n.md", "polled")
         watcher.until(lambda: phone.heard("polled"))
@@ -178,11 +189,10 @@ def test_it_rebuilds_a_journal_that_is_deleted_under_it(home, phone):
 
 
 def test_three_failed_scans_tell_the_person_once_and_so_does_the_recovery(home, phone, monkeypatch):
-    monkeypatch.setattr(loop, "_RETRY_AFTER", 0.2)
-    with stepped(home, phone) as watcher, monkeypatch.context() as broken:
+    monkeypatch.setattr(schedule, "RETRY_AFTER", 0.2)
+    with stepped(home, phone, scan_every="1s") as watcher, monkeypatch.context() as broken:
         broken.setattr(Snapshot, "take_all", lambda _: os.listdir(home.config))
-        watcher._scan_at = 0
-        watcher.until(lambda: phone.messages and home.ctx.journal.get("failed_scans") > 5)
+        watcher.until(lambda: phone.messages and state(home)["consecutive_errors"] > 5)
         assert state(home)["consecutive_errors"] >= 3
         broken.undo()
         watcher.until(lambda: len(phone.messages) == 2 and not state(home)["consecutive_errors"])

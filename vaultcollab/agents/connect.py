@@ -1,7 +1,6 @@
 """Installing the hooks, the MCP entry and the skill into an agent's project."""
 
 import importlib.util
-import json
 import os
 import sys
 from dataclasses import dataclass
@@ -9,13 +8,16 @@ from functools import partial
 from pathlib import Path
 
 from vaultcollab import locations
-from vaultcollab.agents import settings
-from vaultcollab.agents.hosts import HOSTS, Host, shell_line
+from vaultcollab.agents.hosts import HOSTS, settings
+from vaultcollab.agents.hosts.base import Host, Installation
+from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.journal.connections import ConnectionRow
 from vaultcollab.notes.encoding import decode
 from vaultcollab.vault.files import is_inside
 from vaultcollab.vault.writing import replace_file
+from vaultcollab.words import Phrase
 
 _SKILL = "vaultcollab/SKILL.md"
 
@@ -36,23 +38,15 @@ class Connection:
     steps: list[str]  # left to the person
 
 
-def _line(words: list[str], windows_shell: str) -> str:
-    if sys.platform != "win32":
-        return shell_line(words, "sh")
-    return shell_line(
-        [word.replace("\\", "/") for word in words] if windows_shell == "sh" else words, windows_shell
-    )
-
-
-def _server(ctx: Context, agent: str) -> dict[str, object]:
-    command, *arguments = ctx.own_command("mcp", "--as", agent)
-    return {"command": command, "args": arguments}
+def _installation(ctx: Context, host: Host, agent: str) -> Installation:
+    hook = ctx.own_command("hook", host.name, "--as", agent, "--signals", str(ctx.state))
+    return Installation(hook, ctx.own_command("mcp", "--as", agent), ctx.state_root, ctx.root)
 
 
 def _skill(ctx: Context) -> str:
     here = ctx.say(
         "note.skill",
-        command=_line(ctx.own_command(), "cmd"),
+        command=line_for_this_system(ctx.own_command(), Shell.CMD),
         space=ctx.root,
         state_file=ctx.root / ctx.layout.state_file,
     )
@@ -65,22 +59,13 @@ def _text_of(file: Path) -> str:
 
 def wanted_files(ctx: Context, host: Host, agent: str, project: Path, *, remove: bool) -> dict[Path, str]:
     """The files that must change, with their new text; "" for one that goes."""
-    hook = _line(
-        ctx.own_command("hook", host.name, "--as", agent, "--signals", str(ctx.state)), host.windows_shell
-    )
-
-    def change(name: str, document: settings.Document) -> None:
-        if name == host.hooks_file:
-            settings.set_hooks(document, host, None if remove else hook)
-        if name == host.mcp_file:
-            key = "mcp_servers" if name.endswith(".toml") else "mcpServers"
-            settings.set_server(document, key, None if remove else _server(ctx, agent))
-
+    installation = None if remove else _installation(ctx, host, agent)
     texts = {}
     for name in filter(None, dict.fromkeys((host.hooks_file, host.mcp_file))):
+        change = partial(host.configure, name, installation=installation)
         try:
             texts[project / name] = settings.edited(
-                _text_of(project / name), partial(change, name), toml=name.endswith(".toml")
+                _text_of(project / name), change, toml=name.endswith(".toml")
             )
         except settings.UnparsableError as error:
             raise VaultcollabError("host_settings", file=project / name, reason=error) from None
@@ -91,16 +76,11 @@ def wanted_files(ctx: Context, host: Host, agent: str, project: Path, *, remove:
 
 def _shares_skill(ctx: Context, host: Host, project: Path) -> bool:
     others = [other for other in HOSTS.values() if other is not host and other.skills == host.skills]
-    known = {name for name, _, folder in connections(ctx) if folder == str(project)}
+    known = {known.host for known in ctx.journal.connections.all() if known.project == str(project)}
     return any(
         "vaultcollab" in _text_of(project / other.hooks_file) if other.hooks_file else other.name in known
         for other in others
     )
-
-
-def connections(ctx: Context) -> list[list[str]]:
-    """Host, agent and project of each `connect`, for `doctor`."""
-    return list(ctx.journal.get("connections", []))
 
 
 def connect(
@@ -118,11 +98,13 @@ def connect(
     if not dry_run:
         for file, text in files.items():
             _write(file, text, project)
-        others = [known for known in connections(ctx) if (known[0], known[2]) != (host.name, str(project))]
-        ctx.journal.set("connections", others if remove else [*others, [host.name, agent, str(project)]])
-    return Connection(
-        host.name, agent, str(project), dry_run, changes, _steps(ctx, host, agent, project, remove)
-    )
+        if remove:
+            ctx.journal.connections.remove(host.name, str(project))
+        else:
+            ctx.journal.connections.put(ConnectionRow(host.name, agent, str(project)))
+    steps = host.steps_to_remove() if remove else _steps(ctx, host, agent, project)
+    said = [ctx.say(step.key, **step.values) for step in steps]
+    return Connection(host.name, agent, str(project), dry_run, changes, said)
 
 
 def _write(file: Path, text: str, project: Path) -> None:
@@ -140,17 +122,11 @@ def _write(file: Path, text: str, project: Path) -> None:
         folder.rmdir()
 
 
-def _steps(ctx: Context, host: Host, agent: str, project: Path, remove: bool) -> list[str]:
-    if remove:
-        return [ctx.say("cli.connect.unset")] if not host.mcp_file else []
-    register = _line(
-        ["openclaw", "mcp", "set", settings.SERVER, json.dumps(_server(ctx, agent))], "powershell"
-    )
-    steps = [ctx.say(f"cli.connect.{host.name}", register=register, state=ctx.state_root, space=ctx.root)]
+def _steps(ctx: Context, host: Host, agent: str, project: Path) -> list[Phrase]:
+    steps = host.steps_to_connect(_installation(ctx, host, agent))
     if importlib.util.find_spec("mcp") is None:
-        steps.append(
-            ctx.say("cli.connect.mcp", command=_line([sys.executable, "-m", "pip", "install", "mcp"], "cmd"))
-        )
+        command = line_for_this_system([sys.executable, "-m", "pip", "install", "mcp"], Shell.CMD)
+        steps.append(Phrase("cli.connect.mcp", command=command))
     if is_inside(ctx.config.vault, project):
-        steps.append(ctx.say("cli.connect.in_vault"))
+        steps.append(Phrase("cli.connect.in_vault"))
     return steps

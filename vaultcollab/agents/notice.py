@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vaultcollab import locations, signals
 from vaultcollab.context import Context
-from vaultcollab.notes.markup import one_line
+from vaultcollab.notes.text import one_line
 
 _LISTED = 8
 _CONVERSATIONS_LAST = 30 * 86400

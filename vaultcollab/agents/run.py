@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab import locations
@@ -12,10 +13,13 @@ from vaultcollab.agents.notice import listing
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import AgentRun
 from vaultcollab.journal.index import NoteRow
+from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import RunRow
-from vaultcollab.notes.markup import one_line
+from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.secrets import mask
+from vaultcollab.notes.text import one_line
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.steps import control_task
@@ -25,8 +29,20 @@ logger = logging.getLogger(__name__)
 _LOOK_EVERY = 0.25
 
 
+class End(StrEnum):
+    """How a run ended."""
+
+    DONE = "done"
+    FAILED = "failed"
+    TIMEOUT = "timeout"
+    LEASE_LOST = "lease_lost"
+    SHUTDOWN = "shutdown"
+    NOT_STARTED = "not_started"
+    TAKEN = "taken"  # another agent claimed its task first
+
+
 class Ending(NamedTuple):
-    reason: str  # `done`, `failed`, `timeout`, `lease_lost`, `shutdown`, `not_started` or `taken`
+    how: End
     summary: str = ""
     finished: bool = False  # the task needs no further run
     progressed: bool = False  # a step of it was done
@@ -48,12 +64,12 @@ class Run:
         except RefusedError as refusal:
             logger.info("%s: %s", self._agent, refusal.message)
             return Ending(
-                "taken" if refusal.code == "claimed" else "not_started",
+                End.TAKEN if refusal.code == "claimed" else End.NOT_STARTED,
                 refusal.message,
                 refusal.code == "stale",
             )
         ctx.journal.waking.put_run(self._row)
-        self._record("run", "")
+        self._record(AgentRun())
         try:
             reason, detail, output = self._supervise(stopping)
         finally:
@@ -62,8 +78,8 @@ class Run:
         passed = [value for name in self._wake.pass_env if len(value := os.environ.get(name, "")) >= 8]
         output = ctx.credentials.reload().mask_excerpt(mask(output, passed))
         if task and self._claim:
-            ending = self._wind_up(task, self._claim, ending, output)
-        self._record("run_ended", output[-1000:], result=reason)
+            ending = self._close_claim(task, self._claim, ending, output)
+        self._record(AgentRun(reason), output[-1000:])
         logger.info("%s: %s", self._agent, ending.summary)
         return ending
 
@@ -74,11 +90,11 @@ class Run:
     def _subject(self) -> leases.Claim | NoteRow | None:
         return self._claim or next(reversed(self._notes), None)
 
-    def _record(self, kind: str, output: str, **detail: str) -> None:
+    def _record(self, what: AgentRun, output: str = "") -> None:
         subject = self._subject()
         path, title = (subject.path, subject.title) if subject else ("", "")
         event = EventRow(
-            self._ctx.clock(), kind, path, "", title, self._agent, self._trace(), False, output, detail
+            self._ctx.clock(), what, path, None, title, self._agent, self._trace(), excerpt=output
         )
         self._ctx.journal.events.record(event)
 
@@ -118,31 +134,32 @@ class Run:
             )
         return "\n\n".join(parts) + "\n"
 
-    def _supervise(self, stopping: threading.Event) -> tuple[str, object, str]:
+    def _supervise(self, stopping: threading.Event) -> tuple[End, object, str]:
         try:
             child = self._start()
         except (OSError, UsageError) as error:
-            return "not_started", error, ""
+            return End.NOT_STARTED, error, ""
         renew_every = min(60, self._wake.lease / 3)
         started, renewed = time.monotonic(), float("-inf")
-        reason, status = "", None
+        reason: End | None = None
+        status = None
         try:
-            while not reason:
+            while reason is None:
                 if (status := child.wait(min(_LOOK_EVERY, renew_every))) is not None:
-                    reason = "failed" if status else "done"
+                    reason = End.FAILED if status else End.DONE
                 elif stopping.is_set():
-                    reason = "shutdown"
+                    reason = End.SHUTDOWN
                 elif time.monotonic() - started > self._wake.timeout:
-                    reason = "timeout"
+                    reason = End.TIMEOUT
                 elif not self._keep_lease(renew := time.monotonic() - renewed >= renew_every):
-                    reason = "lease_lost"
+                    reason = End.LEASE_LOST
                 elif renew:
                     renewed = time.monotonic()
         finally:
             self._keep_lease(renew=True)  # ending a stubborn process takes seconds
             child.end()
         reply, errors = child.stdout.text(), child.stderr.text()
-        return reason, status, reply if reason == "done" and reply else f"{errors}\n{reply}".strip()
+        return reason, status, reply if reason is End.DONE and reply else f"{errors}\n{reply}".strip()
 
     def _keep_lease(self, renew: bool) -> bool:
         """False if it was taken away. An agent that submitted or released by itself may run on."""
@@ -158,28 +175,27 @@ class Run:
             logger.warning("%s: %s", claim.id, error)  # the next look tells whether the lease is lost
             return True
         lost = {lease.token_hash for lease in (*task.state.lapsed, *task.state.rivals)}
-        return task.status != "cancelled" and leases.token_hash(claim.token) not in lost
+        return task.status is not Status.CANCELLED and leases.token_hash(claim.token) not in lost
 
-    def _wind_up(self, before: Task, claim: leases.Claim, ending: Ending, output: str) -> Ending:
+    def _close_claim(self, before: Task, claim: leases.Claim, ending: Ending, output: str) -> Ending:
         ctx = self._ctx
         try:
             with log.changing(ctx, claim.id) as task:
                 held = leases.holds(task, claim.token)
-                if output and not (held and ending.reason == "done" and self._obey(claim, output)):
-                    log.append(
-                        ctx, task, "late" if ending.reason == "lease_lost" else "output", self._agent, output
-                    )
+                if output and not (held and ending.how is End.DONE and self._apply_control(claim, output)):
+                    kind = EntryKind.LATE if ending.how is End.LEASE_LOST else EntryKind.OUTPUT
+                    log.append(ctx, task, kind, self._agent, output)
                 if held:
-                    leases.as_holder(ctx, claim.id, claim.token, "released", ending.summary)
+                    leases.as_holder(ctx, claim.id, claim.token, EntryKind.RELEASED, ending.summary)
                 after = find_task(ctx, claim.id)
         except (UsageError, RefusedError) as error:
             logger.warning("%s: %s", claim.id, error)
             return ending
-        done = [sum(step.status == "done" for step in task.state.steps) for task in (before, after)]
-        finished = after.status not in ("open", "claimed")
+        done = [sum(step.is_done for step in task.state.steps) for task in (before, after)]
+        finished = after.status not in (Status.OPEN, Status.CLAIMED)
         return ending._replace(finished=finished, progressed=not finished and done[1] > done[0])
 
-    def _obey(self, claim: leases.Claim, output: str) -> bool:
+    def _apply_control(self, claim: leases.Claim, output: str) -> bool:
         try:
             control_task(self._ctx, claim.id, claim.token, output)
         except (UsageError, RefusedError) as error:

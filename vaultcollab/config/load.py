@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from vaultcollab.config import model, values
-from vaultcollab.config.model import Channel, Config, Wake
+from vaultcollab.config.model import Channel, Config, Target, Wake
 from vaultcollab.errors import UsageError
 from vaultcollab.notes.encoding import decode
 from vaultcollab.notes.names import match_name
@@ -43,7 +43,7 @@ CHANNEL_KEYS: _Readers = {
 }
 WAKE_KEYS: _Readers = {
     "command": values.command,
-    "when": values.choice("addressed", "anything"),
+    "when": values.wake_when,
     "timeout": values.positive_duration,
     "lease": values.positive_duration,
     "pass_env": values.texts,
@@ -155,8 +155,9 @@ class _Reader:
             self.report(f"{where}.{required}".lstrip("."), Phrase("config.required"))
         return found
 
-    def targets(self, node: yaml.Node | None, language: str) -> dict[str, str]:
-        renamed = self.section(node, "targets", dict.fromkeys(model.TARGETS, values.inner_path))
+    def targets(self, node: yaml.Node | None, language: str) -> dict[Target, str]:
+        given = self.section(node, "targets", dict.fromkeys(model.TARGETS, values.inner_path))
+        renamed = {Target(name): path for name, path in given.items()}
         for name, path in renamed.items():
             if name in model.SINGLE_NOTE_TARGETS and not path.lower().endswith(".md"):
                 renamed[name] = f"{path}.md"

@@ -2,36 +2,54 @@
 
 import re
 from collections.abc import Mapping
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
+
+
+class Target(StrEnum):
+    QUEUE = "queue"
+    EXCHANGE = "exchange"
+    RULES = "rules"
+    RECORDS = "records"
+    REVIEWS = "reviews"
+    CREDENTIALS = "credentials"
+    BOARD = "board"
+    LETTERS = "letters"
+
+
+class WakeWhen(StrEnum):
+    ADDRESSED = "addressed"
+    ANYTHING = "anything"
+
 
 DEFAULT_AGENTS = ("Agent A", "Agent B")
 DEFAULT_SPACE = {"zh": "07-智能体协作", "en": "Agent Collaboration"}
 DEFAULT_TARGETS = {
     "zh": {
-        "queue": "任务队列",
-        "exchange": "交流记录",
-        "rules": "共享规则",
-        "records": "{agent}工作记录",
-        "reviews": "{agent}审查",
-        "credentials": "共享凭证库.md",
-        "board": "监督板.md",
-        "letters": "致{agent}.md",
+        Target.QUEUE: "任务队列",
+        Target.EXCHANGE: "交流记录",
+        Target.RULES: "共享规则",
+        Target.RECORDS: "{agent}工作记录",
+        Target.REVIEWS: "{agent}审查",
+        Target.CREDENTIALS: "共享凭证库.md",
+        Target.BOARD: "监督板.md",
+        Target.LETTERS: "致{agent}.md",
     },
     "en": {
-        "queue": "Task Queue",
-        "exchange": "Exchange Log",
-        "rules": "Shared Rules",
-        "records": "{agent} Work Records",
-        "reviews": "{agent} Reviews",
-        "credentials": "Credentials.md",
-        "board": "Supervision Board.md",
-        "letters": "To {agent}.md",
+        Target.QUEUE: "Task Queue",
+        Target.EXCHANGE: "Exchange Log",
+        Target.RULES: "Shared Rules",
+        Target.RECORDS: "{agent} Work Records",
+        Target.REVIEWS: "{agent} Reviews",
+        Target.CREDENTIALS: "Credentials.md",
+        Target.BOARD: "Supervision Board.md",
+        Target.LETTERS: "To {agent}.md",
     },
 }
-TARGETS = tuple(DEFAULT_TARGETS["en"])
-SINGLE_NOTE_TARGETS = ("credentials", "board", "letters")
-PER_AGENT_TARGETS = ("records", "reviews", "letters")
+TARGETS = tuple(Target)
+SINGLE_NOTE_TARGETS = (Target.CREDENTIALS, Target.BOARD, Target.LETTERS)
+PER_AGENT_TARGETS = (Target.RECORDS, Target.REVIEWS, Target.LETTERS)
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "秒": 1, "分钟": 60, "小时": 3600}
@@ -45,7 +63,7 @@ class Channel(NamedTuple):
     cooldown: float = 60
     retry_after: float = 5
     quiet_hours: tuple[int, int] | None = None  # minutes after local midnight
-    targets: tuple[str, ...] = TARGETS
+    targets: tuple[Target, ...] = TARGETS
     excerpts: bool = True
     max_size: int | None = None  # these three override the service's own limits
     per_minute: int | None = None
@@ -57,7 +75,7 @@ class Channel(NamedTuple):
 
 class Wake(NamedTuple):
     command: tuple[str, ...]
-    when: str = "addressed"
+    when: WakeWhen = WakeWhen.ADDRESSED
     timeout: float = 1800
     lease: float = 300
     pass_env: tuple[str, ...] = ()
@@ -72,7 +90,7 @@ class Config(NamedTuple):
     language: str
     space: str
     agents: tuple[str, ...]
-    targets: Mapping[str, str]
+    targets: Mapping[Target, str]
     channels: Mapping[str, Channel]
     wake: Mapping[str, Wake]
     primary: bool = True

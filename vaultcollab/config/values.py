@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from yaml import Node, ScalarNode, SequenceNode
 
-from vaultcollab.config.model import TARGETS, parse_duration
-from vaultcollab.notes.names import USER, fold, match_name, means_everyone, nfc, safe_file_name
+from vaultcollab.config.model import TARGETS, Target, WakeWhen, parse_duration
+from vaultcollab.notes.names import USER, comparable, match_name, means_everyone, nfc, safe_file_name
 from vaultcollab.words import Phrase, did_you_mean
 
 
@@ -63,8 +63,8 @@ def number(least: int) -> Callable[[Node], int]:
     return read
 
 
-def choice(*options: str) -> Callable[[Node], str]:
-    return lambda node: _choose(text(node), options)
+def wake_when(node: Node) -> WakeWhen:
+    return WakeWhen(_choose(text(node), tuple(WakeWhen)))
 
 
 def _choose(word: str, options: tuple[str, ...]) -> str:
@@ -79,8 +79,8 @@ def language(node: Node) -> str:
     return _choose(re.split("[-_]", text(node))[0], ("zh", "en"))
 
 
-def target_names(node: Node) -> tuple[str, ...]:
-    return tuple(_choose(word, TARGETS) for word in texts(node))
+def target_names(node: Node) -> tuple[Target, ...]:
+    return tuple(Target(_choose(word, TARGETS)) for word in texts(node))
 
 
 def inner_path(node: Node) -> str:
@@ -113,7 +113,7 @@ def check_agents(names: tuple[str, ...]) -> tuple[str, ...]:
     if not names:
         raise WrongValueError("config.text")
     for position, name in enumerate(names):
-        if not fold(name) or safe_file_name(name) != name or re.search("[@,，、;；{}]", name):
+        if not comparable(name) or safe_file_name(name) != name or re.search("[@,，、;；{}]", name):
             raise WrongValueError("config.name", name=name)
         if match_name(name, ()) == USER or means_everyone(name) or match_name(name, names[:position]):
             raise WrongValueError("config.name_taken", name=name)

@@ -1,57 +1,95 @@
-"""The journal: one SQLite file for each space and machine. All SQL is in this package."""
+"""The journal: one SQLite file for each space and machine. All SQL is in this package.
 
-import json
+The parts that `inbox` does not need are loaded when they are first used.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from vaultcollab.journal.database import Database
-from vaultcollab.journal.events import Events
-from vaultcollab.journal.index import Index, Problems, Versions
-from vaultcollab.journal.outbox import Outbox
+from vaultcollab.journal.index import Index
+from vaultcollab.journal.problems import Problems
 from vaultcollab.journal.reading import Reading
-from vaultcollab.journal.waking import Waking
+from vaultcollab.journal.scans import LargeFiles, Ledgers, StandingTable
 
-_KEPT_RENAMES = 500
+if TYPE_CHECKING:
+    from vaultcollab.journal.connections import Connections
+    from vaultcollab.journal.entries import EntryTable
+    from vaultcollab.journal.events import Events
+    from vaultcollab.journal.outbox import Outbox
+    from vaultcollab.journal.tasks import Renames, TaskTable
+    from vaultcollab.journal.versions import Versions
+    from vaultcollab.journal.waking import Waking
+    from vaultcollab.journal.writes import Writes
 
 
 class Journal:
     def __init__(self, file: Path, *, writable: bool = True) -> None:
         self.database = database = Database(file, writable=writable)
         self.transaction = database.transaction
+        self.standing = StandingTable(database)
         self.index = Index(database)
         self.problems = Problems(database)
-        self.versions = Versions(database)
         self.reading = Reading(database)
-        self.events = Events(database)
-        self.outbox = Outbox(database)
-        self.waking = Waking(database)
+        self.ledgers = Ledgers(database)
+        self.large_files = LargeFiles(database)
 
-    def get(self, key: str, default: Any = None) -> Any:
-        stored = self.database.value("SELECT value FROM meta WHERE key = ?", key)
-        return default if stored is None else json.loads(stored)
+    @cached_property
+    def versions(self) -> Versions:
+        from vaultcollab.journal.versions import Versions
 
-    def set(self, key: str, value: object) -> None:
-        if value is None:
-            self.database.query("DELETE FROM meta WHERE key = ?", key)
-        else:
-            self.database.query("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
+        return Versions(self.database)
 
-    def renames(self) -> dict[str, str]:
-        """Where each of the latest renamed cards is now, by every path that it has had."""
-        return dict(self.get("renames", {}))
+    @cached_property
+    def entries(self) -> EntryTable:
+        from vaultcollab.journal.entries import EntryTable
 
-    def note_rename(self, source: str, destination: str | None) -> None:
-        """With None, forget it."""
-        renames = {old: now for old, now in self.renames().items() if old not in (source, destination)}
-        if destination:  # a card's earlier names follow it, but are not retired with it
-            renames = {old: destination if now == source else now for old, now in renames.items()}
-        if destination is not None:
-            renames[source] = destination
-        self.set("renames", dict(list(renames.items())[-_KEPT_RENAMES:]))
+        return EntryTable(self.database)
 
-    def outside_writes(self) -> int:
-        """A number that changes when another connection commits."""
-        return int(self.database.value("PRAGMA data_version"))
+    @cached_property
+    def events(self) -> Events:
+        from vaultcollab.journal.events import Events
+
+        return Events(self.database)
+
+    @cached_property
+    def tasks(self) -> TaskTable:
+        from vaultcollab.journal.tasks import TaskTable
+
+        return TaskTable(self.database)
+
+    @cached_property
+    def renames(self) -> Renames:
+        from vaultcollab.journal.tasks import Renames
+
+        return Renames(self.database)
+
+    @cached_property
+    def writes(self) -> Writes:
+        from vaultcollab.journal.writes import Writes
+
+        return Writes(self.database)
+
+    @cached_property
+    def outbox(self) -> Outbox:
+        from vaultcollab.journal.outbox import Outbox
+
+        return Outbox(self.database)
+
+    @cached_property
+    def waking(self) -> Waking:
+        from vaultcollab.journal.waking import Waking
+
+        return Waking(self.database)
+
+    @cached_property
+    def connections(self) -> Connections:
+        from vaultcollab.journal.connections import Connections
+
+        return Connections(self.database)
 
     def check_integrity(self) -> None:
         """Raises `DamagedJournalError`, as any query does that meets the damage."""
@@ -61,7 +99,9 @@ class Journal:
     def prune(self, now: float) -> None:
         with self.transaction():
             self.index.prune(now)
+            self.renames.prune()
             self.versions.prune()
+            self.writes.prune(now)
             self.outbox.prune(now)
             self.events.prune()
             self.waking.prune(now)

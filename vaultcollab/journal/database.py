@@ -4,13 +4,13 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.journal.schema import MIGRATIONS
+from vaultcollab.journal.schema import FUNCTIONS, MIGRATIONS
 
 _BUSY_TIMEOUT = 30
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -26,6 +26,7 @@ class Database:
     def __init__(self, file: Path, *, writable: bool = True, migrations: Sequence[str] = MIGRATIONS) -> None:
         self.file = file
         self.writable = writable
+        self.after_upgrade: Callable[[], None] = lambda: None  # from an earlier release's format
         self._migrations = migrations
         self._local = threading.local()
 
@@ -38,6 +39,17 @@ class Database:
     def value(self, sql: str, *parameters: object) -> Any:
         rows = self.query(sql, *parameters)
         return rows[0][0] if rows else None
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.query(sql, *parameters)]
+
+    def put(self, table: str, *columns: object) -> int:
+        """Insert a whole row, in the place of any that has its key. Returns its number."""
+        sql = f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(columns))})"
+        try:
+            return self._connection().execute(sql, columns).lastrowid or 0
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -52,6 +64,10 @@ class Database:
         finally:
             if self._in_transaction():
                 self.query("ROLLBACK")
+
+    def revision(self) -> tuple[int, int]:
+        """It differs after any write, by this connection or another."""
+        return self.value("PRAGMA data_version"), self._connection().total_changes
 
     def close(self) -> None:
         if connection := self._local.__dict__.pop("connection", None):
@@ -118,7 +134,10 @@ class Database:
                 os.close(os.open(self.file, os.O_CREAT | os.O_WRONLY, 0o600))
             with closing(self._connect()) as connection:
                 _use_wal(connection)
+                found = self._format_of(connection)
                 self._migrate(connection)
+        if 0 < found < len(self._migrations):
+            self.after_upgrade()
         return self._connect()
 
     def _copy_to_memory(self) -> sqlite3.Connection:
@@ -140,6 +159,8 @@ class Database:
         return found
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
+        for name, function in FUNCTIONS.items():
+            connection.create_function(name, 1, function)
         for number in range(self._format_of(connection), len(self._migrations)):
             script = self._migrations[number]
             connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number + 1}; COMMIT")
@@ -162,6 +183,13 @@ class Database:
         if code not in _DAMAGED or not self.writable:
             return VaultcollabError("journal", file=self.file, reason=error)
         return self.set_aside()
+
+
+class Table:
+    """A part of the journal: one table, or a few that belong together."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
 
 
 def _is_full(folder: Path) -> bool:

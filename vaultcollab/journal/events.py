@@ -1,59 +1,108 @@
-"""Numbered events: changes, alerts, pushes and runs.
+"""Numbered events: changes, entries, alerts, pushes and runs.
 
 A change is *unsettled* while its note is still being written, and is amended in place until then.
 A settled event is *dispatched* once it has been handed to the channels and to waking.
 """
 
 import json
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vaultcollab.journal.database import Database
+from vaultcollab.config.model import Target
+from vaultcollab.journal.database import Database, Table
+from vaultcollab.journal.happenings import (
+    AgentRun,
+    Alert,
+    Backlog,
+    ChangeKind,
+    FileChange,
+    Happening,
+    NewEntry,
+    Push,
+    Summary,
+    detail_of,
+    kind_of,
+)
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.vault.layout import Role
 
 _KEPT_EVENTS = 20_000
 _KEPT_KEYS = 200_000
+_FAMILIES = {FileChange: "change", NewEntry: "entry", AgentRun: "run"}  # the others are their own kind
 
 
 class EventRow(NamedTuple):
     at: float
-    kind: str
+    what: Happening
     path: str = ""
-    target: str = ""
+    target: Target | None = None
     title: str = ""
     actor: str = ""
     trace: str = ""
     urgent: bool = False
     excerpt: str = ""
-    detail: Mapping[str, Any] = {}
     settled_at: float | None = None
     dispatched: bool = False
     seq: int = 0
 
+    @property
+    def change(self) -> ChangeKind | None:
+        return self.what.kind if isinstance(self.what, FileChange) else None
 
-def event_row(columns: Sequence[Any]) -> EventRow:
-    seq, *fields, detail, settled_at, dispatched = columns
-    return EventRow._make((*fields, json.loads(detail), settled_at, dispatched, seq))
+    @property
+    def role(self) -> Role | None:
+        return self.what.role if isinstance(self.what, FileChange | NewEntry) else None
 
 
-class Events:
-    def __init__(self, database: Database) -> None:
-        self._db = database
+class Unsettled(NamedTuple):
+    seq: int
+    path: str
+    began: float
+    seen_at: float  # when its note was last seen to change
 
+
+def _happening(family: str, kind: str, text: str) -> Happening:
+    detail = json.loads(text)
+    if "role" in detail:
+        detail["role"] = Role(detail["role"])
+    match family:
+        case "change":
+            return FileChange(ChangeKind(kind), **detail)
+        case "entry":
+            return NewEntry(EntryKind(kind) if detail["role"] is Role.LOG else EntryKind.POST, **detail)
+        case "alert":
+            return Alert(detail.pop("code"), detail)
+        case "summary":
+            return Summary({Target(name): count for name, count in detail["counts"].items()})
+        case "backlog":
+            return Backlog(detail["count"])
+        case "push":
+            return Push(**detail)
+    return AgentRun(**detail)
+
+
+def query_events(database: Database, sql: str, *parameters: object) -> list[EventRow]:
+    """For a statement that gives whole rows of `events`."""
+    events = []
+    for seq, at, kind, path, target, *middle, detail, settled_at, dispatched, family in database.query(
+        sql, *parameters
+    ):
+        opening = (at, _happening(family, kind, detail), path, Target(target) if target else None)
+        events.append(EventRow._make((*opening, *middle, settled_at, dispatched, seq)))
+    return events
+
+
+class Events(Table):
     def _select(self, condition: str, *parameters: object) -> list[EventRow]:
-        return [
-            event_row(row) for row in self._db.query(f"SELECT * FROM events WHERE {condition}", *parameters)
-        ]
+        return query_events(self._db, f"SELECT * FROM events WHERE {condition}", *parameters)
 
     def put(self, event: EventRow) -> int:
-        columns = (
-            event.seq or None,
-            *event[:9],
-            json.dumps(event.detail),
-            event.settled_at,
-            event.dispatched,
+        kind, detail = kind_of(event.what), json.dumps(detail_of(event.what))
+        return self._db.put(
+            "events",
+            *(event.seq or None, event.at, kind, event.path, event.target or "", event.title, event.actor),
+            *(event.trace, event.urgent, event.excerpt, detail, event.settled_at, event.dispatched),
+            _FAMILIES.get(type(event.what), kind),
         )
-        marks = ", ".join("?" * len(columns))
-        return int(self._db.value(f"INSERT OR REPLACE INTO events VALUES ({marks}) RETURNING seq", *columns))
 
     def record(self, event: EventRow) -> int:
         """For the history alone: it is pushed nowhere."""
@@ -65,33 +114,31 @@ class Events:
     def unsettled_at(self, path: str) -> EventRow | None:
         return next(iter(self._select("settled_at IS NULL AND path = ?", path)), None)
 
-    def unsettled(self) -> list[tuple[int, str, float, float]]:
-        """Number, path, when the change began, and when its note was last seen to change."""
-        return self._db.query(
-            """SELECT seq, path, at, coalesce(gone_at, seen_at, at) FROM events INDEXED BY events_unsettled
-               LEFT JOIN notes USING (path) WHERE settled_at IS NULL"""
-        )
+    def unsettled(self) -> list[Unsettled]:
+        sql = """SELECT seq, path, at, coalesce(gone_at, seen_at, at) FROM events INDEXED BY events_unsettled
+                 LEFT JOIN notes USING (path) WHERE settled_at IS NULL"""
+        return [Unsettled(*row) for row in self._db.query(sql)]
 
     def settle(self, seq: int, now: float) -> None:
         self._db.query("UPDATE events SET settled_at = ? WHERE seq = ? AND settled_at IS NULL", now, seq)
 
     def waiting_span(self) -> tuple[float, float] | None:
         """When the first and the last undispatched event settled."""
-        first, last = self._db.query(
-            "SELECT min(settled_at), max(settled_at) FROM events WHERE NOT dispatched"
-        )[0]
+        sql = "SELECT min(settled_at), max(settled_at) FROM events WHERE NOT dispatched"
+        first, last = self._db.query(sql)[0]
         return None if first is None else (first, last)
 
     def take_undispatched(self) -> list[EventRow]:
         sql = "UPDATE events SET dispatched = 1 WHERE NOT dispatched AND settled_at IS NOT NULL RETURNING *"
-        return sorted(map(event_row, self._db.query(sql)), key=lambda event: event.seq)
+        return sorted(query_events(self._db, sql), key=lambda event: event.seq)
 
     def history(self, trace: str | None, limit: int) -> list[EventRow]:
         """By a trace or its beginning. A push belongs to the trace of every change that it carried."""
-        condition = "?1 IS NULL OR instr(trace, ?1) = 1 OR (kind = 'push' AND instr(detail, '\"' || ?1))"
+        condition = "?1 IS NULL OR instr(trace, ?1) = 1 OR (family = 'push' AND instr(detail, '\"' || ?1))"
         return self._select(f"{condition} ORDER BY seq DESC LIMIT ?2", trace, limit)[::-1]
 
     def first_time(self, key: str, now: float) -> bool:
+        """True once for each key: an entry's id, or the occasion of an alert."""
         return bool(self._db.query("INSERT OR IGNORE INTO once VALUES (?, ?) RETURNING 1", key, now))
 
     def prune(self, kept: int = _KEPT_EVENTS) -> None:

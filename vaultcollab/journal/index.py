@@ -1,17 +1,53 @@
-"""What the last scan found: notes, their problems and their recent versions."""
+"""What the last scan found of each file."""
 
 import json
-import zlib
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from vaultcollab.journal.database import Database
+from vaultcollab.config.model import Target
+from vaultcollab.journal.database import Table
+from vaultcollab.journal.schema import reversed_path
+from vaultcollab.vault.layout import Role
 
 MODIFIED = "CAST(substr(stamp, instr(stamp, ':') + 1) AS INTEGER)"  # a stamp's second part
 _TOMBSTONES_LAST = 7 * 86400
 _CARD_TOMBSTONES_LAST = 400 * 86400  # a log may outlive its card, and must not go to a namesake
-_VERSION_STORE_BYTES = 64 * 1024 * 1024
-_TABLES_BY_PATH = ("notes", "problems", "versions", "unread", "receipts", "typed", "reads", "posts")
+_TABLES_BY_PATH = (
+    "notes",
+    "problems",
+    "versions",
+    "entries",
+    "unread",
+    "receipts",
+    "typed",
+    "reads",
+    "posts",
+)
+_STAMPS = "SELECT path, CASE WHEN doubtful THEN '' ELSE stamp END FROM notes WHERE gone_at IS NULL"
+
+
+class SeenReceipt(NamedTuple):
+    agent: str
+    time: str
+    version: str  # empty if typed by hand
+    closing: bool
+    ordinal: int  # among the note's equal lines
+
+    @property
+    def mark(self) -> str:
+        """With its agent, what tells it from every other receipt in the note."""
+        return f"{self.time}/{self.version}/{self.ordinal}"
+
+
+class CardFields(NamedTuple):
+    """What a card's header says, as it was typed."""
+
+    status: str = ""
+    priority: str = ""
+    retry_of: str = ""
+    task: str = ""  # that a review belongs to
+    created: str = ""
+    after: Sequence[str] = ()
 
 
 class Facts(NamedTuple):
@@ -22,23 +58,22 @@ class Facts(NamedTuple):
     to: Sequence[str] = ()
     mentions: Sequence[str] = ()
     sender: str = ""
-    receipts: Sequence[Sequence[Any]] = ()  # agent, time, version, closing, how many alike so far
-    inherited: Sequence[Sequence[Any]] = ()  # receipts that came with a copy, and count for nothing
+    receipts: Sequence[SeenReceipt] = ()  # the closing footer, and each agent's last
+    inherited: Sequence[SeenReceipt] = ()  # those that came with a copy, and count for nothing
     handled: bool = False  # a typed receipt covers this version
     duplicate: bool = False  # a conflict copy in which only receipts differed
     blank: bool = False  # a log that holds nothing yet
-    card: dict[str, Any] | None = None
-    entries: Sequence[Sequence[Any]] = ()  # id, kind, by, at, machine, data
+    card: CardFields = CardFields()
 
 
 class NoteRow(NamedTuple):
     path: str
-    spelling: str
+    spelling: str  # on the disk, which may not be NFC
     original: str  # differs from `path` in a conflict copy
-    target: str
-    role: str
+    target: Target
+    role: Role
     stamp: str
-    doubtful: bool  # stamped so soon after a write that another write might not show
+    doubtful: bool  # the stamp proves nothing, as when it was taken just after a write
     sha256: str
     seen_at: float  # when this stamp was first observed; 0 if vaultcollab wrote it
     gone_at: float | None
@@ -47,25 +82,40 @@ class NoteRow(NamedTuple):
     trace: str
     takes_footer: bool
     facts: Facts
+    outdated: bool = False  # parsed by an earlier release, or for other agents and targets
 
 
-def _row(columns: Sequence[Any]) -> NoteRow:
-    path, spelling, *middle, facts = columns
-    spelt = spelling.decode("utf-8", "surrogatepass") if spelling else path
-    return NoteRow._make((path, spelt, *middle, Facts(**json.loads(facts))))
+def _read_facts(text: str) -> Facts:
+    fields = json.loads(text)
+    for name in ("receipts", "inherited"):
+        fields[name] = tuple(SeenReceipt(*receipt) for receipt in fields.get(name, ()))
+    return Facts(**{**fields, "card": CardFields(**fields.get("card", {}))})
 
 
-class Index:
+def _write_facts(facts: Facts) -> str:
+    fields = {name: value for name, value in facts._asdict().items() if value != Facts._field_defaults[name]}
+    if "card" in fields:
+        fields["card"] = {name: value for name, value in facts.card._asdict().items() if value}
+    return json.dumps(fields)
+
+
+class Index(Table):
     """A deleted note stays for a while as a tombstone, so that a move or a return is recognised."""
 
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
     def _select(self, condition: str, *parameters: object) -> list[NoteRow]:
-        return [_row(row) for row in self._db.query(f"SELECT * FROM notes WHERE {condition}", *parameters)]
+        found = []
+        for columns in self._db.query(f"SELECT * FROM notes WHERE {condition}", *parameters):
+            path, spelling, original, target, role, *middle, facts, outdated, _ = columns
+            spelt = spelling.decode("utf-8", "surrogatepass") if spelling else path
+            opening = (path, spelt, original, Target(target), Role(role))
+            found.append(NoteRow._make((*opening, *middle, _read_facts(facts), outdated)))
+        return found
 
     def get(self, path: str) -> NoteRow | None:
         return next(iter(self._select("path = ? AND +gone_at IS NULL", path)), None)
+
+    def has(self, path: str) -> bool:
+        return bool(self._db.query("SELECT 1 FROM notes WHERE path = ? AND +gone_at IS NULL", path))
 
     def get_even_if_gone(self, path: str) -> NoteRow | None:
         return next(iter(self._select("path = ?", path)), None)
@@ -76,21 +126,36 @@ class Index:
     def with_copies(self, original: str) -> list[NoteRow]:
         return self._select("original = ? AND +gone_at IS NULL", original)
 
-    def with_role(self, role: str) -> list[NoteRow]:
-        return self._select("role = ? AND +gone_at IS NULL", role)
+    def cards(self) -> list[str]:
+        return self._db.column("SELECT path FROM notes WHERE role = 'card' AND +gone_at IS NULL")
 
     def newest(self, limit: int) -> list[NoteRow]:
         return self._select(f"gone_at IS NULL AND role != 'log' ORDER BY {MODIFIED} DESC LIMIT ?", limit)
 
+    def ending_in(self, parts: str) -> list[str]:
+        """The paths whose last parts are these, in any case."""
+        sql = """SELECT path FROM notes WHERE reversed >= ?1 || '/' AND reversed < ?1 || '0'
+                 AND +gone_at IS NULL"""  # '0' follows '/'
+        return self._db.column(sql, reversed_path(parts).removesuffix("/"))
+
     def stamps(self) -> dict[str, str]:
         """A doubtful stamp comes as "", which matches nothing."""
-        sql = "SELECT path, CASE WHEN doubtful THEN '' ELSE stamp END FROM notes WHERE gone_at IS NULL"
-        return dict(self._db.query(sql))
+        return dict(self._db.query(_STAMPS))
 
-    def counts(self) -> dict[str, int]:
-        return dict(
-            self._db.query("SELECT target, count(*) FROM notes WHERE gone_at IS NULL GROUP BY target")
-        )
+    def stamps_at(self, path: str) -> dict[str, str]:
+        """Of that file, or of all in that folder."""
+        sql = f"{_STAMPS} AND path = ?1 UNION ALL {_STAMPS} AND path > ?1 || '/' AND path < ?1 || '0'"
+        return dict(self._db.query(sql, path))
+
+    def hashes(self) -> dict[str, str]:
+        return dict(self._db.query("SELECT path, sha256 FROM notes WHERE +gone_at IS NULL"))
+
+    def counts(self) -> dict[Target, int]:
+        rows = self._db.query("SELECT target, count(*) FROM notes WHERE +gone_at IS NULL GROUP BY target")
+        return {Target(target): count for target, count in rows}
+
+    def has_more_than(self, count: int) -> bool:
+        return bool(self._db.query("SELECT 1 FROM notes WHERE gone_at IS NULL LIMIT 1 OFFSET ?", count))
 
     def gone_since(self, moment: float) -> list[NoteRow]:
         return self._select("gone_at >= ? LIMIT 200", moment)
@@ -99,82 +164,33 @@ class Index:
         return int(self._db.value("SELECT count(*) FROM notes WHERE gone_at >= ?", moment))
 
     def put(self, row: NoteRow) -> None:
-        defaults = Facts._field_defaults
-        facts = {key: value for key, value in row.facts._asdict().items() if value != defaults[key]}
         spelling = None if row.spelling == row.path else row.spelling.encode("utf-8", "surrogatepass")
-        columns = (row.path, spelling, *row[2:-1], json.dumps(facts))
-        self._db.query(f"INSERT OR REPLACE INTO notes VALUES ({', '.join('?' * len(columns))})", *columns)
+        columns = row._replace(doubtful=row.doubtful or row.outdated)._asdict()
+        columns |= {"spelling": spelling, "facts": _write_facts(row.facts)}
+        self._db.put("notes", *columns.values(), reversed_path(row.path))
+        if row.target in (Target.QUEUE, Target.REVIEWS):
+            self._note_task_change(row.original)
 
-    def move(self, source: str, destination: str) -> None:
+    def move(self, source: NoteRow, destination: str) -> None:
+        """`put` the note at its new path next."""
         for table in _TABLES_BY_PATH:
-            self._db.query(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", destination, source)
+            self._db.query(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", destination, source.path)
+        self._note_task_change(source.original)
 
-    def remove(self, path: str) -> None:
-        self._db.query("DELETE FROM notes WHERE path = ?", path)
+    def remove(self, row: NoteRow) -> None:
+        for table in ("notes", "entries", "unread"):
+            self._db.query(f"DELETE FROM {table} WHERE path = ?", row.path)
+        self._note_task_change(row.original)
+
+    def mark_all_outdated(self) -> None:
+        self._db.query("UPDATE notes SET outdated = 1, doubtful = 1")
+        self._db.query("INSERT OR IGNORE INTO task_changes SELECT path FROM tasks")
+
+    def _note_task_change(self, path: str) -> None:
+        self._db.query("INSERT OR IGNORE INTO task_changes VALUES (?)", path)
 
     def prune(self, now: float) -> None:
-        sql = "SELECT path FROM notes WHERE gone_at < CASE role WHEN 'card' THEN ? ELSE ? END"
-        for (path,) in self._db.query(sql, now - _CARD_TOMBSTONES_LAST, now - _TOMBSTONES_LAST):
+        sql = "SELECT path FROM notes WHERE gone_at < ?2 AND (role != 'card' OR gone_at < ?1)"
+        for path in self._db.column(sql, now - _CARD_TOMBSTONES_LAST, now - _TOMBSTONES_LAST):
             for table in _TABLES_BY_PATH:
                 self._db.query(f"DELETE FROM {table} WHERE path = ?", path)
-
-
-class ProblemRow(NamedTuple):
-    path: str
-    code: str
-    since: float
-    told: bool
-
-
-class Problems:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
-    def all(self) -> list[ProblemRow]:
-        return [ProblemRow(*row) for row in self._db.query("SELECT * FROM problems")]
-
-    def add(self, path: str, code: str, now: float) -> None:
-        self._db.query("INSERT OR IGNORE INTO problems VALUES (?, ?, ?, 0)", path, code, now)
-
-    def remove(self, path: str, code: str) -> None:
-        self._db.query("DELETE FROM problems WHERE path = ? AND code = ?", path, code)
-
-    def replace(self, path: str, codes: Collection[str], now: float) -> None:
-        """A problem that persists keeps its row, so that it is told once."""
-        for (code,) in self._db.query("SELECT code FROM problems WHERE path = ?", path):
-            if code not in codes:
-                self.remove(path, code)
-        for code in codes:
-            self.add(path, code, now)
-
-    def mark_told(self, path: str, code: str) -> None:
-        self._db.query("UPDATE problems SET told = 1 WHERE path = ? AND code = ?", path, code)
-
-
-class Versions:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
-    def get(self, path: str, version: str) -> str | None:
-        stored = self._db.value("SELECT content FROM versions WHERE path = ? AND version = ?", path, version)
-        return None if stored is None else zlib.decompress(stored).decode()
-
-    def put(self, path: str, version: str, content: str, *, also_keep: str) -> None:
-        """Of the other versions, only those stay that someone has read."""
-        self._db.query(
-            """DELETE FROM versions WHERE path = ?1 AND version != ?2 AND version NOT IN (
-                SELECT version FROM receipts WHERE path = ?1
-                UNION SELECT version FROM reads WHERE path = ?1)""",
-            path,
-            also_keep,
-        )
-        packed = zlib.compress(content.encode("utf-8", "replace"), 1)
-        self._db.query("INSERT OR REPLACE INTO versions VALUES (?, ?, ?)", path, version, packed)
-
-    def prune(self, limit: int = _VERSION_STORE_BYTES) -> None:
-        self._db.query(
-            """DELETE FROM versions WHERE rowid IN (
-                SELECT id FROM (SELECT rowid AS id, sum(length(content)) OVER (ORDER BY rowid DESC) AS total
-                                FROM versions) WHERE total > ?)""",
-            limit,
-        )

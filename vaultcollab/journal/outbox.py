@@ -1,10 +1,12 @@
-"""What waits for each channel, and what each has been sent."""
+"""What waits for each channel, what each has been sent, and how each is faring."""
 
 from collections.abc import Collection, Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
-from vaultcollab.journal.database import Database
-from vaultcollab.journal.events import EventRow, event_row
+from vaultcollab.connectors.base import Result
+from vaultcollab.journal.database import Table
+from vaultcollab.journal.events import EventRow, query_events
 
 _REMEMBERED = 2 * 86400  # covers a day's quota and any sensible cooldown
 
@@ -15,17 +17,35 @@ class Attempt(NamedTuple):
     urgent: bool
 
 
-class Outbox:
-    def __init__(self, database: Database) -> None:
-        self._db = database
+class Detail(IntEnum):
+    """A message that a service refuses is tried again with less of the notes in it."""
 
+    EXCERPTS = 0
+    TITLES = 1
+    COUNTS = 2
+
+
+class Health(NamedTuple):
+    """Stored, so that backoff and quotas survive a restart."""
+
+    url_hash: str = ""  # of the URL that failed
+    failures: int = 0
+    failed_at: float = 0
+    not_before: float = 0
+    result: Result | None = None
+    error: str = ""
+    detail: Detail = Detail.EXCERPTS
+    told: bool = False  # the other channels have heard of it
+
+
+class Outbox(Table):
     def add(self, channel: str, seq: int) -> None:
         self._db.query("INSERT OR IGNORE INTO deliveries VALUES (?, ?, NULL)", channel, seq)
 
     def pending(self, channel: str) -> list[EventRow]:
-        sql = """SELECT events.* FROM deliveries JOIN events USING (seq)
+        sql = """SELECT events.* FROM deliveries INDEXED BY deliveries_by_time JOIN events USING (seq)
                  WHERE channel = ? AND sent_at IS NULL ORDER BY seq"""
-        return [event_row(row) for row in self._db.query(sql, channel)]
+        return query_events(self._db, sql, channel)
 
     def pending_count(self, channel: str) -> int:
         sql = "SELECT count(*) FROM deliveries WHERE channel = ? AND sent_at IS NULL"
@@ -50,9 +70,7 @@ class Outbox:
         return [Attempt(*row) for row in self._db.query(sql, channel, since)]
 
     def add_attempt(self, channel: str, attempt: Attempt) -> int:
-        return int(
-            self._db.value("INSERT INTO attempts VALUES (?, ?, ?, ?) RETURNING rowid", channel, *attempt)
-        )
+        return self._db.put("attempts", channel, *attempt)
 
     def discount_attempt(self, number: int) -> None:
         self._db.query("UPDATE attempts SET counts = 0 WHERE rowid = ?", number)
@@ -61,6 +79,19 @@ class Outbox:
         """After the clock was set back, nothing may lie in the future."""
         self._db.query("UPDATE attempts SET at = ?1 WHERE channel = ?2 AND at > ?1", now, channel)
         self._db.query("UPDATE deliveries SET sent_at = ?1 WHERE channel = ?2 AND sent_at > ?1", now, channel)
+
+    def health(self, channel: str) -> Health:
+        for _, *opening, result, error, detail, told in self._db.query(
+            "SELECT * FROM health WHERE channel = ?", channel
+        ):
+            return Health._make((*opening, result and Result(result), error, Detail(detail), bool(told)))
+        return Health()
+
+    def set_health(self, channel: str, health: Health) -> None:
+        self._db.put("health", channel, *health)
+
+    def reset_health(self, channel: str) -> None:
+        self._db.query("DELETE FROM health WHERE channel = ?", channel)
 
     def keep_only(self, channels: Collection[str]) -> None:
         marks = ", ".join("?" * len(channels))

@@ -1,10 +1,12 @@
 """Who has read what: the mirror of all receipts, and the inboxes that follow from it."""
 
+import json
 from collections.abc import Collection
 from typing import NamedTuple
 
-from vaultcollab.journal.database import Database
-from vaultcollab.journal.index import MODIFIED
+from vaultcollab.config.model import Target
+from vaultcollab.journal.database import Table
+from vaultcollab.journal.index import MODIFIED, NoteRow
 
 _INBOX_ORDER = f"""CASE target WHEN 'letters' THEN 0 WHEN 'queue' THEN 1 WHEN 'reviews' THEN 2 ELSE 3 END,
     {MODIFIED} DESC, path"""
@@ -12,10 +14,9 @@ _INBOX_ORDER = f"""CASE target WHEN 'letters' THEN 0 WHEN 'queue' THEN 1 WHEN 'r
 
 class UnreadRow(NamedTuple):
     path: str
-    target: str
+    target: Target
     title: str
     version: str
-    takes_footer: bool
 
 
 class TypedRow(NamedTuple):
@@ -28,39 +29,41 @@ class TypedRow(NamedTuple):
     at: float
 
 
-class PostRow(NamedTuple):
-    """An addition to a letter, the board or a log, kept until a stale save can no longer erase it."""
-
-    id: str
-    path: str
-    agent: str
-    text: str
-    trace: str
-    at: float
-
-
-class Reading:
-    def __init__(self, database: Database) -> None:
-        self._db = database
-
+class Reading(Table):
     def unread(self, agent: str, limit: int = -1) -> list[UnreadRow]:
         """Letters and tasks first, and the latest first among equals."""
-        sql = f"""SELECT path, target, title, notes.version, takes_footer FROM unread JOIN notes USING (path)
+        sql = f"""SELECT path, target, title, notes.version FROM unread JOIN notes USING (path)
                   WHERE agent = ? ORDER BY {_INBOX_ORDER} LIMIT ?"""
-        return [UnreadRow(*row) for row in self._db.query(sql, agent, limit)]
+        rows = self._db.query(sql, agent, limit)
+        return [UnreadRow(path, Target(target), title, version) for path, target, title, version in rows]
+
+    def unread_paths(self, agent: str, target: Target | None) -> list[str]:
+        """Sorted: those in that target that take a footer or, with None, all that take none."""
+        sql = """SELECT json_group_array(path)
+                 FROM (SELECT path FROM unread WHERE agent = ? AND listed_under = ? ORDER BY path)"""
+        paths: list[str] = json.loads(self._db.value(sql, agent, target or ""))
+        return paths
 
     def unread_count(self, agent: str) -> int:
-        return int(self._db.value("SELECT count(*) FROM unread WHERE agent = ?", agent))
+        return int(self._db.value("SELECT size FROM inboxes WHERE agent = ?", agent) or 0)
+
+    def inbox_changes(self) -> int:
+        """A number that grows whenever a note enters or leaves an inbox."""
+        return int(self._db.value("SELECT total(changes) FROM inboxes"))
 
     def is_unread(self, path: str, agent: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM unread WHERE path = ? AND agent = ?", path, agent))
 
-    def set_unread(self, path: str, version: str, agents: Collection[str]) -> list[str]:
+    def set_unread(self, note: NoteRow, agents: Collection[str]) -> list[str]:
         """Returns those of the agents for whom this is news."""
-        before = dict(self._db.query("DELETE FROM unread WHERE path = ? RETURNING agent, version", path))
-        for agent in agents:
-            self._db.query("INSERT INTO unread VALUES (?, ?, ?)", path, agent, version)
-        return [agent for agent in agents if before.get(agent) != version]
+        wanted = (note.version, note.target if note.takes_footer else "")
+        sql = "SELECT agent, version, listed_under FROM unread WHERE path = ?"
+        before = {agent: (version, under) for agent, version, under in self._db.query(sql, note.path)}
+        if before != dict.fromkeys(agents, wanted):
+            self._db.query("DELETE FROM unread WHERE path = ?", note.path)
+            for agent in agents:
+                self._db.put("unread", note.path, agent, *wanted)
+        return [agent for agent in agents if agent not in before or before[agent][0] != note.version]
 
     def add_receipt(self, path: str, agent: str, version: str) -> None:
         sql = "INSERT OR IGNORE INTO receipts (path, agent, version) VALUES (?, ?, ?)"
@@ -73,7 +76,7 @@ class Reading:
 
     def readers(self, path: str, version: str) -> list[str]:
         sql = "SELECT agent FROM receipts WHERE path = ? AND version = ?"
-        return [agent for (agent,) in self._db.query(sql, path, version)]
+        return self._db.column(sql, path, version)
 
     def drop_superseded(self, path: str, version: str) -> None:
         """Later receipts stay: a ledger can arrive before the version that it speaks of."""
@@ -86,21 +89,35 @@ class Reading:
 
     def acked_versions(self, path: str, agent: str) -> list[str]:
         sql = "SELECT version FROM receipts WHERE path = ? AND agent = ? ORDER BY seq DESC"
-        return [version for (version,) in self._db.query(sql, path, agent)]
+        return self._db.column(sql, path, agent)
+
+    def rename_version(self, path: str, old: str, new: str) -> None:
+        """For bytes that a new release reads otherwise. In the ledger, the earliest typed entry holds."""
+        for table in ("receipts", "reads", "unread"):
+            self._db.query(
+                f"UPDATE OR IGNORE {table} SET version = ?3 WHERE path = ?1 AND version = ?2", path, old, new
+            )
+        sql = "UPDATE typed SET version = ?3, at = at - 1, in_ledger = 0 WHERE path = ?1 AND version = ?2"
+        self._db.query(sql, path, old, new)
+
+    def _typed(self, condition: str, *parameters: object) -> list[TypedRow]:
+        sql = f"SELECT path, agent, mark, version, at FROM typed WHERE {condition}"
+        return [TypedRow(*row) for row in self._db.query(sql, *parameters)]
 
     def typed(self, path: str, agent: str, mark: str) -> TypedRow | None:
-        sql = "SELECT path, agent, mark, version, at FROM typed WHERE path = ? AND agent = ? AND mark = ?"
-        return next((TypedRow(*row) for row in self._db.query(sql, path, agent, mark)), None)
+        return next(iter(self._typed("path = ? AND agent = ? AND mark = ?", path, agent, mark)), None)
+
+    def typed_in(self, path: str) -> list[TypedRow]:
+        return self._typed("path = ?", path)
 
     def put_typed(self, typed: TypedRow, *, in_ledger: bool) -> None:
-        self._db.query("INSERT OR REPLACE INTO typed VALUES (?, ?, ?, ?, ?, ?)", *typed, in_ledger)
+        self._db.put("typed", *typed, in_ledger)
 
     def repeat_typed(self, path: str) -> None:
         self._db.query("UPDATE typed SET in_ledger = 0 WHERE path = ?", path)
 
     def typed_for_ledger(self) -> list[TypedRow]:
-        sql = "SELECT path, agent, mark, version, at FROM typed WHERE NOT in_ledger"
-        return [TypedRow(*row) for row in self._db.query(sql)]
+        return self._typed("NOT in_ledger")
 
     def last_read(self, path: str, agent: str) -> str | None:
         version: str | None = self._db.value(
@@ -112,13 +129,4 @@ class Reading:
         if version is None:
             self._db.query("DELETE FROM reads WHERE path = ? AND agent = ?", path, agent)
         else:
-            self._db.query("INSERT OR REPLACE INTO reads VALUES (?, ?, ?)", path, agent, version)
-
-    def posts(self) -> list[PostRow]:
-        return [PostRow(*row) for row in self._db.query("SELECT * FROM posts")]
-
-    def add_post(self, post: PostRow) -> None:
-        self._db.query("INSERT INTO posts VALUES (?, ?, ?, ?, ?, ?)", *post)
-
-    def remove_post(self, post: PostRow) -> None:
-        self._db.query("DELETE FROM posts WHERE id = ?", post.id)
+            self._db.put("reads", path, agent, version)

@@ -1,5 +1,14 @@
 """The journal's tables. A released migration never changes: add the next one."""
 
+from vaultcollab.vault.layout import log_of
+
+
+def reversed_path(path: str) -> str:
+    """Backwards, so that an index can find a path by its ending."""
+    return f"/{path.casefold()}"[::-1]
+
+
+FUNCTIONS = {"log_of": log_of, "reversed_path": reversed_path}  # that the migrations call
 MIGRATIONS: tuple[str, ...] = (
     """
     CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -62,5 +71,113 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE runs (id TEXT PRIMARY KEY, agent TEXT, thread TEXT, started REAL, ended REAL);
     CREATE TABLE utterances (seq INTEGER PRIMARY KEY, thread TEXT, trace TEXT, text TEXT, at REAL);
     CREATE TABLE pauses (thread TEXT PRIMARY KEY, path TEXT NOT NULL) WITHOUT ROWID;
+    """,
+    """
+    CREATE TABLE standing (
+        shape TEXT NOT NULL, scanned INTEGER NOT NULL, missing INTEGER NOT NULL, returned_at REAL NOT NULL,
+        failed_scans INTEGER NOT NULL, failure_told INTEGER NOT NULL
+    );
+    INSERT INTO standing SELECT
+        coalesce((SELECT value FROM meta WHERE key = 'shape'), ''),
+        EXISTS (SELECT 1 FROM meta WHERE key = 'scanned' AND value = 'true'),
+        EXISTS (SELECT 1 FROM meta WHERE key = 'missing' AND value = 'true'),
+        coalesce((SELECT value FROM meta WHERE key = 'returned_at'), 0),
+        coalesce((SELECT value FROM meta WHERE key = 'failed_scans'), 0),
+        EXISTS (SELECT 1 FROM meta WHERE key = 'failure_told' AND value = 'true');
+    CREATE TABLE health (
+        channel TEXT PRIMARY KEY, url_hash TEXT NOT NULL, failures INTEGER NOT NULL, failed_at REAL NOT NULL,
+        not_before REAL NOT NULL, result TEXT, error TEXT NOT NULL, detail INTEGER NOT NULL,
+        told INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    INSERT INTO health SELECT
+        substr(key, 9), json_extract(value, '$.url_hash'), json_extract(value, '$.failures'),
+        json_extract(value, '$.failed_at'), json_extract(value, '$.not_before'),
+        nullif(json_extract(value, '$.result'), ''), json_extract(value, '$.error'),
+        json_extract(value, '$.detail'), json_extract(value, '$.told')
+        FROM meta WHERE key LIKE 'channel:%';
+    CREATE TABLE connections (host TEXT, agent TEXT NOT NULL, project TEXT, UNIQUE (host, project));
+    INSERT INTO connections SELECT
+        json_extract(item.value, '$[0]'), json_extract(item.value, '$[1]'), json_extract(item.value, '$[2]')
+        FROM meta, json_each(meta.value) AS item WHERE meta.key = 'connections';
+    CREATE TABLE renames (former TEXT UNIQUE NOT NULL, former_log TEXT NOT NULL, card TEXT NOT NULL);
+    CREATE INDEX renames_by_card ON renames (card);
+    INSERT INTO renames SELECT item.key, log_of(item.key), item.value
+        FROM meta, json_each(meta.value) AS item WHERE meta.key = 'renames';
+    DROP TABLE meta;
+
+    CREATE TABLE ledgers (
+        path TEXT PRIMARY KEY, stamp TEXT NOT NULL, length INTEGER NOT NULL, sha256 TEXT NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE large_files (
+        path TEXT PRIMARY KEY, stamp TEXT NOT NULL, seen_at REAL NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE writes (
+        key TEXT PRIMARY KEY, path TEXT NOT NULL, entry TEXT NOT NULL, at REAL NOT NULL, done INTEGER NOT NULL
+    ) WITHOUT ROWID;
+
+    CREATE TABLE entries (
+        path TEXT, digest TEXT, id TEXT NOT NULL, kind TEXT NOT NULL, author TEXT NOT NULL, at REAL NOT NULL,
+        machine TEXT NOT NULL, data TEXT NOT NULL, PRIMARY KEY (path, digest)
+    ) WITHOUT ROWID;
+    INSERT OR REPLACE INTO entries SELECT
+        notes.path, json_extract(item.value, '$[0]'), json_extract(item.value, '$[0]'),
+        json_extract(item.value, '$[1]'), json_extract(item.value, '$[2]'), json_extract(item.value, '$[3]'),
+        json_extract(item.value, '$[4]'), json_extract(item.value, '$[5]')
+        FROM notes, json_each(notes.facts, '$.entries') AS item;
+
+    ALTER TABLE notes ADD outdated INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE notes ADD reversed TEXT NOT NULL DEFAULT '';
+    UPDATE notes SET facts = json_remove(facts, '$.entries'), reversed = reversed_path(path);
+    UPDATE notes SET outdated = 1, doubtful = 1 WHERE role != 'attachment';
+    CREATE INDEX notes_by_ending ON notes (reversed);
+    DROP INDEX notes_by_role;
+
+    CREATE TABLE tasks (
+        path TEXT PRIMARY KEY, log TEXT NOT NULL, id TEXT NOT NULL, is_review INTEGER NOT NULL,
+        title TEXT NOT NULL, sender TEXT NOT NULL, trace TEXT NOT NULL, retry_of TEXT NOT NULL,
+        priority INTEGER NOT NULL, queued_at REAL NOT NULL, holder TEXT NOT NULL, lease TEXT NOT NULL,
+        expires REAL, verdict TEXT NOT NULL, active_at REAL NOT NULL, last_at REAL NOT NULL,
+        contested INTEGER NOT NULL, lapse_unlogged INTEGER NOT NULL, has_ready_steps INTEGER NOT NULL,
+        valid_from REAL, status TEXT NOT NULL, need TEXT, addressees TEXT NOT NULL, takers TEXT NOT NULL,
+        after TEXT NOT NULL
+    );
+    CREATE INDEX tasks_by_log ON tasks (log);
+    CREATE INDEX tasks_by_id ON tasks (id);
+    CREATE INDEX tasks_by_rank ON tasks (status, priority, queued_at, id);
+    CREATE INDEX tasks_by_recency ON tasks (status, is_review, last_at DESC, priority, queued_at, id);
+    CREATE INDEX tasks_on_the_clock ON tasks (path) WHERE expires NOTNULL OR valid_from NOTNULL;
+    CREATE INDEX tasks_to_check ON tasks (path) WHERE expires NOTNULL OR contested OR lapse_unlogged;
+    CREATE INDEX tasks_with_needs ON tasks (priority, queued_at, id) WHERE need NOTNULL;
+    CREATE TABLE task_changes (path TEXT PRIMARY KEY) WITHOUT ROWID;
+    INSERT INTO task_changes SELECT path FROM notes WHERE role = 'card';
+
+    ALTER TABLE unread ADD listed_under TEXT NOT NULL DEFAULT '';
+    UPDATE unread SET listed_under = coalesce(
+        (SELECT target FROM notes WHERE notes.path = unread.path AND takes_footer), ''
+    );
+    DROP INDEX unread_by_agent;
+    CREATE INDEX unread_by_agent ON unread (agent, listed_under);
+    CREATE TABLE inboxes (
+        agent TEXT PRIMARY KEY, size INTEGER NOT NULL, changes INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    INSERT INTO inboxes SELECT agent, count(*), 0 FROM unread GROUP BY agent;
+    CREATE TRIGGER unread_added AFTER INSERT ON unread BEGIN
+        INSERT INTO inboxes VALUES (new.agent, 1, 1)
+            ON CONFLICT (agent) DO UPDATE SET size = size + 1, changes = changes + 1;
+    END;
+    CREATE TRIGGER unread_removed AFTER DELETE ON unread BEGIN
+        UPDATE inboxes SET size = size - 1, changes = changes + 1 WHERE agent = old.agent;
+    END;
+    CREATE TRIGGER unread_moved AFTER UPDATE OF path ON unread BEGIN
+        UPDATE inboxes SET changes = changes + 1 WHERE agent = old.agent;
+    END;
+
+    ALTER TABLE events ADD family TEXT NOT NULL DEFAULT '';
+    UPDATE events SET family = CASE
+        WHEN json_type(detail, '$.entry') NOTNULL THEN 'entry'
+        WHEN kind IN ('new', 'edited', 'moved', 'deleted') THEN 'change'
+        WHEN kind IN ('run', 'run_ended') THEN 'run'
+        ELSE kind END;
+    CREATE INDEX once_by_time ON once (at)
     """,
 )

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from vaultcollab.journal.database import Database
+from vaultcollab.journal.database import Table
 
 _REMEMBERED = 7 * 86400
 
 
-class Call(NamedTuple):
+class WakeReason(NamedTuple):
     """A note for which an agent is to be woken."""
 
     agent: str
@@ -15,7 +15,7 @@ class Call(NamedTuple):
     thread: str
     tries: int
     not_before: float
-    seq: int  # of the latest event that called
+    seq: int  # of the latest event that gave this reason
 
 
 class RunRow(NamedTuple):
@@ -26,36 +26,34 @@ class RunRow(NamedTuple):
     ended: float | None
 
 
-class Waking:
-    def __init__(self, database: Database) -> None:
-        self._db = database
+class Waking(Table):
+    def reasons(self, agent: str) -> list[WakeReason]:
+        rows = self._db.query("SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)
+        return [WakeReason(*row) for row in rows]
 
-    def calls(self, agent: str) -> list[Call]:
-        return [
-            Call(*row) for row in self._db.query("SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)
-        ]
+    def has_reason(self, agent: str, path: str) -> bool:
+        return bool(self._db.query("SELECT 1 FROM calls WHERE agent = ? AND path = ?", agent, path))
 
-    def forgive(self, path: str | None) -> list[str]:
-        """Give back the tries that were spent on a note, or on all. Returns the notes."""
+    def reset_tries(self, path: str | None) -> list[str]:
+        """Of that note, or of all. Returns the notes that had spent any."""
         sql = """UPDATE calls SET tries = 0, not_before = 0
                  WHERE tries AND (?1 IS NULL OR path = ?1) RETURNING path"""
-        return [path for (path,) in self._db.query(sql, path)]
+        return self._db.column(sql, path)
 
-    def put_call(self, call: Call) -> None:
-        self._db.query("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?)", *call)
+    def put_reason(self, reason: WakeReason) -> None:
+        self._db.put("calls", *reason)
 
-    def postpone(self, call: Call) -> None:
-        """Like `remove_call`, it leaves alone a call that a newer event has renewed."""
+    def postpone(self, reason: WakeReason) -> None:
+        """Like `remove_reason`, it leaves alone one that a newer event has renewed."""
         sql = "UPDATE calls SET tries = ?, not_before = ? WHERE agent = ? AND path = ? AND seq = ?"
-        self._db.query(sql, call.tries, call.not_before, call.agent, call.path, call.seq)
+        self._db.query(sql, reason.tries, reason.not_before, reason.agent, reason.path, reason.seq)
 
-    def remove_call(self, call: Call) -> None:
-        self._db.query(
-            "DELETE FROM calls WHERE agent = ? AND path = ? AND seq = ?", call.agent, call.path, call.seq
-        )
+    def remove_reason(self, reason: WakeReason) -> None:
+        sql = "DELETE FROM calls WHERE agent = ? AND path = ? AND seq = ?"
+        self._db.query(sql, reason.agent, reason.path, reason.seq)
 
     def put_run(self, run: RunRow) -> None:
-        self._db.query("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", *run)
+        self._db.put("runs", *run)
 
     def runs_since(self, moment: float) -> list[RunRow]:
         """Runs that were under way at that moment or began later."""
@@ -70,12 +68,10 @@ class Waking:
 
     def utterances(self, thread: str, limit: int) -> list[str]:
         sql = "SELECT text FROM utterances WHERE thread = ? AND text != '' ORDER BY seq DESC LIMIT ?"
-        return [text for (text,) in self._db.query(sql, thread, limit)][::-1]
+        return self._db.column(sql, thread, limit)[::-1]
 
     def add_utterance(self, seq: int, thread: str, trace: str, text: str, at: float) -> None:
-        self._db.query(
-            "INSERT OR REPLACE INTO utterances VALUES (?, ?, ?, ?, ?)", seq, thread, trace, text, at
-        )
+        self._db.put("utterances", seq, thread, trace, text, at)
 
     def pauses(self) -> dict[str, str]:
         """Each paused thread, with the note at which it was paused."""

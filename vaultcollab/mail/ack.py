@@ -6,14 +6,14 @@ from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.fingerprint import LENGTH
-from vaultcollab.notes.footer import plan_footer
 from vaultcollab.notes.note import parse_note
-from vaultcollab.notes.receipt import FORMAT, receipt_line
-from vaultcollab.scan import ledger
-from vaultcollab.scan.refresh import refresh
-from vaultcollab.scan.stillness import await_stillness, is_still, record_own_writes
-from vaultcollab.vault.files import read_content
-from vaultcollab.vault.writing import open_note
+from vaultcollab.notes.receipt import FORMAT
+from vaultcollab.scan.ledger import LedgerReceipt
+from vaultcollab.scan.stillness import await_stillness, is_still
+from vaultcollab.vault.files import read_content, stamp_of
+from vaultcollab.vault.layout import Role
+from vaultcollab.writer.core import write, write_in_ledger
+from vaultcollab.writer.edits import Footer
 
 
 @dataclass(frozen=True)
@@ -55,59 +55,48 @@ def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, al
         unacked = (row for row in rows if agent not in reading.readers(row.path, row.version))
         await_stillness(ctx, [row for row in unacked if row.takes_footer and row.version == wanted[row.path]])
     skipped = changed()
+    if all_or_none and skipped:
+        return Acked([], skipped)
     acked: list[str] = []
-    for path in () if all_or_none and skipped else sorted(wanted.keys() - set(skipped)):
-        (acked if _ack_one(ctx, path, agent, wanted[path]) else skipped).append(path)
+    for_ledger: list[LedgerReceipt] = []
+    try:
+        for path in sorted(wanted.keys() - set(skipped)):
+            receipt = LedgerReceipt(path, agent, wanted[path])
+            (acked if _ack_one(ctx, receipt, for_ledger) else skipped).append(path)
+    finally:  # a note that cannot be written must not cost the others their receipts
+        write_in_ledger(ctx, for_ledger)
+        with ctx.journal.transaction():
+            for path in acked:
+                reading.set_last_read(path, agent, None)
     return Acked(acked, skipped)
 
 
-def _ack_one(ctx: Context, path: str, agent: str, version: str) -> bool:
-    reading = ctx.journal.reading
-    with ctx.writing():
-        row = ctx.journal.index.get(path)
-        if row is None or row.version != version:
-            return False
-        if agent not in reading.readers(path, version) and not _write_receipt(ctx, row, agent):
-            return False
-        reading.set_last_read(path, agent, None)
+def _ack_one(ctx: Context, receipt: LedgerReceipt, for_ledger: list[LedgerReceipt]) -> bool:
+    """A footer where that is safe, else a line for the ledger. False if the note has changed."""
+    path, agent, version = receipt
+    row = ctx.journal.index.get(path)
+    if row is None or row.version != version:
+        return False
+    if agent in ctx.journal.reading.readers(path, version):
+        return True
+    takes_footer = row.takes_footer and is_still(ctx, row) and not _is_inherited(row, agent)
+    if takes_footer and write(ctx, Footer(row.spelling, agent, version)):
+        return True
+    if _version_on_disk(ctx, row) != version:
+        return False
+    if agent not in ctx.journal.reading.readers(path, version):  # else another process was quicker
+        for_ledger.append(receipt)
     return True
 
 
-def _write_receipt(ctx: Context, row: NoteRow, agent: str) -> bool:
-    """A footer where that is safe, else a line in the ledger. False if the note has changed."""
+def _version_on_disk(ctx: Context, row: NoteRow) -> str:
     file = ctx.file(row.spelling)
-    if row.takes_footer and is_still(ctx, row) and not _is_inherited(row, agent):
-        with open_note(file) as opened:
-            note = parse_note(opened.data)
-            if note.version != row.version:
-                return False
-            edit = plan_footer(note, receipt_line(agent, row.version, ctx.clock(), ctx.config.language))
-            written = None
-            if edit and opened.stamp == row.stamp:
-                if edit.overwrite and opened.overwrite(*edit.overwrite):
-                    offset, line = edit.overwrite
-                    written = note.data[:offset] + line + note.data[offset + len(line) :]
-                else:
-                    opened.append(edit.appended)
-                    written = note.data + edit.appended
-        if written:
-            record_own_writes(ctx, {row.spelling: written})
-            return True
-    else:
-        content = read_content(file, keep=row.role != "attachment")
-        if (
-            content.sha256[:LENGTH] if content.data is None else parse_note(content.data).version
-        ) != row.version:
-            return False
-    ack_in_ledger(ctx, row.path, agent, row.version)
-    return True
+    if not row.doubtful and stamp_of(file) == row.stamp:
+        return row.version
+    content = read_content(file, keep=row.role is not Role.ATTACHMENT)
+    return content.sha256[:LENGTH] if content.data is None else parse_note(content.data).version
 
 
 def _is_inherited(row: NoteRow, agent: str) -> bool:
     """A copied note already ends in this very receipt, so writing it again would say nothing."""
-    return any((receipt[0], receipt[2]) == (agent, row.version) for receipt in row.facts.inherited)
-
-
-def ack_in_ledger(ctx: Context, path: str, agent: str, version: str) -> None:
-    ledger.write_receipt(ctx, path, agent, version)
-    refresh(ctx, ())
+    return any((receipt.agent, receipt.version) == (agent, row.version) for receipt in row.facts.inherited)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vaultcollab.config.model import TARGETS
+from vaultcollab.config.model import TARGETS, Target
 from vaultcollab.context import Context
 
 
@@ -34,17 +34,19 @@ def describe_problem(ctx: Context, code: str, path: str = "", **values: object) 
 
 
 def note_problems(ctx: Context) -> list[Problem]:
-    return [describe_problem(ctx, problem.code, problem.path) for problem in ctx.journal.problems.all()]
+    return [
+        describe_problem(ctx, problem.fault.value, problem.path) for problem in ctx.journal.problems.all()
+    ]
 
 
 def check_targets(ctx: Context, agents: list[str]) -> Check:
-    unread: dict[str, dict[str, list[str]]] = {name: {agent: [] for agent in agents} for name in TARGETS}
+    unread: dict[Target, dict[str, list[str]]] = {name: {agent: [] for agent in agents} for name in TARGETS}
     for agent in agents:
         for row in ctx.journal.reading.unread(agent):
             unread[row.target][agent].append(row.path)
     counts = ctx.journal.index.counts()
     targets = {
-        name: TargetReport(counts.get(name, 0), sorted({p for paths in by.values() for p in paths}), by)
+        name.value: TargetReport(counts.get(name, 0), sorted({p for paths in by.values() for p in paths}), by)
         for name, by in unread.items()
     }
     return Check(agents, targets, note_problems(ctx))

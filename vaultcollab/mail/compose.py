@@ -1,22 +1,15 @@
-"""What all writing on someone's behalf shares: limits, addressees, and the author's own receipt."""
+"""What all writing on someone's behalf shares: limits, addressees and the trace."""
 
 import os
 from collections.abc import Sequence
 
-from vaultcollab.context import Context, new_trace
-from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.journal.reading import PostRow
-from vaultcollab.notes.encoding import Decoded
-from vaultcollab.notes.entry import Entry
-from vaultcollab.notes.footer import plan_footer
-from vaultcollab.notes.markup import one_line
-from vaultcollab.notes.names import USER, means_everyone
-from vaultcollab.notes.note import parse_note
-from vaultcollab.notes.receipt import receipt_line
-from vaultcollab.scan.examine import as_trace
+from vaultcollab.context import Context
+from vaultcollab.errors import UsageError
+from vaultcollab.notes.names import means_everyone
+from vaultcollab.notes.text import one_line
+from vaultcollab.notes.traces import as_trace, new_trace
 
 MAX_TEXT_BYTES = 1024 * 1024
-_KEPT_OF_A_POST = 64 * 1024
 
 
 def checked_text(text: str, what: str = "TEXT", *, required: bool = True) -> str:
@@ -46,29 +39,3 @@ def to_field(to: list[str]) -> dict[str, object]:
 def current_trace() -> str:
     """What a woken agent writes stays in the thread that woke it."""
     return as_trace(os.environ.get("VAULTCOLLAB_TRACE", "")) or new_trace()
-
-
-def own_footer(ctx: Context, data: bytes, author: str) -> bytes | None:
-    """The bytes that keep a note from being news to its author; None if it can take no footer."""
-    if author == USER:
-        return b""
-    note = parse_note(data)
-    edit = plan_footer(note, receipt_line(author, note.version, ctx.clock(), ctx.config.language))
-    return edit.appended if edit else None
-
-
-def checked_encoding(decoded: Decoded, addition: str, path: str) -> bytes:
-    data = decoded.encode(addition)
-    if data.count(b"?") > addition.count("?") and decoded.encoding == "cp1252":
-        raise RefusedError("encoding", note=path)
-    return data
-
-
-def after_adding(ctx: Context, path: str, entry: Entry, before: str, after: str) -> None:
-    """Watch that no stale save erases the entry, and let it not spoil its author's pending ack."""
-    reading = ctx.journal.reading
-    text = ctx.credentials.reload().mask(entry.text)[:_KEPT_OF_A_POST]
-    with ctx.journal.transaction():
-        reading.add_post(PostRow(entry.id, path, entry.by, text, entry.string("trace"), entry.at))
-        if reading.last_read(path, entry.by) == before:
-            reading.set_last_read(path, entry.by, after)

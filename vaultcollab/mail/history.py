@@ -1,13 +1,15 @@
 """The history: changes, pushes, claims and runs, in order."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.events import EventRow
-from vaultcollab.notes.encoding import printable
-from vaultcollab.notes.entry import utc
+from vaultcollab.journal.happenings import Push, detail_of, kind_of
+from vaultcollab.notes.text import printable
+from vaultcollab.notes.times import utc
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Event:
     actor: str
     trace: str
     text: str
-    detail: dict[str, Any]
+    detail: dict[str, Any]  # JSON, as exported
 
 
 @dataclass(frozen=True)
@@ -37,17 +39,16 @@ def history(ctx: Context, trace: str | None, limit: int) -> History:
 
 
 def _event(row: EventRow, wanted: str | None) -> Event:
-    carried = (trace for trace in row.detail.get("traces", ()) if wanted and trace.startswith(wanted))
-    trace = next(carried, row.trace)
+    carried = row.what.traces if isinstance(row.what, Push) else ()
     return Event(
-        row.seq,
-        utc(row.at),
-        row.kind,
-        row.path,
-        row.target,
-        row.title,
-        row.actor,
-        trace,
-        row.excerpt,
-        {**row.detail},
+        seq=row.seq,
+        at=utc(row.at),
+        kind=kind_of(row.what),
+        path=row.path,
+        target=row.target.value if row.target else "",
+        title=row.title,
+        actor=row.actor,
+        trace=next((trace for trace in carried if wanted and trace.startswith(wanted)), row.trace),
+        text=row.excerpt,
+        detail=json.loads(json.dumps(detail_of(row.what))),  # plain values, without our enums
     )

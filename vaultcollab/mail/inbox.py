@@ -28,4 +28,6 @@ def list_inbox(ctx: Context, agent: str, limit: int = PAGE) -> Inbox:
         raise UsageError("usage.negative", what="limit")
     total = ctx.journal.reading.unread_count(agent)
     rows = ctx.journal.reading.unread(agent, min(limit, total))
-    return Inbox(agent, total, [UnreadNote(row.path, row.target, row.title, row.version) for row in rows])
+    return Inbox(
+        agent, total, [UnreadNote(row.path, row.target.value, row.title, row.version) for row in rows]
+    )

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from vaultcollab.context import Context
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.difference import describe_change
-from vaultcollab.notes.entry import without_comments
+from vaultcollab.notes.entries import without_markers
 from vaultcollab.notes.note import Note, parse_note
 from vaultcollab.vault.files import read_content
+from vaultcollab.vault.layout import Role
 from vaultcollab.vault.writing import patiently
 
 
@@ -28,7 +29,7 @@ def load_note(ctx: Context, row: NoteRow) -> Note:
 
 def read_note(ctx: Context, row: NoteRow, agent: str, *, full: bool) -> NoteText:
     version, change = row.version, None
-    if row.role == "attachment":
+    if row.role is Role.ATTACHMENT:
         file = ctx.file(row.spelling)
         text = ctx.say("cli.attachment", file=file, size=file.stat().st_size)
     else:
@@ -37,13 +38,15 @@ def read_note(ctx: Context, row: NoteRow, agent: str, *, full: bool) -> NoteText
         change = None if full else _change_since_receipt(ctx, row.path, agent, note)
     ctx.journal.reading.set_last_read(row.path, agent, version)
     shown = text if change is None else change
-    shown = without_comments(shown) if row.facts.entries else shown
+    shown = without_markers(shown) if ctx.journal.entries.any_in(row.path) else shown
     return NoteText(row.path, version, shown, change is not None, row.title, row.trace)
 
 
 def _change_since_receipt(ctx: Context, path: str, agent: str, note: Note) -> str | None:
     acked = ctx.journal.reading.acked_versions(path, agent)
-    for version in [] if note.version in acked else acked:
+    if note.version in acked:
+        return None
+    for version in acked:
         if (old := ctx.journal.versions.get(path, version)) is not None:
             return describe_change(old, note.content)
     return None

@@ -2,6 +2,8 @@
 
 import difflib
 
+from vaultcollab.notes.entries import without_new_entries
+
 _MAX_COMPARED = 3000  # lines; difflib is quadratic
 _CONTEXT = 2
 
@@ -14,11 +16,18 @@ def _trim(old: list[str], new: list[str]) -> tuple[int, int]:
     return start, end
 
 
-def added_lines(old_text: str, new_text: str) -> list[str]:
+def added_by_hand(old_text: str, new_text: str) -> str:
+    """The lines that the new text has gained, apart from new entries and what is under them."""
+    if new_text.startswith(old_text) and new_text[len(old_text) :][:1] == "\n":
+        old_text, new_text = "", new_text[len(old_text) :]  # an append, however long the note
     old, new = old_text.split("\n"), new_text.split("\n")
+    start, _ = _trim(old, new)
+    old, new = old[start:], without_new_entries(new[start:], set(old))
     start, end = _trim(old, new)
     known = set(old[start : len(old) - end])
-    return [line for line in new[start : len(new) - end] if line not in known or not line]
+    return "\n".join(line for line in new[start : len(new) - end] if line not in known or not line).strip(
+        "\n"
+    )
 
 
 def describe_change(old_text: str, new_text: str) -> str | None:

@@ -1,22 +1,31 @@
 """Which lines are code. A line rule, not a parser, because the fingerprint depends on it."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 _OPENING = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}+(?!.*`)|~{3,})")
 
 
-def mark_code(lines: list[str]) -> tuple[list[bool], str]:
-    """For each line whether it is fenced, and the fence that is still open at the end."""
-    fenced = []
-    fence = ""
-    for line in lines:
-        if fence:
-            fenced.append(True)
-            bare = line.strip()
-            if bare.startswith(fence) and not bare.strip(fence[0]):
-                fence = ""
-        else:
-            if ("```" in line or "~~~" in line) and (match := _OPENING.match(line)):
-                fence = match[1]
-            fenced.append(bool(fence))
-    return fenced, fence
+class Code(NamedTuple):
+    lines: set[int]  # the numbers of the fenced lines, the fences included
+    open_fence: str  # the one that is still open at the end, if any
+
+
+def find_code(lines: Sequence[str]) -> Code:
+    fenced: set[int] = set()
+    fence, opened_at = "", 0
+    for number in [number for number, line in enumerate(lines) if "```" in line or "~~~" in line]:
+        if not fence:
+            if match := _OPENING.match(lines[number]):
+                fence, opened_at = match[1], number
+        elif (bare := lines[number].strip()).startswith(fence) and not bare.strip(fence[0]):
+            fenced.update(range(opened_at, number + 1))
+            fence = ""
+    if fence:
+        fenced.update(range(opened_at, len(lines)))
+    return Code(fenced, fence)
+
+
+def outside_code(lines: Sequence[str], code: Code) -> Sequence[str]:
+    return [line for number, line in enumerate(lines) if number not in code.lines] if code.lines else lines

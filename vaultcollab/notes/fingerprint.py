@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from typing import NamedTuple
 
-from vaultcollab.notes.entry import MARKER, RENEWED, parse_entry
-from vaultcollab.notes.fences import mark_code
+from vaultcollab.notes.entry import MARKER, is_renewal
+from vaultcollab.notes.fences import find_code
 from vaultcollab.notes.header import Header
 from vaultcollab.notes.receipt import Receipt, parse_receipt
 
@@ -20,28 +21,34 @@ TIMESTAMP_KEYS = frozenset(
 )
 
 
-def separate_receipts(body: str) -> tuple[list[str], list[Receipt]]:
-    """The body's lines without receipts, their separators and lease renewals; and the receipts."""
-    lines = body.split("\n")
+class Body(NamedTuple):
+    lines: list[str]  # as the fingerprint sees them: without receipts, their separators and renewals
+    receipts: list[Receipt]
+    renewals: list[str]
+
+
+def reduce_body(text: str) -> Body:
+    lines = list(map(str.rstrip, text.split("\n")))
+    code = find_code(lines).lines
     kept: list[str] = []
+    renewals = []
     found: list[tuple[Receipt, int]] = []
-    for line, fenced in zip(lines, mark_code(lines)[0], strict=True):
-        if not fenced and (receipt := parse_receipt(line)):
+    for number, line in enumerate(lines):
+        if ("@" in line or "＠" in line) and number not in code and (receipt := parse_receipt(line)):
             _drop_separators(kept)
             found.append((receipt, len(kept)))
-        elif not is_renewal(line) and (kept or line.strip()):
-            kept.append(line.rstrip())
+        elif MARKER in line and is_renewal(line):
+            renewals.append(line)
+        elif kept or line:
+            kept.append(line)
     _drop_separators(kept)
-    return kept, [receipt._replace(closing=position >= len(kept)) for receipt, position in found]
+    receipts = [receipt._replace(closing=True) if at >= len(kept) else receipt for receipt, at in found]
+    return Body(kept, receipts, renewals)
 
 
 def _drop_separators(lines: list[str]) -> None:
     while lines and lines[-1] in ("", "---"):
         lines.pop()
-
-
-def is_renewal(line: str) -> bool:
-    return MARKER in line and (entry := parse_entry(line)) is not None and entry.kind == RENEWED
 
 
 def content_hash(header: Header, lines: list[str]) -> str:

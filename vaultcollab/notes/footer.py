@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from vaultcollab.notes.header import opens_header
+from vaultcollab.notes.header import Header, opens_header
 from vaultcollab.notes.markup import ends_inside_something
-from vaultcollab.notes.names import fold
+from vaultcollab.notes.names import comparable
 from vaultcollab.notes.note import Note, parse_note
 from vaultcollab.notes.receipt import parse_receipt
 
@@ -17,17 +17,17 @@ class FooterEdit(NamedTuple):
     overwrite: tuple[int, bytes] | None = None  # offset and bytes: better, if other writers are shut out
 
 
-def belongs_to_plugin(note: Note) -> bool:
-    return any(note.header.value(key) is not None for key in _PLUGIN_KEYS)
+def belongs_to_plugin(header: Header) -> bool:
+    return any(header.value(key) is not None for key in _PLUGIN_KEYS)
 
 
 def takes_footer(note: Note) -> bool:
     return not (
-        not note.decoded.encoding.startswith("utf")
+        not note.decoded.certain
         or not (note.lines or note.header.raw)
         or note.header.refused
         or (not note.header.raw and opens_header(note.decoded.text))
-        or belongs_to_plugin(note)
+        or belongs_to_plugin(note.header)
         or ends_inside_something(note)
     )
 
@@ -51,7 +51,7 @@ def plan_footer(note: Note, line: str) -> FooterEdit | None:
     result = parse_note(note.data + appended)
     if result.version != note.version or not result.receipts or result.receipts[-1].line != line:
         return None
-    own = [earlier for earlier in note.receipts if fold(earlier.name) in (fold(receipt.name), "")]
+    own = [earlier for earlier in note.receipts if comparable(earlier.name) in (comparable(receipt.name), "")]
     if own and own[-1].closing and own[-1].version and own[-1].name:
         old, new = note.decoded.encode(own[-1].line), note.decoded.encode(line)
         if len(old) == len(new) and (offset := note.data.rfind(old)) >= 0:

@@ -1,7 +1,7 @@
 """A note's frontmatter, read as forgivingly as people type it."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import yaml
 from frontmatter.default_handlers import YAMLHandler
@@ -21,10 +21,10 @@ _SYNONYMS = {"收件人": "to", "发件人": "from", "标题": "title", "状态"
 
 class Header(NamedTuple):
     raw: str  # the block with its two `---` lines; empty if there is none
-    fields: dict[str, Any]
+    fields: dict[str, object]
     refused: bool = False  # too large, too deep or with aliases: `fields` is empty
 
-    def value(self, key: str) -> Any:
+    def value(self, key: str) -> object:
         for name, value in self.fields.items():
             spelt = name.strip().casefold().replace("-", "_")
             if _SYNONYMS.get(spelt, spelt) == key:
@@ -48,7 +48,7 @@ class Header(NamedTuple):
 NO_HEADER = Header("", {})
 
 
-def _texts(value: Any) -> list[str]:
+def _texts(value: object) -> list[str]:
     if isinstance(value, list):
         return [text for item in value for text in _texts(item)]
     return [] if value is None else [str(value)]
@@ -102,7 +102,7 @@ def _is_too_intricate(block: str) -> bool:
     return False
 
 
-def _read_lines(block: str) -> dict[str, Any]:
+def _read_lines(block: str) -> dict[str, object]:
     """For `to: @Agent B`, `title: Re: x` and `status：done`, which are not YAML. Drops no line."""
     values: dict[str, list[str]] = {}
     listed: set[str] = set()

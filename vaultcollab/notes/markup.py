@@ -5,18 +5,17 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from vaultcollab.notes.encoding import printable
 from vaultcollab.notes.entry import MARKER
-from vaultcollab.notes.fences import mark_code
+from vaultcollab.notes.fences import find_code
 from vaultcollab.notes.note import Note
 from vaultcollab.notes.receipt import parse_receipt
+from vaultcollab.notes.text import TITLE_LENGTH, one_line, printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 MAX_PARSED = 128 * 1024  # characters; the parser does about a megabyte a second
-TITLE_LENGTH = 120
 
 
 @cache
@@ -32,11 +31,6 @@ def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark", {"maxNesting": 100}).disable("inline")
-
-
-def one_line(text: str, limit: int = TITLE_LENGTH) -> str:
-    line = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", printable(text)).split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def title_of(note: Note, mask: Callable[[str], str]) -> str:
@@ -70,7 +64,7 @@ def mentions(note: Note, pattern: re.Pattern[str]) -> list[str]:
     if not pattern.search(note.body):
         return []
     if len(note.body) > MAX_PARSED:
-        return pattern.findall(re.sub(r"`[^`\n]*`", " ", note.prose))
+        return pattern.findall(note.without_code)
     spans = (
         child.content
         for token in _parser().parse(note.body)
@@ -82,9 +76,9 @@ def mentions(note: Note, pattern: re.Pattern[str]) -> list[str]:
 
 def ends_inside_something(note: Note) -> bool:
     """Whether an addition would land inside a fence, a comment or a formula."""
-    if mark_code(note.lines)[1]:
+    if note.code.open_fence:
         return True
-    prose = re.sub(r"`[^`\n]*`", "", note.prose)
+    prose = note.without_code
     if prose.count("%%") % 2 or prose.count("$$") % 2 or prose.rfind("<!--") > prose.rfind("-->"):
         return True
     if len(note.body) > MAX_PARSED or not re.search(r"```|~~~|<[?!a-zA-Z]", note.body):
@@ -98,7 +92,7 @@ def inert(text: str) -> str:
         printable(text).replace("\ufeff", "").replace("\0", "").replace(MARKER, "&lt;!-- vc1 ").splitlines()
     )
     lines = [f"> {line}" if parse_receipt(line) else line for line in lines]
-    fence = mark_code(lines)[1]
+    fence = find_code(lines).open_fence
     return "\n".join([*lines, fence] if fence else lines).strip("\n")
 
 

@@ -9,30 +9,31 @@ _USER_ALIASES = frozenset({USER, "用户"})
 _EVERYONE = frozenset({"all", "everyone", "*", "所有人", "全体", "大家"})
 
 
-def fold(name: str) -> str:
+def comparable(name: str) -> str:
     """The form in which two spellings of one name are equal."""
     return re.sub(r"[\s_\-@\[\]]", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def match_name(name: str, agents: Iterable[str]) -> str | None:
     """The configured spelling of an agent's name, or `USER`."""
-    folded = fold(name)
-    if folded in _USER_ALIASES:
+    wanted = comparable(name)
+    if wanted in _USER_ALIASES:
         return USER
-    return next((agent for agent in agents if fold(agent) == folded), None)
+    return next((agent for agent in agents if comparable(agent) == wanted), None)
 
 
 def means_everyone(name: str) -> bool:
-    return fold(name) in _EVERYONE
+    return comparable(name) in _EVERYONE
 
 
 def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
-    names = sorted({*map(fold, agents), *_USER_ALIASES}, key=len, reverse=True)
+    names = sorted({*map(comparable, agents), *_USER_ALIASES}, key=len, reverse=True)
     spellings = (
         r"[ \u00a0\u3000_\-]?".join(map(re.escape, name)) + ("(?![a-z0-9])" if name[-1].isascii() else "")
         for name in names
     )
-    return re.compile(rf"(?<![a-z0-9_.])[@＠]({'|'.join(spellings)})", re.IGNORECASE)
+    # The sign comes first, as a search that begins with a look behind is many times slower.
+    return re.compile(rf"[@＠](?i:(?<![a-z0-9_.].)({'|'.join(spellings)}))")
 
 
 def nfc(path: str) -> str:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vaultcollab.notes.encoding import MIXED, Decoded, decode
-from vaultcollab.notes.entry import MARKER, Entry, parse_entries
-from vaultcollab.notes.fences import mark_code
-from vaultcollab.notes.fingerprint import LENGTH, content_hash, is_renewal, separate_receipts
+from vaultcollab.notes.entries import Entries
+from vaultcollab.notes.faults import Fault
+from vaultcollab.notes.fences import Code, find_code, outside_code
+from vaultcollab.notes.fingerprint import LENGTH, content_hash, reduce_body
 from vaultcollab.notes.header import Header, split_header
 from vaultcollab.notes.receipt import Receipt
 
@@ -19,6 +20,7 @@ class Note:
     header: Header
     lines: list[str]  # the body as the fingerprint sees it
     receipts: list[Receipt]
+    renewals: list[str]
     content_hash: str
 
     @property
@@ -35,28 +37,31 @@ class Note:
         return f"{self.header.raw}\n{self.body}" if self.header.raw else self.body
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        text = self.decoded.text
-        if MARKER not in text:
-            return []
-        renewals = filter(is_renewal, text.split("\n"))  # which are not among the lines
-        return parse_entries(self.lines) + parse_entries(list(renewals))
+    def entries(self) -> Entries:
+        return Entries(self.lines, self.renewals)
+
+    @cached_property
+    def code(self) -> Code:
+        return find_code(self.lines)
 
     @cached_property
     def prose(self) -> str:
         """The body outside fenced code."""
-        fenced, _ = mark_code(self.lines)
-        return "\n".join(line for line, code in zip(self.lines, fenced, strict=True) if not code)
+        return "\n".join(outside_code(self.lines, self.code)) if self.code.lines else self.body
+
+    @cached_property
+    def without_code(self) -> str:
+        """Nor inline code, by a rule that is quicker and rougher than the parser."""
+        return re.sub(r"`[^`\n]*`", " ", self.prose)
 
     @property
-    def faults(self) -> list[str]:
-        """Problem codes."""
+    def faults(self) -> list[Fault]:
         checks = {
-            "encoding": self.decoded.encoding == MIXED,
-            "header": self.header.refused,
-            "conflict": "<<<<<<< " in self.decoded.text and self._has_merge_markers(),
+            Fault.ENCODING: self.decoded.encoding == MIXED,
+            Fault.HEADER: self.header.refused,
+            Fault.CONFLICT: "<<<<<<< " in self.decoded.text and self._has_merge_markers(),
         }
-        return [code for code, found in checks.items() if found]
+        return [fault for fault, found in checks.items() if found]
 
     def _has_merge_markers(self) -> bool:
         text = f"{self.header.raw}\n{self.prose}"
@@ -66,5 +71,5 @@ class Note:
 def parse_note(data: bytes) -> Note:
     decoded = decode(data)
     header, body = split_header(decoded.text)
-    lines, receipts = separate_receipts(body)
-    return Note(data, decoded, header, lines, receipts, content_hash(header, lines))
+    lines, receipts, renewals = reduce_body(body)
+    return Note(data, decoded, header, lines, receipts, renewals, content_hash(header, lines))

@@ -1,8 +1,9 @@
 """One receipt line: `✅ Agent A read @2026-07-13 14:05 <!-- 1:3f9a1c2e -->`."""
 
 import re
-import time
 from typing import NamedTuple
+
+from vaultcollab.notes.times import local_time
 
 FORMAT = "1"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
@@ -14,6 +15,7 @@ _LINE = re.compile(
     r"(?:<!--\s*(?P<format>\d+):(?P<version>[0-9a-f]{8,64})\s*-->)?",
     re.IGNORECASE,
 )
+_NUMBER = re.compile(r"\d+")
 _LONGEST = 240
 
 
@@ -26,12 +28,10 @@ class Receipt(NamedTuple):
 
 
 def parse_receipt(line: str) -> Receipt | None:
-    if "@" not in line and "＠" not in line:
-        return None
     line = line.rstrip()
     if len(line) > _LONGEST or not (match := _LINE.fullmatch(line)):
         return None
-    numbers = "-".join(str(int(number)) for number in re.findall(r"\d+", match["time"]))
+    numbers = "-".join(map(str, map(int, _NUMBER.findall(match["time"]))))
     version = (match["version"] or "").lower()
     if version and match["format"] != FORMAT:
         version = f"{match['format']}:{version}"  # a later format: a receipt, but for no version of ours
@@ -41,7 +41,3 @@ def parse_receipt(line: str) -> Receipt | None:
 def receipt_line(agent: str, version: str, now: float, language: str) -> str:
     verb = "已读" if language == "zh" else " read"
     return f"✅ {agent}{verb} @{local_time(now)} <!-- {FORMAT}:{version} -->"
-
-
-def local_time(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))

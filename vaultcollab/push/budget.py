@@ -1,45 +1,62 @@
 """When a channel may send, and what. Pure."""
 
 from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from vaultcollab.config.model import Channel
+from vaultcollab.connectors.base import DAY, Limits, Rate
 from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import ChangeKind, FileChange
 from vaultcollab.journal.outbox import Attempt
-from vaultcollab.push.services import DAY, Rate, Service
 
 
-class Plan(NamedTuple):
+class Hold(Enum):
+    """Why a channel does not send now."""
+
+    NONE = auto()
+    COOLDOWN = auto()
+    QUIET_HOURS = auto()
+    RATE = auto()
+    QUOTA = auto()
+    BACKOFF = auto()
+
+
+class NextSend(NamedTuple):
     at: float
-    reason: str  # `due`, `cooldown`, `quiet_hours`, `rate` or `quota`
+    hold: Hold
     events: Sequence[EventRow] = ()
 
 
-def plan(
+def next_send(
     pending: Sequence[EventRow],
     channel: Channel,
-    service: Service,
+    limits: Limits,
     attempts: Sequence[Attempt],
     last_pushed: Mapping[str, float],
     now: float,
     seconds_into_day: float,
-) -> Plan:
+) -> NextSend:
     """All that is ready goes in one message, so waiting never loses a change: it gathers them."""
     # An edit must not be told after the move or deletion that followed it.
-    ended = {event.detail["origin"] for event in pending if event.kind in ("moved", "deleted")}
+    changes = (event.what for event in pending if isinstance(event.what, FileChange))
+    ended = {change.origin for change in changes if change.kind in (ChangeKind.MOVED, ChangeKind.DELETED)}
     cooled = {path: at + channel.cooldown for path, at in last_pushed.items() if path not in ended}
-    ready_at = [cooled.get(event.path, now) if event.kind == "edited" else now for event in pending]
+    ready_at = [
+        cooled.get(event.path, now) if event.change is ChangeKind.EDITED else now for event in pending
+    ]
     ready = [event for event, at in zip(pending, ready_at, strict=True) if at <= now]
     if not ready:
-        return Plan(min(ready_at), "cooldown")
+        return NextSend(min(ready_at), Hold.COOLDOWN)
+    urgent = any(event.urgent for event in ready)
     holds = (
-        Plan(now + _quiet_for(channel.quiet_hours, seconds_into_day), "quiet_hours"),
-        Plan(_rate_allows(service.rates, attempts), "rate"),
-        Plan(_quota_allows(service.per_day, attempts, now, any(event.urgent for event in ready)), "quota"),
+        NextSend(now + _quiet_for(channel.quiet_hours, seconds_into_day), Hold.QUIET_HOURS),
+        NextSend(_rate_allows(limits.rates, attempts), Hold.RATE),
+        NextSend(_quota_allows(limits.per_day, attempts, now, urgent), Hold.QUOTA),
     )
-    longest = max(holds)
+    longest = max(holds, key=lambda hold: hold.at)
     if longest.at <= now:
-        return Plan(now, "due", ready)
+        return NextSend(now, Hold.NONE, ready)
     # An urgent edit that is cooling down may be allowed sooner.
     return longest._replace(at=min([longest.at, *(at for at in ready_at if at > now)]))
 

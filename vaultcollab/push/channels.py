@@ -7,15 +7,20 @@ from typing import Any
 
 from vaultcollab.config.edit import edit_config, remove_from_config, spelt_key
 from vaultcollab.config.model import VARIABLE, Channel
+from vaultcollab.connectors.base import Message, Outcome, Result
+from vaultcollab.connectors.services import (
+    apprise_url,
+    connect,
+    limits_of,
+    resolve,
+    service_of,
+    with_overrides,
+)
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.outbox import Attempt
 from vaultcollab.push.courier import Courier, describe
-from vaultcollab.push.health import channel_statuses, save_health
-from vaultcollab.push.message import Message
-from vaultcollab.push.replies import Outcome, Result
-from vaultcollab.push.services import service_of, with_overrides
-from vaultcollab.push.urls import apprise_url, check_traps, resolve
+from vaultcollab.push.health import channel_statuses
 from vaultcollab.words import did_you_mean
 
 _LONGEST_URL = 4096
@@ -58,9 +63,9 @@ def _unset(url: str) -> list[str]:
 
 def _info(channel: Channel, pending: int = 0, last_error: str | None = None) -> ChannelInfo:
     url = apprise_url(VARIABLE.sub(lambda match: os.environ.get(match[1], ""), channel.url))
-    service = with_overrides(service_of(url), channel)
+    limits = with_overrides(limits_of(url), channel)
     return ChannelInfo(
-        channel.name, service.name, service.per_day or None, _unset(channel.url), pending, last_error
+        channel.name, limits.name, limits.per_day or None, _unset(channel.url), pending, last_error
     )
 
 
@@ -76,16 +81,14 @@ def _find(ctx: Context, name: str) -> Channel:
 
 
 def add_channel(ctx: Context, name: str, given: str) -> ChannelInfo:
-    from vaultcollab.push.transport import Sender
-
     if not re.fullmatch(r"\w[\w -]{0,39}(?<! )", name):
         raise UsageError("usage.channel_name")
     if len(given) > _LONGEST_URL:
         raise UsageError("too_large", what="URL", limit=_LONGEST_URL)
     url = apprise_url(given)
-    check_traps(url)
+    service_of(url).check(url)
     if not _unset(url):
-        Sender(resolve(url, os.environ))
+        connect(resolve(url, os.environ))
     for channel in ctx.config.channels.values():
         if channel.name.lower() == name.lower() and channel.url == url:
             return _info(channel)
@@ -106,7 +109,7 @@ def remove_channel(ctx: Context, name: str) -> ChannelInfo:
     info = _info(channel, ctx.journal.outbox.pending_count(channel.name))
     config = remove_from_config(ctx.config.file, "channels", channel.name)
     ctx.journal.outbox.keep_only(config.channels)
-    save_health(ctx, channel.name, None)
+    ctx.journal.outbox.reset_health(channel.name)
     return info
 
 
@@ -126,14 +129,14 @@ def try_channels(ctx: Context, name: str | None) -> ChannelTests:
 
 
 def _try(ctx: Context, channel: Channel) -> ChannelTest:
-    sender = Courier().prepare(ctx, channel)
-    if isinstance(sender, Outcome):
-        outcome = sender
+    connector = Courier().prepare(ctx, channel)
+    if isinstance(connector, Outcome):
+        outcome = connector
     else:
         title, _, body = ctx.say("push.test", channel=channel.name).partition("\n")
-        outcome = sender.send(Message(title, body))
+        outcome = connector.send(Message(title, body))
         counts = outcome.result in (Result.ACCEPTED, Result.UNKNOWN)
         ctx.journal.outbox.add_attempt(channel.name, Attempt(ctx.clock(), counts, False))
-    if accepted := outcome.result == Result.ACCEPTED:
-        save_health(ctx, channel.name, None)  # mended: what waits need not sit out its backoff
-    return ChannelTest(channel.name, accepted, outcome.result, describe(ctx, outcome))
+    if accepted := outcome.result is Result.ACCEPTED:
+        ctx.journal.outbox.reset_health(channel.name)  # mended: what waits need not sit out its backoff
+    return ChannelTest(channel.name, accepted, outcome.result.value, describe(ctx, outcome))

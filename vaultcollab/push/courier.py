@@ -4,72 +4,66 @@ import logging
 import os
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from vaultcollab.config.model import Channel
+from vaultcollab.connectors.base import DAY, Connector, Limits, Message, Outcome, Result
+from vaultcollab.connectors.service import Service
+from vaultcollab.connectors.services import connect, resolve, with_overrides
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.outbox import Attempt
-from vaultcollab.push.budget import Plan, plan
-from vaultcollab.push.health import Health, after_failure, load_health, save_health
-from vaultcollab.push.message import Detail, Message, compose
-from vaultcollab.push.replies import Outcome, Result
-from vaultcollab.push.services import DAY, OTHER, Service, with_overrides
-from vaultcollab.push.urls import resolve
+from vaultcollab.journal.happenings import Push
+from vaultcollab.journal.outbox import Attempt, Detail, Health
+from vaultcollab.push.budget import Hold, NextSend, next_send
+from vaultcollab.push.health import after_failure, health_with
+from vaultcollab.push.message import compose
 
-if TYPE_CHECKING:
-    from vaultcollab.push.transport import Sender
-
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Courier:
     def __init__(self) -> None:
-        self._sender: Sender | None = None  # kept, as some plugins hold an access token
+        self._url = ""
+        self._connector: Connector | None = None  # kept, as some hold an access token
 
-    def deliver(self, ctx: Context, channel: Channel) -> Plan | None:
+    def deliver(self, ctx: Context, channel: Channel) -> NextSend | None:
         """Send at most one message. Returns when to call again and why; None if nothing waits."""
         outbox, now = ctx.journal.outbox, ctx.clock()
         if not outbox.pending_count(channel.name):
             return None
-        sender = self.prepare(ctx, channel)
-        health = load_health(ctx, channel.name, channel.url if isinstance(sender, Outcome) else sender.url)
+        connector = self.prepare(ctx, channel)
+        health = health_with(ctx, channel.name, channel.url if isinstance(connector, Outcome) else self._url)
         if health.failed_at <= now < health.not_before:  # a failure in the future: the clock was set back
-            return Plan(health.not_before, health.result)
-        if isinstance(sender, Outcome):
-            return _record_failure(ctx, channel, OTHER, health, sender)
-        service = with_overrides(sender.service, channel)
-        next_step = _plan(ctx, channel, service)
-        if not next_step.events:
-            return next_step
-        detail = Detail(max(health.detail, Detail.EXCERPTS if channel.excerpts else Detail.TITLES))
-        message = compose(masked(ctx, next_step.events), ctx.config, service, detail)
+            return NextSend(health.not_before, Hold.BACKOFF)
+        if isinstance(connector, Outcome):
+            return _record_failure(ctx, channel, Service.limits, health, connector)
+        limits = with_overrides(connector.limits, channel)
+        due = _next_send(ctx, channel, limits)
+        if not due.events:
+            return due
+        detail = max(health.detail, Detail.EXCERPTS if channel.excerpts else Detail.TITLES)
+        message = compose(masked(ctx, due.events), ctx.config, limits, detail)
         # Counted before it leaves, so that a crash in mid-send cannot overspend.
-        attempt = outbox.add_attempt(
-            channel.name, Attempt(now, True, any(e.urgent for e in next_step.events))
-        )
-        outcome = sender.send(message)
-        if outcome.result == Result.ACCEPTED:
-            _record_success(ctx, channel, next_step.events, message)
-            return Plan(now, "due")
-        self._sender = None
-        if outcome.result != Result.UNKNOWN:
+        attempt = outbox.add_attempt(channel.name, Attempt(now, True, any(e.urgent for e in due.events)))
+        outcome = connector.send(message)
+        if outcome.result is Result.ACCEPTED:
+            _record_success(ctx, channel, due.events, message)
+            return NextSend(now, Hold.NONE)
+        self._connector = None
+        if outcome.result is not Result.UNKNOWN:
             outbox.discount_attempt(attempt)
-        return _record_failure(ctx, channel, service, health, outcome)
+        return _record_failure(ctx, channel, limits, health, outcome)
 
-    def prepare(self, ctx: Context, channel: Channel) -> "Sender | Outcome":
-        """The first call loads apprise, which takes half a second."""
-        from vaultcollab.push.transport import Sender
-
+    def prepare(self, ctx: Context, channel: Channel) -> Connector | Outcome:
+        """The first call loads apprise, which takes a moment."""
         try:
             url = resolve(channel.url, os.environ)
-            if self._sender is None or self._sender.url != url:
-                self._sender = Sender(url)
+            if self._connector is None or self._url != url:
+                self._connector, self._url = connect(url), url
         except UsageError as error:
             error.language = ctx.config.language
             return Outcome(Result.MISCONFIGURED, str(error))
-        return self._sender
+        return self._connector
 
 
 def describe(ctx: Context, outcome: Outcome) -> str:
@@ -77,14 +71,14 @@ def describe(ctx: Context, outcome: Outcome) -> str:
     return f"{meaning}: {outcome.answer}" if outcome.answer else meaning
 
 
-def _plan(ctx: Context, channel: Channel, service: Service) -> Plan:
+def _next_send(ctx: Context, channel: Channel, limits: Limits) -> NextSend:
     outbox, now = ctx.journal.outbox, ctx.clock()
     outbox.rewind(channel.name, now)
     local = time.localtime(now)
-    return plan(
+    return next_send(
         outbox.pending(channel.name),
         channel,
-        service,
+        limits,
         outbox.attempts(channel.name, now - 2 * DAY),
         outbox.last_pushed(channel.name, now - channel.cooldown),
         now,
@@ -101,24 +95,23 @@ def masked(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
 def _record_success(ctx: Context, channel: Channel, events: Sequence[EventRow], message: Message) -> None:
     journal, now = ctx.journal, ctx.clock()
     traces = list(dict.fromkeys(event.trace for event in events))
-    detail = {"channel": channel.name, "changes": len(events), "traces": traces}
+    push = EventRow(now, Push(channel.name, len(events), traces), title=message.title)
     with journal.transaction():
         journal.outbox.mark_sent(channel.name, events, now)
-        save_health(ctx, channel.name, None)
-        trace = traces[0] if len(traces) == 1 else ""
-        journal.events.record(EventRow(now, "push", title=message.title, trace=trace, detail=detail))
-    log.info("%s", ctx.say("cli.watch.pushed", channel=channel.name, title=message.title))
+        journal.outbox.reset_health(channel.name)
+        journal.events.record(push._replace(trace=traces[0] if len(traces) == 1 else ""))
+    logger.info("%s", ctx.say("cli.watch.pushed", channel=channel.name, title=message.title))
 
 
 def _record_failure(
-    ctx: Context, channel: Channel, service: Service, health: Health, outcome: Outcome
-) -> Plan:
-    health = after_failure(health, outcome, channel, service, ctx.clock())
+    ctx: Context, channel: Channel, limits: Limits, health: Health, outcome: Outcome
+) -> NextSend:
+    health = after_failure(health, outcome, channel, limits, ctx.clock())
     health = health._replace(error=describe(ctx, outcome))
     with ctx.journal.transaction():
-        if health.result == Result.MISCONFIGURED and not health.told:
+        if health.result is Result.MISCONFIGURED and not health.told:
             ctx.alert("channel", channel=channel.name, reason=health.error)
             health = health._replace(told=True)
-        save_health(ctx, channel.name, health)
-    log.warning("%s", ctx.say("cli.watch.not_pushed", channel=channel.name, reason=health.error))
-    return Plan(health.not_before, health.result)
+        ctx.journal.outbox.set_health(channel.name, health)
+    logger.warning("%s", ctx.say("cli.watch.not_pushed", channel=channel.name, reason=health.error))
+    return NextSend(health.not_before, Hold.BACKOFF)

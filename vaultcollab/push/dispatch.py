@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from vaultcollab.config.model import Channel
-from vaultcollab.context import Context, new_trace
+from vaultcollab.context import Context
 from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import Alert, Backlog
+from vaultcollab.notes.traces import new_trace
 
 _QUIET_FOR = 0.7  # changes that settle this close together make one message
 _LONGEST_GATHERING = 10
@@ -17,8 +19,8 @@ def gathered_at(first: float, last: float, now: float) -> float:
 
 
 def wants(channel: Channel, event: EventRow) -> bool:
-    if event.kind == "alert":
-        return bool(event.detail.get("channel") != channel.name)
+    if isinstance(event.what, Alert):
+        return event.what.values.get("channel") != channel.name
     return not event.target or event.target in channel.targets
 
 
@@ -38,7 +40,7 @@ def _count_the_oldest(ctx: Context, channel: Channel) -> None:
     """A channel that has been dead for months must not grow the journal without end."""
     journal, now = ctx.journal, ctx.clock()
     oldest = journal.outbox.pending(channel.name)[: -MOST_PENDING // 2]
-    count = sum(event.detail["count"] if event.kind == "backlog" else 1 for event in oldest)
+    count = sum(event.what.changes if isinstance(event.what, Backlog) else 1 for event in oldest)
     journal.outbox.withdraw(channel.name, oldest)
-    backlog = EventRow(now, "backlog", trace=new_trace(), detail={"count": count})
+    backlog = EventRow(now, Backlog(count), trace=new_trace())
     journal.outbox.add(channel.name, journal.events.record(backlog))

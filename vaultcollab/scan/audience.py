@@ -1,41 +1,35 @@
 """Whose inbox a note belongs in. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
+from vaultcollab.config.model import Target
 from vaultcollab.journal.index import Facts, NoteRow
 from vaultcollab.notes.names import USER
 
 
-def audience(row: NoteRow, owner: str, card: Facts | None, agents: Sequence[str]) -> list[str]:
-    """`card` is the card's facts when the note is a task's log."""
+class TaskParties(NamedTuple):
+    """Who has to do with the task that a log belongs to."""
+
+    card: Facts
+    participants: Collection[str]
+
+
+def audience(row: NoteRow, owner: str, task: TaskParties | None, agents: Sequence[str]) -> list[str]:
     facts = row.facts
     if facts.duplicate or facts.blank:
         return []
-    person = [USER] if names_person(facts) else []
-    if row.target == "letters":
+    person = [USER] if USER in facts.to or USER in facts.mentions else []
+    if row.target is Target.LETTERS:
         return [owner, *person]
-    if row.target == "records":
+    if row.target is Target.RECORDS:
         return [agent for agent in agents if agent != owner] + person
-    addressing = card or facts
-    if row.target not in ("queue", "exchange") or addressing.for_everyone:
+    addressing = task.card if task else facts
+    if row.target not in (Target.QUEUE, Target.EXCHANGE) or addressing.for_everyone:
         return [*agents, *person]
     if list(facts.to) == [USER]:
         return person
     named = {*addressing.to, *addressing.mentions, addressing.sender, *facts.mentions}
-    if card:
-        named |= participants(facts)
+    if task:
+        named.update(task.participants)
     return [agent for agent in agents if agent in named] + person
-
-
-def names_person(facts: Facts) -> bool:
-    return USER in facts.to or USER in facts.mentions
-
-
-def participants(log: Facts) -> set[str]:
-    """Whoever has written in a log or has been given a step in it."""
-    names = set()
-    for _, _, by, _, _, data in log.entries:
-        names.add(by)
-        if isinstance(steps := data.get("steps"), list):
-            names.update(str(step.get("assignee")) for step in steps if isinstance(step, dict))
-    return names

@@ -1,32 +1,33 @@
 """From a file's bytes to what the index keeps of it. Pure."""
 
-import re
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from typing import NamedTuple
 
-from vaultcollab.config.model import Config
-from vaultcollab.journal.index import Facts
+from vaultcollab.config.model import Config, Target
+from vaultcollab.journal.index import CardFields, Facts, SeenReceipt
 from vaultcollab.notes import markup
+from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.fingerprint import LENGTH
 from vaultcollab.notes.footer import takes_footer
+from vaultcollab.notes.header import Header
 from vaultcollab.notes.names import match_name, means_everyone, mention_pattern
 from vaultcollab.notes.note import Note, parse_note
+from vaultcollab.notes.traces import as_trace
 from vaultcollab.vault.files import Content
-from vaultcollab.vault.layout import Layout, Place, name_of, original_of
+from vaultcollab.vault.layout import Place, Role, name_of, original_of, role_of
 
-_TRACE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_CARD_KEYS = ("status", "priority", "retry_of", "task", "created")
-_POSTS_KEPT = 200
+_LONGEST_FIELD = 200
 
 
 class Finding(NamedTuple):
     place: Place
-    role: str
+    role: Role
     version: str
     title: str
     facts: Facts
-    problems: list[str]
+    faults: list[Fault]
     note: Note | None = None
     takes_footer: bool = False
     trace: str = ""
@@ -38,69 +39,76 @@ class Finding(NamedTuple):
         return self._replace(title=name_of(path), facts=facts, note=None, trace="", reply_to="")
 
 
-def as_trace(text: str) -> str:
-    return text.lower() if _TRACE.fullmatch(text.lower()) else ""
-
-
 class Examiner:
-    def __init__(self, config: Config, layout: Layout, mask: Callable[[str], str] = str) -> None:
+    def __init__(self, config: Config, mask: Callable[[str], str] = str) -> None:
         self._mask = mask
-        self._agents = config.agents
-        self._layout = layout
+        self._first_agent = config.agents[0]
         self._mention = mention_pattern(config.agents)
+        self._agent_named = lru_cache(partial(match_name, agents=config.agents))
 
     def examine(self, path: str, place: Place, content: Content) -> Finding:
-        role = self._layout.role(path, place.target)
-        problems = ["conflict"] if original_of(path) != path else []
+        role = role_of(path, place.target)
+        faults = [Fault.CONFLICT] if original_of(path) != path else []
         if content.data is None:
-            problems += [] if role == "attachment" else ["too_large"]
-            return Finding(place, "attachment", content.sha256[:LENGTH], name_of(path), Facts(), problems)
+            faults += [] if role is Role.ATTACHMENT else [Fault.TOO_LARGE]
+            return Finding(place, Role.ATTACHMENT, content.sha256[:LENGTH], name_of(path), Facts(), faults)
         note = parse_note(content.data)
-        named = note.header.items("to")
-        to = [match_name(name, self._agents) for name in named]
-        if any(found is None and not means_everyone(name) for name, found in zip(named, to, strict=True)):
-            problems.append("unknown_addressee")
-        mentioned = (match_name(name, self._agents) for name in markup.mentions(note, self._mention))
-        entries = note.entries if role == "log" else note.entries[-_POSTS_KEPT:]
+        to = note.header.items("to")
+        if not all(self._agent_named(name) or means_everyone(name) for name in to):
+            faults.append(Fault.UNKNOWN_ADDRESSEE)
         facts = Facts(
-            for_everyone=not to or None in to,
-            to=tuple(filter(None, to)),
-            mentions=tuple(dict.fromkeys(filter(None, mentioned))),
-            sender=match_name(note.header.text("from"), self._agents) or "",
+            for_everyone=not to or not all(map(self._agent_named, to)),
+            to=tuple(filter(None, map(self._agent_named, to))),
+            mentions=self._agents_among(markup.mentions(note, self._mention)),
+            sender=self._agent_named(note.header.text("from")) or "",
             receipts=self._receipts(note, place),
-            blank=role == "log" and all(not line or line.startswith("# ") for line in note.lines),
-            card=_card(note) if role == "card" else None,
-            entries=tuple((e.id, e.kind, e.by, e.at, e.machine, e.data) for e in entries),
+            blank=role is Role.LOG and all(not line or line.startswith("# ") for line in note.lines),
+            card=_card_fields(note.header) if role is Role.CARD else CardFields(),
         )
-        single = place.target in ("board", "letters")
+        known_by_name = place.target in (Target.BOARD, Target.LETTERS)
+        last_entry = note.entries.last()
         return Finding(
             place,
             role,
             note.version,
-            name_of(path) if single else markup.title_of(note, self._mask) or name_of(path),
+            name_of(path) if known_by_name else markup.title_of(note, self._mask) or name_of(path),
             facts,
-            problems + note.faults,
+            faults + note.faults,
             note,
-            takes_footer=role != "log" and takes_footer(note),
-            trace=as_trace(entries[-1].string("trace") if entries else "")
+            takes_footer=role is not Role.LOG and takes_footer(note),
+            trace=as_trace(last_entry.data.trace if last_entry else "")
             or as_trace(note.header.text("trace")),
             reply_to="".join(note.header.items("reply_to")[:1]),
         )
 
-    def _receipts(self, note: Note, place: Place) -> tuple[list[Any], ...]:
+    def _agents_among(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, map(self._agent_named, names))))
+
+    def _receipts(self, note: Note, place: Place) -> tuple[SeenReceipt, ...]:
         """The closing footer, and each agent's last receipt wherever it stands."""
-        nameless = place.owner if place.target == "letters" else self._agents[0]
+        nameless = place.owner if place.target is Target.LETTERS else self._first_agent
         seen = Counter[tuple[str, str, str]]()
-        kept: dict[object, list[Any]] = {}
+        kept: dict[object, SeenReceipt] = {}
         for receipt in note.receipts:
-            if agent := match_name(receipt.name, self._agents) if receipt.name else nameless:
+            if agent := self._agent_named(receipt.name) if receipt.name else nameless:
                 identity = (agent, receipt.time, receipt.version)
                 seen[identity] += 1
                 kept.pop(agent, None)
-                kept[identity if receipt.closing else agent] = [*identity, receipt.closing, seen[identity]]
+                kept[identity if receipt.closing else agent] = SeenReceipt(
+                    *identity, receipt.closing, seen[identity]
+                )
         return tuple(kept.values())
 
 
-def _card(note: Note) -> dict[str, Any]:
-    card: dict[str, Any] = {key: value[:200] for key in _CARD_KEYS if (value := note.header.text(key))}
-    return {**card, "after": note.header.items("after", split_listed=False)}
+def _card_fields(header: Header) -> CardFields:
+    def text(key: str) -> str:
+        return header.text(key)[:_LONGEST_FIELD]
+
+    return CardFields(
+        status=text("status"),
+        priority=text("priority"),
+        retry_of=text("retry_of"),
+        task=text("task"),
+        created=text("created"),
+        after=tuple(header.items("after", split_listed=False)),
+    )

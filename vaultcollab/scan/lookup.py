@@ -31,10 +31,9 @@ def find_paths(ctx: Context, name: str) -> list[str]:
     spellings = [wanted, wanted.removeprefix(ctx.config.space + "/")]
     spellings += [f"{spelling}{end}" for end in (".md", f"/{CARD_FILE}") for spelling in spellings]
     for spelling in (key_of(name), *spellings):
-        if ctx.journal.index.get(spelling):
+        if ctx.journal.index.has(spelling):
             return [spelling]
-    endings = tuple(f"/{spelling.casefold()}" for spelling in spellings)
-    return sorted(path for path in ctx.journal.index.stamps() if f"/{path.casefold()}".endswith(endings))
+    return sorted({path for spelling in set(spellings) for path in ctx.journal.index.ending_in(spelling)})
 
 
 def find_note(ctx: Context, name: str) -> NoteRow:
@@ -47,7 +46,7 @@ def find_note(ctx: Context, name: str) -> NoteRow:
         return row
     wanted = _as_path(ctx, name)
     confined(ctx.config.vault, ctx.root / wanted)
-    if any(problem.path == wanted for problem in ctx.journal.problems.all()):
+    if ctx.journal.problems.at(wanted):
         raise VaultcollabError("unreadable", note=wanted)
     names = [name_of(path) for path in ctx.journal.index.stamps()]
     raise UsageError("not_found", name=name, nearest=did_you_mean(name_of(wanted), names))

@@ -1,98 +1,183 @@
 """One scan."""
 
+import json
+import os
 from collections.abc import Callable, Collection
+from enum import IntEnum
 from typing import NamedTuple
 
+from vaultcollab import signals
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.database import DamagedJournalError
-from vaultcollab.vault.listing import Snapshot
+from vaultcollab.notes.faults import Fault
+from vaultcollab.scan.large import hash_large_files, is_large
+from vaultcollab.vault.files import hash_of
+from vaultcollab.vault.listing import Snapshot, key_of
 
 Progress = Callable[[int, int], None]
 RETURN_GRACE = 60  # a vault comes back file by file; what is not yet there is not deleted
 _VANISHING = 10  # seconds within which deletions count as "all at once"
-_OBSTACLES = ("symlink", "unreadable")
+_FEW = 10  # deletions, past which only a full look can tell them from a vault that is vanishing
+_OBSTACLES = (Fault.SYMLINK, Fault.UNREADABLE)
+
+
+class Trust(IntEnum):
+    """What a scan takes from the index without looking."""
+
+    NOTHING = 0  # every file is parsed
+    HASHES = 1  # every file but a large one is hashed, which finds an edit that kept its stamp
+    STAMPS = 2
 
 
 class Scan(NamedTuple):
-    notes: int
+    notes: int  # that it looked at
     changed: list[str]  # paths whose bytes differ from the last scan's
+
+
+class _Differences(NamedTuple):
+    snapshot: Snapshot
+    stale: list[str]
+    gone: list[str]
 
 
 def refresh(
     ctx: Context,
     only: Collection[str] | None = None,
     *,
-    afresh: bool = False,
+    trust: Trust = Trust.STAMPS,
+    large_too: bool = False,
     progress: Progress | None = None,
 ) -> Scan:
-    """Bring the journal up to date. `only` is a hint; `afresh` trusts no stamp."""
+    """Bring the journal up to date. `only` is a hint: the files and folders that may have changed.
+
+    While a watcher runs, large files are left to it, unless `large_too` is set.
+    """
     ctx.journal.database.follow_file()
     try:
-        return _scan(ctx, only, afresh, progress)
+        return _scan(ctx, only, trust, large_too, progress)
     except DamagedJournalError:
-        return _scan(ctx, None, afresh, progress)
+        return _scan(ctx, None, trust, large_too, progress)
 
 
 def compare(known: dict[str, str], found: dict[str, str]) -> tuple[list[str], list[str]]:
-    """The paths to read again, and those that are gone."""
+    """The paths to read again, and those that are gone. Pure."""
     if known == found:
         return [], []
     return [path for path, stamp in found.items() if known.get(path) != stamp], [*known.keys() - found.keys()]
 
 
-def _scan(ctx: Context, only: Collection[str] | None, afresh: bool, progress: Progress | None) -> Scan:
+def _scan(
+    ctx: Context, only: Collection[str] | None, trust: Trust, large_too: bool, progress: Progress | None
+) -> Scan:
+    standing = ctx.journal.standing.get()
+    reshaped = _follow_shape(ctx, standing.shape)
+    hinted = only is not None and standing.scanned and not (reshaped or standing.missing)
+    snapshot, stale, gone = (hinted and _look_at(ctx, only or ())) or _look_everywhere(ctx, trust)
+
+    afresh = trust is Trust.NOTHING
+    large = {path for path in stale if is_large(snapshot.stamps[path])}
+    now_too = large_too or afresh or not signals.is_beating(str(ctx.state))
+    hashes = hash_large_files(ctx, snapshot, large, gone, now_too=now_too, afresh=afresh)
+    stale = [path for path in stale if path not in large or path in hashes]
+
+    ledgers = {path: row.stamp for path, row in ctx.journal.ledgers.all().items()}
+    if not (stale or gone or ledgers != snapshot.ledgers or trust < Trust.STAMPS or not standing.scanned):
+        return Scan(len(snapshot.stamps), [])
+
+    from vaultcollab.scan.files import FileReader  # the parsers load only when there is work
+    from vaultcollab.scan.update import Update
+
+    update = Update(ctx, snapshot)
+    update.absorb_ledgers(whole=afresh, trust_stamps=trust is Trust.STAMPS)
+    update.record({*stale, *update.bury(gone)}, FileReader(ctx, snapshot, hashes, reparse=afresh), progress)
+    return Scan(len(snapshot.stamps), update.finish())
+
+
+def _follow_shape(ctx: Context, indexed_for: str) -> bool:
+    """With other agents or targets, every note and ledger means something else. True if so."""
     journal, config = ctx.journal, ctx.config
-    shape = [config.language, list(config.agents), dict(config.targets)]
-    reshaped = journal.get("shape") != shape
-    missing = journal.get("missing")
-    snapshot = Snapshot(config.vault, ctx.root, ctx.layout)
-    if only is not None and not (reshaped or missing) and snapshot.take(only):
-        snapshot.take_ledgers()
-        stale, gone = list(snapshot.stamps), list[str]()
-    else:
-        snapshot = Snapshot(config.vault, ctx.root, ctx.layout)
-        # The index is read first, so that a note that another process adds meanwhile is not "gone".
-        known = journal.index.stamps()
-        snapshot.take_all()
-        _guard(ctx, snapshot, len(known), missing)
-        stale, gone = compare(dict.fromkeys(known, "") if afresh or reshaped else known, snapshot.stamps)
-        gone = [path for path in gone if not snapshot.hides(path)]
-        _note_obstacles(ctx, snapshot)
-
-    changed = []
-    if stale or gone or reshaped or snapshot.ledgers != journal.get("ledgers", {}):
-        from vaultcollab.scan.update import Update  # the parsers load only when there is work
-
-        changed = Update(ctx, snapshot, reparse=afresh or reshaped).run(stale, gone, progress)
-        if reshaped:
-            journal.set("shape", shape)
-    return Scan(len(snapshot.stamps), changed)
+    if (shape := json.dumps([config.language, config.agents, config.targets])) == indexed_for:
+        return False
+    with journal.transaction():
+        journal.index.mark_all_outdated()
+        journal.ledgers.forget(journal.ledgers.all())
+        journal.standing.set_shape(shape)
+    return True
 
 
-def _guard(ctx: Context, snapshot: Snapshot, known: int, missing: bool) -> None:
+def _look_at(ctx: Context, spellings: Collection[str]) -> _Differences | None:
+    """None if only a full look can tell what happened."""
+    index, snapshot = ctx.journal.index, Snapshot(ctx.config.vault, ctx.root, ctx.layout)
+    known: dict[str, str] = {}
+    for spelling in spellings:
+        known |= index.stamps_at(key_of(spelling))
+    if not snapshot.take(spellings):
+        return None
+    named = {path: "" for path in map(key_of, spellings) if path in known}  # an event outranks a stamp
+    stale, gone = compare(known | named, snapshot.stamps)
+    if gone:
+        lately = len(gone) + index.count_gone_since(ctx.clock() - _VANISHING)
+        spelt_otherwise = any(row.spelling != row.path for row in filter(None, map(index.get, gone[:_FEW])))
+        if lately > _FEW or spelt_otherwise or not index.has_more_than(_FEW):
+            return None
+    return _Differences(snapshot, stale, gone)
+
+
+def _look_everywhere(ctx: Context, trust: Trust) -> _Differences:
+    journal, snapshot = ctx.journal, Snapshot(ctx.config.vault, ctx.root, ctx.layout)
+    # The index is read first, so that a note that another process adds meanwhile is not "gone".
+    known = journal.index.stamps()
+    snapshot.take_all()
+    _guard(ctx, snapshot, len(known))
+    if trust is Trust.NOTHING:
+        known = dict.fromkeys(known, "")
+    elif trust is Trust.HASHES:
+        known |= dict.fromkeys(_with_other_bytes(ctx, snapshot, known), "")
+    stale, gone = compare(known, snapshot.stamps)
+    _note_obstacles(ctx, snapshot)
+    for path in journal.large_files.all().keys() - set(stale):
+        journal.large_files.remove(path)
+    return _Differences(snapshot, stale, [path for path in gone if not snapshot.hides(path)])
+
+
+def _with_other_bytes(ctx: Context, snapshot: Snapshot, known: dict[str, str]) -> list[str]:
+    """Among the files whose stamps are unchanged."""
+    differing, root = [], os.path.join(ctx.root, "")
+    for path, sha256 in ctx.journal.index.hashes().items():
+        if (stamp := snapshot.stamps.get(path)) and stamp == known.get(path) and not is_large(stamp):
+            try:
+                found = hash_of(root + snapshot.spellings.get(path, path))
+            except OSError:
+                found = None  # reading it properly will name the cause
+            if found != sha256:
+                differing.append(path)
+    return differing
+
+
+def _guard(ctx: Context, snapshot: Snapshot, known: int) -> None:
     """An unmounted drive looks like a thousand deletions. Report it once, and record none."""
     journal, now = ctx.journal, ctx.clock()
+    was_missing = journal.standing.get().missing
     emptied = known > 0 and not snapshot.stamps and not snapshot.obstacles
-    if emptied and not missing:
+    if emptied and not was_missing:
         emptied = known + journal.index.count_gone_since(now - _VANISHING) > 1
-    absent = emptied or not ctx.root.is_dir()
-    if absent != bool(missing):
+    missing = emptied or not ctx.root.is_dir()
+    if missing != was_missing:
         with journal.transaction():
-            if absent != bool(journal.get("missing")):
-                journal.set("missing", absent)
-                journal.set("returned_at", None if absent else now)
-                ctx.alert("vault_missing" if absent else "vault_back", folder=str(ctx.root))
-    if absent:
+            if missing != journal.standing.get().missing:
+                journal.standing.set_missing(missing, now)
+                ctx.alert("vault_missing" if missing else "vault_back", folder=str(ctx.root))
+    if missing:
         raise VaultcollabError("vault_missing", folder=ctx.root)
 
 
 def _note_obstacles(ctx: Context, snapshot: Snapshot) -> None:
     problems = ctx.journal.problems
-    recorded = {(problem.path, problem.code) for problem in problems.all() if problem.code in _OBSTACLES}
-    for path, code in snapshot.obstacles.items() - recorded:
-        problems.add(path, code, ctx.clock())
-    for path, code in recorded - snapshot.obstacles.items():
+    recorded = {(problem.path, problem.fault) for problem in problems.all() if problem.fault in _OBSTACLES}
+    for path, fault in snapshot.obstacles.items() - recorded:
+        problems.add(path, fault, ctx.clock())
+    for path, fault in recorded - snapshot.obstacles.items():
         row = ctx.journal.index.get(path)
         if path not in snapshot.stamps or (row and not row.doubtful):  # else reading it will tell
-            problems.remove(path, code)
+            problems.remove(path, fault)

@@ -1,1 +1,1 @@
-"""Setting a space up, and finding out what is wrong with one."""
+"""Setting a space up."""

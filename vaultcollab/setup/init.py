@@ -14,7 +14,7 @@ from vaultcollab import locations
 from vaultcollab.config import model
 from vaultcollab.config.edit import edit_config, save_config, spelt_key
 from vaultcollab.config.load import load_config, parse_config
-from vaultcollab.config.model import Config
+from vaultcollab.config.model import Config, Target
 from vaultcollab.config.values import WrongValueError, check_agents
 from vaultcollab.context import check_places
 from vaultcollab.errors import UsageError
@@ -125,9 +125,9 @@ def _create_missing(config: Config, root: Path) -> list[str]:
             confined(config.vault, root / folder).mkdir(parents=True)
             created.append(f"{folder}/")
     starters = {path: (f"{place.target}.md", place.owner) for path, place in layout.single_notes.items()}
-    if f"{layout.path('rules')}/" in created:
+    if f"{layout.path(Target.RULES)}/" in created:
         name = {"zh": "协作规则.md", "en": "Working Together.md"}[config.language]
-        starters[f"{layout.path('rules')}/{name}"] = ("rules.md", "")
+        starters[f"{layout.path(Target.RULES)}/{name}"] = ("rules.md", "")
     for path, (template, agent) in starters.items():
         status = f"{config.space}/{layout.status_note.removesuffix('.md')}"
         text = Template(locations.template(config.language, f"space/{template}")).substitute(

@@ -30,6 +30,12 @@ _Self = TypeVar("_Self", bound="OpenSpace")
 class OpenSpace:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
+        ctx.journal.database.after_upgrade = self._replace_watcher
+
+    def _replace_watcher(self) -> None:
+        from vaultcollab.startup.process import replace_earlier_release
+
+        replace_earlier_release(self._ctx)
 
     @classmethod
     def open(

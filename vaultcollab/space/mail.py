@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
 from vaultcollab.scan.lookup import find_note
-from vaultcollab.scan.refresh import Progress, refresh
+from vaultcollab.scan.refresh import Progress, Trust, refresh
 from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
@@ -79,11 +79,11 @@ class MailVerbs(OpenSpace):
     def check(self, agent: str | None = None, *, progress: Progress | None = None) -> Check:
         """Read all eight targets afresh, trusting no index."""
         from vaultcollab.mail.check import check_targets
-        from vaultcollab.watch.generated import write_after_command
+        from vaultcollab.reports.generated import write_after_command
 
         ctx = self._ctx
         agents = [ctx.agent(agent)] if agent else list(ctx.config.agents)
-        refresh(ctx, afresh=True, progress=progress)
+        refresh(ctx, trust=Trust.NOTHING, progress=progress)
         write_after_command(ctx, state=True)
         return check_targets(ctx, agents)
 

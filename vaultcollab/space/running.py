@@ -15,13 +15,13 @@ from vaultcollab.scan.refresh import Progress
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
-    from vaultcollab.agents.calls import Resumed
     from vaultcollab.agents.connect import Connection
+    from vaultcollab.agents.reasons import Resumed
     from vaultcollab.push.channels import ChannelInfo, Channels, ChannelTests
+    from vaultcollab.reports.status import Status
+    from vaultcollab.startup.process import WatcherStatus
+    from vaultcollab.startup.service import ServiceChange
     from vaultcollab.watch.once import Watched
-    from vaultcollab.watch.process import WatcherStatus
-    from vaultcollab.watch.service import ServiceChange
-    from vaultcollab.watch.status import Status
 
 
 class RunningVerbs(OpenSpace):
@@ -42,13 +42,13 @@ class RunningVerbs(OpenSpace):
     @verb
     def start(self) -> WatcherStatus:
         """Run the watcher in the background. Harmless if it runs."""
-        from vaultcollab.watch.process import start
+        from vaultcollab.startup.process import start
 
         return start(self._ctx)
 
     @verb
     def stop(self) -> WatcherStatus:
-        from vaultcollab.watch.process import stop
+        from vaultcollab.startup.process import stop
 
         return stop(self._ctx)
 
@@ -57,31 +57,31 @@ class RunningVerbs(OpenSpace):
         config_path: AnyPath | None = None, *, state_dir: AnyPath | None = None
     ) -> WatcherStatus | None:
         """`stop`, for a configuration that no longer opens. None if no watcher was started from it."""
-        from vaultcollab.watch.process import stop_watchers_of
+        from vaultcollab.startup.process import stop_watchers_of
 
         return stop_watchers_of(locations.config_file(config_path), locations.state_root(state_dir))
 
     @verb
     def service_install(self, *, dry_run: bool = False) -> ServiceChange:
-        from vaultcollab.watch.service import install
+        from vaultcollab.startup.service import install
 
         return install(self._ctx, dry_run=dry_run)
 
     @verb
     def service_uninstall(self) -> ServiceChange:
-        from vaultcollab.watch.service import uninstall
+        from vaultcollab.startup.service import uninstall
 
         return uninstall(self._ctx)
 
     @verb
     def status(self) -> Status:
-        from vaultcollab.watch.status import status
+        from vaultcollab.reports.status import status
 
         return status(self._ctx)
 
     @verb
     def doctor(self) -> Status:
-        from vaultcollab.setup.doctor import doctor
+        from vaultcollab.reports.doctor import doctor
 
         return doctor(self._ctx)
 
@@ -135,7 +135,7 @@ class RunningVerbs(OpenSpace):
         if not ctx.writable and moment not in ("start", "prompt"):
             return ""  # nothing can be remembered, so it would repeat itself after every tool
         if moment == "start" and ctx.config.autostart and ctx.writable:
-            from vaultcollab.watch.process import revive
+            from vaultcollab.startup.process import revive
 
             revive(ctx)
         return take_news(self._current(), ctx.agent(agent), conversation)
@@ -143,7 +143,7 @@ class RunningVerbs(OpenSpace):
     @verb
     def resume(self, note: str | None = None) -> Resumed:
         """Wake agents again for that note's thread, or for all."""
-        from vaultcollab.agents.calls import resume
+        from vaultcollab.agents.reasons import resume
 
         ctx = self._current()
         return resume(ctx, find_note(ctx, note) if note else None)

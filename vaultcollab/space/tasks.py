@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from vaultcollab import signals
 from vaultcollab.context import Context
+from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.space.base import AnyPath, Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 class TaskVerbs(OpenSpace):
     def _current_tasks(self) -> Context:
-        from vaultcollab.tasks.log import follow_renames
+        from vaultcollab.tasks.renames import follow_renames
 
         follow_renames(ctx := self._current())
         return ctx
@@ -28,7 +29,7 @@ class TaskVerbs(OpenSpace):
     @contextmanager
     def _changing(self) -> Iterator[Context]:
         """Even a refusal can change a task, as when it finds a review stale."""
-        from vaultcollab.watch.generated import write_after_command
+        from vaultcollab.reports.generated import write_after_command
 
         ctx = self._current_tasks()
         try:
@@ -83,7 +84,7 @@ class TaskVerbs(OpenSpace):
         with self._changing() as ctx:
             return renew(ctx, task, token, None if ttl is None else seconds(ttl, "ttl"))
 
-    def _as_holder(self, task: str, token: str, kind: str, text: str) -> TaskInfo:
+    def _as_holder(self, task: str, token: str, kind: EntryKind, text: str) -> TaskInfo:
         from vaultcollab.tasks.leases import as_holder
 
         with self._changing() as ctx:
@@ -91,15 +92,15 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_release(self, task: str, token: str, text: str = "") -> TaskInfo:
-        return self._as_holder(task, token, "released", text)
+        return self._as_holder(task, token, EntryKind.RELEASED, text)
 
     @verb
     def task_log(self, task: str, token: str, text: str) -> TaskInfo:
-        return self._as_holder(task, token, "logged", text)
+        return self._as_holder(task, token, EntryKind.LOGGED, text)
 
     @verb
     def task_submit(self, task: str, token: str, text: str) -> TaskInfo:
-        return self._as_holder(task, token, "submitted", text)
+        return self._as_holder(task, token, EntryKind.SUBMITTED, text)
 
     @verb
     def task_control(self, task: str, token: str, reply: str) -> Controlled:

@@ -5,22 +5,23 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.mail import compose
-from vaultcollab.mail.ack import ack_in_ledger
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes import markup
-from vaultcollab.notes.entry import utc
+from vaultcollab.notes.entry import EntryData
 from vaultcollab.notes.header import with_header
-from vaultcollab.notes.note import parse_note
-from vaultcollab.scan.stillness import record_own_writes
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.times import utc
 from vaultcollab.tasks import log
-from vaultcollab.tasks.catalog import Task, find_task, parse_priority, retry_id
-from vaultcollab.tasks.state import UNFINISHED
+from vaultcollab.tasks.catalog import Task, find_task, next_retry, parse_priority
 from vaultcollab.tasks.views import TaskInfo, summarise
 from vaultcollab.vault.layout import CARD_FILE, LOG_FILE
-from vaultcollab.vault.writing import create_folder
+from vaultcollab.writer.core import write
+from vaultcollab.writer.edits import NewNote
 
 
 @dataclass(frozen=True)
@@ -36,18 +37,11 @@ def create_card(
     ctx: Context, folder: str, name: str, author: str, fields: dict[str, object], body: str
 ) -> Task:
     """The card and its log appear together, so that nothing is announced before both exist."""
-    text = with_header({"id": name, **fields, "created": utc(ctx.clock())}, body).encode()
-    footer = compose.own_footer(ctx, text, author)
-    files = {CARD_FILE: (text + (footer or b"")).decode(), LOG_FILE: log.blank_log(ctx, str(fields["title"]))}
-    card = f"{folder}/{name}/{CARD_FILE}"
-    with ctx.writing():
-        if not create_folder(ctx.file(f"{folder}/{name}"), files):
-            raise RefusedError("exists", path=f"{folder}/{name}")
-        record_own_writes(
-            ctx, {f"{folder}/{name}/{file}": content.encode() for file, content in files.items()}
-        )
-        if footer is None:
-            ack_in_ledger(ctx, card, author, parse_note(text).version)
+    card, text = (
+        f"{folder}/{name}/{CARD_FILE}",
+        with_header({"id": name, **fields, "created": utc(ctx.clock())}, body),
+    )
+    write(ctx, NewNote(card, text, author, {LOG_FILE: log.blank_log(ctx, str(fields["title"]))}))
     return find_task(ctx, card)
 
 
@@ -71,13 +65,15 @@ def new_task(
     body = markup.inert(compose.checked_text(body, required=False))
     text = log.fill(ctx, "task.md", title=markup.literal(title), body=body)
     fields["trace"] = compose.current_trace()
-    return summarise(ctx, create_card(ctx, ctx.layout.path("queue"), new_id(ctx, "T"), agent, fields, text))
+    return summarise(
+        ctx, create_card(ctx, ctx.layout.path(Target.QUEUE), new_id(ctx, "T"), agent, fields, text)
+    )
 
 
 def _require_submitted_task(task: Task) -> None:
     if task.is_review:
         raise RefusedError("is_review", id=task.id)
-    log.require_status(task, "submitted")
+    log.require_status(task, Status.SUBMITTED)
 
 
 def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
@@ -86,7 +82,7 @@ def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         if task.state.lease and task.state.lease.holder == agent:
             raise RefusedError("own_work", id=task.id)
         return summarise(
-            ctx, log.append(ctx, task, "accepted", agent, compose.checked_text(text, required=False))
+            ctx, log.append(ctx, task, EntryKind.ACCEPTED, agent, compose.checked_text(text, required=False))
         )
 
 
@@ -94,7 +90,7 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     with log.changing(ctx, name) as task:
         log.require_status(task, *UNFINISHED)
         return summarise(
-            ctx, log.append(ctx, task, "cancelled", agent, compose.checked_text(text, required=False))
+            ctx, log.append(ctx, task, EntryKind.CANCELLED, agent, compose.checked_text(text, required=False))
         )
 
 
@@ -103,19 +99,19 @@ def reject(ctx: Context, name: str, agent: str, reason: str) -> Rejection:
     with log.changing(ctx, name) as task:
         _require_submitted_task(task)
         # The card first: should we crash after it, its existence is what marks the task as failed.
-        if retry := retry_id(task):
+        if retry := next_retry(task):
             _open_retry(ctx, task, retry, agent, reason)
-        task = log.append(ctx, task, "rejected", agent, reason, retry=retry or "")
+        task = log.append(ctx, task, EntryKind.REJECTED, agent, reason, EntryData(retry=retry or ""))
     return Rejection(**vars(summarise(ctx, task)), retry=retry)
 
 
 def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -> None:
-    facts = task.card.facts
+    facts, kept = task.card.facts, {"priority": task.fields.priority, "after": list(task.fields.after)}
     fields = {
         "title": task.card.title,
         "from": facts.sender or agent,
         **compose.to_field([] if facts.for_everyone else list(facts.to)),
-        **{key: task.fields[key] for key in ("priority", "after") if task.fields.get(key)},
+        **{key: value for key, value in kept.items() if value},
         "retry_of": task.id,
         "trace": task.trace,
     }
@@ -130,4 +126,4 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
             load_note(ctx, task.card).body.removeprefix(f"# {markup.literal(task.card.title)}")
         ),
     )
-    create_card(ctx, ctx.layout.path("queue"), retry, agent, fields, body)
+    create_card(ctx, ctx.layout.path(Target.QUEUE), retry, agent, fields, body)

@@ -5,16 +5,17 @@ import re
 from typing import NamedTuple
 
 from vaultcollab.errors import UsageError
-from vaultcollab.notes.fences import mark_code
-from vaultcollab.notes.markup import one_line
+from vaultcollab.notes.fences import find_code, outside_code
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.text import one_line
 
-CONTROLS = ("step_done", "replan")
+CONTROLS = (EntryKind.STEP_DONE, EntryKind.REPLAN)
 _SEARCHED = 64 * 1024  # characters, from the end
 _MOST_ATTEMPTS = 500
 
 
 class Control(NamedTuple):
-    control: str
+    control: EntryKind
 
 
 def parse_control(reply: str) -> Control | None:
@@ -23,11 +24,11 @@ def parse_control(reply: str) -> Control | None:
         control = str(envelope["control"]).strip().lower()
         if control not in CONTROLS:
             raise UsageError("control", control=one_line(control, 40))
-        return Control(control)
+        return Control(EntryKind(control))
     lines = reply.splitlines()
-    bare = (line.strip() for line, fenced in zip(lines, mark_code(lines)[0], strict=True) if not fenced)
+    bare = map(str.strip, outside_code(lines, find_code(lines)))
     words = [line.lower() for line in bare if line in ("STEP_DONE", "REPLAN")]
-    return Control(words[-1]) if words else None
+    return Control(EntryKind(words[-1])) if words else None
 
 
 def _last_json_block(text: str) -> object:

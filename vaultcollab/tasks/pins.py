@@ -12,9 +12,9 @@ from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.encoding import printable
 from vaultcollab.notes.names import nfc
 from vaultcollab.notes.note import parse_note
+from vaultcollab.notes.text import printable
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.vault.files import read_content
 from vaultcollab.vault.layout import is_ignored, is_markdown
@@ -114,7 +114,7 @@ def _hash_all(ctx: Context, roots: Sequence[str], review: str) -> tuple[dict[str
     size = 0
     for root in roots:
         top = ctx.config.vault / root.removeprefix(_IN_VAULT) if root.startswith(_IN_VAULT) else Path(root)
-        for file in _walk(ctx, top, review) if top.is_dir() else [top] if top.is_file() else []:
+        for file in _files_at(ctx, top, review):
             if is_secret_file(ctx, file):
                 left_out.append(_label(ctx, file))
                 continue
@@ -125,6 +125,13 @@ def _hash_all(ctx: Context, roots: Sequence[str], review: str) -> tuple[dict[str
     hashes = {label: _hash(ctx, found[label]) for label in sorted(found)}
     # Of a secret file only its presence is pinned: the hash of a short secret can be reversed.
     return hashes | dict.fromkeys(left_out, "not read"), [printable(label) for label in left_out]
+
+
+def _files_at(ctx: Context, top: Path, review: str) -> Iterator[Path]:
+    if top.is_dir():
+        yield from _walk(ctx, top, review)
+    elif top.is_file():
+        yield top
 
 
 def _walk(ctx: Context, folder: Path, review: str) -> Iterator[Path]:

@@ -4,12 +4,16 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.journal.tasks import Status
 from vaultcollab.mail import compose
 from vaultcollab.notes import markup
-from vaultcollab.notes.entry import Entry, checkbox
+from vaultcollab.notes.entry import APPROVED, EntryData
+from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
+from vaultcollab.notes.text import one_line
 from vaultcollab.tasks import log
 from vaultcollab.tasks.cards import create_card, new_id
 from vaultcollab.tasks.catalog import Task, find_task
@@ -17,7 +21,6 @@ from vaultcollab.tasks.leases import holding, without_token
 from vaultcollab.tasks.pins import changes_since_request, pin, read_pins
 from vaultcollab.tasks.views import TaskInfo, summarise
 
-APPROVED = "APPROVED"
 _VERDICTS = {
     APPROVED: APPROVED,
     "CHANGES_REQUESTED": "CHANGES_REQUESTED",
@@ -60,7 +63,7 @@ def request(
     if len(checks) > _MOST_CHECKS:
         raise UsageError("too_large", what="--check", limit=_MOST_CHECKS)
     about = find_task(ctx, task) if task else None
-    named = [markup.one_line(compose.checked_text(check, "--check"), 1000) for check in checks]
+    named = [one_line(compose.checked_text(check, "--check"), 1000) for check in checks]
     pins, left_out = pin(ctx, files, list(dict.fromkeys(named)), name)
     numbered = [f"{n}. {markup.literal(check, 1000)}" for n, check in enumerate(pins.checks, 1)]
     parts = (
@@ -71,7 +74,7 @@ def request(
     text = log.fill(ctx, "review.md", title=markup.literal(title), body=opening, pins=pins.block())
     fields: dict[str, object] = {"title": title, "from": agent, "to": reviewer}
     fields |= {"task": about.id, "trace": about.trace} if about else {"trace": compose.current_trace()}
-    review = create_card(ctx, ctx.layout.path("reviews", reviewer), name, agent, fields, text)
+    review = create_card(ctx, ctx.layout.path(Target.REVIEWS, reviewer), name, agent, fields, text)
     return ReviewRequest(
         **vars(summarise(ctx, review)), files=len(pins.files) - len(left_out), left_out=left_out
     )
@@ -86,9 +89,9 @@ def _match_answers(checks: list[str], answers: Sequence[Answer]) -> dict[str, An
     spellings = {key: check for n, check in enumerate(checks, 1) for key in (check.casefold(), str(n))}
     matched: dict[str, Answer] = {}
     for answer in answers:
-        check = spellings.get(markup.one_line(answer.check, 1000).casefold())
+        check = spellings.get(one_line(answer.check, 1000).casefold())
         if check is None or check in matched:
-            raise UsageError("usage.checkpoint", check=markup.one_line(answer.check), count=len(checks))
+            raise UsageError("usage.checkpoint", check=one_line(answer.check), count=len(checks))
         compose.checked_text(answer.evidence, "EVIDENCE")
         matched[check] = answer
     return matched
@@ -99,7 +102,7 @@ def give_verdict(
 ) -> TaskInfo:
     verdict = _VERDICTS.get(given.strip().upper().replace("-", "_").replace(" ", "_"))
     if verdict is None:
-        raise UsageError("verdict", verdict=markup.one_line(given, 40))
+        raise UsageError("verdict", verdict=one_line(given, 40))
     everything = "\n".join([verdict, text, *(f"{answer.check}: {answer.evidence}" for answer in answers)])
     with holding(ctx, name, token, compose.checked_text(everything)) as (task, lease):
         _require_review(task)
@@ -114,18 +117,20 @@ def give_verdict(
         report = without_token("\n".join([text, *lines]), token)
         if changed := changes_since_request(ctx, task, pins):
             if not task.state.mismatches:
-                log.append(ctx, task, "mismatch", lease.holder, "\n".join(changed), lease=lease.token_hash)
+                log.append(
+                    ctx,
+                    task,
+                    EntryKind.MISMATCH,
+                    lease.holder,
+                    "\n".join(changed),
+                    EntryData(lease=lease.token_hash),
+                )
                 raise RefusedError("changed.files", id=task.id, files=changed)
-            log.append(ctx, task, "stale", lease.holder, "\n".join([*changed, "", verdict, report]))
+            log.append(ctx, task, EntryKind.STALE, lease.holder, "\n".join([*changed, "", verdict, report]))
             raise RefusedError("stale", id=task.id, files=changed)
 
-        def boxes(entry: Entry) -> str:
-            return "".join(
-                checkbox(ctx.say(f"note.box.{box}"), box, entry) + "\n" for box in ("accept", "reject")
-            )
-
-        data = {"lease": lease.token_hash, "verdict": verdict, "pins": pins.digest()}
-        return summarise(ctx, log.append(ctx, task, "verdict", lease.holder, report, below=boxes, **data))
+        data = EntryData(lease=lease.token_hash, verdict=verdict, pins=pins.digest())
+        return summarise(ctx, log.append(ctx, task, EntryKind.VERDICT, lease.holder, report, data))
 
 
 def _answer_line(ctx: Context, number: int, check: str, answer: Answer | None) -> str:
@@ -140,13 +145,12 @@ def sign_off(ctx: Context, name: str, agent: str, reject: bool, text: str) -> Si
         raise RefusedError("person_only")
     with log.changing(ctx, name) as task:
         _require_review(task)
-        if task.status in ("open", "claimed"):
+        if task.status in (Status.OPEN, Status.CLAIMED):
             raise RefusedError("wrong_status.verdict", id=task.id)
-        log.require_status(task, "submitted")
+        log.require_status(task, Status.SUBMITTED)
         changed = [] if reject else changes_since_request(ctx, task, read_pins(ctx, task))
-        task = log.append(
-            ctx, task, "declined" if reject else "signed", USER, compose.checked_text(text, required=False)
-        )
+        kind = EntryKind.DECLINED if reject else EntryKind.SIGNED
+        task = log.append(ctx, task, kind, USER, compose.checked_text(text, required=False))
     return SignOff(**vars(summarise(ctx, task)), changed=changed)
 
 
@@ -154,13 +158,17 @@ def verify(ctx: Context, name: str) -> TaskInfo:
     task = find_task(ctx, name)
     _require_review(task)
     verdict = task.state.verdict
-    if verdict is None or verdict.string("verdict") != APPROVED or task.status not in ("submitted", "done"):
-        given = verdict.string("verdict") if verdict else "–"
+    if (
+        verdict is None
+        or verdict.data.verdict != APPROVED
+        or task.status not in (Status.SUBMITTED, Status.DONE)
+    ):
+        given = verdict.data.verdict if verdict else "–"
         raise RefusedError("not_approved", id=task.id, status=task.status, verdict=given)
     if not task.state.signed:
         raise RefusedError("not_signed", id=task.id)
     pins = read_pins(ctx, task)
-    if pins.digest() != verdict.string("pins"):
+    if pins.digest() != verdict.data.pins:
         raise RefusedError("no_pins", id=task.id)
     if changed := changes_since_request(ctx, task, pins):
         raise RefusedError("stale", id=task.id, files=changed)

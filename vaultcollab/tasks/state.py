@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from vaultcollab.notes.entry import RENEWED, Entry, parse_utc
+from vaultcollab.journal.tasks import UNFINISHED, Status
+from vaultcollab.notes.entry import Entry
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.steps import Step
+from vaultcollab.notes.times import parse_utc
 from vaultcollab.tasks import plan
 
-UNFINISHED = ("open", "claimed", "submitted")
-STATUSES = (*UNFINISHED, "done", "failed", "cancelled", "stale")
-_DECISIONS = {"accepted": "done", "signed": "done", "rejected": "failed", "declined": "failed"}
+_ON_A_TASK = {EntryKind.ACCEPTED: Status.DONE, EntryKind.REJECTED: Status.FAILED}
+_ON_A_REVIEW = {EntryKind.SIGNED: Status.DONE, EntryKind.DECLINED: Status.FAILED}
 
 
 class Lease(NamedTuple):
@@ -19,12 +22,12 @@ class Lease(NamedTuple):
 
 
 class State(NamedTuple):
-    status: str = "open"
+    status: Status = Status.OPEN
     lease: Lease | None = None  # after a submission, the lease under which it was made
     lapsed: tuple[Lease, ...] = ()
     expiries_logged: frozenset[str] = frozenset()
     rivals: tuple[Lease, ...] = ()  # claims made on another machine, which lost
-    steps: tuple[plan.Step, ...] = ()
+    steps: tuple[Step, ...] = ()
     verdict: Entry | None = None
     signed: bool = False
     mismatches: int = 0
@@ -34,7 +37,17 @@ class State(NamedTuple):
     @property
     def held(self) -> Lease | None:
         """The lease, while it is in force."""
-        return self.lease if self.status == "claimed" else None
+        return self.lease if self.status is Status.CLAIMED else None
+
+    @property
+    def last_lapsed(self) -> Lease | None:
+        """The lease that ran out, if the task has been open since."""
+        return self.lapsed[-1] if self.lapsed and self.status is Status.OPEN else None
+
+    @property
+    def unlogged_lapse(self) -> Lease | None:
+        lease = self.last_lapsed
+        return lease if lease and lease.token_hash not in self.expiries_logged else None
 
 
 def fold(entries: Iterable[Entry], now: float) -> State:
@@ -45,69 +58,73 @@ def fold(entries: Iterable[Entry], now: float) -> State:
     for entry in sorted(distinct, key=lambda entry: (not entry.machine, entry.at, entry.id)):
         state = _apply(_expire(state, entry.at), entry)
     if distinct:
-        active_at = max((entry.at for entry in distinct if entry.kind != RENEWED), default=0)
+        active_at = max((entry.at for entry in distinct if entry.kind is not EntryKind.RENEWED), default=0)
         state = state._replace(last_at=max(entry.at for entry in distinct), active_at=active_at)
     return _expire(state, now)
 
 
 def _expire(state: State, now: float) -> State:
     if (lease := state.held) and lease.expires <= now:
-        return state._replace(status="open", lease=None, lapsed=(*state.lapsed, lease))
+        return state._replace(status=Status.OPEN, lease=None, lapsed=(*state.lapsed, lease))
     return state
 
 
 def _apply(state: State, entry: Entry) -> State:
     """An entry that was not possible at its time has no effect."""
-    kind, status = entry.kind, state.status
-    if kind == "claimed":
-        return _claim(state, entry)
-    if kind == "expired":  # it only records what the clock has decided
-        return state._replace(expiries_logged=state.expiries_logged | {entry.string("lease")})
-    if status not in UNFINISHED:
-        return state
-    if kind == "cancelled" or (kind == "stale" and status != "submitted"):
-        return state._replace(status=kind, lease=None)
-    if kind == "planned":
-        return state._replace(steps=plan.from_log(entry.data.get("steps"), state.steps))
-    if status == "submitted":
+    match entry.kind:
+        case EntryKind.LOGGED:
+            return state
+        case EntryKind.CLAIMED:
+            return _claim(state, entry)
+        case EntryKind.EXPIRED:  # it only records what the clock has decided
+            return state._replace(expiries_logged=state.expiries_logged | {entry.data.lease})
+        case _ if state.status not in UNFINISHED:
+            return state
+        case EntryKind.CANCELLED:
+            return state._replace(status=Status.CANCELLED, lease=None)
+        case EntryKind.STALE if state.status is not Status.SUBMITTED:
+            return state._replace(status=Status.STALE, lease=None)
+        case EntryKind.PLANNED if entry.data.steps is not None:
+            return state._replace(steps=plan.replanned(state.steps, entry.data.steps))
+    if state.status is Status.SUBMITTED:
         return _decide(state, entry)
-    if state.lease and state.lease.token_hash == entry.string("lease"):
+    if state.lease and state.lease.token_hash == entry.data.lease:
         return _by_holder(state, state.lease, entry)
     return state
 
 
 def _claim(state: State, entry: Entry) -> State:
-    expires = parse_utc(entry.string("expires"))
-    if expires is None or not entry.string("lease"):
+    expires = parse_utc(entry.data.expires)
+    if expires is None or not entry.data.lease:
         return state
-    lease = Lease(entry.by, entry.string("lease"), expires, max(expires - entry.at, 0.001))
-    if state.status == "open":
-        return state._replace(status="claimed", lease=lease)
+    lease = Lease(entry.by, entry.data.lease, expires, max(expires - entry.at, 0.001))
+    if state.status is Status.OPEN:
+        return state._replace(status=Status.CLAIMED, lease=lease)
     return state._replace(rivals=(*state.rivals, lease)) if state.lease else state
 
 
 def _by_holder(state: State, lease: Lease, entry: Entry) -> State:
     match entry.kind:
-        case "renewed":
-            expires = parse_utc(entry.string("expires")) or lease.expires
+        case EntryKind.RENEWED:
+            expires = parse_utc(entry.data.expires) or lease.expires
             return state._replace(lease=lease._replace(expires=expires))
-        case "released":
-            return state._replace(status="open", lease=None)
-        case "submitted":
-            return state._replace(status="submitted")
-        case "verdict":
-            return state._replace(status="submitted", verdict=entry)
-        case "mismatch":
+        case EntryKind.RELEASED:
+            return state._replace(status=Status.OPEN, lease=None)
+        case EntryKind.SUBMITTED:
+            return state._replace(status=Status.SUBMITTED)
+        case EntryKind.VERDICT:
+            return state._replace(status=Status.SUBMITTED, verdict=entry)
+        case EntryKind.MISMATCH:
             return state._replace(mismatches=state.mismatches + 1)
-        case "step_done":
-            return state._replace(steps=plan.finish(state.steps, entry.string("step")))
+        case EntryKind.STEP_DONE:
+            return state._replace(steps=plan.finish(state.steps, entry.data.step))
     return state
 
 
 def _decide(state: State, entry: Entry) -> State:
-    on_review = entry.kind in ("signed", "declined")
-    if entry.kind not in _DECISIONS or on_review != (state.verdict is not None):
+    decisions = _ON_A_REVIEW if state.verdict else _ON_A_TASK
+    if entry.kind not in decisions:
         return state
     if state.verdict and not entry.machine and not entry.id.startswith(f"{state.verdict.id}-"):
         return state  # the box under a verdict that did not count
-    return state._replace(status=_DECISIONS[entry.kind], signed=entry.kind == "signed")
+    return state._replace(status=decisions[entry.kind], signed=entry.kind is EntryKind.SIGNED)

@@ -1,12 +1,16 @@
 """Planning a task, and acting on the control envelope in its holder's reply."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
+from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.compose import checked_text
+from vaultcollab.notes.entry import EntryData
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.steps import Step
 from vaultcollab.tasks import log, plan
+from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.control import parse_control
 from vaultcollab.tasks.leases import holding, without_token
 from vaultcollab.tasks.views import TaskInfo, summarise
@@ -14,7 +18,7 @@ from vaultcollab.tasks.views import TaskInfo, summarise
 
 @dataclass(frozen=True)
 class Plan(TaskInfo):
-    steps: list[plan.Step]
+    steps: list[Step]
 
 
 @dataclass(frozen=True)
@@ -28,39 +32,42 @@ def plan_task(ctx: Context, name: str, agent: str, patch: object) -> Plan:
     if isinstance(patch, str):
         patch = plan.parse_patch(checked_text(patch, "PATCH"))
     with log.changing(ctx, name) as task:
-        log.require_status(task, "open", "claimed")
+        log.require_status(task, Status.OPEN, Status.CLAIMED)
         steps = plan.apply_patch(task.state.steps, patch, ctx.agent)
         if steps != task.state.steps:
             listed = "\n".join(map(_in_prose, steps))
-            following = ", ".join(plan.next_agents(steps))
-            task = log.append(ctx, task, "planned", agent, listed, steps=plan.to_log(steps), next=following)
+            data = EntryData(steps=steps, next=", ".join(plan.next_agents(steps)))
+            task = log.append(ctx, task, EntryKind.PLANNED, agent, listed, data)
     return Plan(**vars(summarise(ctx, task)), steps=list(task.state.steps))
 
 
-def _in_prose(step: plan.Step) -> str:
+def _in_prose(step: Step) -> str:
     assignee = f" ({step.assignee})" if step.assignee else ""
     after = f" ← {', '.join(step.dependencies)}" if step.dependencies else ""
-    return f"- {'✓ ' * (step.status == 'done')}{step.id}: {step.description}{assignee}{after}"
+    return f"- {'✓ ' * step.is_done}{step.id}: {step.description}{assignee}{after}"
 
 
 def control_task(ctx: Context, name: str, token: str, reply: str) -> Controlled:
     envelope = parse_control(checked_text(reply))
     with holding(ctx, name, token, reply) as (task, lease):
-        data: dict[str, Any] = {"lease": lease.token_hash}
-        if envelope and envelope.control == "step_done":
-            if not (ready := plan.ready_steps(task.state.steps)):
-                raise RefusedError("no_step", id=task.id)
-            # Of steps that are ready side by side, the holder can only have done its own.
-            data["step"] = next(
-                (step for step in ready if step.assignee in (None, lease.holder)), ready[0]
-            ).id
-            data["next"] = ", ".join(plan.next_agents(plan.finish(task.state.steps, data["step"])))
-        kind = envelope.control if envelope else "logged"
-        task = log.append(ctx, task, kind, lease.holder, without_token(reply, token), **data)
+        kind, data = envelope.control if envelope else EntryKind.LOGGED, EntryData(lease=lease.token_hash)
+        if kind is EntryKind.STEP_DONE:
+            step = _holders_step(task, lease.holder).id
+            data = data._replace(
+                step=step, next=", ".join(plan.next_agents(plan.finish(task.state.steps, step)))
+            )
+        task = log.append(ctx, task, kind, lease.holder, without_token(reply, token), data)
     return Controlled(
         **vars(summarise(ctx, task)),
         steps=list(task.state.steps),
-        control=envelope.control if envelope else None,
-        step=data.get("step"),
+        control=kind.value if envelope else None,
+        step=data.step or None,
         next=plan.next_agents(task.state.steps),
     )
+
+
+def _holders_step(task: Task, holder: str) -> Step:
+    """Of steps that are ready side by side, the holder can only have done its own."""
+    if not (ready := plan.ready_steps(task.state.steps)):
+        raise RefusedError("no_step", id=task.id)
+    return next((step for step in ready if step.assignee in (None, holder)), ready[0])

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
+from vaultcollab.journal.tasks import Status, TaskRow
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.entry import utc, without_comments
-from vaultcollab.tasks.catalog import Task, all_tasks, blockers
-from vaultcollab.tasks.plan import Step
-from vaultcollab.tasks.state import STATUSES
+from vaultcollab.notes.entries import without_markers
+from vaultcollab.notes.steps import Step
+from vaultcollab.notes.times import utc
+from vaultcollab.tasks.catalog import Task
+from vaultcollab.tasks.table import blockers, current_tasks, row_of
 from vaultcollab.words import did_you_mean
 
 _LONG_LOG = 80 * 1024
@@ -45,30 +47,34 @@ class TaskDetail(TaskInfo):
 
 
 def summarise(ctx: Context, task: Task) -> TaskInfo:
-    lease, verdict = task.state.lease, task.state.verdict
+    return describe(ctx, row_of(task, ctx.config.agents))
+
+
+def describe(ctx: Context, task: TaskRow) -> TaskInfo:
     return TaskInfo(
         id=task.id,
-        status=task.status,
-        title=task.card.title,
-        path=task.card.path,
+        status=task.status.value,
+        title=task.title,
+        path=task.path,
         kind="review" if task.is_review else "task",
-        sender=task.card.facts.sender or None,
-        to=list(task.card.facts.to),
-        holder=lease.holder if lease else None,
-        expires=utc(held.expires) if (held := task.state.held) else None,
+        sender=task.sender or None,
+        to=list(task.to),
+        holder=task.holder or None,
+        expires=utc(task.expires) if task.expires else None,
         priority=f"P{task.priority}",
-        blocked_by=blockers(ctx, task) if task.status == "open" else [],
-        verdict=verdict.string("verdict") if verdict else None,
+        blocked_by=blockers(ctx, task.after) if task.status is Status.OPEN else [],
+        verdict=task.verdict or None,
         trace=task.trace,
     )
 
 
 def list_tasks(ctx: Context, status: str | None) -> TaskList:
     wanted = status.strip().lower() if status else None
-    if wanted and wanted not in STATUSES:
-        raise UsageError("usage.status", known=", ".join(STATUSES), nearest=did_you_mean(wanted, STATUSES))
-    tasks = sorted(all_tasks(ctx), key=lambda task: STATUSES.index(task.status))
-    return TaskList([summarise(ctx, task) for task in tasks if wanted in (None, task.status)])
+    if wanted and wanted not in tuple(Status):
+        raise UsageError("usage.status", known=", ".join(Status), nearest=did_you_mean(wanted, tuple(Status)))
+    table = current_tasks(ctx)
+    statuses = [Status(wanted)] if wanted else list(Status)
+    return TaskList([describe(ctx, task) for status in statuses for task in table.with_status(status)])
 
 
 def show_task(ctx: Context, task: Task) -> TaskDetail:
@@ -84,7 +90,7 @@ def show_task(ctx: Context, task: Task) -> TaskDetail:
     return TaskDetail(
         **vars(summarise(ctx, task)),
         card=load_note(ctx, task.card).content,
-        log=without_comments("\n".join(notice + lines[omitted:])),
+        log=without_markers("\n".join(notice + lines[omitted:])),
         omitted_lines=omitted,
         steps=list(task.state.steps),
     )

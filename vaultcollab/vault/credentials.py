@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from vaultcollab.config.model import Target
 from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.secrets import mask, secret_values
 from vaultcollab.vault.files import is_inside, read_content, stamp_of
@@ -15,7 +16,7 @@ class Credentials:
     def __init__(self, vault: Path, root: Path, layout: Layout) -> None:
         self._vault = vault
         self._layout = layout
-        self._folder = (root / layout.path("credentials")).parent
+        self._folder = (root / layout.path(Target.CREDENTIALS)).parent
         self._stamps: dict[Path, str | None] = {}
         self._values: frozenset[str] = frozenset()
         self._known = False

@@ -9,6 +9,14 @@ from typing import NamedTuple
 from vaultcollab.errors import UsageError
 
 MAX_NOTE_BYTES = 16 * 1024 * 1024
+_CHUNK = 1024 * 1024
+
+
+class StampParts(NamedTuple):
+    size: int
+    modified_ns: int
+    changed_ns: int
+    inode: int
 
 
 class Content(NamedTuple):
@@ -22,8 +30,8 @@ def stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
-def inode_of(stamp: str) -> str:
-    return stamp.rpartition(":")[2]
+def parse_stamp(stamp: str) -> StampParts:
+    return StampParts(*map(int, stamp.split(":")))
 
 
 def stamp_of(file: Path) -> str | None:
@@ -54,3 +62,20 @@ def read_content(file: Path, *, keep: bool = True) -> Content:
             data = stream.read()
             return Content(status, hashlib.sha256(data).hexdigest(), data)
         return Content(status, hashlib.file_digest(stream, "sha256").hexdigest(), None)
+
+
+def hash_of(file: str) -> str:
+    """Of a file that fits into memory, at the least cost for many small ones."""
+    with open(file, "rb", buffering=0) as stream:
+        return hashlib.sha256(stream.readall()).hexdigest()
+
+
+def hash_if_unchanged(file: Path, expected: str) -> str | None:
+    """Of the large file that has this stamp. It gives up, with None, as soon as the stamp differs."""
+    digest = hashlib.sha256()
+    with open(file, "rb", buffering=0) as stream:
+        while chunk := stream.read(_CHUNK):
+            digest.update(chunk)
+            if stamp_of(file) != expected:
+                return None
+    return digest.hexdigest()

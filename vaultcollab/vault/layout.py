@@ -1,9 +1,10 @@
 """Where the eight targets are, and what a path in the space is. Pure."""
 
 import re
+from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.config.model import PER_AGENT_TARGETS, SINGLE_NOTE_TARGETS, Config
+from vaultcollab.config.model import PER_AGENT_TARGETS, SINGLE_NOTE_TARGETS, Config, Target
 
 CARD_FILE = "task.md"
 LOG_FILE = "session.md"
@@ -26,8 +27,15 @@ _CONFLICT_MARK = re.compile(
 )
 
 
+class Role(StrEnum):
+    CARD = "card"  # says what a task or a review is
+    LOG = "log"  # says what has become of it
+    NOTE = "note"
+    ATTACHMENT = "attachment"  # known only by its hash
+
+
 class Place(NamedTuple):
-    target: str
+    target: Target
     owner: str = ""  # the agent in `{agent}`
 
 
@@ -79,11 +87,11 @@ class Layout:
         self._innermost_first = sorted(self.folders, key=len, reverse=True)
         self.ledger_folder = _LEDGER_FOLDER[config.language]
         self.status_note = _STATUS_NOTE[config.language]
-        self.state_file = f"{self.path('rules')}/.watchdog_state.json"
-        self.scan_trigger = f"{self.path('rules')}/.scan_trigger"
-        self.active_tasks = f"{self.path('queue')}/active.json"
+        self.state_file = f"{self.path(Target.RULES)}/.watchdog_state.json"
+        self.scan_trigger = f"{self.path(Target.RULES)}/.scan_trigger"
+        self.active_tasks = f"{self.path(Target.QUEUE)}/active.json"
 
-    def path(self, target: str, owner: str = "") -> str:
+    def path(self, target: Target, owner: str = "") -> str:
         return self._patterns[target].replace("{agent}", owner)
 
     def place(self, path: str) -> Place | None:
@@ -106,16 +114,17 @@ class Layout:
     def is_secret(self, path: str) -> bool:
         """The credentials note, its copies, and any of them wherever it was moved."""
         name = name_of(original_of(path)).casefold()
-        return name_of(self.path("credentials")).casefold() in (name, _COPY_MARK.sub("", name))
+        return name_of(self.path(Target.CREDENTIALS)).casefold() in (name, _COPY_MARK.sub("", name))
 
-    def role(self, path: str, target: str) -> str:
-        """`card`, `log`, `note` or `attachment`."""
-        if not is_markdown(path):
-            return "attachment"
-        name = original_of(path).rpartition("/")[2]
-        if target in ("queue", "reviews") and (name == LOG_FILE or name.endswith(f".{LOG_FILE}")):
-            return "log"
-        # What an agent leaves in a task's own folder is no further task.
-        typed = target == "queue" and not _TASK_FOLDER.search(path)
-        is_card = typed or (target in ("queue", "reviews") and name == CARD_FILE)
-        return "card" if is_card and original_of(path) == path else "note"
+
+def role_of(path: str, target: Target) -> Role:
+    if not is_markdown(path):
+        return Role.ATTACHMENT
+    if target not in (Target.QUEUE, Target.REVIEWS):
+        return Role.NOTE
+    name = original_of(path).rpartition("/")[2]
+    if name == LOG_FILE or name.endswith(f".{LOG_FILE}"):
+        return Role.LOG
+    # What an agent leaves in a task's own folder is no further task.
+    typed = target is Target.QUEUE and not _TASK_FOLDER.search(path)
+    return Role.CARD if (typed or name == CARD_FILE) and original_of(path) == path else Role.NOTE

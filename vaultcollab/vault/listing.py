@@ -8,18 +8,24 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from vaultcollab.notes.encoding import printable
+from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.names import nfc
+from vaultcollab.notes.text import printable
 from vaultcollab.vault.files import is_inside, stamp
 from vaultcollab.vault.layout import Layout, is_ignored, original_of
 
 _Lstat = Callable[[str], os.stat_result]
+_PLACEHOLDER = ".icloud"  # `.NAME.icloud` stands for a file that is not downloaded
 _JUNCTION = 0xA0000003  # a Windows folder link, which `is_symlink` does not report
 
 
 def key_of(spelling: str) -> str:
     """The path by which a file is known: NFC, whatever the disk uses."""
     return spelling if spelling.isascii() else printable(nfc(spelling))
+
+
+def _is_link(status: os.stat_result) -> bool:
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
 
 
 @contextmanager
@@ -44,7 +50,7 @@ class Snapshot:
         self.stamps: dict[str, str] = {}
         self.ledgers: dict[str, str] = {}
         self.spellings: dict[str, str] = {}  # where the disk spells a path otherwise
-        self.obstacles: dict[str, str] = {}  # path to problem code; what is there is not deleted
+        self.obstacles: dict[str, Fault] = {}  # what is there is not deleted
 
     def file(self, path: str) -> Path:
         return self._root / self.spellings.get(path, path)
@@ -65,28 +71,40 @@ class Snapshot:
         self.take_ledgers()
 
     def take_ledgers(self) -> None:
-        self._walk_from(self._layout.ledger_folder, self.ledgers)
+        found: dict[str, str] = {}
+        self._walk_from(self._layout.ledger_folder, found)
+        self.ledgers = {path: stamp for path, stamp in found.items() if self._layout.is_ledger(path)}
 
     def take(self, spellings: Iterable[str]) -> bool:
-        """Only these files. False if one is not plainly a file, so that a full look is needed."""
+        """Only these files and folders, which may be gone. False if only a full look can tell."""
         for spelling in spellings:
             file, path = self._root / spelling, key_of(spelling)
             try:
-                status = os.stat(file)
+                status = os.lstat(file)
+            except FileNotFoundError:
+                if not file.parent.is_dir() or file.with_name(f".{file.name}{_PLACEHOLDER}").exists():
+                    return False
+                continue
             except OSError:
                 return False
-            if not stat.S_ISREG(status.st_mode) or not is_inside(self._vault, file):
+            if _is_link(status) or not is_inside(self._vault, file):
                 return False
-            self.stamps[path] = stamp(status)
-            if path != spelling:
-                self.spellings[path] = spelling
-        return True
+            if stat.S_ISREG(status.st_mode):
+                self.stamps[path] = stamp(status)
+                if path != spelling:
+                    self.spellings[path] = spelling
+            elif stat.S_ISDIR(status.st_mode) and self._layout.folder_of(path) and self._layout.place(path):
+                self._walk(spelling, self.stamps, deep=True)
+            else:
+                return False
+        self.take_ledgers()
+        return not self.obstacles
 
     def _walk_from(self, folder: str, found: dict[str, str], *, deep: bool = True) -> None:
         if is_inside(self._vault, self._root / folder):
             self._walk(folder, found, deep)
         else:
-            self.obstacles[folder] = "symlink"
+            self.obstacles[folder] = Fault.SYMLINK
 
     def _walk(self, folder: str, found: dict[str, str], deep: bool) -> None:
         try:
@@ -97,7 +115,7 @@ class Snapshot:
         except OSError:
             if not folder:
                 raise
-            self.obstacles[key_of(folder)] = "unreadable"
+            self.obstacles[key_of(folder)] = Fault.UNREADABLE
             return
         for subfolder in subfolders:
             self._walk(subfolder, found, deep)
@@ -110,8 +128,9 @@ class Snapshot:
         subfolders = []
         for name in names:
             if (name[-3:] != ".md" or name[0] in ".~") and is_ignored(name):  # most names need no closer look
-                if name.endswith(".icloud") and self._layout.place(path := key_of(prefix + name[1:-7])):
-                    self.obstacles[path] = "unreadable"
+                path = key_of(prefix + name[1:].removesuffix(_PLACEHOLDER))
+                if name.endswith(_PLACEHOLDER) and self._layout.place(path):
+                    self.obstacles[path] = Fault.UNREADABLE
                 continue
             path = key_of(spelling := prefix + name)
             if not deep and not self._layout.place(path):
@@ -121,16 +140,16 @@ class Snapshot:
                 if stat.S_ISREG(status.st_mode) and path is spelling:
                     found[path] = stamp(status)
                     continue
-                if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION:
+                if _is_link(status):
                     file = self._root / spelling
                     if not os.path.isfile(file) or not is_inside(self._vault, file):
-                        self.obstacles[path] = "symlink"
+                        self.obstacles[path] = Fault.SYMLINK
                         continue
                     status = os.stat(file)
             except FileNotFoundError:
                 continue  # gone since it was listed
             except OSError:
-                self.obstacles[path] = "unreadable"
+                self.obstacles[path] = Fault.UNREADABLE
                 continue
             if stat.S_ISREG(status.st_mode):
                 found[path] = stamp(status)

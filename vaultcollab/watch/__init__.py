@@ -1,1 +1,1 @@
-"""When to look: file events, the watcher's loop, its service, and the files that it generates."""
+"""When to look: file events, and the watcher's jobs."""

@@ -13,7 +13,7 @@ from vaultcollab.context import Context
 from vaultcollab.vault.layout import is_ignored
 from vaultcollab.vault.listing import key_of
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _QUIET_FOR = 0.04  # just after an event, a file is usually still empty
 _LONGEST_BURST = 0.5
@@ -60,19 +60,19 @@ class Listener(events.FileSystemEventHandler):
     def _note(self, spelling: str, event: events.FileSystemEvent) -> None:
         layout, path = self._ctx.layout, key_of(spelling)
         self._root_gone |= not path and event.event_type in ("deleted", "moved")
-        if not event.is_directory and layout.place(path):
+        # Windows cannot say whether what was deleted was a folder.
+        if layout.place(path) and (not event.is_directory or layout.folder_of(path)):
             self._asked = True
             self._everything |= len(self._paths) >= _MOST_PATHS
             if not self._everything:
                 self._paths.add(spelling)
         elif layout.is_ledger(path):
             self._asked = True
-        # Windows cannot say whether what was deleted was a folder.
         elif (event.is_directory or path in layout.folders) and not any(map(is_ignored, path.split("/"))):
             self._asked = self._everything = True
 
     def take(self) -> tuple[bool, set[str] | None]:
-        """Whether a scan is asked for, and of which files; None for all."""
+        """Whether a scan is asked for, and of which files and folders; None for all."""
         began = time.monotonic()
         while self._asked and time.monotonic() < min(self._heard_at + _QUIET_FOR, began + _LONGEST_BURST):
             time.sleep(_QUIET_FOR / 4)
@@ -92,7 +92,7 @@ class Listener(events.FileSystemEventHandler):
         if self._expected_since is not None and now > self._expected_since + _SILENT_AFTER:
             deaf, self._expected_since = self._heard_at < self._expected_since - _SILENT_AFTER, None
             if deaf and not self.polling:
-                log.warning(
+                logger.warning(
                     "%s", self._ctx.say("cli.watch.polling", reason=self._ctx.say("cli.watch.no_events"))
                 )
                 self._distrusted_until = now + _DISTRUSTED_FOR
@@ -125,7 +125,7 @@ class Listener(events.FileSystemEventHandler):
                 self._observer = observer
             except OSError as error:  # such as an exhausted watch limit
                 if self._retry_at < 0:
-                    log.warning("%s", self._ctx.say("cli.watch.polling", reason=error))
+                    logger.warning("%s", self._ctx.say("cli.watch.polling", reason=error))
                 self._retry_at = time.monotonic() + _RESTART_EVERY
                 observer.unschedule_all()
         with self._lock:

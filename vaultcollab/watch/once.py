@@ -1,4 +1,4 @@
-"""`watch --once`: scan, wait for stillness, send what is due."""
+"""`watch --once`: the watcher's jobs, each once and in turn, waiting where that is short."""
 
 import logging
 import time
@@ -10,15 +10,17 @@ from functools import partial
 from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
+from vaultcollab.journal.outbox import Detail
+from vaultcollab.push.budget import Hold
 from vaultcollab.push.courier import Courier
-from vaultcollab.push.health import ChannelStatus, channel_statuses, load_health
-from vaultcollab.push.replies import Result
-from vaultcollab.scan.refresh import Progress
+from vaultcollab.push.health import ChannelStatus, channel_statuses
+from vaultcollab.reports import generated
+from vaultcollab.scan.refresh import Progress, Trust, refresh
 from vaultcollab.scan.stillness import settle
-from vaultcollab.tasks.upkeep import tend
-from vaultcollab.watch import generated, rounds
+from vaultcollab.watch import jobs
+from vaultcollab.watch.schedule import Work, attempt
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 _WORTH_WAITING = 10  # seconds, for a channel's next turn
 
 
@@ -32,49 +34,64 @@ def summary(ctx: Context) -> Watched:
     return Watched(sum(ctx.journal.index.counts().values()), channel_statuses(ctx))
 
 
-def watch_once(ctx: Context, report: rounds.Report, progress: Progress | None) -> Watched:
-    failures: list[VaultcollabError] = []
-    with rounds.surviving(ctx, failures):
-        rounds.scan(ctx, None, afresh=True, logged=True, progress=progress)
-        if ctx.config.primary:
-            tend(ctx)
-        deadline = ctx.clock() + 3 * ctx.config.still_after + 1
-        while (due := settle(ctx)) is not None and due < deadline:
-            time.sleep(max(due - ctx.clock(), 0.01))
-        generated.write_state(ctx, even_if_same=True)
-        rounds.tidy(ctx)
-    for failure in failures:
-        log.error("%s", failure, exc_info=failure, extra={"routine": True})
-    rounds.count_failure(ctx, next(iter(failures), None))
-    rounds.hand_over(ctx, report)
+def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
+    failure = _first_failure(ctx, partial(_scan, progress), jobs.check_leases, _await_settling, jobs.tidy)
+    jobs.count_failure(ctx, failure)
+    write_state = partial(generated.write_state, even_if_same=failure is None)
+    failures = (
+        failure,
+        _first_failure(ctx, partial(_send_all, report)),
+        _first_failure(ctx, write_state, generated.write_overview),
+    )
+    if first := next(filter(None, failures), None):
+        raise first
+    return summary(ctx)
+
+
+def _first_failure(ctx: Context, *works: Work) -> VaultcollabError | None:
+    """Does them in turn, as far as they succeed."""
+    for work in works:
+        if isinstance(failure := attempt(work, ctx), VaultcollabError):
+            logger.error("%s", failure, exc_info=failure, extra={"routine": True})
+            return failure
+    return None
+
+
+def _scan(progress: Progress | None, ctx: Context) -> None:
+    jobs.log_scan(ctx, refresh(ctx, trust=Trust.HASHES, progress=progress))
+
+
+def _await_settling(ctx: Context) -> None:
+    deadline = ctx.clock() + 3 * ctx.config.still_after + 1
+    while (due := settle(ctx)) is not None and due < deadline:
+        time.sleep(max(due - ctx.clock(), 0.01))
+
+
+def _send_all(report: jobs.Report, ctx: Context) -> None:
+    jobs.hand_over(ctx, report)
     channels = list(ctx.config.channels.values()) if ctx.config.primary else []
     with ThreadPoolExecutor(max(len(channels), 1)) as pool:
         sent = list(pool.map(partial(_send_due, ctx), channels))
-        rounds.hand_over(ctx, report)  # a broken channel is reported through the others
-        list(pool.map(partial(_send_due, ctx), [c for c, ok in zip(channels, sent, strict=True) if ok]))
-    with rounds.surviving(ctx, failures):
-        generated.write_state(ctx, even_if_same=False)
-        generated.write_overview(ctx)
-    if failures:
-        raise failures[0]
-    if unsent := [channel.name for channel, ok in zip(channels, sent, strict=True) if not ok]:
+        working = [channel for channel, ok in zip(channels, sent, strict=True) if ok]
+        jobs.hand_over(ctx, report)  # a broken channel is reported through the others
+        list(pool.map(partial(_send_due, ctx), working))
+    if broken := [channel.name for channel in channels if channel not in working]:
         raise VaultcollabError(
-            "not_sent", channels=[f"{name}: {load_health(ctx, name).error}" for name in unsent]
+            "not_sent", channels=[f"{name}: {ctx.journal.outbox.health(name).error}" for name in broken]
         )
-    return summary(ctx)
 
 
 def _send_due(ctx: Context, channel: Channel) -> bool:
     """False if something is due and the channel fails. Each channel gets one try."""
     courier, started = Courier(), ctx.clock()
     with closing(ctx.journal.database):
-        while plan := courier.deliver(ctx, channel):
-            failing = plan.reason in tuple(Result)
-            delay = plan.at - ctx.clock()
-            tried = failing and load_health(ctx, channel.name).failed_at >= started
+        while due := courier.deliver(ctx, channel):
+            health, delay = ctx.journal.outbox.health(channel.name), due.at - ctx.clock()
+            failing = due.hold is Hold.BACKOFF
+            tried = failing and health.failed_at >= started
             if delay > _WORTH_WAITING or (tried and delay > 0) or ctx.clock() > started + 12 * _WORTH_WAITING:
                 return not failing
-            if tried and not load_health(ctx, channel.name).detail:
+            if tried and health.detail is Detail.EXCERPTS:  # else it is to be tried with less in it
                 return False
             time.sleep(max(delay, 0))
     return True

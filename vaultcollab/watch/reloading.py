@@ -5,10 +5,10 @@ import logging
 from vaultcollab.config.load import load_config
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.notes.markup import one_line
+from vaultcollab.notes.text import one_line
 from vaultcollab.vault.files import stamp_of
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class Reloader:
@@ -32,9 +32,9 @@ class Reloader:
             self.ctx = Context(config, ctx.state_root, ctx.clock)
         except VaultcollabError as error:
             error.language = ctx.config.language
-            log.warning("%s", ctx.say("cli.watch.kept_config", reason=error.message))
+            logger.warning("%s", ctx.say("cli.watch.kept_config", reason=error.message))
             ctx.alert("config", reason=one_line(error.message, 300))
             return True
         ctx.journal.database.close()
-        log.info("%s", self.ctx.say("cli.watch.reloaded"))
+        logger.info("%s", self.ctx.say("cli.watch.reloaded"))
         return True

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from vaultcollab.context import Context
 from vaultcollab.scan.refresh import Progress
+from vaultcollab.startup.process import sole_watcher, stop_file
+from vaultcollab.watch.jobs import Report
 from vaultcollab.watch.logfile import logging_to
 from vaultcollab.watch.loop import Watcher
 from vaultcollab.watch.once import Watched, summary, watch_once
-from vaultcollab.watch.process import sole_watcher, stop_file
 from vaultcollab.watch.reloading import Reloader
-from vaultcollab.watch.rounds import Report
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class _Stopped(BaseException):
@@ -43,13 +43,13 @@ def watch(
                 _end_leftovers(ctx)
                 Watcher(reloader, report, advance).run(should_stop)
             if reloader.ctx.state == ctx.state:
-                log.info("%s", ctx.say("cli.watch.stopped"))
+                logger.info("%s", ctx.say("cli.watch.stopped"))
                 return summary(reloader.ctx)
 
 
 def _greet(ctx: Context, report: Report, once: bool) -> None:
     if not once:
-        log.info("%s", ctx.say("cli.watch.started", space=ctx.root))
+        logger.info("%s", ctx.say("cli.watch.started", space=ctx.root))
     if not ctx.config.primary:
         report(ctx.say("cli.watch.secondary"))
     elif not ctx.config.channels:

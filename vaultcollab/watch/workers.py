@@ -1,4 +1,4 @@
-"""A thread for each channel and each woken agent, so that a slow one delays nothing else."""
+"""A thread for each channel, each woken agent and large files, so that a slow one delays nothing else."""
 
 import logging
 import threading
@@ -9,54 +9,60 @@ from functools import partial
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.push.courier import Courier
-from vaultcollab.watch.rounds import surviving
+from vaultcollab.scan.large import hashable_at
+from vaultcollab.scan.refresh import refresh
+from vaultcollab.watch.schedule import attempt
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
-Step = Callable[[Context, threading.Event], float | None]
+_SlowWork = Callable[[threading.Event, Context], float | None]  # the event is set when it should end
 _LONGEST_SLEEP = 30  # timers stand still while the machine sleeps
 _AFTER_FAILURE = 5
 _TIME_TO_END = 8
 
 
 class _Worker(threading.Thread):
-    def __init__(self, name: str, step: Step, current: Callable[[], Context]) -> None:
+    def __init__(self, name: str, work: _SlowWork, current: Callable[[], Context]) -> None:
         super().__init__(name=name, daemon=True)
-        self._step = step
-        self._current = current
         self.alarm = threading.Event()
         self.stopping = threading.Event()
+        self._work = partial(work, self.stopping)
+        self._current = current
 
     def run(self) -> None:
         while not self.stopping.is_set():
             self.alarm.clear()
-            ctx, failures, due = self._current(), list[VaultcollabError](), None
-            with surviving(ctx, failures):
-                due = self._step(ctx, self.stopping)
+            due = attempt(self._work, ctx := self._current())
             ctx.journal.database.close()  # so that a damaged journal can be moved aside on Windows
-            if failures:
-                log.error("%s: %s", self.name, failures[0], exc_info=failures[0])
+            if isinstance(due, VaultcollabError):
+                logger.error("%s: %s", self.name, due, exc_info=due)
                 self.stopping.wait(_AFTER_FAILURE)
             elif not self.stopping.is_set():
                 self.alarm.wait(None if due is None else min(max(due - ctx.clock(), 0), _LONGEST_SLEEP))
 
 
-def _deliver(courier: Courier, name: str, ctx: Context, _: threading.Event) -> float | None:
+def _deliver(courier: Courier, name: str, _: threading.Event, ctx: Context) -> float | None:
     if (channel := ctx.config.channels.get(name)) is None:
         return None
     courier.prepare(ctx, channel)  # before the first message, and not on its time
-    plan = courier.deliver(ctx, channel)
-    return plan.at if plan else None
+    due = courier.deliver(ctx, channel)
+    return due.at if due else None
 
 
-def _wake(agent: str, ctx: Context, stopping: threading.Event) -> float | None:
+def _wake(agent: str, stopping: threading.Event, ctx: Context) -> float | None:
     from vaultcollab.agents.waker import wake_once
 
-    return (
-        wake_once(ctx, agent, stopping)
-        if agent in ctx.config.wake and not ctx.journal.get("missing")
-        else None
-    )
+    if agent not in ctx.config.wake or ctx.journal.standing.get().missing:
+        return None
+    return wake_once(ctx, agent, stopping)
+
+
+def _hash_large_files(_: threading.Event, ctx: Context) -> float | None:
+    waiting, now = ctx.journal.large_files.all().values(), ctx.clock()
+    due = min((hashable_at(file, now, ctx.config.still_after) for file in waiting), default=None)
+    if due is not None and due <= now:
+        refresh(ctx, large_too=True)
+    return due
 
 
 class Workers:
@@ -64,20 +70,27 @@ class Workers:
         self._current = current
         self._running: dict[str, _Worker] = {}
 
-    def nudge(self) -> None:
-        """Have one worker for each name in the configuration, and let each look for work."""
-        config = self._current().config
-        steps: dict[str, Step] = {
-            f"channel {name}": partial(_deliver, Courier(), name) for name in config.channels
+    def nudge(self, ctx: Context) -> None:
+        """Have the workers that the configuration calls for, and alert those that may have work."""
+        journal, config = ctx.journal, ctx.config
+        wanted: dict[str, tuple[_SlowWork, bool]] = {
+            "large files": (_hash_large_files, bool(journal.large_files.all()))
         }
-        steps |= {f"wake {agent}": partial(_wake, agent) for agent in config.wake}
-        steps = steps if config.primary else {}
-        self._end([name for name in self._running if name not in steps])
-        for name, step in steps.items():
+        if config.primary:
+            for name in config.channels:
+                wanted[f"channel {name}"] = (
+                    partial(_deliver, Courier(), name),
+                    journal.outbox.pending_count(name) > 0,
+                )
+            for agent in config.wake:
+                wanted[f"wake {agent}"] = partial(_wake, agent), bool(journal.waking.reasons(agent))
+        self._end([name for name in self._running if name not in wanted])
+        for name, (work, has_work) in wanted.items():
             if name not in self._running:
-                self._running[name] = _Worker(name, step, self._current)
+                self._running[name] = _Worker(name, work, self._current)
                 self._running[name].start()
-            self._running[name].alarm.set()
+            elif has_work:
+                self._running[name].alarm.set()
 
     def close(self) -> None:
         self._end(list(self._running))

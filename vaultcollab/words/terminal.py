@@ -57,6 +57,7 @@ WORDS = {
     "watch.kept_config": ("The old configuration stays in use. {reason}", "继续使用原来的配置。{reason}"),
     "watcher.running": ("The watcher is running (pid {pid}).", "监视器正在运行（pid {pid}）。"),
     "watcher.stopped": ("The watcher is not running.", "监视器没有运行。"),
+    "watcher.outdated": ("The watcher is from before the upgrade, and could not be restarted: {reason}\nRun `vaultcollab stop`, and then `vaultcollab start`.", "监视器还是升级前的版本，自动重启失败：{reason}\n请先运行 `vaultcollab stop`，再运行 `vaultcollab start`。"),
     "watcher.ended": ("The watcher is stopped.", "监视器已停止。"),
     "status.rows": ("Space|Configuration|Unread|Tasks|Channel", "协作空间|配置文件|未读|任务|通道"),
     "status.channel": ("{name}: {count} waiting", "{name}：{count} 条待发"),

@@ -4,9 +4,8 @@ import click
 
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
-from vaultcollab.notes.entry import parse_utc
-from vaultcollab.notes.receipt import local_time
-from vaultcollab.tasks.plan import Step
+from vaultcollab.notes.steps import Step
+from vaultcollab.notes.times import local_time, parse_utc
 from vaultcollab.tasks.views import TaskInfo
 
 

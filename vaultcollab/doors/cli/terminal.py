@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.notes.encoding import printable
+from vaultcollab.notes.text import printable
 from vaultcollab.space import Space
 from vaultcollab.words import say, system_language
 

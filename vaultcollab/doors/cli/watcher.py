@@ -13,13 +13,12 @@ from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.setup import set_up
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
-from vaultcollab.notes.entry import parse_utc
-from vaultcollab.notes.receipt import local_time
+from vaultcollab.notes.times import local_time, parse_utc
 from vaultcollab.space import Space
 
 if TYPE_CHECKING:
-    from vaultcollab.watch.process import WatcherStatus
-    from vaultcollab.watch.status import Status
+    from vaultcollab.reports.status import Status
+    from vaultcollab.startup.process import WatcherStatus
 
 
 @options.command()
@@ -36,8 +35,8 @@ def watch(terminal: Terminal, vault: Path | None, once: bool) -> None:
     if vault and locations.expanded(vault).resolve() != space.vault:
         config = locations.config_file(terminal.config)
         raise UsageError("config.other_vault", file=config, vault=space.vault, language=space.language)
-    for name in () if once else ("SIGINT", "SIGTERM", "SIGBREAK"):
-        if hasattr(signal, name):
+    for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
+        if hasattr(signal, name) and not once:
             signal.signal(getattr(signal, name), lambda *_: stopping.set())
 
     def report(line: str) -> None:

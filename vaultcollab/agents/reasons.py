@@ -1,0 +1,113 @@
+"""From settled events to reasons for waking an agent, and the pause that holds them back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from vaultcollab.agents import brake
+from vaultcollab.config.model import Target, WakeWhen
+from vaultcollab.context import Context
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.journal.waking import WakeReason
+from vaultcollab.notes.kinds import Wakes
+from vaultcollab.notes.names import USER
+from vaultcollab.scan.inboxes import participants
+from vaultcollab.tasks.catalog import load_task
+from vaultcollab.tasks.plan import next_agents
+from vaultcollab.vault.layout import Role, card_of
+
+_AFTER_A_RUN = 60  # some hosts act only after their command has returned
+
+
+@dataclass(frozen=True)
+class Resumed:
+    notes: list[str]
+
+
+def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
+    """Call in the transaction that took the events."""
+    if not ctx.config.wake:
+        return
+    for event in events:
+        row = ctx.journal.index.get(event.path)
+        if row is None or not isinstance(what := event.what, FileChange | NewEntry):
+            continue
+        thread = _follow_thread(ctx, event, row)
+        if row.role is not Role.LOG:
+            woken = _woken_by_note(ctx, what, row)
+        elif isinstance(what, NewEntry):
+            woken = _woken_by_entry(ctx, what.kind.meaning.wakes, event.actor, row)
+        else:
+            continue
+        for agent, path in woken:
+            ctx.journal.waking.put_reason(WakeReason(agent, path, thread, 0, 0, event.seq))
+
+
+def _woken_by_note(ctx: Context, what: FileChange | NewEntry, row: NoteRow) -> Iterator[tuple[str, str]]:
+    """Each agent, with the note that it is woken for."""
+    if what.kind is ChangeKind.DELETED:
+        return
+    place = ctx.layout.place(row.path)
+    named = {*what.named, place.owner if place and place.target is Target.LETTERS else ""}
+    for agent, wake in ctx.config.wake.items():
+        waiting = isinstance(what, FileChange) and ctx.journal.waking.has_reason(agent, what.origin)
+        hears_all = wake.when is WakeWhen.ANYTHING and what.kind is not ChangeKind.MOVED
+        if (agent in named or hears_all or waiting) and ctx.journal.reading.is_unread(row.path, agent):
+            yield agent, row.path
+
+
+def _woken_by_entry(ctx: Context, wakes: Wakes, author: str, log: NoteRow) -> Iterator[tuple[str, str]]:
+    card = ctx.journal.index.get(card_of(log.path))
+    if card is None or not wakes:
+        return
+    following = next_agents(load_task(ctx, card).state.steps)
+    concerned = {*card.facts.to, card.facts.sender, *participants(ctx, log.path)}
+    for agent, wake in ctx.config.wake.items():
+        if agent == author:
+            continue
+        hears_all = wake.when is WakeWhen.ANYTHING
+        may_take = agent in (*card.facts.to, *following) or (hears_all and card.facts.for_everyone)
+        # A task that comes back keeps its count of tries; a step that has become ready starts anew.
+        comes_back = (
+            Wakes.TAKERS in wakes and may_take and not ctx.journal.waking.has_reason(agent, card.path)
+        )
+        if comes_back or (Wakes.NEXT in wakes and agent in following):
+            yield agent, card.path
+        if Wakes.CONCERNED in wakes and (agent in concerned or hears_all):
+            yield agent, log.path
+
+
+def _follow_thread(ctx: Context, event: EventRow, row: NoteRow) -> str:
+    """What an agent writes while it is awake continues the thread that woke it, whatever its trace."""
+    waking = ctx.journal.waking
+    runs = waking.runs_since(event.at - (_AFTER_A_RUN if event.actor else 0))
+    runs = [run for run in runs if run.started <= event.at and event.actor in ("", run.agent)]
+    is_message = row.role in (Role.NOTE, Role.ATTACHMENT) and event.change not in (
+        ChangeKind.MOVED,
+        ChangeKind.DELETED,
+    )
+    thread = runs[-1].thread if runs and is_message else waking.thread_of(event.trace) or event.trace
+    by_person = event.actor == USER or not (event.actor or runs)
+    if by_person:
+        waking.resume(thread)
+    said = brake.gist(event.excerpt or event.title) if is_message and not by_person else ""
+    waking.add_utterance(event.seq, thread, event.trace, said, event.at)
+    looping = said and runs and brake.is_looping(waking.utterances(thread, brake.REMEMBERED))
+    if looping and waking.pause(thread, row.path):
+        ctx.alert("paused", row.path, trace=event.trace)
+    return thread
+
+
+def resume(ctx: Context, note: NoteRow | None) -> Resumed:
+    """Lift the pause on the note's thread, or on all, and give back spent tries."""
+    waking = ctx.journal.waking
+    ctx.require_state()
+    with ctx.journal.transaction():
+        thread = waking.thread_of(note.trace) if note else None
+        lifted = {
+            t: path for t, path in waking.pauses().items() if note is None or t == thread or path == note.path
+        }
+        for paused in lifted:
+            waking.resume(paused)
+        return Resumed(sorted({*lifted.values(), *waking.reset_tries(note.path if note else None)}))

@@ -1,0 +1,105 @@
+"""What every way to the phone has in common: it sends within its limits, and some also listen."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from enum import StrEnum
+from typing import NamedTuple, Protocol, runtime_checkable
+
+DAY = 86400
+MENTIONS = r"(?<![A-Za-z0-9._])@(?=\S)|@(?=all|everyone|here)"
+_MARKUP = rf"{MENTIONS}|<(?=[@!#/?A-Za-z])|(?<=\])\("
+_FULL_WIDTH = str.maketrans("@<(", "＠＜（")
+
+
+class Message(NamedTuple):
+    title: str
+    body: str
+    link: str = ""
+
+
+class Result(StrEnum):
+    ACCEPTED = "accepted"
+    WAIT = "wait"
+    OUT_OF_QUOTA = "out_of_quota"
+    MISCONFIGURED = "misconfigured"
+    UNSENDABLE = "unsendable"  # this message; another might pass
+    FAILED = "failed"  # the service answered, but not as it should
+    UNREACHABLE = "unreachable"
+    UNKNOWN = "unknown"  # it may have arrived
+
+
+class Outcome(NamedTuple):
+    result: Result
+    answer: str = ""
+    wait: float = 0  # seconds, if the service named them
+    message_id: str = ""  # by which a reply quotes it, from a connector that listens
+
+
+class Rate(NamedTuple):
+    requests: int
+    seconds: float
+
+
+def in_utf8(text: str) -> int:
+    return len(text.encode())
+
+
+def in_utf16(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
+
+
+def in_json(text: str) -> int:
+    return len(json.dumps(text))
+
+
+class Limits(NamedTuple):
+    name: str  # of the service, for people
+    size: int  # of title and body together
+    measure: Callable[[str], int] = in_utf8
+    rates: tuple[Rate, ...] = ()
+    per_day: int = 0  # 0: no quota
+    title_length: int = 100
+    live: str = _MARKUP  # what the service would act on
+    utc_offset: int = 0  # in hours, of the midnight at which a spent quota returns
+
+    def defuse(self, text: str) -> str:
+        return re.sub(self.live, lambda match: match[0].translate(_FULL_WIDTH), text) if self.live else text
+
+    def cost(self, text: str) -> int:
+        """A line break can leave as two characters."""
+        return self.measure(text.replace("\n", "\r\n"))
+
+    def next_midnight(self, now: float) -> float:
+        return now + DAY - (now + self.utc_offset * 3600) % DAY
+
+
+class Connector(Protocol):
+    """One channel's way to its service."""
+
+    limits: Limits
+
+    def send(self, message: Message) -> Outcome:
+        """One attempt. Retrying, pacing and fitting are the courier's."""
+
+
+class Incoming(NamedTuple):
+    id: str  # the same if the service delivers it again
+    sender: str
+    text: str
+    at: float
+    quotes: str = ""  # the id of the message that it answers
+
+
+class Heard(NamedTuple):
+    messages: Sequence[Incoming]
+    cursor: str
+
+
+@runtime_checkable
+class TwoWayConnector(Connector, Protocol):
+    def listen(self, cursor: str) -> Heard | Outcome:
+        """Wait a while for what came after the cursor; an `Outcome` says why that failed.
+
+        Passing a cursor tells the service that all before it has arrived, so store the messages first.
+        """

@@ -1,0 +1,22 @@
+"""Feishu (飞书) and Lark: a group's bot."""
+
+from vaultcollab.connectors.base import Limits, Rate, Result, in_json
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
+
+
+class Feishu(RepliesInJson):
+    schemes = ("feishu", "lark")
+    webhooks = (
+        (rf"open\.feishu\.cn/open-apis/bot/v2/hook/{KEY}", r"feishu://\1"),
+        (rf"open\.larksuite\.com/open-apis/bot/v2/hook/{KEY}", r"lark://\1"),
+    )
+    limits = Limits("Feishu", 19_000, in_json, (Rate(100, 60), Rate(5, 1)))
+
+    def read(self, reply: Fields) -> Result:
+        return by_code(
+            reply.get("code", reply.get("StatusCode")),
+            accepted=(0,),
+            wait=(11232,),
+            misconfigured=(19001, 19007, 19021, 19022, 19024),
+            unsendable=(9499, 19036),
+        )

@@ -1,0 +1,10 @@
+"""Mail, through any SMTP server."""
+
+from vaultcollab.connectors.base import Limits
+from vaultcollab.connectors.service import Service
+
+
+class Mail(Service):
+    schemes = ("mailto", "mailtos")
+    limits = Limits("Mail", 20_000, len, live="")
+    plugin = "email"

@@ -1,0 +1,26 @@
+"""PushPlus (推送加), a relay to WeChat."""
+
+from vaultcollab.connectors.base import DAY, Limits, Rate, Result
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
+from vaultcollab.errors import UsageError
+
+
+class PushPlus(RepliesInJson):
+    schemes = ("pushplus", "wecom")
+    webhooks = ((rf"(?:www\.)?pushplus\.plus/send/?\?token={KEY}", r"pushplus://\1"),)
+    # 400 requests in a day earn a ban, refused ones included.
+    limits = Limits("PushPlus", 20_000, len, (Rate(5, 60), Rate(390, DAY)), per_day=200, utc_offset=8)
+    text_format = "text"
+
+    def check(self, url: str) -> None:
+        if url.lower().startswith("wecom://"):  # a bot's key and every message would go to another company
+            raise UsageError("channel_url.wecom")
+
+    def read(self, reply: Fields) -> Result:
+        return by_code(
+            reply.get("code"),
+            accepted=(200,),
+            out_of_quota=(900, 888),
+            misconfigured=(302, 401, 403, 903, 905),
+            unsendable=(600,),
+        )

@@ -1,0 +1,68 @@
+"""From a channel's URL, as people paste it, to its service and its limits."""
+
+import re
+from collections.abc import Mapping
+
+from vaultcollab.config.model import VARIABLE, Channel
+from vaultcollab.connectors.bark import Bark
+from vaultcollab.connectors.base import DAY, Connector, Limits, Rate
+from vaultcollab.connectors.dingtalk import DingTalk
+from vaultcollab.connectors.discord import Discord
+from vaultcollab.connectors.feishu import Feishu
+from vaultcollab.connectors.mail import Mail
+from vaultcollab.connectors.ntfy import Ntfy
+from vaultcollab.connectors.pushplus import PushPlus
+from vaultcollab.connectors.serverchan import ServerChan
+from vaultcollab.connectors.service import Service
+from vaultcollab.connectors.telegram import Telegram
+from vaultcollab.connectors.wecom import WeComApp, WeComBot
+from vaultcollab.connectors.wxpusher import WxPusher
+from vaultcollab.errors import UsageError
+
+SERVICES = (
+    *(WeComBot(), WeComApp(), ServerChan(), PushPlus(), WxPusher()),
+    *(Telegram(), Feishu(), DingTalk(), Bark(), Ntfy(), Mail(), Discord()),
+)
+
+
+def service_of(url: str) -> Service:
+    scheme = url.partition("://")[0].lower()
+    return next((service for service in SERVICES if scheme in service.schemes), Service())
+
+
+def limits_of(url: str) -> Limits:
+    service = service_of(url)
+    if re.search(r"[?&](channel|mode)=[^&]*clawbot", url, re.IGNORECASE):  # several relays offer this route
+        return service.limits._replace(name="WeChat ClawBot", size=3800, measure=len, per_day=10)
+    return service.limits_for(url)
+
+
+def with_overrides(limits: Limits, channel: Channel) -> Limits:
+    if channel.per_minute is not None:
+        own = (Rate(channel.per_minute, 60),) if channel.per_minute else ()
+        limits = limits._replace(rates=(*(rate for rate in limits.rates if rate.seconds != 60), *own))
+    if channel.per_day is not None:
+        # A paid plan's quota replaces the free plan's cap on requests too.
+        paid = not 0 < channel.per_day <= limits.per_day
+        rates = tuple(rate for rate in limits.rates if not (paid and rate.seconds == DAY))
+        limits = limits._replace(per_day=channel.per_day, rates=rates)
+    return limits._replace(size=channel.max_size or limits.size)
+
+
+def apprise_url(given: str) -> str:
+    """The apprise URL for a service's own webhook URL; any other URL as it is."""
+    url = given.strip().strip("<>\"'“”")
+    return next(filter(None, (service.from_webhook(url) for service in SERVICES)), url)
+
+
+def resolve(given: str, environment: Mapping[str, str]) -> str:
+    """The URL to send to. Raises `UsageError` rather than let a message go astray."""
+    if missing := [name for name in VARIABLE.findall(given) if not environment.get(name, "").strip()]:
+        raise UsageError("channel_url.variable", name=missing[0])
+    url = apprise_url(VARIABLE.sub(lambda match: environment[match[1]].strip(), given))
+    service_of(url).check(url)
+    return url
+
+
+def connect(url: str) -> Connector:
+    return service_of(url).connect(url, limits_of(url))

@@ -1,0 +1,31 @@
+"""Telegram: a bot."""
+
+import re
+
+from vaultcollab.config.model import VARIABLE
+from vaultcollab.connectors.base import MENTIONS, Limits, Rate, Result, in_utf16
+from vaultcollab.connectors.service import Fields, RepliesInJson, by_code
+from vaultcollab.errors import UsageError
+
+
+class Telegram(RepliesInJson):
+    schemes = ("tgram", "telegram")
+    webhooks = (
+        (r"api\.telegram\.org/bot([^/?]+)/\w+\?(?:.*&)?chat_id=(-?\d+)", r"tgram://\1/\2"),
+        (r"api\.telegram\.org/bot([^/?]+)", r"tgram://\1"),
+    )
+    limits = Limits("Telegram", 4096, in_utf16, (Rate(1, 1), Rate(20, 60)), live=MENTIONS)
+    plugin = "telegram"
+
+    def check(self, url: str) -> None:
+        place, _, query = url.partition("://")[2].partition("?")
+        chats = [*filter(None, re.split("[/,]", place)[1:]), *re.findall(r"(?:^|&)to=([^&]+)", query)]
+        if len(chats) != 1 and not VARIABLE.fullmatch(place):  # with none, it goes to whoever wrote first
+            raise UsageError("channel_url.telegram_chat")
+
+    def read(self, reply: Fields) -> Result:
+        if reply.get("ok") is True:
+            return Result.ACCEPTED
+        if reply.get("error_code") == 400 and "chat" in str(reply.get("description")).lower():
+            return Result.MISCONFIGURED
+        return by_code(reply.get("error_code"), wait=(429,), misconfigured=(401, 403, 404), unsendable=(400,))

@@ -1,0 +1,28 @@
+"""WeCom (企业微信): a group's bot, and an app of one's own."""
+
+from vaultcollab.connectors.base import Limits, Rate, Result, in_utf8
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
+
+
+class _WeCom(RepliesInJson):
+    def read(self, reply: Fields) -> Result:
+        if reply.get("invaliduser"):
+            return Result.MISCONFIGURED
+        return by_code(
+            reply.get("errcode"),
+            accepted=(0,),
+            wait=(45009, 45033),
+            misconfigured=(93000, 93004, 93008, 40001, 40003, 40013, 40056, 40091, 60020, 81013, 301002),
+            unsendable=(40058, 44004, 45002),
+        )
+
+
+class WeComBot(_WeCom):
+    schemes = ("wecombot",)
+    webhooks = ((rf"qyapi\.weixin\.qq\.com/cgi-bin/webhook/send/?\?key={KEY}", r"wecombot://\1"),)
+    limits = Limits("WeCom bot", 2048, in_utf8, (Rate(20, 60),))
+
+
+class WeComApp(_WeCom):
+    schemes = ("wechat",)
+    limits = Limits("WeCom app", 2048, in_utf8, (Rate(30, 60),))

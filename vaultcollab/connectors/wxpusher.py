@@ -1,0 +1,16 @@
+"""WxPusher, a relay to WeChat."""
+
+from vaultcollab.connectors.base import Limits, Rate, Result
+from vaultcollab.connectors.service import Fields, RepliesInJson, by_code
+
+
+class WxPusher(RepliesInJson):
+    schemes = ("wxpusher",)
+    limits = Limits("WxPusher", 40_000, len, (Rate(20, 10),))
+
+    def read(self, reply: Fields) -> Result:
+        result = by_code(reply.get("code"), accepted=(1000,), misconfigured=(1001, 1002, 1003, 1004))
+        if result is Result.ACCEPTED and isinstance(recipients := reply.get("data"), list):
+            reached = all(isinstance(each, dict) and each.get("code") == 1000 for each in recipients)
+            return result if reached else Result.MISCONFIGURED
+        return result

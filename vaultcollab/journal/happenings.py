@@ -1,0 +1,90 @@
+"""What an event can be about. Each record's fields are the `detail` that `history` shows."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from vaultcollab.config.model import Target
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.vault.layout import Role
+
+
+class ChangeKind(StrEnum):
+    NEW = "new"
+    EDITED = "edited"
+    MOVED = "moved"
+    DELETED = "deleted"
+
+
+class FileChange(NamedTuple):
+    kind: ChangeKind
+    origin: str = ""  # the path and the version under which the note was last told of
+    base: str = ""
+    version: str = ""
+    role: Role = Role.NOTE
+    named: Sequence[str] = ()  # those to whom the change speaks
+
+
+class NewEntry(NamedTuple):
+    """In a task's log, or else a post."""
+
+    kind: EntryKind
+    role: Role = Role.LOG
+    entry: str = ""  # its id
+    named: Sequence[str] = ()
+    verdict: str | None = None  # these as in its marker
+    step: str | None = None
+    next: str | None = None
+    retry: str | None = None
+    holder: str | None = None
+
+
+class Alert(NamedTuple):
+    code: str  # names its sentence in `words.pushes`
+    values: Mapping[str, str | int]
+
+
+class Summary(NamedTuple):
+    """Of a first scan."""
+
+    counts: Mapping[Target, int]
+
+
+class Backlog(NamedTuple):
+    """In the place of events that waited too long for a channel."""
+
+    changes: int
+
+
+class Push(NamedTuple):
+    channel: str
+    changes: int
+    traces: Sequence[str]
+
+
+class AgentRun(NamedTuple):
+    result: str | None = None  # None at its start
+
+
+Happening = FileChange | NewEntry | Alert | Summary | Backlog | Push | AgentRun
+
+
+def kind_of(what: Happening) -> str:
+    """Its word in the history."""
+    match what:
+        case NewEntry(role=role) if role is not Role.LOG:
+            return "posted"
+        case FileChange() | NewEntry():
+            return what.kind.value
+        case AgentRun():
+            return "run" if what.result is None else "run_ended"
+    return type(what).__name__.lower()
+
+
+def detail_of(what: Happening) -> dict[str, object]:
+    match what:
+        case Alert():
+            return {"code": what.code, **what.values}
+        case Backlog():
+            return {"count": what.changes}
+    return {name: value for name, value in what._asdict().items() if name != "kind" and value is not None}

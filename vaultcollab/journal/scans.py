@@ -1,0 +1,73 @@
+"""What one scan leaves for the next, apart from the index."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from vaultcollab.journal.database import Table
+
+
+class Standing(NamedTuple):
+    shape: str  # the language, agents and targets that the index was made for
+    scanned: bool  # the first scan has ended, so what is found now is news
+    missing: bool  # the vault is away, and nothing counts as deleted
+    returned_at: float
+    failed_scans: int  # in a row
+    failure_told: bool
+
+
+class StandingTable(Table):
+    def get(self) -> Standing:
+        shape, scanned, missing, returned_at, failed, told = self._db.query("SELECT * FROM standing")[0]
+        return Standing(shape, bool(scanned), bool(missing), returned_at, failed, bool(told))
+
+    def set_shape(self, shape: str) -> None:
+        self._db.query("UPDATE standing SET shape = ?", shape)
+
+    def set_scanned(self) -> None:
+        self._db.query("UPDATE standing SET scanned = 1")
+
+    def set_missing(self, missing: bool, now: float) -> None:
+        self._db.query("UPDATE standing SET missing = ?, returned_at = ?", missing, 0 if missing else now)
+
+    def set_failures(self, count: int, *, told: bool) -> None:
+        self._db.query("UPDATE standing SET failed_scans = ?, failure_told = ?", count, told)
+
+
+class LedgerRow(NamedTuple):
+    """How far a ledger has been read."""
+
+    path: str
+    stamp: str
+    length: int
+    sha256: str  # of that many bytes
+
+
+class Ledgers(Table):
+    def all(self) -> dict[str, LedgerRow]:
+        return {row[0]: LedgerRow(*row) for row in self._db.query("SELECT * FROM ledgers")}
+
+    def put(self, row: LedgerRow) -> None:
+        self._db.put("ledgers", *row)
+
+    def forget(self, paths: Collection[str]) -> None:
+        for path in paths:
+            self._db.query("DELETE FROM ledgers WHERE path = ?", path)
+
+
+class LargeFile(NamedTuple):
+    """One that waits to be hashed."""
+
+    path: str
+    stamp: str
+    seen_at: float  # when this stamp was first observed
+
+
+class LargeFiles(Table):
+    def all(self) -> dict[str, LargeFile]:
+        return {row[0]: LargeFile(*row) for row in self._db.query("SELECT * FROM large_files")}
+
+    def put(self, file: LargeFile) -> None:
+        self._db.put("large_files", *file)
+
+    def remove(self, path: str) -> None:
+        self._db.query("DELETE FROM large_files WHERE path = ?", path)

@@ -1,0 +1,174 @@
+"""How each task stands, so that no list has to read every log. `tasks.table` keeps it current."""
+
+import json
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from vaultcollab.journal.database import Table
+from vaultcollab.vault.layout import log_of
+
+RETIRED = ""  # in place of a renamed card's path: it is gone, and another has its name
+_BY_RANK = "priority, queued_at, id"
+_PAGE = 50
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    CLAIMED = "claimed"
+    SUBMITTED = "submitted"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    STALE = "stale"
+
+
+UNFINISHED = (Status.OPEN, Status.CLAIMED, Status.SUBMITTED)
+
+
+class Need(StrEnum):
+    """What a task waits for from the person."""
+
+    SIGN = "sign"
+    ACCEPT = "accept"
+    DECIDE = "decide"
+    CLAIMED_TWICE = "claimed_twice"
+
+
+class TaskRow(NamedTuple):
+    path: str  # of its card
+    log: str
+    id: str
+    is_review: bool
+    title: str
+    sender: str
+    trace: str
+    retry_of: str
+    priority: int
+    queued_at: float
+    holder: str  # of its lease, or of the one under which it was submitted
+    lease: str
+    expires: float | None  # while it is held; the row is wrong from then on
+    verdict: str
+    active_at: float
+    last_at: float
+    contested: bool  # it was claimed on two machines
+    lapse_unlogged: bool  # a lease ran out, and its log does not say so yet
+    has_ready_steps: bool
+    valid_from: float | None  # a lease ran out then, so the row is wrong if the clock goes back
+    status: Status
+    need: Need | None
+    to: Sequence[str]
+    takers: Sequence[str]  # those to whom `claim` without an id would give it
+    after: Sequence[str]
+
+    @property
+    def rank(self) -> tuple[int, float, str]:
+        return self.priority, self.queued_at, self.id
+
+
+class TaskTable(Table):
+    """Lists come in the order in which the tasks would be claimed, unless they say otherwise."""
+
+    def _select(self, rest: str, *parameters: object) -> list[TaskRow]:
+        return [
+            TaskRow._make(
+                (*plain, Status(status), need and Need(need), *map(json.loads, (to, takers, after)))
+            )
+            for *plain, status, need, to, takers, after in self._db.query(
+                f"SELECT * FROM tasks {rest}", *parameters
+            )
+        ]
+
+    def get(self, path: str) -> TaskRow | None:
+        return next(iter(self._select("WHERE path = ?", path)), None)
+
+    def counts(self, *, reviews: bool) -> dict[Status, int]:
+        sql = "SELECT count(*) FROM tasks WHERE status = ? AND is_review = ?"
+        return {status: count for status in Status if (count := self._db.value(sql, status, reviews))}
+
+    def with_status(self, status: Status) -> list[TaskRow]:
+        return self._select(f"WHERE status = ? ORDER BY {_BY_RANK}", status)
+
+    def foremost(self, status: Status, limit: int, *, reviews: bool) -> list[TaskRow]:
+        """Of finished ones, the latest."""
+        order = _BY_RANK if status in UNFINISHED else f"last_at DESC, {_BY_RANK}"
+        return self._select(
+            f"WHERE status = ? AND is_review = ? ORDER BY {order} LIMIT ?", status, reviews, limit
+        )
+
+    def open_for(self, agent: str) -> Iterator[TaskRow]:
+        condition = f"""WHERE status = 'open' AND ({_BY_RANK}, path) > (?, ?, ?, ?)
+            AND ? IN (SELECT value FROM json_each(takers)) ORDER BY {_BY_RANK}, path LIMIT {_PAGE}"""
+        after: tuple[int, float, str, str] = (-1, 0, "", "")
+        while page := self._select(condition, *after, agent):
+            yield from page
+            after = (*page[-1].rank, page[-1].path)
+
+    def open_with_dependencies(self) -> list[TaskRow]:
+        return self._select(f"WHERE status = 'open' AND after != '[]' ORDER BY {_BY_RANK}")
+
+    def with_ready_steps(self, limit: int) -> list[TaskRow]:
+        condition = "WHERE status IN ('open', 'claimed') AND has_ready_steps"
+        return self._select(f"{condition} ORDER BY {_BY_RANK} LIMIT ?", limit)
+
+    def needing_person(self) -> list[TaskRow]:
+        return self._select(f"WHERE need NOTNULL ORDER BY {_BY_RANK}")
+
+    def with_leases_to_check(self) -> list[TaskRow]:
+        rows = self._select("INDEXED BY tasks_to_check WHERE expires NOTNULL OR contested OR lapse_unlogged")
+        return sorted(rows, key=lambda row: row.rank)
+
+    def paths_with_id(self, task_id: str) -> list[str]:
+        return self._db.column("SELECT path FROM tasks WHERE id = ?", task_id)
+
+    def outdated(self, now: float) -> set[str]:
+        """The paths of the cards, present or not, whose rows may be wrong."""
+        sql = """SELECT path FROM task_changes
+                 UNION ALL SELECT path FROM tasks WHERE log IN (SELECT path FROM task_changes)
+                 UNION ALL SELECT path FROM tasks INDEXED BY tasks_on_the_clock
+                 WHERE (expires NOTNULL OR valid_from NOTNULL) AND (expires <= ?1 OR valid_from > ?1)"""
+        return set(self._db.column(sql, now))
+
+    def mark_current(self) -> None:
+        self._db.query("DELETE FROM task_changes")
+
+    def put(self, row: TaskRow) -> None:
+        *plain, to, takers, after = row
+        self._db.put("tasks", *plain, *map(json.dumps, (to, takers, after)))
+
+    def remove(self, path: str) -> None:
+        self._db.query("DELETE FROM tasks WHERE path = ?", path)
+
+
+class Rename(NamedTuple):
+    former: str
+    card: str  # where it is now, or `RETIRED`
+
+
+class Renames(Table):
+    """Every path that a card has had, so that its earlier ids still name it, and its log can follow."""
+
+    def card_once_at(self, paths: Sequence[str]) -> list[str]:
+        """The latest rename first."""
+        sql = "SELECT card FROM renames WHERE former IN (SELECT value FROM json_each(?)) ORDER BY rowid DESC"
+        return self._db.column(sql, json.dumps(paths))
+
+    def with_logs_left_behind(self) -> list[Rename]:
+        sql = """SELECT former, card FROM renames WHERE card = ?
+                 OR EXISTS (SELECT 1 FROM notes WHERE path = former_log AND +gone_at IS NULL)
+                 ORDER BY rowid"""
+        return [Rename(*row) for row in self._db.query(sql, RETIRED)]
+
+    def add(self, former: str, card: str) -> None:
+        self.remove(card)
+        if card != RETIRED:  # a card's earlier names follow it, but are not retired with it
+            self._db.query("UPDATE renames SET card = ? WHERE card = ?", card, former)
+        self._db.put("renames", former, log_of(former), card)
+
+    def remove(self, former: str) -> None:
+        self._db.query("DELETE FROM renames WHERE former = ?", former)
+
+    def prune(self) -> None:
+        sql = "DELETE FROM renames WHERE card != ? AND NOT EXISTS (SELECT 1 FROM notes WHERE path = card)"
+        self._db.query(sql, RETIRED)

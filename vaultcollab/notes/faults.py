@@ -1,0 +1,13 @@
+"""What can be wrong with a file of the space. `words.problems` has each one's remedy."""
+
+from enum import StrEnum
+
+
+class Fault(StrEnum):
+    CONFLICT = "conflict"
+    ENCODING = "encoding"
+    HEADER = "header"
+    SYMLINK = "symlink"
+    TOO_LARGE = "too_large"
+    UNKNOWN_ADDRESSEE = "unknown_addressee"
+    UNREADABLE = "unreadable"

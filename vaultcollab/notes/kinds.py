@@ -1,0 +1,88 @@
+"""The kinds of entry, and what each means outside its note. `tasks.state` has their effect on a task."""
+
+from enum import Enum, Flag, StrEnum, auto
+from typing import NamedTuple
+
+
+class Told(Enum):
+    """Whether the person and the note's readers hear of an entry, and how loudly the person does."""
+
+    NOBODY = auto()
+    ROUTINELY = auto()
+    URGENTLY = auto()
+    URGENTLY_IF_FINAL = auto()  # that is, if it opens no retry
+
+
+class Wakes(Flag):
+    NOBODY = 0
+    CONCERNED = auto()  # whoever gave the task or has a part in it, to read its log
+    NEXT = auto()  # the assignees of the steps that are ready, to take the task
+    TAKERS = auto()  # whoever may take a task that is open again
+
+
+class Meaning(NamedTuple):
+    told: Told = Told.ROUTINELY
+    wakes: Wakes = Wakes.NOBODY
+    by_clock: bool = False  # it records the passing of time, and holds nobody's words
+    bulky: bool = False  # text alone, refused early so that a full log has room for its status
+
+
+class EntryKind(StrEnum):
+    CLAIMED = "claimed"
+    RENEWED = "renewed"
+    RELEASED = "released"
+    EXPIRED = "expired"
+    LOGGED = "logged"
+    OUTPUT = "output"
+    LATE = "late"
+    PLANNED = "planned"
+    REPLAN = "replan"
+    STEP_DONE = "step_done"
+    SUBMITTED = "submitted"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    CANCELLED = "cancelled"
+    VERDICT = "verdict"
+    MISMATCH = "mismatch"
+    STALE = "stale"
+    SIGNED = "signed"
+    DECLINED = "declined"
+    POST = "post"
+    READ = "read"
+    TYPED = "typed"
+    UNKNOWN = "unknown"  # a later release's, or made up by hand
+
+    @classmethod
+    def _missing_(cls, value: object) -> "EntryKind":
+        return cls.UNKNOWN
+
+    @property
+    def meaning(self) -> Meaning:
+        return _MEANINGS[self]
+
+
+_MEANINGS = {
+    EntryKind.CLAIMED: Meaning(),
+    EntryKind.RENEWED: Meaning(Told.NOBODY, by_clock=True),
+    EntryKind.RELEASED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS),
+    EntryKind.EXPIRED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS, by_clock=True),
+    EntryKind.LOGGED: Meaning(bulky=True),
+    EntryKind.OUTPUT: Meaning(),
+    EntryKind.LATE: Meaning(bulky=True),
+    EntryKind.PLANNED: Meaning(wakes=Wakes.NEXT),
+    EntryKind.REPLAN: Meaning(),
+    EntryKind.STEP_DONE: Meaning(wakes=Wakes.CONCERNED | Wakes.NEXT),
+    EntryKind.SUBMITTED: Meaning(wakes=Wakes.CONCERNED),
+    EntryKind.ACCEPTED: Meaning(wakes=Wakes.CONCERNED),
+    EntryKind.REJECTED: Meaning(Told.URGENTLY_IF_FINAL, Wakes.CONCERNED),
+    EntryKind.CANCELLED: Meaning(wakes=Wakes.CONCERNED),
+    EntryKind.VERDICT: Meaning(Told.URGENTLY, Wakes.CONCERNED),
+    EntryKind.MISMATCH: Meaning(),
+    EntryKind.STALE: Meaning(Told.URGENTLY, Wakes.CONCERNED),
+    EntryKind.SIGNED: Meaning(wakes=Wakes.CONCERNED),
+    EntryKind.DECLINED: Meaning(wakes=Wakes.CONCERNED),
+    EntryKind.POST: Meaning(),
+    EntryKind.READ: Meaning(),
+    EntryKind.TYPED: Meaning(),
+    EntryKind.UNKNOWN: Meaning(),
+}

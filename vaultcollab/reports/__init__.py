@@ -1,0 +1,1 @@
+"""How things stand: `status`, `doctor`, and the files that are generated into the space."""

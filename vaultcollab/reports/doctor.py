@@ -1,0 +1,78 @@
+"""`doctor`: everything that `status` sees, and what only a closer look finds, each with its remedy."""
+
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from vaultcollab.agents.child import allowed_environment, find_program
+from vaultcollab.agents.connect import wanted_files
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.connectors.base import Outcome
+from vaultcollab.context import Context
+from vaultcollab.errors import VaultcollabError
+from vaultcollab.mail.check import Problem, describe_problem
+from vaultcollab.push.courier import Courier
+from vaultcollab.reports import overview
+from vaultcollab.reports.status import Status, as_problem, status
+from vaultcollab.vault.files import is_inside
+
+
+def doctor(ctx: Context) -> Status:
+    found = []
+    try:
+        ctx.require_state()
+        ctx.journal.check_integrity()
+    except VaultcollabError as error:
+        found.append(as_problem(ctx, error))
+    standing = status(ctx)
+    if not standing.watcher.running:
+        found.append(describe_problem(ctx, "watcher_stopped"))
+    if sys.platform != "win32" and ctx.config.file.stat().st_mode & 0o077:
+        found.append(describe_problem(ctx, "config_readable", str(ctx.config.file)))
+    found += [*_targets(ctx), *_channels(ctx, standing), *_hooks(ctx), *_waking(ctx)]
+    return replace(standing, problems=standing.problems + found)
+
+
+def _targets(ctx: Context) -> Iterator[Problem]:
+    if not ctx.root.is_dir():
+        return  # reported as the missing vault
+    for path in (*ctx.layout.folders, *ctx.layout.single_notes):
+        if not (ctx.root / path).exists():
+            yield describe_problem(ctx, "target_missing", path, vault=ctx.config.vault)
+    if not is_inside(ctx.config.vault, ctx.root / ctx.layout.status_note) or overview.is_taken(ctx):
+        yield describe_problem(ctx, "status_taken", ctx.layout.status_note)
+
+
+def _channels(ctx: Context, standing: Status) -> Iterator[Problem]:
+    if not ctx.config.primary:
+        return
+    if not ctx.config.channels:
+        yield describe_problem(ctx, "no_channel")
+    for name, channel in ctx.config.channels.items():
+        prepared = Courier().prepare(ctx, channel)
+        if reason := prepared.answer if isinstance(prepared, Outcome) else standing.channels[name].last_error:
+            yield describe_problem(ctx, "channel", name=name, reason=reason)
+
+
+def _hooks(ctx: Context) -> Iterator[Problem]:
+    known = ctx.journal.connections.all()
+    for host, agent, project in known:
+        try:
+            if wanted_files(ctx, HOSTS[host], agent, Path(project), remove=False):
+                yield describe_problem(ctx, "hooks_outdated", project, host=host, agent=agent)
+        except (VaultcollabError, OSError) as error:
+            yield as_problem(ctx, error, project)
+    for agent in ctx.config.agents:
+        if agent not in ctx.config.wake and all(agent != connection.agent for connection in known):
+            yield describe_problem(ctx, "not_connected", agent=agent)
+
+
+def _waking(ctx: Context) -> Iterator[Problem]:
+    for agent, wake in ctx.config.wake.items():
+        if not find_program(wake.command[0], allowed_environment(os.environ, ())):
+            yield describe_problem(ctx, "wake_command", agent=agent, command=wake.command[0])
+        for reason in ctx.journal.waking.reasons(agent):
+            if reason.tries >= wake.tries:
+                yield describe_problem(ctx, "gave_up", reason.path, agent=agent)

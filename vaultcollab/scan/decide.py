@@ -1,0 +1,103 @@
+"""What a file that was read means, given what the journal knows. Pure."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.index import Facts, NoteRow, SeenReceipt
+from vaultcollab.journal.reading import TypedRow
+from vaultcollab.notes.entry import Entry
+from vaultcollab.notes.text import one_line
+from vaultcollab.scan.changes import Announced, Narrator, Subject
+from vaultcollab.scan.examine import Finding
+from vaultcollab.scan.files import FileRead
+from vaultcollab.scan.large import MOVE_TAKES
+from vaultcollab.scan.receipts import Mirror, mirror_receipts
+from vaultcollab.vault.layout import original_of
+
+
+class Known(NamedTuple):
+    """All that the journal holds that bears on one file."""
+
+    before: NoteRow | None  # at its path, perhaps as a tombstone, or where it was moved from
+    twins: Sequence[NoteRow]  # others with the same fingerprint, if it has only just appeared
+    typed: Sequence[TypedRow]
+    readers: Collection[str]  # of its present version
+    thread: str  # the trace that it gets if it names none
+    announced: Announced | None  # None while a first scan is under way, which tells of no single note
+    unheard: Sequence[Entry]  # its entries that no note has shown before
+    card: NoteRow | None  # if it is a log
+
+
+class Decision(NamedTuple):
+    row: NoteRow
+    receipts: Mirror
+    entry_events: Sequence[EventRow] = ()
+    change: EventRow | None = None  # to stand as the note's unsettled change
+
+
+def moved_from(
+    path: str, before: NoteRow | None, twins: Sequence[NoteRow], *, still_leaving: bool, scan_began: float
+) -> NoteRow | None:
+    """The note that has just gone elsewhere, if the file is that one."""
+    if original_of(path) != path or any(twin.path == path for twin in twins):
+        return None
+    if before and still_leaving:
+        return None  # saved over a note that had only just gone: an edit of that one
+    recent = [twin for twin in twins if twin.gone_at and twin.gone_at > scan_began - MOVE_TAKES]
+    recent.sort(key=lambda twin: twin.path.rpartition("/")[2] != path.rpartition("/")[2])
+    return next((twin for twin in recent if twin.original == twin.path), None)
+
+
+def is_secret(finding: Finding, before: NoteRow | None, twins: Sequence[NoteRow]) -> bool:
+    """The credentials stay secret under any name, and so does a copy of them."""
+    if before and before.facts.secret:
+        return True
+    return bool(finding.note and finding.note.lines) and any(twin.facts.secret for twin in twins)
+
+
+def seen_at(read: FileRead, before: NoteRow | None, now: float) -> float:
+    return before.seen_at if before and (before.stamp, before.sha256) == (read.stamp, read.sha256) else now
+
+
+def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, now: float) -> Decision:
+    before = known.before
+    old = before.facts if before else Facts()
+    same_version = before is not None and before.version == finding.version
+    row = NoteRow(
+        path=read.path,
+        spelling=read.spelling,
+        original=original_of(read.path),
+        target=finding.place.target,
+        role=finding.role,
+        stamp=read.stamp,
+        doubtful=read.doubtful,
+        sha256=read.sha256,
+        seen_at=seen_at(read, before, now),
+        gone_at=None,
+        version=finding.version,
+        title=one_line(narrator.credentials.mask(finding.title)),
+        trace=finding.trace or known.thread,
+        takes_footer=finding.takes_footer,
+        facts=finding.facts._replace(
+            inherited=_inherited(read.path, finding, known), duplicate=old.duplicate and same_version
+        ),
+    )
+    receipts = mirror_receipts(row, old, known.typed, known.readers, now)
+    row = row._replace(facts=row.facts._replace(handled=receipts.handled))
+    if known.announced is None:
+        return Decision(row, receipts)
+    subject = Subject(row, known.card)
+    entry_events = narrator.entries(subject, known.unheard, now)
+    change = narrator.change(subject, known.announced, finding, now, by_entries=bool(entry_events))
+    return Decision(row, receipts, entry_events, change)
+
+
+def _inherited(path: str, finding: Finding, known: Known) -> Sequence[SeenReceipt]:
+    """A copy of a read note is a new note, and nobody has read that."""
+    if known.before:
+        return known.before.facts.inherited
+    if known.announced is None or original_of(path) != path:
+        return ()
+    copied = [receipt for twin in known.twins if not twin.gone_at for receipt in twin.facts.receipts]
+    return tuple(receipt for receipt in finding.facts.receipts if receipt in copied)

@@ -1,0 +1,93 @@
+"""Reading the files whose stamps differ. It happens outside any transaction."""
+
+import logging
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from vaultcollab.context import Context
+from vaultcollab.notes.faults import Fault
+from vaultcollab.scan.examine import Examiner, Finding
+from vaultcollab.scan.large import COARSEST_CLOCK, is_large
+from vaultcollab.vault.files import Content, read_content, stamp
+from vaultcollab.vault.layout import is_markdown
+from vaultcollab.vault.listing import Snapshot
+
+logger = logging.getLogger(__name__)
+
+_BATCH_FILES = 100
+_BATCH_BYTES = 1024 * 1024
+
+
+class FileRead(NamedTuple):
+    path: str
+    spelling: str
+    stamp: str
+    doubtful: bool  # read so soon after a write that another write might not change the stamp
+    sha256: str
+    finding: Finding | None  # None if the index knows these bytes
+
+
+class FileReader:
+    def __init__(self, ctx: Context, snapshot: Snapshot, large: Mapping[str, str], *, reparse: bool) -> None:
+        """`large` has the hashes of the large files, as they are in the snapshot."""
+        self._ctx = ctx
+        self._snapshot = snapshot
+        self._large = large
+        self._reparse = reparse
+        self._examiner = Examiner(ctx.config, ctx.credentials.mask)
+
+    def batches(self, paths: Iterable[str]) -> Iterator[list[FileRead]]:
+        batch: list[FileRead] = []
+        size = 0
+        for path in paths:
+            if read := self._read_or_report(path):
+                batch.append(read)
+                size += len(read.finding.note.data) if read.finding and read.finding.note else 0
+            if len(batch) >= _BATCH_FILES or size >= _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _read_or_report(self, path: str) -> FileRead | None:
+        try:
+            return self._read(path)
+        except FileNotFoundError:
+            return None  # the next scan finds it gone
+        except Exception as error:  # one broken note never stops a scan
+            if not isinstance(error, OSError):
+                logger.exception("%s could not be parsed", path)
+            journal = self._ctx.journal
+            with journal.transaction():
+                journal.problems.add(path, Fault.UNREADABLE, self._ctx.clock())
+                if row := journal.index.get(path):
+                    journal.index.put(row._replace(doubtful=True))
+            return None
+
+    def _read(self, path: str) -> FileRead | None:
+        layout, file = self._ctx.layout, self._snapshot.file(path)
+        row, read_at = self._ctx.journal.index.get(path), time.time()
+        if (place := layout.place(path)) is None or (content := self._content(path)) is None:
+            return None
+        finding = None
+        if row is None or row.sha256 != content.sha256 or row.outdated or self._reparse:
+            finding = self._examiner.examine(path, place, content)
+            links_to = os.path.basename(os.path.realpath(file)) if file.is_symlink() else ""
+            if layout.is_secret(path) or (links_to and layout.is_secret(links_to)):
+                finding = finding.concealed(path)
+        status = content.status
+        doubtful = any(
+            abs(read_at - written) < COARSEST_CLOCK for written in (status.st_mtime, status.st_ctime)
+        )
+        spelling = self._snapshot.spellings.get(path, path)
+        return FileRead(path, spelling, stamp(status), doubtful, content.sha256, finding)
+
+    def _content(self, path: str) -> Content | None:
+        """None for a large file that is being written."""
+        file = self._snapshot.file(path)
+        if not is_large(stamp(status := os.stat(file))):
+            return read_content(file, keep=is_markdown(path))
+        unchanged = path in self._large and stamp(status) == self._snapshot.stamps[path]
+        return Content(status, self._large[path], None) if unchanged else None

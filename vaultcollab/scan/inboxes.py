@@ -1,0 +1,73 @@
+"""From the journal's mirror of receipts to the inboxes."""
+
+from vaultcollab.context import Context
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.notes.faults import Fault
+from vaultcollab.scan.audience import TaskParties, audience
+from vaultcollab.scan.receipts import Mirror, mirror_receipts
+from vaultcollab.vault.layout import Role, card_of, log_of
+
+
+def store_mirror(ctx: Context, path: str, mirror: Mirror) -> None:
+    reading = ctx.journal.reading
+    for typed in mirror.typed:
+        reading.put_typed(typed, in_ledger=False)
+    for agent, version in mirror.read:
+        reading.add_receipt(path, agent, version)
+
+
+def mirror_again(ctx: Context, row: NoteRow) -> None:
+    """For an unchanged note, of whose typed receipts a ledger may know better."""
+    reading = ctx.journal.reading
+    typed, readers = reading.typed_in(row.path), reading.readers(row.path, row.version)
+    mirror = mirror_receipts(row, row.facts, typed, readers, ctx.clock())
+    store_mirror(ctx, row.path, mirror)
+    if mirror.handled != row.facts.handled:
+        ctx.journal.index.put(row._replace(facts=row.facts._replace(handled=mirror.handled)))
+
+
+def participants(ctx: Context, log: str) -> set[str]:
+    """Whoever has written in a log or has been given a step in it."""
+    entries = ctx.journal.entries
+    steps = (step for plan in entries.plans(log) for step in plan.data.steps or ())
+    return {*entries.authors(log), *(step.assignee for step in steps if step.assignee)}
+
+
+def update_inboxes(ctx: Context, note: NoteRow) -> set[str]:
+    """For a note, its conflict copies and its log. Returns the agents that have news."""
+    index, reading = ctx.journal.index, ctx.journal.reading
+    rows = _reconcile_copies(ctx, index.with_copies(note.original))
+    if note.role is Role.CARD:
+        rows += index.with_copies(log_of(note.original))
+    news: set[str] = set()
+    for row in rows:
+        place = ctx.layout.place(row.path)
+        everyone = audience(row, place.owner if place else "", _parties(ctx, row), ctx.config.agents)
+        if readers := reading.readers(row.path, row.version):
+            reading.drop_superseded(row.path, row.version)
+        news.update(reading.set_unread(row, [agent for agent in everyone if agent not in readers]))
+    return news
+
+
+def _parties(ctx: Context, row: NoteRow) -> TaskParties | None:
+    card = ctx.journal.index.get(card_of(row.path)) if row.role is Role.LOG else None
+    return TaskParties(card.facts, participants(ctx, row.path)) if card else None
+
+
+def _reconcile_copies(ctx: Context, rows: list[NoteRow]) -> list[NoteRow]:
+    """A copy's receipts count for the original, and a copy that says the same is no conflict."""
+    original = next((row for row in rows if row.path == row.original), None)
+    if original is None:
+        return rows
+    journal = ctx.journal
+    reconciled = [original]
+    for copy in (row for row in rows if row is not original):
+        for agent in journal.reading.readers(copy.path, original.version):
+            journal.reading.add_receipt(original.path, agent, original.version)
+        if copy.version == original.version and not copy.facts.duplicate:
+            copy = copy._replace(facts=copy.facts._replace(duplicate=True))
+            journal.index.put(copy)
+        if copy.facts.duplicate:
+            journal.problems.remove(copy.path, Fault.CONFLICT)
+        reconciled.append(copy)
+    return reconciled

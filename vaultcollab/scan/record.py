@@ -1,0 +1,124 @@
+"""Putting one file into the journal: look up what is known, decide, and apply. Call in a transaction."""
+
+from vaultcollab.context import Context
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import FileChange
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.notes.entry import Entry
+from vaultcollab.notes.note import Note
+from vaultcollab.notes.traces import new_trace
+from vaultcollab.scan import succession
+from vaultcollab.scan.changes import Announced, Narrator, Subject
+from vaultcollab.scan.decide import Decision, Known, decide, is_secret, moved_from
+from vaultcollab.scan.examine import Finding
+from vaultcollab.scan.files import FileRead
+from vaultcollab.scan.inboxes import store_mirror, update_inboxes
+from vaultcollab.scan.lookup import find_paths
+from vaultcollab.vault.layout import Role, card_of
+
+
+class Recorder:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._journal = ctx.journal
+        self._narrator = Narrator(ctx.config.agents, ctx.credentials)
+        self._began = ctx.clock()
+        self.changed: list[str] = []  # the paths whose bytes differ from the last scan's
+        self.news: set[str] = set()  # the agents that have something new
+
+    def record(self, read: FileRead, finding: Finding, *, announce: bool) -> None:
+        ctx, journal = self._ctx, self._journal
+        before = journal.index.get_even_if_gone(read.path)
+        appeared = before is None or bool(before.gone_at)
+        twins = journal.index.with_version(finding.version) if appeared else []
+        still_leaving = bool(twins and journal.events.unsettled_at(read.path))
+        source = moved_from(read.path, before, twins, still_leaving=still_leaving, scan_began=self._began)
+        if source:
+            before = succession.follow_move(ctx, source, read.path)
+        elif before and before.sha256 == read.sha256 and before.version != finding.version:
+            before = succession.follow_new_reading(ctx, before, finding.version)
+        if is_secret(finding, before, twins):
+            finding = finding.concealed(read.path)
+
+        known = Known(
+            before=before,
+            twins=twins,
+            typed=journal.reading.typed_in(read.path),
+            readers=journal.reading.readers(read.path, finding.version),
+            thread=before.trace if before else self._thread_of(finding),
+            announced=self._announced(before, read.path, finding) if announce else None,
+            unheard=self._store_entries(read, finding.note, before),
+            card=self._card_of(read.path, finding.role),
+        )
+        decision = decide(read, finding, known, self._narrator, ctx.clock())
+        self._apply(decision, finding, known)
+
+        if announce and appeared and not source and finding.role is Role.CARD and finding.note:
+            succession.follow_arrival(ctx, before, decision.row, finding.note)
+        if appeared or (before and before.sha256 != read.sha256):
+            self.changed.append(read.path)
+
+    def bury(self, row: NoteRow) -> None:
+        journal, now = self._journal, self._ctx.clock()
+        announced, tombstone = self._announced(row, row.path, None), row._replace(gone_at=now)
+        journal.index.put(tombstone)
+        journal.reading.set_unread(row, ())
+        journal.problems.replace(row.path, (), now)
+        subject = Subject(tombstone, self._card_of(row.path, row.role))
+        self._set_change(announced, self._narrator.change(subject, announced, None, now))
+        self.news |= update_inboxes(self._ctx, row)
+        self.changed.append(row.path)
+
+    def _apply(self, decision: Decision, finding: Finding, known: Known) -> None:
+        journal, row, change = self._journal, decision.row, decision.change
+        journal.index.put(row)
+        journal.problems.replace(row.path, finding.faults, self._ctx.clock())
+        store_mirror(self._ctx, row.path, decision.receipts)
+        for event in decision.entry_events:
+            journal.events.put(event)
+        if known.announced:
+            self._set_change(known.announced, change)
+        if finding.note and not journal.versions.has(row.path, row.version):
+            base = known.announced.base if known.announced and change else ""
+            journal.versions.put(row.path, row.version, finding.note.content, also_keep=base)
+        self.news |= update_inboxes(self._ctx, row)
+
+    def _set_change(self, announced: Announced, change: EventRow | None) -> None:
+        if change:
+            self._journal.events.put(change)
+        elif announced.pending:
+            self._journal.events.remove(announced.pending)
+
+    def _announced(self, before: NoteRow | None, path: str, finding: Finding | None) -> Announced:
+        pending = self._journal.events.unsettled_at(before.path) if before else None
+        if pending and isinstance(pending.what, FileChange):
+            origin, base = pending.what.origin, pending.what.base
+        elif before and not before.gone_at:
+            origin, base = before.path, before.version
+        else:
+            return Announced()
+        differs = finding and finding.note and finding.version != base
+        return Announced(origin, base, self._journal.versions.get(path, base) if differs else None, pending)
+
+    def _store_entries(self, read: FileRead, note: Note | None, before: NoteRow | None) -> list[Entry]:
+        """Returns those that no note has shown before, as a conflict copy repeats its original's."""
+        journal, now = self._journal, self._ctx.clock()
+        known = journal.entries.ids(read.path) if before else {}
+        arrived = note.entries.apart_from(known) if note else {}
+        journal.entries.remove(read.path, known.keys() - (note.entries.digests if note else ()))
+        journal.entries.add(read.path, arrived)
+        entries, known_ids = list(arrived.values()), set(known.values())
+        unheard = [e for e in entries if journal.events.first_time(e.id, now) and e.id not in known_ids]
+        if before and before.outdated:  # journal 1 knew only a note's latest posts
+            start = next((number for number, entry in enumerate(entries) if entry.id in known_ids), 0)
+            older = {entry.id for entry in entries[:start]}
+            return [entry for entry in unheard if entry.id not in older]
+        return unheard
+
+    def _card_of(self, path: str, role: Role) -> NoteRow | None:
+        return self._journal.index.get(card_of(path)) if role is Role.LOG else None
+
+    def _thread_of(self, finding: Finding) -> str:
+        parents = find_paths(self._ctx, finding.reply_to) if finding.reply_to and not finding.trace else []
+        parent = self._journal.index.get(parents[0]) if len(parents) == 1 else None
+        return parent.trace if parent else new_trace()

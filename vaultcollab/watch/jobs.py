@@ -1,0 +1,85 @@
+"""The jobs that the watcher and `watch --once` both do. Each returns when it is next due, if ever."""
+
+import logging
+from collections.abc import Callable
+
+from vaultcollab.agents.notice import forget_old_conversations
+from vaultcollab.agents.reasons import note_reasons
+from vaultcollab.connectors.service import Service
+from vaultcollab.context import Context
+from vaultcollab.errors import VaultcollabError
+from vaultcollab.journal.outbox import Detail
+from vaultcollab.notes.text import one_line
+from vaultcollab.push.courier import masked
+from vaultcollab.push.dispatch import gathered_at, queue
+from vaultcollab.push.message import compose
+from vaultcollab.scan import ledger
+from vaultcollab.scan.refresh import Scan
+from vaultcollab.tasks import upkeep
+
+logger = logging.getLogger(__name__)
+
+Report = Callable[[str], None]
+_TOLD_AFTER = 3
+_TIDY_EVERY = 3600
+_TERMINAL = Service.limits._replace(live="")
+
+
+def log_scan(ctx: Context, scan: Scan) -> None:
+    unread = {agent: ctx.journal.reading.unread_count(agent) for agent in ctx.config.agents}
+    line = "scan: %d looked at, %d changed; unread: %s"
+    logger.info(line, scan.notes, len(scan.changed), unread, extra={"routine": True})
+
+
+def check_leases(ctx: Context) -> float | None:
+    is_ours = ctx.config.primary and not ctx.journal.standing.get().missing
+    return upkeep.check_leases(ctx) if is_ours else None
+
+
+def hand_over_when_gathered(ctx: Context, report: Report) -> float | None:
+    if (span := ctx.journal.events.waiting_span()) is None:
+        return None
+    if (due := gathered_at(*span, ctx.clock())) > ctx.clock():
+        return due
+    hand_over(ctx, report)
+    return None
+
+
+def hand_over(ctx: Context, report: Report) -> None:
+    """Settled events go to the channels and to waking, both or neither."""
+    with ctx.journal.transaction():
+        events = ctx.journal.events.take_undispatched()
+        if not (events and ctx.config.primary):
+            return
+        queue(ctx, events)
+        note_reasons(ctx, events)
+    if not ctx.config.channels:
+        message = compose(masked(ctx, events), ctx.config, _TERMINAL, Detail.EXCERPTS)
+        report("\n  ".join([f"» {message.title}", *message.body.split("\n")]))
+
+
+def tidy(ctx: Context) -> float:
+    if not ctx.journal.standing.get().missing:
+        ctx.journal.prune(ctx.clock())
+        ledger.compact(ctx)
+        forget_old_conversations(ctx)
+    return ctx.clock() + _TIDY_EVERY
+
+
+def count_failure(ctx: Context, failure: VaultcollabError | None) -> None:
+    """After each full scan. Three failures in a row tell the person once, and so does the recovery."""
+    table = ctx.journal.standing
+    if failure is None and not table.get().failed_scans:
+        return
+    with ctx.journal.transaction():
+        before = table.get()
+        if failure is None:
+            table.set_failures(0, told=False)
+            if before.failure_told:
+                ctx.alert("recovered")
+            return
+        count = before.failed_scans + 1
+        worth_telling = count >= _TOLD_AFTER and failure.code != "vault_missing"  # which has its own alert
+        table.set_failures(count, told=before.failure_told or worth_telling)
+        if worth_telling and not before.failure_told:
+            ctx.alert("failing", reason=one_line(str(failure), 300))

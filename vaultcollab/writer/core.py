@@ -1,0 +1,111 @@
+"""Every write, in the same order: lock, write, scan what was written, and its author's receipt."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError
+from vaultcollab.journal.writes import PostRow, WriteRow
+from vaultcollab.notes.entry import Entry
+from vaultcollab.notes.note import parse_note
+from vaultcollab.scan import ledger
+from vaultcollab.scan.ledger import LedgerReceipt
+from vaultcollab.scan.refresh import refresh
+from vaultcollab.vault.listing import key_of
+
+_KEPT_OF_AN_ENTRY = 64 * 1024
+
+
+class Written(NamedTuple):
+    files: Mapping[str, bytes]  # whole, by their spelling
+    reader: str = ""  # who has read the note as it is now, though no footer says so
+
+
+class Edit(Protocol):
+    @property
+    def spelling(self) -> str:
+        """Of the note."""
+
+    @property
+    def entry(self) -> Entry | None:
+        """That it adds, if any."""
+
+    def perform(self, ctx: Context) -> Written | None:
+        """None, with nothing written, if the note is not as the edit expects."""
+
+
+def write(ctx: Context, edit: Edit, key: str = "") -> str | None:
+    """Returns the note's path, or None if nothing was written.
+
+    A call with the `key` of an earlier one writes nothing more and returns the earlier path, even
+    if that call was killed halfway.
+    """
+    with ctx.writing():
+        if not key:
+            return _write(ctx, edit)
+        writes = ctx.journal.writes
+        if (earlier := writes.get(key)) and (earlier.done or _has_arrived(ctx, earlier)):
+            writes.put(earlier._replace(done=True))
+            return earlier.path
+        begun = WriteRow(key, key_of(edit.spelling), edit.entry.id if edit.entry else "", ctx.clock(), False)
+        writes.put(begun)
+        try:
+            path = _write(ctx, edit)
+        except RefusedError:
+            writes.remove(key)  # or a note that was in the way would pass for ours
+            raise
+        writes.put(begun._replace(done=path is not None))
+        return path
+
+
+def write_in_ledger(ctx: Context, receipts: Sequence[LedgerReceipt]) -> None:
+    if receipts:
+        with ctx.writing():
+            ledger.write_receipts(ctx, receipts)
+            refresh(ctx, ())
+
+
+def _has_arrived(ctx: Context, begun: WriteRow) -> bool:
+    refresh(ctx, [begun.path])
+    return (
+        ctx.journal.entries.has(begun.path, begun.entry) if begun.entry else ctx.journal.index.has(begun.path)
+    )
+
+
+def _write(ctx: Context, edit: Edit) -> str | None:
+    path = key_of(edit.spelling)
+    before = ctx.journal.index.get(path)
+    if (written := edit.perform(ctx)) is None:
+        return None
+    refresh(ctx, written.files)
+    versions = {spelling: _adopt(ctx, key_of(spelling), data) for spelling, data in written.files.items()}
+    version = versions[edit.spelling]
+    if edit.entry and not edit.entry.kind.meaning.by_clock:
+        _watch_entry(ctx, path, edit.entry, before.version if before else "", version)
+    if written.reader:
+        write_in_ledger(ctx, [LedgerReceipt(path, written.reader, version)])
+    return path
+
+
+def _adopt(ctx: Context, path: str, data: bytes) -> str:
+    """What we wrote is still at once, unless someone wrote after it. Returns its version."""
+    journal = ctx.journal
+    with journal.transaction():
+        row = journal.index.get(path)
+        if row and row.sha256 == hashlib.sha256(data).hexdigest():
+            journal.index.put(row._replace(seen_at=0))
+            if change := journal.events.unsettled_at(path):
+                journal.events.settle(change.seq, ctx.clock())
+            return row.version
+    return parse_note(data).version
+
+
+def _watch_entry(ctx: Context, path: str, entry: Entry, before: str, after: str) -> None:
+    """Watch that no stale save erases it, and let it not spoil its author's pending ack."""
+    journal = ctx.journal
+    text = ctx.credentials.reload().mask(entry.text)[:_KEPT_OF_AN_ENTRY]
+    with journal.transaction():
+        journal.writes.add_post(PostRow(entry.id, path, entry.by, text, entry.data.trace, entry.at))
+        if journal.reading.last_read(path, entry.by) == before:
+            journal.reading.set_last_read(path, entry.by, after)

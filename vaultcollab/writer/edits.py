@@ -1,0 +1,159 @@
+"""The four edits: a new note, a post, an entry in a log, and a footer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError
+from vaultcollab.notes.encoding import Decoded, decode
+from vaultcollab.notes.entry import Entry
+from vaultcollab.notes.fences import find_code
+from vaultcollab.notes.footer import FooterEdit, belongs_to_plugin, blank_line_after, plan_footer
+from vaultcollab.notes.header import split_header
+from vaultcollab.notes.names import USER
+from vaultcollab.notes.note import Note, parse_note
+from vaultcollab.notes.receipt import receipt_line
+from vaultcollab.vault.files import MAX_NOTE_BYTES
+from vaultcollab.vault.listing import key_of
+from vaultcollab.vault.writing import create_file, create_folder, open_note
+from vaultcollab.writer.core import Written
+
+_ROOM_FOR_STATUS = 4 * 1024 * 1024  # past the limit for notes, a log's entries would not be read
+
+
+@dataclass(frozen=True)
+class NewNote:
+    """With companions, it is in a new folder whose files all appear at once."""
+
+    spelling: str
+    text: str
+    author: str
+    companions: Mapping[str, str] = field(default_factory=dict)  # text by file name
+    entry = None
+
+    def perform(self, ctx: Context) -> Written:
+        footer = _own_footer(ctx, self.text.encode(), self.author)
+        folder, _, name = self.spelling.rpartition("/")
+        files = {name: self.text + (footer or b"").decode(), **self.companions}
+        if self.companions and not create_folder(ctx.file(folder), files):
+            raise RefusedError("exists", path=folder)
+        if not self.companions and not create_file(ctx.file(self.spelling), files[name]):
+            raise RefusedError("exists", path=self.spelling)
+        written = {f"{folder}/{name}": text.encode() for name, text in files.items()}
+        return Written(written, self.author if footer is None else "")
+
+
+@dataclass(frozen=True)
+class Post:
+    """An addition to a letter or the board, which must be as the index has it."""
+
+    spelling: str
+    entry: Entry
+    markdown: str
+    opening: str  # of the note, if it does not exist yet
+
+    def perform(self, ctx: Context) -> Written | None:
+        author, reading = self.entry.by, ctx.journal.reading
+        file = ctx.file(self.spelling)
+        if create_file(file, text := self.opening + self.markdown):
+            return Written({self.spelling: text.encode()}, author)
+        if (row := ctx.journal.index.get(key_of(self.spelling))) is None:
+            return None
+        # The author's receipt goes along only if it had read all that was there.
+        had_read = author in reading.readers(row.path, row.version)
+        with open_note(file) as note:
+            if note.stamp != row.stamp:
+                return None
+            addition = self._encoded(decode(note.data))
+            footer = _own_footer(ctx, note.data + addition, author) if had_read else b""
+            note.append(addition := addition + (footer or b""))
+        if had_read:
+            reading.set_last_read(row.path, author, None)
+        return Written({self.spelling: note.data + addition}, author if footer is None else "")
+
+    def _encoded(self, decoded: Decoded) -> bytes:
+        header, body = split_header(decoded.text)
+        if belongs_to_plugin(header):
+            raise RefusedError("plugin_note", note=key_of(self.spelling))
+        fence = find_code(body.split("\n")).open_fence
+        lead = f"\n{fence}\n\n" if fence else blank_line_after(decoded.text)
+        return _in_its_encoding(decoded, lead + self.markdown, self.spelling)
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    """It does not wait for stillness, since a claim cannot."""
+
+    spelling: str
+    entry: Entry
+    markdown: str
+    opening: str  # of the log, if it does not exist yet
+
+    def perform(self, ctx: Context) -> Written:
+        author, path, file = self.entry.by, key_of(self.spelling), ctx.file(self.spelling)
+        row = ctx.journal.index.get(path)
+        had_read = not row or row.facts.blank or author in ctx.journal.reading.readers(path, row.version)
+        if create_file(file, text := self.opening + self.markdown):
+            data = text.encode()
+        else:
+            with open_note(file) as log:
+                log.append(addition := self._encoded(log.data))
+            data = log.data + addition
+            had_read &= row is None or row.stamp == log.stamp
+        reads_it = had_read and author in ctx.config.agents and not self.entry.kind.meaning.by_clock
+        return Written({self.spelling: data}, author if reads_it else "")
+
+    def _encoded(self, data: bytes) -> bytes:
+        room = MAX_NOTE_BYTES - len(data) - (_ROOM_FOR_STATUS if self.entry.kind.meaning.bulky else 0)
+        if 4 * len(self.markdown) > room:
+            raise RefusedError("log_full", note=key_of(self.spelling))
+        decoded = decode(data)
+        lead = "\n" if decoded.text and not decoded.text.endswith("\n") else ""
+        if fence := find_code(decoded.text.split("\n")).open_fence:
+            lead += f"{fence}\n"
+        return _in_its_encoding(decoded, lead + self.markdown, self.spelling)
+
+
+@dataclass(frozen=True)
+class Footer:
+    """An agent's receipt for that version of a note, which must be as the index has it."""
+
+    spelling: str
+    agent: str
+    version: str
+    entry = None
+
+    def perform(self, ctx: Context) -> Written | None:
+        row = ctx.journal.index.get(key_of(self.spelling))
+        if row is None or self.agent in ctx.journal.reading.readers(row.path, self.version):
+            return None
+        with open_note(ctx.file(self.spelling)) as opened:
+            note = parse_note(opened.data)
+            if (opened.stamp, note.version) != (row.stamp, self.version):
+                return None
+            if (edit := _footer_for(ctx, note, self.agent)) is None:
+                return None
+            if edit.overwrite and opened.overwrite(*edit.overwrite):
+                offset, line = edit.overwrite
+                return Written({self.spelling: note.data[:offset] + line + note.data[offset + len(line) :]})
+            opened.append(edit.appended)
+            return Written({self.spelling: note.data + edit.appended})
+
+
+def _footer_for(ctx: Context, note: Note, agent: str) -> FooterEdit | None:
+    return plan_footer(note, receipt_line(agent, note.version, ctx.clock(), ctx.config.language))
+
+
+def _own_footer(ctx: Context, data: bytes, author: str) -> bytes | None:
+    """The bytes that keep a note from being news to its author; None if it can take no footer."""
+    if author == USER:
+        return b""
+    edit = _footer_for(ctx, parse_note(data), author)
+    return edit.appended if edit else None
+
+
+def _in_its_encoding(decoded: Decoded, addition: str, spelling: str) -> bytes:
+    data = decoded.encode(addition)
+    if data.count(b"?") > addition.count("?") and decoded.encoding == "cp1252":
+        raise RefusedError("encoding", note=key_of(spelling))
+    return data
