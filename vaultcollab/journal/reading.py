@@ -1,6 +1,5 @@
 """Who has read what: the mirror of all receipts, and the inboxes that follow from it."""
 
-import json
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from vaultcollab.config.model import Target
 from vaultcollab.journal.database import Table
 from vaultcollab.journal.index import MODIFIED, NoteRow
 
+PATH_SEPARATOR = "//"  # which no path holds
 _INBOX_ORDER = f"""CASE target WHEN 'letters' THEN 0 WHEN 'queue' THEN 1 WHEN 'reviews' THEN 2 ELSE 3 END,
     {MODIFIED} DESC, path"""
 
@@ -17,6 +17,11 @@ class UnreadRow(NamedTuple):
     target: Target
     title: str
     version: str
+
+
+class InboxPart(NamedTuple):
+    size: int = 0
+    changes: int = 0  # grows whenever a path enters or leaves it
 
 
 class TypedRow(NamedTuple):
@@ -37,19 +42,22 @@ class Reading(Table):
         rows = self._db.query(sql, agent, limit)
         return [UnreadRow(path, Target(target), title, version) for path, target, title, version in rows]
 
-    def unread_paths(self, agent: str, target: Target | None) -> list[str]:
-        """Sorted: those in that target that take a footer or, with None, all that take none."""
-        sql = """SELECT json_group_array(path)
+    def unread_paths(self, agent: str, target: Target | None) -> str:
+        """Those in that target that take a footer or, with None, all that take none.
+
+        Sorted, and joined by `PATH_SEPARATOR`: as one text, a year's unread notes are quick to fetch.
+        """
+        sql = """SELECT group_concat(path, ?)
                  FROM (SELECT path FROM unread WHERE agent = ? AND listed_under = ? ORDER BY path)"""
-        paths: list[str] = json.loads(self._db.value(sql, agent, target or ""))
-        return paths
+        return str(self._db.value(sql, PATH_SEPARATOR, agent, target or "") or "")
+
+    def inbox_parts(self) -> dict[tuple[str, Target | None], InboxPart]:
+        """By agent and target, as in `unread_paths`."""
+        rows = self._db.query("SELECT agent, listed_under, size, changes FROM inboxes")
+        return {(agent, Target(under) if under else None): InboxPart(*rest) for agent, under, *rest in rows}
 
     def unread_count(self, agent: str) -> int:
-        return int(self._db.value("SELECT size FROM inboxes WHERE agent = ?", agent) or 0)
-
-    def inbox_changes(self) -> int:
-        """A number that grows whenever a note enters or leaves an inbox."""
-        return int(self._db.value("SELECT total(changes) FROM inboxes"))
+        return int(self._db.value("SELECT total(size) FROM inboxes WHERE agent = ?", agent))
 
     def is_unread(self, path: str, agent: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM unread WHERE path = ? AND agent = ?", path, agent))
@@ -61,7 +69,7 @@ class Reading(Table):
         before = {agent: (version, under) for agent, version, under in self._db.query(sql, note.path)}
         if before != dict.fromkeys(agents, wanted):
             self._db.query("DELETE FROM unread WHERE path = ?", note.path)
-            for agent in agents:
+            for agent in set(agents):
                 self._db.put("unread", note.path, agent, *wanted)
         return [agent for agent in agents if agent not in before or before[agent][0] != note.version]
 

@@ -158,18 +158,20 @@ MIGRATIONS: tuple[str, ...] = (
     DROP INDEX unread_by_agent;
     CREATE INDEX unread_by_agent ON unread (agent, listed_under);
     CREATE TABLE inboxes (
-        agent TEXT PRIMARY KEY, size INTEGER NOT NULL, changes INTEGER NOT NULL
+        agent TEXT, listed_under TEXT, size INTEGER NOT NULL, changes INTEGER NOT NULL,
+        PRIMARY KEY (agent, listed_under)
     ) WITHOUT ROWID;
-    INSERT INTO inboxes SELECT agent, count(*), 0 FROM unread GROUP BY agent;
+    INSERT INTO inboxes SELECT agent, listed_under, count(*), 1 FROM unread GROUP BY agent, listed_under;
     CREATE TRIGGER unread_added AFTER INSERT ON unread BEGIN
-        INSERT INTO inboxes VALUES (new.agent, 1, 1)
-            ON CONFLICT (agent) DO UPDATE SET size = size + 1, changes = changes + 1;
+        INSERT INTO inboxes VALUES (new.agent, new.listed_under, 1, 1)
+            ON CONFLICT (agent, listed_under) DO UPDATE SET size = size + 1, changes = changes + 1;
     END;
     CREATE TRIGGER unread_removed AFTER DELETE ON unread BEGIN
-        UPDATE inboxes SET size = size - 1, changes = changes + 1 WHERE agent = old.agent;
+        UPDATE inboxes SET size = size - 1, changes = changes + 1
+            WHERE agent = old.agent AND listed_under = old.listed_under;
     END;
     CREATE TRIGGER unread_moved AFTER UPDATE OF path ON unread BEGIN
-        UPDATE inboxes SET changes = changes + 1 WHERE agent = old.agent;
+        UPDATE inboxes SET changes = changes + 1 WHERE agent = old.agent AND listed_under = old.listed_under;
     END;
 
     ALTER TABLE events ADD family TEXT NOT NULL DEFAULT '';

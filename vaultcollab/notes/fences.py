@@ -12,6 +12,10 @@ class Code(NamedTuple):
     open_fence: str  # the one that is still open at the end, if any
 
 
+def may_hold_code(text: str) -> bool:
+    return "```" in text or "~~~" in text
+
+
 def find_code(lines: Sequence[str]) -> Code:
     fenced: set[int] = set()
     fence, opened_at = "", 0

@@ -5,7 +5,7 @@ import json
 from typing import NamedTuple
 
 from vaultcollab.notes.entry import MARKER, is_renewal
-from vaultcollab.notes.fences import find_code
+from vaultcollab.notes.fences import find_code, may_hold_code
 from vaultcollab.notes.header import Header
 from vaultcollab.notes.receipt import Receipt, parse_receipt
 
@@ -29,17 +29,20 @@ class Body(NamedTuple):
 
 def reduce_body(text: str) -> Body:
     lines = list(map(str.rstrip, text.split("\n")))
-    code = find_code(lines).lines
+    code = find_code(lines).lines if may_hold_code(text) else ()
     kept: list[str] = []
     renewals = []
     found: list[tuple[Receipt, int]] = []
     for number, line in enumerate(lines):
-        if ("@" in line or "＠" in line) and number not in code and (receipt := parse_receipt(line)):
+        if not line:
+            if kept:
+                kept.append(line)
+        elif ("✅" in line or "?" in line) and number not in code and (receipt := parse_receipt(line)):
             _drop_separators(kept)
             found.append((receipt, len(kept)))
         elif MARKER in line and is_renewal(line):
             renewals.append(line)
-        elif kept or line:
+        else:
             kept.append(line)
     _drop_separators(kept)
     receipts = [receipt._replace(closing=True) if at >= len(kept) else receipt for receipt, at in found]

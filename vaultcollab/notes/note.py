@@ -7,7 +7,7 @@ from functools import cached_property
 from vaultcollab.notes.encoding import MIXED, Decoded, decode
 from vaultcollab.notes.entries import Entries
 from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.fences import Code, find_code, outside_code
+from vaultcollab.notes.fences import Code, find_code, may_hold_code, outside_code
 from vaultcollab.notes.fingerprint import LENGTH, content_hash, reduce_body
 from vaultcollab.notes.header import Header, split_header
 from vaultcollab.notes.receipt import Receipt
@@ -42,7 +42,7 @@ class Note:
 
     @cached_property
     def code(self) -> Code:
-        return find_code(self.lines)
+        return find_code(self.lines if may_hold_code(self.body) else ())
 
     @cached_property
     def prose(self) -> str:

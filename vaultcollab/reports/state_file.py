@@ -2,46 +2,94 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
-from vaultcollab.config.model import TARGETS
+from vaultcollab.config.model import TARGETS, Target
 from vaultcollab.context import Context
+from vaultcollab.journal.reading import PATH_SEPARATOR, InboxPart
+from vaultcollab.reports.files import may_generate, write_generated
 
-_Json = dict[str, object]
+
+@dataclass(frozen=True)
+class _Paths:
+    size: int
+    escaped: str  # as one JSON string
+    changes: int = field(compare=False)
+
+    def indented(self, newline: str) -> str:
+        items = self.escaped.replace(PATH_SEPARATOR, f'",{newline} "')
+        return f"[{newline} {items}{newline}]" if self.size else "[]"
 
 
-def _findings(ctx: Context, agent: str) -> _Json:
+class _Shown(NamedTuple):
+    lists: dict[tuple[str, Target | None], _Paths]
+    failed_scans: int
+
+
+class StateFile:
+    """It remembers the lists that it wrote, so that a change costs only the list that it is in."""
+
+    def __init__(self) -> None:
+        self._shown = _Shown({}, 0)
+
+    def write(self, ctx: Context) -> bool:
+        """After a full scan, whose time it shows. Returns whether this machine writes it."""
+        self._shown = _Shown({}, 0)
+        return self.update(ctx)
+
+    def update(self, ctx: Context) -> bool:
+        """Between full scans, a new time alone is not worth a sync."""
+        if not may_generate(ctx):
+            return False
+        if (shown := self._current(ctx)) == self._shown:
+            self._shown = shown
+            return False
+        moment = datetime.fromtimestamp(ctx.clock()).astimezone().isoformat(timespec="milliseconds")
+        agents = {agent: _findings(shown, agent) for agent in ctx.config.agents}
+        first = agents[ctx.config.agents[0]]
+        state = {"last_scan": moment, **first, "agents": agents, "consecutive_errors": shown.failed_scans}
+        write_generated(ctx, ctx.layout.state_file, "".join([*_indented(state, "\n"), "\n"]))
+        write_generated(ctx, ctx.layout.scan_trigger, f"{moment}\n")
+        self._shown = shown
+        return True
+
+    def _current(self, ctx: Context) -> _Shown:
+        reading, lists = ctx.journal.reading, {}
+        with ctx.journal.transaction():  # so that the sizes are those of the lists
+            parts = reading.inbox_parts()
+            for key in ((agent, target) for agent in ctx.config.agents for target in (*TARGETS, None)):
+                part, earlier = parts.get(key, InboxPart()), self._shown.lists.get(key)
+                if earlier and earlier.changes == part.changes:
+                    lists[key] = earlier
+                else:
+                    lists[key] = _Paths(part.size, json.dumps(reading.unread_paths(*key)), part.changes)
+        return _Shown(lists, ctx.journal.standing.get().failed_scans)
+
+
+def _findings(shown: _Shown, agent: str) -> dict[str, object]:
     """A file that takes no footer stands apart: an agent that only types footers could never clear it."""
-    reading = ctx.journal.reading
-    files = {target: paths for target in TARGETS if (paths := reading.unread_paths(agent, target))}
-    count = sum(map(len, files.values()))
+    files = {target: paths for target in TARGETS if (paths := shown.lists[agent, target]).size}
+    count = sum(paths.size for paths in files.values())
     return {
         "has_findings": count > 0,
         "finding_count": count,
         "findings": [{"type": target, "files": paths} for target, paths in files.items()],
-        "other_files": reading.unread_paths(agent, None),
+        "other_files": shown.lists[agent, None],
     }
 
 
-def render_state(ctx: Context) -> tuple[str, str]:
-    """The time of the scan, and all that follows it in the file."""
-    agents = {agent: _findings(ctx, agent) for agent in ctx.config.agents}
-    failures = ctx.journal.standing.get().failed_scans
-    state = {**agents[ctx.config.agents[0]], "agents": agents, "consecutive_errors": failures}
-    moment = datetime.fromtimestamp(ctx.clock()).astimezone().isoformat(timespec="milliseconds")
-    return moment, "".join(_indented(state, "\n")).removeprefix("{") + "\n"
-
-
 def _indented(value: object, newline: str) -> Iterator[str]:
-    """As `json.dumps(indent=1)`, which for long lists is ten times slower."""
+    """As `json.dumps(indent=1)` would write it."""
     inner = f"{newline} "
-    if isinstance(value, dict) and value:
+    if isinstance(value, _Paths):
+        yield value.indented(newline)
+    elif isinstance(value, dict):
         for number, (key, item) in enumerate(value.items()):
             yield f"{',' if number else '{'}{inner}{json.dumps(key)}: "
             yield from _indented(item, inner)
         yield f"{newline}}}"
-    elif isinstance(value, list) and value and isinstance(value[0], str):
-        yield f"[{inner}{json.dumps(value, separators=(f',{inner}', ':'))[1:-1]}{newline}]"
     elif isinstance(value, list) and value:
         for number, item in enumerate(value):
             yield f"{',' if number else '['}{inner}"

@@ -139,7 +139,8 @@ def move_without_replacing(source: Path, destination: Path) -> bool:
 
 def replace_file(file: Path, data: bytes, *, durable: bool = False) -> bool:
     """Replace a file that is no one's note, atomically. False if it was the same already."""
-    if file.is_file() and not file.is_symlink() and patiently(file.read_bytes) == data:
+    same_size = file.is_file() and not file.is_symlink() and file.stat().st_size == len(data)
+    if same_size and patiently(file.read_bytes) == data:
         return False
     with _draft_beside(file) as draft:
         _write_new(draft, data, durable=durable)

@@ -9,6 +9,7 @@ from functools import partial
 from vaultcollab import signals
 from vaultcollab.context import Context
 from vaultcollab.reports import generated
+from vaultcollab.reports.state_file import StateFile
 from vaultcollab.scan.refresh import Progress
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch import jobs, schedule
@@ -30,7 +31,7 @@ class Watcher:
         self._journal = JournalWatch()
         self._scanner = Scanner(self.ctx, self._alarm, progress)
         self._workers = Workers(lambda: self.ctx)
-        self._state_file_shows: object = None
+        state_file = StateFile()
         self._logged_failure = ""
         self._full_scan = Job(self._scan_all)
         self._schedule = Schedule(
@@ -44,8 +45,8 @@ class Watcher:
                 Job(partial(jobs.hand_over_when_gathered, report=report), Prompt.CHANGE),
                 Job(self._workers.nudge, Prompt.CHANGE),
                 Job(generated.write_overview, Prompt.CHANGE, rest=0.2),
-                Job(partial(self._write_state, even_if_same=True), Prompt.FULL_SCAN),
-                Job(self._write_state, Prompt.CHANGE, rest=0.2),
+                Job(partial(self._write_state, state_file.write), Prompt.FULL_SCAN),
+                Job(partial(self._write_state, state_file.update), Prompt.CHANGE, rest=0.2),
                 Job(jobs.tidy),
                 Job(self._count_failure, Prompt.FULL_SCAN),
                 Job(self._notice_changes, Prompt.TURN),
@@ -99,14 +100,10 @@ class Watcher:
             signals.beat(str(ctx.state))
         return ctx.clock() + signals.BEAT_EVERY
 
-    def _write_state(self, ctx: Context, *, even_if_same: bool = False) -> None:
+    def _write_state(self, write: Callable[[Context], bool], ctx: Context) -> None:
         began = time.monotonic()
-        shows = ctx.journal.reading.inbox_changes(), ctx.journal.standing.get().failed_scans
-        if (even_if_same or shows != self._state_file_shows) and generated.write_state(
-            ctx, even_if_same=even_if_same
-        ):
+        if write(ctx):
             self._scanner.listener.expect_event(since=began)  # our own write is the probe
-        self._state_file_shows = shows
 
     def _count_failure(self, ctx: Context) -> None:
         jobs.count_failure(ctx, self._schedule.failure)

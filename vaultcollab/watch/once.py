@@ -15,6 +15,7 @@ from vaultcollab.push.budget import Hold
 from vaultcollab.push.courier import Courier
 from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.reports import generated
+from vaultcollab.reports.state_file import StateFile
 from vaultcollab.scan.refresh import Progress, Trust, refresh
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch import jobs
@@ -37,11 +38,10 @@ def summary(ctx: Context) -> Watched:
 def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
     failure = _first_failure(ctx, partial(_scan, progress), jobs.check_leases, _await_settling, jobs.tidy)
     jobs.count_failure(ctx, failure)
-    write_state = partial(generated.write_state, even_if_same=failure is None)
     failures = (
         failure,
         _first_failure(ctx, partial(_send_all, report)),
-        _first_failure(ctx, write_state, generated.write_overview),
+        _first_failure(ctx, _generate),
     )
     if first := next(filter(None, failures), None):
         raise first
@@ -65,6 +65,11 @@ def _await_settling(ctx: Context) -> None:
     deadline = ctx.clock() + 3 * ctx.config.still_after + 1
     while (due := settle(ctx)) is not None and due < deadline:
         time.sleep(max(due - ctx.clock(), 0.01))
+
+
+def _generate(ctx: Context) -> None:
+    StateFile().write(ctx)
+    generated.write_overview(ctx)
 
 
 def _send_all(report: jobs.Report, ctx: Context) -> None:

@@ -1,0 +1,43 @@
+import subprocess
+
+import apprise
+import pytest
+import requests
+
+from tests.support.home import python
+from tests.support.services import SERVICES
+from vaultcollab.connectors.base import Message, Result, TwoWayConnector
+from vaultcollab.connectors.services import connect
+
+URLS = [
+    *(service.url for service in SERVICES),
+    *("wechat://corp:secret@1000002/@all", "feishu://ab-12", "lark://ab-12", "barks://host/key"),
+    *("ntfys://host/topic", "mailtos://me:secret@example.com", f"discord://{'1' * 24}/{'t' * 64}"),
+    *("jsons://host/", "gotify://host/token", "pover://user@token"),
+]
+
+
+def test_each_url_gets_the_plugin_that_apprise_would_choose():
+    for url in URLS:
+        assert type(connect(url)._plugin) is type(apprise.Apprise.instantiate(url)), url
+
+
+def test_a_known_service_loads_no_other_plugin(phone):
+    script = """
+import sys
+from vaultcollab.connectors.base import Message
+from vaultcollab.connectors.services import connect
+connectors = [connect(url) for url in sys.argv[1:]]
+print(connectors[0].send(Message("t", "b")).result, "apprise.plugins.slack" in sys.modules)"""
+    assert subprocess.check_output(python(script, phone.url, *URLS[:-1])).split() == [b"accepted", b"False"]
+
+
+@pytest.mark.parametrize(("status", "result"), [(200, Result.ACCEPTED), (403, Result.MISCONFIGURED)])
+def test_replies_are_heard_and_requests_is_left_as_it_is(phone, status, result):
+    phone.status = lambda text: status
+    assert connect(phone.url).send(Message("title", "body")).result is result
+    assert requests.Session.send.__module__ == "requests.sessions"
+
+
+def test_a_channel_through_apprise_does_not_listen(phone):
+    assert not isinstance(connect(phone.url), TwoWayConnector)

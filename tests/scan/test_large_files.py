@@ -1,0 +1,71 @@
+import os
+
+import pytest
+
+from tests.support.home import A, eventually
+from vaultcollab.scan import large
+
+VIDEO = "Exchange Log/video.mp4"
+
+
+@pytest.fixture
+def hashed(monkeypatch):
+    """The names of the large files that are hashed, and a kilobyte is large."""
+    names, real = [], large.hash_if_unchanged
+    monkeypatch.setattr(large, "LARGE_BYTES", 1000)
+    monkeypatch.setattr(large, "COARSEST_CLOCK", 30)
+    monkeypatch.setattr(
+        large, "hash_if_unchanged", lambda file, stamp: names.append(file.name) or real(file, stamp)
+    )
+    return names
+
+
+def test_one_that_grows_delays_nothing_and_is_hashed_once_it_is_still(home, hashed):
+    note = home.write("Exchange Log/note.md", "text")
+    for _ in range(3):
+        home.append(VIDEO, os.urandom(2000))
+        assert home.unread(A) == [note]
+        home.clock.advance(20)
+    assert hashed == []
+    home.clock.advance(20)
+    assert home.unread(A) == [note, VIDEO]
+    home.space.ack(note, A)
+    home.told(), home.told()
+    assert hashed == ["video.mp4"]
+
+
+def test_one_that_began_small_is_told_once(home, hashed):
+    home.configure(still_after="1s")
+    home.write(VIDEO, b"the beginning")
+    home.unread(A)
+    home.append(VIDEO, os.urandom(2000))
+    home.clock.advance(5)
+    assert home.told() == []
+    home.clock.advance(31)
+    assert [message.split("\n")[0] for message in home.told()] == ["» New message: video.mp4"]
+
+
+def test_one_that_is_moved_is_not_hashed_again_and_stays_read(home, hashed):
+    home.write(VIDEO, os.urandom(2000))
+    home.unread(A)
+    home.clock.advance(31)
+    home.settle_in()
+    (home.root / VIDEO).rename(home.root / "Shared Rules/video.mp4")
+    assert "Moved" in home.told()[0]
+    assert home.unread(A) == []
+    assert hashed == ["video.mp4"]
+
+
+def test_hashing_gives_up_on_one_that_changes(home):
+    home.write(VIDEO, b"x")
+    assert large.hash_if_unchanged(home.root / VIDEO, "1:2:3:4") is None
+
+
+def test_the_watcher_hashes_it_by_itself(home, phone):
+    home.configure(channels={"phone": phone.url})
+    with home.watching():
+        with (home.folder / "video.mp4").open("wb") as stream:
+            stream.truncate(large.LARGE_BYTES + 1)
+        (home.folder / "video.mp4").rename(home.root / VIDEO)
+        eventually(lambda: phone.heard("video.mp4"))
+    assert home.unread(A) == [VIDEO]

@@ -1,0 +1,16 @@
+"""Writing the files that only the primary machine generates."""
+
+from vaultcollab.context import Context
+from vaultcollab.vault.writing import replace_file
+
+
+def may_generate(ctx: Context) -> bool:
+    return (
+        ctx.config.primary and ctx.writable and ctx.root.is_dir() and not ctx.journal.standing.get().missing
+    )
+
+
+def write_generated(ctx: Context, path: str, text: str) -> None:
+    file = ctx.file(path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(file, text.encode())
