@@ -13,6 +13,7 @@ from vaultcollab.reports.state_file import StateFile
 from vaultcollab.scan.refresh import Progress
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch import jobs, schedule
+from vaultcollab.watch.memory import return_memory
 from vaultcollab.watch.reloading import Reloader
 from vaultcollab.watch.scanner import Scanner
 from vaultcollab.watch.schedule import Job, Prompt, Schedule
@@ -48,6 +49,7 @@ class Watcher:
                 Job(partial(self._write_state, state_file.write), Prompt.FULL_SCAN),
                 Job(partial(self._write_state, state_file.update), Prompt.CHANGE, rest=0.2),
                 Job(jobs.tidy),
+                Job(return_memory, Prompt.CHANGE, rest=0.5),
                 Job(self._count_failure, Prompt.FULL_SCAN),
                 Job(self._notice_changes, Prompt.TURN),
             ]
