@@ -22,6 +22,7 @@ machine: desktop              # this machine's name in the ledger and in logs; d
 scan_every: 5m                # a full scan, besides file events
 still_after: 3s               # a note must rest this long before it is pushed or gets a footer
 autostart: true               # a hook restarts a dead watcher when a conversation starts
+ignore: [dist, "*.log"]       # files and folders that are no mail, by name or by their path in the space
 
 # The ways to your phone. `vaultcollab channel add` writes these; see docs/phone.md.
 channels:

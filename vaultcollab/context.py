@@ -14,6 +14,7 @@ from vaultcollab import locations
 from vaultcollab.config.model import Config
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.journal import Journal
+from vaultcollab.journal.folder import JOURNAL_FILE, claim_folder, find_folder, owner_for
 from vaultcollab.notes.names import USER, match_name, safe_file_name
 from vaultcollab.notes.traces import new_trace
 from vaultcollab.vault.files import confined, is_inside
@@ -45,9 +46,11 @@ class Context:
         self.root = config.vault / config.space
         self.log_file = config.vault / "scripts" / "logs" / "watchdog.log"
         self.state_root = state_root
-        self.state = locations.state_folder(state_root, self.root)
-        journal_file = self.state / "journal.sqlite3"
+        self.state = find_folder(state_root, self.root, config.file)
+        journal_file = self.state / JOURNAL_FILE
         self.writable = _can_write(journal_file)
+        if self.writable:
+            claim_folder(self.state, owner_for(self.root, config.file))
         self.journal = Journal(journal_file, writable=self.writable)
 
     def say(self, key: str, /, **values: object) -> str:
@@ -77,10 +80,20 @@ class Context:
     def credentials(self) -> "Credentials":
         from vaultcollab.vault.credentials import Credentials
 
-        return Credentials(self.config.vault, self.root, self.layout)
+        def renamed() -> list[str]:
+            return [file.path for file in self.journal.secret_files.all() if not file.lost_at]
+
+        return Credentials(self.config.vault, self.root, self.layout, renamed)
 
     def alert(
-        self, code: str, path: str = "", *, trace: str = "", excerpt: str = "", **values: str | int
+        self,
+        code: str,
+        path: str = "",
+        *,
+        trace: str = "",
+        excerpt: str = "",
+        urgent: bool = True,
+        **values: str | int,
     ) -> None:
         """Tell the person. `code` names the sentence in `words.pushes`."""
         from vaultcollab.journal.events import EventRow
@@ -88,7 +101,7 @@ class Context:
 
         now = self.clock()
         event = EventRow(now, Alert(code, values), path, trace=trace or new_trace(), excerpt=excerpt)
-        self.journal.events.put(event._replace(urgent=True, settled_at=now))
+        self.journal.events.put(event._replace(urgent=urgent, settled_at=now))
 
     def own_command(self, *arguments: str, python: str = sys.executable) -> list[str]:
         """A command line that reaches this space from any folder, in an empty environment."""

@@ -160,6 +160,7 @@ def read(bench):
 ROWS = {row.__name__: row for row in (hook, inbox, wait, push, scan, first, idle, read, *year.ROWS)}
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONPATH", None)  # or it would stand in for both installations
     with tempfile.TemporaryDirectory() as temporary:
         prepared = Bench(Path(temporary))
         print(f"Python {sys.version.split()[0]}, {os.cpu_count()} cores")

@@ -4,11 +4,9 @@ from tests.support.home import A
 from vaultcollab import words
 from vaultcollab.notes.kinds import EntryKind, Told
 
-IN_LOGS = set(EntryKind) - {EntryKind.POST, EntryKind.READ, EntryKind.TYPED, EntryKind.UNKNOWN}
-
 
 def test_every_kind_in_a_log_has_its_sentences():
-    for kind in IN_LOGS:
+    for kind in (kind for kind in EntryKind if kind.belongs_in_a_log):
         assert words.knows(f"note.entry.{kind}"), kind
         assert words.knows(f"push.event.{kind}") == (kind.meaning.told is not Told.NOBODY), kind
 

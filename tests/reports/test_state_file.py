@@ -35,3 +35,20 @@ def test_an_edit_of_an_unread_note_does_not_rewrite_it(home):
     home.append(note, "y")
     home.space.inbox(B)
     assert not state_file.update(home.ctx)
+
+
+def test_it_is_written_again_if_someone_has_replaced_it(home):
+    state_file = StateFile()
+    state_file.write(home.ctx)
+    home.write(STATE, "{}")
+    state_file.update(home.ctx)
+    assert "agents" in json.loads(home.bytes(STATE))
+
+
+def test_watching_once_tells_the_person_if_it_cannot_be_written(home, phone):
+    home.configure(channels={"phone": phone.url})
+    (home.root / STATE).unlink(missing_ok=True)
+    (home.root / STATE).mkdir()
+    for _ in range(3):
+        home.call("watch", "--once", status=1)
+    assert [message.split("\n")[0] for message in phone.messages] == ["Scans keep failing"]

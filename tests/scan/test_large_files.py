@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support.home import A, eventually
+from vaultcollab import signals
 from vaultcollab.scan import large
 
 VIDEO = "Exchange Log/video.mp4"
@@ -69,3 +70,37 @@ def test_the_watcher_hashes_it_by_itself(home, phone):
         (home.folder / "video.mp4").rename(home.root / VIDEO)
         eventually(lambda: phone.heard("video.mp4"))
     assert home.unread(A) == [VIDEO]
+
+
+def test_one_that_is_copied_and_then_deleted_has_moved(home, hashed):
+    home.write(VIDEO, data := os.urandom(2000))
+    home.unread(A)
+    home.clock.advance(31)
+    home.told()
+    home.write("Shared Rules/video.mp4", data)
+    (home.root / VIDEO).unlink()
+    assert home.told() == []
+    home.clock.advance(31)
+    assert [message.split("\n")[0] for message in home.told()] == ["» Moved rule: video.mp4"]
+
+
+def test_one_that_cannot_be_read_is_told_once(home, hashed, monkeypatch):
+    home.write(VIDEO, os.urandom(2000))
+    home.unread(A)
+    home.clock.advance(31)
+    home.told()
+    home.ctx.journal.database.query("UPDATE notes SET doubtful = 0")
+    home.append(VIDEO, b"more")
+    monkeypatch.setattr(large, "hash_if_unchanged", lambda *_: os.listdir(home.config))
+    for _ in range(6):
+        home.told()
+        home.clock.advance(31)
+    assert home.alerts() == ["unreadable"]
+
+
+def test_a_first_scan_counts_those_that_are_still_though_a_watcher_runs(make_home, hashed, monkeypatch):
+    monkeypatch.setattr(large, "COARSEST_CLOCK", 0)
+    home = make_home()
+    home.write(VIDEO, os.urandom(2000))
+    signals.beat(str(home.ctx.state))
+    assert VIDEO in home.unread(A)

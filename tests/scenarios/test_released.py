@@ -51,12 +51,16 @@ def filled(folder, phone, release=None):
     return answers
 
 
-def without_additions(current, earlier):
-    """Later releases may add keys."""
+def without_additions(current, earlier, name=""):
+    """Later releases may add keys, and choices."""
     if isinstance(current, dict) and isinstance(earlier, dict):
         return {
-            key: without_additions(value, earlier[key]) for key, value in current.items() if key in earlier
+            key: without_additions(value, earlier[key], key)
+            for key, value in current.items()
+            if key in earlier
         }
+    if name == "enum":
+        return [choice for choice in current if choice in earlier]
     if isinstance(current, list) and isinstance(earlier, list) and len(current) == len(earlier):
         return [without_additions(*pair) for pair in zip(current, earlier, strict=True)]
     return current

@@ -30,6 +30,8 @@ def test_a_dependency_with_a_comma_in_its_name_and_one_that_is_gone(home):
     card = home.write("Task Queue/调研、整理.md", "---\nstatus: [done]\n---\nx")
     task = home.space.task_new("next", A, after=["调研、整理"])
     assert task.blocked_by == []
+    home.write(card, "open again")
+    assert home.space.task_show(task.id).blocked_by == ["调研、整理"]
     (home.root / card).unlink()
     assert [problem.code for problem in home.space.status().problems] == ["missing_dependency"]
 
@@ -47,7 +49,7 @@ def test_a_submission_that_a_stale_save_erases_is_reported(home):
     home.space.task_submit("t", token, "hard work")
     home.told()
     shutil.copy(stale, home.root / "Task Queue")
-    assert "erased what Agent B had added · Task Queue/t.session.md\n    hard work" in home.told()[0]
+    assert "erased what Agent B had added\n  It has been written again.\n  hard work" in home.told()[0]
 
 
 def test_reusing_a_name_leaves_alone_the_task_that_has_its_earlier_name(home):

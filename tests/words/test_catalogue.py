@@ -11,7 +11,7 @@ CATALOGUE = {
     for name, pair in import_module(f"vaultcollab.words.{module}").WORDS.items()
 }
 ERRORS = ("VaultcollabError", "UsageError", "RefusedError", "WaitTimeoutError", "DamagedJournalError")
-FRAGMENTS = ("error.did_you_mean", "error.a_file")
+FRAGMENTS = ("error.did_you_mean", "error.a_file", "error.folders_deep")
 PREFIXES = {**dict.fromkeys(ERRORS, "error."), "alert": "push.alert.", "describe_problem": "problem."}
 
 

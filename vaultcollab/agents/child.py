@@ -31,11 +31,14 @@ _GRACE = 1.5
 _GIVE_UP = 4
 
 
-def allowed_environment(inherited: Mapping[str, str], also: Sequence[str]) -> dict[str, str]:
-    patterns = (*_ALLOWED, *also)
-    kept = {
-        name: value for name, value in inherited.items() if any(fnmatch.fnmatch(name, p) for p in patterns)
+def matching(variables: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:
+    return {
+        name: value for name, value in variables.items() if any(fnmatch.fnmatch(name, p) for p in patterns)
     }
+
+
+def allowed_environment(inherited: Mapping[str, str], also: Sequence[str]) -> dict[str, str]:
+    kept = matching(inherited, (*_ALLOWED, *also))
     # So that `vaultcollab` is found, in whatever virtual environment it lives.
     return {**kept, "PATH": os.pathsep.join(filter(None, (kept.get("PATH"), sysconfig.get_path("scripts"))))}
 

@@ -1,11 +1,13 @@
 """From settled events to reasons for waking an agent, and the pause that holds them back."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from vaultcollab.agents import brake
 from vaultcollab.config.model import Target, WakeWhen
 from vaultcollab.context import Context
+from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
 from vaultcollab.journal.index import NoteRow
@@ -16,6 +18,8 @@ from vaultcollab.scan.inboxes import participants
 from vaultcollab.tasks.catalog import load_task
 from vaultcollab.tasks.plan import next_agents
 from vaultcollab.vault.layout import Role, card_of
+
+logger = logging.getLogger(__name__)
 
 _AFTER_A_RUN = 60  # some hosts act only after their command has returned
 
@@ -30,18 +34,27 @@ def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
     if not ctx.config.wake:
         return
     for event in events:
-        row = ctx.journal.index.get(event.path)
-        if row is None or not isinstance(what := event.what, FileChange | NewEntry):
-            continue
-        thread = _follow_thread(ctx, event, row)
-        if row.role is not Role.LOG:
-            woken = _woken_by_note(ctx, what, row)
-        elif isinstance(what, NewEntry):
-            woken = _woken_by_entry(ctx, what.kind.meaning.wakes, event.actor, row)
-        else:
-            continue
-        for agent, path in woken:
-            ctx.journal.waking.put_reason(WakeReason(agent, path, thread, 0, 0, event.seq))
+        try:
+            _note_reasons_in(ctx, event)
+        except VaultcollabError:
+            raise  # the journal has failed, and all of them are tried again
+        except Exception:  # one bad event must not hold back the pushes that are handed over with it
+            logger.exception("Event %d wakes nobody", event.seq)
+
+
+def _note_reasons_in(ctx: Context, event: EventRow) -> None:
+    row = ctx.journal.index.get(event.path)
+    if row is None or not isinstance(what := event.what, FileChange | NewEntry):
+        return
+    thread = _follow_thread(ctx, event, row)
+    if row.role is not Role.LOG:
+        woken = _woken_by_note(ctx, what, row)
+    elif isinstance(what, NewEntry):
+        woken = _woken_by_entry(ctx, what.kind.meaning.wakes, event.actor, row)
+    else:
+        return
+    for agent, path in woken:
+        ctx.journal.waking.put_reason(WakeReason(agent, path, thread, 0, 0, event.seq))
 
 
 def _woken_by_note(ctx: Context, what: FileChange | NewEntry, row: NoteRow) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab import locations
-from vaultcollab.agents.child import MARKER, Child, allowed_environment
+from vaultcollab.agents.child import MARKER, Child, allowed_environment, matching
 from vaultcollab.agents.notice import listing
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
@@ -75,7 +75,7 @@ class Run:
         finally:
             ctx.journal.waking.put_run(self._row._replace(ended=ctx.clock()))
         ending = Ending(reason, ctx.say(f"note.run.{reason}", detail=detail))
-        passed = [value for name in self._wake.pass_env if len(value := os.environ.get(name, "")) >= 8]
+        passed = [value for value in matching(os.environ, self._wake.pass_env).values() if len(value) >= 8]
         output = ctx.credentials.reload().mask_excerpt(mask(output, passed))
         if task and self._claim:
             ending = self._close_claim(task, self._claim, ending, output)

@@ -28,6 +28,7 @@ TOP_KEYS: _Readers = {
     "scan_every": values.positive_duration,
     "still_after": values.duration,
     "autostart": values.flag,
+    "ignore": values.patterns,
     **dict.fromkeys(("targets", "channels", "wake"), lambda node: node),
 }
 CHANNEL_KEYS: _Readers = {

@@ -98,6 +98,7 @@ class Config(NamedTuple):
     scan_every: float = 300
     still_after: float = 3
     autostart: bool = True
+    ignore: tuple[str, ...] = ()
 
 
 def parse_duration(text: str) -> float | None:

@@ -28,6 +28,10 @@ def texts(node: Node) -> tuple[str, ...]:
     return tuple(part.strip() for item in items for part in re.split("[,，、]", item) if part.strip())
 
 
+def patterns(node: Node) -> tuple[str, ...]:
+    return tuple(map(nfc, texts(node)))
+
+
 def command(node: Node) -> tuple[str, ...]:
     words = node.value if isinstance(node, SequenceNode) else []
     if not words or not all(isinstance(word, ScalarNode) for word in words):

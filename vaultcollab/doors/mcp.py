@@ -81,8 +81,10 @@ class Tools:
             return self._call(lambda space: space.task_renew(id, token))
         return self._call(lambda space: getattr(space, f"task_{action}")(id, token, text))
 
-    def task_decide(self, id: str, action: Literal["accept", "reject", "cancel"], reason: str = "") -> Result:
-        """Accept another's submitted task, reject it with a reason (a retry opens), or cancel a task."""
+    def task_decide(
+        self, id: str, action: Literal["accept", "reject", "cancel", "reopen"], reason: str = ""
+    ) -> Result:
+        """Accept another's submitted task, reject it with a reason (a retry opens), cancel or reopen one."""
         return self._call(lambda space: getattr(space, f"task_{action}")(id, self._agent, reason))
 
     def task_plan(self, id: str, patch: dict[str, Any]) -> Result:

@@ -17,10 +17,12 @@ from vaultcollab.journal.scans import LargeFiles, Ledgers, StandingTable
 
 if TYPE_CHECKING:
     from vaultcollab.journal.connections import Connections
+    from vaultcollab.journal.departures import Departures, Renames
     from vaultcollab.journal.entries import EntryTable
     from vaultcollab.journal.events import Events
     from vaultcollab.journal.outbox import Outbox
-    from vaultcollab.journal.tasks import Renames, TaskTable
+    from vaultcollab.journal.secrets import SecretFiles
+    from vaultcollab.journal.tasks import TaskTable
     from vaultcollab.journal.versions import Versions
     from vaultcollab.journal.waking import Waking
     from vaultcollab.journal.writes import Writes
@@ -63,9 +65,21 @@ class Journal:
 
     @cached_property
     def renames(self) -> Renames:
-        from vaultcollab.journal.tasks import Renames
+        from vaultcollab.journal.departures import Renames
 
         return Renames(self.database)
+
+    @cached_property
+    def departures(self) -> Departures:
+        from vaultcollab.journal.departures import Departures
+
+        return Departures(self.database)
+
+    @cached_property
+    def secret_files(self) -> SecretFiles:
+        from vaultcollab.journal.secrets import SecretFiles
+
+        return SecretFiles(self.database)
 
     @cached_property
     def writes(self) -> Writes:
@@ -90,6 +104,12 @@ class Journal:
         from vaultcollab.journal.connections import Connections
 
         return Connections(self.database)
+
+    def notes_that_lost_entries(self) -> list[str]:
+        """Here, so that asking loads none of what reads entries."""
+        return self.database.column(
+            "SELECT DISTINCT path FROM entries INDEXED BY entries_vanished WHERE NOT present"
+        )
 
     def check_integrity(self) -> None:
         """Raises `DamagedJournalError`, as any query does that meets the damage."""

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -165,11 +165,16 @@ class Database:
             script = self._migrations[number]
             connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number + 1}; COMMIT")
 
-    def _lock(self) -> AbstractContextManager[object]:
-        from filelock import FileLock
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
 
         self.file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        return FileLock(self.file.with_suffix(".lock"), timeout=2 * _BUSY_TIMEOUT)
+        try:
+            with FileLock(self.file.with_suffix(".lock"), timeout=2 * _BUSY_TIMEOUT):
+                yield
+        except Timeout:
+            raise VaultcollabError("journal.locked", file=self.file) from None
 
     def _remove_companions(self) -> None:
         for suffix in ("-wal", "-shm"):
@@ -180,6 +185,8 @@ class Database:
         # With no room for its shared memory file, SQLite only says "I/O error".
         if code == sqlite3.SQLITE_FULL or (code == sqlite3.SQLITE_IOERR and _is_full(self.file.parent)):
             return VaultcollabError("disk_full", file=self.file)
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            return VaultcollabError("journal.locked", file=self.file)
         if code not in _DAMAGED or not self.writable:
             return VaultcollabError("journal", file=self.file, reason=error)
         return self.set_aside()

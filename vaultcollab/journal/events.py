@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vaultcollab.config.model import Target
 from vaultcollab.journal.database import Database, Table
 from vaultcollab.journal.happenings import (
+    UNTELLABLE,
     AgentRun,
     Alert,
     Backlog,
@@ -86,7 +87,10 @@ def query_events(database: Database, sql: str, *parameters: object) -> list[Even
     for seq, at, kind, path, target, *middle, detail, settled_at, dispatched, family in database.query(
         sql, *parameters
     ):
-        opening = (at, _happening(family, kind, detail), path, Target(target) if target else None)
+        try:
+            opening = (at, _happening(family, kind, detail), path, Target(target) if target else None)
+        except (ValueError, TypeError, KeyError, AttributeError):  # it must not block those after it
+            opening = (at, UNTELLABLE, path, None)
         events.append(EventRow._make((*opening, *middle, settled_at, dispatched, seq)))
     return events
 

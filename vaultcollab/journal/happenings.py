@@ -67,6 +67,7 @@ class AgentRun(NamedTuple):
 
 
 Happening = FileChange | NewEntry | Alert | Summary | Backlog | Push | AgentRun
+UNTELLABLE = Alert("untellable", {})  # in place of an event that is damaged
 
 
 def kind_of(what: Happening) -> str:

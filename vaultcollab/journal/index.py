@@ -21,7 +21,6 @@ _TABLES_BY_PATH = (
     "receipts",
     "typed",
     "reads",
-    "posts",
 )
 _STAMPS = "SELECT path, CASE WHEN doubtful THEN '' ELSE stamp END FROM notes WHERE gone_at IS NULL"
 
@@ -42,6 +41,7 @@ class SeenReceipt(NamedTuple):
 class CardFields(NamedTuple):
     """What a card's header says, as it was typed."""
 
+    id: str = ""  # if it is one that vaultcollab gave
     status: str = ""
     priority: str = ""
     retry_of: str = ""
@@ -63,6 +63,8 @@ class Facts(NamedTuple):
     handled: bool = False  # a typed receipt covers this version
     duplicate: bool = False  # a conflict copy in which only receipts differed
     blank: bool = False  # a log that holds nothing yet
+    former_version: str = ""  # the first release's fingerprint of it, where that differs
+    unwatched: bool = False  # of a tombstone: the file is still there, but in no target
     card: CardFields = CardFields()
 
 
@@ -126,8 +128,15 @@ class Index(Table):
     def with_copies(self, original: str) -> list[NoteRow]:
         return self._select("original = ? AND +gone_at IS NULL", original)
 
-    def cards(self) -> list[str]:
-        return self._db.column("SELECT path FROM notes WHERE role = 'card' AND +gone_at IS NULL")
+    def cards(self) -> list[NoteRow]:
+        return self._select("role = 'card' AND +gone_at IS NULL")
+
+    def cards_with_id(self, task_id: str) -> list[NoteRow]:
+        """Tombstones too."""
+        return self._select("role = 'card' AND json_extract(facts, '$.card.id') = ?", task_id)
+
+    def secrets(self) -> list[NoteRow]:
+        return self._select("json_extract(facts, '$.secret') AND +gone_at IS NULL")
 
     def newest(self, limit: int) -> list[NoteRow]:
         return self._select(f"gone_at IS NULL AND role != 'log' ORDER BY {MODIFIED} DESC LIMIT ?", limit)
@@ -149,6 +158,9 @@ class Index(Table):
 
     def hashes(self) -> dict[str, str]:
         return dict(self._db.query("SELECT path, sha256 FROM notes WHERE +gone_at IS NULL"))
+
+    def titles(self) -> dict[str, str]:
+        return dict(self._db.query("SELECT path, title FROM notes WHERE +gone_at IS NULL"))
 
     def counts(self) -> dict[Target, int]:
         rows = self._db.query("SELECT target, count(*) FROM notes WHERE +gone_at IS NULL GROUP BY target")
@@ -173,6 +185,9 @@ class Index(Table):
 
     def move(self, source: NoteRow, destination: str) -> None:
         """`put` the note at its new path next."""
+        # What is remembered of that path was seen first, and its own entries are found again.
+        self._db.query("UPDATE OR IGNORE entries SET path = ? WHERE path = ?", destination, source.path)
+        self._db.query("DELETE FROM entries WHERE path = ?", source.path)
         for table in _TABLES_BY_PATH:
             self._db.query(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", destination, source.path)
         self._note_task_change(source.original)
@@ -185,6 +200,12 @@ class Index(Table):
     def mark_all_outdated(self) -> None:
         self._db.query("UPDATE notes SET outdated = 1, doubtful = 1")
         self._db.query("INSERT OR IGNORE INTO task_changes SELECT path FROM tasks")
+
+    def mark_outdated_in(self, folder: str, *, but: str) -> None:
+        """The cards in it."""
+        sql = """UPDATE notes SET outdated = 1, doubtful = 1
+                 WHERE path > ?1 || '/' AND path < ?1 || '0' AND path != ?2 AND +role = 'card'"""
+        self._db.query(sql, folder, but)
 
     def _note_task_change(self, path: str) -> None:
         self._db.query("INSERT OR IGNORE INTO task_changes VALUES (?)", path)

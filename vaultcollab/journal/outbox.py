@@ -1,6 +1,6 @@
 """What waits for each channel, what each has been sent, and how each is faring."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from vaultcollab.connectors.base import Result
 from vaultcollab.journal.database import Table
 from vaultcollab.journal.events import EventRow, query_events
 
+_TABLES_BY_CHANNEL = ("deliveries", "attempts", "health")
 _REMEMBERED = 2 * 86400  # covers a day's quota and any sensible cooldown
 
 
@@ -93,9 +94,22 @@ class Outbox(Table):
     def reset_health(self, channel: str) -> None:
         self._db.query("DELETE FROM health WHERE channel = ?", channel)
 
-    def keep_only(self, channels: Collection[str]) -> None:
-        marks = ", ".join("?" * len(channels))
-        self._db.query(f"DELETE FROM deliveries WHERE channel NOT IN ({marks})", *channels)
+    def channels(self) -> dict[str, str]:
+        """Each that has been in the configuration, with the hash of its URL."""
+        return dict(self._db.query("SELECT name, url_hash FROM channels"))
+
+    def put_channel(self, name: str, url_hash: str) -> None:
+        self._db.put("channels", name, url_hash)
+
+    def rename_channel(self, old: str, new: str) -> None:
+        for table in _TABLES_BY_CHANNEL:
+            self._db.query(f"UPDATE OR IGNORE {table} SET channel = ? WHERE channel = ?", new, old)
+        self.remove_channel(old)
+
+    def remove_channel(self, name: str) -> None:
+        for table in _TABLES_BY_CHANNEL:
+            self._db.query(f"DELETE FROM {table} WHERE channel = ?", name)
+        self._db.query("DELETE FROM channels WHERE name = ?", name)
 
     def prune(self, now: float) -> None:
         self._db.query("DELETE FROM deliveries WHERE sent_at < ?", now - _REMEMBERED)

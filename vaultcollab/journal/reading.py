@@ -108,6 +108,11 @@ class Reading(Table):
         sql = "UPDATE typed SET version = ?3, at = at - 1, in_ledger = 0 WHERE path = ?1 AND version = ?2"
         self._db.query(sql, path, old, new)
 
+    def forget(self, path: str) -> None:
+        """For a new note that has the name, and perhaps the very text, of one that is gone."""
+        for table in ("receipts", "typed", "reads"):
+            self._db.query(f"DELETE FROM {table} WHERE path = ?", path)
+
     def _typed(self, condition: str, *parameters: object) -> list[TypedRow]:
         sql = f"SELECT path, agent, mark, version, at FROM typed WHERE {condition}"
         return [TypedRow(*row) for row in self._db.query(sql, *parameters)]

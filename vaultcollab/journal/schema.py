@@ -99,9 +99,12 @@ MIGRATIONS: tuple[str, ...] = (
     INSERT INTO connections SELECT
         json_extract(item.value, '$[0]'), json_extract(item.value, '$[1]'), json_extract(item.value, '$[2]')
         FROM meta, json_each(meta.value) AS item WHERE meta.key = 'connections';
-    CREATE TABLE renames (former TEXT UNIQUE NOT NULL, former_log TEXT NOT NULL, card TEXT NOT NULL);
+    CREATE TABLE renames (
+        former TEXT UNIQUE NOT NULL, former_log TEXT NOT NULL, card TEXT NOT NULL, in_ledger INTEGER NOT NULL
+    );
+    CREATE INDEX renames_for_ledger ON renames (former) WHERE NOT in_ledger;
     CREATE INDEX renames_by_card ON renames (card);
-    INSERT INTO renames SELECT item.key, log_of(item.key), item.value
+    INSERT INTO renames SELECT item.key, log_of(item.key), item.value, 1
         FROM meta, json_each(meta.value) AS item WHERE meta.key = 'renames';
     DROP TABLE meta;
 
@@ -111,25 +114,42 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE large_files (
         path TEXT PRIMARY KEY, stamp TEXT NOT NULL, seen_at REAL NOT NULL
     ) WITHOUT ROWID;
+    CREATE TABLE secret_files (
+        path TEXT PRIMARY KEY, stamp TEXT NOT NULL, sketch TEXT NOT NULL, lost_at REAL,
+        in_ledger INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE channels (name TEXT PRIMARY KEY, url_hash TEXT NOT NULL) WITHOUT ROWID;
+    INSERT INTO channels SELECT DISTINCT channel, '' FROM deliveries;
     CREATE TABLE writes (
         key TEXT PRIMARY KEY, path TEXT NOT NULL, entry TEXT NOT NULL, at REAL NOT NULL, done INTEGER NOT NULL
     ) WITHOUT ROWID;
 
     CREATE TABLE entries (
-        path TEXT, digest TEXT, id TEXT NOT NULL, kind TEXT NOT NULL, author TEXT NOT NULL, at REAL NOT NULL,
-        machine TEXT NOT NULL, data TEXT NOT NULL, PRIMARY KEY (path, digest)
-    ) WITHOUT ROWID;
-    INSERT OR REPLACE INTO entries SELECT
+        path TEXT, id TEXT, digest TEXT NOT NULL, kind TEXT NOT NULL, author TEXT NOT NULL, at REAL NOT NULL,
+        machine TEXT NOT NULL, data TEXT NOT NULL, present INTEGER NOT NULL DEFAULT 1,
+        was_read INTEGER NOT NULL DEFAULT 0, restorations INTEGER NOT NULL DEFAULT 0,
+        not_before REAL NOT NULL DEFAULT 0, block TEXT NOT NULL DEFAULT '', UNIQUE (path, id)
+    );
+    CREATE INDEX entries_present ON entries (path, present, was_read, digest, id);
+    CREATE INDEX entries_vanished ON entries (path) WHERE NOT present;
+    INSERT OR IGNORE INTO entries (path, id, digest, kind, author, at, machine, data) SELECT
         notes.path, json_extract(item.value, '$[0]'), json_extract(item.value, '$[0]'),
         json_extract(item.value, '$[1]'), json_extract(item.value, '$[2]'), json_extract(item.value, '$[3]'),
         json_extract(item.value, '$[4]'), json_extract(item.value, '$[5]')
         FROM notes, json_each(notes.facts, '$.entries') AS item;
+    INSERT INTO events SELECT
+        NULL, at, 'alert', path, '', '', '', trace, 1, text,
+        json_object('code', 'erased', 'agent', agent), at, 0
+        FROM posts WHERE id NOT IN (SELECT id FROM entries)
+        AND (SELECT count(*) FROM entries WHERE entries.path = posts.path AND entries.at > posts.at) < 200;
+    DROP TABLE posts;
 
     ALTER TABLE notes ADD outdated INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE notes ADD reversed TEXT NOT NULL DEFAULT '';
     UPDATE notes SET facts = json_remove(facts, '$.entries'), reversed = reversed_path(path);
     UPDATE notes SET outdated = 1, doubtful = 1 WHERE role != 'attachment';
     CREATE INDEX notes_by_ending ON notes (reversed);
+    CREATE INDEX notes_by_task ON notes (json_extract(facts, '$.card.id')) WHERE role = 'card';
     DROP INDEX notes_by_role;
 
     CREATE TABLE tasks (
@@ -138,16 +158,23 @@ MIGRATIONS: tuple[str, ...] = (
         priority INTEGER NOT NULL, queued_at REAL NOT NULL, holder TEXT NOT NULL, lease TEXT NOT NULL,
         expires REAL, verdict TEXT NOT NULL, active_at REAL NOT NULL, last_at REAL NOT NULL,
         contested INTEGER NOT NULL, lapse_unlogged INTEGER NOT NULL, has_ready_steps INTEGER NOT NULL,
+        clock_ahead INTEGER NOT NULL, retry TEXT NOT NULL,
         valid_from REAL, status TEXT NOT NULL, need TEXT, addressees TEXT NOT NULL, takers TEXT NOT NULL,
         after TEXT NOT NULL
     );
     CREATE INDEX tasks_by_log ON tasks (log);
-    CREATE INDEX tasks_by_id ON tasks (id);
     CREATE INDEX tasks_by_rank ON tasks (status, priority, queued_at, id);
     CREATE INDEX tasks_by_recency ON tasks (status, is_review, last_at DESC, priority, queued_at, id);
     CREATE INDEX tasks_on_the_clock ON tasks (path) WHERE expires NOTNULL OR valid_from NOTNULL;
-    CREATE INDEX tasks_to_check ON tasks (path) WHERE expires NOTNULL OR contested OR lapse_unlogged;
+    CREATE INDEX tasks_to_check ON tasks (path)
+        WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead;
+    CREATE INDEX tasks_by_predecessor ON tasks (retry_of);
     CREATE INDEX tasks_with_needs ON tasks (priority, queued_at, id) WHERE need NOTNULL;
+    CREATE TABLE departed (
+        path TEXT PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, retry TEXT NOT NULL,
+        in_ledger INTEGER NOT NULL
+    );
+    CREATE INDEX departed_for_ledger ON departed (path) WHERE NOT in_ledger;
     CREATE TABLE task_changes (path TEXT PRIMARY KEY) WITHOUT ROWID;
     INSERT INTO task_changes SELECT path FROM notes WHERE role = 'card';
 

@@ -6,9 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab.journal.database import Table
-from vaultcollab.vault.layout import log_of
 
-RETIRED = ""  # in place of a renamed card's path: it is gone, and another has its name
 _BY_RANK = "priority, queued_at, id"
 _PAGE = 50
 
@@ -55,7 +53,9 @@ class TaskRow(NamedTuple):
     contested: bool  # it was claimed on two machines
     lapse_unlogged: bool  # a lease ran out, and its log does not say so yet
     has_ready_steps: bool
-    valid_from: float | None  # a lease ran out then, so the row is wrong if the clock goes back
+    clock_ahead: bool  # an entry seems to come from the future
+    retry: str  # the task that its rejection opened
+    valid_from: float | None  # the row is wrong if the clock goes back before this
     status: Status
     need: Need | None
     to: Sequence[str]
@@ -116,11 +116,12 @@ class TaskTable(Table):
         return self._select(f"WHERE need NOTNULL ORDER BY {_BY_RANK}")
 
     def with_leases_to_check(self) -> list[TaskRow]:
-        rows = self._select("INDEXED BY tasks_to_check WHERE expires NOTNULL OR contested OR lapse_unlogged")
+        condition = "WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead"
+        rows = self._select(f"INDEXED BY tasks_to_check {condition}")
         return sorted(rows, key=lambda row: row.rank)
 
-    def paths_with_id(self, task_id: str) -> list[str]:
-        return self._db.column("SELECT path FROM tasks WHERE id = ?", task_id)
+    def retries_of(self, task_id: str) -> list[TaskRow]:
+        return self._select("WHERE retry_of = ?", task_id)
 
     def outdated(self, now: float) -> set[str]:
         """The paths of the cards, present or not, whose rows may be wrong."""
@@ -139,36 +140,3 @@ class TaskTable(Table):
 
     def remove(self, path: str) -> None:
         self._db.query("DELETE FROM tasks WHERE path = ?", path)
-
-
-class Rename(NamedTuple):
-    former: str
-    card: str  # where it is now, or `RETIRED`
-
-
-class Renames(Table):
-    """Every path that a card has had, so that its earlier ids still name it, and its log can follow."""
-
-    def card_once_at(self, paths: Sequence[str]) -> list[str]:
-        """The latest rename first."""
-        sql = "SELECT card FROM renames WHERE former IN (SELECT value FROM json_each(?)) ORDER BY rowid DESC"
-        return self._db.column(sql, json.dumps(paths))
-
-    def with_logs_left_behind(self) -> list[Rename]:
-        sql = """SELECT former, card FROM renames WHERE card = ?
-                 OR EXISTS (SELECT 1 FROM notes WHERE path = former_log AND +gone_at IS NULL)
-                 ORDER BY rowid"""
-        return [Rename(*row) for row in self._db.query(sql, RETIRED)]
-
-    def add(self, former: str, card: str) -> None:
-        self.remove(card)
-        if card != RETIRED:  # a card's earlier names follow it, but are not retired with it
-            self._db.query("UPDATE renames SET card = ? WHERE card = ?", card, former)
-        self._db.put("renames", former, log_of(former), card)
-
-    def remove(self, former: str) -> None:
-        self._db.query("DELETE FROM renames WHERE former = ?", former)
-
-    def prune(self) -> None:
-        sql = "DELETE FROM renames WHERE card != ? AND NOT EXISTS (SELECT 1 FROM notes WHERE path = card)"
-        self._db.query(sql, RETIRED)

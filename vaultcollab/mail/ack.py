@@ -8,6 +8,7 @@ from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.fingerprint import LENGTH
 from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.receipt import FORMAT
+from vaultcollab.scan.large import is_large
 from vaultcollab.scan.ledger import LedgerReceipt
 from vaultcollab.scan.stillness import await_stillness, is_still
 from vaultcollab.vault.files import read_content, stamp_of
@@ -62,7 +63,9 @@ def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, al
     try:
         for path in sorted(wanted.keys() - set(skipped)):
             receipt = LedgerReceipt(path, agent, wanted[path])
-            (acked if _ack_one(ctx, receipt, for_ledger) else skipped).append(path)
+            (acked if _ack_one(ctx, receipt, for_ledger, among_many=not all_or_none) else skipped).append(
+                path
+            )
     finally:  # a note that cannot be written must not cost the others their receipts
         write_in_ledger(ctx, for_ledger)
         with ctx.journal.transaction():
@@ -71,7 +74,9 @@ def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, al
     return Acked(acked, skipped)
 
 
-def _ack_one(ctx: Context, receipt: LedgerReceipt, for_ledger: list[LedgerReceipt]) -> bool:
+def _ack_one(
+    ctx: Context, receipt: LedgerReceipt, for_ledger: list[LedgerReceipt], *, among_many: bool
+) -> bool:
     """A footer where that is safe, else a line for the ledger. False if the note has changed."""
     path, agent, version = receipt
     row = ctx.journal.index.get(path)
@@ -80,8 +85,14 @@ def _ack_one(ctx: Context, receipt: LedgerReceipt, for_ledger: list[LedgerReceip
     if agent in ctx.journal.reading.readers(path, version):
         return True
     takes_footer = row.takes_footer and is_still(ctx, row) and not _is_inherited(row, agent)
-    if takes_footer and write(ctx, Footer(row.spelling, agent, version)):
-        return True
+    try:
+        if takes_footer and write(ctx, Footer(row.spelling, agent, version)):
+            return True
+    except PermissionError:
+        if not among_many:  # else one note that a program holds would stop all the others
+            raise
+    except FileNotFoundError:
+        return False
     if _version_on_disk(ctx, row) != version:
         return False
     if agent not in ctx.journal.reading.readers(path, version):  # else another process was quicker
@@ -89,11 +100,17 @@ def _ack_one(ctx: Context, receipt: LedgerReceipt, for_ledger: list[LedgerReceip
     return True
 
 
-def _version_on_disk(ctx: Context, row: NoteRow) -> str:
+def _version_on_disk(ctx: Context, row: NoteRow) -> str | None:
+    """None if it cannot be read or is still being written, so that it stays unread."""
     file = ctx.file(row.spelling)
-    if not row.doubtful and stamp_of(file) == row.stamp:
-        return row.version
-    content = read_content(file, keep=row.role is not Role.ATTACHMENT)
+    if (stamp := stamp_of(file)) is None:
+        return None
+    if is_large(stamp) or (stamp == row.stamp and not row.doubtful):
+        return row.version if stamp == row.stamp else None
+    try:
+        content = read_content(file, keep=row.role is not Role.ATTACHMENT)
+    except (FileNotFoundError, PermissionError):
+        return None
     return content.sha256[:LENGTH] if content.data is None else parse_note(content.data).version
 
 

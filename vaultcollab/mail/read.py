@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from vaultcollab.context import Context
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.difference import describe_change
-from vaultcollab.notes.entries import without_markers
+from vaultcollab.notes.markers import without_markers
 from vaultcollab.notes.note import Note, parse_note
 from vaultcollab.vault.files import read_content
 from vaultcollab.vault.layout import Role

@@ -22,7 +22,7 @@ def added_by_hand(old_text: str, new_text: str) -> str:
         old_text, new_text = "", new_text[len(old_text) :]  # an append, however long the note
     old, new = old_text.split("\n"), new_text.split("\n")
     start, _ = _trim(old, new)
-    old, new = old[start:], without_new_entries(new[start:], set(old))
+    old, new = old[start:], without_new_entries(new[start:], old[start:])
     start, end = _trim(old, new)
     known = set(old[start : len(old) - end])
     return "\n".join(line for line in new[start : len(new) - end] if line not in known or not line).strip(

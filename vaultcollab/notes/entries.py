@@ -4,72 +4,93 @@ import hashlib
 import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from vaultcollab.notes.entry import MARKER, Entry, EntryData, parse_entry, payload_in
+from vaultcollab.notes.entry import MARKER, Entry, EntryData, parse_payload
+from vaultcollab.notes.fences import Code, find_code
 from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.markers import find_markers
 from vaultcollab.notes.names import USER
 
-_TICKED = re.compile(r"\s*[-*+] \[[xX✓✔√]\] .*<!-- vc1 (accept|reject) (\w+) -->")  # a plugin may add a date
-_QUOTING = re.compile(r"^\s+> ?")
+_BOX = re.compile(r"(accept|reject) (\w+)")
+_TICKED = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[[xX✓✔√]\]")
+_QUOTING = re.compile(r"^\s++> ?")
 
 
 def checkbox(label: str, choice: str, verdict: Entry) -> str:
     return f"  - [ ] {label} {MARKER}{choice} {verdict.id} -->"
 
 
+class Found(NamedTuple):
+    entry: Entry  # with the text under it
+    block: str  # the lines that are the entry, by which it can be written again; none for a ticked box
+    span: range
+
+
 class Entries:
     """Each has a *digest*, which changes with its marker. A ticked box counts as the person's entry."""
 
-    def __init__(self, lines: Sequence[str], renewals: Sequence[str]) -> None:
-        self._lines = [*lines, *renewals]
-        self._marked = [number for number, line in enumerate(self._lines) if MARKER in line]
+    def __init__(self, lines: Sequence[str], code: Code | None = None) -> None:
+        self._lines = lines
+        markers = find_markers(lines, code or find_code(lines))
+        self._boxes = [(marker, box) for marker in markers if (box := _BOX.fullmatch(marker.payload))]
+        boxes = {marker for marker, _ in self._boxes}
+        self._markers = [marker for marker in markers if marker not in boxes] if boxes else markers
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        payloads = ((payload_in(self._lines[number]), number) for number in self._marked)
-        return {_digest(payload): number for payload, number in payloads if payload}
+        return {_digest(marker.payload): position for position, marker in enumerate(self._markers)}
 
     @cached_property
     def _ticks(self) -> dict[str, Entry]:
         choices: dict[str, set[str]] = {}
-        for number in self._marked:
-            if "] " in self._lines[number] and (tick := _TICKED.match(self._lines[number])):
-                choices.setdefault(tick[2], set()).add(tick[1])
-        verdicts = [entry for entry in self._written() if entry.id in choices] if choices else []
-        ticks = (_tick(verdict, choices[verdict.id]) for verdict in verdicts)
+        for marker, box in self._boxes:
+            if _TICKED.match(self._lines[marker.first]):
+                choices.setdefault(box[2], set()).add(box[1])
+        written = filter(None, (parse_payload(marker.payload) for marker in self._markers)) if choices else ()
+        ticks = (_tick(verdict, choices[verdict.id]) for verdict in written if verdict.id in choices)
         return {tick.id: tick for tick in ticks}
 
     @property
     def digests(self) -> set[str]:
+        """Of the markers that cannot be read too."""
         return {*self._positions, *self._ticks}
 
-    def apart_from(self, known: Container[str]) -> dict[str, Entry]:
-        """By digest and in the note's order, each with the text under it."""
-        found = {}
-        for digest, number in self._positions.items():
-            if digest not in known and (entry := parse_entry(self._lines[number])):
-                found[digest] = entry._replace(text=self._text_under(number))
-        return found | {digest: tick for digest, tick in self._ticks.items() if digest not in known}
+    def apart_from(self, known: Container[str]) -> dict[str, Found]:
+        """By digest, and in the note's order."""
+        unknown = ((digest, position) for digest, position in self._positions.items() if digest not in known)
+        written = {digest: found for digest, position in unknown if (found := self._read(position))}
+        ticks = {
+            digest: Found(tick, "", range(0)) for digest, tick in self._ticks.items() if digest not in known
+        }
+        return written | ticks
 
     def all(self) -> list[Entry]:
-        return list(self.apart_from(()).values())
+        return [found.entry for found in self.apart_from(()).values()]
+
+    def each_written(self) -> Iterator[Found]:
+        """Repeated ones too."""
+        return filter(None, map(self._read, range(len(self._markers))))
 
     def last(self) -> Entry | None:
-        return next(
-            filter(None, (parse_entry(self._lines[number]) for number in reversed(self._marked))), None
-        )
+        return next(filter(None, (parse_payload(marker.payload) for marker in reversed(self._markers))), None)
 
-    def _written(self) -> Iterator[Entry]:
-        return filter(None, (parse_entry(self._lines[number]) for number in self._marked))
+    def _read(self, position: int) -> Found | None:
+        marker, lines = self._markers[position], self._lines
+        if (entry := parse_payload(marker.payload)) is None:
+            return None
+        end = self._markers[position + 1].first if position + 1 < len(self._markers) else len(lines)
+        below = lines[marker.last + 1 : end]
+        text = "\n".join(_QUOTING.sub("", line) for line in below if MARKER not in line).strip()
+        # A post reaches down to the next one; an entry in a list has only what is indented under it.
+        own = len(below) if lines[marker.first].lstrip().startswith("#") else _indented(below)
+        span = range(marker.first, marker.last + 1 + own)
+        return Found(entry._replace(text=text), "\n".join(lines[span.start : span.stop]).strip(), span)
 
-    def _text_under(self, number: int) -> str:
-        text = []
-        for following in range(number + 1, len(self._lines)):
-            if MARKER not in (line := self._lines[following]):
-                text.append(_QUOTING.sub("", line))
-            elif parse_entry(line):
-                break
-        return "\n".join(text).strip()
+
+def _indented(lines: Sequence[str]) -> int:
+    """How many of the first lines are."""
+    return next((count for count, line in enumerate(lines) if line[:1] not in ("", " ", "\t")), len(lines))
 
 
 def _digest(payload: str) -> str:
@@ -83,20 +104,9 @@ def _tick(verdict: Entry, choices: set[str]) -> Entry:
     )
 
 
-def without_markers(text: str) -> str:
-    """The prose alone, for readers who pay per token."""
-    lines = text.split("\n")
-    return "\n".join(line.rpartition(MARKER)[0].rstrip() if MARKER in line else line for line in lines)
-
-
-def without_new_entries(lines: Sequence[str], earlier: Container[str]) -> list[str]:
-    """Without the entries that `earlier` lacks: a post down to the next, a log's with its indented lines."""
-    kept, dropping = [], ""
-    for line in lines:
-        if parse_entry(line):
-            dropping = "" if line in earlier else line[0]
-        elif dropping != "#" and not line.startswith(" "):
-            dropping = ""
-        if not dropping:
-            kept.append(line)
-    return kept
+def without_new_entries(lines: Sequence[str], earlier: Sequence[str]) -> list[str]:
+    """Without the entries that the earlier lines lack."""
+    written = list(Entries(lines).each_written())
+    known = {entry.id for entry in Entries(earlier).all()} if written else set()
+    dropped = {number for found in written if found.entry.id not in known for number in found.span}
+    return [line for number, line in enumerate(lines) if number not in dropped]

@@ -1,7 +1,7 @@
 """An entry: a line of prose that ends in a machine-readable comment, its *marker*.
 
-Task logs, the ledger and posts to letters and the board are made of them. An entry begins in the
-first column, and text written for someone is passed through `markup.inert`, so it cannot be one.
+Task logs, the ledger and posts to letters and the board are made of them. Text written for someone
+is passed through `markup.inert`, so it cannot be one.
 """
 
 import json
@@ -35,6 +35,10 @@ class EntryData(NamedTuple):
     path: str = ""  # these three make a receipt in the ledger
     version: str = ""
     mark: str = ""
+    undoes: str = ""  # the id of the entry that it takes back
+    task: str = ""  # with `path` and `status`, what the ledger says of a card that went
+    status: str = ""
+    clock: str = ""  # what its writer's clock said, if `at` had to be later to keep the order
     trace: str = ""
 
     def to_json(self) -> dict[str, object]:
@@ -62,6 +66,11 @@ class Entry(NamedTuple):
     data: EntryData = NO_DATA
     text: str = ""  # the lines that follow it
 
+    @property
+    def written_at(self) -> float:
+        """By its writer's clock. `at` orders the entries, and this measures leases."""
+        return (self.data.clock and parse_utc(self.data.clock)) or self.at
+
 
 def new_entry(kind: EntryKind, by: str, at: float, machine: str, data: EntryData, text: str = "") -> Entry:
     return Entry(os.urandom(6).hex(), kind, by, at, machine, data, text)
@@ -75,16 +84,7 @@ def marker_of(entry: Entry) -> str:
     return f"{MARKER}{escaped} -->"
 
 
-def payload_in(line: str) -> str | None:
-    """What the line's marker holds, if the line has the form of an entry."""
-    if MARKER not in line or not line.startswith(_STARTS):
-        return None
-    return line.rstrip().rpartition(MARKER)[2].removesuffix("-->")
-
-
-def parse_entry(line: str) -> Entry | None:
-    if (payload := payload_in(line)) is None:
-        return None
+def parse_payload(payload: str) -> Entry | None:
     try:
         fields = json.loads(payload)
         if "\\u" in payload:
@@ -100,5 +100,8 @@ def parse_entry(line: str) -> Entry | None:
 
 
 def is_renewal(line: str) -> bool:
-    may_be = EntryKind.RENEWED in line or "\\u" in line  # spares parsing every other entry
-    return may_be and (entry := parse_entry(line)) is not None and entry.kind is EntryKind.RENEWED
+    """Only as vaultcollab writes one: the fingerprint depends on this rule."""
+    if not line.startswith(_STARTS) or not (EntryKind.RENEWED in line or "\\u" in line):
+        return False
+    entry = parse_payload(line.rstrip().rpartition(MARKER)[2].removesuffix("-->"))
+    return entry is not None and entry.kind is EntryKind.RENEWED

@@ -10,6 +10,11 @@ _OPENING = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}+(?!.*`)|~{3
 class Code(NamedTuple):
     lines: set[int]  # the numbers of the fenced lines, the fences included
     open_fence: str  # the one that is still open at the end, if any
+    opened_at: int = 0
+
+    def encloses(self, number: int) -> bool:
+        """Between two fences: one that someone forgot to close quotes nothing."""
+        return number in self.lines and not (self.open_fence and number >= self.opened_at)
 
 
 def may_hold_code(text: str) -> bool:
@@ -28,7 +33,7 @@ def find_code(lines: Sequence[str]) -> Code:
             fence = ""
     if fence:
         fenced.update(range(opened_at, len(lines)))
-    return Code(fenced, fence)
+    return Code(fenced, fence, opened_at)
 
 
 def outside_code(lines: Sequence[str], code: Code) -> Sequence[str]:

@@ -61,8 +61,14 @@ def content_hash(header: Header, lines: list[str]) -> str:
         fields = [line.rstrip() for line in header.raw.split("\n")]
     else:
         fields = {key: value for key, value in header.fields.items() if not _is_timestamp(key)}
-    canonical = json.dumps(fields, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+    canonical = _as_json(fields)
+    if remarks := sorted(remark for remark in header.remarks if not _is_timestamp(remark[0])):
+        canonical += _as_json(remarks)
     return hashlib.sha256("\n".join([canonical, *lines]).encode("utf-8", "replace")).hexdigest()
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
 
 
 def _is_timestamp(key: str) -> bool:

@@ -23,13 +23,16 @@ class Header(NamedTuple):
     raw: str  # the block with its two `---` lines; empty if there is none
     fields: dict[str, object]
     refused: bool = False  # too large, too deep or with aliases: `fields` is empty
+    remarks: tuple[tuple[str, str], ...] = ()  # key and ` #…`: a comment to YAML, but often text to people
 
     def value(self, key: str) -> object:
-        for name, value in self.fields.items():
-            spelt = name.strip().casefold().replace("-", "_")
-            if _SYNONYMS.get(spelt, spelt) == key:
-                return value
-        return None
+        return next((value for name, value in self.fields.items() if _plain_key(name) == key), None)
+
+    @property
+    def title(self) -> str:
+        """With all of `PR #41`."""
+        remark = "".join(text for name, text in self.remarks if _plain_key(name) == "title")
+        return f"{self.text('title')} {remark}".strip()
 
     def text(self, key: str) -> str:
         """Obsidian turns a property into a list of one when its type is changed."""
@@ -46,6 +49,11 @@ class Header(NamedTuple):
 
 
 NO_HEADER = Header("", {})
+
+
+def _plain_key(name: str) -> str:
+    spelt = name.strip().casefold().replace("-", "_")
+    return _SYNONYMS.get(spelt, spelt)
 
 
 def _texts(value: object) -> list[str]:
@@ -77,9 +85,24 @@ def split_header(text: str) -> tuple[Header, str]:
         fields = None
     if not isinstance(fields, dict) or any("：" in key for key in fields):
         fields = _read_lines(block)
-    if not fields and block.strip():
-        return NO_HEADER, text
-    return Header(raw, fields), body
+        return (Header(raw, fields), body) if fields or not block.strip() else (NO_HEADER, text)
+    return Header(raw, fields, remarks=_remarks(block)), body
+
+
+def _remarks(block: str) -> tuple[tuple[str, str], ...]:
+    """What YAML drops after an unquoted value."""
+    if not re.search(r"[ \t]#", block):
+        return ()
+    lines, found = block.split("\n"), []
+    mapping = yaml.compose(block, Loader=_LOADER)
+    assert isinstance(mapping, yaml.MappingNode)
+    for key, value in mapping.value:
+        for node in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+            if isinstance(node, yaml.ScalarNode) and not node.style and node.end_mark.line < len(lines):
+                rest = lines[node.end_mark.line][node.end_mark.column :].strip()
+                if rest.startswith("#"):
+                    found.append((str(key.value), rest))
+    return tuple(found)
 
 
 def _is_too_intricate(block: str) -> bool:

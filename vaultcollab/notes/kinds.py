@@ -47,9 +47,14 @@ class EntryKind(StrEnum):
     STALE = "stale"
     SIGNED = "signed"
     DECLINED = "declined"
+    REOPENED = "reopened"
+    SKEWED = "skewed"
     POST = "post"
     READ = "read"
     TYPED = "typed"
+    RENAMED = "renamed"
+    DEPARTED = "departed"
+    SECRET = "secret"
     UNKNOWN = "unknown"  # a later release's, or made up by hand
 
     @classmethod
@@ -58,10 +63,15 @@ class EntryKind(StrEnum):
 
     @property
     def meaning(self) -> Meaning:
-        return _MEANINGS[self]
+        return _IN_A_LOG.get(self, _ELSEWHERE)
+
+    @property
+    def belongs_in_a_log(self) -> bool:
+        return self in _IN_A_LOG
 
 
-_MEANINGS = {
+_ELSEWHERE = Meaning()  # a post, the ledger's kinds, and those that we do not know
+_IN_A_LOG = {
     EntryKind.CLAIMED: Meaning(),
     EntryKind.RENEWED: Meaning(Told.NOBODY, by_clock=True),
     EntryKind.RELEASED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS),
@@ -81,8 +91,6 @@ _MEANINGS = {
     EntryKind.STALE: Meaning(Told.URGENTLY, Wakes.CONCERNED),
     EntryKind.SIGNED: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.DECLINED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.POST: Meaning(),
-    EntryKind.READ: Meaning(),
-    EntryKind.TYPED: Meaning(),
-    EntryKind.UNKNOWN: Meaning(),
+    EntryKind.REOPENED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS),
+    EntryKind.SKEWED: Meaning(Told.NOBODY, by_clock=True),  # an alert tells of the clock
 }

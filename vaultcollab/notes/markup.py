@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from vaultcollab.notes.entry import MARKER
 from vaultcollab.notes.fences import find_code
+from vaultcollab.notes.markers import OPENING
 from vaultcollab.notes.note import Note
 from vaultcollab.notes.receipt import parse_receipt
 from vaultcollab.notes.text import TITLE_LENGTH, one_line, printable
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+_NOT_SHOWN = re.compile(r"<!--[^<>]*+>|\]\([^()\s]*+\)|(?<!\w)_++")  # a comment, a link's address, emphasis
 MAX_PARSED = 128 * 1024  # characters; the parser does about a megabyte a second
 
 
@@ -27,22 +28,31 @@ def _parser() -> "MarkdownIt":
 
 
 @cache
+def _code_parser() -> "MarkdownIt":
+    """Only what tells code from prose. The rules for links and tags can take more than linear time."""
+    from markdown_it import MarkdownIt
+
+    slow = ["link", "image", "autolink", "html_inline", "emphasis", "reference"]
+    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(slow)
+
+
+@cache
 def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"maxNesting": 100}).disable("inline")
+    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "reference"])
 
 
 def title_of(note: Note, mask: Callable[[str], str]) -> str:
     """`title:`, else an opening heading, else nothing. Masked before its markup is read."""
-    if title := note.header.text("title"):
+    if title := note.header.title:
         return title
     heading = re.match(r"#{1,6}\s+(.+)", note.lines[0][:2000]) if note.lines else None
     return plain_text(mask(heading[1])) if heading else ""
 
 
 def plain_text(markdown: str) -> str:
-    if not re.search(r"[*_`\[<#>&\\~]|^\s*[-+=]", markdown, re.MULTILINE):
+    if not re.search(r"[*_`\[<#>&\\~]|^[^\S\n]*+[-+=]", markdown, re.MULTILINE):
         return markdown.strip()
     lines = []
     for token in _parser().parse(markdown[:MAX_PARSED]):
@@ -50,7 +60,7 @@ def plain_text(markdown: str) -> str:
             lines.append("".join(map(_inline_text, token.children or ())))
         elif token.type in ("fence", "code_block", "html_block"):
             lines.append(token.content)
-    text = re.sub(r"<!--.*?-->", "", "\n".join(lines), flags=re.DOTALL)
+    text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", "\n".join(lines), flags=re.DOTALL)
     text = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
     return "\n".join(line.strip() for line in text.split("\n") if line.strip())
 
@@ -67,11 +77,11 @@ def mentions(note: Note, pattern: re.Pattern[str]) -> list[str]:
         return pattern.findall(note.without_code)
     spans = (
         child.content
-        for token in _parser().parse(note.body)
+        for token in _code_parser().parse(note.body)
         for child in token.children or ()
         if child.type == "text"
     )
-    return pattern.findall("\n".join(spans))
+    return pattern.findall(_NOT_SHOWN.sub("\n", "\n".join(spans)))
 
 
 def ends_inside_something(note: Note) -> bool:
@@ -88,9 +98,7 @@ def ends_inside_something(note: Note) -> bool:
 
 def inert(text: str) -> str:
     """Someone's text, such that no line of it is a receipt or an entry, and no fence stays open."""
-    lines = (
-        printable(text).replace("\ufeff", "").replace("\0", "").replace(MARKER, "&lt;!-- vc1 ").splitlines()
-    )
+    lines = OPENING.sub("&lt;!--", printable(text).replace("\ufeff", "").replace("\0", "")).splitlines()
     lines = [f"> {line}" if parse_receipt(line) else line for line in lines]
     fence = find_code(lines).open_fence
     return "\n".join([*lines, fence] if fence else lines).strip("\n")

@@ -27,6 +27,15 @@ class Note:
     def version(self) -> str:
         return self.content_hash[:LENGTH]
 
+    @property
+    def hash_without_remarks(self) -> str:
+        """What the first release made of it, and wrote into footers and pins."""
+        return (
+            content_hash(self.header._replace(remarks=()), self.lines)
+            if self.header.remarks
+            else self.content_hash
+        )
+
     @cached_property
     def body(self) -> str:
         return "\n".join(self.lines)
@@ -38,7 +47,7 @@ class Note:
 
     @cached_property
     def entries(self) -> Entries:
-        return Entries(self.lines, self.renewals)
+        return Entries([*self.lines, *self.renewals], self.code)
 
     @cached_property
     def code(self) -> Code:

@@ -9,10 +9,10 @@ FORMAT = "1"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _TIME_PART = rf"[\d\s:：/.,+\-TZ年月日时分秒]|[ap]m|utc|[上下]午|{_MONTH}"
 _LINE = re.compile(
-    r" {0,3}(?:✅\ufe0f?|\?{1,2})\s*"  # GBK has no ✅, so a footer written in it begins with "?"
-    r"(?P<name>[^@<>]{0,64}?)\s*(?:已读|(?<![a-z])read)\s*[@＠]\s*"
-    rf"(?P<time>(?:\d|{_MONTH})(?:{_TIME_PART}){{3,40}}?)\s*"
-    r"(?:<!--\s*(?P<format>\d+):(?P<version>[0-9a-f]{8,64})\s*-->)?",
+    r" {0,3}(?:✅\ufe0f?|\?{1,2})\s*+"  # GBK has no ✅, so a footer written in it begins with "?"
+    r"(?P<name>[^@<>]{0,64}?)\s*+(?:已读|(?<![a-z])read)\s*+[@＠]\s*+"
+    rf"(?P<time>(?:\d|{_MONTH})(?:{_TIME_PART}){{3,40}}?)\s*+"
+    r"(?:<!--\s*+(?P<format>\d+):(?P<version>[0-9a-f]{8,64})\s*+-->)?",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+")
@@ -29,7 +29,8 @@ class Receipt(NamedTuple):
 
 def parse_receipt(line: str) -> Receipt | None:
     line = line.rstrip()
-    if len(line) > _LONGEST or not (match := _LINE.fullmatch(line)):
+    may_be = len(line) <= _LONGEST and ("已读" in line or "read" in line.lower())
+    if not may_be or not (match := _LINE.fullmatch(line)):
         return None
     numbers = "-".join(map(str, map(int, _NUMBER.findall(match["time"]))))
     version = (match["version"] or "").lower()

@@ -4,14 +4,19 @@ import re
 from collections.abc import Iterable
 
 MASK = "•••"
+_KEY_BLOCK = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?"
+    r"(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|\Z)"
+)
 _SHAPES = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
-    r"|(?<![A-Za-z0-9])(?:"
+    r"(?<![A-Za-z0-9])(?:"
     r"(?:sk|pk|rk)[-_][\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|(?:hf|npm|tk)_\w{20,}"
     r"|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}|AIza[\w-]{30,}|(?:SCT|sctp)\d+[Tt]\w{10,}"
-    r"|vct[0-9a-f]{32}|AT_\w{20,}|SEC[0-9a-f]{32,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:bot)?\d{6,12}:[\w-]{30,}"
-    r")",
-    re.ASCII,
+    r"|vct[0-9a-f]{32}|AT_\w{20,}|SEC[0-9a-f]{32,}|eyJ[\w-]{12,}+(?:\.[\w-]*+){0,2}"
+    r"|(?:bot)?\d{6,12}:[\w-]{30,}"
+    r")"
+    r"|^[ \t>]*+(?=\S{0,75}[a-z])(?=\S{0,75}[A-Z])(?=\S{0,75}\d)[A-Za-z0-9+/]{60,76}$",  # a line of a key
+    re.ASCII | re.MULTILINE,
 )
 _LABELLED = re.compile(
     r"((?:(?:password|passwd|pwd|secret|token|api[ _-]?key|access[ _-]?key|密码|口令|密钥|令牌)"
@@ -28,7 +33,7 @@ def secret_values(credentials: str) -> set[str]:
     pieces = {piece for word in words for piece in (word, *re.split(r"[=:|,;/?&@`\"'<>()\[\]]", word))}
     values = {piece.strip("`*\"'<>()[],.;:|") for piece in pieces}
     # What follows a label may be a phrase, or not ASCII.
-    labelled = re.findall(r"[:：=|][ \t`*\"']*([^:：=|\n]{8,200})", credentials)
+    labelled = re.findall(r"[:：=|][ \t`*\"']*+([^:：=|\n]{8,200})", credentials)
     phrases = {phrase for value in labelled if len(phrase := value.strip(" \t`*\"'")) >= 8}
     # Whole lines too, for a copy of the note whose values are too short to tell.
     phrases |= {line.strip(" \t-*>") for line in credentials.split("\n") if not line.startswith("#")}
@@ -41,7 +46,13 @@ def _looks_secret(value: str) -> bool:
     return len(value) >= 12 or not re.fullmatch(r"[A-Za-z][a-z -]*", value)
 
 
+def mask_keys(text: str) -> str:
+    """Only the whole text shows which of its lines lie inside a private key, so do this before any cut."""
+    return _KEY_BLOCK.sub(MASK, text) if "PRIVATE KEY" in text else text
+
+
 def mask(text: str, values: Iterable[str] = ()) -> str:
+    text = mask_keys(text)
     for value in sorted((value for value in values if value in text), key=len, reverse=True):
         text = text.replace(value, MASK)
     return _LABELLED.sub(lambda match: (match[1] or match[2]) + MASK, _SHAPES.sub(MASK, text))

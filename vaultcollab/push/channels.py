@@ -21,6 +21,7 @@ from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.outbox import Attempt
 from vaultcollab.push.courier import Courier, describe
 from vaultcollab.push.health import channel_statuses
+from vaultcollab.push.renaming import stranded
 from vaultcollab.words import did_you_mean
 
 _LONGEST_URL = 4096
@@ -105,11 +106,16 @@ def add_channel(ctx: Context, name: str, given: str) -> ChannelInfo:
 
 
 def remove_channel(ctx: Context, name: str) -> ChannelInfo:
-    channel = _find(ctx, name)
-    info = _info(channel, ctx.journal.outbox.pending_count(channel.name))
-    config = remove_from_config(ctx.config.file, "channels", channel.name)
-    ctx.journal.outbox.keep_only(config.channels)
-    ctx.journal.outbox.reset_health(channel.name)
+    """Also one that was taken out of the configuration by hand, while something waits for it."""
+    outbox = ctx.journal.outbox
+    if count := stranded(ctx).get(name.strip()):
+        info = ChannelInfo(name.strip(), "", None, [], count)
+    else:
+        channel = _find(ctx, name)
+        info = _info(channel, outbox.pending_count(channel.name))
+        remove_from_config(ctx.config.file, "channels", channel.name)
+    with ctx.journal.transaction():
+        outbox.remove_channel(info.name)
     return info
 
 

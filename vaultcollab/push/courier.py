@@ -12,9 +12,10 @@ from vaultcollab.connectors.services import connect, resolve, with_overrides
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Push
+from vaultcollab.journal.happenings import UNTELLABLE, Push
 from vaultcollab.journal.outbox import Attempt, Detail, Health
 from vaultcollab.push.budget import Hold, NextSend, next_send
+from vaultcollab.push.headline import headline
 from vaultcollab.push.health import after_failure, health_with
 from vaultcollab.push.message import compose
 
@@ -42,7 +43,7 @@ class Courier:
         if not due.events:
             return due
         detail = max(health.detail, Detail.EXCERPTS if channel.excerpts else Detail.TITLES)
-        message = compose(masked(ctx, due.events), ctx.config, limits, detail)
+        message = compose(tellable(ctx, due.events), ctx.config, limits, detail)
         # Counted before it leaves, so that a crash in mid-send cannot overspend.
         attempt = outbox.add_attempt(channel.name, Attempt(now, True, any(e.urgent for e in due.events)))
         outcome = connector.send(message)
@@ -86,10 +87,21 @@ def _next_send(ctx: Context, channel: Channel, limits: Limits) -> NextSend:
     )
 
 
-def masked(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
-    """Again, since a value may have been put into the credentials note while the event waited."""
+def tellable(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
+    """Masked again, since a value may have been put into the credentials note while they waited."""
     mask = ctx.credentials.reload().mask
-    return [e._replace(title=mask(e.title), excerpt=mask(e.excerpt), path=mask(e.path)) for e in events]
+    masked = (e._replace(title=mask(e.title), excerpt=mask(e.excerpt), path=mask(e.path)) for e in events)
+    return [_or_its_stand_in(event, ctx.config.language) for event in masked]
+
+
+def _or_its_stand_in(event: EventRow, language: str) -> EventRow:
+    """One event that cannot be put into words must not block the channel."""
+    try:
+        headline(event, language)
+    except Exception:
+        logger.exception("Event %d cannot be told", event.seq)
+        return event._replace(what=UNTELLABLE)
+    return event
 
 
 def _record_success(ctx: Context, channel: Channel, events: Sequence[EventRow], message: Message) -> None:

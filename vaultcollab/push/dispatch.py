@@ -7,6 +7,7 @@ from vaultcollab.context import Context
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Alert, Backlog
 from vaultcollab.notes.traces import new_trace
+from vaultcollab.push.renaming import follow_channels
 
 _QUIET_FOR = 0.7  # changes that settle this close together make one message
 _LONGEST_GATHERING = 10
@@ -27,7 +28,7 @@ def wants(channel: Channel, event: EventRow) -> bool:
 def queue(ctx: Context, events: Sequence[EventRow]) -> None:
     """Call in the transaction that took the events."""
     outbox = ctx.journal.outbox
-    outbox.keep_only(ctx.config.channels)
+    follow_channels(ctx)
     for channel in ctx.config.channels.values():
         for event in events:
             if wants(channel, event):

@@ -8,6 +8,7 @@ from vaultcollab.connectors.base import Limits, Outcome, Result
 from vaultcollab.context import Context
 from vaultcollab.journal.outbox import Detail, Health
 from vaultcollab.notes.times import utc
+from vaultcollab.push.renaming import follow_channels
 
 LONGEST_BACKOFF = 15 * 60
 _SUSPECT_AFTER = 4  # server errors in a row, after which the message itself may be their cause
@@ -43,6 +44,7 @@ def health_with(ctx: Context, name: str, url: str) -> Health:
 
 
 def channel_statuses(ctx: Context) -> dict[str, ChannelStatus]:
+    follow_channels(ctx)
     statuses = {}
     for name in ctx.config.channels:
         health = ctx.journal.outbox.health(name)

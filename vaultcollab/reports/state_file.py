@@ -10,6 +10,7 @@ from vaultcollab.config.model import TARGETS, Target
 from vaultcollab.context import Context
 from vaultcollab.journal.reading import PATH_SEPARATOR, InboxPart
 from vaultcollab.reports.files import may_generate, write_generated
+from vaultcollab.vault.files import stamp_of
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class StateFile:
 
     def __init__(self) -> None:
         self._shown = _Shown({}, 0)
+        self._stamp: str | None = None
 
     def write(self, ctx: Context) -> bool:
         """After a full scan, whose time it shows. Returns whether this machine writes it."""
@@ -43,7 +45,8 @@ class StateFile:
         """Between full scans, a new time alone is not worth a sync."""
         if not may_generate(ctx):
             return False
-        if (shown := self._current(ctx)) == self._shown:
+        file = ctx.file(ctx.layout.state_file)
+        if (shown := self._current(ctx)) == self._shown and stamp_of(file) == self._stamp:
             self._shown = shown
             return False
         moment = datetime.fromtimestamp(ctx.clock()).astimezone().isoformat(timespec="milliseconds")
@@ -52,7 +55,7 @@ class StateFile:
         state = {"last_scan": moment, **first, "agents": agents, "consecutive_errors": shown.failed_scans}
         write_generated(ctx, ctx.layout.state_file, "".join([*_indented(state, "\n"), "\n"]))
         write_generated(ctx, ctx.layout.scan_trigger, f"{moment}\n")
-        self._shown = shown
+        self._shown, self._stamp = shown, stamp_of(file)
         return True
 
     def _current(self, ctx: Context) -> _Shown:

@@ -8,10 +8,12 @@ from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.push.health import ChannelStatus, channel_statuses
+from vaultcollab.push.renaming import stranded
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.startup.process import WatcherStatus, watcher_status
 from vaultcollab.tasks.catalog import look_up
-from vaultcollab.tasks.table import current_tasks
+from vaultcollab.tasks.table import current_tasks, is_done
+from vaultcollab.tasks.upkeep import put_in_order
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ def status(ctx: Context) -> Status:
     problems = []
     try:
         refresh(ctx)
+        put_in_order(ctx)
     except (VaultcollabError, OSError) as error:
         problems.append(as_problem(ctx, error))
     tasks = current_tasks(ctx)
@@ -48,9 +51,12 @@ def status(ctx: Context) -> Status:
         describe_problem(ctx, "missing_dependency", task.path, name=name)
         for task in tasks.open_with_dependencies()
         for name in task.after
-        if len(look_up(ctx, name)) != 1
+        if len(look_up(ctx, name)) != 1 and not is_done(ctx, name)
     ]
     counts = Counter(tasks.counts(reviews=False)) + Counter(tasks.counts(reviews=True))
+    problems += [
+        describe_problem(ctx, "stranded", name=name, count=count) for name, count in stranded(ctx).items()
+    ]
     problems += [describe_problem(ctx, "paused", path) for path in ctx.journal.waking.pauses().values()]
     return Status(
         space=str(ctx.root),

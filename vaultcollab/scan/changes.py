@@ -8,12 +8,13 @@ from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, Happening, NewEntry
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.difference import added_by_hand
-from vaultcollab.notes.entries import without_markers
 from vaultcollab.notes.entry import MARKER, Entry
 from vaultcollab.notes.kinds import EntryKind, Told
+from vaultcollab.notes.markers import without_markers
 from vaultcollab.notes.markup import plain_text
 from vaultcollab.notes.names import USER, match_name, mention_pattern
 from vaultcollab.notes.note import Note
+from vaultcollab.notes.secrets import mask_keys
 from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.scan.examine import Finding
@@ -22,6 +23,7 @@ from vaultcollab.vault.layout import Role
 
 _EXCERPT_SOURCE = 4000
 _EXCERPT_LENGTH = 500
+_PRINTABLE_ASCII = "".join(map(chr, range(0x21, 0x7F)))
 
 
 class Subject(NamedTuple):
@@ -126,7 +128,7 @@ class Narrator(NamedTuple):
     def _excerpt(self, markdown: str, title: str = "") -> str:
         """Masked before it is cut or its markup is read, as either can make a secret unrecognisable."""
         mask = self.credentials.mask_excerpt
-        source = mask(without_markers(markdown[: 2 * _EXCERPT_SOURCE]))[:_EXCERPT_SOURCE]
+        source = mask(_opening_words(without_markers(mask_keys(markdown))))[:_EXCERPT_SOURCE]
         lines = [
             one_line(line, _EXCERPT_LENGTH) for line in mask(plain_text(source)).split("\n") if line.strip()
         ]
@@ -134,11 +136,17 @@ class Narrator(NamedTuple):
         return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 1] + "…"
 
 
+def _opening_words(text: str) -> str:
+    """More than an excerpt needs, and no half of a word, which could be half of a secret."""
+    opening = text[: 2 * _EXCERPT_SOURCE]
+    return opening if opening == text else opening.rstrip(_PRINTABLE_ASCII) or opening[:_EXCERPT_SOURCE]
+
+
 def _added_text(row: NoteRow, note: Note, announced: Announced) -> str:
     if row.role is Role.CARD and row.target is Target.REVIEWS and not announced.base:
         return note.body.rpartition("\n## ")[0]  # without the pins, which come last
     if announced.text is not None:
-        return added_by_hand(announced.text, note.content)
+        return added_by_hand(mask_keys(announced.text), mask_keys(note.content))
     if not note.entries.last():
         return note.body
     # With an earlier version but nothing to compare with, the entries speak for themselves.

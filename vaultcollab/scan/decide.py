@@ -44,7 +44,7 @@ def moved_from(
         return None
     if before and still_leaving:
         return None  # saved over a note that had only just gone: an edit of that one
-    recent = [twin for twin in twins if twin.gone_at and twin.gone_at > scan_began - MOVE_TAKES]
+    recent = [twin for twin in twins if twin.facts.unwatched or (twin.gone_at or 0) > scan_began - MOVE_TAKES]
     recent.sort(key=lambda twin: twin.path.rpartition("/")[2] != path.rpartition("/")[2])
     return next((twin for twin in recent if twin.original == twin.path), None)
 
@@ -83,7 +83,7 @@ def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, n
             inherited=_inherited(read.path, finding, known), duplicate=old.duplicate and same_version
         ),
     )
-    receipts = mirror_receipts(row, old, known.typed, known.readers, now)
+    receipts = mirror_receipts(row, before, known.typed, known.readers, now)
     row = row._replace(facts=row.facts._replace(handled=receipts.handled))
     if known.announced is None:
         return Decision(row, receipts)
@@ -99,5 +99,5 @@ def _inherited(path: str, finding: Finding, known: Known) -> Sequence[SeenReceip
         return known.before.facts.inherited
     if known.announced is None or original_of(path) != path:
         return ()
-    copied = [receipt for twin in known.twins if not twin.gone_at for receipt in twin.facts.receipts]
+    copied = {receipt for twin in known.twins if not twin.gone_at for receipt in twin.facts.receipts}
     return tuple(receipt for receipt in finding.facts.receipts if receipt in copied)

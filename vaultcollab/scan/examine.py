@@ -16,7 +16,7 @@ from vaultcollab.notes.names import match_name, means_everyone, mention_pattern
 from vaultcollab.notes.note import Note, parse_note
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.vault.files import Content
-from vaultcollab.vault.layout import Place, Role, name_of, original_of, role_of
+from vaultcollab.vault.layout import Place, Role, is_task_id, name_of, original_of, role_of
 
 _LONGEST_FIELD = 200
 
@@ -38,6 +38,9 @@ class Finding(NamedTuple):
         facts = Facts(secret=True, receipts=self.facts.receipts)
         return self._replace(title=name_of(path), facts=facts, note=None, trace="", reply_to="")
 
+    def as_plain_note(self) -> "Finding":
+        return self._replace(role=Role.NOTE, facts=self.facts._replace(card=CardFields()))
+
 
 class Examiner:
     def __init__(self, config: Config, mask: Callable[[str], str] = str) -> None:
@@ -53,6 +56,10 @@ class Examiner:
             faults += [] if role is Role.ATTACHMENT else [Fault.TOO_LARGE]
             return Finding(place, Role.ATTACHMENT, content.sha256[:LENGTH], name_of(path), Facts(), faults)
         note = parse_note(content.data)
+        if is_task_id(note.header.text("id")):
+            role = role_of(path, place.target, declares_id=True)
+        elif role is Role.CARD and _is_a_renamed_log(note):
+            role = Role.NOTE
         to = note.header.items("to")
         if not all(self._agent_named(name) or means_everyone(name) for name in to):
             faults.append(Fault.UNKNOWN_ADDRESSEE)
@@ -63,6 +70,7 @@ class Examiner:
             sender=self._agent_named(note.header.text("from")) or "",
             receipts=self._receipts(note, place),
             blank=role is Role.LOG and all(not line or line.startswith("# ") for line in note.lines),
+            former_version=former if (former := note.hash_without_remarks[:LENGTH]) != note.version else "",
             card=_card_fields(note.header) if role is Role.CARD else CardFields(),
         )
         known_by_name = place.target in (Target.BOARD, Target.LETTERS)
@@ -100,11 +108,20 @@ class Examiner:
         return tuple(kept.values())
 
 
+def _is_a_renamed_log(note: Note) -> bool:
+    """Nothing but a heading comes before its first entry."""
+    first = next(note.entries.each_written(), None)
+    if first is None or note.header.raw or not first.entry.kind.belongs_in_a_log:
+        return False
+    return all(not line or line.startswith("# ") for line in note.lines[: first.span.start])
+
+
 def _card_fields(header: Header) -> CardFields:
     def text(key: str) -> str:
         return header.text(key)[:_LONGEST_FIELD]
 
     return CardFields(
+        id=text("id") if is_task_id(text("id")) else "",
         status=text("status"),
         priority=text("priority"),
         retry_of=text("retry_of"),

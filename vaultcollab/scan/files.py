@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from vaultcollab.context import Context
-from vaultcollab.notes.faults import Fault
 from vaultcollab.scan.examine import Examiner, Finding
-from vaultcollab.scan.large import COARSEST_CLOCK, is_large
+from vaultcollab.scan.large import COARSEST_CLOCK, is_large, mark_unreadable
 from vaultcollab.vault.files import Content, read_content, stamp
 from vaultcollab.vault.layout import is_markdown
-from vaultcollab.vault.listing import Snapshot
+from vaultcollab.vault.listing import Snapshot, key_of
 
 logger = logging.getLogger(__name__)
 
@@ -36,6 +35,8 @@ class FileReader:
         self._snapshot = snapshot
         self._large = large
         self._reparse = reparse
+        tracked = (key_of(file.path) for file in ctx.journal.secret_files.all() if not file.lost_at)
+        self._secret = {path.removeprefix(f"{ctx.config.space}/") for path in tracked}
         self._examiner = Examiner(ctx.config, ctx.credentials.mask)
 
     def batches(self, paths: Iterable[str]) -> Iterator[list[FileRead]]:
@@ -59,11 +60,7 @@ class FileReader:
         except Exception as error:  # one broken note never stops a scan
             if not isinstance(error, OSError):
                 logger.exception("%s could not be parsed", path)
-            journal = self._ctx.journal
-            with journal.transaction():
-                journal.problems.add(path, Fault.UNREADABLE, self._ctx.clock())
-                if row := journal.index.get(path):
-                    journal.index.put(row._replace(doubtful=True))
+            mark_unreadable(self._ctx, path)
             return None
 
     def _read(self, path: str) -> FileRead | None:
@@ -75,7 +72,7 @@ class FileReader:
         if row is None or row.sha256 != content.sha256 or row.outdated or self._reparse:
             finding = self._examiner.examine(path, place, content)
             links_to = os.path.basename(os.path.realpath(file)) if file.is_symlink() else ""
-            if layout.is_secret(path) or (links_to and layout.is_secret(links_to)):
+            if layout.is_secret(path) or path in self._secret or (links_to and layout.is_secret(links_to)):
                 finding = finding.concealed(path)
         status = content.status
         doubtful = any(

@@ -1,8 +1,10 @@
 """From the journal's mirror of receipts to the inboxes."""
 
+from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.faults import Fault
+from vaultcollab.notes.names import USER
 from vaultcollab.scan.audience import TaskParties, audience
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
 from vaultcollab.vault.layout import Role, card_of, log_of
@@ -20,7 +22,7 @@ def mirror_again(ctx: Context, row: NoteRow) -> None:
     """For an unchanged note, of whose typed receipts a ledger may know better."""
     reading = ctx.journal.reading
     typed, readers = reading.typed_in(row.path), reading.readers(row.path, row.version)
-    mirror = mirror_receipts(row, row.facts, typed, readers, ctx.clock())
+    mirror = mirror_receipts(row, row, typed, readers, ctx.clock())
     store_mirror(ctx, row.path, mirror)
     if mirror.handled != row.facts.handled:
         ctx.journal.index.put(row._replace(facts=row.facts._replace(handled=mirror.handled)))
@@ -45,7 +47,10 @@ def update_inboxes(ctx: Context, note: NoteRow) -> set[str]:
         everyone = audience(row, place.owner if place else "", _parties(ctx, row), ctx.config.agents)
         if readers := reading.readers(row.path, row.version):
             reading.drop_superseded(row.path, row.version)
-        news.update(reading.set_unread(row, [agent for agent in everyone if agent not in readers]))
+        unread_by = [agent for agent in everyone if agent not in readers]
+        news.update(reading.set_unread(row, unread_by))
+        if row.target in (Target.BOARD, Target.LETTERS) and set(unread_by) <= {USER}:
+            ctx.journal.entries.mark_read(row.path)
     return news
 
 

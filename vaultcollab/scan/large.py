@@ -59,6 +59,15 @@ def hash_large_files(
     return hashes
 
 
+def mark_unreadable(ctx: Context, path: str) -> None:
+    """It stays a problem, told once, until a scan has read it."""
+    journal = ctx.journal
+    with journal.transaction():
+        journal.problems.add(path, Fault.UNREADABLE, ctx.clock())
+        if (row := journal.index.get(path)) and not row.doubtful:
+            journal.index.put(row._replace(doubtful=True))
+
+
 def _has_rested(ctx: Context, path: str, stamp: str) -> bool:
     """At first sight its own times speak for it, and after that only the stamps that were observed."""
     waiting, now = ctx.journal.large_files, ctx.clock()
@@ -76,6 +85,6 @@ def _hash(ctx: Context, snapshot: Snapshot, path: str) -> str | None:
     except FileNotFoundError:
         return None  # the next scan finds it gone
     except OSError:
-        ctx.journal.problems.add(path, Fault.UNREADABLE, ctx.clock())
+        mark_unreadable(ctx, path)
         ctx.journal.large_files.remove(path)  # until the next full scan
         return None

@@ -1,21 +1,26 @@
-"""The ledger: receipts that no footer can hold. Each machine writes its own and reads them all."""
+"""The ledger: receipts that no footer can hold, and where notes went. Each machine writes its own."""
 
 import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from vaultcollab.context import Context
+from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.reading import TypedRow
 from vaultcollab.journal.scans import LedgerRow
+from vaultcollab.journal.secrets import SecretFile
+from vaultcollab.journal.tasks import Status
 from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.entry import Entry, EntryData, marker_of, new_entry, parse_entry
+from vaultcollab.notes.entries import Entries
+from vaultcollab.notes.entry import Entry, EntryData, marker_of, new_entry
 from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.markup import literal
 from vaultcollab.notes.names import match_name
 from vaultcollab.notes.times import local_time
+from vaultcollab.vault.layout import is_markdown
 from vaultcollab.vault.listing import Snapshot
-from vaultcollab.vault.writing import create_file, open_note, replace_file
+from vaultcollab.vault.writing import create_file, is_read_only, open_note, replace_file
 
 COMPACT_ABOVE = 1024 * 1024
 _OUTDATED_AFTER = 30 * 86400  # long enough for a note that is slow to sync, or is restored
@@ -39,22 +44,72 @@ def write_receipts(ctx: Context, receipts: Iterable[LedgerReceipt]) -> None:
     _append(ctx, entries)
 
 
-def write_typed(ctx: Context) -> None:
-    """Record which versions the newly seen typed receipts cover."""
-    if not ctx.journal.reading.typed_for_ledger():
-        return
-    with ctx.writing():
-        rows = ctx.journal.reading.typed_for_ledger()
-        entries = (
+def write_pending(ctx: Context) -> None:
+    """Record what only this journal knows so far, so that it outlives it and reaches other machines."""
+    if _pending(ctx):
+        with ctx.writing():
+            if pending := _pending(ctx):
+                _append(ctx, pending)
+            with ctx.journal.transaction():
+                for entry in pending:
+                    _mark_written(ctx, entry)
+
+
+def _pending(ctx: Context) -> list[Entry]:
+    journal = ctx.journal
+
+    def ours(kind: EntryKind, data: EntryData) -> Entry:
+        return new_entry(kind, "vaultcollab", ctx.clock(), ctx.machine, data)
+
+    return [
+        *(
             new_entry(
                 EntryKind.TYPED, agent, at, ctx.machine, EntryData(path=path, version=version, mark=mark)
             )
-            for path, agent, mark, version, at in rows
+            for path, agent, mark, version, at in journal.reading.typed_for_ledger()
+        ),
+        *(
+            ours(EntryKind.RENAMED, EntryData(path=former, task=card))
+            for former, card in journal.renames.for_ledger()
+        ),
+        *(
+            ours(EntryKind.DEPARTED, EntryData(path=path, task=task_id, status=status, retry=retry or None))
+            for path, task_id, status, retry in journal.departures.for_ledger()
+        ),
+        *(
+            ours(EntryKind.SECRET, EntryData(path=file.path))
+            for file in journal.secret_files.all()
+            if not file.in_ledger
+        ),
+    ]
+
+
+def _mark_written(ctx: Context, entry: Entry) -> None:
+    journal, data = ctx.journal, entry.data
+    if entry.kind is EntryKind.TYPED:
+        journal.reading.put_typed(
+            TypedRow(data.path, entry.by, data.mark, data.version, entry.at), in_ledger=True
         )
-        _append(ctx, entries)
-        with ctx.journal.transaction():
-            for row in rows:
-                ctx.journal.reading.put_typed(row, in_ledger=True)
+    elif entry.kind is EntryKind.RENAMED:
+        journal.renames.mark_in_ledger(data.path)
+    else:
+        _absorb_fact(ctx, entry)
+
+
+def _absorb_fact(ctx: Context, entry: Entry) -> None:
+    """Any entry that is no receipt."""
+    journal, data = ctx.journal, entry.data
+    if entry.kind is EntryKind.RENAMED and data.task:
+        journal.renames.add(data.path, data.task, in_ledger=True)
+    elif entry.kind is EntryKind.DEPARTED and data.status in tuple(Status):
+        journal.departures.put(
+            Departure(data.path, data.task, Status(data.status), data.retry or ""), in_ledger=True
+        )
+    elif entry.kind is EntryKind.SECRET and is_markdown(data.path) and "\0" not in data.path:
+        known = next(
+            (file for file in journal.secret_files.all() if file.path == data.path), SecretFile(data.path)
+        )
+        journal.secret_files.put(known._replace(in_ledger=True))
 
 
 def _append(ctx: Context, entries: Iterable[Entry]) -> None:
@@ -87,7 +142,13 @@ def absorb_ledgers(ctx: Context, snapshot: Snapshot, *, whole: bool, trust_stamp
             continue
         appended_to = earlier and hashlib.sha256(data[: earlier.length]).hexdigest() == earlier.sha256
         decoded = decode(data[earlier.length :] if earlier and appended_to else data)
-        entries += filter(None, map(parse_entry, decoded.text.split("\n")[:-1]))  # half a line waits
+        lines = decoded.text.split("\n")[:-1]  # half a line waits
+        written = Entries(lines)
+        found = written.apart_from(())
+        entries += (each.entry for each in found.values())
+        faults = [Fault.MARKER] if len(found) < len(written.digests) else []
+        if faults or not appended_to:
+            ctx.journal.problems.replace(path, faults, ctx.clock())
         # Only UTF-8 can be read on from the middle.
         length = data.rfind(b"\n") + 1 if decoded.encoding == "utf-8" else 0
         ledgers.put(LedgerRow(path, stamp, length, hashlib.sha256(data[:length]).hexdigest()))
@@ -101,6 +162,7 @@ def _absorb(ctx: Context, entries: list[Entry]) -> set[str]:
     for entry in entries:
         path, version, mark = entry.data.path, entry.data.version, entry.data.mark
         if not (agent := agents[entry.by]):
+            _absorb_fact(ctx, entry)
             continue
         if entry.kind is EntryKind.TYPED:
             known = reading.typed(path, agent, mark)
@@ -122,13 +184,22 @@ def compact(ctx: Context) -> None:
         return
     with ctx.writing():
         lines = decode(file.read_bytes()).text.split("\n")
-        kept: dict[object, str] = {}
-        for number, line in enumerate(lines):
-            if (entry := parse_entry(line)) is None:
-                kept[number] = line
-            elif ctx.clock() - entry.at < _OUTDATED_AFTER or ctx.journal.index.has(entry.data.path):
-                key = (entry.data.path, entry.by, entry.data.mark)
-                kept.pop(key, None)
-                kept[key] = line
-        if len(kept) < len(lines) * 0.75:
-            replace_file(file, "\n".join(kept.values()).encode(), durable=True)
+        written = list(Entries(lines).each_written())
+        kept = {_subject(found.entry): found for found in written if _still_matters(ctx, found.entry)}
+        spans = {found.span for found in kept.values()}
+        dropped = {number for found in written if found.span not in spans for number in found.span}
+        if len(dropped) > len(lines) / 4 and not is_read_only(file):
+            rest = "\n".join(line for number, line in enumerate(lines) if number not in dropped)
+            replace_file(file, f"{rest.rstrip()}\n".encode(), durable=True)
+
+
+def _subject(entry: Entry) -> tuple[str, ...]:
+    """A later entry on the same subject replaces an earlier one."""
+    return entry.kind, entry.data.path, entry.by, entry.data.mark
+
+
+def _still_matters(ctx: Context, entry: Entry) -> bool:
+    is_receipt = entry.kind in (EntryKind.READ, EntryKind.TYPED)
+    return (
+        not is_receipt or ctx.clock() - entry.at < _OUTDATED_AFTER or ctx.journal.index.has(entry.data.path)
+    )

@@ -15,8 +15,8 @@ from vaultcollab.words import did_you_mean
 _LONGEST_NAME = 4096
 
 
-def _as_path(ctx: Context, name: str) -> str:
-    if link := re.fullmatch(r"!?\[\[([^|#]*)[^\]]*\]\]", name.strip()):
+def as_path(ctx: Context, name: str) -> str:
+    if link := re.fullmatch(r"!?\[\[([^|#\]]*+)[^\]]*+\]\]", name.strip()):
         name = link[1]
     if os.path.isabs(name):
         folder = Path(os.path.realpath(os.path.dirname(name)))
@@ -27,7 +27,7 @@ def _as_path(ctx: Context, name: str) -> str:
 
 def find_paths(ctx: Context, name: str) -> list[str]:
     """By path, absolute path, wikilink, name or task id. Only what a scan has listed is found."""
-    wanted = _as_path(ctx, name)
+    wanted = as_path(ctx, name)
     spellings = [wanted, wanted.removeprefix(ctx.config.space + "/")]
     spellings += [f"{spelling}{end}" for end in (".md", f"/{CARD_FILE}") for spelling in spellings]
     for spelling in (key_of(name), *spellings):
@@ -44,7 +44,7 @@ def find_note(ctx: Context, name: str) -> NoteRow:
         raise UsageError("ambiguous", name=name, candidates=paths[:10])
     if paths and (row := ctx.journal.index.get(paths[0])):
         return row
-    wanted = _as_path(ctx, name)
+    wanted = as_path(ctx, name)
     confined(ctx.config.vault, ctx.root / wanted)
     if ctx.journal.problems.at(wanted):
         raise VaultcollabError("unreadable", note=wanted)

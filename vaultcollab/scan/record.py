@@ -5,16 +5,17 @@ from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import FileChange
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.entry import Entry
-from vaultcollab.notes.note import Note
+from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.traces import new_trace
-from vaultcollab.scan import succession
+from vaultcollab.scan import history, succession
 from vaultcollab.scan.changes import Announced, Narrator, Subject
 from vaultcollab.scan.decide import Decision, Known, decide, is_secret, moved_from
 from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.files import FileRead
 from vaultcollab.scan.inboxes import store_mirror, update_inboxes
+from vaultcollab.scan.large import MOVE_TAKES
 from vaultcollab.scan.lookup import find_paths
-from vaultcollab.vault.layout import Role, card_of
+from vaultcollab.vault.layout import CARD_FILE, Role, card_of
 
 
 class Recorder:
@@ -37,8 +38,17 @@ class Recorder:
             before = succession.follow_move(ctx, source, read.path)
         elif before and before.sha256 == read.sha256 and before.version != finding.version:
             before = succession.follow_new_reading(ctx, before, finding.version)
+        elif before and before.role is Role.CARD and before.facts.handled and finding.note:
+            succession.follow_reformatting(ctx, before, finding.note)
         if is_secret(finding, before, twins):
             finding = finding.concealed(read.path)
+        if (
+            finding.role is Role.CARD
+            and not read.path.endswith(f"/{CARD_FILE}")
+            and self._is_in_a_tasks_folder(read.path)
+        ):
+            finding = finding.as_plain_note()
+        finding, unheard = self._with_entries(read.path, finding, before)
 
         known = Known(
             before=before,
@@ -47,27 +57,51 @@ class Recorder:
             readers=journal.reading.readers(read.path, finding.version),
             thread=before.trace if before else self._thread_of(finding),
             announced=self._announced(before, read.path, finding) if announce else None,
-            unheard=self._store_entries(read, finding.note, before),
+            unheard=unheard,
             card=self._card_of(read.path, finding.role),
         )
         decision = decide(read, finding, known, self._narrator, ctx.clock())
         self._apply(decision, finding, known)
-
-        if announce and appeared and not source and finding.role is Role.CARD and finding.note:
-            succession.follow_arrival(ctx, before, decision.row, finding.note)
+        if appeared and finding.role is Role.CARD and finding.note:
+            if finding.facts.card.id and read.path.endswith(f"/{CARD_FILE}"):
+                journal.index.mark_outdated_in(read.path.rpartition("/")[0], but=read.path)
+            if announce and not source:
+                succession.follow_arrival(ctx, before, decision.row, finding.note)
+        self.news |= update_inboxes(ctx, decision.row)
         if appeared or (before and before.sha256 != read.sha256):
             self.changed.append(read.path)
 
-    def bury(self, row: NoteRow) -> None:
+    def bury(self, row: NoteRow, *, unwatched: bool) -> None:
+        """With `unwatched` the file is not deleted, but only no longer in a target."""
         journal, now = self._journal, self._ctx.clock()
-        announced, tombstone = self._announced(row, row.path, None), row._replace(gone_at=now)
+        announced = self._announced(row, row.path, None)
+        tombstone = row._replace(gone_at=now, facts=row.facts._replace(unwatched=unwatched))
         journal.index.put(tombstone)
         journal.reading.set_unread(row, ())
         journal.problems.replace(row.path, (), now)
-        subject = Subject(tombstone, self._card_of(row.path, row.role))
-        self._set_change(announced, self._narrator.change(subject, announced, None, now))
+        if not unwatched:
+            history.follow_deletion(self._ctx, row)
+            subject = Subject(tombstone, self._card_of(row.path, row.role))
+            self._set_change(announced, self._narrator.change(subject, announced, None, now))
         self.news |= update_inboxes(self._ctx, row)
         self.changed.append(row.path)
+
+    def _with_entries(
+        self, path: str, finding: Finding, before: NoteRow | None
+    ) -> tuple[Finding, list[Entry]]:
+        """Stores them. Returns the finding with their fault, if any, and those that are news."""
+        if finding.note is None:
+            return finding, []
+        keep = history.keeps_history(finding.role, finding.place.target)
+        was_deleted = (
+            before and before.path == path and before.gone_at and before.gone_at < self._began - MOVE_TAKES
+        )
+        if was_deleted and finding.role is not Role.LOG:
+            self._journal.entries.forget_all(path)  # its posts went with it
+        gained = history.store_entries(self._ctx, path, finding.note, before, keep=keep)
+        if keep and gained.unreadable:
+            finding = finding._replace(faults=[*finding.faults, Fault.MARKER])
+        return finding, gained.unheard
 
     def _apply(self, decision: Decision, finding: Finding, known: Known) -> None:
         journal, row, change = self._journal, decision.row, decision.change
@@ -81,7 +115,6 @@ class Recorder:
         if finding.note and not journal.versions.has(row.path, row.version):
             base = known.announced.base if known.announced and change else ""
             journal.versions.put(row.path, row.version, finding.note.content, also_keep=base)
-        self.news |= update_inboxes(self._ctx, row)
 
     def _set_change(self, announced: Announced, change: EventRow | None) -> None:
         if change:
@@ -93,27 +126,21 @@ class Recorder:
         pending = self._journal.events.unsettled_at(before.path) if before else None
         if pending and isinstance(pending.what, FileChange):
             origin, base = pending.what.origin, pending.what.base
-        elif before and not before.gone_at:
+        elif before and (before.facts.unwatched or not before.gone_at):
             origin, base = before.path, before.version
         else:
             return Announced()
         differs = finding and finding.note and finding.version != base
         return Announced(origin, base, self._journal.versions.get(path, base) if differs else None, pending)
 
-    def _store_entries(self, read: FileRead, note: Note | None, before: NoteRow | None) -> list[Entry]:
-        """Returns those that no note has shown before, as a conflict copy repeats its original's."""
-        journal, now = self._journal, self._ctx.clock()
-        known = journal.entries.ids(read.path) if before else {}
-        arrived = note.entries.apart_from(known) if note else {}
-        journal.entries.remove(read.path, known.keys() - (note.entries.digests if note else ()))
-        journal.entries.add(read.path, arrived)
-        entries, known_ids = list(arrived.values()), set(known.values())
-        unheard = [e for e in entries if journal.events.first_time(e.id, now) and e.id not in known_ids]
-        if before and before.outdated:  # journal 1 knew only a note's latest posts
-            start = next((number for number, entry in enumerate(entries) if entry.id in known_ids), 0)
-            older = {entry.id for entry in entries[:start]}
-            return [entry for entry in unheard if entry.id not in older]
-        return unheard
+    def _is_in_a_tasks_folder(self, path: str) -> bool:
+        """Whatever that folder is called now. What an agent leaves there is no further task."""
+        folder = path
+        while "/" in (folder := folder.rpartition("/")[0]):
+            owner = self._journal.index.get(f"{folder}/{CARD_FILE}")
+            if owner and owner.path != path and owner.facts.card.id:
+                return True
+        return False
 
     def _card_of(self, path: str, role: Role) -> NoteRow | None:
         return self._journal.index.get(card_of(path)) if role is Role.LOG else None

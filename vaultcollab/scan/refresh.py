@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]
 RETURN_GRACE = 60  # a vault comes back file by file; what is not yet there is not deleted
 _VANISHING = 10  # seconds within which deletions count as "all at once"
 _FEW = 10  # deletions, past which only a full look can tell them from a vault that is vanishing
-_OBSTACLES = (Fault.SYMLINK, Fault.UNREADABLE)
+_OBSTACLES = (Fault.SYMLINK, Fault.UNREADABLE, Fault.TOO_DEEP)
 
 
 class Trust(IntEnum):
@@ -77,7 +77,7 @@ def _scan(
 
     afresh = trust is Trust.NOTHING
     large = {path for path in stale if is_large(snapshot.stamps[path])}
-    now_too = large_too or afresh or not signals.is_beating(str(ctx.state))
+    now_too = large_too or afresh or not standing.scanned or not signals.is_beating(str(ctx.state))
     hashes = hash_large_files(ctx, snapshot, large, gone, now_too=now_too, afresh=afresh)
     stale = [path for path in stale if path not in large or path in hashes]
 
@@ -86,10 +86,12 @@ def _scan(
         return Scan(len(snapshot.stamps), [])
 
     from vaultcollab.scan.files import FileReader  # the parsers load only when there is work
+    from vaultcollab.scan.secrets import follow_credentials
     from vaultcollab.scan.update import Update
 
     update = Update(ctx, snapshot)
     update.absorb_ledgers(whole=afresh, trust_stamps=trust is Trust.STAMPS)
+    follow_credentials(ctx, [snapshot.file(path) for path in stale])
     update.record({*stale, *update.bury(gone)}, FileReader(ctx, snapshot, hashes, reparse=afresh), progress)
     return Scan(len(snapshot.stamps), update.finish())
 
@@ -97,7 +99,7 @@ def _scan(
 def _follow_shape(ctx: Context, indexed_for: str) -> bool:
     """With other agents or targets, every note and ledger means something else. True if so."""
     journal, config = ctx.journal, ctx.config
-    if (shape := json.dumps([config.language, config.agents, config.targets])) == indexed_for:
+    if (shape := json.dumps([config.language, config.agents, config.targets, *config.ignore])) == indexed_for:
         return False
     with journal.transaction():
         journal.index.mark_all_outdated()
@@ -172,9 +174,22 @@ def _guard(ctx: Context, snapshot: Snapshot, known: int) -> None:
         raise VaultcollabError("vault_missing", folder=ctx.root)
 
 
+def _is_left_behind(ctx: Context, path: str) -> bool:
+    layout = ctx.layout
+    is_watched = any(
+        f"{target}/".startswith(f"{path}/") for target in (*layout.folders, *layout.single_notes)
+    )
+    return not is_watched and not layout.ignores(path) and os.path.lexists(ctx.root / path)
+
+
 def _note_obstacles(ctx: Context, snapshot: Snapshot) -> None:
     problems = ctx.journal.problems
-    recorded = {(problem.path, problem.fault) for problem in problems.all() if problem.fault in _OBSTACLES}
+    recorded = set()
+    for problem in problems.all():
+        if problem.fault in _OBSTACLES:
+            recorded.add((problem.path, problem.fault))
+        elif problem.fault is Fault.LEFT_BEHIND and not _is_left_behind(ctx, problem.path):
+            problems.remove(problem.path, problem.fault)
     for path, fault in snapshot.obstacles.items() - recorded:
         problems.add(path, fault, ctx.clock())
     for path, fault in recorded - snapshot.obstacles.items():

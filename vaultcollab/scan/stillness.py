@@ -8,10 +8,10 @@ from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.problems import ProblemRow
 from vaultcollab.notes.faults import Fault
 from vaultcollab.scan.refresh import RETURN_GRACE, refresh
+from vaultcollab.vault.files import parse_stamp
 from vaultcollab.vault.layout import CARD_FILE, Role, log_of
 
 _LONGEST_HOLD = 60  # a note that never rests is reported all the same
-_POST_WATCHED = 15 * 60
 _TOLD_FAULTS = (Fault.CONFLICT, Fault.UNREADABLE, Fault.ENCODING)
 
 
@@ -51,7 +51,6 @@ def settle(ctx: Context) -> float | None:
                 if moment <= now:
                     journal.problems.mark_told(problem)
                     ctx.alert(problem.fault, problem.path)
-    _report_erased_posts(ctx)
     return min((moment for _, moment in (*_unsettled(ctx, now), *_untold(ctx, now))), default=None)
 
 
@@ -59,17 +58,28 @@ def _unsettled(ctx: Context, now: float) -> list[tuple[Unsettled, float]]:
     """Each with the moment at which it settles."""
     journal, still_after = ctx.journal, ctx.config.still_after
     grace_ends = min(journal.standing.get().returned_at, now) + RETURN_GRACE
-    growing = journal.large_files.all()
+    incomplete = {*journal.large_files.all(), *journal.notes_that_lost_entries()}
+    arriving = {parse_stamp(file.stamp).size for file in journal.large_files.all().values()}
     timed = []
     for change in journal.events.unsettled():
         latest = change.began + max(_LONGEST_HOLD, still_after)
         if now < grace_ends and not journal.index.has(change.path):
             timed.append((change, grace_ends))
-        elif change.path in growing or _awaits_log(ctx, change.path):
+        elif (
+            change.path in incomplete
+            or _may_be_arriving(ctx, change.path, arriving)
+            or _awaits_log(ctx, change.path)
+        ):
             timed.append((change, latest))
         else:
             timed.append((change, min(still_at(change.seen_at, now, still_after), latest)))
     return timed
+
+
+def _may_be_arriving(ctx: Context, path: str, sizes: set[int]) -> bool:
+    """A file that is gone may be one of the large ones that are not hashed yet."""
+    row = ctx.journal.index.get_even_if_gone(path) if sizes else None
+    return bool(row and row.gone_at and parse_stamp(row.stamp).size in sizes)
 
 
 def _awaits_log(ctx: Context, path: str) -> bool:
@@ -86,17 +96,3 @@ def _untold(ctx: Context, now: float) -> list[tuple[ProblemRow, float]]:
         for problem in ctx.journal.problems.all()
         if problem.fault in _TOLD_FAULTS and not problem.told
     ]
-
-
-def _report_erased_posts(ctx: Context) -> None:
-    journal = ctx.journal
-    for post in journal.writes.posts():
-        row = journal.index.get(post.path)
-        if row and not is_still(ctx, row):
-            continue
-        erased = row is not None and not journal.entries.has(post.path, post.id)
-        if erased or ctx.clock() - post.at > _POST_WATCHED:
-            with journal.transaction():
-                journal.writes.remove_post(post)
-                if erased:
-                    ctx.alert("erased", post.path, trace=post.trace, excerpt=post.text, agent=post.agent)

@@ -4,11 +4,14 @@ The scan only takes note of where a card went; `tasks.renames` moves its log.
 """
 
 from vaultcollab.context import Context
+from vaultcollab.journal.departures import RETIRED
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.reading import TypedRow
-from vaultcollab.journal.tasks import RETIRED
 from vaultcollab.notes.note import Note
+from vaultcollab.notes.reformatting import says_the_same
+from vaultcollab.scan import history
 from vaultcollab.scan.large import MOVE_TAKES
+from vaultcollab.scan.receipts import REFORMATTED
 from vaultcollab.vault.files import parse_stamp
 from vaultcollab.vault.layout import Role, log_of
 
@@ -17,11 +20,12 @@ def follow_move(ctx: Context, source: NoteRow, path: str) -> NoteRow:
     """The ledger knows notes by their paths, so what it said of this one must be said again."""
     journal = ctx.journal
     journal.index.move(source, path)
+    history.follow_move(ctx, source, path)
     journal.reading.repeat_typed(path)
     if not source.takes_footer:
         _restate_receipts(ctx, path, source.version)
     if source.role is Role.CARD:
-        journal.renames.add(source.path, path)
+        journal.renames.add(source.path, path, in_ledger=bool(source.facts.card.id))
     return source
 
 
@@ -38,19 +42,57 @@ def _restate_receipts(ctx: Context, path: str, version: str) -> None:
         reading.put_typed(TypedRow(path, agent, f"moved/{version}", version, ctx.clock()), in_ledger=False)
 
 
+def follow_reformatting(ctx: Context, card: NoteRow, note: Note) -> None:
+    """A typed footer has closed the card, and a formatter must not open it again."""
+    reading, earlier = ctx.journal.reading, ctx.journal.versions.get(card.path, card.version)
+    if note.version != card.version and earlier is not None and says_the_same(earlier, note.content):
+        for agent in {typed.agent for typed in reading.typed_in(card.path) if typed.version == card.version}:
+            typed = TypedRow(card.path, agent, f"{REFORMATTED}{note.version}", note.version, ctx.clock())
+            reading.put_typed(typed, in_ledger=False)
+            reading.add_receipt(card.path, agent, note.version)
+
+
 def follow_arrival(ctx: Context, tombstone: NoteRow | None, card: NoteRow, note: Note) -> None:
     """For a card that has appeared, and is no plain move."""
-    journal = ctx.journal
-    log = journal.index.get(log_of(card.path))
+    journal, log = ctx.journal, log_of(card.path)
+    if task_id := card.facts.card.id:
+        for gone in journal.index.cards_with_id(task_id):
+            if gone.gone_at:
+                journal.renames.add(gone.path, card.path, in_ledger=True)  # its id says as much
+    elif tombstone is None or not _is_back(ctx, tombstone, card):
+        _begin_anew(ctx, tombstone, card)
+        _find_renamed(ctx, card, note)
+    if not journal.index.has(log):
+        journal.entries.mark_all(log, present=False)
+
+
+def _is_back(ctx: Context, tombstone: NoteRow, card: NoteRow) -> bool:
+    """The same card, as opposed to another that was typed under its name."""
+    if ctx.clock() - (tombstone.gone_at or 0) < ctx.config.still_after:
+        return True  # some editors and sync tools save by deleting and creating
+    if tombstone.version != card.version:
+        return False
+    untouched = parse_stamp(tombstone.stamp).modified_ns == parse_stamp(card.stamp).modified_ns
+    return untouched or not ctx.journal.entries.has_ended(log_of(card.path))
+
+
+def _begin_anew(ctx: Context, tombstone: NoteRow | None, card: NoteRow) -> None:
+    journal, log = ctx.journal, ctx.journal.index.get(log_of(card.path))
     if tombstone and tombstone.gone_at and log and log.seen_at <= tombstone.gone_at:
-        # Some editors and sync tools save by deleting and creating.
-        if tombstone.version != card.version and ctx.clock() - tombstone.gone_at >= ctx.config.still_after:
-            journal.renames.add(card.path, RETIRED)
-        return
-    # Renamed and edited between two scans. An inode alone proves nothing, as they are reused.
-    inode = parse_stamp(card.stamp).inode
+        journal.renames.add(card.path, RETIRED, in_ledger=True)
+    elif (ctx.root / log_of(card.spelling)).exists():
+        return  # it came with its log
+    else:
+        journal.entries.forget_all(log_of(card.path))
+    if tombstone and tombstone.version == card.version and not card.facts.receipts:
+        journal.reading.forget(card.path)
+
+
+def _find_renamed(ctx: Context, card: NoteRow, note: Note) -> None:
+    """Renamed and edited between two scans. An inode alone proves nothing, as they are reused."""
+    journal, inode = ctx.journal, parse_stamp(card.stamp).inode
     for gone in journal.index.gone_since(ctx.clock() - MOVE_TAKES):
         if gone.role is Role.CARD and gone.path != card.path and parse_stamp(gone.stamp).inode == inode:
             lines = set(filter(None, (journal.versions.get(gone.path, gone.version) or "").split("\n")))
             if lines and len(lines.intersection(note.content.split("\n"))) >= 0.8 * len(lines):
-                journal.renames.add(gone.path, card.path)
+                journal.renames.add(gone.path, card.path, in_ledger=False)

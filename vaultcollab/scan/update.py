@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 
 from vaultcollab import signals
 from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, Summary
 from vaultcollab.journal.index import NoteRow
@@ -15,8 +16,9 @@ from vaultcollab.scan.decide import seen_at
 from vaultcollab.scan.files import FileRead, FileReader
 from vaultcollab.scan.inboxes import mirror_again, update_inboxes
 from vaultcollab.scan.record import Recorder
+from vaultcollab.scan.whereabouts import find_unwatched
 from vaultcollab.vault.files import stamp_of
-from vaultcollab.vault.layout import LOG_FILE
+from vaultcollab.vault.layout import CARD_FILE, LOG_FILE
 from vaultcollab.vault.listing import Snapshot
 
 logger = logging.getLogger(__name__)
@@ -33,7 +35,6 @@ class Update:
         self._journal = ctx.journal
         self._snapshot = snapshot
         self._recorder = Recorder(ctx)
-        ctx.credentials.reload()
 
     def absorb_ledgers(self, *, whole: bool, trust_stamps: bool) -> None:
         ctx = self._ctx
@@ -48,13 +49,18 @@ class Update:
         if not gone:
             return []
         by_case = {path.casefold() for path in self._snapshot.stamps}
+
+        def came_back(row: NoteRow) -> bool:
+            is_there = row.path.casefold() not in by_case and (self._ctx.root / row.spelling).is_file()
+            return is_there and self._ctx.layout.place(row.path) is not None
+
         again = []
         with self._journal.transaction():
-            for row in filter(None, map(self._journal.index.get, gone)):
-                came_back = row.path.casefold() not in by_case and (self._ctx.root / row.spelling).is_file()
-                if not (came_back and self._ctx.layout.place(row.path)):
-                    self._recorder.bury(row)
-                    again += self._take_back_copy(row)
+            rows = [row for row in map(self._journal.index.get, gone) if row and not came_back(row)]
+            unwatched = find_unwatched(self._ctx, rows)
+            for row in rows:
+                self._recorder.bury(row, unwatched=row.path in unwatched)
+                again += self._take_back_copy(row)
         return again
 
     def _take_back_copy(self, gone: NoteRow) -> list[str]:
@@ -71,9 +77,7 @@ class Update:
     def record(
         self, stale: Collection[str], reader: FileReader, progress: Callable[[int, int], None] | None
     ) -> None:
-        # The credentials first, so that a copy of them is known for one; cards before their logs.
-        is_secret = self._ctx.layout.is_secret
-        paths = sorted(stale, key=lambda path: (not is_secret(path), path.endswith(LOG_FILE), path))
+        paths = sorted(stale, key=self._turn_of)
         done = 0
         for attempt in range(1, _ROUNDS + 1):
             overtaken = []
@@ -85,6 +89,11 @@ class Update:
                 if progress and attempt == 1:
                     progress(done, len(paths))
             paths = overtaken
+
+    def _turn_of(self, path: str) -> tuple[bool, bool, bool, str]:
+        """The credentials first, so that a copy is known for one; then cards, their folders, and logs."""
+        is_secret = self._ctx.layout.is_secret(path)
+        return not is_secret, not path.endswith(f"/{CARD_FILE}"), path.endswith(LOG_FILE), path
 
     def _record(self, read: FileRead, announce: bool, insist: bool) -> bool:
         """False if the file has changed again. With `insist` it is recorded all the same, as it was."""
@@ -116,8 +125,8 @@ class Update:
             for agent in news:
                 signals.announce_news(str(ctx.state), agent)
         try:
-            ledger.write_typed(ctx)
-        except OSError as error:
+            ledger.write_pending(ctx)
+        except (OSError, RefusedError) as error:
             logger.warning("The ledger could not be written, and will be at the next change: %s", error)
         return self._recorder.changed
 

@@ -4,8 +4,9 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -21,7 +22,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.notes.names import match_name, nfc
 from vaultcollab.notes.note import parse_note
 from vaultcollab.vault.files import confined, is_inside, read_content
-from vaultcollab.vault.layout import Layout, is_ignored, original_of
+from vaultcollab.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
 from vaultcollab.vault.writing import create_file
 from vaultcollab.words import LANGUAGES, system_language
 
@@ -109,12 +110,19 @@ def _agents_found(vault: Path, language: str) -> list[str]:
     )
     names = [match[match.lastindex or 0] for name in entries if (match := re.fullmatch(pattern, name))]
     signers = Counter[str]()
-    for _, note in zip(range(_FOOTERS_SAMPLED), root.rglob("*.md"), strict=False):
+    for note in islice(_notes_in(root), _FOOTERS_SAMPLED):
         if note.is_file() and is_inside(vault, note) and os.access(note, os.R_OK):
             signers.update({r.name for r in parse_note(read_content(note).data or b"").receipts if r.closing})
     # A name that signed only once, beside agents that have folders, is more likely a slip.
     names += sorted(name for name, count in signers.items() if name and (count > 1 or not names))
     return [name for name in names if _is_agent_name(name)]
+
+
+def _notes_in(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        too_deep = len(Path(folder).relative_to(root).parts) >= MAX_DEPTH
+        subfolders[:] = [name for name in subfolders if not (too_deep or is_ignored(name))]
+        yield from (Path(folder, name) for name in names if name.endswith(".md"))
 
 
 def _create_missing(config: Config, root: Path) -> list[str]:

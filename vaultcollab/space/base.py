@@ -89,6 +89,10 @@ class OpenSpace:
 
     def _current(self) -> Context:
         refresh(self._ctx)
+        if self._ctx.journal.notes_that_lost_entries():
+            from vaultcollab.writer.restoring import restore_vanished
+
+            restore_vanished(self._ctx)
         return self._ctx
 
 

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
 class TaskVerbs(OpenSpace):
     def _current_tasks(self) -> Context:
-        from vaultcollab.tasks.renames import follow_renames
+        from vaultcollab.tasks.upkeep import put_in_order
 
-        follow_renames(ctx := self._current())
+        put_in_order(ctx := self._current())
         return ctx
 
     @contextmanager
@@ -139,6 +139,14 @@ class TaskVerbs(OpenSpace):
             return cancel(ctx, task, ctx.agent(agent), text)
 
     @verb
+    def task_reopen(self, task: str, agent: str, text: str = "") -> TaskInfo:
+        """Take back how a task or review ended, with a new entry in its log."""
+        from vaultcollab.tasks.cards import reopen
+
+        with self._changing() as ctx:
+            return reopen(ctx, task, ctx.agent(agent), text)
+
+    @verb
     def review_request(
         self,
         files: Sequence[AnyPath],
@@ -200,4 +208,4 @@ class TaskVerbs(OpenSpace):
         """Refused unless the review is approved and signed, and its files are unchanged."""
         from vaultcollab.tasks.reviews import verify
 
-        return verify(self._current(), review)
+        return verify(self._current_tasks(), review)

@@ -1,5 +1,6 @@
-"""New cards, and the decisions that end a task: accept, reject and cancel."""
+"""New cards, and the decisions that end a task: accept, reject and cancel; and reopening one."""
 
+import itertools
 import os
 import time
 from collections.abc import Sequence
@@ -15,13 +16,25 @@ from vaultcollab.notes import markup
 from vaultcollab.notes.entry import EntryData
 from vaultcollab.notes.header import with_header
 from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.names import USER
 from vaultcollab.notes.times import utc
 from vaultcollab.tasks import log
-from vaultcollab.tasks.catalog import Task, find_task, next_retry, parse_priority
+from vaultcollab.tasks.catalog import (
+    Task,
+    card_path,
+    find_task,
+    load_task,
+    look_up,
+    next_retry,
+    parse_priority,
+    status_in_card,
+)
+from vaultcollab.tasks.table import is_done
 from vaultcollab.tasks.views import TaskInfo, summarise
 from vaultcollab.vault.layout import CARD_FILE, LOG_FILE
 from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import NewNote
+from vaultcollab.writer.templates import blank_log, fill
 
 
 @dataclass(frozen=True)
@@ -34,14 +47,20 @@ def new_id(ctx: Context, prefix: str) -> str:
 
 
 def create_card(
-    ctx: Context, folder: str, name: str, author: str, fields: dict[str, object], body: str
+    ctx: Context,
+    folder: str,
+    name: str,
+    author: str,
+    fields: dict[str, object],
+    body: str,
+    not_before: float = 0,
 ) -> Task:
     """The card and its log appear together, so that nothing is announced before both exist."""
     card, text = (
         f"{folder}/{name}/{CARD_FILE}",
-        with_header({"id": name, **fields, "created": utc(ctx.clock())}, body),
+        with_header({"id": name, **fields, "created": utc(max(ctx.clock(), not_before))}, body),
     )
-    write(ctx, NewNote(card, text, author, {LOG_FILE: log.blank_log(ctx, str(fields["title"]))}))
+    write(ctx, NewNote(card, text, author, {LOG_FILE: blank_log(ctx, str(fields["title"]))}))
     return find_task(ctx, card)
 
 
@@ -61,9 +80,9 @@ def new_task(
             raise UsageError("usage.priority")
         fields["priority"] = f"P{rank}"
     if after:
-        fields["after"] = [find_task(ctx, name).id for name in after]
+        fields["after"] = [_dependency_id(ctx, name) for name in after]
     body = markup.inert(compose.checked_text(body, required=False))
-    text = log.fill(ctx, "task.md", title=markup.literal(title), body=body)
+    text = fill(ctx, "task.md", title=markup.literal(title), body=body)
     fields["trace"] = compose.current_trace()
     return summarise(
         ctx, create_card(ctx, ctx.layout.path(Target.QUEUE), new_id(ctx, "T"), agent, fields, text)
@@ -99,10 +118,46 @@ def reject(ctx: Context, name: str, agent: str, reason: str) -> Rejection:
     with log.changing(ctx, name) as task:
         _require_submitted_task(task)
         # The card first: should we crash after it, its existence is what marks the task as failed.
-        if retry := next_retry(task):
+        if retry := _free_retry_id(ctx, task):
             _open_retry(ctx, task, retry, agent, reason)
         task = log.append(ctx, task, EntryKind.REJECTED, agent, reason, EntryData(retry=retry or ""))
     return Rejection(**vars(summarise(ctx, task)), retry=retry)
+
+
+def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
+    compose.checked_text(text, required=False)
+    with log.changing(ctx, name) as task:
+        log.require_status(task, *(status for status in Status if status not in UNFINISHED))
+        if status_in_card(task):
+            raise RefusedError("closed_in_card", id=task.id, note=task.card.path, status=task.fields.status)
+        if task.state.verdict and task.status in (Status.DONE, Status.FAILED) and agent != USER:
+            raise RefusedError("person_only.reopen", id=task.id)
+        if (retry := look_up(ctx, task.state.retry) if task.state.retry else []) and load_task(
+            ctx, retry[0]
+        ).status in UNFINISHED:
+            raise RefusedError("retry_open", id=task.id, retry=task.state.retry)
+        data = EntryData(undoes=task.state.ended_by.id if task.state.ended_by else "")
+        return summarise(ctx, log.append(ctx, task, EntryKind.REOPENED, agent, text, data))
+
+
+def _free_retry_id(ctx: Context, task: Task) -> str | None:
+    """The usual one may be taken: by the retry of a namesake, or from before the task was reopened."""
+    if (retry := next_retry(task)) is None:
+        return None
+    stem, number = retry
+    names = (f"{stem}{f'-{count}' if count > 1 else ''}-retry{number}" for count in itertools.count(1))
+    return next(name for name in names if not _is_taken(ctx, name))
+
+
+def _is_taken(ctx: Context, name: str) -> bool:
+    return bool(
+        os.path.lexists(ctx.file(card_path(ctx, name)).parent) or ctx.journal.index.cards_with_id(name)
+    )
+
+
+def _dependency_id(ctx: Context, name: str) -> str:
+    archived = not look_up(ctx, name[:1000]) and is_done(ctx, name[:1000])
+    return name.strip() if archived else find_task(ctx, name).id
 
 
 def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -> None:
@@ -115,7 +170,7 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
         "retry_of": task.id,
         "trace": task.trace,
     }
-    body = log.fill(
+    body = fill(
         ctx,
         "retry.md",
         title=markup.literal(task.card.title),
@@ -126,4 +181,6 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
             load_note(ctx, task.card).body.removeprefix(f"# {markup.literal(task.card.title)}")
         ),
     )
-    create_card(ctx, ctx.layout.path(Target.QUEUE), retry, agent, fields, body)
+    create_card(
+        ctx, ctx.layout.path(Target.QUEUE), retry, agent, fields, body, not_before=task.state.last_at + 0.002
+    )

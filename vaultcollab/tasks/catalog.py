@@ -7,11 +7,12 @@ from typing import NamedTuple
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
+from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.index import CardFields, NoteRow
 from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.notes.times import parse_utc
 from vaultcollab.notes.traces import as_trace
-from vaultcollab.scan.lookup import find_paths
+from vaultcollab.scan.lookup import as_path, find_paths
 from vaultcollab.tasks.plan import ready_steps
 from vaultcollab.tasks.state import State, fold
 from vaultcollab.vault.files import parse_stamp
@@ -85,21 +86,35 @@ class Task(NamedTuple):
         return agent in assignees or (addressed and (not assignees or None in assignees))
 
 
-def task_id(ctx: Context, card: str) -> str:
+def id_by_path(ctx: Context, card: str) -> str:
     inner = card.removeprefix(f"{ctx.layout.folder_of(card)}/")
     folder, _, name = inner.rpartition("/")
     return folder if folder and name == CARD_FILE else inner.removesuffix(name) + name_of(name)
 
 
-def retry_id(name: str, *, is_retry: bool) -> str | None:
-    """Of the task that rejecting this one opens. None at the third rejection."""
-    match = re.fullmatch(r"(.*)-retry(\d+)", name) if is_retry else None
-    base, number = (match[1], int(match[2]) + 1) if match else (name, 1)
-    return f"{base}-retry{number}" if number < 3 else None
+def task_id(ctx: Context, card: NoteRow) -> str:
+    """The one in its card, wherever that is. A typed card, or a copy of another, goes by its path."""
+    by_path, declared = id_by_path(ctx, card.path), card.facts.card.id
+    if declared in ("", by_path):
+        return by_path
+    owner = _card_with_id(ctx, declared)
+    return declared if owner is None or owner.path == card.path else by_path
 
 
-def next_retry(task: Task) -> str | None:
-    return retry_id(task.id, is_retry=bool(task.fields.retry_of))
+def _card_with_id(ctx: Context, declared: str) -> NoteRow | None:
+    cards = [card for card in ctx.journal.index.cards_with_id(declared) if not card.gone_at]
+    return min(
+        cards,
+        key=lambda card: (id_by_path(ctx, card.path) != declared, len(card.path), card.path),
+        default=None,
+    )
+
+
+def next_retry(task: Task) -> tuple[str, int] | None:
+    """The stem and the number of the retry that rejecting it opens. None at the third rejection."""
+    match = re.fullmatch(r"(.*)-retry(\d+)", task.id) if task.fields.retry_of else None
+    base, number = (match[1], int(match[2]) + 1) if match else (task.id, 1)
+    return (base, number) if number < 3 else None
 
 
 def card_path(ctx: Context, name: str) -> str:
@@ -109,23 +124,39 @@ def card_path(ctx: Context, name: str) -> str:
 def load_task(ctx: Context, card: NoteRow) -> Task:
     log = log_of(card.path)
     logs = ctx.journal.index.with_copies(log)
-    entries = ctx.journal.entries.of(log) if logs else []
+    entries = ctx.journal.entries.of(log)
     trace = next(filter(None, (as_trace(entry.data.trace) for entry in entries)), card.trace)
-    task = Task(task_id(ctx, card.path), card, logs, fold(entries, ctx.clock()), trace)
-    closed = _closed_outside_its_log(ctx, task) if task.status in UNFINISHED else None
-    return task._replace(state=task.state._replace(status=closed)) if closed else task
+    task = Task(task_id(ctx, card), card, logs, fold(entries, ctx.clock()), trace)
+    return task._replace(state=_closed_outside_its_log(ctx, task)) if task.status in UNFINISHED else task
 
 
-def _closed_outside_its_log(ctx: Context, task: Task) -> Status | None:
-    if typed := _CLOSING_WORDS.get(task.fields.status.lower()):
-        return typed
-    if task.card.facts.handled and not task.logs:
-        return Status.DONE
-    if task.status is Status.SUBMITTED and not task.is_review and (retry := next_retry(task)):
-        successor = ctx.journal.index.get(card_path(ctx, retry))
-        if successor and successor.facts.card.retry_of == task.id:
-            return Status.FAILED  # a crash came between the retry's card and the log's entry
-    return None
+def status_in_card(task: Task) -> Status | None:
+    return _CLOSING_WORDS.get(task.fields.status.lower())
+
+
+def _closed_outside_its_log(ctx: Context, task: Task) -> State:
+    state = task.state
+    if typed := status_in_card(task):
+        return state._replace(status=typed)
+    if task.card.facts.handled and not task.logs and not state.latest:
+        return state._replace(status=Status.DONE)
+    if state.ended_by and not task.is_review:
+        for retry in ctx.journal.tasks.retries_of(task.id):
+            if retry.queued_at >= state.ended_by.at:  # a crash came between its card and the log's entry
+                return state._replace(status=Status.FAILED, retry=retry.id)
+    return state
+
+
+def paths_for(ctx: Context, name: str) -> list[str]:
+    """Where a card with that id would be."""
+    endings = (f"/{CARD_FILE}", ".md", ".markdown")
+    return [f"{folder}/{name}{ending}" for folder in ctx.layout.folders for ending in endings]
+
+
+def find_departure(ctx: Context, name: str) -> Departure | None:
+    wanted = as_path(ctx, name).removeprefix(f"{ctx.config.space}/")
+    paths = [wanted, f"{wanted}.md", *paths_for(ctx, wanted)]
+    return ctx.journal.departures.find(wanted, [*paths, *ctx.journal.renames.card_once_at(paths)])
 
 
 def look_up(ctx: Context, name: str) -> list[NoteRow]:
@@ -134,14 +165,14 @@ def look_up(ctx: Context, name: str) -> list[NoteRow]:
     for path in (card_path(ctx, wanted), f"{ctx.layout.path(Target.QUEUE)}/{wanted}.md"):
         if (row := index.get(path)) and row.role is Role.CARD:
             return [row]
+    if owner := _card_with_id(ctx, wanted):
+        return [owner]
     rows = filter(None, map(index.get, find_paths(ctx, wanted)))
     cards = [index.get(card_of(row.path)) if row.role is Role.LOG else row for row in rows]
     if found := [card for card in cards if card and card.role is Role.CARD]:
         return found
     # Whoever holds a task still knows it by the name that it had when it was claimed.
-    endings = (f"/{CARD_FILE}", ".md", ".markdown")
-    former = [f"{folder}/{wanted}{ending}" for folder in ctx.layout.folders for ending in endings]
-    renamed = map(index.get, ctx.journal.renames.card_once_at(former))
+    renamed = map(index.get, ctx.journal.renames.card_once_at(paths_for(ctx, wanted)))
     return [row for row in renamed if row and row.role is Role.CARD][:1]
 
 
@@ -149,7 +180,9 @@ def find_task(ctx: Context, name: str) -> Task:
     cards = look_up(ctx, name[:1000]) if name.strip() else []
     if len(cards) > 1:
         raise UsageError("ambiguous", name=name, candidates=[card.path for card in cards[:10]])
+    if not cards and (gone := find_departure(ctx, name[:1000])):
+        raise UsageError("not_found.departed", id=gone.id, status=gone.status)
     if not cards:
-        known = [task_id(ctx, card) for card in ctx.journal.index.cards()]
+        known = [card.facts.card.id or id_by_path(ctx, card.path) for card in ctx.journal.index.cards()]
         raise UsageError("not_found.task", name=name[:200], nearest=did_you_mean(name[:200], known))
     return load_task(ctx, cards[0])

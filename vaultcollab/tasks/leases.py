@@ -1,5 +1,6 @@
 """One holder at a time: claiming a task, and what only its holder may do."""
 
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,18 +11,21 @@ from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.compose import checked_text
+from vaultcollab.mail.post import post
 from vaultcollab.notes.entry import EntryData
 from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.names import match_name
 from vaultcollab.notes.secrets import MASK
 from vaultcollab.notes.times import local_time, utc
 from vaultcollab.tasks import log
-from vaultcollab.tasks.catalog import Task
+from vaultcollab.tasks.catalog import Task, find_departure, look_up
 from vaultcollab.tasks.pins import changes_since_request, read_pins
 from vaultcollab.tasks.state import Lease
 from vaultcollab.tasks.table import blockers, current_tasks
 from vaultcollab.tasks.views import TaskInfo, summarise
 
 DEFAULT_TTL = 30 * 60
+_TOKEN = re.compile("vct[0-9a-f]{32}")
 _LONGEST_SLACK = 10 * 60
 
 
@@ -74,7 +78,7 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float) -> Claim:
             log.append(ctx, task, EntryKind.STALE, agent, "\n".join(changed))
             raise RefusedError("stale", id=task.id, files=changed)
     token = f"vct{secrets.token_hex(16)}"
-    expires = utc(max(ctx.clock(), task.state.last_at) + ttl)
+    expires = utc(ctx.clock() + ttl)
     task = log.append(
         ctx, task, EntryKind.CLAIMED, agent, data=EntryData(lease=token_hash(token), expires=expires)
     )
@@ -84,20 +88,34 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float) -> Claim:
 @contextmanager
 def holding(ctx: Context, name: str, token: str, result: str = "") -> Iterator[tuple[Task, Lease]]:
     """Refuses any token but the holder's. A result that comes too late is kept, and marked so."""
-    hashed = token_hash(token)
+    hashed, result = token_hash(token), without_token(result, token) if result.strip() else ""
+    if result and not look_up(ctx, name[:1000]):
+        _keep_without_its_task(ctx, name, hashed, result)
     with log.changing(ctx, name) as task:
-        state = task.state
-        if state.lease and state.lease.token_hash == hashed:
-            log.require_status(task, Status.CLAIMED)
-            yield task, state.lease
+        if (lease := task.state.held) and lease.token_hash == hashed:
+            yield task, lease
             return
-        for code, leases in (("lease_expired", state.lapsed), ("lease_lost", state.rivals)):
-            if lease := next((lease for lease in leases if lease.token_hash == hashed), None):
-                if result.strip():
-                    log.append(ctx, task, EntryKind.LATE, lease.holder, without_token(result, token))
-                raise RefusedError(f"{code}.kept" if result.strip() else code, id=task.id)
-        log.require_status(task, Status.CLAIMED)
-        raise RefusedError("wrong_token", id=task.id)
+        earlier = next((lease for lease in task.state.claims if lease.token_hash == hashed), None)
+        # A claim can be lost with both its log and the journal; its token still looks like one.
+        if kept := bool(result and (earlier or _TOKEN.fullmatch(token.strip()))):
+            log.append(ctx, task, EntryKind.LATE, earlier.holder if earlier else "?", result)
+        refusal = _why_not(task, hashed) + (".kept" if kept else "")
+        raise RefusedError(refusal, id=task.id, status=task.status, allowed=Status.CLAIMED)
+
+
+def _why_not(task: Task, hashed: str) -> str:
+    for code, leases in (("lease_expired", task.state.lapsed), ("lease_lost", task.state.rivals)):
+        if any(lease.token_hash == hashed for lease in leases):
+            return code
+    return "wrong_token" if task.status is Status.CLAIMED else "wrong_status"
+
+
+def _keep_without_its_task(ctx: Context, name: str, hashed: str, result: str) -> None:
+    """If the token is known, its task was deleted or archived while it was held."""
+    claim = ctx.journal.entries.claim_of(hashed)
+    if claim and find_departure(ctx, name[:1000]) and (holder := match_name(claim.by, ctx.config.agents)):
+        posted = post(ctx, result, holder, (), ctx.say("note.late_result", id=name[:100]), None, None)
+        raise UsageError("not_found.kept", id=name[:200], note=posted.path)
 
 
 def without_token(text: str, token: str) -> str:

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from string import Template
 
-from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, VaultcollabError
 from vaultcollab.journal.tasks import Status
@@ -14,20 +12,15 @@ from vaultcollab.notes.entry import NO_DATA, Entry, EntryData, marker_of, new_en
 from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
-from vaultcollab.notes.times import local_time, parse_utc
+from vaultcollab.notes.times import local_time, parse_utc, utc
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks.catalog import Task, find_task, load_task
+from vaultcollab.tasks.skew import correction
 from vaultcollab.vault.layout import log_of
 from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import LogEntry
-
-
-def fill(ctx: Context, template: str, **values: str) -> str:
-    return Template(locations.template(ctx.config.language, f"cards/{template}")).substitute(values)
-
-
-def blank_log(ctx: Context, title: str) -> str:
-    return fill(ctx, "session.md", title=markup.literal(title)) + "\n"
+from vaultcollab.writer.restoring import restore
+from vaultcollab.writer.templates import blank_log
 
 
 def reload(ctx: Context, task: Task) -> Task:
@@ -47,7 +40,13 @@ def reload(ctx: Context, task: Task) -> Task:
 def changing(ctx: Context, name: str) -> Iterator[Task]:
     ctx.require_state()
     with ctx.writing():
-        yield reload(ctx, find_task(ctx, name))
+        yield corrected(ctx, reload(ctx, find_task(ctx, name)))
+
+
+def corrected(ctx: Context, task: Task) -> Task:
+    """With its lease put right, if a clock that is ahead has granted that."""
+    data = correction(task.state, ctx.clock(), ctx.machine) if ctx.config.primary else None
+    return append(ctx, task, EntryKind.SKEWED, "vaultcollab", data=data) if data else task
 
 
 def require_status(task: Task, *allowed: Status) -> None:
@@ -60,20 +59,27 @@ def append(
 ) -> Task:
     """Call inside `changing`. Returns the task as it is afterwards."""
     # Never before the last entry, whatever this machine's clock says.
-    at = max(ctx.clock(), task.state.last_at + 0.002)
-    entry = new_entry(kind, by, at, ctx.machine, data._replace(trace=task.trace), text)
-    markdown = f"- {local_time(at)} {_prose(ctx, entry)} {marker_of(entry)}\n{markup.quoted(text)}"
+    now = ctx.clock()
+    at = max(now, task.state.last_at + 0.002)
+    data = data._replace(clock=utc(now) if at > now + 1 else "", trace=task.trace)
+    entry = new_entry(kind, by, at, ctx.machine, data, text)
+    markdown = f"- {local_time(now)} {_prose(ctx, entry)} {marker_of(entry)}\n{markup.quoted(text)}"
     if kind is EntryKind.VERDICT:
         markdown += "".join(
             f"{checkbox(ctx.say(f'note.box.{box}'), box, entry)}\n" for box in ("accept", "reject")
         )
+    restore(ctx, log_of(task.card.path))  # first, so that the log reads in order
     write(ctx, LogEntry(log_of(task.card.spelling), entry, markdown, blank_log(ctx, task.card.title)))
     return load_task(ctx, task.card)
 
 
 def _prose(ctx: Context, entry: Entry) -> str:
     data = entry.data
-    variant = ".last" if entry.kind is EntryKind.REJECTED and not data.retry else ""
+    variant = ""
+    if entry.kind is EntryKind.REJECTED and not data.retry:
+        variant = ".last"
+    elif entry.kind is EntryKind.SKEWED and data.undoes:
+        variant = ".claim"
     sentence = ctx.say(
         f"note.entry.{entry.kind}{variant}",
         who=ctx.say("note.person") if entry.by == USER else markup.literal(entry.by),

@@ -4,7 +4,7 @@ import fnmatch
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,8 @@ from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.text import printable
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.vault.files import read_content
-from vaultcollab.vault.layout import is_ignored, is_markdown
+from vaultcollab.vault.layout import MAX_DEPTH, is_ignored, is_markdown
+from vaultcollab.words import Phrase
 
 MOST_FILES = 5000
 _MOST_BYTES = 1024**3
@@ -72,7 +73,7 @@ def pin(
         if file.is_file() and is_secret_file(ctx, file):
             raise RefusedError("secret_file", file=name)
         roots.append(_label(ctx, Path(os.path.realpath(file))))
-    files, left_out = _hash_all(ctx, roots, review)
+    files, left_out = _hash_all(ctx, roots, review, {})
     if len(files) == len(left_out):
         raise UsageError("empty", what="FILE")
     return Pins(checks, list(dict.fromkeys(roots)), files), left_out
@@ -92,7 +93,7 @@ def read_pins(ctx: Context, task: Task) -> Pins:
 
 def changes_since_request(ctx: Context, task: Task, pins: Pins) -> list[str]:
     """`M`, `A` or `D` and the file, for people to read."""
-    now, _ = _hash_all(ctx, pins.roots, task.id)
+    now, _ = _hash_all(ctx, pins.roots, task.id, pins.files)
     changed = [
         f"{'A' if label not in pins.files else 'D' if label not in now else 'M'} {printable(label)}"
         for label in sorted(now.keys() | pins.files.keys())
@@ -108,7 +109,9 @@ def _label(ctx: Context, file: Path) -> str:
     return file.as_posix()
 
 
-def _hash_all(ctx: Context, roots: Sequence[str], review: str) -> tuple[dict[str, str], list[str]]:
+def _hash_all(
+    ctx: Context, roots: Sequence[str], review: str, pinned: Mapping[str, str]
+) -> tuple[dict[str, str], list[str]]:
     found: dict[str, Path] = {}
     left_out = []
     size = 0
@@ -122,7 +125,7 @@ def _hash_all(ctx: Context, roots: Sequence[str], review: str) -> tuple[dict[str
             size += file.stat().st_size if file.is_file() else 0
             if len(found) > MOST_FILES or size > _MOST_BYTES:
                 raise UsageError("too_large", what="FILE", limit=f"{MOST_FILES} / 1 GiB")
-    hashes = {label: _hash(ctx, found[label]) for label in sorted(found)}
+    hashes = {label: _hash(ctx, found[label], pinned.get(label)) for label in sorted(found)}
     # Of a secret file only its presence is pinned: the hash of a short secret can be reversed.
     return hashes | dict.fromkeys(left_out, "not read"), [printable(label) for label in left_out]
 
@@ -134,12 +137,14 @@ def _files_at(ctx: Context, top: Path, review: str) -> Iterator[Path]:
         yield top
 
 
-def _walk(ctx: Context, folder: Path, review: str) -> Iterator[Path]:
+def _walk(ctx: Context, folder: Path, review: str, depth: int = 0) -> Iterator[Path]:
+    if depth > MAX_DEPTH:
+        raise UsageError("too_large", what=folder, limit=Phrase("error.folders_deep", count=MAX_DEPTH))
     for file in sorted(folder.iterdir()):
         if file.name in _NOT_REVIEWED or file.name == review or _is_generated(ctx, file):
             continue
         if file.is_dir() and not file.is_symlink():
-            yield from _walk(ctx, file, review)
+            yield from _walk(ctx, file, review, depth + 1)
         elif file.is_file() or file.is_symlink():
             yield file
 
@@ -153,9 +158,12 @@ def _is_generated(ctx: Context, file: Path) -> bool:
     return is_ignored(file.name) or path in (layout.ledger_folder, layout.status_note, layout.active_tasks)
 
 
-def _hash(ctx: Context, file: Path) -> str:
+def _hash(ctx: Context, file: Path, pinned: str | None) -> str:
     if not file.is_file():
         return locations.short_hash(f"link to {os.readlink(file)}", 64)
     # A note is pinned by what it says, so that a receipt does not void its review.
     content = read_content(file, keep=file.is_relative_to(ctx.config.vault) and is_markdown(file.name))
-    return content.sha256 if content.data is None else parse_note(content.data).content_hash
+    if content.data is None:
+        return content.sha256
+    note = parse_note(content.data)
+    return pinned if pinned == note.hash_without_remarks else note.content_hash

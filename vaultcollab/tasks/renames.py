@@ -1,10 +1,12 @@
 """Moving a typed card's log after its card."""
 
 from vaultcollab.context import Context
-from vaultcollab.journal.tasks import RETIRED, Status
+from vaultcollab.journal.departures import RETIRED
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.journal.tasks import Status
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks.catalog import load_task
-from vaultcollab.vault.layout import LOG_FILE, Role, log_of
+from vaultcollab.vault.layout import LOG_FILE, RETIRED_LOG, Role, log_of
 from vaultcollab.vault.writing import move_without_replacing
 
 
@@ -17,12 +19,23 @@ def follow_renames(ctx: Context) -> None:
         log, namesake, card = index.get(log_of(former)), index.get(former), index.get(path)
         if path == RETIRED:
             ctx.journal.renames.remove(former)
-            if log and namesake and load_task(ctx, namesake).status is not Status.CLAIMED:
-                folder, slash, name = log.spelling.rpartition("/")
-                aside = f"{log.version} {name.replace(LOG_FILE, f'old.{LOG_FILE}')}"
-                _move(ctx, log.spelling, f"{folder}{slash}{aside}")
-        elif log and card and card.role is Role.CARD and not namesake:
-            _move(ctx, log.spelling, log_of(card.spelling))
+            if namesake and load_task(ctx, namesake).status is not Status.CLAIMED:
+                _retire(ctx, former, log)
+        elif card and card.role is Role.CARD and not namesake and log_of(former) != log_of(path):
+            if log:
+                _move(ctx, log.spelling, log_of(card.spelling))
+            else:  # it went another way, or was changed on the way
+                with ctx.journal.transaction():
+                    ctx.journal.entries.owe_to(log_of(path), log_of(former))
+                    ctx.journal.entries.forget_all(log_of(former))
+
+
+def _retire(ctx: Context, card: str, log: NoteRow | None) -> None:
+    if log:
+        folder, slash, name = log.spelling.rpartition("/")
+        _move(ctx, log.spelling, f"{folder}{slash}{log.version} {name.removesuffix(LOG_FILE)}{RETIRED_LOG}")
+    if not ctx.journal.index.has(log_of(card)):
+        ctx.journal.entries.forget_all(log_of(card))
 
 
 def _move(ctx: Context, source: str, destination: str) -> None:

@@ -20,6 +20,7 @@ from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.leases import holding, without_token
 from vaultcollab.tasks.pins import changes_since_request, pin, read_pins
 from vaultcollab.tasks.views import TaskInfo, summarise
+from vaultcollab.writer.templates import fill
 
 _VERDICTS = {
     APPROVED: APPROVED,
@@ -71,7 +72,7 @@ def request(
         "\n".join([f"## {ctx.say('note.checkpoints')}\n", *numbered]) if numbered else "",
     )
     opening = "".join(f"{part}\n\n" for part in parts if part)
-    text = log.fill(ctx, "review.md", title=markup.literal(title), body=opening, pins=pins.block())
+    text = fill(ctx, "review.md", title=markup.literal(title), body=opening, pins=pins.block())
     fields: dict[str, object] = {"title": title, "from": agent, "to": reviewer}
     fields |= {"task": about.id, "trace": about.trace} if about else {"trace": compose.current_trace()}
     review = create_card(ctx, ctx.layout.path(Target.REVIEWS, reviewer), name, agent, fields, text)

@@ -12,6 +12,7 @@ from vaultcollab.tasks import plan
 
 _ON_A_TASK = {EntryKind.ACCEPTED: Status.DONE, EntryKind.REJECTED: Status.FAILED}
 _ON_A_REVIEW = {EntryKind.SIGNED: Status.DONE, EntryKind.DECLINED: Status.FAILED}
+SKEW = 5 * 60  # seconds by which two machines' clocks may differ unremarked
 
 
 class Lease(NamedTuple):
@@ -19,20 +20,31 @@ class Lease(NamedTuple):
     token_hash: str
     expires: float
     ttl: float
+    claim: Entry
+    granted_at: float  # claimed or renewed, by the clock that `expires` is on
+    ends_early: float | None = None  # when it runs out for those to whom that clock is ahead
+
+    def ends_at(self, now: float) -> float:
+        return self.ends_early if self.ends_early and self.granted_at > now + SKEW else self.expires
 
 
 class State(NamedTuple):
     status: Status = Status.OPEN
     lease: Lease | None = None  # after a submission, the lease under which it was made
+    claims: tuple[Lease, ...] = ()  # every one that was ever made
     lapsed: tuple[Lease, ...] = ()
+    displaced: Lease | None = None  # the lease that the present claim took for run out
     expiries_logged: frozenset[str] = frozenset()
     rivals: tuple[Lease, ...] = ()  # claims made on another machine, which lost
     steps: tuple[Step, ...] = ()
+    ended_by: Entry | None = None  # what took it out of anyone's hands, and what reopening it undoes
     verdict: Entry | None = None
     signed: bool = False
+    retry: str = ""  # the task that its rejection opened
     mismatches: int = 0
-    active_at: float = 0  # of the last entry that was not a renewal
+    active_at: float = 0  # of the last entry that someone wrote
     last_at: float = 0
+    latest: Entry | None = None  # by its writer's clock
 
     @property
     def held(self) -> Lease | None:
@@ -51,69 +63,94 @@ class State(NamedTuple):
 
 
 def fold(entries: Iterable[Entry], now: float) -> State:
-    """The entries may come from a log and its conflict copies, in any order and more than once."""
+    """The entries may come from a log and its conflict copies, in any order and more than once.
+
+    Only another claim, or the present time, ends a lease: no other entry's clock can take it away.
+    """
     state = State()
     distinct = {entry.id: entry for entry in entries}.values()
+    void = {entry.data.undoes for entry in distinct if entry.kind is EntryKind.SKEWED}
     # A ticked box has no machine and no time of its own: it comes last.
     for entry in sorted(distinct, key=lambda entry: (not entry.machine, entry.at, entry.id)):
-        state = _apply(_expire(state, entry.at), entry)
+        if entry.kind is EntryKind.CLAIMED:
+            state = _claim(state, entry, may_displace=entry.id not in void)
+        elif entry.kind is not EntryKind.LOGGED:
+            state = _apply(state, entry, now)
     if distinct:
-        active_at = max((entry.at for entry in distinct if entry.kind is not EntryKind.RENEWED), default=0)
-        state = state._replace(last_at=max(entry.at for entry in distinct), active_at=active_at)
+        by_people = (entry.written_at for entry in distinct if not entry.kind.meaning.by_clock)
+        state = state._replace(
+            active_at=max((moment for moment in by_people if moment <= now + SKEW), default=now),
+            last_at=max(entry.at for entry in distinct),
+            latest=max(distinct, key=lambda entry: entry.written_at),
+        )
+    if lease := state.held:
+        state = state._replace(lease=lease._replace(expires=lease.ends_at(now)))
     return _expire(state, now)
 
 
 def _expire(state: State, now: float) -> State:
-    if (lease := state.held) and lease.expires <= now:
+    if (lease := state.held) and lease.ends_at(now) <= now:
         return state._replace(status=Status.OPEN, lease=None, lapsed=(*state.lapsed, lease))
     return state
 
 
-def _apply(state: State, entry: Entry) -> State:
-    """An entry that was not possible at its time has no effect."""
+def _claim(state: State, entry: Entry, *, may_displace: bool) -> State:
+    expires, at = parse_utc(entry.data.expires), entry.written_at
+    if expires is None or not entry.data.lease:
+        return state
+    lease, before = (
+        Lease(entry.by, entry.data.lease, expires, max(expires - at, 0.001), entry, at),
+        state.held,
+    )
+    state = (_expire(state, at) if may_displace else state)._replace(claims=(*state.claims, lease))
+    if state.status is Status.OPEN and may_displace:
+        return state._replace(status=Status.CLAIMED, lease=lease, displaced=before)
+    return state._replace(rivals=(*state.rivals, lease)) if state.lease else state
+
+
+def _apply(state: State, entry: Entry, now: float) -> State:
+    """An entry that was not possible in its turn has no effect."""
     match entry.kind:
-        case EntryKind.LOGGED:
-            return state
-        case EntryKind.CLAIMED:
-            return _claim(state, entry)
-        case EntryKind.EXPIRED:  # it only records what the clock has decided
-            return state._replace(expiries_logged=state.expiries_logged | {entry.data.lease})
+        case EntryKind.EXPIRED if entry.written_at <= now + SKEW:
+            return _log_expiry(state, entry)
+        case EntryKind.REOPENED if state.ended_by and state.ended_by.id == entry.data.undoes:
+            return State(claims=state.claims, expiries_logged=state.expiries_logged, steps=state.steps)
         case _ if state.status not in UNFINISHED:
             return state
         case EntryKind.CANCELLED:
-            return state._replace(status=Status.CANCELLED, lease=None)
+            return state._replace(status=Status.CANCELLED, lease=None, ended_by=state.ended_by or entry)
         case EntryKind.STALE if state.status is not Status.SUBMITTED:
-            return state._replace(status=Status.STALE, lease=None)
+            return state._replace(status=Status.STALE, lease=None, ended_by=entry)
         case EntryKind.PLANNED if entry.data.steps is not None:
             return state._replace(steps=plan.replanned(state.steps, entry.data.steps))
     if state.status is Status.SUBMITTED:
         return _decide(state, entry)
     if state.lease and state.lease.token_hash == entry.data.lease:
-        return _by_holder(state, state.lease, entry)
+        return _on_the_lease(state, state.lease, entry)
     return state
 
 
-def _claim(state: State, entry: Entry) -> State:
-    expires = parse_utc(entry.data.expires)
-    if expires is None or not entry.data.lease:
-        return state
-    lease = Lease(entry.by, entry.data.lease, expires, max(expires - entry.at, 0.001))
-    if state.status is Status.OPEN:
-        return state._replace(status=Status.CLAIMED, lease=lease)
-    return state._replace(rivals=(*state.rivals, lease)) if state.lease else state
+def _log_expiry(state: State, entry: Entry) -> State:
+    """It only records what the clock has decided, and makes that hold for a lease that ended early."""
+    if (lease := state.held) and lease.token_hash == entry.data.lease and lease.ends_early:
+        state = state._replace(lease=lease._replace(expires=lease.ends_early))
+    return state._replace(expiries_logged=state.expiries_logged | {entry.data.lease})
 
 
-def _by_holder(state: State, lease: Lease, entry: Entry) -> State:
+def _on_the_lease(state: State, lease: Lease, entry: Entry) -> State:
     match entry.kind:
         case EntryKind.RENEWED:
             expires = parse_utc(entry.data.expires) or lease.expires
-            return state._replace(lease=lease._replace(expires=expires))
+            renewed = lease._replace(expires=expires, granted_at=entry.written_at, ends_early=None)
+            return state._replace(lease=renewed, expiries_logged=state.expiries_logged - {lease.token_hash})
+        case EntryKind.SKEWED:
+            return state._replace(lease=lease._replace(ends_early=parse_utc(entry.data.expires)))
         case EntryKind.RELEASED:
             return state._replace(status=Status.OPEN, lease=None)
         case EntryKind.SUBMITTED:
-            return state._replace(status=Status.SUBMITTED)
+            return state._replace(status=Status.SUBMITTED, ended_by=entry)
         case EntryKind.VERDICT:
-            return state._replace(status=Status.SUBMITTED, verdict=entry)
+            return state._replace(status=Status.SUBMITTED, ended_by=entry, verdict=entry)
         case EntryKind.MISMATCH:
             return state._replace(mismatches=state.mismatches + 1)
         case EntryKind.STEP_DONE:
@@ -127,4 +164,6 @@ def _decide(state: State, entry: Entry) -> State:
         return state
     if state.verdict and not entry.machine and not entry.id.startswith(f"{state.verdict.id}-"):
         return state  # the box under a verdict that did not count
-    return state._replace(status=decisions[entry.kind], signed=entry.kind is EntryKind.SIGNED)
+    return state._replace(
+        status=decisions[entry.kind], signed=entry.kind is EntryKind.SIGNED, retry=entry.data.retry or ""
+    )

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from vaultcollab.context import Context
+from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
 from vaultcollab.notes.names import USER
-from vaultcollab.tasks.catalog import Task, card_path, load_task, look_up, next_retry, retry_id
+from vaultcollab.tasks.catalog import Task, find_departure, load_task, look_up, next_retry
 from vaultcollab.tasks.plan import ready_steps
+from vaultcollab.tasks.skew import from_the_future
+from vaultcollab.tasks.state import SKEW
 from vaultcollab.vault.layout import Role, log_of
 
 
@@ -15,27 +18,53 @@ def current_tasks(ctx: Context) -> TaskTable:
     table = ctx.journal.tasks
     if table.outdated(ctx.clock()):
         with ctx.journal.transaction():
-            # A retry's card can decide the status of the task before it.
-            retried = {name for path in table.outdated(ctx.clock()) for name in _fold_again(ctx, path)}
-            for path in [path for name in retried for path in table.paths_with_id(name)]:
+            related = {other for path in table.outdated(ctx.clock()) for other in _fold_again(ctx, path)}
+            for path in related:
                 _fold_again(ctx, path)
             table.mark_current()
     return table
 
 
 def _fold_again(ctx: Context, path: str) -> list[str]:
-    """Returns the ids of the tasks that it is, or was, a retry of."""
-    table, card = ctx.journal.tasks, ctx.journal.index.get(path)
-    before = table.get(path)
-    after = row_of(load_task(ctx, card), ctx.config.agents) if card and card.role is Role.CARD else None
-    if after:
-        table.put(after)
-    elif before:
+    """Returns the cards whose rows depend on it: the task that it retries, and copies with its id."""
+    index, table = ctx.journal.index, ctx.journal.tasks
+    before, card = table.get(path), index.get_even_if_gone(path)
+    now = (
+        row_of(load_task(ctx, card), ctx.config.agents, ctx.clock())
+        if card and card.role is Role.CARD
+        else None
+    )
+    if now and card and not card.gone_at:
+        table.put(now)
+    elif last := now or before:
         table.remove(path)
-    return [row.retry_of for row in (before, after) if row and row.retry_of]
+        _note_departure(ctx, last)
+    rows = [row for row in (before, now) if row]
+    retried = [other for row in rows if row.retry_of for other in _cards_with_id(ctx, row.retry_of)]
+    declared = {*(row.id for row in rows), card.facts.card.id if card else ""}
+    return retried + [
+        twin.path
+        for name in filter(None, declared)
+        for twin in index.cards_with_id(name)
+        if twin.path != path and not twin.gone_at
+    ]
 
 
-def row_of(task: Task, agents: Sequence[str]) -> TaskRow:
+def _cards_with_id(ctx: Context, name: str) -> list[str]:
+    return [card.path for card in look_up(ctx, name)]
+
+
+def _note_departure(ctx: Context, last: TaskRow) -> None:
+    """A card that only moved within the queue has not departed."""
+    journal, departure = ctx.journal, Departure(last.path, last.id, last.status, last.retry)
+    moved_to = map(journal.index.get, journal.renames.card_once_at([last.path]))
+    if any(card and card.role is Role.CARD for card in moved_to):
+        return
+    if journal.departures.find(last.id, [last.path]) != departure:
+        journal.departures.put(departure, in_ledger=last.status not in (Status.DONE, Status.FAILED))
+
+
+def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
     """Pure."""
     state, facts = task.state, task.card.facts
     return TaskRow(
@@ -58,7 +87,9 @@ def row_of(task: Task, agents: Sequence[str]) -> TaskRow:
         contested=bool(state.rivals),
         lapse_unlogged=state.unlogged_lapse is not None,
         has_ready_steps=bool(ready_steps(state.steps)),
-        valid_from=state.last_lapsed.expires if state.last_lapsed else None,
+        clock_ahead=from_the_future(state, now) is not None,
+        retry=state.retry,
+        valid_from=_valid_from(task, now),
         status=task.status,
         need=_need_of(task),
         to=facts.to,
@@ -77,16 +108,29 @@ def _need_of(task: Task) -> Need | None:
     return Need.CLAIMED_TWICE if task.status in UNFINISHED and task.state.rivals else None
 
 
+def _valid_from(task: Task, now: float) -> float | None:
+    """A clock that goes back may bring a lease back, or put entries into the future."""
+    state = task.state
+    if task.status not in UNFINISHED or state.latest is None:
+        return None
+    return max(
+        min(state.latest.written_at - SKEW, now), state.last_lapsed.expires if state.last_lapsed else 0
+    )
+
+
 def blockers(ctx: Context, after: Sequence[str]) -> list[str]:
     """Those of the tasks that are not done, either themselves or through a retry."""
-    return [name for name in after if not _is_done(ctx, name)]
+    return [name for name in after if not is_done(ctx, name)]
 
 
-def _is_done(ctx: Context, name: str) -> bool:
-    table, cards = current_tasks(ctx), look_up(ctx, name)
-    task = table.get(cards[0].path) if len(cards) == 1 else None
-    while task and task.status is Status.FAILED:
-        retry = retry_id(task.id, is_retry=bool(task.retry_of))
-        successor = table.get(card_path(ctx, retry)) if retry else None
-        task = successor if successor and successor.retry_of else None
-    return task is not None and task.status is Status.DONE
+def is_done(ctx: Context, name: str) -> bool:
+    """Even if it has been archived or deleted since."""
+    table, asked = current_tasks(ctx), set()
+    while name and name not in asked:
+        asked.add(name)
+        cards = look_up(ctx, name)
+        task = table.get(cards[0].path) if len(cards) == 1 else None if cards else find_departure(ctx, name)
+        if task is None or task.status is not Status.FAILED:
+            return task is not None and task.status is Status.DONE
+        name = task.retry
+    return False

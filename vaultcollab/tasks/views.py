@@ -6,7 +6,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.tasks import Status, TaskRow
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.entries import without_markers
+from vaultcollab.notes.markers import without_markers
 from vaultcollab.notes.steps import Step
 from vaultcollab.notes.times import utc
 from vaultcollab.tasks.catalog import Task
@@ -47,7 +47,7 @@ class TaskDetail(TaskInfo):
 
 
 def summarise(ctx: Context, task: Task) -> TaskInfo:
-    return describe(ctx, row_of(task, ctx.config.agents))
+    return describe(ctx, row_of(task, ctx.config.agents, ctx.clock()))
 
 
 def describe(ctx: Context, task: TaskRow) -> TaskInfo:

@@ -1,6 +1,7 @@
 """Where the eight targets are, and what a path in the space is. Pure."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from vaultcollab.config.model import PER_AGENT_TARGETS, SINGLE_NOTE_TARGETS, Con
 
 CARD_FILE = "task.md"
 LOG_FILE = "session.md"
+RETIRED_LOG = f"old.{LOG_FILE}"  # how the log ends of a deleted task whose name is used again
 _LEDGER_FOLDER = {"zh": "已读记录", "en": "Receipts"}
 _STATUS_NOTE = {"zh": "协作状态.md", "en": "Status.md"}
 
@@ -19,12 +21,21 @@ _TEMPORARY_ENDS = (
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "icon\r")
 _NUMBERED_DRAFT = re.compile(r"\.tmp\.[\d.a-f]+$")
 _COPY_MARK = re.compile(r"[ -]*(?:copy|副本)?(?: \d+| ?\(\d+\))?$")
-_TASK_FOLDER = re.compile(r"(?:/T-\d{6}-[0-9a-f]{6}|-retry\d)/")
+_TASK_FOLDER = re.compile(r"(?:/[TR]-\d{6}-[0-9a-f]{6}|-retry\d)[^/]*+/")
+_IN_BRACKETS = r"(?:[^()（）/]|[(（][^()（）/]*+[)）])"  # a device's name may have a pair of its own
 _CONFLICT_MARK = re.compile(
-    r"(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?| ?[(（][^()/]*(?:conflicted copy|冲突副本)[^()/]*[)）]"
+    r"(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"
+    rf"| ?[(（]{_IN_BRACKETS}*?(?:conflicted copy|冲突副本){_IN_BRACKETS}*+[)）]"
     r"|\.dup|-冲突|-NSConflict[^./]*)+(?=(?:\.[^./]+)?$|\.session\.md$)",
     re.IGNORECASE,
 )
+# OneDrive adds the machine's name, and others a number. Only after a log's name is that no honest name.
+_NUMBERED = r"(?: \d+| ?\(\d+\)| copy(?: \d+)?| - (?:副本|Copy)(?: \(\d+\))?)"
+_COPY_OF_A_LOG = re.compile(rf"(?<=[^/]\.session)(?:-[^/]+|{_NUMBERED})(?=\.md$)")
+_COPY_IN_A_TASK_FOLDER = re.compile(rf"(?<=/session)(?:-[^/a-z][^/]*|{_NUMBERED})(?=\.md$)")
+_DECLARED_ID = re.compile(r"[TR]-\d{6}-[0-9a-f]{6}|.+-retry\d")
+_NEVER_MAIL = ("node_modules", "__pycache__", "site-packages", "bower_components")
+MAX_DEPTH = 32  # folders within the space
 
 
 class Role(StrEnum):
@@ -40,19 +51,30 @@ class Place(NamedTuple):
 
 
 def is_ignored(name: str) -> bool:
-    """Hidden files, and the temporary files of editors and sync tools."""
+    """Hidden files, the temporary files of editors and sync tools, and what package managers fetch."""
     lower = name.lower()
     return (
         lower.startswith(_TEMPORARY_STARTS)
         or lower.endswith(_TEMPORARY_ENDS)
         or lower in _SYSTEM_FILES
+        or lower in _NEVER_MAIL
         or (".tmp." in lower and _NUMBERED_DRAFT.search(lower) is not None)
     )
 
 
 def original_of(path: str) -> str:
     """The note that `path` is a conflict copy of; `path` itself for any other note."""
-    return _CONFLICT_MARK.sub("", path)
+    original = _CONFLICT_MARK.sub("", path)
+    if "session" in original:
+        original = _COPY_OF_A_LOG.sub("", original)
+        if _TASK_FOLDER.search(original):
+            original = _COPY_IN_A_TASK_FOLDER.sub("", original)
+    return original
+
+
+def is_task_id(text: str) -> bool:
+    """One that vaultcollab gave. It stays the task's id, wherever its card is."""
+    return _DECLARED_ID.fullmatch(text) is not None
 
 
 def is_markdown(path: str) -> bool:
@@ -74,9 +96,19 @@ def card_of(log: str) -> str:
     return f"{folder}/{CARD_FILE}" if name == LOG_FILE else f"{folder}/{name.removesuffix(LOG_FILE)}md"
 
 
+def _compile_ignored(patterns: Sequence[str]) -> re.Pattern[str]:
+    import fnmatch
+
+    cleaned = (
+        pattern.replace("\\", "/").strip("/").removeprefix("**/").removesuffix("/**") for pattern in patterns
+    )
+    return re.compile("|".join(map(fnmatch.translate, cleaned)), re.IGNORECASE)
+
+
 class Layout:
     def __init__(self, config: Config) -> None:
         self._patterns = config.targets
+        self._ignored = _compile_ignored(config.ignore) if config.ignore else None
         self.folders: dict[str, Place] = {}
         self.single_notes: dict[str, Place] = {}
         for target in config.targets:
@@ -97,11 +129,26 @@ class Layout:
     def place(self, path: str) -> Place | None:
         """The target that a file belongs to, if any."""
         original = original_of(path)
-        if original in (self.active_tasks, self.status_note) or any(map(is_ignored, path.split("/"))):
+        if original in (self.active_tasks, self.status_note) or self.ignores(path):
             return None
         if single := self._single_by_case.get(original.casefold()):
             return single
         return self.folders.get(self.folder_of(path))
+
+    @property
+    def ignores_more(self) -> bool:
+        return self._ignored is not None
+
+    def ignores(self, path: str) -> bool:
+        return any(map(is_ignored, path.split("/"))) or self.is_configured_away(path)
+
+    def is_configured_away(self, path: str) -> bool:
+        """By the configuration's `ignore`: the path itself, or a folder that it is in."""
+        if self._ignored is None:
+            return False
+        parts = path.split("/")
+        folders = ("/".join(parts[:count]) for count in range(2, len(parts) + 1))
+        return any(map(self._ignored.match, (*parts, *folders)))
 
     def folder_of(self, path: str) -> str:
         """The folder target that holds it; "" if none does."""
@@ -117,7 +164,7 @@ class Layout:
         return name_of(self.path(Target.CREDENTIALS)).casefold() in (name, _COPY_MARK.sub("", name))
 
 
-def role_of(path: str, target: Target) -> Role:
+def role_of(path: str, target: Target, *, declares_id: bool = False) -> Role:
     if not is_markdown(path):
         return Role.ATTACHMENT
     if target not in (Target.QUEUE, Target.REVIEWS):
@@ -127,4 +174,6 @@ def role_of(path: str, target: Target) -> Role:
         return Role.LOG
     # What an agent leaves in a task's own folder is no further task.
     typed = target is Target.QUEUE and not _TASK_FOLDER.search(path)
-    return Role.CARD if (typed or name == CARD_FILE) and original_of(path) == path else Role.NOTE
+    return (
+        Role.CARD if (typed or declares_id or name == CARD_FILE) and original_of(path) == path else Role.NOTE
+    )

@@ -12,7 +12,7 @@ from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.names import nfc
 from vaultcollab.notes.text import printable
 from vaultcollab.vault.files import is_inside, stamp
-from vaultcollab.vault.layout import Layout, is_ignored, original_of
+from vaultcollab.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
 
 _Lstat = Callable[[str], os.stat_result]
 _PLACEHOLDER = ".icloud"  # `.NAME.icloud` stands for a file that is not downloaded
@@ -87,7 +87,7 @@ class Snapshot:
                 continue
             except OSError:
                 return False
-            if _is_link(status) or not is_inside(self._vault, file):
+            if _is_link(status) or path.count("/") >= MAX_DEPTH or not is_inside(self._vault, file):
                 return False
             if stat.S_ISREG(status.st_mode):
                 self.stamps[path] = stamp(status)
@@ -118,14 +118,17 @@ class Snapshot:
             self.obstacles[key_of(folder)] = Fault.UNREADABLE
             return
         for subfolder in subfolders:
-            self._walk(subfolder, found, deep)
+            if subfolder.count("/") < MAX_DEPTH:
+                self._walk(subfolder, found, deep)
+            else:
+                self.obstacles[key_of(subfolder)] = Fault.TOO_DEEP
 
     def _stamp_all(
         self, folder: str, names: list[str], lstat: _Lstat, found: dict[str, str], deep: bool
     ) -> list[str]:
         """Returns the subfolders."""
         prefix = f"{folder}/" if folder else ""
-        subfolders = []
+        subfolders, ignoring = [], self._layout.ignores_more
         for name in names:
             if (name[-3:] != ".md" or name[0] in ".~") and is_ignored(name):  # most names need no closer look
                 path = key_of(prefix + name[1:].removesuffix(_PLACEHOLDER))
@@ -133,7 +136,9 @@ class Snapshot:
                     self.obstacles[path] = Fault.UNREADABLE
                 continue
             path = key_of(spelling := prefix + name)
-            if not deep and not self._layout.place(path):
+            if (not deep and not self._layout.place(path)) or (
+                ignoring and self._layout.is_configured_away(path)
+            ):
                 continue
             try:
                 status = lstat(name)

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from vaultcollab.errors import RefusedError
 from vaultcollab.vault.exclusive import append_to, open_exclusive
 from vaultcollab.vault.files import stamp
 
@@ -70,8 +71,15 @@ class OpenNote:
         return True
 
 
+def is_read_only(file: Path) -> bool:
+    """By its owner's wish, which holds for an administrator too, or by its drive."""
+    return not (os.stat(file).st_mode & 0o222 and os.access(file, os.W_OK))
+
+
 @contextmanager
 def open_note(file: Path) -> Iterator[OpenNote]:
+    if is_read_only(file):
+        raise RefusedError("read_only", file=file)
     descriptor, may_overwrite = patiently(lambda: open_exclusive(file))
     try:
         yield OpenNote(file, descriptor, may_overwrite)

@@ -10,11 +10,12 @@ from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.text import one_line
-from vaultcollab.push.courier import masked
+from vaultcollab.push.courier import tellable
 from vaultcollab.push.dispatch import gathered_at, queue
 from vaultcollab.push.message import compose
 from vaultcollab.scan import ledger
-from vaultcollab.scan.refresh import Scan
+from vaultcollab.scan.large import hashable_at
+from vaultcollab.scan.refresh import Scan, refresh
 from vaultcollab.tasks import upkeep
 
 logger = logging.getLogger(__name__)
@@ -31,9 +32,21 @@ def log_scan(ctx: Context, scan: Scan) -> None:
     logger.info(line, scan.notes, len(scan.changed), unread, extra={"routine": True})
 
 
+def hash_large_files(ctx: Context) -> float | None:
+    if ctx.journal.standing.get().missing:
+        return None
+    waiting, now = ctx.journal.large_files.all().values(), ctx.clock()
+    due = min((hashable_at(file, now, ctx.config.still_after) for file in waiting), default=None)
+    if due is not None and due <= now:
+        refresh(ctx, large_too=True)
+    return due
+
+
 def check_leases(ctx: Context) -> float | None:
-    is_ours = ctx.config.primary and not ctx.journal.standing.get().missing
-    return upkeep.check_leases(ctx) if is_ours else None
+    if ctx.journal.standing.get().missing:
+        return None
+    upkeep.put_in_order(ctx)
+    return upkeep.check_leases(ctx) if ctx.config.primary else None
 
 
 def hand_over_when_gathered(ctx: Context, report: Report) -> float | None:
@@ -54,7 +67,7 @@ def hand_over(ctx: Context, report: Report) -> None:
         queue(ctx, events)
         note_reasons(ctx, events)
     if not ctx.config.channels:
-        message = compose(masked(ctx, events), ctx.config, _TERMINAL, Detail.EXCERPTS)
+        message = compose(tellable(ctx, events), ctx.config, _TERMINAL, Detail.EXCERPTS)
         report("\n  ".join([f"» {message.title}", *message.body.split("\n")]))
 
 

@@ -10,7 +10,6 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from vaultcollab.context import Context
-from vaultcollab.vault.layout import is_ignored
 from vaultcollab.vault.listing import key_of
 
 logger = logging.getLogger(__name__)
@@ -68,7 +67,7 @@ class Listener(events.FileSystemEventHandler):
                 self._paths.add(spelling)
         elif layout.is_ledger(path):
             self._asked = True
-        elif (event.is_directory or path in layout.folders) and not any(map(is_ignored, path.split("/"))):
+        elif (event.is_directory or path in layout.folders) and not layout.ignores(path):
             self._asked = self._everything = True
 
     def take(self) -> tuple[bool, set[str] | None]:
@@ -123,7 +122,7 @@ class Listener(events.FileSystemEventHandler):
                 observer.schedule(self, self._root, recursive=True, event_filter=_WANTED)
                 observer.start()
                 self._observer = observer
-            except OSError as error:  # such as an exhausted watch limit
+            except (OSError, RecursionError) as error:  # such as an exhausted watch limit, or endless folders
                 if self._retry_at < 0:
                     logger.warning("%s", self._ctx.say("cli.watch.polling", reason=error))
                 self._retry_at = time.monotonic() + _RESTART_EVERY

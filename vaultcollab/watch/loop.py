@@ -19,6 +19,7 @@ from vaultcollab.watch.scanner import Scanner
 from vaultcollab.watch.schedule import Job, Prompt, Schedule
 from vaultcollab.watch.senses import ClockWatch, JournalWatch
 from vaultcollab.watch.workers import Workers
+from vaultcollab.writer.restoring import restore_vanished
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class Watcher:
                 self._full_scan,
                 Job(self._scanner.follow_events, Prompt.TURN),
                 Job(self._beat, Prompt.FULL_SCAN),
+                Job(restore_vanished, Prompt.CHANGE),
                 Job(settle, Prompt.CHANGE),
                 Job(jobs.check_leases, Prompt.CHANGE),
                 Job(partial(jobs.hand_over_when_gathered, report=report), Prompt.CHANGE),

@@ -14,12 +14,14 @@ from vaultcollab.journal.outbox import Detail
 from vaultcollab.push.budget import Hold
 from vaultcollab.push.courier import Courier
 from vaultcollab.push.health import ChannelStatus, channel_statuses
+from vaultcollab.push.renaming import follow_channels
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
 from vaultcollab.scan.refresh import Progress, Trust, refresh
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch import jobs
 from vaultcollab.watch.schedule import Work, attempt
+from vaultcollab.writer.restoring import restore_vanished
 
 logger = logging.getLogger(__name__)
 _WORTH_WAITING = 10  # seconds, for a channel's next turn
@@ -36,14 +38,12 @@ def summary(ctx: Context) -> Watched:
 
 
 def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
-    failure = _first_failure(ctx, partial(_scan, progress), jobs.check_leases, _await_settling, jobs.tidy)
-    jobs.count_failure(ctx, failure)
-    failures = (
-        failure,
-        _first_failure(ctx, partial(_send_all, report)),
-        _first_failure(ctx, _generate),
-    )
-    if first := next(filter(None, failures), None):
+    state_file = StateFile()
+    looking = (partial(_scan, progress), jobs.check_leases, _await_settling, state_file.write, jobs.tidy)
+    jobs.count_failure(ctx, failure := _first_failure(ctx, *looking))
+    unsent = _first_failure(ctx, partial(_send_all, report))
+    ungenerated = _first_failure(ctx, state_file.update, generated.write_overview)
+    if first := failure or unsent or ungenerated:
         raise first
     return summary(ctx)
 
@@ -62,17 +62,14 @@ def _scan(progress: Progress | None, ctx: Context) -> None:
 
 
 def _await_settling(ctx: Context) -> None:
-    deadline = ctx.clock() + 3 * ctx.config.still_after + 1
-    while (due := settle(ctx)) is not None and due < deadline:
-        time.sleep(max(due - ctx.clock(), 0.01))
-
-
-def _generate(ctx: Context) -> None:
-    StateFile().write(ctx)
-    generated.write_overview(ctx)
+    deadline = ctx.clock() + 3 * max(ctx.config.still_after, 1) + 1
+    works = (jobs.hash_large_files, restore_vanished, settle)
+    while moments := [due for work in works if (due := work(ctx)) and due < deadline]:
+        time.sleep(max(min(moments) - ctx.clock(), 0.01))
 
 
 def _send_all(report: jobs.Report, ctx: Context) -> None:
+    follow_channels(ctx)
     jobs.hand_over(ctx, report)
     channels = list(ctx.config.channels.values()) if ctx.config.primary else []
     with ThreadPoolExecutor(max(len(channels), 1)) as pool:

@@ -9,8 +9,8 @@ from functools import partial
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.push.courier import Courier
-from vaultcollab.scan.large import hashable_at
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.push.renaming import follow_channels
+from vaultcollab.watch.jobs import hash_large_files
 from vaultcollab.watch.schedule import attempt
 
 logger = logging.getLogger(__name__)
@@ -57,14 +57,6 @@ def _wake(agent: str, stopping: threading.Event, ctx: Context) -> float | None:
     return wake_once(ctx, agent, stopping)
 
 
-def _hash_large_files(_: threading.Event, ctx: Context) -> float | None:
-    waiting, now = ctx.journal.large_files.all().values(), ctx.clock()
-    due = min((hashable_at(file, now, ctx.config.still_after) for file in waiting), default=None)
-    if due is not None and due <= now:
-        refresh(ctx, large_too=True)
-    return due
-
-
 class Workers:
     def __init__(self, current: Callable[[], Context]) -> None:
         self._current = current
@@ -73,8 +65,9 @@ class Workers:
     def nudge(self, ctx: Context) -> None:
         """Have the workers that the configuration calls for, and alert those that may have work."""
         journal, config = ctx.journal, ctx.config
+        follow_channels(ctx)
         wanted: dict[str, tuple[_SlowWork, bool]] = {
-            "large files": (_hash_large_files, bool(journal.large_files.all()))
+            "large files": (lambda _, ctx: hash_large_files(ctx), bool(journal.large_files.all()))
         }
         if config.primary:
             for name in config.channels:

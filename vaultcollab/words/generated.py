@@ -1,7 +1,7 @@
 """What is written into notes, and what agents are told."""
 
 WORDS = {
-    "ledger": ("Receipts that no footer could hold, made on {machine}. Only that machine writes here.", "无法写成脚注的已读记录，来自 {machine}。只有那台机器会写这篇笔记。"),
+    "ledger": ("Receipts that no footer could hold, and where notes went, as seen on {machine}. Only that machine writes here.", "无法写成脚注的已读记录，以及笔记的去向，来自 {machine}。只有那台机器会写这篇笔记。"),
     "person": ("The person", "用户"),
     "entry.claimed": ("{who} claimed it until {until}.", "{who} 认领，租约至 {until}。"),
     "entry.renewed": ("{who} renewed the lease until {until}.", "{who} 续约至 {until}。"),
@@ -24,6 +24,10 @@ WORDS = {
     "entry.stale": ("{who} found that files had changed, so the review is stale:", "{who} 发现文件已改动，审查失效："),
     "entry.signed": ("{who} signed it off.", "{who}已签字。"),
     "entry.declined": ("{who} rejected it.", "{who}已否决。"),
+    "entry.reopened": ("{who} opened it again.", "{who} 重新打开了任务。"),
+    "entry.skewed": ("The lease was granted by a clock that is ahead, and ends at {until}.", "发出这份租约的机器时钟偏快，租约改为到 {until} 为止。"),
+    "entry.skewed.claim": ("The last claim came from a clock that is ahead. The lease before it still holds.", "上一次认领来自时钟偏快的机器，之前的租约仍然有效。"),
+    "late_result": ("Late result for {id}", "{id} 的迟交结果"),
     "checkpoints": ("Checkpoints", "检查点"),
     "box.accept": ("Sign off on this verdict", "签字：同意这个结论"),
     "box.reject": ("Reject this verdict", "否决这个结论"),

@@ -1,12 +1,13 @@
 """Every write, in the same order: lock, write, scan what was written, and its author's receipt."""
 
 import hashlib
+import logging
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from vaultcollab.context import Context
-from vaultcollab.errors import RefusedError
-from vaultcollab.journal.writes import PostRow, WriteRow
+from vaultcollab.errors import RefusedError, explain
+from vaultcollab.journal.writes import WriteRow
 from vaultcollab.notes.entry import Entry
 from vaultcollab.notes.note import parse_note
 from vaultcollab.scan import ledger
@@ -14,12 +15,13 @@ from vaultcollab.scan.ledger import LedgerReceipt
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.vault.listing import key_of
 
-_KEPT_OF_AN_ENTRY = 64 * 1024
+logger = logging.getLogger(__name__)
 
 
 class Written(NamedTuple):
     files: Mapping[str, bytes]  # whole, by their spelling
     reader: str = ""  # who has read the note as it is now, though no footer says so
+    is_news: bool = True
 
 
 class Edit(Protocol):
@@ -74,38 +76,36 @@ def _has_arrived(ctx: Context, begun: WriteRow) -> bool:
 
 
 def _write(ctx: Context, edit: Edit) -> str | None:
-    path = key_of(edit.spelling)
-    before = ctx.journal.index.get(path)
+    journal, path = ctx.journal, key_of(edit.spelling)
+    before, was_changing = journal.index.get(path), journal.events.unsettled_at(path) is not None
     if (written := edit.perform(ctx)) is None:
         return None
     refresh(ctx, written.files)
-    versions = {spelling: _adopt(ctx, key_of(spelling), data) for spelling, data in written.files.items()}
+    is_news = written.is_news or was_changing
+    versions = {
+        name: _adopt(ctx, key_of(name), data, is_news=is_news) for name, data in written.files.items()
+    }
     version = versions[edit.spelling]
-    if edit.entry and not edit.entry.kind.meaning.by_clock:
-        _watch_entry(ctx, path, edit.entry, before.version if before else "", version)
+    if edit.entry and before and journal.reading.last_read(path, edit.entry.by) == before.version:
+        journal.reading.set_last_read(path, edit.entry.by, version)  # its own words must not spoil its ack
     if written.reader:
-        write_in_ledger(ctx, [LedgerReceipt(path, written.reader, version)])
+        try:
+            write_in_ledger(ctx, [LedgerReceipt(path, written.reader, version)])
+        except (OSError, RefusedError) as error:  # the note is written, and must not seem to have failed
+            logger.warning("%s", ctx.say("cli.no_own_receipt", reason=explain(error, ctx.config.language)))
     return path
 
 
-def _adopt(ctx: Context, path: str, data: bytes) -> str:
+def _adopt(ctx: Context, path: str, data: bytes, *, is_news: bool) -> str:
     """What we wrote is still at once, unless someone wrote after it. Returns its version."""
     journal = ctx.journal
     with journal.transaction():
         row = journal.index.get(path)
         if row and row.sha256 == hashlib.sha256(data).hexdigest():
             journal.index.put(row._replace(seen_at=0))
-            if change := journal.events.unsettled_at(path):
+            if (change := journal.events.unsettled_at(path)) and is_news:
                 journal.events.settle(change.seq, ctx.clock())
+            elif change:
+                journal.events.remove(change)
             return row.version
     return parse_note(data).version
-
-
-def _watch_entry(ctx: Context, path: str, entry: Entry, before: str, after: str) -> None:
-    """Watch that no stale save erases it, and let it not spoil its author's pending ack."""
-    journal = ctx.journal
-    text = ctx.credentials.reload().mask(entry.text)[:_KEPT_OF_AN_ENTRY]
-    with journal.transaction():
-        journal.writes.add_post(PostRow(entry.id, path, entry.by, text, entry.data.trace, entry.at))
-        if journal.reading.last_read(path, entry.by) == before:
-            journal.reading.set_last_read(path, entry.by, after)

@@ -1,4 +1,4 @@
-"""The four edits: a new note, a post, an entry in a log, and a footer."""
+"""The edits: a new note, a post, an entry in a log, entries that vanished, and a footer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,9 +15,10 @@ from vaultcollab.notes.note import Note, parse_note
 from vaultcollab.notes.receipt import receipt_line
 from vaultcollab.vault.files import MAX_NOTE_BYTES
 from vaultcollab.vault.listing import key_of
-from vaultcollab.vault.writing import create_file, create_folder, open_note
+from vaultcollab.vault.writing import create_file, create_folder, is_read_only, open_note
 from vaultcollab.writer.core import Written
 
+_ROOM_FOR_FOOTERS = 4096
 _ROOM_FOR_STATUS = 4 * 1024 * 1024  # past the limit for notes, a log's entries would not be read
 
 
@@ -64,20 +65,12 @@ class Post:
         with open_note(file) as note:
             if note.stamp != row.stamp:
                 return None
-            addition = self._encoded(decode(note.data))
+            addition = _for_a_note(note.data, self.markdown, row.path)
             footer = _own_footer(ctx, note.data + addition, author) if had_read else b""
             note.append(addition := addition + (footer or b""))
         if had_read:
             reading.set_last_read(row.path, author, None)
         return Written({self.spelling: note.data + addition}, author if footer is None else "")
-
-    def _encoded(self, decoded: Decoded) -> bytes:
-        header, body = split_header(decoded.text)
-        if belongs_to_plugin(header):
-            raise RefusedError("plugin_note", note=key_of(self.spelling))
-        fence = find_code(body.split("\n")).open_fence
-        lead = f"\n{fence}\n\n" if fence else blank_line_after(decoded.text)
-        return _in_its_encoding(decoded, lead + self.markdown, self.spelling)
 
 
 @dataclass(frozen=True)
@@ -96,22 +89,36 @@ class LogEntry:
         if create_file(file, text := self.opening + self.markdown):
             data = text.encode()
         else:
+            reserve = _ROOM_FOR_STATUS if self.entry.kind.meaning.bulky else 0
             with open_note(file) as log:
-                log.append(addition := self._encoded(log.data))
+                log.append(addition := _for_a_log(log.data, self.markdown, path, reserve))
             data = log.data + addition
             had_read &= row is None or row.stamp == log.stamp
         reads_it = had_read and author in ctx.config.agents and not self.entry.kind.meaning.by_clock
         return Written({self.spelling: data}, author if reads_it else "")
 
-    def _encoded(self, data: bytes) -> bytes:
-        room = MAX_NOTE_BYTES - len(data) - (_ROOM_FOR_STATUS if self.entry.kind.meaning.bulky else 0)
-        if 4 * len(self.markdown) > room:
-            raise RefusedError("log_full", note=key_of(self.spelling))
-        decoded = decode(data)
-        lead = "\n" if decoded.text and not decoded.text.endswith("\n") else ""
-        if fence := find_code(decoded.text.split("\n")).open_fence:
-            lead += f"{fence}\n"
-        return _in_its_encoding(decoded, lead + self.markdown, self.spelling)
+
+@dataclass(frozen=True)
+class Restoration:
+    """Entries that vanished, at the end of their note, which must be as the index has it."""
+
+    spelling: str
+    markdown: str
+    opening: str  # of a log that was deleted
+    is_log: bool
+    entry = None
+
+    def perform(self, ctx: Context) -> Written | None:
+        row, file = ctx.journal.index.get(key_of(self.spelling)), ctx.file(self.spelling)
+        if row is None:
+            created = create_file(file, text := self.opening + self.markdown)
+            return Written({self.spelling: text.encode()}, is_news=False) if created else None
+        with open_note(file) as note:
+            if note.stamp != row.stamp:
+                return None
+            encode = _for_a_log if self.is_log else _for_a_note
+            note.append(addition := encode(note.data, self.markdown, row.path))
+        return Written({self.spelling: note.data + addition}, is_news=False)
 
 
 @dataclass(frozen=True)
@@ -127,11 +134,14 @@ class Footer:
         row = ctx.journal.index.get(key_of(self.spelling))
         if row is None or self.agent in ctx.journal.reading.readers(row.path, self.version):
             return None
-        with open_note(ctx.file(self.spelling)) as opened:
+        if is_read_only(file := ctx.file(self.spelling)):
+            return None
+        with open_note(file) as opened:
             note = parse_note(opened.data)
             if (opened.stamp, note.version) != (row.stamp, self.version):
                 return None
-            if (edit := _footer_for(ctx, note, self.agent)) is None:
+            edit = _footer_for(ctx, note, self.agent)
+            if edit is None or len(note.data) + len(edit.appended) > MAX_NOTE_BYTES:
                 return None
             if edit.overwrite and opened.overwrite(*edit.overwrite):
                 offset, line = edit.overwrite
@@ -152,8 +162,32 @@ def _own_footer(ctx: Context, data: bytes, author: str) -> bytes | None:
     return edit.appended if edit else None
 
 
-def _in_its_encoding(decoded: Decoded, addition: str, spelling: str) -> bytes:
+def _for_a_note(data: bytes, markdown: str, path: str) -> bytes:
+    decoded = decode(data)
+    header, body = split_header(decoded.text)
+    if belongs_to_plugin(header):
+        raise RefusedError("plugin_note", note=path)
+    fence = find_code(body.split("\n")).open_fence
+    addition = _in_its_encoding(
+        decoded, (f"\n{fence}\n\n" if fence else blank_line_after(decoded.text)) + markdown, path
+    )
+    if len(data) + len(addition) > MAX_NOTE_BYTES - _ROOM_FOR_FOOTERS:
+        raise RefusedError("note_full", note=path)
+    return addition
+
+
+def _for_a_log(data: bytes, markdown: str, path: str, reserve: int = 0) -> bytes:
+    if len(data) + 4 * len(markdown) > MAX_NOTE_BYTES - reserve:
+        raise RefusedError("log_full", note=path)
+    decoded = decode(data)
+    lead = "\n" if decoded.text and not decoded.text.endswith("\n") else ""
+    if fence := find_code(decoded.text.split("\n")).open_fence:
+        lead += f"{fence}\n"
+    return _in_its_encoding(decoded, lead + markdown, path)
+
+
+def _in_its_encoding(decoded: Decoded, addition: str, path: str) -> bytes:
     data = decoded.encode(addition)
     if data.count(b"?") > addition.count("?") and decoded.encoding == "cp1252":
-        raise RefusedError("encoding", note=key_of(spelling))
+        raise RefusedError("encoding", note=path)
     return data

@@ -55,4 +55,5 @@ def test(terminal: Terminal, name: str | None) -> None:
 def remove(terminal: Terminal, name: str) -> None:
     """Remove a channel, and what waits for it."""
     result = terminal.space.channel_remove(name)
-    terminal.answer(result, terminal.say("channel.removed", name=result.name))
+    dropped = terminal.say("channel.dropped", count=result.pending) if result.pending else ""
+    terminal.answer(result, terminal.say("channel.removed", name=result.name), dropped)

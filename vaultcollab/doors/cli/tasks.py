@@ -175,6 +175,19 @@ def cancel(terminal: Terminal, name: str, text: str, agent: str) -> None:
 
 @options.command(task)
 @options.task_id
+@options.text("REASON")
+@options.agent()
+def reopen(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Open a finished task or review again.
+
+    Deleting a line from its log undoes nothing: the entry still counts, and is written again.
+    """
+    result = terminal.space.task_reopen(name, agent, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
 @options.text("PATCH")
 @options.agent()
 def plan(terminal: Terminal, name: str, text: str, agent: str) -> None:

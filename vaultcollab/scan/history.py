@@ -1,0 +1,66 @@
+"""Which entries a note has gained and lost. History only grows: what a log or the board loses, it is owed."""
+
+from typing import NamedTuple
+
+from vaultcollab.config.model import Target
+from vaultcollab.context import Context
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.notes.entry import Entry
+from vaultcollab.notes.note import Note
+from vaultcollab.vault.files import stamp_of
+from vaultcollab.vault.layout import RETIRED_LOG, Role, card_of, original_of
+
+
+class Gained(NamedTuple):
+    unheard: list[Entry]  # those that no note has shown before, as a conflict copy repeats its original's
+    unreadable: bool  # it has a marker that cannot be read
+
+
+def keeps_history(role: Role, target: Target) -> bool:
+    """Entries in any other note are someone's copies, and theirs to delete."""
+    return role is Role.LOG or target in (Target.BOARD, Target.LETTERS)
+
+
+def store_entries(ctx: Context, path: str, note: Note, before: NoteRow | None, *, keep: bool) -> Gained:
+    table, now = ctx.journal.entries, ctx.clock()
+    known = table.present(path)
+    arrived, digests = note.entries.apart_from(known), note.entries.digests
+    entries = [found.entry for found in arrived.values()]
+    table.add(path, arrived)
+    lost = {known[digest] for digest in known.keys() - digests} - {entry.id for entry in entries}
+    if lost and keep and original_of(path) != path:
+        table.owe_to(original_of(path), path)
+    (table.mark_vanished if keep and original_of(path) == path else table.forget)(path, lost)
+
+    known_ids = set(known.values())
+    unheard = [e for e in entries if ctx.journal.events.first_time(e.id, now) and e.id not in known_ids]
+    if before and before.outdated:  # journal 1 knew only a note's latest posts
+        start = next((number for number, entry in enumerate(entries) if entry.id in known_ids), 0)
+        older = {entry.id for entry in entries[:start]}
+        unheard = [entry for entry in unheard if entry.id not in older]
+    return Gained(unheard, unreadable=bool(digests - known.keys() - arrived.keys()))
+
+
+def follow_deletion(ctx: Context, row: NoteRow) -> None:
+    """A copy's entries go to its original, and a log is owed its own for as long as its card is there."""
+    index, table = ctx.journal.index, ctx.journal.entries
+    if not keeps_history(row.role, row.target):
+        return
+    if row.original != row.path:
+        table.owe_to(row.original, row.path)
+        table.forget_all(row.path)
+    elif row.role is Role.LOG and (card := index.get(card_of(row.path))):
+        stamp = stamp_of(ctx.root / card.spelling)
+        if stamp and stamp != card.stamp and not card.facts.card.id and table.has_ended(row.path):
+            table.forget_all(row.path)  # both were deleted, and the card was typed again
+        elif stamp:
+            table.mark_all(row.path, present=False)
+
+
+def follow_move(ctx: Context, source: NoteRow, path: str) -> None:
+    """A log that is renamed while its card stays must not take the task's history along."""
+    if source.role is not Role.LOG or path.endswith(RETIRED_LOG):
+        return
+    card = ctx.journal.index.get(card_of(source.path))
+    if card and stamp_of(ctx.root / card.spelling) == card.stamp:
+        ctx.journal.entries.owe_to(source.original, path)

@@ -1,0 +1,133 @@
+"""Keeping track of the credentials note, whatever it is called and wherever in the vault it goes."""
+
+import logging
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from vaultcollab import locations
+from vaultcollab.config.model import Target
+from vaultcollab.context import Context
+from vaultcollab.journal.secrets import SecretFile
+from vaultcollab.notes.note import Note, parse_note
+from vaultcollab.notes.text import printable
+from vaultcollab.vault.files import is_inside, parse_stamp, read_content, stamp_of
+from vaultcollab.vault.layout import MAX_DEPTH, is_ignored, is_markdown
+from vaultcollab.vault.listing import key_of
+
+logger = logging.getLogger(__name__)
+
+_LOOKED_FOR = 7 * 86400  # a sync tool may bring the renamed note long after it took the old one
+_LARGEST = 1024 * 1024
+_FIRST_SEEN = "first seen"  # as a stamp, which matches no file's
+
+
+def sketch_of(note: Note) -> frozenset[str]:
+    """Pure."""
+    return frozenset(locations.short_hash(line.strip(), 6) for line in note.lines if line.strip("-#` "))
+
+
+def likeness(known: SecretFile, note: Note, inode: int) -> float:
+    """From 1 up, the note is taken for the credentials. Pure."""
+    share = len(known.sketch & sketch_of(note)) / max(len(known.sketch), 1)
+    same_file = known.stamp != _FIRST_SEEN and inode == parse_stamp(known.stamp).inode
+    # Inodes are reused, so one alone does not outweigh a header that makes the note someone's message.
+    is_message = any(note.header.value(key) for key in ("from", "to", "id"))
+    return 2 * share + (same_file and (share > 0 or not is_message))
+
+
+def follow_credentials(ctx: Context, changed: Collection[Path]) -> None:
+    """Call before any of the changed files is recorded."""
+    table = ctx.journal.secret_files
+    own = f"{ctx.config.space}/{ctx.layout.path(Target.CREDENTIALS)}"
+    if not (tracked := table.all()):  # an earlier release knew renamed ones only in the index
+        renamed = (row for row in ctx.journal.index.secrets() if row.original == row.path)
+        tracked = [SecretFile(f"{ctx.config.space}/{row.path}", row.stamp) for row in renamed]
+    if all(known.path != own for known in tracked) and (ctx.config.vault / own).is_file():
+        tracked.append(SecretFile(own))
+    for known in tracked:
+        _follow(ctx, known._replace(stamp=known.stamp or _FIRST_SEEN), changed, is_own=known.path == own)
+    ctx.credentials.reload()
+    if {file.sketch for file in table.all()} - {file.sketch for file in tracked}:
+        _mask_titles(ctx)
+
+
+def _mask_titles(ctx: Context) -> None:
+    """A value may have stood in a title before it was known for a secret."""
+    index, credentials = ctx.journal.index, ctx.credentials
+    with ctx.journal.transaction():
+        for path, title in index.titles().items():
+            if credentials.may_be_in(title) and (row := index.get(path)):
+                index.put(row._replace(title=credentials.mask(title), outdated=True))
+
+
+def _follow(ctx: Context, known: SecretFile, changed: Collection[Path], *, is_own: bool) -> None:
+    table, now = ctx.journal.secret_files, ctx.clock()
+    stamp = stamp_of(file := ctx.config.vault / known.path)
+    if stamp == known.stamp and known.sketch:
+        return
+    note = _load(ctx, file) if stamp else None
+    if stamp and note is None:
+        return  # the scan reports it as unreadable
+    is_there = stamp and note and (not known.sketch or likeness(known, note, parse_stamp(stamp).inode) >= 1)
+    if not is_there and known.stamp != _FIRST_SEEN:
+        files = changed if known.lost_at else _notes_of_the_vault(ctx, known)
+        if successor := _most_alike(ctx, known, files):
+            table.put(successor)
+            if not ctx.layout.is_secret(successor.path):
+                ctx.alert("credentials_moved", name=successor.path)
+            if not stamp:
+                table.remove(known.path)
+                return
+    if stamp and note and (is_there or is_own or not known.lost_at):
+        table.put(known._replace(stamp=stamp, sketch=sketch_of(note), lost_at=None))
+    elif stamp or (known.lost_at and now - known.lost_at > _LOOKED_FOR):
+        table.remove(known.path)  # another note has its name by now, or it is gone for good
+    elif not known.lost_at:
+        table.put(known._replace(lost_at=now))
+
+
+def _load(ctx: Context, file: Path) -> Note | None:
+    try:
+        return parse_note(read_content(file).data or b"") if is_inside(ctx.config.vault, file) else None
+    except OSError:
+        return None
+
+
+def _most_alike(ctx: Context, known: SecretFile, files: Iterable[Path]) -> SecretFile | None:
+    tracked = {file.path for file in ctx.journal.secret_files.all()}
+    best, best_likeness = None, 0.0
+    for file in files:
+        path, stamp = printable(file.relative_to(ctx.config.vault).as_posix()), stamp_of(file)
+        in_space = key_of(path).removeprefix(f"{ctx.config.space}/")
+        if not stamp or path in tracked or not is_markdown(path) or ctx.journal.index.has(in_space):
+            continue
+        parts = parse_stamp(stamp)
+        if parts.size <= _LARGEST and (note := _load(ctx, file)):
+            # Once it has been missed, its inode may be anyone's.
+            score = likeness(known, note, -1 if known.lost_at else parts.inode)
+            if score >= 1 and score > best_likeness:
+                best, best_likeness = SecretFile(path, stamp, sketch_of(note), in_ledger=False), score
+    return best
+
+
+def _notes_of_the_vault(ctx: Context, known: SecretFile) -> Iterator[Path]:
+    """Those that may be it: the same file, or one that was written or renamed since."""
+    last, folders = parse_stamp(known.stamp), [(ctx.config.vault, 0)]
+    while folders:
+        folder, depth = folders.pop()
+        try:
+            with os.scandir(folder) as entries:
+                listed = [entry for entry in entries if not is_ignored(entry.name)]
+            for entry in listed:
+                if entry.is_dir(follow_symlinks=False) and depth < MAX_DEPTH:
+                    folders.append((Path(entry.path), depth + 1))
+                elif is_markdown(entry.name) and (stamp := stamp_of(Path(entry.path))):
+                    found = parse_stamp(stamp)
+                    if (
+                        found.inode == last.inode
+                        or max(found.modified_ns, found.changed_ns) >= last.modified_ns
+                    ):
+                        yield Path(entry.path)
+        except OSError as error:
+            logger.warning("%s could not be searched for the credentials: %s", folder, error.strerror)
