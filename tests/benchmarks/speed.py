@@ -16,6 +16,7 @@ import psutil
 
 from tests.benchmarks import year
 from tests.benchmarks.bench import MB, Bench, against, await_idle, cost_of, seconds
+from tests.benchmarks.linear import linear
 from tests.support import servers
 from tests.support.home import A, B, eventually
 
@@ -157,7 +158,7 @@ def read(bench):
     )
 
 
-ROWS = {row.__name__: row for row in (hook, inbox, wait, push, scan, first, idle, read, *year.ROWS)}
+ROWS = {row.__name__: row for row in (hook, inbox, wait, push, scan, first, idle, read, linear, *year.ROWS)}
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONPATH", None)  # or it would stand in for both installations

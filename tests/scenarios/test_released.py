@@ -179,3 +179,32 @@ def test_a_watcher_that_ran_through_the_upgrade_is_replaced(make_home, release, 
         home.space.post("after the upgrade", A)
         eventually(lambda: earlier.poll() is not None)
         eventually(lambda: phone.heard("after the upgrade"))
+
+
+def test_a_footer_and_a_pin_on_a_note_with_a_hash_sign_in_its_header_still_hold(make_home, release):
+    home = make_home()
+    old = command_of(home, release)
+    note = home.write("Exchange Log/pr.md", "---\ntitle: PR #41\n---\nx\n")
+    old("ack", note, "--as", A)
+    review = old("review", "request", home.root / note, "--as", A, "--to", B, "--title", "t", "--json")["id"]
+    old("watch", "--once")
+    assert home.told() == []
+    for _ in ("with its journal", "without"):
+        assert note not in home.unread(A)
+        home.lose_journal()
+    assert home.space.task_claim(review, B).status == "claimed"
+    home.replace(note, "#41", "#57")
+    for _ in ("with its journal", "without"):
+        assert note in home.unread(A)
+        home.lose_journal()
+
+
+def test_the_credentials_that_the_release_knew_under_another_name_stay_secret(make_home, release):
+    home = make_home()
+    old = command_of(home, release)
+    home.write("Credentials.md", "plain words, and correct-horse-7781\n")
+    old("watch", "--once")
+    (home.root / "Credentials.md").rename(home.root / "Shared Rules/keys.md")
+    old("watch", "--once")
+    home.write("Exchange Log/n.md", "use correct-horse-7781 now")
+    assert "use ••• now" in home.told()[0]

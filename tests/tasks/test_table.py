@@ -1,16 +1,8 @@
 import pytest
 
 from tests.support.home import A, B
+from tests.support.tasks import finish, statuses
 from vaultcollab.tasks import table
-
-
-def statuses(home):
-    return {task.id: task.status for task in home.space.task_list().tasks}
-
-
-def finish(home, name):
-    home.space.task_submit(name, home.space.task_claim(name, B).token, "done")
-    home.space.task_accept(name, A)
 
 
 def test_finished_tasks_are_not_folded_again(home, monkeypatch):
@@ -37,10 +29,9 @@ def test_it_follows_the_clock_both_ways(home):
 
 def test_it_follows_edits_and_deletions_by_hand(home):
     card = home.write("Task Queue/t.md", "x")
-    finish(home, "t")
-    (home.root / "Task Queue/t.session.md").write_bytes(b"")
+    assert statuses(home) == {"t": "open"}
     home.write(card, "---\nstatus: cancelled\n---\nx")
-    assert statuses(home)["t"] != "open"
+    assert statuses(home) == {"t": "cancelled"}
     (home.root / card).unlink()
     assert statuses(home) == {}
 
