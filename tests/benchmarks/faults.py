@@ -1,4 +1,4 @@
-"""Mixed edits, posts and acks, while the watcher is killed and the channel fails at random.
+"""Mixed edits, posts, acks and stale saves, while the watcher is killed and the channel fails at random.
 
 python -m tests.benchmarks.faults [OPERATIONS [KILLS [SEED]]]
 """
@@ -16,8 +16,10 @@ import psutil
 
 from tests.support import servers
 from tests.support.home import A, B, Home, eventually
+from tests.support.tasks import log_of, statuses
 from vaultcollab import RefusedError
 
+BOARD = "Supervision Board.md"
 FOOTER = re.compile(r"|---|✅ Agent [AB] read @\d{4}-\d\d-\d\d \d\d:\d\d <!-- 1:[0-9a-f]{8} -->")
 
 
@@ -26,6 +28,43 @@ def kill(process):
         with suppress(psutil.NoSuchProcess):  # on Windows, the launcher ends with its child
             member.kill()
     process.wait()
+
+
+class StaleEditor:
+    """Holds the board or a task's log open while an agent adds to it, and then saves what it held."""
+
+    def __init__(self, home):
+        self.home = home
+        self.buffers = {}
+        self.posts = []
+        self.decided = {}
+        self.saves = 0
+
+    def act(self, chance, number):
+        if self.buffers and chance.random() < 0.5:
+            path = chance.choice(sorted(self.buffers))
+            self.home.write(path, self.buffers.pop(path) + b"\nmy remark\n")
+            self.saves += 1
+        elif chance.random() < 0.5:
+            self.buffers.setdefault(BOARD, self.home.bytes(BOARD))
+            self.posts.append(f"post{number}x")
+            self.home.space.post(self.posts[-1], A, target="board")
+        else:
+            self.decide(chance.choice(["claimed", "cancelled"]))
+
+    def decide(self, status):
+        space = self.home.space
+        task = space.task_new("work", A)
+        self.buffers[log_of(task)] = self.home.bytes(log_of(task))
+        (space.task_claim if status == "claimed" else space.task_cancel)(task.id, B)
+        self.decided[task.id] = status
+
+    def undone(self):
+        """By the notes alone."""
+        self.home.lose_journal()
+        board, found = self.home.text(BOARD), statuses(self.home)
+        posts = sum(board.count(post) != 1 for post in self.posts)
+        return posts + sum(found[task] != status for task, status in self.decided.items())
 
 
 def operate(home, chance, number, lines):
@@ -52,10 +91,12 @@ def run(folder, operations, kills, seed):
         home.configure(channels={"phone": {"url": phone.url, "cooldown": "0", "retry_after": "50ms"}})
         # 429, since after several server errors a message is rightly tried again without its titles.
         phone.status = lambda _: time.sleep(0.1) or weather.choice([200, 200, 429])
-        watcher = home.spawn("watch")
+        editor, watcher = StaleEditor(home), home.spawn("watch")
         try:
             for number in range(operations):
                 changes += filter(None, [operate(home, chance, number, lines)])
+                if chance.random() < 0.15:
+                    editor.act(chance, number)
                 time.sleep(chance.expovariate(15) + (chance.random() < 0.08))  # a lull lets a push go out
                 if number in kill_at:
                     kill(watcher)
@@ -67,8 +108,10 @@ def run(folder, operations, kills, seed):
                 watcher.terminate()
             watcher.wait()
         phone.status = lambda _: 200
+        home.clock.advance(1)  # the editor's last save is still
         home.space.watch(once=True)
     result = judge(home, phone.messages, lines, changes)
+    result |= {"stale_saves": editor.saves, "undone": editor.undone()}
     home.space.close()
     return {"changes": len(changes), "messages": len(phone.messages), **result}
 
@@ -102,4 +145,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         outcome = run(Path(temporary), operations, kills, seed)
     print(outcome)
-    sys.exit(bool(outcome["damaged"] or outcome["unreported"] or outcome["repeated"] > kills))
+    sys.exit(
+        bool(outcome["damaged"] or outcome["unreported"] or outcome["undone"] or outcome["repeated"] > kills)
+    )
