@@ -45,6 +45,7 @@ def test_the_note_stays_secret_when_it_is_moved_and_edited_unwatched(home, desti
     told = "".join(home.told())
     assert "Try •••, or else •••." in told
     assert "The credentials note has moved" in told
+    assert "deleted" not in told
 
     home.lose_journal()
     home.told()

@@ -91,8 +91,9 @@ def _scan(
 
     update = Update(ctx, snapshot)
     update.absorb_ledgers(whole=afresh, trust_stamps=trust is Trust.STAMPS)
-    follow_credentials(ctx, [snapshot.file(path) for path in stale])
-    update.record({*stale, *update.bury(gone)}, FileReader(ctx, snapshot, hashes, reparse=afresh), progress)
+    moved_away = follow_credentials(ctx, [snapshot.file(path) for path in stale])
+    again = update.bury(gone, moved_away)
+    update.record({*stale, *again}, FileReader(ctx, snapshot, hashes, reparse=afresh), progress)
     return Scan(len(snapshot.stamps), update.finish())
 
 

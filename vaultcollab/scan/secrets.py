@@ -36,8 +36,8 @@ def likeness(known: SecretFile, note: Note, inode: int) -> float:
     return 2 * share + (same_file and (share > 0 or not is_message))
 
 
-def follow_credentials(ctx: Context, changed: Collection[Path]) -> None:
-    """Call before any of the changed files is recorded."""
+def follow_credentials(ctx: Context, changed: Collection[Path]) -> set[str]:
+    """Call before any of the changed files is recorded. Returns the paths that it has moved away from."""
     table = ctx.journal.secret_files
     own = f"{ctx.config.space}/{ctx.layout.path(Target.CREDENTIALS)}"
     if not (tracked := table.all()):  # an earlier release knew renamed ones only in the index
@@ -45,11 +45,14 @@ def follow_credentials(ctx: Context, changed: Collection[Path]) -> None:
         tracked = [SecretFile(f"{ctx.config.space}/{row.path}", row.stamp) for row in renamed]
     if all(known.path != own for known in tracked) and (ctx.config.vault / own).is_file():
         tracked.append(SecretFile(own))
+    left = set()
     for known in tracked:
-        _follow(ctx, known._replace(stamp=known.stamp or _FIRST_SEEN), changed, is_own=known.path == own)
+        if _follow(ctx, known._replace(stamp=known.stamp or _FIRST_SEEN), changed, is_own=known.path == own):
+            left.add(key_of(known.path).removeprefix(f"{ctx.config.space}/"))
     ctx.credentials.reload()
     if {file.sketch for file in table.all()} - {file.sketch for file in tracked}:
         _mask_titles(ctx)
+    return left
 
 
 def _mask_titles(ctx: Context) -> None:
@@ -61,14 +64,15 @@ def _mask_titles(ctx: Context) -> None:
                 index.put(row._replace(title=credentials.mask(title), outdated=True))
 
 
-def _follow(ctx: Context, known: SecretFile, changed: Collection[Path], *, is_own: bool) -> None:
+def _follow(ctx: Context, known: SecretFile, changed: Collection[Path], *, is_own: bool) -> bool:
+    """True if it is elsewhere now, and no file has its path."""
     table, now = ctx.journal.secret_files, ctx.clock()
     stamp = stamp_of(file := ctx.config.vault / known.path)
     if stamp == known.stamp and known.sketch:
-        return
+        return False
     note = _load(ctx, file) if stamp else None
     if stamp and note is None:
-        return  # the scan reports it as unreadable
+        return False  # the scan reports it as unreadable
     is_there = stamp and note and (not known.sketch or likeness(known, note, parse_stamp(stamp).inode) >= 1)
     if not is_there and known.stamp != _FIRST_SEEN:
         files = changed if known.lost_at else _notes_of_the_vault(ctx, known)
@@ -78,13 +82,14 @@ def _follow(ctx: Context, known: SecretFile, changed: Collection[Path], *, is_ow
                 ctx.alert("credentials_moved", name=successor.path)
             if not stamp:
                 table.remove(known.path)
-                return
+                return True
     if stamp and note and (is_there or is_own or not known.lost_at):
         table.put(known._replace(stamp=stamp, sketch=sketch_of(note), lost_at=None))
     elif stamp or (known.lost_at and now - known.lost_at > _LOOKED_FOR):
         table.remove(known.path)  # another note has its name by now, or it is gone for good
     elif not known.lost_at:
         table.put(known._replace(lost_at=now))
+    return False
 
 
 def _load(ctx: Context, file: Path) -> Note | None:

@@ -1,7 +1,7 @@
 """The part of a scan that has work to do: ledgers first, then what is gone, then what differs."""
 
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 
 from vaultcollab import signals
 from vaultcollab.context import Context
@@ -44,7 +44,7 @@ class Update:
                     mirror_again(ctx, row)
                     self._recorder.news |= update_inboxes(ctx, row)
 
-    def bury(self, gone: Collection[str]) -> list[str]:
+    def bury(self, gone: Collection[str], moved_away: Set[str]) -> list[str]:
         """Returns notes to record again: they came as copies, and are now known to be moves."""
         if not gone:
             return []
@@ -57,7 +57,7 @@ class Update:
         again = []
         with self._journal.transaction():
             rows = [row for row in map(self._journal.index.get, gone) if row and not came_back(row)]
-            unwatched = find_unwatched(self._ctx, rows)
+            unwatched = find_unwatched(self._ctx, rows) | moved_away
             for row in rows:
                 self._recorder.bury(row, unwatched=row.path in unwatched)
                 again += self._take_back_copy(row)
