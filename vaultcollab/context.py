@@ -80,10 +80,7 @@ class Context:
     def credentials(self) -> "Credentials":
         from vaultcollab.vault.credentials import Credentials
 
-        def renamed() -> list[str]:
-            return [file.path for file in self.journal.secret_files.all() if not file.lost_at]
-
-        return Credentials(self.config.vault, self.root, self.layout, renamed)
+        return Credentials(self.config.vault, self.root, self.layout, self.journal.secret_files)
 
     def alert(
         self,

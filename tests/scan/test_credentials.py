@@ -103,3 +103,43 @@ def test_a_value_that_is_passed_by_a_pattern_is_masked_in_a_runs_output(home, mo
     wake_once(home.ctx, B, threading.Event())
     assert "it is •••" in home.space.task_show(task).log
     assert OLD.encode() not in home.stored()
+
+
+def test_no_line_of_a_private_key_that_lost_its_first_line_is_pushed(home):
+    body = "\n".join(key_lines(1))
+    home.write("Shared Rules/deploy.md", f"the key:\n{body}\n-----END RSA PRIVATE KEY-----\nafter it\n")
+    (message,) = home.told()
+    assert [line.strip() for line in message.split("\n")[1:4]] == ["the key:", "•••", "after it"]
+
+
+def test_a_copy_that_is_edited_before_any_scan_is_secret_too(home):
+    home.write("Credentials.md", f"- db {OLD}\n- mail {OLD}x\n")
+    home.told()
+    home.write("Shared Rules/backup.md", f"{home.text('Credentials.md')}- new {NEW}\n")
+    home.write("Shared Rules/quote.md", f"Is this right?\n- db {OLD}\n")
+    told = "".join(home.told())
+    assert NEW not in told
+    assert "Is this right?" in told
+
+
+@pytest.mark.parametrize("how", ["replaced", "deleted"])
+def test_a_value_that_has_left_the_note_is_masked_for_a_month(home, how):
+    def pushed():
+        home.reopen()
+        home.write(f"Exchange Log/{home.clock.ahead}.md", f"旧的是{OLD}，别用了")
+        return "".join(home.told())
+
+    home.write("Credentials.md", f"- db {OLD}\n")
+    home.told()
+    if how == "replaced":
+        home.write("Credentials.md", f"- db {NEW}\n")
+    else:
+        (home.root / "Credentials.md").unlink()
+    home.told()
+    assert "旧的是•••，别用了" in pushed()
+    home.clock.advance(29 * 86400)
+    assert OLD not in pushed()
+    home.clock.advance(2 * 86400)
+    pushed()
+    home.clock.advance(1)
+    assert OLD in pushed()

@@ -108,10 +108,50 @@ def test_a_log_that_goes_while_its_card_stays_comes_back(home, task, accident):
     assert "> the result" in home.text(log_of(task))
 
 
+def test_a_result_comes_back_word_for_word_and_is_told_once(home, task):
+    home.append("Credentials.md", "server: db.example.com\n")
+    result = "Deployed to db.example.com with token = get_token(request)"
+    buffer = home.text(log_of(task))
+    submit(home, task.id, result)
+    home.told()
+    home.write(log_of(task), buffer)
+    assert headlines(home.told()) == ["A save erased what Agent B had added"]
+    assert result in home.text(log_of(task))
+
+
+def test_a_ticked_refusal_stops_a_gate_that_a_command_had_opened(home):
+    review = Review(home)
+    review.approve()
+    home.space.review_signoff(review.id)
+    home.replace(review.log, "[ ] Reject", "[x] Reject")
+    refused("not_approved", home.space.review_verify, review.id)
+
+
+def test_a_tick_that_has_no_effect_is_not_told_as_a_signature(home):
+    review = Review(home)
+    review.approve()
+    home.space.review_signoff(review.id, reject=True)
+    home.told()
+    home.replace(review.log, "[ ] Sign off", "[x] Sign off")
+    (message,) = home.told()
+    assert "A ticked box has no effect" in message
+    assert "signed" not in message
+
+
+def test_whoever_unticks_a_box_is_told_how_to_take_it_back(home):
+    review = Review(home)
+    review.approve()
+    home.replace(review.log, "[ ] Sign off", "[x] Sign off")
+    home.told()
+    home.replace(review.log, "[x] Sign off", "[ ] Sign off")
+    assert "task reopen" in "".join(home.told())
+
+
 def test_deleting_a_whole_task_deletes_it(home, task):
     submit(home, task.id)
-    shutil.rmtree((home.root / task.path).parent)
     home.told()
+    shutil.rmtree((home.root / task.path).parent)
+    assert headlines(home.told()) == ["Deleted task: work"]
     assert statuses(home) == {}
     assert [file.name for file in (home.root / "Task Queue").iterdir()] == ["active.json"]
 
@@ -214,8 +254,9 @@ class TestAPost:
         home.told()
         assert ("do not lose me" in home.text(BOARD)) == comes_back
 
-    def test_may_be_moved_into_another_note(self, home, before):
-        home.write("Exchange Log/archive.md", home.text(BOARD).removeprefix(before))
+    @pytest.mark.parametrize("archive", ["Exchange Log/archive.md", "../Archive/old board.md"])
+    def test_may_be_moved_into_another_note(self, home, before, archive):
+        home.write(archive, home.text(BOARD).removeprefix(before))
         home.write(BOARD, before)
         home.told()
         assert home.text(BOARD) == before

@@ -168,3 +168,35 @@ def test_a_card_about_sessions_is_a_task(home):
     for name in names:
         home.write(f"Task Queue/{name}.md", name)
     assert statuses(home) == dict.fromkeys(names, "open")
+
+
+@pytest.mark.parametrize("copied", ["before", "after"])
+def test_a_card_that_served_as_a_template_keeps_its_own_id_when_the_original_is_archived(home, copied):
+    task = home.space.task_new("work", A)
+    following = home.space.task_new("next", A, after=[task.id]).id
+    finish(home, task.id)
+    card = home.text(task.path).replace("work", "other work")
+    if copied == "before":
+        home.write("Task Queue/second/task.md", card)
+        home.told()
+    move(home, f"Task Queue/{task.id}", "../Archive/first")
+    home.told()
+    home.clock.advance(3600)
+    home.write("Task Queue/second/task.md", card)
+    assert statuses(home) == {"second": "open", following: "open"}
+    home.lose_journal()
+    assert statuses(home) == {"second": "open", following: "open"}
+    assert home.space.task_claim(following, B).holder == B
+
+
+def test_a_task_that_is_back_from_the_archive_may_be_edited(home):
+    task = home.space.task_new("work", A).id
+    finish(home, task)
+    move(home, f"Task Queue/{task}", "../Archive/first")
+    home.told()
+    move(home, "../Archive/first", "Task Queue/first")
+    home.told()
+    home.append("Task Queue/first/task.md", "\na remark\n")
+    assert statuses(home) == {task: "done"}
+    home.lose_journal()
+    assert statuses(home) == {task: "done"}

@@ -58,14 +58,17 @@ class Departure(NamedTuple):
     id: str
     status: Status  # when it left
     retry: str
+    version: str  # of its card; none once that is back
 
 
 class Departures(Table):
     """Tasks that were archived or deleted. What depended on one that was done is not blocked."""
 
     def _select(self, condition: str, *parameters: object) -> list[Departure]:
-        rows = self._db.query(f"SELECT path, id, status, retry FROM departed WHERE {condition}", *parameters)
-        return [Departure(path, task_id, Status(status), retry) for path, task_id, status, retry in rows]
+        rows = self._db.query(
+            f"SELECT path, id, status, retry, version FROM departed WHERE {condition}", *parameters
+        )
+        return [Departure(path, task_id, Status(status), *rest) for path, task_id, status, *rest in rows]
 
     def find(self, task_id: str, paths: Sequence[str]) -> Departure | None:
         """The latest with that id, or the end of it, or at one of those paths."""

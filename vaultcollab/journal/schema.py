@@ -118,6 +118,7 @@ MIGRATIONS: tuple[str, ...] = (
         path TEXT PRIMARY KEY, stamp TEXT NOT NULL, sketch TEXT NOT NULL, lost_at REAL,
         in_ledger INTEGER NOT NULL
     ) WITHOUT ROWID;
+    CREATE TABLE secret_values (sketch TEXT PRIMARY KEY, left_at REAL) WITHOUT ROWID;
     CREATE TABLE channels (name TEXT PRIMARY KEY, url_hash TEXT NOT NULL) WITHOUT ROWID;
     INSERT INTO channels SELECT DISTINCT channel, '' FROM deliveries;
     CREATE TABLE writes (
@@ -172,7 +173,7 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX tasks_with_needs ON tasks (priority, queued_at, id) WHERE need NOTNULL;
     CREATE TABLE departed (
         path TEXT PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, retry TEXT NOT NULL,
-        in_ledger INTEGER NOT NULL
+        version TEXT NOT NULL, in_ledger INTEGER NOT NULL
     );
     CREATE INDEX departed_for_ledger ON departed (path) WHERE NOT in_ledger;
     CREATE TABLE task_changes (path TEXT PRIMARY KEY) WITHOUT ROWID;

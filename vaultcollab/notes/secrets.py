@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 MASK = "•••"
-_KEY_BLOCK = re.compile(
-    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?"
-    r"(?:-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|\Z)"
-)
+_KEY_NAME = "[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?"
+_KEY_BLOCK = re.compile(rf"-----BEGIN {_KEY_NAME}-----[\s\S]*?(?:-----END {_KEY_NAME}-----|\Z)")
+_KEY_END = re.compile(f"-----END {_KEY_NAME}-----")
+_KEY_LINE = re.compile(r"[A-Za-z0-9+/=]*")
 _SHAPES = re.compile(
     r"(?<![A-Za-z0-9])(?:"
     r"(?:sk|pk|rk)[-_][\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|(?:hf|npm|tk)_\w{20,}"
@@ -48,7 +48,23 @@ def _looks_secret(value: str) -> bool:
 
 def mask_keys(text: str) -> str:
     """Only the whole text shows which of its lines lie inside a private key, so do this before any cut."""
-    return _KEY_BLOCK.sub(MASK, text) if "PRIVATE KEY" in text else text
+    if "PRIVATE KEY" not in text:
+        return text
+    *before_ends, rest = _KEY_END.split(_KEY_BLOCK.sub(MASK, text))
+    return "".join(map(_mask_last_lines, before_ends)) + rest
+
+
+def _mask_last_lines(text: str) -> str:
+    """Of a key whose first line was deleted."""
+    lines = text.split("\n")
+    while lines and _KEY_LINE.fullmatch(lines[-1].strip(" \t>")):
+        lines.pop()
+    return "\n".join([*lines, MASK])
+
+
+def mask_tokens(text: str) -> str:
+    """Only what can be nothing but a secret."""
+    return _SHAPES.sub(MASK, mask_keys(text))
 
 
 def mask(text: str, values: Iterable[str] = ()) -> str:

@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from vaultcollab.context import Context
+from vaultcollab.notes.note import Note
+from vaultcollab.scan.elsewhere import path_in_space
 from vaultcollab.scan.examine import Examiner, Finding
 from vaultcollab.scan.large import COARSEST_CLOCK, is_large, mark_unreadable
+from vaultcollab.scan.secrets import is_copy
 from vaultcollab.vault.files import Content, read_content, stamp
 from vaultcollab.vault.layout import is_markdown
-from vaultcollab.vault.listing import Snapshot, key_of
+from vaultcollab.vault.listing import Snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +38,8 @@ class FileReader:
         self._snapshot = snapshot
         self._large = large
         self._reparse = reparse
-        tracked = (key_of(file.path) for file in ctx.journal.secret_files.all() if not file.lost_at)
-        self._secret = {path.removeprefix(f"{ctx.config.space}/") for path in tracked}
+        tracked = (file for file in ctx.journal.secret_files.all() if not file.lost_at)
+        self._secret = {path_in_space(ctx, file.path): file for file in tracked}
         self._examiner = Examiner(ctx.config, ctx.credentials.mask)
 
     def batches(self, paths: Iterable[str]) -> Iterator[list[FileRead]]:
@@ -64,15 +67,14 @@ class FileReader:
             return None
 
     def _read(self, path: str) -> FileRead | None:
-        layout, file = self._ctx.layout, self._snapshot.file(path)
+        layout = self._ctx.layout
         row, read_at = self._ctx.journal.index.get(path), time.time()
         if (place := layout.place(path)) is None or (content := self._content(path)) is None:
             return None
         finding = None
         if row is None or row.sha256 != content.sha256 or row.outdated or self._reparse:
             finding = self._examiner.examine(path, place, content)
-            links_to = os.path.basename(os.path.realpath(file)) if file.is_symlink() else ""
-            if layout.is_secret(path) or path in self._secret or (links_to and layout.is_secret(links_to)):
+            if self._is_secret(path, finding.note):
                 finding = finding.concealed(path)
         status = content.status
         doubtful = any(
@@ -80,6 +82,14 @@ class FileReader:
         )
         spelling = self._snapshot.spellings.get(path, path)
         return FileRead(path, spelling, stamp(status), doubtful, content.sha256, finding)
+
+    def _is_secret(self, path: str, note: Note | None) -> bool:
+        layout, file = self._ctx.layout, self._snapshot.file(path)
+        if layout.is_secret(path) or path in self._secret:
+            return True
+        if file.is_symlink() and layout.is_secret(os.path.basename(os.path.realpath(file))):
+            return True
+        return note is not None and any(is_copy(known, note) for known in self._secret.values())
 
     def _content(self, path: str) -> Content | None:
         """None for a large file that is being written."""

@@ -1,14 +1,18 @@
 """Which entries a note has gained and lost. History only grows: what a log or the board loses, it is owed."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.entry import Entry
+from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.note import Note
 from vaultcollab.vault.files import stamp_of
 from vaultcollab.vault.layout import RETIRED_LOG, Role, card_of, original_of
+
+_WITH_ITS_VERDICT = 0.001  # a tick has the time of its verdict, give or take the rounding
 
 
 class Gained(NamedTuple):
@@ -38,7 +42,21 @@ def store_entries(ctx: Context, path: str, note: Note, before: NoteRow | None, *
         start = next((number for number, entry in enumerate(entries) if entry.id in known_ids), 0)
         older = {entry.id for entry in entries[:start]}
         unheard = [entry for entry in unheard if entry.id not in older]
+    if any(not entry.machine for entry in unheard):
+        log = table.of(original_of(path))
+        if idle := [entry for entry in unheard if is_idle_tick(entry, log)]:
+            unheard = [entry for entry in unheard if entry not in idle]
+            if before:
+                ctx.alert("idle_tick", path)
     return Gained(unheard, unreadable=bool(digests - known.keys() - arrived.keys()))
+
+
+def is_idle_tick(entry: Entry, log: Sequence[Entry]) -> bool:
+    """A box that was ticked under a verdict which had been refused or set aside. Pure."""
+    if entry.machine or entry.kind not in (EntryKind.SIGNED, EntryKind.DECLINED):
+        return False
+    overruling = {EntryKind.DECLINED, EntryKind.CANCELLED, EntryKind.REOPENED} - {entry.kind}
+    return any(other.kind in overruling and other.at >= entry.at - _WITH_ITS_VERDICT for other in log)
 
 
 def follow_deletion(ctx: Context, row: NoteRow) -> None:

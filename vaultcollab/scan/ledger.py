@@ -73,8 +73,11 @@ def _pending(ctx: Context) -> list[Entry]:
             for former, card in journal.renames.for_ledger()
         ),
         *(
-            ours(EntryKind.DEPARTED, EntryData(path=path, task=task_id, status=status, retry=retry or None))
-            for path, task_id, status, retry in journal.departures.for_ledger()
+            ours(
+                EntryKind.DEPARTED,
+                EntryData(path=path, task=task_id, status=status, retry=retry or None, version=version),
+            )
+            for path, task_id, status, retry, version in journal.departures.for_ledger()
         ),
         *(
             ours(EntryKind.SECRET, EntryData(path=file.path))
@@ -103,7 +106,8 @@ def _absorb_fact(ctx: Context, entry: Entry) -> None:
         journal.renames.add(data.path, data.task, in_ledger=True)
     elif entry.kind is EntryKind.DEPARTED and data.status in tuple(Status):
         journal.departures.put(
-            Departure(data.path, data.task, Status(data.status), data.retry or ""), in_ledger=True
+            Departure(data.path, data.task, Status(data.status), data.retry or "", data.version),
+            in_ledger=True,
         )
     elif entry.kind is EntryKind.SECRET and is_markdown(data.path) and "\0" not in data.path:
         known = next(

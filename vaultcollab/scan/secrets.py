@@ -1,21 +1,16 @@
 """Keeping track of the credentials note, whatever it is called and wherever in the vault it goes."""
 
-import logging
-import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from vaultcollab import locations
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.journal.secrets import SecretFile
 from vaultcollab.notes.note import Note, parse_note
-from vaultcollab.notes.text import printable
+from vaultcollab.scan.elsewhere import is_indexed, path_in_space, path_in_vault, unwatched_notes
+from vaultcollab.vault.credentials import sketch
 from vaultcollab.vault.files import is_inside, parse_stamp, read_content, stamp_of
-from vaultcollab.vault.layout import MAX_DEPTH, is_ignored, is_markdown
-from vaultcollab.vault.listing import key_of
-
-logger = logging.getLogger(__name__)
+from vaultcollab.vault.layout import is_markdown
 
 _LOOKED_FOR = 7 * 86400  # a sync tool may bring the renamed note long after it took the old one
 _LARGEST = 1024 * 1024
@@ -24,7 +19,15 @@ _FIRST_SEEN = "first seen"  # as a stamp, which matches no file's
 
 def sketch_of(note: Note) -> frozenset[str]:
     """Pure."""
-    return frozenset(locations.short_hash(line.strip(), 6) for line in note.lines if line.strip("-#` "))
+    return frozenset(sketch(line.strip()) for line in note.lines if line.strip("-#` "))
+
+
+def is_copy(known: SecretFile, note: Note) -> bool:
+    """Even an edited one, as opposed to a message that quotes the credentials. Pure."""
+    if not note.lines or sketch(note.lines[0].strip()) not in known.sketch:
+        return False
+    own = sketch_of(note)
+    return len(own & known.sketch) >= max(2, len(own) / 2, len(known.sketch) / 2)
 
 
 def likeness(known: SecretFile, note: Note, inode: int) -> float:
@@ -48,8 +51,9 @@ def follow_credentials(ctx: Context, changed: Collection[Path]) -> set[str]:
     left = set()
     for known in tracked:
         if _follow(ctx, known._replace(stamp=known.stamp or _FIRST_SEEN), changed, is_own=known.path == own):
-            left.add(key_of(known.path).removeprefix(f"{ctx.config.space}/"))
-    ctx.credentials.reload()
+            left.add(path_in_space(ctx, known.path))
+    if (values := ctx.credentials.reload().sketches()) is not None:
+        ctx.journal.secret_files.remember_values(values, ctx.clock())
     if {file.sketch for file in table.all()} - {file.sketch for file in tracked}:
         _mask_titles(ctx)
     return left
@@ -75,7 +79,10 @@ def _follow(ctx: Context, known: SecretFile, changed: Collection[Path], *, is_ow
         return False  # the scan reports it as unreadable
     is_there = stamp and note and (not known.sketch or likeness(known, note, parse_stamp(stamp).inode) >= 1)
     if not is_there and known.stamp != _FIRST_SEEN:
-        files = changed if known.lost_at else _notes_of_the_vault(ctx, known)
+        last = parse_stamp(known.stamp)
+        files = (
+            changed if known.lost_at else unwatched_notes(ctx, last.modified_ns / 1e9, or_inode=last.inode)
+        )
         if successor := _most_alike(ctx, known, files):
             table.put(successor)
             if not ctx.layout.is_secret(successor.path):
@@ -103,9 +110,8 @@ def _most_alike(ctx: Context, known: SecretFile, files: Iterable[Path]) -> Secre
     tracked = {file.path for file in ctx.journal.secret_files.all()}
     best, best_likeness = None, 0.0
     for file in files:
-        path, stamp = printable(file.relative_to(ctx.config.vault).as_posix()), stamp_of(file)
-        in_space = key_of(path).removeprefix(f"{ctx.config.space}/")
-        if not stamp or path in tracked or not is_markdown(path) or ctx.journal.index.has(in_space):
+        path, stamp = path_in_vault(ctx, file), stamp_of(file)
+        if not stamp or path in tracked or not is_markdown(path) or is_indexed(ctx, file):
             continue
         parts = parse_stamp(stamp)
         if parts.size <= _LARGEST and (note := _load(ctx, file)):
@@ -114,25 +120,3 @@ def _most_alike(ctx: Context, known: SecretFile, files: Iterable[Path]) -> Secre
             if score >= 1 and score > best_likeness:
                 best, best_likeness = SecretFile(path, stamp, sketch_of(note), in_ledger=False), score
     return best
-
-
-def _notes_of_the_vault(ctx: Context, known: SecretFile) -> Iterator[Path]:
-    """Those that may be it: the same file, or one that was written or renamed since."""
-    last, folders = parse_stamp(known.stamp), [(ctx.config.vault, 0)]
-    while folders:
-        folder, depth = folders.pop()
-        try:
-            with os.scandir(folder) as entries:
-                listed = [entry for entry in entries if not is_ignored(entry.name)]
-            for entry in listed:
-                if entry.is_dir(follow_symlinks=False) and depth < MAX_DEPTH:
-                    folders.append((Path(entry.path), depth + 1))
-                elif is_markdown(entry.name) and (stamp := stamp_of(Path(entry.path))):
-                    found = parse_stamp(stamp)
-                    if (
-                        found.inode == last.inode
-                        or max(found.modified_ns, found.changed_ns) >= last.modified_ns
-                    ):
-                        yield Path(entry.path)
-        except OSError as error:
-            logger.warning("%s could not be searched for the credentials: %s", folder, error.strerror)

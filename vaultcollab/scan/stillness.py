@@ -9,7 +9,7 @@ from vaultcollab.journal.problems import ProblemRow
 from vaultcollab.notes.faults import Fault
 from vaultcollab.scan.refresh import RETURN_GRACE, refresh
 from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import CARD_FILE, Role, log_of
+from vaultcollab.vault.layout import CARD_FILE, LOG_FILE, Role, card_of, log_of
 
 _LONGEST_HOLD = 60  # a note that never rests is reported all the same
 _TOLD_FAULTS = (Fault.CONFLICT, Fault.UNREADABLE, Fault.ENCODING)
@@ -46,12 +46,22 @@ def settle(ctx: Context) -> float | None:
         with journal.transaction():
             for change, moment in _unsettled(ctx, now):
                 if moment <= now:
-                    journal.events.settle(change.seq, ctx.clock())
+                    _settle_change(ctx, change)
             for problem, moment in _untold(ctx, now):
                 if moment <= now:
                     journal.problems.mark_told(problem)
                     ctx.alert(problem.fault, problem.path)
     return min((moment for _, moment in (*_unsettled(ctx, now), *_untold(ctx, now))), default=None)
+
+
+def _settle_change(ctx: Context, change: Unsettled) -> None:
+    events, index = ctx.journal.events, ctx.journal.index
+    row = index.get_even_if_gone(change.path) if change.path.endswith(LOG_FILE) else None
+    went_with_its_card = row and row.gone_at and row.role is Role.LOG and not index.has(card_of(row.path))
+    if went_with_its_card and (deletion := events.unsettled_at(change.path)):
+        events.remove(deletion)
+    else:
+        events.settle(change.seq, ctx.clock())
 
 
 def _unsettled(ctx: Context, now: float) -> list[tuple[Unsettled, float]]:

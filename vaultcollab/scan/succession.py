@@ -57,7 +57,8 @@ def follow_arrival(ctx: Context, tombstone: NoteRow | None, card: NoteRow, note:
     journal, log = ctx.journal, log_of(card.path)
     if task_id := card.facts.card.id:
         for gone in journal.index.cards_with_id(task_id):
-            if gone.gone_at:
+            is_the_same = gone.version == card.version or task_id in card.path
+            if gone.gone_at and (is_the_same or ctx.clock() - gone.gone_at < MOVE_TAKES):
                 journal.renames.add(gone.path, card.path, in_ledger=True)  # its id says as much
     elif tombstone is None or not _is_back(ctx, tombstone, card):
         _begin_anew(ctx, tombstone, card)

@@ -98,13 +98,21 @@ def task_id(ctx: Context, card: NoteRow) -> str:
     if declared in ("", by_path):
         return by_path
     owner = _card_with_id(ctx, declared)
-    return declared if owner is None or owner.path == card.path else by_path
+    has_it = owner.path == card.path if owner else bool(card.gone_at)
+    return declared if has_it else by_path
+
+
+def _is_an_edited_copy(ctx: Context, card: NoteRow) -> bool:
+    """Of a task that has left the queue since: it served as a template."""
+    declared = card.facts.card.id
+    departure = None if declared in card.path else ctx.journal.departures.find(declared, [])
+    return departure is not None and departure.version not in ("", card.version)
 
 
 def _card_with_id(ctx: Context, declared: str) -> NoteRow | None:
-    cards = [card for card in ctx.journal.index.cards_with_id(declared) if not card.gone_at]
+    cards = ctx.journal.index.cards_with_id(declared)
     return min(
-        cards,
+        (card for card in cards if not card.gone_at and not _is_an_edited_copy(ctx, card)),
         key=lambda card: (id_by_path(ctx, card.path) != declared, len(card.path), card.path),
         default=None,
     )

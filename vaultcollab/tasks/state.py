@@ -115,6 +115,8 @@ def _apply(state: State, entry: Entry, now: float) -> State:
             return _log_expiry(state, entry)
         case EntryKind.REOPENED if state.ended_by and state.ended_by.id == entry.data.undoes:
             return State(claims=state.claims, expiries_logged=state.expiries_logged, steps=state.steps)
+        case EntryKind.DECLINED if state.signed and not entry.machine:
+            return _decide(state, entry)  # as when both boxes are ticked: a refusal always stops the gate
         case _ if state.status not in UNFINISHED:
             return state
         case EntryKind.CANCELLED:

@@ -36,9 +36,10 @@ def _fold_again(ctx: Context, path: str) -> list[str]:
     )
     if now and card and not card.gone_at:
         table.put(now)
+        _note_return(ctx, now)
     elif last := now or before:
         table.remove(path)
-        _note_departure(ctx, last)
+        _note_departure(ctx, last._replace(id=(before or last).id), card.version if card else "")
     rows = [row for row in (before, now) if row]
     retried = [other for row in rows if row.retry_of for other in _cards_with_id(ctx, row.retry_of)]
     declared = {*(row.id for row in rows), card.facts.card.id if card else ""}
@@ -54,9 +55,16 @@ def _cards_with_id(ctx: Context, name: str) -> list[str]:
     return [card.path for card in look_up(ctx, name)]
 
 
-def _note_departure(ctx: Context, last: TaskRow) -> None:
+def _note_return(ctx: Context, task: TaskRow) -> None:
+    """From now on, an edit of its card does not make it pass for a copy."""
+    departures = ctx.journal.departures
+    if task.id not in task.path and (departure := departures.find(task.id, [])) and departure.version:
+        departures.put(departure._replace(version=""), in_ledger=False)
+
+
+def _note_departure(ctx: Context, last: TaskRow, version: str) -> None:
     """A card that only moved within the queue has not departed."""
-    journal, departure = ctx.journal, Departure(last.path, last.id, last.status, last.retry)
+    journal, departure = ctx.journal, Departure(last.path, last.id, last.status, last.retry, version)
     moved_to = map(journal.index.get, journal.renames.card_once_at([last.path]))
     if any(card and card.role is Role.CARD for card in moved_to):
         return

@@ -1,9 +1,10 @@
 """The values in the credentials note, held in memory only, so that they can be masked elsewhere."""
 
 import os
-from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Protocol
 
+from vaultcollab import locations
 from vaultcollab.config.model import Target
 from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.secrets import mask, secret_values
@@ -14,34 +15,56 @@ WITHHELD = "…"
 _NO_MARKUP = str.maketrans("", "", "*_`~\\")
 
 
+class Memory(Protocol):
+    def paths(self) -> list[str]:
+        """Those in the vault to which the note is known to have gone."""
+
+    def value_sketches(self) -> set[str]: ...
+
+
+def sketch(text: str) -> str:
+    """A hash that is too short to stand for it."""
+    return locations.short_hash(text, 6)
+
+
 class Credentials:
-    def __init__(self, vault: Path, root: Path, layout: Layout, renamed: Callable[[], Iterable[str]]) -> None:
-        """`renamed` gives the paths in the vault to which the note is known to have gone."""
-        self._renamed = renamed
+    def __init__(self, vault: Path, root: Path, layout: Layout, memory: Memory) -> None:
+        self._memory = memory
         self._vault = vault
         self._layout = layout
         self._folder = (root / layout.path(Target.CREDENTIALS)).parent
         self._stamps: dict[Path, str | None] = {}
+        self._values_in: dict[Path, set[str]] = {}
         self._values: frozenset[str] = frozenset()
+        self._sketches: set[str] = set()
+        self._former: set[str] = set()  # the sketches of values that have left the note
         self._plain_values: list[str] = []
         self._known = False
 
     def reload(self) -> "Credentials":
-        """Values that have left the note stay masked for as long as the process lives."""
+        """A value that has left the note stays masked for as long as its sketch is remembered."""
         try:
             names = os.listdir(self._folder) if self._folder.is_dir() else []
             files = [self._folder / name for name in names if self._layout.is_secret(name)]
-            for file in {*files, *(self._vault / path for path in self._renamed())}:
+            files += (self._vault / path for path in self._memory.paths())
+            for file in set(files):
                 stamp = stamp_of(file)
                 if stamp != self._stamps.get(file) and file.is_file() and is_inside(self._vault, file):
                     note = parse_note(read_content(file).data or b"")
-                    self._values |= secret_values(note.content)
+                    self._values_in[file] = secret_values(note.content)
+                    self._values |= self._values_in[file]
                     self._plain_values = [value.translate(_NO_MARKUP) for value in self._values]
                     self._stamps[file] = stamp
+            self._sketches = {sketch(value) for file in files for value in self._values_in.get(file, ())}
+            self._former = self._memory.value_sketches() - self._sketches
             self._known = True
         except OSError:
             self._known = False  # the scan reports the note as unreadable
         return self
+
+    def sketches(self) -> set[str] | None:
+        """Of the values that are in the note now. None while it cannot be read."""
+        return self._sketches if self._known else None
 
     def may_be_in(self, text: str) -> bool:
         """Even if markup has been read out of it."""
@@ -49,7 +72,10 @@ class Credentials:
         return any(value in plain for value in self._plain_values)
 
     def mask(self, text: str) -> str:
-        return mask(text, self._values)
+        former = (
+            (value for value in secret_values(text) if sketch(value) in self._former) if self._former else ()
+        )
+        return mask(text, self._values.union(former))
 
     def mask_excerpt(self, text: str) -> str:
         """While the credentials cannot be read, nobody knows what to mask."""

@@ -70,6 +70,8 @@ WORDS = {
     "alert.encoding": ("A note mixes encodings\nSave it again as UTF-8.", "有笔记混用了编码\n请重新保存为 UTF-8。"),
     "alert.erased": ("A save erased what {agent} had added", "一次保存抹掉了 {agent} 添加的内容"),
     "alert.restored": ("A save erased what {agent} had added\nIt has been written again.", "一次保存抹掉了 {agent} 添加的内容\n已经重新写入。"),
+    "alert.restored_decision": ("A save erased what {agent} had added\nIt has been written again. To take a decision back, run `vaultcollab task reopen`.", "一次保存抹掉了 {agent} 添加的内容\n已经重新写入。要撤销决定，请运行 `vaultcollab task reopen`。"),
+    "alert.idle_tick": ("A ticked box has no effect\nThat verdict was already refused or set aside. To start again, run `vaultcollab task reopen`.", "这次勾选不起作用\n该结论已被否决或作废。要重新审查，请运行 `vaultcollab task reopen`。"),
     "alert.not_restored": ("A save erased entries that cannot be written again\nThey still count. {reason}", "一次保存抹掉了记录，而且无法重新写入\n它们仍然有效。{reason}"),
     "alert.clock_ahead": ("The clock of {machine} is {ahead} hours ahead\nNo lease is lost by it. Please set that clock, or this machine's if that is the wrong one.", "{machine} 的时钟快了 {ahead} 小时\n租约不受影响。请校准那台机器的时间；如果是本机不准，请校准本机。"),
     "alert.left_behind": ("Some notes are no longer watched\nNo agent or target has the name of {names} now. Nothing is taken for deleted.", "有些笔记不再受监视\n现在没有智能体或目标对应 {names}。不会按删除处理。"),

@@ -1,5 +1,7 @@
 """Writing again the entries and posts that have vanished from their notes."""
 
+import logging
+import re
 from collections.abc import Sequence
 
 from vaultcollab.context import Context
@@ -13,20 +15,33 @@ from vaultcollab.notes.entry import marker_of
 from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
+from vaultcollab.notes.secrets import mask_tokens
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.times import local_time
+from vaultcollab.scan.elsewhere import unwatched_notes
 from vaultcollab.scan.refresh import RETURN_GRACE, refresh
 from vaultcollab.scan.stillness import still_at
+from vaultcollab.vault.files import is_inside, read_content
 from vaultcollab.vault.layout import LOG_FILE, Role, card_of, log_of
 from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import Restoration
 from vaultcollab.writer.templates import blank_log
 
+logger = logging.getLogger(__name__)
+
+_ENTRY_ID = re.compile(rb'\{"id":"(\w+)"')
 _DAY = 86400
 _AT_ONCE = 20  # restorations of one entry; something that keeps taking it away then gets one an hour
 _HOUR = 3600
 _AFTER_FAILURE = 60
 _EXCERPT_LENGTH = 500
+_DECISIONS = (
+    EntryKind.ACCEPTED,
+    EntryKind.REJECTED,
+    EntryKind.CANCELLED,
+    EntryKind.SIGNED,
+    EntryKind.DECLINED,
+)
 
 
 def was_tidied_away(post: Vanished, now: float) -> bool:
@@ -81,7 +96,7 @@ def restore(ctx: Context, path: str) -> None:
     card = journal.index.get(card_of(path)) if is_log else None
     if not (vanished := _worth_restoring(ctx, path, row, is_log=is_log)):
         return
-    blocks = [_masked(ctx, each.block) or _spelt_out(ctx, each) for each in vanished]
+    blocks = [_masked(each.block) or _spelt_out(ctx, each) for each in vanished]
     markdown = ("\n" if is_log else "\n\n").join(blocks) + "\n"
     spelling = row.spelling if row else log_of(card.spelling if card else card_of(path))
     try:
@@ -110,7 +125,9 @@ def _worth_restoring(ctx: Context, path: str, row: NoteRow | None, *, is_log: bo
     table, now = ctx.journal.entries, ctx.clock()
     vanished = table.vanished_from(path)
     if vanished and not is_log:
-        archived = table.posts_elsewhere(path)
+        archived = table.posts_elsewhere(path) | _archived_unwatched(
+            ctx, min(each.entry.at for each in vanished) - _HOUR
+        )
         let_go = {
             each.entry.id for each in vanished if each.entry.id in archived or was_tidied_away(each, now)
         }
@@ -130,12 +147,24 @@ def _worth_restoring(ctx: Context, path: str, row: NoteRow | None, *, is_log: bo
     return vanished
 
 
-def _masked(ctx: Context, block: str) -> str:
-    """It may have been removed because it held a secret."""
-    mask = ctx.credentials.reload().mask
+def _archived_unwatched(ctx: Context, since: float) -> set[str]:
+    """The ids of the posts that stand in a note outside the targets."""
+    found: set[str] = set()
+    for file in unwatched_notes(ctx, written_since=since):
+        try:
+            content = read_content(file).data if is_inside(ctx.config.vault, file) else None
+        except OSError as error:
+            logger.warning("%s could not be searched for archived posts: %s", file, error.strerror)
+            continue
+        found.update(found_id.decode() for found_id in _ENTRY_ID.findall(content or b""))
+    return found
+
+
+def _masked(block: str) -> str:
+    """It may have been removed because it held a key. Masking any more would spoil honest text."""
     head, end, text = block.partition("-->")
     prose, opening, marker = head.rpartition("<!--")
-    return f"{mask(prose)}{opening}{marker}{end}{mask(text)}"
+    return f"{mask_tokens(prose)}{opening}{marker}{end}{mask_tokens(text)}"
 
 
 def _spelt_out(ctx: Context, vanished: Vanished) -> str:
@@ -155,6 +184,7 @@ def _tell(ctx: Context, path: str, restored: Sequence[Vanished]) -> None:
         return
     authors = dict.fromkeys(ctx.say("push.you") if each.entry.by == USER else each.entry.by for each in news)
     texts = [entry.text for entry in Entries(news[-1].block.split("\n")).all()]
-    excerpt = one_line(ctx.credentials.mask_excerpt("\n".join(texts)), _EXCERPT_LENGTH)
+    excerpt = one_line(ctx.credentials.reload().mask_excerpt("\n".join(texts)), _EXCERPT_LENGTH)
     agent = one_line(", ".join(authors))
-    ctx.alert("restored", path, trace=news[-1].entry.data.trace, excerpt=excerpt, urgent=False, agent=agent)
+    code = "restored_decision" if any(each.entry.kind in _DECISIONS for each in news) else "restored"
+    ctx.alert(code, path, trace=news[-1].entry.data.trace, excerpt=excerpt, urgent=False, agent=agent)
