@@ -29,6 +29,7 @@ channels:
   phone:
     url: ${WECOM_URL}         # any apprise URL; ${NAME} is read from the environment when sending
     cooldown: 1m              # further edits of one note within this go into one later push
+    gather: 15m               # progress waits this long for another message to go with
     retry_after: 5s           # the first retry; it doubles up to 15m
     quiet_hours: 22:30-07:00  # local time; everything waits, and then goes as one digest. Default: none
     targets: [queue, reviews, letters, board]  # default: all eight. Alerts always go

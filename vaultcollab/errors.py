@@ -1,6 +1,7 @@
 """Errors that say what happened and what to do. Their wording is in `words.errors`."""
 
 import errno
+from typing import Any
 
 from vaultcollab.words import Phrase, say, system_language
 
@@ -45,6 +46,7 @@ class WaitTimeoutError(VaultcollabError):
     """Nothing arrived in time."""
 
     exit_status = 4
+    question: Any = None  # after `ask`: what it would have returned without a wait
 
 
 def explain(error: Exception, language: str) -> VaultcollabError:

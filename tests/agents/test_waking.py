@@ -1,33 +1,11 @@
 import json
-import threading
 
 import psutil
 import pytest
 
-from tests.support.home import A, B, eventually, python
+from tests.support.agents import run_once, stand_in
+from tests.support.home import A, B, eventually
 from vaultcollab.agents import brake
-from vaultcollab.agents.waker import wake_once
-
-PRELUDE = """
-import json, os, pathlib, subprocess, sys, time
-from vaultcollab import Space
-notice, env, folder = sys.stdin.buffer.read().decode(), os.environ, pathlib.Path(sys.argv[1])
-me, task, token = env["VAULTCOLLAB_AGENT"], env.get("VAULTCOLLAB_TASK"), env.get("VAULTCOLLAB_TOKEN")
-space = Space.open()
-"""
-
-
-def stand_in(home, script, **settings):
-    return {"command": python(PRELUDE + script, home.folder), "pass_env": ["PYTHONPATH", "WINE*"], **settings}
-
-
-def run_once(home, agent=B):
-    """Returns whether the agent was woken."""
-    home.told()
-    before = len(home.events("run"))
-    wake_once(home.ctx, agent, threading.Event())
-    return len(home.events("run")) > before
-
 
 WORKER = """
 if task:

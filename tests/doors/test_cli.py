@@ -69,7 +69,7 @@ def test_reading_into_a_closed_pipe_marks_nothing(home):
 
 
 def test_chinese_tables_are_aligned(make_home):
-    rows = make_home(language="zh").call("协作空间").split("\n")[1:9]
+    rows = make_home(language="zh").call("协作空间").split("\n\n")[2].split("\n")[1:9]
     assert len({cell_len(row) for row in rows}) == 1 and rows[0].startswith("任务队列")
 
 

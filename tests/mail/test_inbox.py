@@ -19,7 +19,7 @@ NOTE = "Exchange Log/note.md"
             {B, C},
         ),
         (NOTE, "---\nto: Agnet B\n---\nx", {A, B, C}),
-        (NOTE, "---\nto: user\nfrom: Agent A\n---\nabout @Agent B", set()),
+        (NOTE, "---\nto: user\nfrom: Agent A\n---\nabout @Agent B", {A, B}),
         (NOTE, "---\na: &x [1]\nb: *x\nto: Agent B\n---\nx", {A, B, C}),
         ("Task Queue/deep/er/card.md", "---\nto: [Agent A, Agent C]\n---\nx", {A, C}),
         ("Shared Rules/r.md", "---\nto: Agent B\n---\nx", {A, B, C}),

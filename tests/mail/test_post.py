@@ -90,7 +90,8 @@ def test_a_hand_edit_that_arrives_with_a_post_is_told_too(home, make_home):
     laptop.space.post("routine", A, target="board")
     home.write(BOARD, laptop.bytes(BOARD))
     (message,) = home.told()
-    assert "1 for you" in message and message.count("routine") == message.count("stop the deploy") == 1
+    assert "For you: stop the deploy" in message
+    assert message.count("routine") == message.count("stop the deploy") == 1
 
 
 def test_text_that_a_notes_encoding_cannot_hold_is_refused(home):

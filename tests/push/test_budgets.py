@@ -10,8 +10,9 @@ from tests.support.needs import scaled
 from tests.support.services import SERVICES, ServerChan, WeCom
 from vaultcollab.config.model import TARGETS
 from vaultcollab.connectors.services import limits_of
+from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
+from vaultcollab.journal.happenings import Asked, ChangeKind, FileChange, NewEntry
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.push.message import compose
@@ -20,8 +21,14 @@ NOTE = "Exchange Log/note.md"
 
 
 def accounted_for(messages):
-    counts = (re.match(r"(\d+) (changes|项更新)", message) for message in messages)
-    return sum(int(count[1]) if count else 1 for count in counts)
+    """A message counts its changes in its title, or else leads with one and counts the rest by target."""
+
+    def changes_in(message):
+        if counted := re.match(r"(?:#\d+ )*(\d+) (changes|项更新)", message):
+            return int(counted[1])
+        return 1 + sum(map(int, re.findall(r"Exchange log \\?\((\d+)", message)))
+
+    return sum(map(changes_in, messages))
 
 
 def test_500_long_chinese_titles_reach_wecom_in_one_message_that_fits(home, serve):
@@ -47,10 +54,11 @@ def test_a_day_of_300_changes_stays_inside_every_quota(home, serve, turn):
         if number % 100 == 0:
             home.reopen()
         turn(started + moment - home.clock(), only=[path])
-    for _ in range(24):
-        turn(1800)
+    for _ in range(26):
+        turn(3600)
+    reminders = sum(event.detail["again"] for event in home.events("decision"))
     for mock in mocks:
-        assert (mock.refusals, accounted_for(mock.messages)) == ([], len(moments)), type(mock)
+        assert (mock.refusals, accounted_for(mock.messages)) == ([], len(moments) + reminders), type(mock)
     serverchan = mocks[SERVICES.index(ServerChan)]
     assert any(4 * 3600 < at - started < 15 * 3600 for at in serverchan.accepted)
 
@@ -102,6 +110,8 @@ events = st.builds(
             FileChange(ChangeKind.NEW),
             FileChange(ChangeKind.EDITED),
             NewEntry(EntryKind.SUBMITTED),
+            NewEntry(EntryKind.CLAIMED),
+            Asked("id", 412, Cause.NOTE, "", ["很长的选项" * 20] * 20),
             NewEntry(EntryKind("some-later-kind")),
         ]
     ),
@@ -123,7 +133,7 @@ def test_every_message_fits(home):
     )
     def check(batch, scheme, size):
         service = limits_of(f"{scheme}://key")._replace(size=size)
-        title, body, _ = compose(batch, home.ctx.config, service, Detail.EXCERPTS)
+        title, body, *_ = compose(batch, home.ctx.config, service, Detail.EXCERPTS)
         assert (
             title and body and len(title) <= service.title_length and service.cost(f"{title}\n{body}") <= size
         )

@@ -34,7 +34,7 @@ def test_new_edited_moved_and_deleted_are_each_told_once(home):
     os.utime(home.root / NOTE)
     assert home.told() == []
     home.append(NOTE, "\nsecond\n")
-    assert home.told() == [f"» Edited message: note\n  second\n  {NOTE}"]
+    assert home.told() == ["» Edited message: note\n  second"]
     home.space.ack(NOTE, A)
     (home.root / NOTE).rename(home.root / "Shared Rules/moved.md")
     assert "Moved" in home.told()[0] and home.unread(A) == []

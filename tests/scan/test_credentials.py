@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.agents.test_waking import stand_in
+from tests.support.agents import stand_in
 from tests.support.home import A, B
 from vaultcollab.agents.waker import wake_once
 

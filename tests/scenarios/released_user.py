@@ -163,6 +163,8 @@ def ask():
             f"connect {host}", "connect", host, "--as", B, "--project", FOLDER / "project", "--dry-run"
         )
         del again["steps"]
+        # The skill is prose, which a release may improve.
+        again["changes"] = [change for change in again["changes"] if not change["file"].endswith("SKILL.md")]
     space = vaultcollab.Space.open(CONFIG, state_dir=STATE)
     results = (space.inbox(B), space.task_list(), space.history(), space.status(), space.channel_list())
     answers["types in Python"] = sorted({kind for result in results for kind in types_in(result)})

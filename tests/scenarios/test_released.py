@@ -66,6 +66,15 @@ def without_additions(current, earlier, name=""):
     return current
 
 
+def drop_the_log_of_anothers_task(answers):
+    """The release gave every agent the log of a task for everyone, whoever worked on it."""
+    inbox = answers[f"inbox {A}"]
+    inbox["notes"] = [note for note in inbox["notes"] if note["path"] != "Task Queue/second name.session.md"]
+    inbox["total"] -= 1
+    for command in ("status", "doctor"):
+        answers[command]["unread"][A] -= 1
+
+
 def shape(answer):
     if isinstance(answer, dict):
         return {key: value if key in ("code", "status") else shape(value) for key, value in answer.items()}
@@ -88,6 +97,7 @@ def test_a_space_that_the_release_filled_gives_the_same_answers_and_one_push(tmp
     statuses = {task["status"] for task in before["task list"]["tasks"]}
     assert statuses == {"open", "claimed", "submitted", "done", "failed", "cancelled", "stale"}
 
+    drop_the_log_of_anothers_task(before)
     assert without_additions(as_user("ask", folder), before) == before
 
     with opened(folder) as space:

@@ -63,7 +63,10 @@ def test_the_watcher_writes_it_again_after_every_stale_save_and_says_so_once(hom
             home.write(log_of(task), buffer)
             eventually(lambda: "> not needed" in home.text(log_of(task)))
     home.space.watch(once=True)
-    assert headlines(phone.messages) == ["Agent A cancelled “work”", "A save erased what Agent A had added"]
+    assert headlines(phone.messages) == [
+        "Agent A cancelled “work”",
+        "A save erased what Agent A had added to “work”",
+    ]
 
 
 def test_a_cancellation_stands_however_much_later(home, task):
@@ -115,7 +118,7 @@ def test_a_result_comes_back_word_for_word_and_is_told_once(home, task):
     submit(home, task.id, result)
     home.told()
     home.write(log_of(task), buffer)
-    assert headlines(home.told()) == ["A save erased what Agent B had added"]
+    assert headlines(home.told()) == ["A save erased what Agent B had added to “work”"]
     assert result in home.text(log_of(task))
 
 
@@ -236,7 +239,7 @@ class TestAPost:
             home.write(BOARD, before)
             assert "do not lose me" in home.space.read(BOARD, B).text
         assert home.text(BOARD).count("do not lose me") == 1
-        assert headlines(home.told()) == ["A save erased what Agent A had added"]
+        assert headlines(home.told()) == ["A save erased what Agent A had added to “Supervision Board”"]
 
     def test_that_was_read_stays_away_when_it_is_removed_twice(self, home, before):
         home.space.ack(BOARD, B)

@@ -21,7 +21,8 @@ def test_a_task_from_new_to_done(home):
     space = home.space
     task = space.task_new("Fix it", A, to=B, body="Details")
     card = home.bytes(task.path)
-    assert task.id in home.told()[0] and home.unread(B) == [task.path]
+    assert home.told() == ["» New task from Agent A: Fix it\n  Details"]
+    assert home.unread(B) == [task.path]
     claim = space.task_claim(task.id, B)
     assert json.loads(home.text("Task Queue/active.json"))["tasks"][0]["status"] == "claimed"
     assert B in refused("claimed", space.task_claim, task.id, B)
@@ -100,7 +101,7 @@ def test_the_third_rejection_goes_to_the_person(home):
     assert retry.trace == first.trace and all(
         part in retry.card for part in ("reason 0", "the brief", first.id)
     )
-    assert "Rejected three times" in home.text("Status.md")
+    assert "rejected for the third time" in home.text("Status.md")
 
 
 def test_a_crash_between_the_retry_and_the_log_heals(home, monkeypatch):

@@ -39,7 +39,8 @@ def test_verify_passes_only_when_approved_signed_and_unchanged(home, review):
     home.space.ack_all(B)  # reading does not void it
     home.told()
     review.approve()
-    assert "sign off" in home.told()[0] and "Sign off: [[" in home.text("Status.md")
+    assert "Please sign off" in home.told()[0]
+    assert "Please sign off" in home.text("Status.md")
     refused("not_signed", home.space.review_verify, review.id)
     refused("person_only", home.space.review_signoff, review.id, A)
     refused("is_review", home.space.task_accept, review.id, A)

@@ -49,7 +49,7 @@ def test_a_submission_that_a_stale_save_erases_is_reported(home):
     home.space.task_submit("t", token, "hard work")
     home.told()
     shutil.copy(stale, home.root / "Task Queue")
-    assert "erased what Agent B had added\n  It has been written again.\n  hard work" in home.told()[0]
+    assert "erased what Agent B had added to “t”\n  It has been written again.\n  hard work" in home.told()[0]
 
 
 def test_reusing_a_name_leaves_alone_the_task_that_has_its_earlier_name(home):

@@ -41,4 +41,5 @@ def test_every_sentence_in_use_exists_and_gets_its_values():
     found = list(uses())
     assert len(found) > 200
     for key, given in found:
-        assert None in given or fields(CATALOGUE[key][0]) <= given, key
+        of_its_note = {"title"} if key.startswith("push.alert.") else set()
+        assert None in given or fields(CATALOGUE[key][0]) <= given | of_its_note, key

@@ -19,7 +19,7 @@ from vaultcollab.vault.files import is_inside
 from vaultcollab.vault.writing import replace_file
 from vaultcollab.words import Phrase
 
-_SKILL = "vaultcollab/SKILL.md"
+SKILL = "vaultcollab/SKILL.md"
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _skill(ctx: Context) -> str:
         space=ctx.root,
         state_file=ctx.root / ctx.layout.state_file,
     )
-    return f"{locations.template(ctx.config.language, _SKILL)}\n{here}\n"
+    return f"{locations.template(ctx.config.language, SKILL)}\n{here}\n"
 
 
 def _text_of(file: Path) -> str:
@@ -70,7 +70,7 @@ def wanted_files(ctx: Context, host: Host, agent: str, project: Path, *, remove:
         except settings.UnparsableError as error:
             raise VaultcollabError("host_settings", file=project / name, reason=error) from None
     if not (remove and _shares_skill(ctx, host, project)):
-        texts[project / host.skills / _SKILL] = "" if remove else _skill(ctx)
+        texts[project / host.skills / SKILL] = "" if remove else _skill(ctx)
     return {file: text for file, text in texts.items() if text != _text_of(file)}
 
 

@@ -1,4 +1,4 @@
-"""Telling a conversation what is unread: titles and paths, once for each version."""
+"""Telling a conversation what is unread: titles, paths and answers, once for each version."""
 
 import json
 from collections.abc import Sequence
@@ -6,8 +6,15 @@ from pathlib import Path
 
 from vaultcollab import locations, signals
 from vaultcollab.context import Context
+from vaultcollab.decisions.views import answer_to, with_description
+from vaultcollab.journal.decisions import DecisionRow
+from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.text import one_line
+from vaultcollab.tasks.card_edits import has_unread_edit
+from vaultcollab.tasks.catalog import load_task
+from vaultcollab.vault.layout import Role, log_of
 
+LONGEST_ANSWER = 2000
 _LISTED = 8
 _CONVERSATIONS_LAST = 30 * 86400
 
@@ -41,7 +48,33 @@ def take_news(ctx: Context, agent: str, conversation: str) -> str:
     fresh = [(row.title, row.path) for key, row in unread.items() if key not in told]
     if not fresh:
         return ""
-    return ctx.say("note.notice", agent=agent, count=len(fresh), total=len(unread), notes=listing(ctx, fresh))
+    notice = ctx.say(
+        "note.notice", agent=agent, count=len(fresh), total=len(unread), notes=listing(ctx, fresh)
+    )
+    paths = {path for _, path in fresh}
+    answered = [row for row in ctx.journal.decisions.unread_answers(agent) if row.answer_path in paths]
+    held = [row for row in map(ctx.journal.index.get, paths) if row and _is_an_edit_for(ctx, row, agent)]
+    edits = [ctx.say("note.notice.edited", card=listing(ctx, [(row.title, row.path)])) for row in held]
+    return "\n".join([notice, *answer_lines(ctx, answered), *edits])
+
+
+def answer_lines(ctx: Context, questions: Sequence[DecisionRow]) -> list[str]:
+    lines = []
+    for question in questions[-_LISTED:]:
+        if (answer := answer_to(ctx, question)) is not None:
+            title, is_cut = with_description(ctx, question).title, len(answer) > LONGEST_ANSWER
+            quoted = (json.dumps(text, ensure_ascii=False) for text in (title, answer[:LONGEST_ANSWER]))
+            values = dict(zip(("question", "answer"), quoted, strict=True))
+            key = "note.notice.answer" + ".cut" * is_cut
+            lines.append(ctx.say(key, number=question.number, path=question.answer_path, **values))
+    return lines
+
+
+def _is_an_edit_for(ctx: Context, row: NoteRow, agent: str) -> bool:
+    if row.role is not Role.CARD or agent not in ctx.journal.entries.claimants(log_of(row.path)):
+        return False
+    task = load_task(ctx, row)
+    return task.state.held is not None and task.state.held.holder == agent and has_unread_edit(ctx, task)
 
 
 def forget_old_conversations(ctx: Context) -> None:

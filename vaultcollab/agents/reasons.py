@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from vaultcollab.agents import brake
 from vaultcollab.config.model import Target, WakeWhen
 from vaultcollab.context import Context
+from vaultcollab.decisions.of_waking import open_for_loop
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
@@ -22,11 +22,6 @@ from vaultcollab.vault.layout import Role, card_of
 logger = logging.getLogger(__name__)
 
 _AFTER_A_RUN = 60  # some hosts act only after their command has returned
-
-
-@dataclass(frozen=True)
-class Resumed:
-    notes: list[str]
 
 
 def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
@@ -50,7 +45,8 @@ def _note_reasons_in(ctx: Context, event: EventRow) -> None:
     if row.role is not Role.LOG:
         woken = _woken_by_note(ctx, what, row)
     elif isinstance(what, NewEntry):
-        woken = _woken_by_entry(ctx, what.kind.meaning.wakes, event.actor, row)
+        wakes = Wakes.NOBODY if what.number else what.kind.meaning.wakes  # a task that waits is no news
+        woken = _woken_by_entry(ctx, wakes, event.actor, row)
     else:
         return
     for agent, path in woken:
@@ -63,6 +59,12 @@ def _woken_by_note(ctx: Context, what: FileChange | NewEntry, row: NoteRow) -> I
         return
     place = ctx.layout.place(row.path)
     named = {*what.named, place.owner if place and place.target is Target.LETTERS else ""}
+    if (
+        what.kind is ChangeKind.EDITED
+    ):  # the person adds to an answer; an unclear one waits until it is mended
+        named.update(
+            each.agent for each in ctx.journal.decisions.at(row.path) if each.is_final and not each.part
+        )
     for agent, wake in ctx.config.wake.items():
         waiting = isinstance(what, FileChange) and ctx.journal.waking.has_reason(agent, what.origin)
         hears_all = wake.when is WakeWhen.ANYTHING and what.kind is not ChangeKind.MOVED
@@ -109,18 +111,5 @@ def _follow_thread(ctx: Context, event: EventRow, row: NoteRow) -> str:
     looping = said and runs and brake.is_looping(waking.utterances(thread, brake.REMEMBERED))
     if looping and waking.pause(thread, row.path):
         ctx.alert("paused", row.path, trace=event.trace)
+        open_for_loop(ctx, thread, row.path)
     return thread
-
-
-def resume(ctx: Context, note: NoteRow | None) -> Resumed:
-    """Lift the pause on the note's thread, or on all, and give back spent tries."""
-    waking = ctx.journal.waking
-    ctx.require_state()
-    with ctx.journal.transaction():
-        thread = waking.thread_of(note.trace) if note else None
-        lifted = {
-            t: path for t, path in waking.pauses().items() if note is None or t == thread or path == note.path
-        }
-        for paused in lifted:
-            waking.resume(paused)
-        return Resumed(sorted({*lifted.values(), *waking.reset_tries(note.path if note else None)}))

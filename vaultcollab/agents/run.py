@@ -9,17 +9,22 @@ from typing import NamedTuple
 
 from vaultcollab import locations
 from vaultcollab.agents.child import MARKER, Child, allowed_environment, matching
-from vaultcollab.agents.notice import listing
+from vaultcollab.agents.notice import LONGEST_ANSWER, answer_lines, listing
 from vaultcollab.context import Context
+from vaultcollab.decisions.upkeep import await_current, keep_current
+from vaultcollab.decisions.views import answer_to
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
+from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import AgentRun
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import RunRow
+from vaultcollab.mail.ack import ack_shown
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.secrets import mask
 from vaultcollab.notes.text import one_line
+from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.steps import control_task
@@ -37,6 +42,7 @@ class End(StrEnum):
     TIMEOUT = "timeout"
     LEASE_LOST = "lease_lost"
     SHUTDOWN = "shutdown"
+    PAUSED = "paused"
     NOT_STARTED = "not_started"
     TAKEN = "taken"  # another agent claimed its task first
 
@@ -46,6 +52,7 @@ class Ending(NamedTuple):
     summary: str = ""
     finished: bool = False  # the task needs no further run
     progressed: bool = False  # a step of it was done
+    asked: bool = False  # it put a question to the person
 
 
 class Run:
@@ -56,11 +63,14 @@ class Run:
         self._notes = [row for path in notes if (row := ctx.journal.index.get(path))]
         self._row = RunRow(os.urandom(12).hex(), agent, thread, ctx.clock(), None)
         self._claim: leases.Claim | None = None
+        self._answers = ctx.journal.decisions.unread_answers(agent)
+        self._answer_notes = [ctx.journal.index.get(row.answer_path) for row in self._answers]
 
     def perform(self, task: Task | None, stopping: threading.Event) -> Ending:
         ctx = self._ctx
         try:
-            self._claim = leases.claim(ctx, task.card.path, self._agent, self._wake.lease) if task else None
+            if task:
+                self._claim = leases.claim(ctx, task.card.path, self._agent, self._wake.lease, self._row.id)
         except RefusedError as refusal:
             logger.info("%s: %s", self._agent, refusal.message)
             return Ending(
@@ -77,11 +87,20 @@ class Run:
         ending = Ending(reason, ctx.say(f"note.run.{reason}", detail=detail))
         passed = [value for value in matching(os.environ, self._wake.pass_env).values() if len(value) >= 8]
         output = ctx.credentials.reload().mask_excerpt(mask(output, passed))
+        if reason is End.DONE:
+            self._ack_answers()
         if task and self._claim:
             ending = self._close_claim(task, self._claim, ending, output)
         self._record(AgentRun(reason), output[-1000:])
         logger.info("%s: %s", self._agent, ending.summary)
         return ending
+
+    def _ack_answers(self) -> None:
+        """The notice has shown them, so they need no further run."""
+        for question, note in zip(self._answers, self._answer_notes, strict=True):
+            is_all_of_it = note and (note.path != question.path or question.cause is Cause.NOTE)
+            if note and is_all_of_it and len(answer_to(self._ctx, question) or "") <= LONGEST_ANSWER:
+                ack_shown(self._ctx, note, self._agent)
 
     def _trace(self) -> str:
         subject = self._subject()
@@ -128,10 +147,15 @@ class Run:
             parts.append(
                 ctx.say(f"note.wake.{claim.kind}", id=one_line(claim.id), token=claim.token, card=card)
             )
+        earlier = ctx.journal.decisions.about_task(claim.id) if claim else []
+        questions = {row.id: row for row in (*earlier, *self._answers)}
+        if answers := answer_lines(ctx, list(questions.values())):
+            parts.append("\n".join(answers))
         if self._notes:
             parts.append(
                 ctx.say("note.wake.notes", notes=listing(ctx, [(n.title, n.path) for n in self._notes]))
             )
+        parts.append(ctx.say("note.wake.ask"))
         return "\n\n".join(parts) + "\n"
 
     def _supervise(self, stopping: threading.Event) -> tuple[End, object, str]:
@@ -149,6 +173,8 @@ class Run:
                     reason = End.FAILED if status else End.DONE
                 elif stopping.is_set():
                     reason = End.SHUTDOWN
+                elif self._agent in self._ctx.journal.waking.paused_agents():
+                    reason = End.PAUSED
                 elif time.monotonic() - started > self._wake.timeout:
                     reason = End.TIMEOUT
                 elif not self._keep_lease(renew := time.monotonic() - renewed >= renew_every):
@@ -180,12 +206,15 @@ class Run:
     def _close_claim(self, before: Task, claim: leases.Claim, ending: Ending, output: str) -> Ending:
         ctx = self._ctx
         try:
+            if ending.how is End.DONE:
+                self._await_questions(claim)
             with log.changing(ctx, claim.id) as task:
                 held = leases.holds(task, claim.token)
                 if output and not (held and ending.how is End.DONE and self._apply_control(claim, output)):
                     kind = EntryKind.LATE if ending.how is End.LEASE_LOST else EntryKind.OUTPUT
                     log.append(ctx, task, kind, self._agent, output)
                 if held:
+                    keep_current(ctx)  # its last words may be a question
                     leases.as_holder(ctx, claim.id, claim.token, EntryKind.RELEASED, ending.summary)
                 after = find_task(ctx, claim.id)
         except (UsageError, RefusedError) as error:
@@ -193,7 +222,14 @@ class Run:
             return ending
         done = [sum(step.is_done for step in task.state.steps) for task in (before, after)]
         finished = after.status not in (Status.OPEN, Status.CLAIMED)
-        return ending._replace(finished=finished, progressed=not finished and done[1] > done[0])
+        asked = bool(after.state.questions) or after.state.answered != before.state.answered
+        return ending._replace(finished=finished, progressed=not finished and done[1] > done[0], asked=asked)
+
+    def _await_questions(self, claim: leases.Claim) -> None:
+        """One that the agent typed as a note must be found while it still holds the task."""
+        if leases.holds(find_task(self._ctx, claim.id), claim.token):
+            refresh(self._ctx)
+            await_current(self._ctx)
 
     def _apply_control(self, claim: leases.Claim, output: str) -> bool:
         try:

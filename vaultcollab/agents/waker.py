@@ -7,8 +7,12 @@ from vaultcollab.agents.child import end_run
 from vaultcollab.agents.run import End, Run
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
+from vaultcollab.decisions.of_waking import open_for_spent_tries
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import WakeReason
+from vaultcollab.notes.entry import EntryData
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task, load_task
 from vaultcollab.tasks.table import blockers
 from vaultcollab.vault.layout import Role
@@ -37,6 +41,8 @@ def end_leftovers(ctx: Context) -> None:
 def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | None:
     """At most one run. Returns when to call again; None if nothing waits."""
     wake, waking, now = ctx.config.wake[agent], ctx.journal.waking, ctx.clock()
+    if agent in waking.paused_agents():
+        return None
     work = _choose(ctx, agent, wake)
     if not work.reasons:
         return min(
@@ -58,7 +64,9 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
     with ctx.journal.transaction():
         for reason in work.reasons:
             is_task = work.task is not None and reason is work.task[0]
-            if ending.how in (End.SHUTDOWN, End.TAKEN):
+            if ending.how in (End.SHUTDOWN, End.PAUSED, End.TAKEN) or (
+                is_task and ending.asked and not ending.finished
+            ):
                 waking.postpone(reason._replace(not_before=ctx.clock() + 1))
             elif is_task and ending.progressed:
                 waking.postpone(reason._replace(tries=0))
@@ -74,10 +82,12 @@ def _try_later(ctx: Context, reason: WakeReason, wake: Wake, summary: str) -> No
     tries = reason.tries + 1
     pause = min(_FIRST_RETRY * 3**reason.tries, _HOUR)
     ctx.journal.waking.postpone(reason._replace(tries=tries, not_before=ctx.clock() + pause))
-    if tries >= wake.tries:
+    current = ctx.journal.waking.reason(reason.agent, reason.path)  # a newer event may have renewed it
+    if current and current.tries >= wake.tries:
         ctx.alert(
             "gave_up", reason.path, trace=reason.thread, agent=reason.agent, count=tries, reason=summary
         )
+        open_for_spent_tries(ctx, reason, summary)
 
 
 def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
@@ -94,7 +104,10 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
             and not now < reason.not_before <= now + _HOUR
         )
         if task and task.status in (Status.OPEN, Status.CLAIMED) and task.is_for(agent):
-            if due and task.status is Status.OPEN and not blockers(ctx, task.fields.after):
+            if due and _was_left_holding(ctx, task, agent):
+                task = _take_back(ctx, task)
+            is_free = task.status is Status.OPEN and not task.state.questions
+            if due and is_free and not blockers(ctx, task.fields.after):
                 tasks.append((reason, task))
         elif not journal.reading.is_unread(reason.path, agent) or (task and _is_anothers_turn(task, agent)):
             journal.waking.remove_reason(reason)
@@ -104,6 +117,23 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
         return Work(None, notes)
     first = min(tasks, key=lambda pair: pair[1].rank)
     return Work(first, [reason for reason in notes if reason.thread == first[0].thread])
+
+
+def _was_left_holding(ctx: Context, task: Task, agent: str) -> bool:
+    """Its answer has come, and whatever asked is gone: a killed run, or a chat that was closed."""
+    lease = task.state.held
+    if lease is None or lease.holder != agent or task.state.questions:
+        return False
+    is_answered = any(row.task == task.id for row in ctx.journal.decisions.unread_answers(agent))
+    return is_answered and (lease.outwaited or bool(lease.claim.data.run))
+
+
+def _take_back(ctx: Context, seen: Task) -> Task:
+    with log.changing(ctx, seen.card.path) as task:
+        if (lease := task.state.held) is None or lease != seen.state.held:
+            return task
+        data = EntryData(lease=lease.token_hash)
+        return log.append(ctx, task, EntryKind.RELEASED, lease.holder, ctx.say("note.run.taken_back"), data)
 
 
 def _is_anothers_turn(task: Task, agent: str) -> bool:

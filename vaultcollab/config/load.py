@@ -34,6 +34,7 @@ TOP_KEYS: _Readers = {
 CHANNEL_KEYS: _Readers = {
     "url": values.text,
     "cooldown": values.duration,
+    "gather": values.duration,
     "retry_after": values.positive_duration,
     "quiet_hours": values.hours,
     "targets": values.target_names,

@@ -68,6 +68,7 @@ class Channel(NamedTuple):
     max_size: int | None = None  # these three override the service's own limits
     per_minute: int | None = None
     per_day: int | None = None
+    gather: float = 900
 
     def __repr__(self) -> str:
         return f"Channel({self.name!r})"  # the URL is a secret
@@ -99,6 +100,11 @@ class Config(NamedTuple):
     still_after: float = 3
     autostart: bool = True
     ignore: tuple[str, ...] = ()
+
+    @property
+    def hearing_everything(self) -> list[str]:
+        """The agents that follow the logs of tasks in which they have no part."""
+        return [agent for agent, wake in self.wake.items() if wake.when is WakeWhen.ANYTHING]
 
 
 def parse_duration(text: str) -> float | None:

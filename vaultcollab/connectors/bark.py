@@ -1,13 +1,14 @@
 """Bark, for iPhones."""
 
 from vaultcollab.connectors.base import Limits, Result, in_utf8
-from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, Volume, by_code
 
 
 class Bark(RepliesInJson):
     schemes = ("bark", "barks")
     webhooks = ((rf"api\.day\.app/{KEY}", r"barks://api.day.app/\1"),)
     limits = Limits("Bark", 2600, in_utf8, live="")  # the rest of 4,096 is for the link and the envelope
+    volume = Volume("level", loud="timeSensitive", quiet="passive")
 
     def attach_link(self, plugin: object, headers: dict[str, str], link: str) -> None:
         vars(plugin)["click"] = link or None

@@ -16,6 +16,7 @@ class Message(NamedTuple):
     title: str
     body: str
     link: str = ""
+    is_loud: bool = True  # else it comes without a sound, where the service can
 
 
 class Result(StrEnum):

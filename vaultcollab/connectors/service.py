@@ -3,11 +3,20 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from vaultcollab.connectors.base import Connector, Limits, Result
 
 Fields = Mapping[str, object]
 KEY = r"((?:[\w-]|\$\{\w+\})+)"  # in a webhook's URL; it may be a variable
+
+
+class Volume(NamedTuple):
+    """The parameter of apprise's that makes a message ring or not. A URL's own value stands for loud."""
+
+    parameter: str
+    loud: object
+    quiet: object
 
 
 class Service:
@@ -17,6 +26,7 @@ class Service:
     plugin = ""  # apprise's module for it, if that is not named after the scheme
     text_format = ""  # apprise's `format`, where its default would let markup through
     newline = "\n"
+    volume: Volume | None = None
 
     def from_webhook(self, url: str) -> str | None:
         for pattern, replacement in self.webhooks:

@@ -4,7 +4,7 @@ import re
 
 from vaultcollab.config.model import VARIABLE
 from vaultcollab.connectors.base import MENTIONS, Limits, Rate, Result, in_utf16
-from vaultcollab.connectors.service import Fields, RepliesInJson, by_code
+from vaultcollab.connectors.service import Fields, RepliesInJson, Volume, by_code
 from vaultcollab.errors import UsageError
 
 
@@ -16,6 +16,7 @@ class Telegram(RepliesInJson):
     )
     limits = Limits("Telegram", 4096, in_utf16, (Rate(1, 1), Rate(20, 60)), live=MENTIONS)
     plugin = "telegram"
+    volume = Volume("silent", loud=False, quiet=True)
 
     def check(self, url: str) -> None:
         place, _, query = url.partition("://")[2].partition("?")

@@ -1,6 +1,7 @@
 """Sending one message through apprise, and hearing what the service really said."""
 
 import logging
+import re
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -112,11 +113,16 @@ class AppriseConnector:
         else:
             plugin.throttle = lambda *_, **__: None
         self.limits = limits
+        self._volume = volume = service.volume
+        if volume and re.search(f"[?&]{volume.parameter}=", url, re.IGNORECASE):
+            self._volume = volume._replace(loud=getattr(plugin, volume.parameter))
 
     def send(self, message: Message) -> Outcome:
         exchange = _Exchange()
         link = message.link if len(message.link) <= _LONGEST_LINK else ""
         self._service.attach_link(self._plugin, exchange.headers, link)
+        if volume := self._volume:
+            setattr(self._plugin, volume.parameter, volume.loud if message.is_loud else volume.quiet)
         notifier = apprise.Apprise()
         notifier.add(self._plugin)
         token = _exchange.set(exchange)

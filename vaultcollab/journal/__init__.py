@@ -17,6 +17,7 @@ from vaultcollab.journal.scans import LargeFiles, Ledgers, StandingTable
 
 if TYPE_CHECKING:
     from vaultcollab.journal.connections import Connections
+    from vaultcollab.journal.decisions import Decisions
     from vaultcollab.journal.departures import Departures, Renames
     from vaultcollab.journal.entries import EntryTable
     from vaultcollab.journal.events import Events
@@ -62,6 +63,12 @@ class Journal:
         from vaultcollab.journal.tasks import TaskTable
 
         return TaskTable(self.database)
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        from vaultcollab.journal.decisions import Decisions
+
+        return Decisions(self.database)
 
     @cached_property
     def renames(self) -> Renames:

@@ -50,6 +50,11 @@ class EntryTable(Table):
             "SELECT author FROM entries WHERE path = ? GROUP BY 1 ORDER BY max(at) DESC", path
         )
 
+    def claimants(self, log: str) -> list[str]:
+        return self._db.column(
+            "SELECT DISTINCT author FROM entries WHERE path = ? AND kind = ?", log, EntryKind.CLAIMED
+        )
+
     def present(self, path: str) -> dict[str, str]:
         """Their ids, by digest."""
         return dict(self._db.query("SELECT digest, id FROM entries WHERE path = ? AND present = 1", path))

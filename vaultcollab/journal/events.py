@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 from vaultcollab.config.model import Target
 from vaultcollab.journal.database import Database, Table
+from vaultcollab.journal.decisions import Cause, Ending
 from vaultcollab.journal.happenings import (
     UNTELLABLE,
     AgentRun,
     Alert,
+    Answered,
+    Asked,
     Backlog,
     ChangeKind,
     FileChange,
@@ -39,7 +42,7 @@ class EventRow(NamedTuple):
     title: str = ""
     actor: str = ""
     trace: str = ""
-    urgent: bool = False
+    urgent: bool = False  # it makes the phone ring
     excerpt: str = ""
     settled_at: float | None = None
     dispatched: bool = False
@@ -70,6 +73,10 @@ def _happening(family: str, kind: str, text: str) -> Happening:
             return FileChange(ChangeKind(kind), **detail)
         case "entry":
             return NewEntry(EntryKind(kind) if detail["role"] is Role.LOG else EntryKind.POST, **detail)
+        case "decision":
+            return Asked(**{**detail, "cause": Cause(detail["cause"])})
+        case "decided":
+            return Answered(**{**detail, "ending": Ending(detail["ending"])})
         case "alert":
             return Alert(detail.pop("code"), detail)
         case "summary":
@@ -123,6 +130,12 @@ class Events(Table):
                  LEFT JOIN notes USING (path) WHERE settled_at IS NULL"""
         return [Unsettled(*row) for row in self._db.query(sql)]
 
+    def undispatched_at(self, path: str) -> list[EventRow]:
+        return self._select("NOT dispatched AND path = ? ORDER BY seq", path)
+
+    def latest_seq(self) -> int:
+        return int(self._db.value("SELECT max(seq) FROM events") or 0)
+
     def settle(self, seq: int, now: float) -> None:
         self._db.query("UPDATE events SET settled_at = ? WHERE seq = ? AND settled_at IS NULL", now, seq)
 
@@ -144,6 +157,9 @@ class Events(Table):
     def first_time(self, key: str, now: float) -> bool:
         """True once for each key: an entry's id, or the occasion of an alert."""
         return bool(self._db.query("INSERT OR IGNORE INTO once VALUES (?, ?) RETURNING 1", key, now))
+
+    def has_come_up(self, key: str) -> bool:
+        return bool(self._db.query("SELECT 1 FROM once WHERE key = ?", key))
 
     def prune(self, kept: int = _KEPT_EVENTS) -> None:
         self._db.query(

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab.config.model import Target
+from vaultcollab.journal.decisions import Cause, Ending
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.vault.layout import Role
 
@@ -37,6 +38,25 @@ class NewEntry(NamedTuple):
     next: str | None = None
     retry: str | None = None
     holder: str | None = None
+    number: str | None = None
+
+
+class Asked(NamedTuple):
+    """A decision has opened, or is still open."""
+
+    decision: str  # its id
+    number: int
+    cause: Cause
+    part: str
+    options: Sequence[str] = ()
+    again: bool = False
+    is_over: bool = False  # it closed while this waited to be sent
+
+
+class Answered(NamedTuple):
+    number: int
+    ending: Ending
+    was_typed: bool = False  # so that the person should see how it was understood
 
 
 class Alert(NamedTuple):
@@ -66,7 +86,7 @@ class AgentRun(NamedTuple):
     result: str | None = None  # None at its start
 
 
-Happening = FileChange | NewEntry | Alert | Summary | Backlog | Push | AgentRun
+Happening = FileChange | NewEntry | Asked | Answered | Alert | Summary | Backlog | Push | AgentRun
 UNTELLABLE = Alert("untellable", {})  # in place of an event that is damaged
 
 
@@ -77,6 +97,10 @@ def kind_of(what: Happening) -> str:
             return "posted"
         case FileChange() | NewEntry():
             return what.kind.value
+        case Asked():
+            return "decision"
+        case Answered():
+            return "decided"
         case AgentRun():
             return "run" if what.result is None else "run_ended"
     return type(what).__name__.lower()

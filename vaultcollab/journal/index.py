@@ -63,6 +63,7 @@ class Facts(NamedTuple):
     handled: bool = False  # a typed receipt covers this version
     duplicate: bool = False  # a conflict copy in which only receipts differed
     blank: bool = False  # a log that holds nothing yet
+    unwritten: bool = False  # it has had no text so far, and nobody has been told of it
     former_version: str = ""  # the first release's fingerprint of it, where that differs
     unwatched: bool = False  # of a tombstone: the file is still there, but in no target
     card: CardFields = CardFields()

@@ -13,12 +13,13 @@ class Standing(NamedTuple):
     returned_at: float
     failed_scans: int  # in a row
     failure_told: bool
+    began_at: float  # when this journal was made, or taken over from the first release
+    upgraded: bool  # from that release, which has told the person of all that came before
 
 
 class StandingTable(Table):
     def get(self) -> Standing:
-        shape, scanned, missing, returned_at, failed, told = self._db.query("SELECT * FROM standing")[0]
-        return Standing(shape, bool(scanned), bool(missing), returned_at, failed, bool(told))
+        return Standing(*self._db.query("SELECT * FROM standing")[0])
 
     def set_shape(self, shape: str) -> None:
         self._db.query("UPDATE standing SET shape = ?", shape)

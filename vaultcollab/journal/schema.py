@@ -75,7 +75,8 @@ MIGRATIONS: tuple[str, ...] = (
     """
     CREATE TABLE standing (
         shape TEXT NOT NULL, scanned INTEGER NOT NULL, missing INTEGER NOT NULL, returned_at REAL NOT NULL,
-        failed_scans INTEGER NOT NULL, failure_told INTEGER NOT NULL
+        failed_scans INTEGER NOT NULL, failure_told INTEGER NOT NULL, began_at REAL NOT NULL,
+        upgraded INTEGER NOT NULL
     );
     INSERT INTO standing SELECT
         coalesce((SELECT value FROM meta WHERE key = 'shape'), ''),
@@ -83,7 +84,9 @@ MIGRATIONS: tuple[str, ...] = (
         EXISTS (SELECT 1 FROM meta WHERE key = 'missing' AND value = 'true'),
         coalesce((SELECT value FROM meta WHERE key = 'returned_at'), 0),
         coalesce((SELECT value FROM meta WHERE key = 'failed_scans'), 0),
-        EXISTS (SELECT 1 FROM meta WHERE key = 'failure_told' AND value = 'true');
+        EXISTS (SELECT 1 FROM meta WHERE key = 'failure_told' AND value = 'true'),
+        (julianday('now') - 2440587.5) * 86400,
+        EXISTS (SELECT 1 FROM meta WHERE key = 'scanned' AND value = 'true');
     CREATE TABLE health (
         channel TEXT PRIMARY KEY, url_hash TEXT NOT NULL, failures INTEGER NOT NULL, failed_at REAL NOT NULL,
         not_before REAL NOT NULL, result TEXT, error TEXT NOT NULL, detail INTEGER NOT NULL,
@@ -132,6 +135,7 @@ MIGRATIONS: tuple[str, ...] = (
         not_before REAL NOT NULL DEFAULT 0, block TEXT NOT NULL DEFAULT '', UNIQUE (path, id)
     );
     CREATE INDEX entries_present ON entries (path, present, was_read, digest, id);
+    CREATE INDEX entries_by_kind ON entries (path, kind, author);
     CREATE INDEX entries_vanished ON entries (path) WHERE NOT present;
     INSERT OR IGNORE INTO entries (path, id, digest, kind, author, at, machine, data) SELECT
         notes.path, json_extract(item.value, '$[0]'), json_extract(item.value, '$[0]'),
@@ -159,9 +163,9 @@ MIGRATIONS: tuple[str, ...] = (
         priority INTEGER NOT NULL, queued_at REAL NOT NULL, holder TEXT NOT NULL, lease TEXT NOT NULL,
         expires REAL, verdict TEXT NOT NULL, active_at REAL NOT NULL, last_at REAL NOT NULL,
         contested INTEGER NOT NULL, lapse_unlogged INTEGER NOT NULL, has_ready_steps INTEGER NOT NULL,
-        clock_ahead INTEGER NOT NULL, retry TEXT NOT NULL,
+        clock_ahead INTEGER NOT NULL, retry TEXT NOT NULL, ended_by TEXT NOT NULL,
         valid_from REAL, status TEXT NOT NULL, need TEXT, addressees TEXT NOT NULL, takers TEXT NOT NULL,
-        after TEXT NOT NULL
+        after TEXT NOT NULL, questions TEXT NOT NULL
     );
     CREATE INDEX tasks_by_log ON tasks (log);
     CREATE INDEX tasks_by_rank ON tasks (status, priority, queued_at, id);
@@ -169,6 +173,7 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX tasks_on_the_clock ON tasks (path) WHERE expires NOTNULL OR valid_from NOTNULL;
     CREATE INDEX tasks_to_check ON tasks (path)
         WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead;
+    CREATE INDEX reviews_by_title ON tasks (title) WHERE is_review;
     CREATE INDEX tasks_by_predecessor ON tasks (retry_of);
     CREATE INDEX tasks_with_needs ON tasks (priority, queued_at, id) WHERE need NOTNULL;
     CREATE TABLE departed (
@@ -208,6 +213,27 @@ MIGRATIONS: tuple[str, ...] = (
         WHEN kind IN ('new', 'edited', 'moved', 'deleted') THEN 'change'
         WHEN kind IN ('run', 'run_ended') THEN 'run'
         ELSE kind END;
-    CREATE INDEX once_by_time ON once (at)
+    CREATE INDEX events_undispatched_by_path ON events (path) WHERE NOT dispatched;
+    CREATE INDEX once_by_time ON once (at);
+
+    CREATE TABLE decisions (
+        cause TEXT NOT NULL, path TEXT NOT NULL, part TEXT NOT NULL, agent TEXT NOT NULL,
+        opened_at REAL NOT NULL, task TEXT NOT NULL, sketch TEXT NOT NULL, id TEXT PRIMARY KEY,
+        number INTEGER NOT NULL, ending TEXT, closed_at REAL NOT NULL, answer_path TEXT NOT NULL,
+        in_ledger INTEGER NOT NULL, title TEXT NOT NULL, excerpt TEXT NOT NULL, examined TEXT NOT NULL,
+        heard TEXT NOT NULL, told_at REAL NOT NULL, followed_up INTEGER NOT NULL, options TEXT NOT NULL
+    );
+    CREATE INDEX decisions_open ON decisions (opened_at) WHERE ending ISNULL;
+    CREATE INDEX decisions_by_closing ON decisions (closed_at);
+    CREATE INDEX decisions_by_number ON decisions (number);
+    CREATE INDEX decisions_by_path ON decisions (path);
+    CREATE INDEX decisions_by_answer ON decisions (answer_path);
+    CREATE INDEX decisions_by_task ON decisions (task);
+    CREATE INDEX decisions_for_ledger ON decisions (id) WHERE NOT in_ledger;
+    CREATE INDEX decisions_to_follow_up ON decisions (id) WHERE NOT followed_up;
+    CREATE TABLE decision_leads (path TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE agent_pauses (
+        agent TEXT PRIMARY KEY, paused INTEGER NOT NULL, at REAL NOT NULL
+    ) WITHOUT ROWID
     """,
 )

@@ -30,7 +30,6 @@ class Need(StrEnum):
     SIGN = "sign"
     ACCEPT = "accept"
     DECIDE = "decide"
-    CLAIMED_TWICE = "claimed_twice"
 
 
 class TaskRow(NamedTuple):
@@ -55,12 +54,14 @@ class TaskRow(NamedTuple):
     has_ready_steps: bool
     clock_ahead: bool  # an entry seems to come from the future
     retry: str  # the task that its rejection opened
+    ended_by: str  # the id of the entry that ended the work on it
     valid_from: float | None  # the row is wrong if the clock goes back before this
     status: Status
     need: Need | None
     to: Sequence[str]
     takers: Sequence[str]  # those to whom `claim` without an id would give it
     after: Sequence[str]
+    questions: Sequence[int]  # the numbers of those whose answers it waits for
 
     @property
     def rank(self) -> tuple[int, float, str]:
@@ -73,9 +74,14 @@ class TaskTable(Table):
     def _select(self, rest: str, *parameters: object) -> list[TaskRow]:
         return [
             TaskRow._make(
-                (*plain, Status(status), need and Need(need), *map(json.loads, (to, takers, after)))
+                (
+                    *plain,
+                    Status(status),
+                    need and Need(need),
+                    *map(json.loads, (to, takers, after, questions)),
+                )
             )
-            for *plain, status, need, to, takers, after in self._db.query(
+            for *plain, status, need, to, takers, after, questions in self._db.query(
                 f"SELECT * FROM tasks {rest}", *parameters
             )
         ]
@@ -87,15 +93,15 @@ class TaskTable(Table):
         sql = "SELECT count(*) FROM tasks WHERE status = ? AND is_review = ?"
         return {status: count for status in Status if (count := self._db.value(sql, status, reviews))}
 
+    def count(self, status: Status) -> int:
+        return int(self._db.value("SELECT count(*) FROM tasks WHERE status = ?", status))
+
     def with_status(self, status: Status) -> list[TaskRow]:
         return self._select(f"WHERE status = ? ORDER BY {_BY_RANK}", status)
 
-    def foremost(self, status: Status, limit: int, *, reviews: bool) -> list[TaskRow]:
-        """Of finished ones, the latest."""
-        order = _BY_RANK if status in UNFINISHED else f"last_at DESC, {_BY_RANK}"
-        return self._select(
-            f"WHERE status = ? AND is_review = ? ORDER BY {order} LIMIT ?", status, reviews, limit
-        )
+    def latest(self, status: Status, limit: int) -> list[TaskRow]:
+        """By when anything last happened to them."""
+        return self._select("WHERE status = ? ORDER BY max(queued_at, last_at) DESC LIMIT ?", status, limit)
 
     def open_for(self, agent: str) -> Iterator[TaskRow]:
         condition = f"""WHERE status = 'open' AND ({_BY_RANK}, path) > (?, ?, ?, ?)
@@ -120,6 +126,21 @@ class TaskTable(Table):
         rows = self._select(f"INDEXED BY tasks_to_check {condition}")
         return sorted(rows, key=lambda row: row.rank)
 
+    def is_superseded(self, review: TaskRow) -> bool:
+        """By a later request of the same title, between the same agents."""
+        later = self._select(
+            "WHERE is_review AND title = ? AND queued_at > ?", review.title, review.queued_at
+        )
+        return any((other.sender, other.to) == (review.sender, review.to) for other in later)
+
+    def addressed_and_open(self, since: float) -> list[TaskRow]:
+        condition = "WHERE status = 'open' AND addressees != '[]' AND max(queued_at, last_at) > ?"
+        return self._select(condition, since)
+
+    def last_busy(self, agent: str) -> float:
+        """The latest entry in a task that the agent holds or has handed in."""
+        return float(self._db.value("SELECT max(last_at) FROM tasks WHERE holder = ?", agent) or 0)
+
     def retries_of(self, task_id: str) -> list[TaskRow]:
         return self._select("WHERE retry_of = ?", task_id)
 
@@ -135,8 +156,8 @@ class TaskTable(Table):
         self._db.query("DELETE FROM task_changes")
 
     def put(self, row: TaskRow) -> None:
-        *plain, to, takers, after = row
-        self._db.put("tasks", *plain, *map(json.dumps, (to, takers, after)))
+        *plain, to, takers, after, questions = row
+        self._db.put("tasks", *plain, *map(json.dumps, (to, takers, after, questions)))
 
     def remove(self, path: str) -> None:
         self._db.query("DELETE FROM tasks WHERE path = ?", path)

@@ -1,4 +1,4 @@
-"""Reasons to wake an agent, the runs that answered them, and paused threads."""
+"""Reasons to wake an agent, the runs that answered them, and paused threads and agents."""
 
 from typing import NamedTuple
 
@@ -31,8 +31,12 @@ class Waking(Table):
         rows = self._db.query("SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)
         return [WakeReason(*row) for row in rows]
 
+    def reason(self, agent: str, path: str) -> WakeReason | None:
+        rows = self._db.query("SELECT * FROM calls WHERE agent = ? AND path = ?", agent, path)
+        return WakeReason(*rows[0]) if rows else None
+
     def has_reason(self, agent: str, path: str) -> bool:
-        return bool(self._db.query("SELECT 1 FROM calls WHERE agent = ? AND path = ?", agent, path))
+        return self.reason(agent, path) is not None
 
     def reset_tries(self, path: str | None) -> list[str]:
         """Of that note, or of all. Returns the notes that had spent any."""
@@ -51,6 +55,9 @@ class Waking(Table):
     def remove_reason(self, reason: WakeReason) -> None:
         sql = "DELETE FROM calls WHERE agent = ? AND path = ? AND seq = ?"
         self._db.query(sql, reason.agent, reason.path, reason.seq)
+
+    def remove_reasons_of(self, thread: str) -> None:
+        self._db.query("DELETE FROM calls WHERE thread = ?", thread)
 
     def put_run(self, run: RunRow) -> None:
         self._db.put("runs", *run)
@@ -83,6 +90,15 @@ class Waking(Table):
     def resume(self, thread: str) -> None:
         self._db.query("DELETE FROM pauses WHERE thread = ?", thread)
         self._db.query("UPDATE utterances SET text = '' WHERE thread = ?", thread)
+
+    def paused_agents(self) -> list[str]:
+        return self._db.column("SELECT agent FROM agent_pauses WHERE paused")
+
+    def set_paused(self, agent: str, paused: bool, at: float) -> None:
+        """The latest word holds, in whatever order the ledgers are read."""
+        sql = """INSERT INTO agent_pauses VALUES (?, ?, ?) ON CONFLICT (agent)
+                 DO UPDATE SET paused = excluded.paused, at = excluded.at WHERE excluded.at >= at"""
+        self._db.query(sql, agent, paused, at)
 
     def prune(self, now: float) -> None:
         self._db.query("DELETE FROM runs WHERE ended < ?", now - _REMEMBERED)

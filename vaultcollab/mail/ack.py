@@ -1,5 +1,6 @@
 """Writing receipts."""
 
+import logging
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
@@ -15,6 +16,8 @@ from vaultcollab.vault.files import read_content, stamp_of
 from vaultcollab.vault.layout import Role
 from vaultcollab.writer.core import write, write_in_ledger
 from vaultcollab.writer.edits import Footer
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,20 @@ def ack_all(ctx: Context, agent: str) -> Acked:
         raise UsageError("version_needed", folder=ctx.state_root)
     rows = (ctx.journal.index.get(unread.path) for unread in ctx.journal.reading.unread(agent))
     return _ack(ctx, [row for row in rows if row], agent, None, all_or_none=False)
+
+
+def ack_shown(ctx: Context, row: NoteRow, agent: str) -> None:
+    """For a version that a command has just shown, or that the agent has acted on. It never waits."""
+    if not (ctx.writable and ctx.journal.reading.is_unread(row.path, agent)):
+        return
+    receipt = LedgerReceipt(row.path, agent, row.version)
+    for_ledger = [receipt] if row.role is Role.CARD else []  # no task command changes a card
+    try:
+        if for_ledger or _ack_one(ctx, receipt, for_ledger, among_many=True):
+            write_in_ledger(ctx, for_ledger)
+            ctx.journal.reading.set_last_read(row.path, agent, None)
+    except (OSError, RefusedError) as error:  # the command's own work must not fail for it
+        logger.warning("%s stays unread for %s: %s", row.path, agent, error)
 
 
 def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, all_or_none: bool) -> Acked:

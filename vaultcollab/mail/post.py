@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
@@ -40,6 +40,18 @@ _STILLNESS_WAITS = 10
 class Posted:
     path: str
     trace: str
+    number: int | None = None  # of the question, if it is to the person
+
+
+@dataclass(frozen=True)
+class Message:
+    sender: str
+    to: list[str]
+    title: str
+    text: str
+    trace: str
+    parent: NoteRow | None = None
+    more_fields: Mapping[str, object] = field(default_factory=dict)
 
 
 def post(
@@ -65,17 +77,28 @@ def post(
         _append(ctx, path, text, agent, names if target is Target.BOARD else [], title, trace)
         return Posted(path, trace)
 
-    title = title or _title_from(ctx, text)
-    fields = {"title": title, "from": agent, **compose.to_field(names), "created": local_time(ctx.clock())}
-    if parent:
-        fields["reply_to"] = f"[[{parent.path.removesuffix('.md')}]]"
     owner = names[0] if target is Target.REVIEWS and names and names != [USER] else agent
     folder = ctx.layout.path(target, owner)
     if folder not in ctx.layout.folders:
         raise UsageError("usage.no_folder", target=target)
-    path = f"{folder}/{_file_name(ctx, agent, title)}"
-    write(ctx, NewNote(path, with_header({**fields, "trace": trace}, markup.inert(text)), agent))
-    return Posted(path, trace)
+    note = Message(agent, names, title or title_from(ctx, text), text, trace, parent)
+    return Posted(write_message(ctx, note, folder), trace)
+
+
+def write_message(ctx: Context, message: Message, folder: str = "") -> str:
+    """As a new note, by default in the exchange log. Returns its path."""
+    fields = {
+        "title": message.title,
+        "from": message.sender,
+        **compose.to_field(message.to),
+        "created": local_time(ctx.clock()),
+    }
+    if message.parent:
+        fields["reply_to"] = f"[[{message.parent.path.removesuffix('.md')}]]"
+    text = with_header({**fields, **message.more_fields, "trace": message.trace}, markup.inert(message.text))
+    path = f"{folder or ctx.layout.path(Target.EXCHANGE)}/{_file_name(ctx, message.sender, message.title)}"
+    write(ctx, NewNote(path, text, message.sender))
+    return path
 
 
 def _last_writer(ctx: Context, row: NoteRow) -> str:
@@ -83,7 +106,7 @@ def _last_writer(ctx: Context, row: NoteRow) -> str:
     return next(filter(None, writers), row.facts.sender)
 
 
-def _title_from(ctx: Context, text: str) -> str:
+def title_from(ctx: Context, text: str) -> str:
     """The first line. It becomes a file name too, which is listed where excerpts are not."""
     mask = ctx.credentials.reload().mask
     first_line = markup.plain_text(mask(text.strip()[:2000])).partition("\n")[0]

@@ -30,6 +30,11 @@ def added_by_hand(old_text: str, new_text: str) -> str:
     )
 
 
+def removed_lines(old_text: str, new_text: str) -> str:
+    kept = set(new_text.split("\n"))
+    return "\n".join(line for line in old_text.split("\n") if line not in kept)
+
+
 def describe_change(old_text: str, new_text: str) -> str | None:
     """The appended text, or else a diff. None if the whole note is the better answer."""
     old, new = old_text.split("\n"), new_text.split("\n")

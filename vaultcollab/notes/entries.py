@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vaultcollab.notes.entry import MARKER, Entry, EntryData, parse_payload
 from vaultcollab.notes.fences import Code, find_code
 from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.markers import find_markers
+from vaultcollab.notes.markers import Marker, find_markers
 from vaultcollab.notes.names import USER
 
 _BOX = re.compile(r"(accept|reject) (\w+)")
@@ -17,8 +17,17 @@ _TICKED = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[[xX✓✔√]\]")
 _QUOTING = re.compile(r"^\s++> ?")
 
 
-def checkbox(label: str, choice: str, verdict: Entry) -> str:
-    return f"  - [ ] {label} {MARKER}{choice} {verdict.id} -->"
+def checkbox(label: str, choice: str, entry: Entry) -> str:
+    return f"  - [ ] {label} {MARKER}{choice} {entry.id} -->"
+
+
+class Box(NamedTuple):
+    """Under a submission or a verdict."""
+
+    choice: str  # `accept` or `reject`
+    entry: str  # its id
+    is_ticked: bool
+    span: range
 
 
 class Found(NamedTuple):
@@ -28,7 +37,7 @@ class Found(NamedTuple):
 
 
 class Entries:
-    """Each has a *digest*, which changes with its marker. A ticked box counts as the person's entry."""
+    """Each has a *digest*, which changes with its marker. A box ticked under a verdict is an entry too."""
 
     def __init__(self, lines: Sequence[str], code: Code | None = None) -> None:
         self._lines = lines
@@ -44,12 +53,27 @@ class Entries:
     @cached_property
     def _ticks(self) -> dict[str, Entry]:
         choices: dict[str, set[str]] = {}
-        for marker, box in self._boxes:
-            if _TICKED.match(self._lines[marker.first]):
-                choices.setdefault(box[2], set()).add(box[1])
+        for box in self.boxes():
+            if box.is_ticked:
+                choices.setdefault(box.entry, set()).add(box.choice)
         written = filter(None, (parse_payload(marker.payload) for marker in self._markers)) if choices else ()
-        ticks = (_tick(verdict, choices[verdict.id]) for verdict in written if verdict.id in choices)
+        verdicts = (entry for entry in written if entry.id in choices and entry.kind is EntryKind.VERDICT)
+        ticks = (_tick(verdict, choices[verdict.id]) for verdict in verdicts)
         return {tick.id: tick for tick in ticks}
+
+    def boxes(self) -> list[Box]:
+        return [
+            Box(box[1], box[2], bool(_TICKED.match(self._lines[marker.first])), _span_of(marker))
+            for marker, box in self._boxes
+        ]
+
+    def find(self, entry_id: str) -> Found | None:
+        mentioning = (place for place, marker in enumerate(self._markers) if entry_id in marker.payload)
+        return next((f for f in map(self._read, mentioning) if f and f.entry.id == entry_id), None)
+
+    def lines_with_markers(self) -> set[int]:
+        """With all of a wrapped entry's sentence, and without the boxes."""
+        return {number for marker in self._markers for number in _span_of(marker)}
 
     @property
     def digests(self) -> set[str]:
@@ -86,6 +110,10 @@ class Entries:
         own = len(below) if lines[marker.first].lstrip().startswith("#") else _indented(below)
         span = range(marker.first, marker.last + 1 + own)
         return Found(entry._replace(text=text), "\n".join(lines[span.start : span.stop]).strip(), span)
+
+
+def _span_of(marker: Marker) -> range:
+    return range(marker.first, marker.last + 1)
 
 
 def _indented(lines: Sequence[str]) -> int:

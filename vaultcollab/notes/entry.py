@@ -38,6 +38,13 @@ class EntryData(NamedTuple):
     undoes: str = ""  # the id of the entry that it takes back
     task: str = ""  # with `path` and `status`, what the ledger says of a card that went
     status: str = ""
+    run: str = ""  # the watcher's run for which a claim was made
+    decision: str = ""  # its id; these six are its row in the ledger
+    number: str = ""
+    cause: str = ""
+    sketch: str = ""
+    answer: str = ""
+    since: str = ""
     clock: str = ""  # what its writer's clock said, if `at` had to be later to keep the order
     trace: str = ""
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 
 class Told(Enum):
-    """Whether the person and the note's readers hear of an entry, and how loudly the person does."""
+    """How the person hears of an entry. Only a decision that it opens makes the phone ring."""
 
-    NOBODY = auto()
-    ROUTINELY = auto()
-    URGENTLY = auto()
-    URGENTLY_IF_FINAL = auto()  # that is, if it opens no retry
+    NEVER = auto()  # nor do the note's readers
+    BY_ITS_DECISION = auto()
+    GATHERED = auto()
+    QUIETLY = auto()
 
 
 class Wakes(Flag):
@@ -21,7 +21,7 @@ class Wakes(Flag):
 
 
 class Meaning(NamedTuple):
-    told: Told = Told.ROUTINELY
+    told: Told = Told.QUIETLY
     wakes: Wakes = Wakes.NOBODY
     by_clock: bool = False  # it records the passing of time, and holds nobody's words
     bulky: bool = False  # text alone, refused early so that a full log has room for its status
@@ -49,12 +49,16 @@ class EntryKind(StrEnum):
     DECLINED = "declined"
     REOPENED = "reopened"
     SKEWED = "skewed"
+    ASKED = "asked"
+    ANSWERED = "answered"
     POST = "post"
     READ = "read"
     TYPED = "typed"
     RENAMED = "renamed"
     DEPARTED = "departed"
     SECRET = "secret"
+    DECISION = "decision"
+    PAUSE = "pause"
     UNKNOWN = "unknown"  # a later release's, or made up by hand
 
     @classmethod
@@ -72,25 +76,27 @@ class EntryKind(StrEnum):
 
 _ELSEWHERE = Meaning()  # a post, the ledger's kinds, and those that we do not know
 _IN_A_LOG = {
-    EntryKind.CLAIMED: Meaning(),
-    EntryKind.RENEWED: Meaning(Told.NOBODY, by_clock=True),
-    EntryKind.RELEASED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS),
-    EntryKind.EXPIRED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS, by_clock=True),
-    EntryKind.LOGGED: Meaning(bulky=True),
-    EntryKind.OUTPUT: Meaning(),
+    EntryKind.CLAIMED: Meaning(Told.GATHERED),
+    EntryKind.RENEWED: Meaning(Told.NEVER, by_clock=True),
+    EntryKind.RELEASED: Meaning(Told.GATHERED, Wakes.CONCERNED | Wakes.TAKERS),
+    EntryKind.EXPIRED: Meaning(Told.GATHERED, Wakes.CONCERNED | Wakes.TAKERS, by_clock=True),
+    EntryKind.LOGGED: Meaning(Told.GATHERED, bulky=True),
+    EntryKind.OUTPUT: Meaning(Told.GATHERED),
     EntryKind.LATE: Meaning(bulky=True),
-    EntryKind.PLANNED: Meaning(wakes=Wakes.NEXT),
-    EntryKind.REPLAN: Meaning(),
-    EntryKind.STEP_DONE: Meaning(wakes=Wakes.CONCERNED | Wakes.NEXT),
+    EntryKind.PLANNED: Meaning(Told.GATHERED, Wakes.NEXT),
+    EntryKind.REPLAN: Meaning(Told.GATHERED),
+    EntryKind.STEP_DONE: Meaning(Told.GATHERED, Wakes.CONCERNED | Wakes.NEXT),
+    EntryKind.ASKED: Meaning(Told.BY_ITS_DECISION),
+    EntryKind.ANSWERED: Meaning(Told.BY_ITS_DECISION),
     EntryKind.SUBMITTED: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.ACCEPTED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.REJECTED: Meaning(Told.URGENTLY_IF_FINAL, Wakes.CONCERNED),
+    EntryKind.REJECTED: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.CANCELLED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.VERDICT: Meaning(Told.URGENTLY, Wakes.CONCERNED),
-    EntryKind.MISMATCH: Meaning(),
-    EntryKind.STALE: Meaning(Told.URGENTLY, Wakes.CONCERNED),
+    EntryKind.VERDICT: Meaning(wakes=Wakes.CONCERNED),
+    EntryKind.MISMATCH: Meaning(Told.GATHERED),
+    EntryKind.STALE: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.SIGNED: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.DECLINED: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.REOPENED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS),
-    EntryKind.SKEWED: Meaning(Told.NOBODY, by_clock=True),  # an alert tells of the clock
+    EntryKind.SKEWED: Meaning(Told.NEVER, by_clock=True),  # an alert tells of the clock
 }

@@ -36,6 +36,11 @@ def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"[@＠](?i:(?<![a-z0-9_.].)({'|'.join(spellings)}))")
 
 
+def is_unnamed(name: str) -> bool:
+    """As Obsidian calls a note that it has just made."""
+    return re.fullmatch(r"(Untitled|未命名)( \d+)?", name) is not None
+
+
 def nfc(path: str) -> str:
     return unicodedata.normalize("NFC", path)
 

@@ -9,6 +9,9 @@ from vaultcollab.connectors.base import DAY, Limits, Rate
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange
 from vaultcollab.journal.outbox import Attempt
+from vaultcollab.push.speed import Speed, speed_of
+
+_LEAST_RESERVE = 3  # messages of a quota, for the questions of a morning
 
 
 class Hold(Enum):
@@ -16,6 +19,7 @@ class Hold(Enum):
 
     NONE = auto()
     COOLDOWN = auto()
+    GATHERING = auto()
     QUIET_HOURS = auto()
     RATE = auto()
     QUOTA = auto()
@@ -46,8 +50,11 @@ def next_send(
         cooled.get(event.path, now) if event.change is ChangeKind.EDITED else now for event in pending
     ]
     ready = [event for event, at in zip(pending, ready_at, strict=True) if at <= now]
-    if not ready:
-        return NextSend(min(ready_at), Hold.COOLDOWN)
+    due_at = [
+        max(at, _gathered_until(event, channel, now)) for event, at in zip(pending, ready_at, strict=True)
+    ]
+    if min(due_at) > now:
+        return NextSend(min(due_at), Hold.GATHERING if ready else Hold.COOLDOWN)
     urgent = any(event.urgent for event in ready)
     holds = (
         NextSend(now + _quiet_for(channel.quiet_hours, seconds_into_day), Hold.QUIET_HOURS),
@@ -55,10 +62,13 @@ def next_send(
         NextSend(_quota_allows(limits.per_day, attempts, now, urgent), Hold.QUOTA),
     )
     longest = max(holds, key=lambda hold: hold.at)
-    if longest.at <= now:
-        return NextSend(now, Hold.NONE, ready)
-    # An urgent edit that is cooling down may be allowed sooner.
-    return longest._replace(at=min([longest.at, *(at for at in ready_at if at > now)]))
+    return longest if longest.at > now else NextSend(now, Hold.NONE, ready)
+
+
+def _gathered_until(event: EventRow, channel: Channel, now: float) -> float:
+    since = event.settled_at or event.at
+    was_clock_set_back = since > now + channel.gather
+    return since + channel.gather if speed_of(event) is Speed.GATHERED and not was_clock_set_back else now
 
 
 def _quiet_for(hours: tuple[int, int] | None, seconds_into_day: float) -> float:
@@ -77,17 +87,16 @@ def _rate_allows(rates: Sequence[Rate], attempts: Sequence[Attempt]) -> float:
 def _quota_allows(quota: int, attempts: Sequence[Attempt], now: float, urgent: bool) -> float:
     """Over any 24 hours, whenever the service's day begins.
 
-    Half of the quota goes at once. The rest is spread over the time until the oldest message
-    leaves the window, and a fifth is kept for urgent things.
+    Urgent messages go at once while there is any quota, and a fifth of it is kept for them. Of routine
+    ones, half of the quota goes at once. The rest is spread over the time until the oldest message
+    leaves the window.
     """
     used = [attempt for attempt in attempts if attempt.counts and attempt.at > now - DAY]
-    reserve = max(quota // 5, 1) if quota > 1 else 0
-    share = quota if urgent else quota - reserve
-    if not quota or len(used) < max(quota // 2, 1):
+    if not quota:
         return now
+    share = quota if urgent else quota - max(quota // 5, min(_LEAST_RESERVE, quota - 1))
     if len(used) >= share:
         return used[-share].at + DAY
-    alike = [attempt for attempt in used if attempt.urgent] if urgent else used
-    if urgent and len(alike) < reserve:
+    if urgent or len(used) < max(quota // 2, 1):
         return now
-    return alike[-1].at + (used[0].at + DAY - alike[-1].at) / (share - len(used) + 1)
+    return used[-1].at + (used[0].at + DAY - used[-1].at) / (share - len(used) + 1)

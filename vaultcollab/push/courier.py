@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import DAY, Connector, Limits, Message, Outcome, Result
@@ -12,12 +12,13 @@ from vaultcollab.connectors.services import connect, resolve, with_overrides
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import UNTELLABLE, Push
+from vaultcollab.journal.happenings import UNTELLABLE, Alert, Asked, FileChange, Push
 from vaultcollab.journal.outbox import Attempt, Detail, Health
 from vaultcollab.push.budget import Hold, NextSend, next_send
-from vaultcollab.push.headline import headline
+from vaultcollab.push.headline import headline, subject_of
 from vaultcollab.push.health import after_failure, health_with
 from vaultcollab.push.message import compose
+from vaultcollab.vault.layout import name_of, original_of
 
 logger = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ def _next_send(ctx: Context, channel: Channel, limits: Limits) -> NextSend:
     outbox.rewind(channel.name, now)
     local = time.localtime(now)
     return next_send(
-        outbox.pending(channel.name),
+        as_they_stand(ctx, outbox.pending(channel.name)),
         channel,
         limits,
         outbox.attempts(channel.name, now - 2 * DAY),
@@ -87,11 +88,46 @@ def _next_send(ctx: Context, channel: Channel, limits: Limits) -> NextSend:
     )
 
 
+def as_they_stand(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
+    """A decision that closed while its push waited does not ring, and asks for nothing."""
+
+    def now(event: EventRow) -> EventRow:
+        if isinstance(what := event.what, Asked):
+            decision = ctx.journal.decisions.get(what.decision)
+            if decision is None or decision.ending:
+                return event._replace(what=what._replace(is_over=True), urgent=False, excerpt="")
+        return event
+
+    return list(map(now, events))
+
+
 def tellable(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
     """Masked again, since a value may have been put into the credentials note while they waited."""
     mask = ctx.credentials.reload().mask
-    masked = (e._replace(title=mask(e.title), excerpt=mask(e.excerpt), path=mask(e.path)) for e in events)
+    masked = (_masked(_with_title(ctx, event), mask) for event in events)
     return [_or_its_stand_in(event, ctx.config.language) for event in masked]
+
+
+def _with_title(ctx: Context, event: EventRow) -> EventRow:
+    """An alert has only the path of its note."""
+    if not (isinstance(event.what, Alert) and event.path):
+        return event
+    original = event._replace(path=original_of(event.path))
+    note = ctx.journal.index.get(subject_of(original))
+    return event._replace(title=note.title if note else name_of(original.path))
+
+
+def _masked(event: EventRow, mask: Callable[[str], str]) -> EventRow:
+    what = event.what
+    if isinstance(what, Asked):
+        what = what._replace(options=list(map(mask, what.options)))
+    elif isinstance(what, FileChange):
+        what = what._replace(origin=mask(what.origin))
+    elif isinstance(what, Alert):
+        what = what._replace(values={name: mask(str(value)) for name, value in what.values.items()})
+    return event._replace(
+        what=what, title=mask(event.title), excerpt=mask(event.excerpt), path=mask(event.path)
+    )
 
 
 def _or_its_stand_in(event: EventRow, language: str) -> EventRow:

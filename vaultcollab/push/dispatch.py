@@ -8,6 +8,7 @@ from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Alert, Backlog
 from vaultcollab.notes.traces import new_trace
 from vaultcollab.push.renaming import follow_channels
+from vaultcollab.push.speed import without_repeats
 
 _QUIET_FOR = 0.7  # changes that settle this close together make one message
 _LONGEST_GATHERING = 10
@@ -27,10 +28,10 @@ def wants(channel: Channel, event: EventRow) -> bool:
 
 def queue(ctx: Context, events: Sequence[EventRow]) -> None:
     """Call in the transaction that took the events."""
-    outbox = ctx.journal.outbox
+    outbox, news = ctx.journal.outbox, without_repeats(events)
     follow_channels(ctx)
     for channel in ctx.config.channels.values():
-        for event in events:
+        for event in news:
             if wants(channel, event):
                 outbox.add(channel.name, event.seq)
         if outbox.pending_count(channel.name) > MOST_PENDING:

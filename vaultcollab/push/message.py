@@ -7,52 +7,44 @@ from urllib.parse import quote
 from vaultcollab.config.model import TARGETS, Config
 from vaultcollab.connectors.base import Limits, Message
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Alert, ChangeKind
+from vaultcollab.journal.happenings import Asked, ChangeKind
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.text import one_line, printable
-from vaultcollab.push.headline import headline, subject_of
-from vaultcollab.vault.layout import Role
+from vaultcollab.push.headline import gist, headline, how_to_answer, numbered, subject_of
+from vaultcollab.push.items import Item, items_of, lead_of
+from vaultcollab.push.speed import Speed
 from vaultcollab.words import say
 
 _MOST_NAMED = 40
-_DIGEST_EXCERPT = 120
+_MOST_NUMBERS = 5
+_LISTED_EXCERPT = 120
 
 
 def compose(events: Sequence[EventRow], config: Config, limits: Limits, detail: Detail) -> Message:
     """Every event is named or counted. Defusing comes first, as it makes text longer."""
-    items = _merge_edits(events)
-    if detail > Detail.EXCERPTS:
-        items = [item._replace(excerpt="") for item in items]
-    if len(items) == 1 and detail < Detail.COUNTS:
-        title, body = _single(items[0], config.language, limits)
+    items = items_of(events if detail is Detail.EXCERPTS else list(map(_without_note_text, events)))
+    lead = lead_of(items) if detail < Detail.COUNTS else None
+    if lead:
+        title, body = _led_by(lead, [item for item in items if item is not lead], config.language, limits)
     else:
-        title, body = _digest(items, config.language, limits, _MOST_NAMED if detail < Detail.COUNTS else 0)
-    subjects = {subject_of(item) for item in items}
-    path = items[-1].path if len(subjects) == 1 and items[-1].change is not ChangeKind.DELETED else ""
-    return Message(title, body, _link(config, path))
+        title = _title(_digest_title(items, config.language), limits)
+        room, most_named = limits.size - limits.cost(f"{title}\n"), _MOST_NAMED * (detail < Detail.COUNTS)
+        body = _listing(items, config.language, limits, room, most_named)
+    is_loud = any(item.speed is Speed.LOUD for item in items)
+    return Message(title, body, _link(config, [lead] if lead else items), is_loud)
 
 
-def _merge_edits(events: Sequence[EventRow]) -> list[EventRow]:
-    items: list[EventRow] = []
-    position: dict[str, int] = {}
-    for event in events:
-        if event.change is ChangeKind.EDITED and event.path in position:
-            first = items[position[event.path]]
-            lines = dict.fromkeys(filter(None, f"{first.excerpt}\n{event.excerpt}".split("\n")))
-            items[position[event.path]] = first._replace(
-                title=event.title, excerpt="\n".join(lines), urgent=first.urgent or event.urgent
-            )
-            continue
-        position.pop(event.path, None)
-        if event.change in (ChangeKind.NEW, ChangeKind.EDITED):
-            position[event.path] = len(items)
-        items.append(event)
-    return items
+def _without_note_text(event: EventRow) -> EventRow:
+    what = event.what._replace(options=()) if isinstance(event.what, Asked) else event.what
+    return event._replace(what=what, excerpt="")
 
 
-def _link(config: Config, path: str) -> str:
-    vault = f"obsidian://open?vault={quote(printable(config.vault.name), safe='')}"
-    return f"{vault}&file={quote(f'{config.space}/{path}', safe='')}" if path else vault
+def _link(config: Config, items: Sequence[Item]) -> str:
+    vault, last = f"obsidian://open?vault={quote(printable(config.vault.name), safe='')}", items[-1].event
+    is_one_note = len({subject_of(item.event) for item in items}) == 1
+    if not (is_one_note and last.path) or last.change is ChangeKind.DELETED:
+        return vault
+    return f"{vault}&file={quote(f'{config.space}/{last.path}', safe='')}"
 
 
 def _cut(text: str, room: int, limits: Limits) -> str:
@@ -69,59 +61,90 @@ def _title(text: str, limits: Limits) -> str:
     return _cut(one_line(text, limits.title_length), limits.size // 3, limits)
 
 
-def _single(event: EventRow, language: str, limits: Limits) -> tuple[str, str]:
-    whole, advice = (limits.defuse(text) for text in headline(event, language))
+def _open_decision(item: Item) -> Asked | None:
+    what = item.event.what
+    return what if isinstance(what, Asked) and not what.is_over else None
+
+
+def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> tuple[str, str]:
+    sentence, advice = headline(lead.event, language)
+    whole = limits.defuse(sentence + _earlier(lead, language))
     title = _title(whole, limits)
-    room = limits.size - limits.cost(f"{title}\n\n")
-    place = _cut(limits.defuse(one_line(subject_of(event), 300)), room // 2, limits)
-    parts = (whole if whole != title else "", advice, limits.defuse(event.excerpt))
-    text = _cut("\n".join(filter(None, parts)), room - limits.cost(place), limits)
-    return title, "\n".join(filter(None, (text, place))) or title
+    asked = _open_decision(lead)
+    how = (numbered(asked.options), how_to_answer(asked, language)) if asked else ()
+    parts = (whole if whole != title else "", *map(limits.defuse, (advice, *how, gist(lead.event))))
+    text, room = "\n".join(filter(None, parts)), limits.size - limits.cost(f"{title}\n\n\n")
+    if not rest:
+        place = say(language, f"push.group.{lead.event.target or 'other'}")  # as a body cannot be empty
+        return title, _cut(text or place, room, limits)
+    counted = _listing(rest, language, limits, room // 2, most_named=0)
+    text = _cut(text, room - limits.cost(counted), limits)
+    listed = _listing(rest, language, limits, room - limits.cost(text), _MOST_NAMED)
+    return title, "\n\n".join(filter(None, (text, listed)))
 
 
-def _digest(items: list[EventRow], language: str, limits: Limits, most_named: int) -> tuple[str, str]:
-    groups: dict[str, list[EventRow]] = {name: [] for name in ("urgent", "other", *TARGETS)}
+def _digest_title(items: Sequence[Item], language: str) -> str:
+    count, urgent = _count(items), sum(item.speed is Speed.LOUD for item in items)
+    numbers = [f"#{asked.number}" for asked in map(_open_decision, items) if asked][:_MOST_NUMBERS]
+    key = "push.digest.urgent" if urgent else "push.digest" if count > 1 else "push.digest.one"
+    return " ".join([*numbers, say(language, key, count=count, urgent=urgent)])
+
+
+def _count(items: Sequence[Item]) -> int:
+    return sum(item.changes for item in items)
+
+
+def _listing(items: Sequence[Item], language: str, limits: Limits, room: int, most_named: int) -> str:
+    """Counts first, then as many names as fit, and then what more there is to say of each."""
+    groups: dict[str, list[Item]] = {name: [] for name in ("urgent", "other", *TARGETS)}
     for item in items:
-        groups["urgent" if item.urgent else item.target or "other"].append(item)
-    key = "push.digest.urgent" if groups["urgent"] else "push.digest" if len(items) > 1 else "push.digest.one"
-    title = _title(say(language, key, count=len(items), urgent=len(groups["urgent"])), limits)
+        groups["urgent" if item.speed is Speed.LOUD else item.event.target or "other"].append(item)
     groups = {name: group for name, group in groups.items() if group}
     lines: dict[str, list[str]] = {name: [] for name in groups}
 
-    def body() -> str:
+    def text() -> str:
         rows = []
         for name, group in groups.items():
-            rows += [f"{say(language, f'push.group.{name}')} ({len(group)})", *lines[name]]
+            rows += [f"{say(language, f'push.group.{name}')} ({_count(group)})", *lines[name]]
             if 0 < len(lines[name]) < len(group):
-                rows.append(say(language, "push.more", count=len(group) - len(lines[name])))
+                rows.append(say(language, "push.more", count=_count(group[len(lines[name]) :])))
         return "\n".join(rows)
 
-    def fits() -> bool:
-        return limits.cost(f"{title}\n{body()}") <= limits.size
-
-    # The urgent first, and then the targets in turn, so that a flood in one hides no other.
-    others = (((name, item) for item in group) for name, group in groups.items() if name != "urgent")
-    turns = [("urgent", item) for item in groups.get("urgent", ())]
-    turns += [turn for row in zip_longest(*map(list, others)) for turn in row if turn]
+    if limits.cost(text()) > room:
+        return _cut(say(language, "push.more", count=_count(items)), room, limits)
     shown = []
-    for name, item in turns[:most_named]:
-        lines[name].append(limits.defuse(_digest_line(item, language)))
-        if not fits():
+    for name, item in _in_turns(groups)[:most_named]:
+        lines[name].append(
+            limits.defuse(f"• {headline(item.event, language).sentence}{_earlier(item, language)}")
+        )
+        if limits.cost(text()) > room:
             lines[name].pop()
             break
         shown.append((name, len(lines[name]) - 1, item))
     for name, position, item in shown:
         line = lines[name][position]
-        if more := one_line(
-            " · ".join(filter(None, (headline(item, language)[1], item.excerpt))), _DIGEST_EXCERPT
-        ):
-            lines[name][position] = f"{line}\n  {limits.defuse(more)}"
-            if not fits():
-                lines[name][position] = line
-    return title, _cut(body(), limits.size - limits.cost(f"{title}\n"), limits)
+        lines[name][position] += limits.defuse(_more_of(item, language))
+        if limits.cost(text()) > room:
+            lines[name][position] = line
+    return text()
 
 
-def _digest_line(event: EventRow, language: str) -> str:
-    with_place = isinstance(event.what, Alert) or event.role in (Role.CARD, Role.LOG)
-    place = f" · {one_line(subject_of(event))}" if with_place and event.path else ""
-    return f"• {headline(event, language)[0]}{place}"
+def _in_turns(groups: dict[str, list[Item]]) -> list[tuple[str, Item]]:
+    """The urgent first, and then the targets in turn, so that a flood in one hides no other."""
+    others = ([(name, item) for item in group] for name, group in groups.items() if name != "urgent")
+    urgent = [("urgent", item) for item in groups.get("urgent", ())]
+    return urgent + [turn for row in zip_longest(*others) for turn in row if turn]
+
+
+def _earlier(item: Item, language: str) -> str:
+    return say(language, "push.earlier", count=item.changes - 1) if item.changes > 1 else ""
+
+
+def _more_of(item: Item, language: str) -> str:
+    """What follows its name. What is gathered keeps to one line."""
+    said = " · ".join(filter(None, (headline(item.event, language).advice, gist(item.event))))
+    if item.speed is Speed.GATHERED:
+        return f" · {one_line(said, _LISTED_EXCERPT // 2)}" if said else ""
+    asked = _open_decision(item)
+    how = (numbered(asked.options), how_to_answer(asked, language)) if asked else ()
+    return "".join(f"\n  {line}" for line in (*how, one_line(said, _LISTED_EXCERPT)) if line)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from vaultcollab.agents.child import allowed_environment, find_program
-from vaultcollab.agents.connect import wanted_files
+from vaultcollab.agents.connect import SKILL, wanted_files
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.connectors.base import Outcome
 from vaultcollab.context import Context
@@ -15,6 +15,7 @@ from vaultcollab.errors import VaultcollabError
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.push.courier import Courier
 from vaultcollab.reports import overview
+from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.reports.status import Status, as_problem, status
 from vaultcollab.vault.files import is_inside
 
@@ -43,6 +44,8 @@ def _targets(ctx: Context) -> Iterator[Problem]:
             yield describe_problem(ctx, "target_missing", path, vault=ctx.config.vault)
     if not is_inside(ctx.config.vault, ctx.root / ctx.layout.status_note) or overview.is_taken(ctx):
         yield describe_problem(ctx, "status_taken", ctx.layout.status_note)
+    elif embed := missing_embed(ctx.config):
+        yield describe_problem(ctx, "status_not_embedded", ctx.layout.status_note, embed=embed)
 
 
 def _channels(ctx: Context, standing: Status) -> Iterator[Problem]:
@@ -60,8 +63,9 @@ def _hooks(ctx: Context) -> Iterator[Problem]:
     known = ctx.journal.connections.all()
     for host, agent, project in known:
         try:
-            if wanted_files(ctx, HOSTS[host], agent, Path(project), remove=False):
-                yield describe_problem(ctx, "hooks_outdated", project, host=host, agent=agent)
+            if files := wanted_files(ctx, HOSTS[host], agent, Path(project), remove=False):
+                code = "skill_outdated" if all(file.match(SKILL) for file in files) else "hooks_outdated"
+                yield describe_problem(ctx, code, project, host=host, agent=agent)
         except (VaultcollabError, OSError) as error:
             yield as_problem(ctx, error, project)
     for agent in ctx.config.agents:

@@ -4,6 +4,7 @@ import json
 import logging
 
 from vaultcollab.context import Context
+from vaultcollab.decisions.upkeep import keep_current
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.reports import overview
@@ -33,6 +34,7 @@ def write_overview(ctx: Context) -> None:
 def write_after_command(ctx: Context, *, state: bool = False) -> None:
     """A command has done its work by now, and must not seem to have failed."""
     try:
+        keep_current(ctx)
         if state:
             StateFile().write(ctx)
         with ctx.writing():

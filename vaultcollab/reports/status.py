@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
+from vaultcollab.decisions.upkeep import keep_current
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
@@ -39,6 +40,7 @@ def status(ctx: Context) -> Status:
     try:
         refresh(ctx)
         put_in_order(ctx)
+        keep_current(ctx)
     except (VaultcollabError, OSError) as error:
         problems.append(as_problem(ctx, error))
     tasks = current_tasks(ctx)

@@ -1,35 +1,35 @@
 """Whose inbox a note belongs in. Pure."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
+from vaultcollab.config.model import Config, Target
 from vaultcollab.journal.index import Facts, NoteRow
 from vaultcollab.notes.names import USER
+from vaultcollab.vault.layout import Role
 
 
 class TaskParties(NamedTuple):
-    """Who has to do with the task that a log belongs to."""
+    """Who has to do with the task that a card or a log belongs to."""
 
     card: Facts
     participants: Collection[str]
 
 
-def audience(row: NoteRow, owner: str, task: TaskParties | None, agents: Sequence[str]) -> list[str]:
+def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config) -> list[str]:
     facts = row.facts
     if facts.duplicate or facts.blank:
         return []
     person = [USER] if USER in facts.to or USER in facts.mentions else []
     if row.target is Target.LETTERS:
         return [owner, *person]
-    if row.target is Target.RECORDS:
-        return [agent for agent in agents if agent != owner] + person
-    addressing = task.card if task else facts
-    if row.target not in (Target.QUEUE, Target.EXCHANGE) or addressing.for_everyone:
-        return [*agents, *person]
-    if list(facts.to) == [USER]:
-        return person
-    named = {*addressing.to, *addressing.mentions, addressing.sender, *facts.mentions}
+    named = {*facts.to, *facts.mentions, facts.sender}
     if task:
-        named.update(task.participants)
-    return [agent for agent in agents if agent in named] + person
+        named |= {*task.card.to, *task.card.mentions, task.card.sender, *task.participants}
+    if row.target is Target.RECORDS:
+        return [agent for agent in config.agents if agent != owner or (person and agent in named)] + person
+    if task and row.role is Role.LOG:
+        named.update(config.hearing_everything)
+    elif facts.for_everyone or not (task or row.target in (Target.QUEUE, Target.EXCHANGE)):
+        return [*config.agents, *person]
+    return [agent for agent in config.agents if agent in named] + person

@@ -7,23 +7,19 @@ from vaultcollab.config.model import Target
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, Happening, NewEntry
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.difference import added_by_hand
+from vaultcollab.notes.difference import added_by_hand, removed_lines
 from vaultcollab.notes.entry import MARKER, Entry
 from vaultcollab.notes.kinds import EntryKind, Told
-from vaultcollab.notes.markers import without_markers
-from vaultcollab.notes.markup import plain_text
-from vaultcollab.notes.names import USER, match_name, mention_pattern
+from vaultcollab.notes.names import match_name, mention_pattern
 from vaultcollab.notes.note import Note
 from vaultcollab.notes.secrets import mask_keys
-from vaultcollab.notes.text import HEADLINE_TITLE, one_line
+from vaultcollab.notes.text import one_line
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.scan.examine import Finding
+from vaultcollab.scan.excerpts import LENGTH, excerpt_of
 from vaultcollab.vault.credentials import Credentials
 from vaultcollab.vault.layout import Role
-
-_EXCERPT_SOURCE = 4000
-_EXCERPT_LENGTH = 500
-_PRINTABLE_ASCII = "".join(map(chr, range(0x21, 0x7F)))
+from vaultcollab.words import say
 
 
 class Subject(NamedTuple):
@@ -46,7 +42,7 @@ class Announced(NamedTuple):
 
 def classify(announced: Announced, row: NoteRow) -> ChangeKind | None:
     # A conflict copy is told as a problem, and a log comes and goes with its card.
-    if row.original != row.path or row.facts.blank:
+    if row.original != row.path or row.facts.blank or row.facts.unwritten:
         return None
     if row.gone_at:
         return ChangeKind.DELETED if announced.base else None
@@ -59,6 +55,7 @@ def classify(announced: Announced, row: NoteRow) -> ChangeKind | None:
 
 class Narrator(NamedTuple):
     agents: Sequence[str]
+    language: str
     credentials: Credentials
 
     def change(
@@ -83,14 +80,13 @@ class Narrator(NamedTuple):
         what = FileChange(kind, announced.origin, announced.base, row.version, row.role, named)
         event = subject.event(what, now)._replace(
             actor=(row.facts.sender if kind is ChangeKind.NEW else "") or owner,
-            urgent=USER in named,
-            excerpt=self._excerpt(added, row.title),
+            excerpt=self._excerpt(row, added, note, announced),
         )
         return event._replace(seq=pending.seq, at=pending.at) if pending else event
 
     def entries(self, subject: Subject, entries: Sequence[Entry], now: float) -> list[EventRow]:
         """Entries are written whole, so these are settled."""
-        told = (entry for entry in entries if entry.kind.meaning.told is not Told.NOBODY)
+        told = (entry for entry in entries if entry.kind.meaning.told is not Told.NEVER)
         return [self._entry(subject, entry, now) for entry in told]
 
     def _entry(self, subject: Subject, entry: Entry, now: float) -> EventRow:
@@ -105,15 +101,13 @@ class Narrator(NamedTuple):
             next=data.next,
             retry=data.retry,
             holder=data.holder or None,
+            number=data.number or None,
         )
-        told = entry.kind.meaning.told
-        loud = told is Told.URGENTLY or (told is Told.URGENTLY_IF_FINAL and not data.retry)
         event = subject.event(what, now)
         return event._replace(
             actor=one_line(entry.by, 64),
             trace=as_trace(data.trace) or event.trace,
-            urgent=loud or USER in what.named,
-            excerpt=self._excerpt(entry.text),
+            excerpt=excerpt_of(entry.text, self.credentials),
             settled_at=now,
         )
 
@@ -125,21 +119,17 @@ class Narrator(NamedTuple):
             dict.fromkeys([*row.facts.to, *(name for name in row.facts.mentions if name in mentioned)])
         )
 
-    def _excerpt(self, markdown: str, title: str = "") -> str:
-        """Masked before it is cut or its markup is read, as either can make a secret unrecognisable."""
-        mask = self.credentials.mask_excerpt
-        source = mask(_opening_words(without_markers(mask_keys(markdown))))[:_EXCERPT_SOURCE]
-        lines = [
-            one_line(line, _EXCERPT_LENGTH) for line in mask(plain_text(source)).split("\n") if line.strip()
-        ]
-        text = "\n".join(lines[1:] if lines[:1] == [title] and len(title) <= HEADLINE_TITLE else lines)
-        return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 1] + "…"
-
-
-def _opening_words(text: str) -> str:
-    """More than an excerpt needs, and no half of a word, which could be half of a secret."""
-    opening = text[: 2 * _EXCERPT_SOURCE]
-    return opening if opening == text else opening.rstrip(_PRINTABLE_ASCII) or opening[:_EXCERPT_SOURCE]
+    def _excerpt(self, row: NoteRow, added: str, note: Note | None, announced: Announced) -> str:
+        """Of a rule, what was taken away matters as much as what was added."""
+        gone = ""
+        if row.target is Target.RULES and announced.text and (note or row.gone_at):
+            gone = removed_lines(mask_keys(announced.text), mask_keys(note.content) if note else "")
+        if not (removed := excerpt_of(gone, self.credentials, row.title, LENGTH // 2)):
+            return excerpt_of(added, self.credentials, row.title)
+        parts = {"removed": removed, "added": excerpt_of(added, self.credentials, row.title, LENGTH // 2)}
+        return "\n".join(
+            say(self.language, f"push.{name}", text=text) for name, text in parts.items() if text
+        )
 
 
 def _added_text(row: NoteRow, note: Note, announced: Announced) -> str:

@@ -29,7 +29,7 @@ class Known(NamedTuple):
     card: NoteRow | None  # if it is a log
 
 
-class Decision(NamedTuple):
+class Conclusion(NamedTuple):
     row: NoteRow
     receipts: Mirror
     entry_events: Sequence[EventRow] = ()
@@ -60,7 +60,7 @@ def seen_at(read: FileRead, before: NoteRow | None, now: float) -> float:
     return before.seen_at if before and (before.stamp, before.sha256) == (read.stamp, read.sha256) else now
 
 
-def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, now: float) -> Decision:
+def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, now: float) -> Conclusion:
     before = known.before
     old = before.facts if before else Facts()
     same_version = before is not None and before.version == finding.version
@@ -80,17 +80,19 @@ def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, n
         trace=finding.trace or known.thread,
         takes_footer=finding.takes_footer,
         facts=finding.facts._replace(
-            inherited=_inherited(read.path, finding, known), duplicate=old.duplicate and same_version
+            inherited=_inherited(read.path, finding, known),
+            duplicate=old.duplicate and same_version,
+            unwritten=finding.facts.unwritten and (before is None or old.unwritten or bool(before.gone_at)),
         ),
     )
     receipts = mirror_receipts(row, before, known.typed, known.readers, now)
     row = row._replace(facts=row.facts._replace(handled=receipts.handled))
     if known.announced is None:
-        return Decision(row, receipts)
+        return Conclusion(row, receipts)
     subject = Subject(row, known.card)
     entry_events = narrator.entries(subject, known.unheard, now)
     change = narrator.change(subject, known.announced, finding, now, by_entries=bool(entry_events))
-    return Decision(row, receipts, entry_events, change)
+    return Conclusion(row, receipts, entry_events, change)
 
 
 def _inherited(path: str, finding: Finding, known: Known) -> Sequence[SeenReceipt]:

@@ -12,8 +12,9 @@ from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.fingerprint import LENGTH
 from vaultcollab.notes.footer import takes_footer
 from vaultcollab.notes.header import Header
-from vaultcollab.notes.names import match_name, means_everyone, mention_pattern
+from vaultcollab.notes.names import USER, is_unnamed, match_name, means_everyone, mention_pattern
 from vaultcollab.notes.note import Note, parse_note
+from vaultcollab.notes.replies import reply_to_of
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.vault.files import Content
 from vaultcollab.vault.layout import Place, Role, is_task_id, name_of, original_of, role_of
@@ -32,6 +33,11 @@ class Finding(NamedTuple):
     takes_footer: bool = False
     trace: str = ""
     reply_to: str = ""
+
+    @property
+    def may_concern_a_decision(self) -> bool:
+        facts = self.facts
+        return USER in (*facts.to, *facts.mentions) or (bool(self.reply_to) and facts.sender in ("", USER))
 
     def concealed(self, path: str) -> "Finding":
         """Of the credentials note, only its receipts and that it changed may be kept."""
@@ -70,6 +76,7 @@ class Examiner:
             sender=self._agent_named(note.header.text("from")) or "",
             receipts=self._receipts(note, place),
             blank=role is Role.LOG and all(not line or line.startswith("# ") for line in note.lines),
+            unwritten=_is_unwritten(path, note),
             former_version=former if (former := note.hash_without_remarks[:LENGTH]) != note.version else "",
             card=_card_fields(note.header) if role is Role.CARD else CardFields(),
         )
@@ -79,15 +86,21 @@ class Examiner:
             place,
             role,
             note.version,
-            name_of(path) if known_by_name else markup.title_of(note, self._mask) or name_of(path),
+            name_of(path) if known_by_name else self._title(path, note),
             facts,
             faults + note.faults,
             note,
             takes_footer=role is not Role.LOG and takes_footer(note),
             trace=as_trace(last_entry.data.trace if last_entry else "")
             or as_trace(note.header.text("trace")),
-            reply_to="".join(note.header.items("reply_to")[:1]),
+            reply_to=reply_to_of(note),
         )
+
+    def _title(self, path: str, note: Note) -> str:
+        title = markup.title_of(note, self._mask)
+        if not title and note.lines and is_unnamed(name_of(path)):
+            title = markup.plain_text(self._mask(note.lines[0][:2000]))
+        return title or name_of(path)
 
     def _agents_among(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, map(self._agent_named, names))))
@@ -106,6 +119,13 @@ class Examiner:
                     *identity, receipt.closing, seen[identity]
                 )
         return tuple(kept.values())
+
+
+def _is_unwritten(path: str, note: Note) -> bool:
+    """A template may have given it properties already, which say something only once it has a name."""
+    if note.lines or note.header.title or note.header.refused:
+        return False
+    return is_unnamed(name_of(path)) or not note.header.items("to")
 
 
 def _is_a_renamed_log(note: Note) -> bool:

@@ -36,15 +36,17 @@ def participants(ctx: Context, log: str) -> set[str]:
 
 
 def update_inboxes(ctx: Context, note: NoteRow) -> set[str]:
-    """For a note, its conflict copies and its log. Returns the agents that have news."""
+    """For a note, its conflict copies, and its log or card. Returns the agents that have news."""
     index, reading = ctx.journal.index, ctx.journal.reading
     rows = _reconcile_copies(ctx, index.with_copies(note.original))
     if note.role is Role.CARD:
         rows += index.with_copies(log_of(note.original))
+    elif note.role is Role.LOG:
+        rows += index.with_copies(card_of(note.original))  # whoever claims a task gets its card's edits
     news: set[str] = set()
     for row in rows:
         place = ctx.layout.place(row.path)
-        everyone = audience(row, place.owner if place else "", _parties(ctx, row), ctx.config.agents)
+        everyone = audience(row, place.owner if place else "", _parties(ctx, row), ctx.config)
         if readers := reading.readers(row.path, row.version):
             reading.drop_superseded(row.path, row.version)
         unread_by = [agent for agent in everyone if agent not in readers]
@@ -55,6 +57,8 @@ def update_inboxes(ctx: Context, note: NoteRow) -> set[str]:
 
 
 def _parties(ctx: Context, row: NoteRow) -> TaskParties | None:
+    if row.role is Role.CARD:
+        return TaskParties(row.facts, ctx.journal.entries.claimants(log_of(row.path)))
     card = ctx.journal.index.get(card_of(row.path)) if row.role is Role.LOG else None
     return TaskParties(card.facts, participants(ctx, row.path)) if card else None
 

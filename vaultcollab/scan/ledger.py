@@ -1,4 +1,4 @@
-"""The ledger: receipts that no footer can hold, and where notes went. Each machine writes its own."""
+"""The ledger: receipts that no footer holds, where notes went, and decisions. One for each machine."""
 
 import hashlib
 from collections.abc import Iterable
@@ -18,11 +18,13 @@ from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.markup import literal
 from vaultcollab.notes.names import match_name
 from vaultcollab.notes.times import local_time
+from vaultcollab.scan.decision_entries import as_entry_data, merged
 from vaultcollab.vault.layout import is_markdown
 from vaultcollab.vault.listing import Snapshot
 from vaultcollab.vault.writing import create_file, is_read_only, open_note, replace_file
 
 COMPACT_ABOVE = 1024 * 1024
+_PAUSED = "paused"
 _OUTDATED_AFTER = 30 * 86400  # long enough for a note that is slow to sync, or is restored
 
 
@@ -42,6 +44,13 @@ def write_receipts(ctx: Context, receipts: Iterable[LedgerReceipt]) -> None:
         for path, agent, version in receipts
     )
     _append(ctx, entries)
+
+
+def write_pauses(ctx: Context, agents: Iterable[str], *, paused: bool) -> None:
+    """Here, so that a pause outlives the journal, and can come from any machine."""
+    status = _PAUSED if paused else "resumed"
+    data = (EntryData(holder=agent, status=status) for agent in agents)
+    _append(ctx, (new_entry(EntryKind.PAUSE, "vaultcollab", ctx.clock(), ctx.machine, each) for each in data))
 
 
 def write_pending(ctx: Context) -> None:
@@ -84,6 +93,7 @@ def _pending(ctx: Context) -> list[Entry]:
             for file in journal.secret_files.all()
             if not file.in_ledger
         ),
+        *(ours(EntryKind.DECISION, as_entry_data(row)) for row in journal.decisions.for_ledger()),
     ]
 
 
@@ -95,6 +105,9 @@ def _mark_written(ctx: Context, entry: Entry) -> None:
         )
     elif entry.kind is EntryKind.RENAMED:
         journal.renames.mark_in_ledger(data.path)
+    elif entry.kind is EntryKind.DECISION:
+        if (row := journal.decisions.get(data.decision)) and as_entry_data(row) == data:
+            journal.decisions.put(row._replace(in_ledger=True))
     else:
         _absorb_fact(ctx, entry)
 
@@ -109,6 +122,12 @@ def _absorb_fact(ctx: Context, entry: Entry) -> None:
             Departure(data.path, data.task, Status(data.status), data.retry or "", data.version),
             in_ledger=True,
         )
+    elif entry.kind is EntryKind.DECISION:
+        known_before = journal.decisions.get(data.decision)
+        if (row := merged(known_before, entry)) and row != known_before:
+            journal.decisions.put(row)
+    elif entry.kind is EntryKind.PAUSE:
+        journal.waking.set_paused(data.holder, data.status == _PAUSED, entry.at)
     elif entry.kind is EntryKind.SECRET and is_markdown(data.path) and "\0" not in data.path:
         known = next(
             (file for file in journal.secret_files.all() if file.path == data.path), SecretFile(data.path)
@@ -118,7 +137,8 @@ def _absorb_fact(ctx: Context, entry: Entry) -> None:
 
 def _append(ctx: Context, entries: Iterable[Entry]) -> None:
     lines = "".join(
-        f"- {local_time(entry.at)} {entry.by}: {literal(entry.data.path)} {marker_of(entry)}\n"
+        f"- {local_time(entry.at)} {entry.by}: "
+        f"{literal(entry.data.path or entry.data.holder)} {marker_of(entry)}\n"
         for entry in entries
     )
     file = ctx.file(_own_ledger(ctx))
@@ -199,7 +219,8 @@ def compact(ctx: Context) -> None:
 
 def _subject(entry: Entry) -> tuple[str, ...]:
     """A later entry on the same subject replaces an earlier one."""
-    return entry.kind, entry.data.path, entry.by, entry.data.mark
+    data = entry.data
+    return entry.kind, data.decision or data.path, entry.by, data.mark, data.holder
 
 
 def _still_matters(ctx: Context, entry: Entry) -> bool:

@@ -1,5 +1,6 @@
 """Putting one file into the journal: look up what is known, decide, and apply. Call in a transaction."""
 
+from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import FileChange
@@ -9,7 +10,7 @@ from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.traces import new_trace
 from vaultcollab.scan import history, succession
 from vaultcollab.scan.changes import Announced, Narrator, Subject
-from vaultcollab.scan.decide import Decision, Known, decide, is_secret, moved_from
+from vaultcollab.scan.decide import Conclusion, Known, decide, is_secret, moved_from
 from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.files import FileRead
 from vaultcollab.scan.inboxes import store_mirror, update_inboxes
@@ -22,7 +23,7 @@ class Recorder:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._journal = ctx.journal
-        self._narrator = Narrator(ctx.config.agents, ctx.credentials)
+        self._narrator = Narrator(ctx.config.agents, ctx.config.language, ctx.credentials)
         self._began = ctx.clock()
         self.changed: list[str] = []  # the paths whose bytes differ from the last scan's
         self.news: set[str] = set()  # the agents that have something new
@@ -60,14 +61,17 @@ class Recorder:
             unheard=unheard,
             card=self._card_of(read.path, finding.role),
         )
-        decision = decide(read, finding, known, self._narrator, ctx.clock())
-        self._apply(decision, finding, known)
+        conclusion = decide(read, finding, known, self._narrator, ctx.clock())
+        self._apply(conclusion, finding, known)
         if appeared and finding.role is Role.CARD and finding.note:
             if finding.facts.card.id and read.path.endswith(f"/{CARD_FILE}"):
                 journal.index.mark_outdated_in(read.path.rpartition("/")[0], but=read.path)
             if announce and not source:
-                succession.follow_arrival(ctx, before, decision.row, finding.note)
-        self.news |= update_inboxes(ctx, decision.row)
+                succession.follow_arrival(ctx, before, conclusion.row, finding.note)
+        self.news |= update_inboxes(ctx, conclusion.row)
+        is_other = appeared or before is None or before.outdated or before.version != finding.version
+        if is_other and finding.may_concern_a_decision:
+            journal.decisions.look_into(read.path)
         if appeared or (before and before.sha256 != read.sha256):
             self.changed.append(read.path)
 
@@ -103,12 +107,12 @@ class Recorder:
             finding = finding._replace(faults=[*finding.faults, Fault.MARKER])
         return finding, gained.unheard
 
-    def _apply(self, decision: Decision, finding: Finding, known: Known) -> None:
-        journal, row, change = self._journal, decision.row, decision.change
+    def _apply(self, conclusion: Conclusion, finding: Finding, known: Known) -> None:
+        journal, row, change = self._journal, conclusion.row, conclusion.change
         journal.index.put(row)
         journal.problems.replace(row.path, finding.faults, self._ctx.clock())
-        store_mirror(self._ctx, row.path, decision.receipts)
-        for event in decision.entry_events:
+        store_mirror(self._ctx, row.path, conclusion.receipts)
+        for event in conclusion.entry_events:
             journal.events.put(event)
         if known.announced:
             self._set_change(known.announced, change)
@@ -126,11 +130,12 @@ class Recorder:
         pending = self._journal.events.unsettled_at(before.path) if before else None
         if pending and isinstance(pending.what, FileChange):
             origin, base = pending.what.origin, pending.what.base
-        elif before and (before.facts.unwatched or not before.gone_at):
+        elif before and not before.facts.unwritten and (before.facts.unwatched or not before.gone_at):
             origin, base = before.path, before.version
         else:
             return Announced()
-        differs = finding and finding.note and finding.version != base
+        is_a_deleted_rule = finding is None and before is not None and before.target is Target.RULES
+        differs = is_a_deleted_rule or (finding and finding.note and finding.version != base)
         return Announced(origin, base, self._journal.versions.get(path, base) if differs else None, pending)
 
     def _is_in_a_tasks_folder(self, path: str) -> bool:

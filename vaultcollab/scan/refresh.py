@@ -100,7 +100,9 @@ def _scan(
 def _follow_shape(ctx: Context, indexed_for: str) -> bool:
     """With other agents or targets, every note and ledger means something else. True if so."""
     journal, config = ctx.journal, ctx.config
-    if (shape := json.dumps([config.language, config.agents, config.targets, *config.ignore])) == indexed_for:
+    followers = [config.hearing_everything] if config.hearing_everything else []
+    shape = json.dumps([config.language, config.agents, config.targets, *config.ignore, *followers])
+    if shape == indexed_for:
         return False
     with journal.transaction():
         journal.index.mark_all_outdated()
@@ -170,7 +172,7 @@ def _guard(ctx: Context, snapshot: Snapshot, known: int) -> None:
         with journal.transaction():
             if missing != journal.standing.get().missing:
                 journal.standing.set_missing(missing, now)
-                ctx.alert("vault_missing" if missing else "vault_back", folder=str(ctx.root))
+                ctx.alert("vault_missing" if missing else "vault_back", urgent=missing, folder=str(ctx.root))
     if missing:
         raise VaultcollabError("vault_missing", folder=ctx.root)
 

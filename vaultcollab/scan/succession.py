@@ -21,6 +21,7 @@ def follow_move(ctx: Context, source: NoteRow, path: str) -> NoteRow:
     journal = ctx.journal
     journal.index.move(source, path)
     history.follow_move(ctx, source, path)
+    journal.decisions.move(source.path, path)
     journal.reading.repeat_typed(path)
     if not source.takes_footer:
         _restate_receipts(ctx, path, source.version)

@@ -21,6 +21,7 @@ from vaultcollab.context import check_places
 from vaultcollab.errors import UsageError
 from vaultcollab.notes.names import match_name, nfc
 from vaultcollab.notes.note import parse_note
+from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.vault.files import confined, is_inside, read_content
 from vaultcollab.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
 from vaultcollab.vault.writing import create_file
@@ -37,6 +38,8 @@ class Initialised:
     agents: list[str]
     adopted: bool
     created: list[str]
+    status_note: str
+    embed: str | None  # the line that would show it on a board that does not
 
 
 def init(
@@ -60,7 +63,10 @@ def init(
     root = config.vault / config.space
     adopted = root.is_dir()
     created = _create_missing(config, root) if config.primary else []  # else a sync tool brings them
-    return Initialised(str(file), str(root), config.language, list(config.agents), adopted, created)
+    status_note, embed = Layout(config).status_note, missing_embed(config)
+    return Initialised(
+        str(file), str(root), config.language, list(config.agents), adopted, created, status_note, embed
+    )
 
 
 def _yaml(value: object) -> str:

@@ -1,11 +1,12 @@
 """The one API. It only delegates, and loads each part when it is first used, to start quickly."""
 
+from vaultcollab.space.decisions import DecisionVerbs
 from vaultcollab.space.mail import MailVerbs
 from vaultcollab.space.running import RunningVerbs
 from vaultcollab.space.tasks import TaskVerbs
 
 
-class Space(MailVerbs, TaskVerbs, RunningVerbs):
+class Space(MailVerbs, TaskVerbs, DecisionVerbs, RunningVerbs):
     """A collaboration space: `Space.open(config_path)`.
 
     Every verb works with the watcher stopped, is current when it answers, returns a frozen

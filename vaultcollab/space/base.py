@@ -5,11 +5,12 @@ from __future__ import annotations
 import functools
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
-from vaultcollab import locations
+from vaultcollab import locations, signals
 from vaultcollab.config.load import load_config
 from vaultcollab.config.model import parse_duration
 from vaultcollab.context import Context
@@ -94,6 +95,30 @@ class OpenSpace:
 
             restore_vanished(self._ctx)
         return self._ctx
+
+    def _current_tasks(self) -> Context:
+        """With what the person has ticked or typed carried out. Only a watcher would come back to it."""
+        from vaultcollab.decisions.upkeep import await_current, keep_current
+        from vaultcollab.tasks.upkeep import put_in_order
+
+        put_in_order(ctx := self._current())
+        (keep_current if signals.is_beating(str(ctx.state)) else await_current)(ctx)
+        return ctx
+
+    @contextmanager
+    def _changing(self) -> Iterator[Context]:
+        """Even a refusal can change a task, as when it finds a review stale."""
+        ctx = self._current_tasks()
+        try:
+            yield ctx
+        finally:
+            self._write_overview()
+
+    def _write_overview(self) -> None:
+        if not signals.is_beating(str(self._ctx.state)):
+            from vaultcollab.reports.generated import write_after_command
+
+            write_after_command(self._ctx)
 
 
 def verb(method: Callable[Concatenate[_Self, _P], _Result]) -> Callable[Concatenate[_Self, _P], _Result]:

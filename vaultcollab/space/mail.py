@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
@@ -12,10 +13,10 @@ from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
     from vaultcollab.mail.ack import Acked
-    from vaultcollab.mail.check import Check
     from vaultcollab.mail.history import History
     from vaultcollab.mail.post import Posted
     from vaultcollab.mail.read import NoteText
+    from vaultcollab.reports.situation import Report
 
 
 class MailVerbs(OpenSpace):
@@ -63,9 +64,15 @@ class MailVerbs(OpenSpace):
         from vaultcollab.mail.post import post
 
         ctx = self._current()
-        return post(
-            ctx, text, ctx.agent(agent), to, title, target, find_note(ctx, reply_to) if reply_to else None
-        )
+        began, parent = ctx.clock(), find_note(ctx, reply_to) if reply_to else None
+        posted = post(ctx, text, ctx.agent(agent), to, title, target, parent)
+        if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
+            return posted
+        from vaultcollab.decisions.asking import question_in
+
+        question = question_in(ctx, posted.path)
+        self._write_overview()
+        return replace(posted, number=question.number) if question and question.opened_at >= began else posted
 
     @verb
     def wait(self, agent: str, *, timeout: Duration | None = None, limit: int = PAGE) -> Inbox:
@@ -76,16 +83,18 @@ class MailVerbs(OpenSpace):
         return wait_for_mail(self._current(), self._ctx.agent(agent), patience, limit)
 
     @verb
-    def check(self, agent: str | None = None, *, progress: Progress | None = None) -> Check:
-        """Read all eight targets afresh, trusting no index."""
-        from vaultcollab.mail.check import check_targets
+    def check(self, agent: str | None = None, *, progress: Progress | None = None) -> Report:
+        """Read all eight targets afresh, trusting no index, and say how things stand."""
+        from vaultcollab.decisions.upkeep import await_current
         from vaultcollab.reports.generated import write_after_command
+        from vaultcollab.reports.situation import report
 
         ctx = self._ctx
         agents = [ctx.agent(agent)] if agent else list(ctx.config.agents)
         refresh(ctx, trust=Trust.NOTHING, progress=progress)
+        await_current(self._current_tasks())
         write_after_command(ctx, state=True)
-        return check_targets(ctx, agents)
+        return report(ctx, agents)
 
     @verb
     def history(self, *, trace: str | None = None, limit: int = 200) -> History:

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING
 from vaultcollab import locations
 from vaultcollab.config.load import load_config
 from vaultcollab.context import Context
-from vaultcollab.scan.lookup import find_note
 from vaultcollab.scan.refresh import Progress
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
-    from vaultcollab.agents.reasons import Resumed
+    from vaultcollab.agents.pausing import Paused, Resumed
     from vaultcollab.push.channels import ChannelInfo, Channels, ChannelTests
     from vaultcollab.reports.status import Status
     from vaultcollab.startup.process import WatcherStatus
@@ -130,6 +129,7 @@ class RunningVerbs(OpenSpace):
     def hook(self, agent: str, conversation: str, moment: str) -> str:
         """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
         from vaultcollab.agents.notice import take_news
+        from vaultcollab.decisions.upkeep import keep_current
 
         ctx = self._ctx
         if not ctx.writable and moment not in ("start", "prompt"):
@@ -138,12 +138,23 @@ class RunningVerbs(OpenSpace):
             from vaultcollab.startup.process import revive
 
             revive(ctx)
-        return take_news(self._current(), ctx.agent(agent), conversation)
+        self._current()
+        if ctx.journal.decisions.open_count():
+            keep_current(ctx)  # so that an answer which was typed is in the notice
+        return take_news(ctx, ctx.agent(agent), conversation)
+
+    @verb
+    def pause(self, agent: str | None = None) -> Paused:
+        """End that agent's run, or every agent's, and wake it no more until `resume`."""
+        from vaultcollab.agents.pausing import pause
+
+        with self._changing() as ctx:
+            return pause(ctx, [ctx.agent(agent, allow_user=False)] if agent else ctx.config.agents)
 
     @verb
     def resume(self, note: str | None = None) -> Resumed:
-        """Wake agents again for that note's thread, or for all."""
-        from vaultcollab.agents.reasons import resume
+        """Wake again: a paused agent if `note` is its name, else that note's thread; by default, all."""
+        from vaultcollab.agents.pausing import resume
 
-        ctx = self._current()
-        return resume(ctx, find_note(ctx, note) if note else None)
+        with self._changing() as ctx:
+            return resume(ctx, str(note or ""))

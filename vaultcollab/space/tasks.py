@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from vaultcollab import signals
-from vaultcollab.context import Context
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.space.base import AnyPath, Duration, OpenSpace, seconds, verb
 
@@ -20,24 +17,6 @@ if TYPE_CHECKING:
 
 
 class TaskVerbs(OpenSpace):
-    def _current_tasks(self) -> Context:
-        from vaultcollab.tasks.upkeep import put_in_order
-
-        put_in_order(ctx := self._current())
-        return ctx
-
-    @contextmanager
-    def _changing(self) -> Iterator[Context]:
-        """Even a refusal can change a task, as when it finds a review stale."""
-        from vaultcollab.reports.generated import write_after_command
-
-        ctx = self._current_tasks()
-        try:
-            yield ctx
-        finally:
-            if not signals.is_beating(str(ctx.state)):
-                write_after_command(ctx)
-
     @verb
     def task_new(
         self,
@@ -63,11 +42,13 @@ class TaskVerbs(OpenSpace):
         return list_tasks(self._current_tasks(), status)
 
     @verb
-    def task_show(self, task: str) -> TaskDetail:
+    def task_show(self, task: str, *, agent: str | None = None) -> TaskDetail:
+        """With `agent`, what it shows is marked as read."""
         from vaultcollab.tasks.catalog import find_task
         from vaultcollab.tasks.views import show_task
 
-        return show_task(ctx := self._current_tasks(), find_task(ctx, task))
+        ctx = self._current_tasks()
+        return show_task(ctx, find_task(ctx, task), ctx.agent(agent) if agent else None)
 
     @verb
     def task_claim(self, task: str | None, agent: str, *, ttl: Duration | None = None) -> Claim:

@@ -4,7 +4,7 @@ import itertools
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
@@ -13,12 +13,12 @@ from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.mail import compose
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes import markup
-from vaultcollab.notes.entry import EntryData
+from vaultcollab.notes.entry import NO_DATA, EntryData, new_entry
 from vaultcollab.notes.header import with_header
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.times import utc
-from vaultcollab.tasks import log
+from vaultcollab.tasks import log, plan
 from vaultcollab.tasks.catalog import (
     Task,
     card_path,
@@ -54,13 +54,14 @@ def create_card(
     fields: dict[str, object],
     body: str,
     not_before: float = 0,
+    entries: str = "",
 ) -> Task:
     """The card and its log appear together, so that nothing is announced before both exist."""
     card, text = (
         f"{folder}/{name}/{CARD_FILE}",
         with_header({"id": name, **fields, "created": utc(max(ctx.clock(), not_before))}, body),
     )
-    write(ctx, NewNote(card, text, author, {LOG_FILE: blank_log(ctx, str(fields["title"]))}))
+    write(ctx, NewNote(card, text, author, {LOG_FILE: blank_log(ctx, str(fields["title"])) + entries}))
     return find_task(ctx, card)
 
 
@@ -107,10 +108,13 @@ def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
 
 def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     with log.changing(ctx, name) as task:
-        log.require_status(task, *UNFINISHED)
-        return summarise(
-            ctx, log.append(ctx, task, EntryKind.CANCELLED, agent, compose.checked_text(text, required=False))
-        )
+        data = NO_DATA
+        if task.is_rejected_for_good and task.state.ended_by:
+            data = EntryData(undoes=task.state.ended_by.id)
+        else:
+            log.require_status(task, *UNFINISHED)
+        reason = compose.checked_text(text, required=False)
+        return summarise(ctx, log.append(ctx, task, EntryKind.CANCELLED, agent, reason, data))
 
 
 def reject(ctx: Context, name: str, agent: str, reason: str) -> Rejection:
@@ -164,7 +168,7 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
     facts, kept = task.card.facts, {"priority": task.fields.priority, "after": list(task.fields.after)}
     fields = {
         "title": task.card.title,
-        "from": facts.sender or agent,
+        "from": facts.sender or USER,
         **compose.to_field([] if facts.for_everyone else list(facts.to)),
         **{key: value for key, value in kept.items() if value},
         "retry_of": task.id,
@@ -174,13 +178,22 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
         ctx,
         "retry.md",
         title=markup.literal(task.card.title),
-        earlier=markup.wikilink(f"{ctx.config.space}/{task.card.path}", task.id),
-        who=agent,
+        earlier=markup.wikilink(f"{ctx.config.space}/{task.card.path}", ctx.say("note.earlier_try")),
+        who=ctx.say("note.the_person") if agent == USER else agent,
         reason=markup.quoted(reason),
         body=markup.inert(
             load_note(ctx, task.card).body.removeprefix(f"# {markup.literal(task.card.title)}")
         ),
     )
-    create_card(
-        ctx, ctx.layout.path(Target.QUEUE), retry, agent, fields, body, not_before=task.state.last_at + 0.002
+    queue, not_before = ctx.layout.path(Target.QUEUE), task.state.last_at + 0.002
+    create_card(ctx, queue, retry, agent, fields, body, not_before, _same_plan(ctx, task, agent))
+
+
+def _same_plan(ctx: Context, task: Task, agent: str) -> str:
+    """The entry that gives a retry its steps, all of them open again."""
+    if not (steps := tuple(replace(step, status="open") for step in task.state.steps)):
+        return ""
+    data = EntryData(steps=steps, next=", ".join(plan.next_agents(steps)), trace=task.trace)
+    return log.spelt_out(
+        ctx, new_entry(EntryKind.PLANNED, agent, ctx.clock(), ctx.machine, data, plan.in_prose(steps))
     )

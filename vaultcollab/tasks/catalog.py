@@ -10,6 +10,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.index import CardFields, NoteRow
 from vaultcollab.journal.tasks import UNFINISHED, Status
+from vaultcollab.notes.names import USER, is_unnamed
 from vaultcollab.notes.times import parse_utc
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.scan.lookup import as_path, find_paths
@@ -27,7 +28,6 @@ _PRIORITY_WORDS = (
     ("normal", "medium", "中", "普通"),
     ("low", "lowest", "低"),
 )
-_UNTITLED = re.compile(r"(Untitled|未命名)( \d+)?")
 _CLOSING_WORDS = {
     **dict.fromkeys(("done", "completed", "complete", "完成", "已完成"), Status.DONE),
     **dict.fromkeys(("cancelled", "canceled", "取消", "已取消"), Status.CANCELLED),
@@ -74,15 +74,24 @@ class Task(NamedTuple):
     def rank(self) -> tuple[int, float, str]:
         return self.priority, self.queued_at, self.id
 
+    @property
+    def is_the_persons(self) -> bool:
+        """The person gave it, and so accepts it."""
+        return not self.is_review and self.card.facts.sender in ("", USER)
+
+    @property
+    def is_rejected_for_good(self) -> bool:
+        return self.status is Status.FAILED and not self.is_review and not next_retry(self)
+
     def is_for(self, agent: str) -> bool:
         """Whether `claim` without an id would give it to the agent."""
         facts = self.card.facts
         if self.is_review and facts.sender == agent:
             return False
-        if _UNTITLED.fullmatch(self.id) and not parse_stamp(self.card.stamp).size:
+        if is_unnamed(self.id) and not parse_stamp(self.card.stamp).size:
             return False  # Obsidian has just made it, and the person is about to type
         assignees = {step.assignee for step in ready_steps(self.state.steps)}
-        addressed = facts.for_everyone or agent in facts.to
+        addressed = facts.for_everyone or agent in facts.to or agent in self.state.askers
         return agent in assignees or (addressed and (not assignees or None in assignees))
 
 

@@ -10,6 +10,8 @@ from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.text import one_line
 
 CONTROLS = (EntryKind.STEP_DONE, EntryKind.REPLAN)
+_WORDS = ("STEP_DONE", "REPLAN")
+_ENVELOPE = re.compile(r'\{(?=[^{}]*?"control")[^{}]*+\}?')  # an excerpt may end inside one
 _SEARCHED = 64 * 1024  # characters, from the end
 _MOST_ATTEMPTS = 500
 
@@ -27,8 +29,18 @@ def parse_control(reply: str) -> Control | None:
         return Control(EntryKind(control))
     lines = reply.splitlines()
     bare = map(str.strip, outside_code(lines, find_code(lines)))
-    words = [line.lower() for line in bare if line in ("STEP_DONE", "REPLAN")]
+    words = [line.lower() for line in bare if line in _WORDS]
     return Control(EntryKind(words[-1])) if words else None
+
+
+def without_control(reply: str) -> str:
+    """For people, who need no more of an envelope than its reason."""
+
+    def reason_of(envelope: re.Match[str]) -> str:
+        return "".join(re.findall(r'"reason"\s*+:\s*+"([^"]*+)', envelope[0])[:1])
+
+    kept = _ENVELOPE.sub(reason_of, reply).split("\n")
+    return "\n".join(line for line in kept if line.strip() not in ("", *_WORDS))
 
 
 def _last_json_block(text: str) -> object:

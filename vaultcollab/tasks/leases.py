@@ -10,6 +10,7 @@ from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.tasks import Status
+from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.mail.post import post
 from vaultcollab.notes.entry import EntryData
@@ -18,6 +19,7 @@ from vaultcollab.notes.names import match_name
 from vaultcollab.notes.secrets import MASK
 from vaultcollab.notes.times import local_time, utc
 from vaultcollab.tasks import log
+from vaultcollab.tasks.card_edits import UNREAD_EDIT, has_unread_edit
 from vaultcollab.tasks.catalog import Task, find_departure, look_up
 from vaultcollab.tasks.pins import changes_since_request, read_pins
 from vaultcollab.tasks.state import Lease
@@ -42,11 +44,11 @@ def holds(task: Task, token: str) -> bool:
     return (lease := task.state.held) is not None and lease.token_hash == token_hash(token)
 
 
-def claim(ctx: Context, name: str | None, agent: str, ttl: float) -> Claim:
+def claim(ctx: Context, name: str | None, agent: str, ttl: float, run: str = "") -> Claim:
     _check_ttl(ttl)
     if name is not None:
         with log.changing(ctx, name) as task:
-            return _claim(ctx, task, agent, ttl)
+            return _claim(ctx, task, agent, ttl, run)
     ctx.require_state()
     refusal = RefusedError("nothing_to_claim", agent=agent)
     with ctx.writing():
@@ -54,7 +56,7 @@ def claim(ctx: Context, name: str | None, agent: str, ttl: float) -> Claim:
             if not blockers(ctx, row.after):
                 try:
                     with log.changing(ctx, row.path) as task:
-                        return _claim(ctx, task, agent, ttl)
+                        return _claim(ctx, task, agent, ttl, run)
                 except RefusedError as error:
                     refusal = error
     raise refusal
@@ -65,7 +67,9 @@ def _check_ttl(ttl: float) -> None:
         raise UsageError("usage.duration", what="ttl")
 
 
-def _claim(ctx: Context, task: Task, agent: str, ttl: float) -> Claim:
+def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
+    if task.state.waiting_for and (asked := task.state.questions[0]).by != agent:
+        raise RefusedError("waiting", id=task.id, agent=asked.by, number=asked.data.number)
     if lease := task.state.held:
         raise RefusedError("claimed", id=task.id, holder=lease.holder, until=local_time(lease.expires))
     log.require_status(task, Status.OPEN)
@@ -78,10 +82,10 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float) -> Claim:
             log.append(ctx, task, EntryKind.STALE, agent, "\n".join(changed))
             raise RefusedError("stale", id=task.id, files=changed)
     token = f"vct{secrets.token_hex(16)}"
-    expires = utc(ctx.clock() + ttl)
-    task = log.append(
-        ctx, task, EntryKind.CLAIMED, agent, data=EntryData(lease=token_hash(token), expires=expires)
+    data = EntryData(
+        lease=token_hash(token), expires=utc(ctx.clock() + ttl), version=task.card.version, run=run
     )
+    task = log.append(ctx, task, EntryKind.CLAIMED, agent, data=data)
     return Claim(**vars(summarise(ctx, task)), token=token)
 
 
@@ -128,8 +132,14 @@ def as_holder(ctx: Context, name: str, token: str, kind: EntryKind, text: str) -
     with holding(ctx, name, token, text) as (task, lease):
         if kind is EntryKind.SUBMITTED and task.is_review:
             raise RefusedError("is_review", id=task.id)
-        data = EntryData(lease=lease.token_hash)
-        return summarise(ctx, log.append(ctx, task, kind, lease.holder, without_token(text, token), data))
+        data, text = EntryData(lease=lease.token_hash), without_token(text, token)
+        if kind is EntryKind.RELEASED and task.state.waiting_for:
+            data = data._replace(number=str(task.state.waiting_for[0]))
+        if kind is EntryKind.SUBMITTED and has_unread_edit(ctx, task):
+            data, text = data._replace(status=UNREAD_EDIT), f"{ctx.say('note.unread_edit')}\n\n{text}"
+        elif kind is EntryKind.SUBMITTED:
+            ack_shown(ctx, task.card, lease.holder)
+        return summarise(ctx, log.append(ctx, task, kind, lease.holder, text, data))
 
 
 def renew(ctx: Context, name: str, token: str, ttl: float | None) -> TaskInfo:

@@ -8,7 +8,7 @@ from vaultcollab.errors import RefusedError, VaultcollabError
 from vaultcollab.journal.tasks import Status
 from vaultcollab.notes import markup
 from vaultcollab.notes.entries import checkbox
-from vaultcollab.notes.entry import NO_DATA, Entry, EntryData, marker_of, new_entry
+from vaultcollab.notes.entry import APPROVED, NO_DATA, Entry, EntryData, marker_of, new_entry
 from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
@@ -63,14 +63,23 @@ def append(
     at = max(now, task.state.last_at + 0.002)
     data = data._replace(clock=utc(now) if at > now + 1 else "", trace=task.trace)
     entry = new_entry(kind, by, at, ctx.machine, data, text)
-    markdown = f"- {local_time(now)} {_prose(ctx, entry)} {marker_of(entry)}\n{markup.quoted(text)}"
-    if kind is EntryKind.VERDICT:
-        markdown += "".join(
-            f"{checkbox(ctx.say(f'note.box.{box}'), box, entry)}\n" for box in ("accept", "reject")
-        )
+    markdown = spelt_out(ctx, entry) + _boxes(ctx, task, entry)
     restore(ctx, log_of(task.card.path))  # first, so that the log reads in order
     write(ctx, LogEntry(log_of(task.card.spelling), entry, markdown, blank_log(ctx, task.card.title)))
     return load_task(ctx, task.card)
+
+
+def spelt_out(ctx: Context, entry: Entry) -> str:
+    opening = f"- {local_time(entry.written_at)} {_prose(ctx, entry)} {marker_of(entry)}"
+    return f"{opening}\n{markup.quoted(entry.text)}"
+
+
+def _boxes(ctx: Context, task: Task, entry: Entry) -> str:
+    """Under an entry that the person must decide on."""
+    if not (entry.data.verdict == APPROVED or (entry.kind is EntryKind.SUBMITTED and task.is_the_persons)):
+        return ""
+    labels = {choice: ctx.say(f"note.box.{entry.kind}.{choice}") for choice in ("accept", "reject")}
+    return "".join(f"{checkbox(label, choice, entry)}\n" for choice, label in labels.items())
 
 
 def _prose(ctx: Context, entry: Entry) -> str:
@@ -80,6 +89,10 @@ def _prose(ctx: Context, entry: Entry) -> str:
         variant = ".last"
     elif entry.kind is EntryKind.SKEWED and data.undoes:
         variant = ".claim"
+    elif entry.kind is EntryKind.RELEASED and data.number:
+        variant = ".waiting"
+    elif entry.kind is EntryKind.ANSWERED and not entry.text:
+        variant = ".without"
     sentence = ctx.say(
         f"note.entry.{entry.kind}{variant}",
         who=ctx.say("note.person") if entry.by == USER else markup.literal(entry.by),
@@ -88,5 +101,6 @@ def _prose(ctx: Context, entry: Entry) -> str:
         step=markup.literal(data.step),
         retry=markup.literal(data.retry or ""),
         holder=markup.literal(data.holder),
+        number=data.number,
     )
     return f"{sentence} {ctx.say('note.entry.next', names=data.next)}" if data.next else sentence

@@ -32,6 +32,16 @@ def replanned(earlier: Sequence[Step], logged: Sequence[Step]) -> tuple[Step, ..
     return (*done.values(), *steps)
 
 
+def in_prose(steps: Sequence[Step]) -> str:
+    return "\n".join(map(_as_item, steps))
+
+
+def _as_item(step: Step) -> str:
+    assignee = f" ({step.assignee})" if step.assignee else ""
+    after = f" ← {', '.join(step.dependencies)}" if step.dependencies else ""
+    return f"- {'✓ ' * step.is_done}{step.id}: {step.description}{assignee}{after}"
+
+
 def parse_patch(text: str) -> object:
     try:
         return json.loads(text)

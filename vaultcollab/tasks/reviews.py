@@ -9,12 +9,14 @@ from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.tasks import Status
 from vaultcollab.mail import compose
+from vaultcollab.mail.ack import ack_shown
 from vaultcollab.notes import markup
 from vaultcollab.notes.entry import APPROVED, EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import one_line
 from vaultcollab.tasks import log
+from vaultcollab.tasks.card_edits import has_unread_edit
 from vaultcollab.tasks.cards import create_card, new_id
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.leases import holding, without_token
@@ -130,6 +132,8 @@ def give_verdict(
             log.append(ctx, task, EntryKind.STALE, lease.holder, "\n".join([*changed, "", verdict, report]))
             raise RefusedError("stale", id=task.id, files=changed)
 
+        if not has_unread_edit(ctx, task):
+            ack_shown(ctx, task.card, lease.holder)
         data = EntryData(lease=lease.token_hash, verdict=verdict, pins=pins.digest())
         return summarise(ctx, log.append(ctx, task, EntryKind.VERDICT, lease.holder, report, data))
 

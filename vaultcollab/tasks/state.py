@@ -24,6 +24,8 @@ class Lease(NamedTuple):
     granted_at: float  # claimed or renewed, by the clock that `expires` is on
     ends_early: float | None = None  # when it runs out for those to whom that clock is ahead
 
+    outwaited: bool = False  # it would have run out, had its task not been waiting for an answer
+
     def ends_at(self, now: float) -> float:
         return self.ends_early if self.ends_early and self.granted_at > now + SKEW else self.expires
 
@@ -42,6 +44,9 @@ class State(NamedTuple):
     signed: bool = False
     retry: str = ""  # the task that its rejection opened
     mismatches: int = 0
+    questions: tuple[Entry, ...] = ()  # to the person, whose answers it waits for
+    answered: frozenset[str] = frozenset()  # the ids of those that it no longer waits for
+    askers: frozenset[str] = frozenset()  # whoever has ever asked one, and may go on with it
     active_at: float = 0  # of the last entry that someone wrote
     last_at: float = 0
     latest: Entry | None = None  # by its writer's clock
@@ -50,6 +55,16 @@ class State(NamedTuple):
     def held(self) -> Lease | None:
         """The lease, while it is in force."""
         return self.lease if self.status is Status.CLAIMED else None
+
+    @property
+    def waiting_for(self) -> list[int]:
+        """The numbers of the questions that hold the work up."""
+        numbers = (asked.data.number for asked in self.questions if asked.data.number.isdecimal())
+        return (
+            [int(n[:9]) for n in dict.fromkeys(numbers)]
+            if self.status in (Status.OPEN, Status.CLAIMED)
+            else []
+        )
 
     @property
     def last_lapsed(self) -> Lease | None:
@@ -89,7 +104,7 @@ def fold(entries: Iterable[Entry], now: float) -> State:
 
 
 def _expire(state: State, now: float) -> State:
-    if (lease := state.held) and lease.ends_at(now) <= now:
+    if (lease := state.held) and lease.ends_at(now) <= now and not state.questions:
         return state._replace(status=Status.OPEN, lease=None, lapsed=(*state.lapsed, lease))
     return state
 
@@ -114,15 +129,26 @@ def _apply(state: State, entry: Entry, now: float) -> State:
         case EntryKind.EXPIRED if entry.written_at <= now + SKEW:
             return _log_expiry(state, entry)
         case EntryKind.REOPENED if state.ended_by and state.ended_by.id == entry.data.undoes:
-            return State(claims=state.claims, expiries_logged=state.expiries_logged, steps=state.steps)
+            return State(
+                claims=state.claims,
+                expiries_logged=state.expiries_logged,
+                steps=state.steps,
+                answered=state.answered,
+            )
         case EntryKind.DECLINED if state.signed and not entry.machine:
             return _decide(state, entry)  # as when both boxes are ticked: a refusal always stops the gate
+        case EntryKind.CANCELLED if state.ended_by and state.ended_by.id == entry.data.undoes:
+            return state._replace(status=Status.CANCELLED)  # given up after its last rejection
+        case EntryKind.ANSWERED:
+            return _stop_waiting(state, entry)
         case _ if state.status not in UNFINISHED:
             return state
         case EntryKind.CANCELLED:
             return state._replace(status=Status.CANCELLED, lease=None, ended_by=state.ended_by or entry)
         case EntryKind.STALE if state.status is not Status.SUBMITTED:
             return state._replace(status=Status.STALE, lease=None, ended_by=entry)
+        case EntryKind.ASKED if entry.data.decision not in state.answered:
+            return state._replace(questions=(*state.questions, entry), askers=state.askers | {entry.by})
         case EntryKind.PLANNED if entry.data.steps is not None:
             return state._replace(steps=plan.replanned(state.steps, entry.data.steps))
     if state.status is Status.SUBMITTED:
@@ -130,6 +156,16 @@ def _apply(state: State, entry: Entry, now: float) -> State:
     if state.lease and state.lease.token_hash == entry.data.lease:
         return _on_the_lease(state, state.lease, entry)
     return state
+
+
+def _stop_waiting(state: State, entry: Entry) -> State:
+    """The time spent waiting does not count against a lease."""
+    left = tuple(asked for asked in state.questions if asked.data.decision != entry.data.decision)
+    if left != state.questions and (lease := state.held):
+        expires = max(lease.expires, entry.written_at + lease.ttl)
+        outwaited = lease.outwaited or lease.expires <= entry.written_at
+        state = state._replace(lease=lease._replace(expires=expires, outwaited=outwaited))
+    return state._replace(questions=left, answered=state.answered | {entry.data.decision})
 
 
 def _log_expiry(state: State, entry: Entry) -> State:
@@ -143,7 +179,9 @@ def _on_the_lease(state: State, lease: Lease, entry: Entry) -> State:
     match entry.kind:
         case EntryKind.RENEWED:
             expires = parse_utc(entry.data.expires) or lease.expires
-            renewed = lease._replace(expires=expires, granted_at=entry.written_at, ends_early=None)
+            renewed = lease._replace(
+                expires=expires, granted_at=entry.written_at, ends_early=None, outwaited=False
+            )
             return state._replace(lease=renewed, expiries_logged=state.expiries_logged - {lease.token_hash})
         case EntryKind.SKEWED:
             return state._replace(lease=lease._replace(ends_early=parse_utc(entry.data.expires)))

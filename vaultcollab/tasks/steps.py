@@ -35,16 +35,9 @@ def plan_task(ctx: Context, name: str, agent: str, patch: object) -> Plan:
         log.require_status(task, Status.OPEN, Status.CLAIMED)
         steps = plan.apply_patch(task.state.steps, patch, ctx.agent)
         if steps != task.state.steps:
-            listed = "\n".join(map(_in_prose, steps))
             data = EntryData(steps=steps, next=", ".join(plan.next_agents(steps)))
-            task = log.append(ctx, task, EntryKind.PLANNED, agent, listed, data)
+            task = log.append(ctx, task, EntryKind.PLANNED, agent, plan.in_prose(steps), data)
     return Plan(**vars(summarise(ctx, task)), steps=list(task.state.steps))
-
-
-def _in_prose(step: Step) -> str:
-    assignee = f" ({step.assignee})" if step.assignee else ""
-    after = f" ← {', '.join(step.dependencies)}" if step.dependencies else ""
-    return f"- {'✓ ' * step.is_done}{step.id}: {step.description}{assignee}{after}"
 
 
 def control_task(ctx: Context, name: str, token: str, reply: str) -> Controlled:

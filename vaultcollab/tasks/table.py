@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from vaultcollab.context import Context
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
+from vaultcollab.notes.entry import APPROVED
 from vaultcollab.notes.names import USER
-from vaultcollab.tasks.catalog import Task, find_departure, load_task, look_up, next_retry
+from vaultcollab.tasks.catalog import Task, find_departure, load_task, look_up
 from vaultcollab.tasks.plan import ready_steps
 from vaultcollab.tasks.skew import from_the_future
 from vaultcollab.tasks.state import SKEW
@@ -75,6 +76,7 @@ def _note_departure(ctx: Context, last: TaskRow, version: str) -> None:
 def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
     """Pure."""
     state, facts = task.state, task.card.facts
+    is_free = task.status is Status.OPEN and not state.questions
     return TaskRow(
         path=task.card.path,
         log=log_of(task.card.path),
@@ -88,7 +90,7 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         queued_at=task.queued_at,
         holder=state.lease.holder if state.lease else "",
         lease=state.lease.token_hash if state.lease else "",
-        expires=state.held.expires if state.held else None,
+        expires=state.held.expires if state.held and state.held.expires > now else None,
         verdict=state.verdict.data.verdict if state.verdict else "",
         active_at=state.active_at,
         last_at=state.last_at,
@@ -97,23 +99,23 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         has_ready_steps=bool(ready_steps(state.steps)),
         clock_ahead=from_the_future(state, now) is not None,
         retry=state.retry,
+        ended_by=state.ended_by.id if state.ended_by else "",
         valid_from=_valid_from(task, now),
         status=task.status,
         need=_need_of(task),
         to=facts.to,
-        takers=[agent for agent in (*agents, USER) if task.status is Status.OPEN and task.is_for(agent)],
+        takers=[agent for agent in (*agents, USER) if is_free and task.is_for(agent)],
         after=task.fields.after,
+        questions=state.waiting_for,
     )
 
 
 def _need_of(task: Task) -> Need | None:
-    if task.status is Status.SUBMITTED and task.is_review:
-        return Need.SIGN
-    if task.status is Status.SUBMITTED and task.card.facts.sender in ("", USER):
-        return Need.ACCEPT
-    if task.status is Status.FAILED and not task.is_review and not next_retry(task):
-        return Need.DECIDE
-    return Need.CLAIMED_TWICE if task.status in UNFINISHED and task.state.rivals else None
+    if task.status is not Status.SUBMITTED:
+        return Need.DECIDE if task.is_rejected_for_good else None
+    if task.state.verdict:
+        return Need.SIGN if task.state.verdict.data.verdict == APPROVED else None
+    return Need.ACCEPT if task.is_the_persons else None
 
 
 def _valid_from(task: Task, now: float) -> float | None:

@@ -54,6 +54,7 @@ def check_leases(ctx: Context) -> float | None:
                 _tell_once(ctx, task, "claimed_twice", rival.token_hash, rival.holder)
         if task.expires:
             due.append(task.expires)
+        if task.expires and not task.questions:
             if (silent_at := task.active_at + SILENCE) > ctx.clock():
                 due.append(silent_at)
             else:

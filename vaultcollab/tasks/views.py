@@ -1,14 +1,16 @@
 """What callers are told of a task."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.tasks import Status, TaskRow
+from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes.markers import without_markers
 from vaultcollab.notes.steps import Step
 from vaultcollab.notes.times import utc
+from vaultcollab.tasks.card_edits import has_unread_edit
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.table import blockers, current_tasks, row_of
 from vaultcollab.words import did_you_mean
@@ -31,6 +33,9 @@ class TaskInfo:
     blocked_by: list[str]
     verdict: str | None
     trace: str
+    updated: str
+    waiting_for: list[int]  # the numbers of its open questions to the person
+    unread_edit: bool  # its card was edited while it was held, and its holder has not read that
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,8 @@ class TaskDetail(TaskInfo):
 
 
 def summarise(ctx: Context, task: Task) -> TaskInfo:
-    return describe(ctx, row_of(task, ctx.config.agents, ctx.clock()))
+    info = describe(ctx, row_of(task, ctx.config.agents, ctx.clock()))
+    return replace(info, unread_edit=has_unread_edit(ctx, task))
 
 
 def describe(ctx: Context, task: TaskRow) -> TaskInfo:
@@ -65,6 +71,9 @@ def describe(ctx: Context, task: TaskRow) -> TaskInfo:
         blocked_by=blockers(ctx, task.after) if task.status is Status.OPEN else [],
         verdict=task.verdict or None,
         trace=task.trace,
+        updated=utc(max(task.queued_at, task.last_at)),
+        waiting_for=list(task.questions),
+        unread_edit=False,
     )
 
 
@@ -77,7 +86,8 @@ def list_tasks(ctx: Context, status: str | None) -> TaskList:
     return TaskList([describe(ctx, task) for status in statuses for task in table.with_status(status)])
 
 
-def show_task(ctx: Context, task: Task) -> TaskDetail:
+def show_task(ctx: Context, task: Task, reader: str | None = None) -> TaskDetail:
+    """What it shows in full leaves the reader's inbox."""
     logs = [load_note(ctx, log) for log in task.logs if not log.facts.blank]
     # A conflict copy adds the lines that the log itself lacks.
     lines: list[str] = []
@@ -87,9 +97,13 @@ def show_task(ctx: Context, task: Task) -> TaskDetail:
     kept = 200 if sum(len(log.data) for log in logs) > _LONG_LOG else 100
     omitted = max(len(lines) - kept, 0)
     notice = [ctx.say("cli.task.omitted", count=omitted, size=_kib(lines[:omitted]))] if omitted else []
+    card = load_note(ctx, task.card).content
+    if reader:
+        for row in (task.card,) if omitted else (task.card, *task.logs):
+            ack_shown(ctx, row, reader)
     return TaskDetail(
         **vars(summarise(ctx, task)),
-        card=load_note(ctx, task.card).content,
+        card=card,
         log=without_markers("\n".join(notice + lines[omitted:])),
         omitted_lines=omitted,
         steps=list(task.state.steps),

@@ -7,12 +7,16 @@ from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.agents.reasons import note_reasons
 from vaultcollab.connectors.service import Service
 from vaultcollab.context import Context
+from vaultcollab.decisions.telling import OVERDUE_AFTER, tell
+from vaultcollab.decisions.unclaimed import tell_of_unclaimed
+from vaultcollab.decisions.upkeep import keep_current, take_stock
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.text import one_line
-from vaultcollab.push.courier import tellable
+from vaultcollab.push.courier import as_they_stand, tellable
 from vaultcollab.push.dispatch import gathered_at, queue
 from vaultcollab.push.message import compose
+from vaultcollab.push.speed import without_repeats
 from vaultcollab.scan import ledger
 from vaultcollab.scan.large import hashable_at
 from vaultcollab.scan.refresh import Scan, refresh
@@ -49,6 +53,13 @@ def check_leases(ctx: Context) -> float | None:
     return upkeep.check_leases(ctx) if ctx.config.primary else None
 
 
+def keep_decisions(ctx: Context) -> float | None:
+    if ctx.journal.standing.get().missing or not ctx.config.primary:
+        return None
+    moments = (keep_current(ctx), tell_of_unclaimed(ctx), ctx.journal.decisions.next_overdue(OVERDUE_AFTER))
+    return min(filter(None, moments), default=None)
+
+
 def hand_over_when_gathered(ctx: Context, report: Report) -> float | None:
     if (span := ctx.journal.events.waiting_span()) is None:
         return None
@@ -61,13 +72,16 @@ def hand_over_when_gathered(ctx: Context, report: Report) -> float | None:
 def hand_over(ctx: Context, report: Report) -> None:
     """Settled events go to the channels and to waking, both or neither."""
     with ctx.journal.transaction():
+        if ctx.config.primary and not ctx.journal.standing.get().missing:
+            take_stock(ctx)  # so that no event leaves without the decision that it opens
+            tell(ctx)
         events = ctx.journal.events.take_undispatched()
         if not (events and ctx.config.primary):
             return
         queue(ctx, events)
         note_reasons(ctx, events)
-    if not ctx.config.channels:
-        message = compose(tellable(ctx, events), ctx.config, _TERMINAL, Detail.EXCERPTS)
+    if not ctx.config.channels and (news := without_repeats(events)):
+        message = compose(tellable(ctx, as_they_stand(ctx, news)), ctx.config, _TERMINAL, Detail.EXCERPTS)
         report("\n  ".join([f"» {message.title}", *message.body.split("\n")]))
 
 
@@ -89,7 +103,7 @@ def count_failure(ctx: Context, failure: VaultcollabError | None) -> None:
         if failure is None:
             table.set_failures(0, told=False)
             if before.failure_told:
-                ctx.alert("recovered")
+                ctx.alert("recovered", urgent=False)
             return
         count = before.failed_scans + 1
         worth_telling = count >= _TOLD_AFTER and failure.code != "vault_missing"  # which has its own alert

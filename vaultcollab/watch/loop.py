@@ -45,6 +45,7 @@ class Watcher:
                 Job(restore_vanished, Prompt.CHANGE),
                 Job(settle, Prompt.CHANGE),
                 Job(jobs.check_leases, Prompt.CHANGE),
+                Job(jobs.keep_decisions, Prompt.CHANGE),
                 Job(partial(jobs.hand_over_when_gathered, report=report), Prompt.CHANGE),
                 Job(self._workers.nudge, Prompt.CHANGE),
                 Job(generated.write_overview, Prompt.CHANGE, rest=0.2),

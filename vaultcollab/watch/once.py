@@ -63,7 +63,7 @@ def _scan(progress: Progress | None, ctx: Context) -> None:
 
 def _await_settling(ctx: Context) -> None:
     deadline = ctx.clock() + 3 * max(ctx.config.still_after, 1) + 1
-    works = (jobs.hash_large_files, restore_vanished, settle)
+    works = (jobs.hash_large_files, restore_vanished, settle, jobs.keep_decisions)
     while moments := [due for work in works if (due := work(ctx)) and due < deadline]:
         time.sleep(max(min(moments) - ctx.clock(), 0.01))
 

@@ -78,6 +78,7 @@ WORDS = {
     "not_sent.test": ("A test message did not get through:{channels}\nCheck the key and the service's settings; see docs/phone.md.", "测试消息没有送达：{channels}\n请检查密钥和该服务的设置，参见 docs/phone.md。"),
     # Tasks
     "claimed": ("{id} is held by {holder} until {until}.\nTake another task, or wait until it is released.", "{id} 由 {holder} 持有，直到 {until}。\n请认领别的任务，或等它被释放。"),
+    "waiting": ("{id} waits for the answer to #{number}, which {agent} asked the person.\nTake another task.", "{id} 在等用户回答 {agent} 提出的 #{number}。\n请认领别的任务。"),
     "blocked": ("{id} waits for {after}.\nClaim it when that is done.", "{id} 要等 {after} 完成。\n请在那之后再认领。"),
     "nothing_to_claim": ("No open task is ready for {agent}.\n`task list` shows how they stand.", "没有 {agent} 可以认领的任务。\n可用 `task list` 查看各任务的状态。"),
     "wrong_status": ("{id} is {status}, and this needs it to be {allowed}.\nSee `task show`.", "{id} 的状态是 {status}，而这个操作要求 {allowed}。\n请看 `task show`。"),
@@ -116,6 +117,15 @@ WORDS = {
     "person_only.reopen": ("The person has decided on {id}, and only the person can take that back.\nRequest a new review.", "用户已经对 {id} 做了决定，只有用户本人能撤回。\n请重新发起审查。"),
     "not_approved": ("{id} has no approval that stands (status: {status}; verdict: {verdict}).\nSee `task show`.", "{id} 没有有效的批准（状态：{status}；结论：{verdict}）。\n请看 `task show`。"),
     "not_signed": ("{id} is approved, but the person has not signed it off.\nThe person can tick a box in its log, or run `review signoff`.", "{id} 已获批准，但用户还没有签字。\n用户可以在审查日志里勾选，或运行 `review signoff`。"),
+    # Decisions
+    "not_found.decision": ("There is no decision #{number}, so nothing was decided. Your words are kept as {note}.\n`vaultcollab todo` shows the numbers.", "没有 #{number} 这个待办，因此没有做出决定。你写的内容已保存为 {note}。\n可用 `vaultcollab 待办` 查看编号。"),
+    "ambiguous.decision": ("Two machines have each given #{number} to a decision, so nothing was decided. Your words are kept as {note}.\nAnswer in the note that `vaultcollab todo` names.", "两台机器各把 #{number} 给了一个待办，因此没有做出决定。你写的内容已保存为 {note}。\n请直接在 `vaultcollab 待办` 列出的笔记里回答。"),
+    "closed": ("#{number} is closed. {how}\n`vaultcollab todo` shows what is open.", "#{number} 已经结束。{how}\n可用 `vaultcollab 待办` 查看还有哪些。"),
+    "closed.kept": ("#{number} is closed. {how} Your words are passed on as {note}.\n`vaultcollab todo` shows what is open.", "#{number} 已经结束。{how}你写的内容已作为 {note} 转达。\n可用 `vaultcollab 待办` 查看还有哪些。"),
+    "no_such_option": ("#{number} has no option {given}, so nothing was decided. Its options are:{options}\nAnswer with one of those numbers, or in words.", "#{number} 没有选项 {given}，因此没有做出决定。可选的有：{options}\n请回答其中一个编号，或直接写文字。"),
+    "no_way_on": ("Trying again would not help. {reason}\nCorrect `after` in {note}, or run `vaultcollab answer {number} cancel`.", "重试也无济于事。{reason}\n请修改 {note} 里的 `after`，或运行 `vaultcollab answer {number} 取消`。"),
+    "person_only.answer": ("Only the person answers a decision, and this is an agent's run.\nWait for the answer, or end your run: the answer wakes you.", "只有用户本人能回答待办，而这里是智能体的运行。\n请等待回答，或结束本次运行，回答到来时会再唤醒你。"),
+    "timeout.answer": ("#{number} has no answer yet, and stays open.\nAsk the same again to go on waiting, or stop here: the answer comes to your inbox.", "#{number} 还没有回答，问题仍然有效。\n可以原样再问一次以继续等待，也可以先停下，回答会进入你的收件箱。"),
     # Hosts
     "host_settings": ("{file} is not in the form that its host documents ({reason}), so nothing was changed.\nMend that file, without comments if it is JSON, and connect again.", "{file} 的格式与宿主的要求不符（{reason}），因此未作任何改动。\n请修正该文件（JSON 里不能有注释）后重新连接。"),
     "mcp_missing": ("The MCP SDK is not installed.\nInstall vaultcollab with its extra: pip install \".[mcp]\".", "没有安装 MCP SDK。\n请连同附加组件一起安装：pip install \".[mcp]\"。"),

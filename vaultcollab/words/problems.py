@@ -21,9 +21,11 @@ WORDS = {
     "config_readable": ("Other users can read the configuration, and with it the channels' keys.\nRun chmod 600 on it.", "其他用户可以读取配置文件，包括通道的密钥。\n请对它执行 chmod 600。"),
     "target_missing": ('This target does not exist.\nRun `vaultcollab init "{vault}"`, or give its real name under `targets`.', "这个监视目标不存在。\n请运行 `vaultcollab init \"{vault}\"`，或在 `targets` 里写上它实际的名字。"),
     "status_taken": ("A note of your own has the overview's name, so no overview is written.\nRename your note.", "你自己的笔记与状态总览同名，因此不会生成总览。\n请给那篇笔记改名。"),
+    "status_not_embedded": ("The overview of what needs you is this note, and the board does not show it.\nOpen it in Obsidian, or add this line to the board: {embed}", "这篇笔记是状态总览，列有需要你处理的事，但监督板没有嵌入它。\n可以直接在 Obsidian 里打开，或在监督板里加上这一行：{embed}"),
     "no_channel": ("No channel is configured, so nothing reaches your phone.\nRun `vaultcollab channel add NAME URL`; see docs/phone.md.", "还没有配置通道，手机收不到任何消息。\n请运行 `vaultcollab channel add 名字 地址`，参见 docs/phone.md。"),
     "channel": ("The channel {name} fails: {reason}\nMend it, and run `vaultcollab channel test`. Its messages are kept until then.", "通道 {name} 不可用：{reason}\n修好后运行 `vaultcollab channel test`。在此之前，消息会一直保留。"),
     "hooks_outdated": ('What `connect` wrote for {host} is missing or out of date.\nIn that folder, run `vaultcollab connect {host} --as "{agent}"`.', "为 {host} 写入的连接配置已缺失或过时。\n请在该文件夹里运行 `vaultcollab connect {host} --as \"{agent}\"`。"),
+    "skill_outdated": ("The skill that `connect` wrote for {host} is missing, or from another release.\nIn that folder, run `vaultcollab connect {host} --as \"{agent}\"`.", "为 {host} 写入的技能说明已缺失，或来自其他版本。\n请在该文件夹里运行 `vaultcollab connect {host} --as \"{agent}\"`。"),
     "not_connected": ('On this machine, nothing tells {agent} of its mail.\nIn its project, run `vaultcollab connect HOST --as "{agent}"`.', "在这台机器上，{agent} 不会被提醒查看消息。\n请在它的项目文件夹里运行 `vaultcollab connect 宿主 --as \"{agent}\"`。"),
     "wake_command": ("{command}, which wakes {agent}, is not on the PATH.\nGive its whole path under `wake`.", "用来唤醒 {agent} 的 {command} 不在 PATH 里。\n请在 `wake` 里写出它的完整路径。"),
 }  # fmt: skip

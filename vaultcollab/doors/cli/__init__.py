@@ -20,13 +20,17 @@ SECTIONS = {
         "connect": "hosts",
         "completion": "setup",
     },
-    "Mail": dict.fromkeys(("check", "inbox", "read", "ack", "post", "wait"), "mail"),
-    "Work": {"task": "tasks", "review": "reviews", "resume": "hosts"},
+    "For the person": {
+        "check": "checking",
+        **dict.fromkeys(("todo", "answer", "pause", "resume"), "decisions"),
+    },
+    "Mail": dict.fromkeys(("inbox", "read", "ack", "post", "wait"), "mail"),
+    "Work": {"task": "tasks", "review": "reviews", "ask": "decisions"},
     "Running": dict.fromkeys(("status", "doctor", "history", "start", "stop", "service"), "watcher"),
     "For agent hosts": {"hook": "hosts", "mcp": "hosts"},
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
-_ALIASES = {"看看任务": "check", "协作空间": "check"}
+_ALIASES = {"看看任务": "check", "协作空间": "check", "待办": "todo"}
 
 
 class _Root(click.Group):

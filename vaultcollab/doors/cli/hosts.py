@@ -58,11 +58,3 @@ def mcp(terminal: Terminal, agent: str) -> None:
     except ModuleNotFoundError as error:
         raise VaultcollabError("mcp_missing") from error
     serve(terminal.open_space, agent)
-
-
-@options.command()
-@click.argument("note", required=False)
-def resume(terminal: Terminal, note: str | None) -> None:
-    """Wake agents again for a paused thread, or for all."""
-    result = terminal.space.resume(note)
-    terminal.answer(result, terminal.say("resumed" if result.notes else "resumed.none", notes=result.notes))

@@ -7,9 +7,7 @@ from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
 from vaultcollab.mail.inbox import PAGE, Inbox
 from vaultcollab.notes.names import safe_file_name
-from vaultcollab.words import say
 
-_LISTED_IN_CHECK = 10
 _limit = click.option(
     "--limit", type=click.IntRange(0), metavar="N", default=PAGE, help=f"Notes to list. Default: {PAGE}."
 )
@@ -110,37 +108,5 @@ def post(
 ) -> None:
     """Write a note, or add to a letter or the board."""
     result = terminal.space.post(text, agent, to=to, title=title, target=target, reply_to=reply_to)
-    terminal.answer(result, terminal.say("posted", path=result.path))
-
-
-@options.command()
-@options.agent("Only this agent.", required=False)
-def check(terminal: Terminal, agent: str | None) -> None:
-    """Read all eight targets afresh: who has not read what.
-
-    Also spelt 看看任务 and 协作空间.
-    """
-    space = terminal.space
-    with terminal.progress() as progress:
-        result = space.check(agent, progress=progress)
-    rows = [
-        (
-            say(terminal.language, f"push.group.{name}"),
-            target.notes,
-            *(len(target.unread_by[a]) or "–" for a in result.agents),
-        )
-        for name, target in result.targets.items()
-    ]
-    headings = (
-        *terminal.say("check.columns").split("|"),
-        *(terminal.say("check.unread", agent=a) for a in result.agents),
-    )
-    lines = [terminal.table(headings, rows)]
-    for name in result.agents:
-        paths = [path for target in result.targets.values() for path in target.unread_by[name]]
-        if paths:
-            lines += ["\n" + terminal.say("inbox", agent=name, count=len(paths))]
-            lines += [f"  {path}" for path in paths[:_LISTED_IN_CHECK]]
-        if len(paths) > _LISTED_IN_CHECK:
-            lines.append("  " + say(terminal.language, "push.more", count=len(paths) - _LISTED_IN_CHECK))
-    terminal.answer(result, *lines, terminal.problems(result.problems))
+    key = "asked" if result.number else "posted"
+    terminal.answer(result, terminal.say(key, path=result.path, number=result.number))

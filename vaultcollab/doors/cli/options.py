@@ -85,7 +85,13 @@ def read_text(source: str) -> str:
     return decode(data).text
 
 
-def text(metavar: str = "TEXT", *, option: str = "") -> Callable[[Handler], Handler]:
+def _joined(_ctx: click.Context, _parameter: click.Parameter, words: tuple[str, ...]) -> str | None:
+    return " ".join(words) if words else None
+
+
+def text(
+    metavar: str = "TEXT", *, option: str = "", several_words: bool = False
+) -> Callable[[Handler], Handler]:
     """The handler's `text` comes from an argument (or that option), from `--file`, or from `-`."""
 
     def decorate(handler: Handler) -> Handler:
@@ -105,12 +111,13 @@ def text(metavar: str = "TEXT", *, option: str = "") -> Callable[[Handler], Hand
             metavar="FILE",
             help=f"Take {metavar} from a file, or from standard input with -.",
         )
+        unquoted: dict[str, Any] = {"nargs": -1, "callback": _joined} if several_words else {}
         given = (
             click.option(
                 option, "text", metavar=metavar, help="More text for the card; - reads standard input."
             )
             if option
-            else click.argument("text", metavar=f"[{metavar}]", required=False)
+            else click.argument("text", metavar=f"[{metavar}]", required=False, **unquoted)
         )
         return given(from_file(with_text))
 

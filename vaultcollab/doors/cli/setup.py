@@ -36,6 +36,7 @@ def set_up(
         terminal.say("init.new_vault", vault=vault, config=result.config) if is_new else "",
         terminal.say("init.adopted" if result.adopted else "init.created", **values),
         terminal.say("init.added", paths=result.created) if result.adopted and result.created else "",
+        terminal.say("init.status_note", note=result.status_note, embed=result.embed) if result.embed else "",
     )
     return result, "\n".join(filter(None, lines))
 

@@ -1,30 +1,39 @@
 """The `task` commands."""
 
+import time
+from collections import Counter
+
 import click
 
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.notes.steps import Step
-from vaultcollab.notes.times import local_time, parse_utc
+from vaultcollab.notes.times import local_time, parse_utc, utc
 from vaultcollab.tasks.views import TaskInfo
+
+_LATELY = 7 * 86400
+_MOST_FINISHED = 10
 
 
 def standing(terminal: Terminal, info: TaskInfo) -> str:
     until = terminal.say("task.until", time=local_time(parse_utc(info.expires) or 0)) if info.expires else ""
     blocked = terminal.say("task.blocked", after=", ".join(info.blocked_by)) if info.blocked_by else ""
-    return " · ".join(
-        filter(
-            None,
-            (
-                f"{info.id} {terminal.status(info.status)}",
-                info.verdict,
-                info.holder,
-                until,
-                blocked,
-                info.title,
-            ),
-        )
-    )
+    numbers = ", ".join(f"#{number}" for number in info.waiting_for)
+    waiting = terminal.say("task.waiting", numbers=numbers) if numbers else ""
+    parts = (f"{info.id} {terminal.status(info.status)}", info.verdict, info.holder, until, blocked, waiting)
+    line = " · ".join(filter(None, (*parts, info.title)))
+    if not info.unread_edit:
+        return line
+    warning = "task.unread_edit" if info.status == Status.CLAIMED else "task.submitted_unread"
+    return f"{line}\n! {terminal.say(warning, id=info.id)}"
+
+
+def _worth_listing(tasks: list[TaskInfo], now: float) -> list[TaskInfo]:
+    """The unfinished ones, and then the last few that have ended."""
+    ended = [task for task in tasks if task.status not in UNFINISHED and task.updated > utc(now - _LATELY)]
+    latest = sorted(ended, key=lambda task: task.updated, reverse=True)[:_MOST_FINISHED]
+    return [task for task in tasks if task.status in UNFINISHED] + latest
 
 
 def _steps(terminal: Terminal, steps: list[Step]) -> str:
@@ -63,21 +72,29 @@ def new(
     "--status", metavar="STATUS", help="open, claimed, submitted, done, failed, cancelled or stale."
 )
 def list_(terminal: Terminal, status: str | None) -> None:
-    """List tasks and reviews."""
+    """List tasks and reviews, the unfinished ones first.
+
+    Those that ended earlier are counted. --status and --json list them all.
+    """
     result = terminal.space.task_list(status=status)
+    listed = result.tasks if status else _worth_listing(result.tasks, time.time())
     rows = [
         (t.id, terminal.status(t.status), t.priority, t.holder or ", ".join(t.to) or "–", t.title)
-        for t in result.tasks
+        for t in listed
     ]
-    headings = terminal.say("task.columns").split("|")
-    terminal.answer(result, terminal.table(headings, rows) if rows else terminal.say("task.none"))
+    table = terminal.table(terminal.say("task.columns").split("|"), rows) if rows else ""
+    older = Counter(t.status for t in result.tasks) - Counter(t.status for t in listed)
+    counts = ", ".join(f"{terminal.status(name)} {count}" for name, count in older.items())
+    counted = terminal.say("task.older", counts=counts) if older else ""
+    terminal.answer(result, table, counted, "" if result.tasks else terminal.say("task.none"))
 
 
 @options.command(task)
 @options.task_id
-def show(terminal: Terminal, name: str) -> None:
+@options.agent("Mark what is shown as read by you.", required=False)
+def show(terminal: Terminal, name: str, agent: str | None) -> None:
     """Print a task's card, steps and the end of its log."""
-    result = terminal.space.task_show(name)
+    result = terminal.space.task_show(name, agent=agent)
     parts = (
         f"{standing(terminal, result)}\n{result.path}",
         result.card,

@@ -12,7 +12,7 @@ from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vaultcollab.errors import VaultcollabError
+from vaultcollab.errors import VaultcollabError, WaitTimeoutError
 from vaultcollab.notes.text import printable
 from vaultcollab.space import Space
 from vaultcollab.words import say, system_language
@@ -82,7 +82,12 @@ class Terminal:
         if "space" in vars(self):
             error.language = self.language
         if self.as_json and not self._answered:
-            self._print_json({"error": {"code": error.code, "message": error.message, "hint": error.hint}})
+            still_open = (
+                asdict(error.question) if isinstance(error, WaitTimeoutError) and error.question else {}
+            )
+            self._print_json(
+                {**still_open, "error": {"code": error.code, "message": error.message, "hint": error.hint}}
+            )
         else:
             print(_CONTROLS.sub("\ufffd", f"{error.message}\n{error.hint}"), file=sys.stderr)
         return error.exit_status

@@ -1,0 +1,65 @@
+"""Pausing agents, and lifting a pause or a brake."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vaultcollab.context import Context
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.notes.names import match_name
+from vaultcollab.scan.ledger import write_pauses
+from vaultcollab.scan.lookup import find_note, find_paths
+from vaultcollab.scan.refresh import refresh
+
+
+@dataclass(frozen=True)
+class Paused:
+    agents: list[str]
+    not_woken: list[str]  # those of them that the watcher does not start anyway
+
+
+@dataclass(frozen=True)
+class Resumed:
+    notes: list[str]
+    agents: list[str]
+
+
+def pause(ctx: Context, agents: Sequence[str]) -> Paused:
+    """A run sees it within a moment, and ends."""
+    ctx.require_state()
+    write_pauses(ctx, agents, paused=True)
+    refresh(ctx, ())
+    not_woken = [agent for agent in agents if ctx.config.primary and agent not in ctx.config.wake]
+    return Paused(list(agents), not_woken)
+
+
+def resume(ctx: Context, name: str) -> Resumed:
+    """`name` is an agent's or a note's, or else both; without one, everything goes on."""
+    ctx.require_state()
+    if not name:
+        return Resumed(_resume_threads(ctx, None), _resume_agents(ctx, ctx.config.agents))
+    agent = match_name(name, ctx.config.agents)
+    agents = _resume_agents(ctx, [agent]) if agent else []
+    if agent and len(find_paths(ctx, name)) != 1:
+        return Resumed([], agents)
+    return Resumed(_resume_threads(ctx, find_note(ctx, name)), agents)
+
+
+def _resume_agents(ctx: Context, agents: Sequence[str]) -> list[str]:
+    """Returns those that were paused."""
+    if paused := [agent for agent in agents if agent in ctx.journal.waking.paused_agents()]:
+        write_pauses(ctx, paused, paused=False)
+        refresh(ctx, ())
+    return paused
+
+
+def _resume_threads(ctx: Context, note: NoteRow | None) -> list[str]:
+    """Lift the pause on the note's thread, or on all, and give back spent tries. Returns their notes."""
+    waking = ctx.journal.waking
+    with ctx.journal.transaction():
+        thread = waking.thread_of(note.trace) if note else None
+        lifted = {
+            t: path for t, path in waking.pauses().items() if note is None or t == thread or path == note.path
+        }
+        for paused in lifted:
+            waking.resume(paused)
+        return sorted({*lifted.values(), *waking.reset_tries(note.path if note else None)})

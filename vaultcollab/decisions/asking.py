@@ -1,0 +1,93 @@
+"""Asking the person, in a note with a box for each option and room to type."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vaultcollab.context import Context
+from vaultcollab.decisions.follow_up import follow_up
+from vaultcollab.decisions.of_tasks import task_named
+from vaultcollab.decisions.questions import MOST_OPTIONS
+from vaultcollab.decisions.upkeep import keep_current
+from vaultcollab.decisions.views import answer_to
+from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.journal.decisions import QUESTIONS, Cause, DecisionRow
+from vaultcollab.journal.tasks import UNFINISHED
+from vaultcollab.mail import compose
+from vaultcollab.mail.ack import ack_shown
+from vaultcollab.mail.post import Message, title_from, write_message
+from vaultcollab.notes import markup
+from vaultcollab.notes.fingerprint import reduce_body
+from vaultcollab.notes.names import USER
+from vaultcollab.notes.sketch import sketch_of
+from vaultcollab.notes.text import TITLE_LENGTH, one_line
+from vaultcollab.tasks import log
+from vaultcollab.tasks.catalog import find_task
+
+_LONGEST_OPTION = TITLE_LENGTH
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    path: str
+    answer: str | None
+    state: str  # open, answered, seen, superseded or lapsed
+    task: str | None  # that waits for it
+
+
+def ask(ctx: Context, text: str, agent: str, options: Sequence[str], task_name: str | None) -> DecisionRow:
+    """Asking the same again, before its answer has been taken, gives the same question."""
+    options, title = _checked(options), title_from(ctx, compose.checked_text(text))
+    trace, fields = compose.current_trace(), dict[str, object]()
+    if task_name:
+        task = find_task(ctx, task_name)
+        log.require_status(task, *UNFINISHED)
+        trace, fields["task"] = task.trace, task.id
+    elif (woken_for := task_named(ctx, os.environ.get("VAULTCOLLAB_TASK", ""))) and woken_for.holder == agent:
+        fields["task"] = woken_for.id
+    if options:
+        fields["options"] = options
+    boxes = "\n".join(f"- [ ] {markup.literal(option, _LONGEST_OPTION)}" for option in options)
+    prompt = ctx.say("note.ask.tick_or_type" if options else "note.ask.type")
+    body = "\n\n".join(filter(None, (markup.inert(text), boxes, prompt)))
+    with ctx.writing():
+        same = (sketch_of(reduce_body(body).lines), title, options)
+        for row in (*ctx.journal.decisions.open([Cause.NOTE]), *ctx.journal.decisions.unread_answers(agent)):
+            is_on_its_task = fields.get("task", row.task) == row.task
+            if row.agent == agent and is_on_its_task and (row.sketch, row.title, list(row.options)) == same:
+                return row
+        path = write_message(ctx, Message(agent, [USER], title, body, trace, None, fields))
+        if (question := question_in(ctx, path)) is None:
+            raise VaultcollabError("unreadable", note=path)
+    return question
+
+
+def question_in(ctx: Context, path: str) -> DecisionRow | None:
+    """The one that was just written there, with its task waiting for it."""
+    keep_current(ctx)
+    rows = [row for row in ctx.journal.decisions.at(path) if row.cause in QUESTIONS and row.ending is None]
+    if rows and ctx.writable and not rows[-1].followed_up:
+        follow_up(ctx, rows[-1])
+    return rows[-1] if rows else None
+
+
+def take_answer(ctx: Context, row: DecisionRow) -> Question:
+    """An answer that is returned leaves the asker's inbox, and so wakes nobody."""
+    answer = answer_to(ctx, row)
+    if answer is not None:
+        if ctx.writable and not row.followed_up:
+            follow_up(ctx, row)
+        if note := ctx.journal.index.get(row.answer_path):
+            ack_shown(ctx, note, row.agent)
+    return Question(
+        row.number, row.path, answer, row.ending.value if row.ending else "open", row.task or None
+    )
+
+
+def _checked(options: Sequence[str]) -> list[str]:
+    if len(options) > MOST_OPTIONS:
+        raise UsageError("too_large", what="--option", limit=MOST_OPTIONS)
+    if any(len(option) > _LONGEST_OPTION for option in options):
+        raise UsageError("too_large", what="--option", limit=_LONGEST_OPTION)
+    return list(dict.fromkeys(compose.checked_text(one_line(option), "--option") for option in options))

@@ -1,0 +1,105 @@
+"""What the person's words or ticks mean for a decision. Pure. Whatever is in doubt decides nothing."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from vaultcollab.journal.decisions import DecisionKind
+
+_SEEN = ("知道了", "知道啦", "我知道了", "已读", "已讀", "seen", "noted", "got it")
+_YES = (
+    *("同意", "通过", "通過", "批准", "验收", "驗收", "验收通过", "接受", "签字", "簽字", "确认", "確認"),
+    *("可以", "好", "好的", "行", "是", "是的", "没问题", "沒問題"),
+    *("yes", "y", "ok", "okay", "accept", "accepted", "approve", "approved", "sign", "sign off", "lgtm"),
+)
+_THANKS = ("谢谢", "謝謝", "辛苦了", "thanks", "thank you")
+# A reason may follow those of the first pattern at once, as Chinese has no spaces.
+_NO = re.compile(
+    r"(?:不同意|不通[过過]|不批准|不接受|[驳駁]回|打回|拒[绝絕]|否[决決])(?![吗嗎么麼])"
+    r"|(?:不行|不可以|不|否|no|n|reject(?:ed)?|decline[d]?)(?:$|(?=[\s,.;:!，。；：！、]))"
+    r"(?!\s*+(?:problems?|worries|objections?|issues?|idea|rush|need)\b)",
+    re.IGNORECASE,
+)
+_RETRY = re.compile(
+    r"重[试試]|再[试試](?:一次|一下)?|重做|[继繼][续續]|(?:retry|try again|again|resume|continue)\b", re.I
+)
+_CANCEL = re.compile(r"(?:取消|放[弃棄]|算了|cancel|give up)(?:$|(?=[\s,.;:!，。；：！、]))", re.IGNORECASE)
+_OPTION_NUMBER = re.compile(r"(?:#|选项?|選項?|第|option )? ?(\d{1,9})[个個项項)]?")
+_SEPARATORS = " \t\n\u3000,.;:!，。；：！、-—"
+
+
+class Meaning(Enum):
+    ANSWER = auto()
+    SEEN = auto()
+    YES = auto()  # accept, sign, or try again
+    NO = auto()  # reject, decline, or cancel
+    REMARK = auto()
+    NO_SUCH_OPTION = auto()
+    SEVERAL_TICKED = auto()
+
+
+class Reply(NamedTuple):
+    meaning: Meaning
+    text: str = ""  # the answer, the reason or the remark
+
+
+def meaning_of_words(kind: DecisionKind, options: Sequence[str], words: str) -> Reply:
+    text, plain = words.strip(), _plain(words)
+    if kind is DecisionKind.QUESTION:
+        return _answer(options, text, plain)
+    if (number := _OPTION_NUMBER.fullmatch(plain)) is not None:
+        return Reply({1: Meaning.YES, 2: Meaning.NO}.get(int(number[1]), Meaning.NO_SUCH_OPTION), "")
+    if _is_yes(text):
+        return Reply(Meaning.YES)
+    opening = _widths_evened(text)
+    if opening.endswith("?") and not re.search(r"[,.;:。\n]", opening):
+        return Reply(Meaning.REMARK, text)
+    patterns = (
+        [(_RETRY, Meaning.YES), (_CANCEL, Meaning.NO)] if kind is DecisionKind.STUCK else [(_NO, Meaning.NO)]
+    )
+    for pattern, meaning in patterns:
+        if match := pattern.match(opening):
+            return Reply(meaning, text[match.end() :].lstrip(_SEPARATORS))
+    return Reply(Meaning.REMARK, text)
+
+
+def meaning_of_ticks(kind: DecisionKind, options: Sequence[str], ticked: Sequence[str], typed: str) -> Reply:
+    """`ticked` holds a question's options, or else `accept` and `reject`."""
+    if len(ticked) > 1 and (options or kind is not DecisionKind.QUESTION):
+        return Reply(Meaning.SEVERAL_TICKED, typed)
+    if kind is DecisionKind.QUESTION:
+        return Reply(Meaning.ANSWER, "\n".join([*ticked, typed]).strip())
+    return Reply(Meaning.YES if ticked[0] == "accept" else Meaning.NO, typed)
+
+
+def _answer(options: Sequence[str], text: str, plain: str) -> Reply:
+    if named := [option for option in options if option == text] or [
+        o for o in options if _plain(o) == plain
+    ]:
+        return Reply(Meaning.ANSWER, named[0])
+    if plain in _SEEN:
+        return Reply(Meaning.SEEN)
+    number = _OPTION_NUMBER.fullmatch(plain)
+    if number is None or not options:
+        return Reply(Meaning.ANSWER, text)
+    if 1 <= int(number[1]) <= len(options):
+        return Reply(Meaning.ANSWER, options[int(number[1]) - 1])
+    is_an_amount = any(option.isdecimal() for option in options)
+    return Reply(Meaning.ANSWER if is_an_amount else Meaning.NO_SUCH_OPTION, text)
+
+
+def _is_yes(text: str) -> bool:
+    parts = [part for part in map(str.strip, re.split(r"[,.!。、\n]", _plain(text))) if part]
+    return any(part in _YES for part in parts) and all(part in (*_YES, *_THANKS) for part in parts)
+
+
+def _widths_evened(text: str) -> str:
+    """Character for character, so that positions hold for the text as it was typed."""
+    return re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+
+
+def _plain(text: str) -> str:
+    """In any case or width, and without the full stop that dictation adds."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).strip(" .!。")

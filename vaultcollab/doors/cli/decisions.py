@@ -1,0 +1,95 @@
+"""The commands of decisions."""
+
+from collections.abc import Sequence
+
+import click
+
+from vaultcollab.decisions.views import Decision
+from vaultcollab.doors.cli import options
+from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.notes.text import one_line
+from vaultcollab.push.headline import numbered
+from vaultcollab.words import say
+
+
+def needs_you(terminal: Terminal, decisions: Sequence[Decision]) -> list[str]:
+    if not decisions:
+        return [say(terminal.language, "note.status.nothing_needed")]
+    lines = [say(terminal.language, "note.status.needs_you")]
+    for decision in decisions:
+        details = (one_line(decision.text, 200), numbered(decision.options), decision.path)
+        lines += [f"  {decision.headline}", *(f"       {detail}" for detail in details if detail)]
+    return [*lines, f"  {terminal.say('todo.how')}"]
+
+
+@options.command()
+@options.text()
+@options.agent("Who you are.")
+@click.option(
+    "--option", "offered", metavar="TEXT", multiple=True, help="An answer to offer; may be repeated."
+)
+@click.option("--task", metavar="ID", help="The task that waits for it. Default: the one that you hold.")
+@click.option(
+    "--wait", metavar="DURATION", help="Wait this long for the answer, and then exit with status 4."
+)
+def ask(
+    terminal: Terminal, text: str, agent: str, offered: tuple[str, ...], task: str | None, wait: str | None
+) -> None:
+    """Ask the person what only the person can decide.
+
+    The answer comes to your inbox, and wakes you. Asking the same again goes on with the same question.
+    """
+    result = terminal.space.ask(text, agent, options=offered, task=task, wait=wait)
+    if result.answer is not None:
+        terminal.answer(result, terminal.say("asked.answered", number=result.number, answer=result.answer))
+    else:
+        ending = "" if result.state == "open" else say(terminal.language, f"note.ended.{result.state}")
+        terminal.answer(result, terminal.say("asked", number=result.number, path=result.path), ending)
+
+
+@options.command()
+def todo(terminal: Terminal) -> None:
+    """List what waits for the person.
+
+    Also spelt 待办.
+    """
+    result = terminal.space.todo()
+    terminal.answer(result, *needs_you(terminal, result.decisions))
+
+
+@options.command()
+@click.argument("number")
+@options.text(several_words=True)
+def answer(terminal: Terminal, number: str, text: str) -> None:
+    """Answer a decision, as the person.
+
+    TEXT is an option or its number, any words, or "seen". A submitted task and a sign-off take yes, or no
+    with a reason; something stuck takes "retry" or "cancel". The exit status is 3 if it is closed.
+    """
+    result = terminal.space.answer(number, text)
+    values = {"number": result.number, "title": result.title, "answer": one_line(result.answer)}
+    done = terminal.say(f"outcome.{result.outcome}", options=numbered(result.options), **values)
+    changed = terminal.say("review.changed", files=result.changed) if result.changed else ""
+    terminal.answer(result, done, changed)
+
+
+@options.command()
+@click.argument("agent", required=False)
+def pause(terminal: Terminal, agent: str | None) -> None:
+    """End an agent's run, and wake it no more until `resume`.
+
+    Without AGENT, all of them.
+    """
+    result = terminal.space.pause(agent)
+    aside = terminal.say("paused.not_woken", agents=", ".join(result.not_woken)) if result.not_woken else ""
+    terminal.answer(result, terminal.say("paused", agents=", ".join(result.agents)), aside)
+
+
+@options.command()
+@click.argument("note", metavar="[AGENT|NOTE]", required=False)
+def resume(terminal: Terminal, note: str | None) -> None:
+    """Wake a paused agent or thread again, or all of them."""
+    result = terminal.space.resume(note)
+    agents = terminal.say("resumed.agents", agents=", ".join(result.agents)) if result.agents else ""
+    threads = terminal.say("resumed", notes=result.notes) if result.notes else ""
+    terminal.answer(result, agents, threads, "" if agents or threads else terminal.say("resumed.none"))

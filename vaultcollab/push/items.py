@@ -1,0 +1,64 @@
+"""From events to the things that a message names. Pure."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import ChangeKind, NewEntry
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.push.headline import subject_of
+from vaultcollab.push.speed import Speed, speed_of
+from vaultcollab.vault.layout import Role
+
+
+class Item(NamedTuple):
+    event: EventRow
+    changes: int = 1  # that it stands for
+
+    @property
+    def speed(self) -> Speed:
+        return speed_of(self.event)
+
+
+def items_of(events: Sequence[EventRow]) -> list[Item]:
+    """The edits of one note are one item, and so is all that is gathered of one task."""
+    groups: dict[str | int, list[EventRow]] = {}
+    for position, event in enumerate(_merge_edits(events)):
+        is_routine = speed_of(event) is Speed.GATHERED and event.role in (Role.CARD, Role.LOG)
+        groups.setdefault(subject_of(event) if is_routine else position, []).append(event)
+    return [Item(_most_telling(group), len(group)) for group in groups.values()]
+
+
+def lead_of(items: Sequence[Item]) -> Item | None:
+    """The one that is more pressing than all the others, if there is one."""
+    for speed in Speed:
+        if alike := [item for item in items if item.speed is speed]:
+            return alike[0] if len(alike) == 1 else None
+    return None
+
+
+def _most_telling(events: Sequence[EventRow]) -> EventRow:
+    """The latest, unless that only closes the run in which a step was done."""
+    for event in reversed(events):
+        kind = event.what.kind if isinstance(event.what, NewEntry) else None
+        if kind not in (EntryKind.OUTPUT, EntryKind.RELEASED):
+            return event if kind in (EntryKind.STEP_DONE, EntryKind.REPLAN) else events[-1]
+    return events[-1]
+
+
+def _merge_edits(events: Sequence[EventRow]) -> list[EventRow]:
+    merged: list[EventRow] = []
+    position: dict[str, int] = {}
+    for event in events:
+        if event.change is ChangeKind.EDITED and event.path in position:
+            first = merged[position[event.path]]
+            lines = dict.fromkeys(filter(None, f"{first.excerpt}\n{event.excerpt}".split("\n")))
+            merged[position[event.path]] = first._replace(
+                title=event.title, excerpt="\n".join(lines), urgent=first.urgent or event.urgent
+            )
+            continue
+        position.pop(event.path, None)
+        if event.change in (ChangeKind.NEW, ChangeKind.EDITED):
+            position[event.path] = len(merged)
+        merged.append(event)
+    return merged

@@ -1,0 +1,119 @@
+"""The person's three questions: what needs me, who is doing what, and what is stuck and why."""
+
+from dataclasses import dataclass
+
+from vaultcollab.context import Context
+from vaultcollab.decisions.of_tasks import task_named
+from vaultcollab.decisions.unclaimed import overdue_at
+from vaultcollab.decisions.views import Decision, open_decisions
+from vaultcollab.journal.decisions import DecisionKind
+from vaultcollab.journal.tasks import Status, TaskRow
+from vaultcollab.mail.check import Check, check_targets
+from vaultcollab.notes.names import USER
+from vaultcollab.notes.text import one_line
+from vaultcollab.notes.times import local_time
+from vaultcollab.tasks.table import blockers, current_tasks
+from vaultcollab.tasks.upkeep import SILENCE
+
+MOST_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Work:
+    id: str
+    title: str
+    path: str
+    agent: str  # its holder, or those who may take it
+    state: str  # in words; of one that is stuck, why
+
+
+@dataclass(frozen=True)
+class Situation:
+    decisions: list[Decision]
+    work: list[Work]
+    stuck: list[Work]
+    paused: list[str]  # agents
+    more_decisions: int  # these two count what is past the lists' limit
+    more_work: int
+
+
+@dataclass(frozen=True)
+class Report(Check, Situation):
+    """What `check` answers."""
+
+
+def report(ctx: Context, agents: list[str]) -> Report:
+    return Report(**vars(situation(ctx)), **vars(check_targets(ctx, agents)))
+
+
+def situation(ctx: Context) -> Situation:
+    decisions, paused = open_decisions(ctx, MOST_LISTED), ctx.journal.waking.paused_agents()
+    tasks, table = current_tasks(ctx), ctx.journal.decisions
+    under_way = [
+        *tasks.with_status(Status.CLAIMED),
+        *(task for task in tasks.with_status(Status.SUBMITTED) if not is_a_past_round(ctx, task)),
+    ]
+    waiting = sorted(tasks.latest(Status.OPEN, MOST_LISTED), key=lambda task: task.rank)
+    left_out = tasks.count(Status.OPEN) - len(waiting)
+    work: list[Work] = []
+    stuck: list[Work] = []
+    for task in (*under_way, *waiting):
+        own = [decision for decision in decisions if decision.task == task.id]
+        agent = task.holder or ", ".join(task.takers if task.has_ready_steps else task.to)
+        reason = _why_stuck(ctx, task, own, paused)
+        entry = Work(
+            task.id,
+            task.title,
+            task.path,
+            agent or ctx.say("note.doing.anyone"),
+            reason or _state(ctx, task, own),
+        )
+        (stuck if reason else work).append(entry)
+    left_out += max(len(work) - MOST_LISTED, 0)
+    return Situation(
+        decisions, work[:MOST_LISTED], stuck, paused, table.open_count() - len(decisions), left_out
+    )
+
+
+def is_a_past_round(ctx: Context, task: TaskRow) -> bool:
+    """A review stays `submitted` when it was sent back or superseded, though nobody waits for it."""
+    return bool(task.verdict) and all(row.ending for row in ctx.journal.decisions.about_task(task.id))
+
+
+def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision], paused: list[str]) -> str:
+    now, holder = ctx.clock(), task.holder
+    for decision in decisions:
+        if decision.kind == DecisionKind.STUCK:
+            return ctx.say(
+                "note.why.decision", reason=decision.text.partition("\n")[0], number=decision.number
+            )
+        if decision.number in task.questions:
+            return ctx.say("note.why.question", agent=decision.agent, number=decision.number)
+    if task.contested:
+        return ctx.say("note.why.claimed_twice")
+    if task.status is Status.CLAIMED and task.active_at + SILENCE <= now and not task.questions:
+        return ctx.say("note.why.silent", agent=holder, time=local_time(task.active_at))
+    if task.status is Status.OPEN and task.to:
+        agents = ", ".join(task.to)
+        if set(task.to).issubset(paused):
+            return ctx.say("note.why.paused", agent=agents)
+        if (due := overdue_at(ctx, task)) and due <= now:
+            return ctx.say(
+                "note.why.unclaimed", agent=agents, time=local_time(max(task.queued_at, task.last_at))
+            )
+    return ""
+
+
+def _state(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:
+    if decisions:
+        return ctx.say("note.doing.yours", number=decisions[0].number)
+    if task.status is Status.CLAIMED:
+        doing = "reviewing" if task.is_review else "working"
+        return ctx.say(f"note.doing.{doing}", time=local_time(task.active_at))
+    if task.status is Status.SUBMITTED:
+        giver = ctx.say("push.you") if task.sender in ("", USER) or task.is_review else task.sender
+        return ctx.say("note.doing.submitted", agent=giver)
+    if names := blockers(ctx, task.after):
+        titles = (other.title if (other := task_named(ctx, name)) else name for name in names)
+        return ctx.say("note.doing.blocked", titles=one_line(", ".join(titles)))
+    return ctx.say("note.doing.open")

@@ -1,0 +1,26 @@
+"""The beginning of a text, as a push may show it."""
+
+from vaultcollab.notes.markers import without_markers
+from vaultcollab.notes.markup import plain_text
+from vaultcollab.notes.secrets import mask_keys
+from vaultcollab.notes.text import HEADLINE_TITLE, one_line
+from vaultcollab.vault.credentials import Credentials
+
+LENGTH = 500
+_SOURCE = 4000
+_PRINTABLE_ASCII = "".join(map(chr, range(0x21, 0x7F)))
+
+
+def excerpt_of(markdown: str, credentials: Credentials, title: str = "", length: int = LENGTH) -> str:
+    """Masked before it is cut or its markup is read, as either can make a secret unrecognisable."""
+    mask = credentials.mask_excerpt
+    source = mask(_opening_words(without_markers(mask_keys(markdown))))[:_SOURCE]
+    lines = [one_line(line, length) for line in mask(plain_text(source)).split("\n") if line.strip()]
+    text = "\n".join(lines[1:] if lines[:1] == [title] and len(title) <= HEADLINE_TITLE else lines)
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _opening_words(text: str) -> str:
+    """More than an excerpt needs, and no half of a word, which could be half of a secret."""
+    opening = text[: 2 * _SOURCE]
+    return opening if opening == text else opening.rstrip(_PRINTABLE_ASCII) or opening[:_SOURCE]

@@ -1,0 +1,68 @@
+"""The verbs of decisions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from vaultcollab.errors import RefusedError, WaitTimeoutError
+from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
+
+if TYPE_CHECKING:
+    from vaultcollab.decisions.answering import Outcome
+    from vaultcollab.decisions.asking import Question
+    from vaultcollab.decisions.views import Todo
+
+
+class DecisionVerbs(OpenSpace):
+    @verb
+    def ask(
+        self,
+        text: str,
+        agent: str,
+        *,
+        options: Sequence[str] = (),
+        task: str | None = None,
+        wait: Duration | None = None,
+    ) -> Question:
+        """Ask the person. If `wait` runs out, the `WaitTimeoutError` has the open `question`."""
+        from vaultcollab.decisions.asking import ask, take_answer
+        from vaultcollab.watch.waiting import wait_for_answer
+
+        patience = None if wait is None else seconds(wait, "wait")
+        with self._changing() as ctx:
+            offered = [options] if isinstance(options, str) else options
+            row = ask(ctx, text, ctx.agent(agent, allow_user=False), offered, task)
+        if patience and row.ending is None:
+            row = wait_for_answer(ctx, row, patience)
+            self._write_overview()
+        question = take_answer(ctx, row)
+        if patience is not None and row.ending is None:
+            timeout = WaitTimeoutError("timeout.answer", number=row.number)
+            timeout.question = question
+            raise timeout
+        return question
+
+    @verb
+    def todo(self) -> Todo:
+        """All that waits for the person, the latest first."""
+        from vaultcollab.decisions.upkeep import await_current
+        from vaultcollab.decisions.views import Todo, open_decisions
+
+        with self._changing() as ctx:
+            await_current(ctx)
+            return Todo(open_decisions(ctx))
+
+    @verb
+    def answer(self, number: int | str, text: str) -> Outcome:
+        """As the person: an option or its number, yes or no with a reason, or any words."""
+        from vaultcollab.agents.child import MARKER
+        from vaultcollab.decisions.answering import answer
+        from vaultcollab.decisions.upkeep import await_current
+
+        if MARKER in os.environ:
+            raise RefusedError("person_only.answer")
+        with self._changing() as ctx:
+            await_current(ctx)  # what was typed in the note came first
+            return answer(ctx, number, str(text))
