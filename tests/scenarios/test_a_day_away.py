@@ -18,7 +18,8 @@ elif task:
     space.task_show(task, agent=me)
     code.write_text("ENCODING = 'gbk'; amount = float")
     for _ in range(2):
-        review = space.review_request([code], me, to="Claude", title="给记账导出 CSV", checks=["金额准确"], task=task)
+        wanted = {"to": "Claude", "title": "给记账导出 CSV", "checks": ["金额准确"], "task": task}
+        review = space.review_request([code], me, **wanted)
         while (verdict := space.task_show(review.id, agent=me).verdict) is None:
             time.sleep(0.2)
         if verdict != "APPROVED":

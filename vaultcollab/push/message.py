@@ -27,7 +27,7 @@ def compose(events: Sequence[EventRow], config: Config, limits: Limits, detail: 
     if lead:
         title, body = _led_by(lead, [item for item in items if item is not lead], config.language, limits)
     else:
-        title = _title(_digest_title(items, config.language), limits)
+        title = _title(_digest_title(items, config.language, limits), limits)
         room, most_named = limits.size - limits.cost(f"{title}\n"), _MOST_NAMED * (detail < Detail.COUNTS)
         body = _listing(items, config.language, limits, room, most_named)
     is_loud = any(item.speed is Speed.LOUD for item in items)
@@ -83,11 +83,14 @@ def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> 
     return title, "\n\n".join(filter(None, (text, listed)))
 
 
-def _digest_title(items: Sequence[Item], language: str) -> str:
+def _digest_title(items: Sequence[Item], language: str, limits: Limits) -> str:
     count, urgent = _count(items), sum(item.speed is Speed.LOUD for item in items)
     numbers = [f"#{asked.number}" for asked in map(_open_decision, items) if asked][:_MOST_NUMBERS]
     key = "push.digest.urgent" if urgent else "push.digest" if count > 1 else "push.digest.one"
-    return " ".join([*numbers, say(language, key, count=count, urgent=urgent)])
+    counts = say(language, key, count=count, urgent=urgent)
+    while numbers[1:] and len(" ".join([*numbers, counts])) > limits.title_length:
+        numbers.pop()
+    return " ".join([*numbers, counts])
 
 
 def _count(items: Sequence[Item]) -> int:

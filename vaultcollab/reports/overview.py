@@ -103,9 +103,9 @@ def _work(ctx: Context, now: Situation) -> list[str]:
 
 def _stuck(ctx: Context, now: Situation) -> list[str]:
     blocks = [_callout("warning", _link(ctx, w.path, w.title), _text(ctx, w.state)) for w in now.stuck]
-    if now.paused:
+    if now.idle_paused:
         blocks.append(
-            _callout("warning", ctx.say("note.why.paused", agent=_text(ctx, ", ".join(now.paused))))
+            _callout("warning", ctx.say("note.why.paused", agent=_text(ctx, ", ".join(now.idle_paused))))
         )
     return blocks
 

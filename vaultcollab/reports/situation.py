@@ -33,6 +33,7 @@ class Situation:
     work: list[Work]
     stuck: list[Work]
     paused: list[str]  # agents
+    idle_paused: list[str]  # those of them that no stuck task names
     more_decisions: int  # these two count what is past the lists' limit
     more_work: int
 
@@ -70,9 +71,10 @@ def situation(ctx: Context) -> Situation:
         )
         (stuck if reason else work).append(entry)
     left_out += max(len(work) - MOST_LISTED, 0)
-    return Situation(
-        decisions, work[:MOST_LISTED], stuck, paused, table.open_count() - len(decisions), left_out
-    )
+    held_up = {agent for task in waiting if set(task.to).issubset(paused) for agent in task.to}
+    idle_paused = [agent for agent in paused if agent not in held_up]
+    more_decisions = table.open_count() - len(decisions)
+    return Situation(decisions, work[:MOST_LISTED], stuck, paused, idle_paused, more_decisions, left_out)
 
 
 def is_a_past_round(ctx: Context, task: TaskRow) -> bool:

@@ -43,8 +43,8 @@ def _work(terminal: Terminal, result: Report) -> list[str]:
 
 def _stuck(terminal: Terminal, result: Report) -> list[str]:
     lines = [f"  {work.title} ({work.id})\n       {work.state}" for work in result.stuck]
-    if result.paused:
-        lines.append(f"  {say(terminal.language, 'note.why.paused', agent=', '.join(result.paused))}")
+    if result.idle_paused:
+        lines.append(f"  {say(terminal.language, 'note.why.paused', agent=', '.join(result.idle_paused))}")
     return [say(terminal.language, "note.status.stuck"), *lines] if lines else []
 
 
