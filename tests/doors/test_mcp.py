@@ -26,7 +26,7 @@ def test_the_npm_sdk_completes_mail_and_a_task(home):
     assert done.returncode == 0, done.stderr.decode()
     seen = json.loads(done.stdout)
     assert len(json.dumps(seen["tools"], separators=(",", ":"))) < 8000
-    assert not any("sign" in tool["name"] for tool in seen["tools"]["tools"])
+    assert not any("sign" in tool["name"] or "answer" in tool["name"] for tool in seen["tools"]["tools"])
     assert [note["path"] for note in seen["inbox"]["notes"]] == seen["ack"]["acked"] == [seen["post"]["path"]]
     assert "你好" in seen["read"]["text"] and "claimed: " in seen["again"]["error"]
     assert seen["submit"]["status"] == home.space.task_show(seen["claim"]["id"]).status == "submitted"
@@ -49,3 +49,14 @@ def test_the_other_tools_reach_their_verbs(home):
     review = a.review_request([str(home.root / "To Agent A.md")], B, "look", ("fine",))["id"]
     b.review_verdict(review, b.task_claim(review)["token"], "APPROVED", passed={"1": "seen"})
     assert [listed["verdict"] for listed in a.task_show(status="submitted")["tasks"]] == ["APPROVED"]
+
+
+@pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
+def test_ask_comes_back_with_its_number_when_its_wait_ends(home):
+    from vaultcollab.doors.mcp import Tools
+
+    tools = Tools(lambda: home.space, B)
+    waiting = tools.ask("UTF-8 or GBK?", ("UTF-8", "GBK"), wait=0.1)
+    assert waiting["answer"] is None
+    home.space.answer(waiting["number"], "2")
+    assert tools.ask("UTF-8 or GBK?", ("UTF-8", "GBK"))["answer"] == "GBK"

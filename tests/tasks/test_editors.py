@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.decisions import open_numbers
 from tests.support.home import A, B
 from tests.support.needs import absent, program
 from tests.support.tasks import finish, log_of, statuses, submit
@@ -142,8 +143,9 @@ def test_prettier_over_a_whole_space_changes_no_status(home):
     home.replace(log_of(reviews[1]), "[ ] Reject", "[x] Reject")
     home.write("Task Queue/typed.md", f"* {'word ' * 40}\n\n---\n✅ Agent A read @2026-07-13 14:05\n")
     picture = home.write("Exchange Log/a picture with quite a long name.png", b"\0")
+    space.ask(long, B, options=["some_name *here*", long[:100]])
     home.settle_in()
-    before = statuses(home)
+    before, waiting = statuses(home), open_numbers(home)
 
     prettier = [
         program("node"),
@@ -165,3 +167,4 @@ def test_prettier_over_a_whole_space_changes_no_status(home):
     assert picture not in home.unread(A)
     assert home.space.review_verify(reviews[0].id).verdict == "APPROVED"
     assert home.space.task_control(tasks[1], token, "STEP_DONE").step == "a b"
+    assert open_numbers(home) == waiting

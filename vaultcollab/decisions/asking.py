@@ -9,7 +9,7 @@ from vaultcollab.decisions.follow_up import follow_up
 from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.questions import MOST_OPTIONS
 from vaultcollab.decisions.upkeep import keep_current
-from vaultcollab.decisions.views import answer_to
+from vaultcollab.decisions.views import answer_to, with_description
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.journal.decisions import QUESTIONS, Cause, DecisionRow
 from vaultcollab.journal.tasks import UNFINISHED
@@ -53,7 +53,8 @@ def ask(ctx: Context, text: str, agent: str, options: Sequence[str], task_name: 
     body = "\n\n".join(filter(None, (markup.inert(text), boxes, prompt)))
     with ctx.writing():
         same = (sketch_of(reduce_body(body).lines), title, options)
-        for row in (*ctx.journal.decisions.open([Cause.NOTE]), *ctx.journal.decisions.unread_answers(agent)):
+        answered = (with_description(ctx, row) for row in ctx.journal.decisions.unread_answers(agent))
+        for row in (*ctx.journal.decisions.open([Cause.NOTE]), *answered):
             is_on_its_task = fields.get("task", row.task) == row.task
             if row.agent == agent and is_on_its_task and (row.sketch, row.title, list(row.options)) == same:
                 return row
