@@ -35,6 +35,7 @@ def test_a_number_that_is_an_option_means_that_option():
         ("好的，辛苦了", Reply(Meaning.YES)),
         ("驳回金额不对", Reply(Meaning.NO, "金额不对")),
         ("No, the total is wrong", Reply(Meaning.NO, "the total is wrong")),
+        ("2 金额错了", Reply(Meaning.NO, "金额错了")),
         ("同意吗？", Reply(Meaning.REMARK, "同意吗？")),
         ("同意，但先别提交", Reply(Meaning.REMARK, "同意，但先别提交")),
         ("不错", Reply(Meaning.REMARK, "不错")),
@@ -47,7 +48,11 @@ def test_words_for_a_sign_off(words, reply):
 
 @pytest.mark.parametrize(
     ("words", "reply"),
-    [("重试，换个思路", Reply(Meaning.YES, "换个思路")), ("Cancel", Reply(Meaning.NO))],
+    [
+        ("重试，换个思路", Reply(Meaning.YES, "换个思路")),
+        ("Cancel", Reply(Meaning.NO)),
+        ("重试没用", Reply(Meaning.REMARK, "重试没用")),
+    ],
 )
 def test_words_for_something_stuck(words, reply):
     assert meaning_of_words(DecisionKind.STUCK, (), words) == reply

@@ -100,3 +100,46 @@ def test_a_task_that_nobody_picks_up_is_told_once(home):
         home.clock.advance(3600)
         home.told()
     assert home.alerts() == ["unclaimed"]
+
+
+def notes_for(home, agent):
+    return "".join(home.text(note) for note in home.unread(agent) if note.startswith("Exchange Log"))
+
+
+def test_a_remark_typed_in_the_log_reaches_the_holder_and_the_person_hears_that_it_is_open(home):
+    _, decision = submitted_task(home)
+    home.append(decision.path, "\nWhich delimiter?\n")
+    assert open_numbers(home) == [decision.number]
+    assert "Which delimiter?" in notes_for(home, B)
+    assert home.alerts() == ["remark"]
+
+
+def test_a_reason_typed_long_after_its_tick_reaches_the_holder(home):
+    _, decision = submitted_task(home)
+    home.replace(decision.path, "[ ] Reject", "[x] Reject")
+    assert open_numbers(home) == []
+    home.append(decision.path, "\nThe totals are wrong.\n")
+    home.told()
+    assert "The totals are wrong." in notes_for(home, B)
+
+
+@pytest.fixture
+def approved(home):
+    review = home.space.review_request([home.root / "To Agent A.md"], A, to=B, title="Export CSV")
+    home.space.review_verdict(review.id, home.space.task_claim(review.id, B).token, "APPROVED")
+    return review
+
+
+def test_both_boxes_under_an_approval_decide_nothing(home, approved):
+    home.replace(log_of(approved), "[ ]", "[x]")
+    assert only_decision(home).kind == "signoff"
+    assert home.alerts() == ["several_ticked"]
+
+
+def test_both_boxes_in_a_log_of_the_first_release_still_decline(home, approved):
+    home.write(
+        log_of(approved),
+        home.text(log_of(approved)).replace(',"status":"one_tick"', "").replace("[ ]", "[x]"),
+    )
+    home.lose_journal()
+    assert statuses(home) == {approved.id: "failed"}

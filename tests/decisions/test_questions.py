@@ -29,6 +29,8 @@ EDITS = {
     "above the footer": lambda text: text.replace("below:\n", "below:\nGBK\n"),
     "after the prompt": lambda text: text.replace("below:", "below: GBK"),
     "an option's number": lambda text: f"{text}\n２\n",
+    "on the footer's line": lambda text: f"{text.rstrip()}GBK",
+    "after a slip": lambda text: f"{text}\n3\n2\n",
     "a tick": lambda text: text.replace("[ ] GBK", "[x] GBK"),
     "a plugin's tick": lambda text: text.replace("[ ] GBK", "[x] GBK ✅ 2026-12-26"),
     "saved on Windows": lambda text: "\ufeff" + f"{text}\nGBK".replace("\n", "\r\n"),
@@ -84,7 +86,9 @@ def test_the_first_answer_wins_and_the_second_still_arrives(home):
     question = ask(home)
     home.space.answer(question.number, "1")
     assert "UTF-8" in home.call("answer", question.number, "on second thought, GB 18030", status=3)
-    assert answer_taken(home) == "UTF-8"
+    taken = ask(home)
+    assert taken.answer == "UTF-8"
+    assert taken.later == ["on second thought, GB 18030"]
     assert "GB 18030" in home.text(*home.unread(B))
 
 
@@ -168,3 +172,34 @@ def test_two_machines_agree_on_the_number_and_on_the_answer(home, make_home):
     shutil.copytree(laptop.root, home.root, dirs_exist_ok=True)
     assert open_numbers(home) == []
     assert answer_taken(home) == "GBK"
+
+
+@pytest.mark.parametrize("addition", ["## Tomorrow\n\n- Buy milk", "@Agent A tidy the logs"])
+def test_other_business_under_a_post_answers_nothing(home, addition):
+    number = home.space.post("@user may we deploy?", B, target="board").number
+    home.append(BOARD, f"\n{addition}\n")
+    assert open_numbers(home) == [number]
+
+
+def test_an_answer_under_a_post_counts(home):
+    home.space.post("@user may we deploy?", B, target="board")
+    home.append(BOARD, "\n@Agent B not today\n")
+    assert open_numbers(home) == []
+
+
+def test_a_tag_or_a_remark_in_brackets_answers_nothing(home):
+    question = ask(home)
+    home.replace(question.path, f"\n{QUESTION}\n", f"\n{QUESTION} (for the export)\n#later\n")
+    assert open_numbers(home) == [question.number]
+
+
+def test_the_number_before_an_answer_is_no_part_of_it(home):
+    question = ask(home)
+    home.append(question.path, f"\n#{question.number} 2\n")
+    assert answer_taken(home) == "GBK"
+
+
+def test_a_tick_and_another_option_typed_decide_nothing(home):
+    question = ask(home)
+    home.write(question.path, home.text(question.path).replace("[ ] GBK", "[x] GBK") + "\n1\n")
+    assert open_numbers(home) == [question.number]

@@ -22,6 +22,8 @@ def test_a_question_spends_no_try_and_its_answer_wakes_the_asker(home, how):
     assert not run_once(home)
     assert only_decision(home).kind == "question"
     home.space.answer(only_decision(home).number, "GBK")
+    home.clock.advance(-3)
+    assert not run_once(home)  # for the answer alone, before its task is due
     home.clock.advance(5)
     assert run_once(home)
     assert statuses(home) == {task.id: "submitted"}
@@ -72,3 +74,23 @@ def test_a_pause_outlives_the_journal(home):
     home.space.pause(B)
     home.lose_journal()
     assert home.space.check().paused == [B]
+
+
+def test_cancel_typed_on_the_card_of_a_stuck_task_cancels_it(home):
+    home.configure(wake={B: stand_in(home, "sys.exit(1)", tries=1)})
+    task = home.space.task_new("Export CSV", A, to=B)
+    run_once(home)
+    home.append(task.path, "\n取消\n")
+    home.told()
+    assert statuses(home) == {task.id: "cancelled"}
+
+
+def test_a_task_that_goes_on_without_an_answer_is_told_so(home):
+    script = 'print(notice) if "without an answer" in notice else space.ask("May I delete it?", me)'
+    home.configure(wake={B: stand_in(home, script)})
+    task = home.space.task_new("Tidy up", A, to=B)
+    run_once(home)
+    home.space.answer(only_decision(home).number, "seen")
+    home.clock.advance(5)
+    run_once(home)
+    assert "That is no permission" in home.space.task_show(task.id).log

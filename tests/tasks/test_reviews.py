@@ -51,9 +51,7 @@ def test_verify_passes_only_when_approved_signed_and_unchanged(home, review):
     assert "a.py" in home.call("review", "verify", review.id, status=3)
 
 
-@pytest.mark.parametrize(
-    ("boxes", "status"), [(["Sign off"], "done"), (["Reject"], "failed"), (["Sign off", "Reject"], "failed")]
-)
+@pytest.mark.parametrize(("boxes", "status"), [(["Sign off"], "done"), (["Reject"], "failed")])
 def test_a_tick_in_the_log_signs_off(home, review, boxes, status):
     review.approve()
     home.told()

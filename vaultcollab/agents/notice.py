@@ -7,7 +7,7 @@ from pathlib import Path
 from vaultcollab import locations, signals
 from vaultcollab.context import Context
 from vaultcollab.decisions.views import answer_to, with_description
-from vaultcollab.journal.decisions import DecisionRow
+from vaultcollab.journal.decisions import QUESTIONS, DecisionRow
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.text import one_line
 from vaultcollab.tasks.card_edits import has_unread_edit
@@ -61,12 +61,15 @@ def take_news(ctx: Context, agent: str, conversation: str) -> str:
 def answer_lines(ctx: Context, questions: Sequence[DecisionRow]) -> list[str]:
     lines = []
     for question in questions[-_LISTED:]:
+        title = json.dumps(with_description(ctx, question).title, ensure_ascii=False)
         if (answer := answer_to(ctx, question)) is not None:
-            title, is_cut = with_description(ctx, question).title, len(answer) > LONGEST_ANSWER
-            quoted = (json.dumps(text, ensure_ascii=False) for text in (title, answer[:LONGEST_ANSWER]))
-            values = dict(zip(("question", "answer"), quoted, strict=True))
-            key = "note.notice.answer" + ".cut" * is_cut
-            lines.append(ctx.say(key, number=question.number, path=question.answer_path, **values))
+            quoted = json.dumps(answer[:LONGEST_ANSWER], ensure_ascii=False)
+            key = "note.notice.answer" + ".cut" * (len(answer) > LONGEST_ANSWER)
+            lines.append(
+                ctx.say(key, number=question.number, path=question.answer_path, question=title, answer=quoted)
+            )
+        elif question.ending and question.cause in QUESTIONS:
+            lines.append(ctx.say("note.notice.unanswered", number=question.number, question=title))
     return lines
 
 

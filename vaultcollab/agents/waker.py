@@ -94,7 +94,7 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
     """One task with the notes of its thread, or else all notes. Drops the reasons that are answered."""
     journal, now = ctx.journal, ctx.clock()
     paused = journal.waking.pauses()
-    tasks, notes = [], []
+    tasks, notes, coming = [], [], set()
     for reason in journal.waking.reasons(agent):
         row = journal.index.get(reason.path)
         task = load_task(ctx, row) if row and row.role is Role.CARD else None
@@ -109,12 +109,16 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
             is_free = task.status is Status.OPEN and not task.state.questions
             if due and is_free and not blockers(ctx, task.fields.after):
                 tasks.append((reason, task))
+            elif not reason.tries and now < reason.not_before <= now + _FIRST_RETRY:
+                coming.add(task.id)
         elif not journal.reading.is_unread(reason.path, agent) or (task and _is_anothers_turn(task, agent)):
             journal.waking.remove_reason(reason)
         elif due:
             notes.append(reason)
     if not tasks:
-        return Work(None, notes)
+        # An answer comes with its task, or the agent would start on it twice.
+        early = {row.answer_path for row in journal.decisions.unread_answers(agent) if row.task in coming}
+        return Work(None, [reason for reason in notes if reason.path not in early])
     first = min(tasks, key=lambda pair: pair[1].rank)
     return Work(first, [reason for reason in notes if reason.thread == first[0].thread])
 

@@ -45,20 +45,20 @@ def answer(ctx: Context, given: int | str, text: str) -> Outcome:
         reply = meaning_of_words(row.cause.kind, row.options, text)
         if row.ending:
             words = reply.text if reply.meaning is Meaning.ANSWER else text
-            note = "" if reply.meaning is Meaning.SEEN else _write_remark(ctx, row, words)
+            note = "" if reply.meaning is Meaning.SEEN else write_remark(ctx, row, words)
             key = "closed.kept" if note else "closed"
             raise RefusedError(key, number=row.number, how=how_it_ended(ctx, row), note=note)
         if reply.meaning is Meaning.NO_SUCH_OPTION:
             listed = [f"{n} {option}" for n, option in enumerate(options_of(ctx, row), 1)]
             raise UsageError("no_such_option", number=row.number, given=one_line(text, 20), options=listed)
         if reply.meaning is Meaning.REMARK:
-            _write_remark(ctx, row, reply.text)
+            write_remark(ctx, row, reply.text)
             return Outcome(**vars(describe(ctx, row)), outcome="remark", answer=reply.text, changed=[])
         try:
             return carry_out(ctx, row, reply)
         except RefusedError:
             if reply.text:
-                _write_remark(ctx, row, text)
+                write_remark(ctx, row, text)
             raise
 
 
@@ -151,7 +151,7 @@ def _try_again(ctx: Context, row: DecisionRow, remark: str) -> None:
         cards.reopen(ctx, other.path, USER, remark)
     else:
         if remark:
-            _write_remark(ctx, row, remark)
+            write_remark(ctx, row, remark)
         _lift(ctx, row, try_again=True)
 
 
@@ -159,7 +159,7 @@ def _give_up(ctx: Context, row: DecisionRow, remark: str) -> None:
     if row.task:
         cards.cancel(ctx, row.task, USER, remark)
     elif remark:
-        _write_remark(ctx, row, remark)
+        write_remark(ctx, row, remark)
     if row.cause in OF_WAKING:
         _lift(ctx, row, try_again=False)
 
@@ -170,7 +170,7 @@ def _lift(ctx: Context, row: DecisionRow, *, try_again: bool) -> None:
         ctx.journal.decisions.put(row.ended(Ending.ANSWERED, ctx.clock()))
 
 
-def _write_remark(ctx: Context, row: DecisionRow, text: str) -> str:
+def write_remark(ctx: Context, row: DecisionRow, text: str) -> str:
     return _write_note(ctx, row, "about", text)
 
 

@@ -16,6 +16,7 @@ from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.post import Message, title_from, write_message
+from vaultcollab.mail.read import load_note
 from vaultcollab.notes import markup
 from vaultcollab.notes.fingerprint import reduce_body
 from vaultcollab.notes.names import USER
@@ -34,6 +35,7 @@ class Question:
     answer: str | None
     state: str  # open, answered, seen, superseded or lapsed
     task: str | None  # that waits for it
+    later: list[str]  # what the person has said of it since the answer
 
 
 def ask(ctx: Context, text: str, agent: str, options: Sequence[str], task_name: str | None) -> DecisionRow:
@@ -81,9 +83,22 @@ def take_answer(ctx: Context, row: DecisionRow) -> Question:
             follow_up(ctx, row)
         if note := ctx.journal.index.get(row.answer_path):
             ack_shown(ctx, note, row.agent)
+    state = row.ending.value if row.ending else "open"
     return Question(
-        row.number, row.path, answer, row.ending.value if row.ending else "open", row.task or None
+        row.number, row.path, answer, state, row.task or None, _later_words(ctx, row) if answer else []
     )
+
+
+def _later_words(ctx: Context, row: DecisionRow) -> list[str]:
+    if (question := ctx.journal.index.get(row.path)) is None:
+        return []
+    unread = filter(
+        None, (ctx.journal.index.get(each.path) for each in ctx.journal.reading.unread(row.agent))
+    )
+    notes = (
+        load_note(ctx, each) for each in unread if (each.facts.sender, each.trace) == (USER, question.trace)
+    )
+    return [note.body for note in notes if note.header.text("about") == str(row.number)]
 
 
 def _checked(options: Sequence[str]) -> list[str]:

@@ -1,19 +1,22 @@
 """What the person has ticked or typed in a note. Pure. Quoted text is never theirs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from vaultcollab.journal.decisions import Cause, DecisionRow
 from vaultcollab.notes.entries import Box
 from vaultcollab.notes.markers import without_markers
-from vaultcollab.notes.names import mention_pattern
+from vaultcollab.notes.names import comparable, mention_pattern
 from vaultcollab.notes.note import Note
 from vaultcollab.notes.sketch import additions_to
 from vaultcollab.vault.layout import LOG_FILE
 from vaultcollab.words import LANGUAGES, say
 
-_QUOTE_OR_HEADING = re.compile(r"\s*+(?:>|!\[\[[^\[\]]*+\]\]$|#{1,6}\s)")  # a linter adds headings
+_HEADING = re.compile(r"\s*+#{1,6}\s")
+_ASIDE = re.compile(r"\s*+(?:>.*|!\[\[[^\[\]]*+\]\]|(?:#[^\s\d#][^\s#]*+\s*+)++|[(（][^()（）]*+[)）])\s*+")
+_CALLS_SOMEONE = re.compile(r"\s*+[@＠](.+)")
 _CALLS_THE_PERSON = mention_pattern(())
 _BEFORE_A_LABEL = re.compile(r"[^\]]*+\]\s*+")
 _LABELS = [
@@ -40,7 +43,13 @@ def gesture_in(note: Note, row: DecisionRow) -> Gesture:
     added = additions_to(row.sketch, lines_of(note, row))
     if added.is_another_text:
         return Gesture()
-    return Gesture([_option_for(label, row.options) for label in added.ticked], own_words(added.typed))
+    # Under a post, a heading begins something else. In a note of its own, a linter may have added one.
+    typed = (
+        takewhile(lambda line: not _HEADING.match(line), added.typed)
+        if row.cause is Cause.ENTRY
+        else added.typed
+    )
+    return Gesture([_option_for(label, row.options) for label in added.ticked], own_words(typed, row))
 
 
 def lines_of(note: Note, row: DecisionRow) -> list[str]:
@@ -51,10 +60,18 @@ def lines_of(note: Note, row: DecisionRow) -> list[str]:
     return note.lines
 
 
-def own_words(lines: Sequence[str]) -> str:
-    """A line that calls the person is an agent's, and a further question."""
-    own = (line for line in lines if not (_QUOTE_OR_HEADING.match(line) or _CALLS_THE_PERSON.search(line)))
-    return "\n".join(own).strip()
+def own_words(lines: Iterable[str], row: DecisionRow) -> str:
+    """Without the decision's number before them, as its push has it."""
+    words = "\n".join(line for line in lines if _may_be_an_answer(line, row.agent)).strip()
+    return re.sub(rf"\A[#＃]{row.number}(?!\d)[\s:：,，]*", "", words)
+
+
+def _may_be_an_answer(line: str, asker: str) -> bool:
+    """Quotations, embeds, tags and brackets are none. Nor is a line for someone else, or for the person."""
+    if _HEADING.match(line) or _ASIDE.fullmatch(line) or _CALLS_THE_PERSON.search(line):
+        return False
+    call = _CALLS_SOMEONE.match(line)
+    return call is None or comparable(call[1]).startswith(comparable(asker))
 
 
 def _option_for(label: str, options: Sequence[str]) -> str:
@@ -76,7 +93,7 @@ def _in_a_log(note: Note, row: DecisionRow) -> Gesture:
     typed = {number: line.strip() for number, line in lines.items() if number not in ours}
     typed |= {box.span.start: _typed_beside(box, note) for box in boxes}
     ticked = [box.choice for box in boxes if box.is_ticked and box.entry == row.part]
-    return Gesture(ticked, own_words([line for _, line in sorted(typed.items()) if line]))
+    return Gesture(ticked, own_words([line for _, line in sorted(typed.items()) if line], row))
 
 
 def _typed_beside(box: Box, note: Note) -> str:

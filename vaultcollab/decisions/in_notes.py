@@ -1,7 +1,7 @@
 """Answers that the person gives in Obsidian: a tick, typed text, or a note that replies."""
 
 from vaultcollab.context import Context
-from vaultcollab.decisions.answering import DECISIVE, carry_out
+from vaultcollab.decisions.answering import DECISIVE, carry_out, write_remark
 from vaultcollab.decisions.gestures import Gesture, gesture_in, own_words
 from vaultcollab.decisions.meaning import Meaning, Reply, meaning_of_ticks, meaning_of_words
 from vaultcollab.decisions.opening import id_for
@@ -18,7 +18,7 @@ from vaultcollab.scan.lookup import find_paths
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import Role, log_of
+from vaultcollab.vault.layout import LOG_FILE, Role, log_of
 
 _TIME_FOR_A_REASON = 3  # times `still_after`, since people tick "reject" first and then type
 _CLOCKS_DIFFER = 120
@@ -32,7 +32,7 @@ def take_gesture(ctx: Context, seen: DecisionRow) -> float | None:
     note = load_note(ctx, note_row)
     row = with_description(ctx, seen)
     gesture = gesture_in(note, row)
-    if row.cause is Cause.APPROVAL and gesture.ticked:
+    if row.cause is Cause.APPROVAL and len(gesture.ticked) == 1:
         gesture = Gesture()  # such a tick is an entry, and has had its effect
     heard = id_for(*gesture) if gesture else ""
     is_new = bool(gesture) and heard != row.heard
@@ -71,8 +71,15 @@ def _act_on(ctx: Context, row: DecisionRow, gesture: Gesture) -> None:
         earlier, _, last = gesture.typed.rpartition("\n")
         if (latest := meaning_of_words(kind, row.options, last)).meaning in DECISIVE:
             reply = latest._replace(text=f"{earlier}\n{latest.text}".strip())
-    if row.ending is None:
+    is_in_a_log = row.path.endswith(LOG_FILE) and row.cause not in QUESTIONS  # where typing wakes nobody
+    if row.ending is None and is_in_a_log and reply.meaning is Meaning.REMARK:
+        write_remark(ctx, row, gesture.typed)
+        _alert(ctx, "remark", row, urgent=False)
+    elif row.ending is None:
         _respond(ctx, row, reply, row.path)
+    elif row.examined and is_in_a_log and gesture.typed:  # such as a reason, long after its tick
+        write_remark(ctx, row, gesture.typed)
+        _alert(ctx, "late_remark", row, urgent=False, how=how_it_ended(ctx, row))
     elif row.examined and reply.meaning not in (Meaning.REMARK, Meaning.SEEN) and row.answer_path != row.path:
         _alert(ctx, "too_late", row, urgent=False, how=how_it_ended(ctx, row))
 
@@ -113,12 +120,13 @@ def take_reply(ctx: Context, note_row: NoteRow) -> None:
         return
     note = load_note(ctx, note_row)
     parents = find_paths(ctx, reply_to) if (reply_to := reply_to_of(note)) else []
-    if len(parents) != 1 or note.header.text("about") or not (words := own_words(reply_lines(note))):
+    if len(parents) != 1 or note.header.text("about"):
         return
     with ctx.writing():
         rows = [*journal.decisions.at(parents[0]), *journal.decisions.at(log_of(parents[0]))]
         meant = [row for row in rows if _may_answer(note_row, note.header.text("answers"), row)]
-        if len(meant) == 1 and _is_ours_to_decide(ctx, meant[0]):
+        words = own_words(reply_lines(note), meant[0]) if len(meant) == 1 else ""
+        if words and _is_ours_to_decide(ctx, meant[0]):
             reply = meaning_of_words(meant[0].cause.kind, meant[0].options, words)
             _respond(ctx, meant[0], reply, note_row.path)
 

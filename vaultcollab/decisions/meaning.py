@@ -11,14 +11,14 @@ from vaultcollab.journal.decisions import DecisionKind
 _SEEN = ("知道了", "知道啦", "我知道了", "已读", "已讀", "seen", "noted", "got it")
 _YES = (
     *("同意", "通过", "通過", "批准", "验收", "驗收", "验收通过", "接受", "签字", "簽字", "确认", "確認"),
-    *("可以", "好", "好的", "行", "是", "是的", "没问题", "沒問題"),
+    *("可以", "好", "好的", "行", "是", "是的"),
     *("yes", "y", "ok", "okay", "accept", "accepted", "approve", "approved", "sign", "sign off", "lgtm"),
 )
 _THANKS = ("谢谢", "謝謝", "辛苦了", "thanks", "thank you")
 # A reason may follow those of the first pattern at once, as Chinese has no spaces.
 _NO = re.compile(
     r"(?:不同意|不通[过過]|不批准|不接受|[驳駁]回|打回|拒[绝絕]|否[决決])(?![吗嗎么麼])"
-    r"|(?:不行|不可以|不|否|no|n|reject(?:ed)?|decline[d]?)(?:$|(?=[\s,.;:!，。；：！、]))"
+    r"|(?:不行|不可以|不[对對]|不|否|no|n|reject(?:ed)?|decline[d]?)(?:$|(?=[\s,.;:!，。；：！、]))"
     r"(?!\s*+(?:problems?|worries|objections?|issues?|idea|rush|need)\b)",
     re.IGNORECASE,
 )
@@ -26,6 +26,8 @@ _RETRY = re.compile(
     r"重[试試]|再[试試](?:一次|一下)?|重做|[继繼][续續]|(?:retry|try again|again|resume|continue)\b", re.I
 )
 _CANCEL = re.compile(r"(?:取消|放[弃棄]|算了|cancel|give up)(?:$|(?=[\s,.;:!，。；：！、]))", re.IGNORECASE)
+_SECOND_OPTION = re.compile(r"2(?=[\s,:，：、][^?]*+\Z)")  # with a reason after it
+_DOUBT = re.compile(r"[?吗嗎不没沒别別未勿]|n['’]t\b|\b(?:no|not|never|dont|cannot)\b", re.IGNORECASE)
 _OPTION_NUMBER = re.compile(r"(?:#|选项?|選項?|第|option )? ?(\d{1,9})[个個项項)]?")
 _SEPARATORS = " \t\n\u3000,.;:!，。；：！、-—"
 
@@ -48,7 +50,9 @@ class Reply(NamedTuple):
 def meaning_of_words(kind: DecisionKind, options: Sequence[str], words: str) -> Reply:
     text, plain = words.strip(), _plain(words)
     if kind is DecisionKind.QUESTION:
-        return _answer(options, text, plain)
+        first, _, rest = text.partition("\n")
+        is_corrected = rest and _answer(options, first, _plain(first)).meaning is Meaning.NO_SUCH_OPTION
+        return _answer(options, rest.strip(), _plain(rest)) if is_corrected else _answer(options, text, plain)
     if (number := _OPTION_NUMBER.fullmatch(plain)) is not None:
         return Reply({1: Meaning.YES, 2: Meaning.NO}.get(int(number[1]), Meaning.NO_SUCH_OPTION), "")
     if _is_yes(text):
@@ -56,12 +60,11 @@ def meaning_of_words(kind: DecisionKind, options: Sequence[str], words: str) -> 
     opening = _widths_evened(text)
     if opening.endswith("?") and not re.search(r"[,.;:。\n]", opening):
         return Reply(Meaning.REMARK, text)
-    patterns = (
-        [(_RETRY, Meaning.YES), (_CANCEL, Meaning.NO)] if kind is DecisionKind.STUCK else [(_NO, Meaning.NO)]
-    )
-    for pattern, meaning in patterns:
-        if match := pattern.match(opening):
-            return Reply(meaning, text[match.end() :].lstrip(_SEPARATORS))
+    is_stuck = kind is DecisionKind.STUCK
+    if refusal := (_CANCEL if is_stuck else _NO).match(opening) or _SECOND_OPTION.match(opening):
+        return Reply(Meaning.NO, text[refusal.end() :].lstrip(_SEPARATORS))
+    if is_stuck and (retry := _RETRY.match(opening)) and not _DOUBT.search(opening):
+        return Reply(Meaning.YES, text[retry.end() :].lstrip(_SEPARATORS))
     return Reply(Meaning.REMARK, text)
 
 
@@ -70,6 +73,9 @@ def meaning_of_ticks(kind: DecisionKind, options: Sequence[str], ticked: Sequenc
     if len(ticked) > 1 and (options or kind is not DecisionKind.QUESTION):
         return Reply(Meaning.SEVERAL_TICKED, typed)
     if kind is DecisionKind.QUESTION:
+        named = _answer(options, typed, _plain(typed)).text
+        if named in options and named not in ticked:
+            return Reply(Meaning.SEVERAL_TICKED, typed)
         return Reply(Meaning.ANSWER, "\n".join([*ticked, typed]).strip())
     return Reply(Meaning.YES if ticked[0] == "accept" else Meaning.NO, typed)
 

@@ -5,7 +5,9 @@ from vaultcollab.decisions.opening import open_decision
 from vaultcollab.journal.decisions import OF_WAKING, Cause, DecisionRow, Ending
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import WakeReason
-from vaultcollab.vault.layout import name_of
+from vaultcollab.notes.note import parse_note
+from vaultcollab.notes.sketch import sketch_of
+from vaultcollab.vault.layout import Role, name_of
 
 
 def open_for_spent_tries(ctx: Context, reason: WakeReason, summary: str) -> None:
@@ -13,7 +15,10 @@ def open_for_spent_tries(ctx: Context, reason: WakeReason, summary: str) -> None
     draft = DecisionRow(
         Cause.TRIES, reason.path, reason.thread, reason.agent, ctx.clock(), task.id if task else ""
     )
-    open_decision(ctx, draft._replace(title=_title_of(ctx, reason.path), excerpt=summary))
+    note = ctx.journal.index.get(reason.path)
+    text = ctx.journal.versions.get(note.path, note.version) if note and note.role is Role.CARD else None
+    sketch = sketch_of(parse_note(text.encode()).lines) if text else ""  # so that "cancel" can be typed there
+    open_decision(ctx, draft._replace(title=_title_of(ctx, reason.path), excerpt=summary, sketch=sketch))
 
 
 def open_for_loop(ctx: Context, thread: str, path: str) -> None:

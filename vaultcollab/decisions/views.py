@@ -111,7 +111,7 @@ def answer_to(ctx: Context, question: DecisionRow) -> str | None:
     elif note.header.text("answers"):
         return note.body
     else:
-        ticked, typed = (), own_words(reply_lines(note))
+        ticked, typed = (), own_words(reply_lines(note), question)
     if typed and not ticked:
         typed = meaning_of_words(DecisionKind.QUESTION, question.options, typed).text or typed
     return "\n".join([*ticked, typed]).strip()

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultcollab.notes.entry import MARKER, Entry, EntryData, parse_payload
+from vaultcollab.notes.entry import MARKER, ONE_TICK, Entry, EntryData, parse_payload
 from vaultcollab.notes.fences import Code, find_code
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.markers import Marker, find_markers
@@ -58,7 +58,8 @@ class Entries:
                 choices.setdefault(box.entry, set()).add(box.choice)
         written = filter(None, (parse_payload(marker.payload) for marker in self._markers)) if choices else ()
         verdicts = (entry for entry in written if entry.id in choices and entry.kind is EntryKind.VERDICT)
-        ticks = (_tick(verdict, choices[verdict.id]) for verdict in verdicts)
+        decided = (each for each in verdicts if len(choices[each.id]) == 1 or each.data.status != ONE_TICK)
+        ticks = (_tick(verdict, choices[verdict.id]) for verdict in decided)
         return {tick.id: tick for tick in ticks}
 
     def boxes(self) -> list[Box]:

@@ -16,6 +16,7 @@ from vaultcollab.notes.times import parse_utc, utc
 
 MARKER = "<!-- vc1 "
 APPROVED = "APPROVED"
+ONE_TICK = "one_tick"  # the `status` of a verdict under which two ticks decide nothing
 _STARTS = ("- ", "* ", "## ")
 _ENVELOPE = ("id", "kind", "by", "at", "machine")
 

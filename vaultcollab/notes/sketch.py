@@ -16,6 +16,7 @@ _MOST_PIECES = 60  # a longer text is sketched in runs of lines
 _BOX = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[([ xX✓✔√])\]")
 _LIST_NUMBER = re.compile(r"\s*+\d{1,9}[.)]\s")
 _PLUGINS_SUFFIX = re.compile(r"\s(?:\^[\w-]{1,40}|✅ \d{4}-\d\d-\d\d)$")  # a block id; the day of a tick
+_RECEIPT = re.compile(r"\A✅[^<]{0,200}+<!-- \d+:\w+ -->")  # that the cursor was at the end of
 _PIECE = re.compile(r"(\d{1,9}):([0-9a-f]{4})")
 _TICK = re.compile(r"x([0-9a-f]{4})")
 
@@ -67,7 +68,7 @@ def is_box(line: str) -> bool:
 
 
 def _read(line: str) -> _Line:
-    text = _PLUGINS_SUFFIX.sub("", _PLUGINS_SUFFIX.sub("", line))
+    text = _PLUGINS_SUFFIX.sub("", _PLUGINS_SUFFIX.sub("", _RECEIPT.sub("", line)))
     if box := _BOX.match(text):
         text = text[box.end() :].strip()
         return _Line(text, "☐" + "".join(filter(_counts, text)), box[1] != " ")
@@ -92,4 +93,5 @@ def _after(line: _Line, known: int) -> str:
     if not known:
         return line.text
     places = [place for place, character in enumerate(line.text) if _counts(character)]
-    return line.text[places[known - len(line.essence)] :]
+    start = places[known - len(line.essence)]
+    return line.text[start - (line.text[start - 1] in "(（#") :]

@@ -72,6 +72,8 @@ def how_to_answer(asked: Asked, language: str) -> str:
 
 def gist(event: EventRow) -> str:
     """Its excerpt, without what only a program needs."""
+    if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.OUTPUT:
+        return ""
     if isinstance(event.what, NewEntry) and event.what.kind in (EntryKind.STALE, EntryKind.MISMATCH):
         return re.sub(r"(?m)^.*[/\\]|^(APPROVED|CHANGES_REQUESTED)$\n?", "", event.excerpt)
     return without_control(event.excerpt)

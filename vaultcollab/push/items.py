@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import ChangeKind, NewEntry
+from vaultcollab.journal.happenings import Answered, Asked, ChangeKind, NewEntry
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.push.headline import subject_of
 from vaultcollab.push.speed import Speed, speed_of
@@ -21,12 +21,19 @@ class Item(NamedTuple):
 
 
 def items_of(events: Sequence[EventRow]) -> list[Item]:
-    """The edits of one note are one item, and so is all that is gathered of one task."""
+    """The edits of one note are one item, and so is all that is gathered of one task or decision."""
     groups: dict[str | int, list[EventRow]] = {}
     for position, event in enumerate(_merge_edits(events)):
-        is_routine = speed_of(event) is Speed.GATHERED and event.role in (Role.CARD, Role.LOG)
-        groups.setdefault(subject_of(event) if is_routine else position, []).append(event)
+        groups.setdefault(_topic(event) or position, []).append(event)
     return [Item(_most_telling(group), len(group)) for group in groups.values()]
+
+
+def _topic(event: EventRow) -> str:
+    what = event.what
+    if isinstance(what, Answered) or (isinstance(what, Asked) and what.is_over):
+        return f"#{what.number}"
+    is_routine = speed_of(event) is Speed.GATHERED and event.role in (Role.CARD, Role.LOG)
+    return subject_of(event) if is_routine else ""
 
 
 def lead_of(items: Sequence[Item]) -> Item | None:

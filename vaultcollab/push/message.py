@@ -66,18 +66,27 @@ def _open_decision(item: Item) -> Asked | None:
     return what if isinstance(what, Asked) and not what.is_over else None
 
 
+def _ways_to_answer(item: Item, language: str) -> list[str]:
+    asked = _open_decision(item)
+    return list(filter(None, (numbered(asked.options), how_to_answer(asked, language)))) if asked else []
+
+
 def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> tuple[str, str]:
     sentence, advice = headline(lead.event, language)
     whole = limits.defuse(sentence + _earlier(lead, language))
     title = _title(whole, limits)
-    asked = _open_decision(lead)
-    how = (numbered(asked.options), how_to_answer(asked, language)) if asked else ()
-    parts = (whole if whole != title else "", *map(limits.defuse, (advice, *how, gist(lead.event))))
-    text, room = "\n".join(filter(None, parts)), limits.size - limits.cost(f"{title}\n\n\n")
+    room = limits.size - limits.cost(f"{title}\n\n\n")
+    how = limits.defuse("\n".join(_ways_to_answer(lead, language)))
+    said = (whole if whole != title else "", *map(limits.defuse, (advice, gist(lead.event))))
+    counted = _listing(rest, language, limits, room // 2, most_named=0) if rest else ""
+    # What is to be judged comes first, and is cut before the options are.
+    matter = _cut(
+        "\n".join(filter(None, said)), max(room - limits.cost(f"\n{how}{counted}"), room // 3), limits
+    )
+    text = "\n".join(filter(None, (matter, how)))
     if not rest:
         place = say(language, f"push.group.{lead.event.target or 'other'}")  # as a body cannot be empty
         return title, _cut(text or place, room, limits)
-    counted = _listing(rest, language, limits, room // 2, most_named=0)
     text = _cut(text, room - limits.cost(counted), limits)
     listed = _listing(rest, language, limits, room - limits.cost(text), _MOST_NAMED)
     return title, "\n\n".join(filter(None, (text, listed)))
@@ -148,6 +157,5 @@ def _more_of(item: Item, language: str) -> str:
     said = " · ".join(filter(None, (headline(item.event, language).advice, gist(item.event))))
     if item.speed is Speed.GATHERED:
         return f" · {one_line(said, _LISTED_EXCERPT // 2)}" if said else ""
-    asked = _open_decision(item)
-    how = (numbered(asked.options), how_to_answer(asked, language)) if asked else ()
-    return "".join(f"\n  {line}" for line in (*how, one_line(said, _LISTED_EXCERPT)) if line)
+    lines = (one_line(said, _LISTED_EXCERPT), *_ways_to_answer(item, language))
+    return "".join(f"\n  {line}" for line in lines if line)

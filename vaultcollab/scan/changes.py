@@ -127,9 +127,8 @@ class Narrator(NamedTuple):
         if not (removed := excerpt_of(gone, self.credentials, row.title, LENGTH // 2)):
             return excerpt_of(added, self.credentials, row.title)
         parts = {"removed": removed, "added": excerpt_of(added, self.credentials, row.title, LENGTH // 2)}
-        return "\n".join(
-            say(self.language, f"push.{name}", text=text) for name, text in parts.items() if text
-        )
+        lines = ((name, line) for name, text in parts.items() for line in text.splitlines())
+        return "\n".join(say(self.language, f"push.{name}", text=line) for name, line in lines)
 
 
 def _added_text(row: NoteRow, note: Note, announced: Announced) -> str:

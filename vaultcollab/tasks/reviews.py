@@ -11,7 +11,7 @@ from vaultcollab.journal.tasks import Status
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.notes import markup
-from vaultcollab.notes.entry import APPROVED, EntryData
+from vaultcollab.notes.entry import APPROVED, ONE_TICK, EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import one_line
@@ -134,7 +134,7 @@ def give_verdict(
 
         if not has_unread_edit(ctx, task):
             ack_shown(ctx, task.card, lease.holder)
-        data = EntryData(lease=lease.token_hash, verdict=verdict, pins=pins.digest())
+        data = EntryData(lease=lease.token_hash, verdict=verdict, pins=pins.digest(), status=ONE_TICK)
         return summarise(ctx, log.append(ctx, task, EntryKind.VERDICT, lease.holder, report, data))
 
 

@@ -107,6 +107,8 @@ WORDS = {
     "alert.several_ticked": ("#{number} More than one box is ticked: {about}\nNothing is decided. Leave one tick.", "#{number} 勾选了不止一项：{about}\n还没有做出决定，请只留一个勾。"),
     "alert.no_such_option": ("#{number} There is no such option: {about}\nNothing is decided. Tick a box, or change what you typed.", "#{number} 没有这个选项：{about}\n还没有做出决定，请打勾，或修改你写的内容。"),
     "alert.too_late": ("#{number} was closed already: {about}\n{how} What you wrote stays in the note, and decides nothing.", "#{number} 已经结束：{about}\n{how}你写的内容留在笔记里，但不会改变结果。"),
+    "alert.remark": ("#{number} is still open: {about}\nYour words were passed on. To decide, tick a box, or type yes or no on a new line.", "#{number} 仍待决定：{about}\n你写的内容已转达。要做决定，请打勾，或另起一行写“同意”或“驳回”。"),
+    "alert.late_remark": ("#{number} was closed already: {about}\n{how} Your words were passed on, and decide nothing.", "#{number} 已经结束：{about}\n{how}你写的内容已转达，但不会改变结果。"),
     "alert.not_decided": ("#{number} could not be decided: {about}\n{reason}", "#{number} 未能执行你的决定：{about}\n{reason}"),
     "alert.signed_but_changed": ("#{number} is signed, but its files have changed: {about}\nThey need a new review before they pass.", "#{number} 已签字，但文件又有改动：{about}\n需要重新审查才能通过。"),
     "alert.claimed_twice": ("“{task}” was claimed on two machines\nThe later claim, by {agent}, does not count.", "“{task}”在两台机器上都被认领了\n{agent} 较晚的那次认领无效。"),

@@ -3,7 +3,7 @@
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.decisions import needs_you
 from vaultcollab.doors.cli.terminal import Terminal
-from vaultcollab.reports.situation import Report
+from vaultcollab.reports.situation import Report, Work
 from vaultcollab.words import say
 
 _UNREAD_LISTED = 10
@@ -37,12 +37,19 @@ def _more(terminal: Terminal, count: int) -> list[str]:
 def _work(terminal: Terminal, result: Report) -> list[str]:
     if not result.work:
         return [] if result.stuck else [say(terminal.language, "note.status.no_work")]
-    table = terminal.table((), [("", work.agent, work.title, work.state, work.id) for work in result.work])
+    table = terminal.table(
+        (), [("", work.agent, work.title, work.state, _id_of(work)) for work in result.work]
+    )
     return [say(terminal.language, "note.status.work"), table, *_more(terminal, result.more_work)]
 
 
+def _id_of(work: Work) -> str:
+    """A typed card's is its title."""
+    return "" if work.id == work.title else work.id
+
+
 def _stuck(terminal: Terminal, result: Report) -> list[str]:
-    lines = [f"  {work.title} ({work.id})\n       {work.state}" for work in result.stuck]
+    lines = [f"  {work.title}  {_id_of(work)}".rstrip() + f"\n       {work.state}" for work in result.stuck]
     if result.idle_paused:
         lines.append(f"  {say(terminal.language, 'note.why.paused', agent=', '.join(result.idle_paused))}")
     return [say(terminal.language, "note.status.stuck"), *lines] if lines else []

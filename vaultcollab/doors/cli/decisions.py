@@ -41,7 +41,10 @@ def ask(
     """
     result = terminal.space.ask(text, agent, options=offered, task=task, wait=wait)
     if result.answer is not None:
-        terminal.answer(result, terminal.say("asked.answered", number=result.number, answer=result.answer))
+        answered = terminal.say("asked.answered", number=result.number, answer=result.answer)
+        terminal.answer(
+            result, answered, *(terminal.say("asked.later", words=words) for words in result.later)
+        )
     else:
         ending = "" if result.state == "open" else say(terminal.language, f"note.ended.{result.state}")
         terminal.answer(result, terminal.say("asked", number=result.number, path=result.path), ending)
