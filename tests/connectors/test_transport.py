@@ -6,7 +6,8 @@ import requests
 
 from tests.support.home import python
 from tests.support.services import SERVICES
-from vaultcollab.connectors.base import Message, Result, TwoWayConnector
+from vaultcollab.config.model import Channel
+from vaultcollab.connectors.base import Message, Result
 from vaultcollab.connectors.services import connect
 
 URLS = [
@@ -19,7 +20,7 @@ URLS = [
 
 def test_each_url_gets_the_plugin_that_apprise_would_choose():
     for url in URLS:
-        assert type(connect(url)._plugin) is type(apprise.Apprise.instantiate(url)), url
+        assert type(connect(Channel("", url))._plugin) is type(apprise.Apprise.instantiate(url)), url
 
 
 def test_a_known_service_loads_no_other_plugin(phone):
@@ -27,7 +28,8 @@ def test_a_known_service_loads_no_other_plugin(phone):
 import sys
 from vaultcollab.connectors.base import Message
 from vaultcollab.connectors.services import connect
-connectors = [connect(url) for url in sys.argv[1:]]
+from vaultcollab.config.model import Channel
+connectors = [connect(Channel("", url)) for url in sys.argv[1:]]
 print(connectors[0].send(Message("t", "b")).result, "apprise.plugins.slack" in sys.modules)"""
     assert subprocess.check_output(python(script, phone.url, *URLS[:-1])).split() == [b"accepted", b"False"]
 
@@ -35,9 +37,5 @@ print(connectors[0].send(Message("t", "b")).result, "apprise.plugins.slack" in s
 @pytest.mark.parametrize(("status", "result"), [(200, Result.ACCEPTED), (403, Result.MISCONFIGURED)])
 def test_replies_are_heard_and_requests_is_left_as_it_is(phone, status, result):
     phone.status = lambda text: status
-    assert connect(phone.url).send(Message("title", "body")).result is result
+    assert connect(Channel("", phone.url)).send(Message("title", "body")).result is result
     assert requests.Session.send.__module__ == "requests.sessions"
-
-
-def test_a_channel_through_apprise_does_not_listen(phone):
-    assert not isinstance(connect(phone.url), TwoWayConnector)

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.agents import stand_in
+from tests.support.chats import APPS
 from tests.support.home import eventually
 
 CODEX, CLAUDE = "Codex", "Claude"
@@ -43,11 +44,16 @@ else:
 
 
 @pytest.fixture
-def team(make_home, ntfy):
+def agents(make_home):
     home = make_home(language="zh", agents=(CODEX, CLAUDE)).settle_in()
-    wake = {CODEX: stand_in(home, CODER), CLAUDE: stand_in(home, REVIEWER)}
-    home.configure(still_after="200ms", wake=wake, channels={"phone": ntfy.url})
+    home.configure(still_after="200ms", wake={CODEX: stand_in(home, CODER), CLAUDE: stand_in(home, REVIEWER)})
     return home
+
+
+@pytest.fixture
+def team(agents, ntfy):
+    agents.configure(channels={"phone": ntfy.url})
+    return agents
 
 
 def rung(ntfy, words):
@@ -120,3 +126,27 @@ def test_it_ends_well_after_a_mishap_between_a_question_and_its_answer(team, ntf
         see_it_through(team, ntfy, task)
     assert team.space.todo().decisions == []
     assert team.alerts() == []
+
+
+@pytest.mark.parametrize("service", APPS)
+def test_the_whole_day_happens_in_the_chat(agents, service):
+    with APPS[service]().running() as app:
+        app.pair(agents)
+        with agents.watching():
+            app.say("@Codex 任务 给记账导出 CSV")
+            app.awaited("已派给 Codex：给记账导出 CSV")
+            app.awaited("Codex 问：用 UTF-8 还是 GBK？")
+            app.say("2")
+            app.awaited("已回答 Codex：GBK")
+            signing = app.awaited("请签字：给记账导出 CSV")
+            app.say("同意", **({} if service == "ntfy" else {"quoting": signing}))
+            app.awaited("已签字，Codex 可以提交了")
+            accepting = app.awaited("请验收：给记账导出 CSV")
+            app.say("通过。") if service == "wechat" else app.tap(accepting.buttons["同意"])
+            app.awaited("已验收：给记账导出 CSV")
+        print("\n-----\n".join(message.text for message in app.messages))
+        assert app.heard("金额用了浮点")
+        assert len(app.messages) <= 12
+        assert app.violations == []
+    assert agents.space.todo().decisions == []
+    assert agents.alerts() == []

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import threading
+import time
 import urllib.request
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -24,7 +25,7 @@ def is_listening(port):
 
 
 @contextmanager
-def http_server(answer):
+def http_server(answer, clock=time.time):
     """`answer(path, headers, body)` gives a status and a JSON value or text. Yields the port."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -39,7 +40,10 @@ def http_server(answer):
             self.end_headers()
             self.wfile.write(data)
 
-        do_GET = do_POST
+        do_GET = do_PATCH = do_POST
+
+        def date_time_string(self, _=None):
+            return super().date_time_string(clock())
 
         def log_message(self, *_):
             pass
@@ -84,8 +88,8 @@ class Ntfy:
         self.port = port
         self.url = f"ntfy://127.0.0.1:{port}/s3cr3t-topic?mode=private"
 
-    def messages(self):
-        with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/s3cr3t-topic/json?poll=1") as reply:
+    def messages(self, topic="s3cr3t-topic"):
+        with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/{topic}/json?poll=1") as reply:
             return [json.loads(line) for line in reply]
 
 

@@ -27,7 +27,8 @@ def uses():
             key = next((a.value for a in call.args[:2] if isinstance(a, ast.Constant)), None)
             if key and last in (*PREFIXES, "say", "Phrase", "WrongValueError"):
                 on_terminal = name == "terminal.say" or (name, file.name) == ("self.say", "terminal.py")
-                yield PREFIXES.get(last, "cli." if on_terminal else "") + key, {k.arg for k in call.keywords}
+                prefix = "cli." if on_terminal else "chat.pair." if name == "guide.say" else ""
+                yield PREFIXES.get(last, prefix) + key, {k.arg for k in call.keywords}
 
 
 def test_both_languages_take_the_same_values_and_errors_have_a_remedy():

@@ -5,10 +5,14 @@ from vaultcollab import RefusedError
 from vaultcollab.notes.entry import NO_DATA, marker_of, new_entry
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.writer import core
-from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import LogEntry, NewNote, Post
 
 BOARD = "Supervision Board.md"
+
+
+def write(ctx, edit, occasion=""):
+    with core.once(occasion):
+        return core.write(ctx, edit)
 
 
 def new_note(number):

@@ -42,6 +42,9 @@ CHANNEL_KEYS: _Readers = {
     "max_size": values.number(300),
     "per_minute": values.number(0),
     "per_day": values.number(0),
+    "proxy": values.proxy,
+    "chat": values.chat_service,
+    **dict.fromkeys(("token", "person", "replies"), values.text),
 }
 WAKE_KEYS: _Readers = {
     "command": values.command,

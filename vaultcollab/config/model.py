@@ -23,6 +23,14 @@ class WakeWhen(StrEnum):
     ANYTHING = "anything"
 
 
+class ChatService(StrEnum):
+    WECHAT = "wechat"
+    TELEGRAM = "telegram"
+    FEISHU = "feishu"
+    NTFY = "ntfy"
+
+
+NO_PROXY = "none"
 DEFAULT_AGENTS = ("Agent A", "Agent B")
 DEFAULT_SPACE = {"zh": "07-智能体协作", "en": "Agent Collaboration"}
 DEFAULT_TARGETS = {
@@ -69,6 +77,20 @@ class Channel(NamedTuple):
     per_minute: int | None = None
     per_day: int | None = None
     gather: float = 900
+    proxy: str = ""  # a URL or `NO_PROXY`; empty for the environment's
+    chat: ChatService | None = None  # with it, `url` is the service's server, and `pair` has written the rest
+    token: str = ""
+    person: str = ""  # their id at the service; on ntfy, the topic that they read
+    replies: str = ""  # on ntfy, the topic that they write to
+
+    @property
+    def address(self) -> str:
+        """All that says where it leads, whatever it is called. It is a secret."""
+        return " ".join(filter(None, (self.url, self.token, self.person, self.replies)))
+
+    @property
+    def variables(self) -> list[str]:
+        return VARIABLE.findall(f"{self.address} {self.proxy}")
 
     def __repr__(self) -> str:
         return f"Channel({self.name!r})"  # the URL is a secret

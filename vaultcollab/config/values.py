@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from yaml import Node, ScalarNode, SequenceNode
 
-from vaultcollab.config.model import TARGETS, Target, WakeWhen, parse_duration
+from vaultcollab.config.model import TARGETS, VARIABLE, ChatService, Target, WakeWhen, parse_duration
+from vaultcollab.config.proxies import proxy_url
 from vaultcollab.notes.names import USER, comparable, match_name, means_everyone, nfc, safe_file_name
 from vaultcollab.words import Phrase, did_you_mean
 
@@ -69,6 +70,16 @@ def number(least: int) -> Callable[[Node], int]:
 
 def wake_when(node: Node) -> WakeWhen:
     return WakeWhen(_choose(text(node), tuple(WakeWhen)))
+
+
+def chat_service(node: Node) -> ChatService:
+    return ChatService(_choose(text(node), tuple(ChatService)))
+
+
+def proxy(node: Node) -> str:
+    if not (VARIABLE.search(given := text(node)) or proxy_url(given)):
+        raise WrongValueError("config.proxy")
+    return given
 
 
 def _choose(word: str, options: tuple[str, ...]) -> str:

@@ -1,15 +1,20 @@
-"""What every way to the phone has in common: it sends within its limits, and some also listen."""
+"""What every way to the phone has in common: it sends within its limits."""
 
 import json
 import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 DAY = 86400
 MENTIONS = r"(?<![A-Za-z0-9._])@(?=\S)|@(?=all|everyone|here)"
 _MARKUP = rf"{MENTIONS}|<(?=[@!#/?A-Za-z])|(?<=\])\("
-_FULL_WIDTH = str.maketrans("@<(", "＠＜（")
+_FULL_WIDTH = str.maketrans("@<(/", "＠＜（／")
+
+
+class Button(NamedTuple):
+    label: str
+    data: str  # that comes back when it is tapped
 
 
 class Message(NamedTuple):
@@ -17,6 +22,13 @@ class Message(NamedTuple):
     body: str
     link: str = ""
     is_loud: bool = True  # else it comes without a sound, where the service can
+    buttons: Sequence[Button] = ()  # these three are for a chat
+    key: str = ""  # the same if it is sent again
+    context: str = ""  # what the service gave with the person's last message, and wants back
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.body}".rstrip()
 
 
 class Result(StrEnum):
@@ -28,6 +40,10 @@ class Result(StrEnum):
     FAILED = "failed"  # the service answered, but not as it should
     UNREACHABLE = "unreachable"
     UNKNOWN = "unknown"  # it may have arrived
+    UNCONFIRMED = "unconfirmed"  # the service took it, and may have dropped it
+    CLOSED = "closed"  # until the person writes
+    EXPIRED = "expired"  # the login
+    CONTESTED = "contested"  # another program takes the bot's messages
 
 
 class Outcome(NamedTuple):
@@ -35,10 +51,19 @@ class Outcome(NamedTuple):
     answer: str = ""
     wait: float = 0  # seconds, if the service named them
     message_id: str = ""  # by which a reply quotes it, from a connector that listens
+    at: float = 0  # when it was sent, by the service's clock
 
 
 class Rate(NamedTuple):
     requests: int
+    seconds: float
+
+
+class Allowance(NamedTuple):
+    """What a service lets us send after each message from the person."""
+
+    sends: int
+    kept: int  # of them, for what is loud and for replies
     seconds: float
 
 
@@ -63,6 +88,9 @@ class Limits(NamedTuple):
     title_length: int = 100
     live: str = _MARKUP  # what the service would act on
     utc_offset: int = 0  # in hours, of the midnight at which a spent quota returns
+    is_a_chat: bool = False  # the person can answer where the message arrives
+    buttons: int = 0  # under one message
+    allowance: Allowance | None = None
 
     def defuse(self, text: str) -> str:
         return re.sub(self.live, lambda match: match[0].translate(_FULL_WIDTH), text) if self.live else text
@@ -82,25 +110,3 @@ class Connector(Protocol):
 
     def send(self, message: Message) -> Outcome:
         """One attempt. Retrying, pacing and fitting are the courier's."""
-
-
-class Incoming(NamedTuple):
-    id: str  # the same if the service delivers it again
-    sender: str
-    text: str
-    at: float
-    quotes: str = ""  # the id of the message that it answers
-
-
-class Heard(NamedTuple):
-    messages: Sequence[Incoming]
-    cursor: str
-
-
-@runtime_checkable
-class TwoWayConnector(Connector, Protocol):
-    def listen(self, cursor: str) -> Heard | Outcome:
-        """Wait a while for what came after the cursor; an `Outcome` says why that failed.
-
-        Passing a cursor tells the service that all before it has arrived, so store the messages first.
-        """

@@ -40,10 +40,10 @@ class Service:
     def limits_for(self, url: str) -> Limits:
         return self.limits
 
-    def connect(self, url: str, limits: Limits) -> Connector:
+    def connect(self, url: str, limits: Limits, proxy: str) -> Connector:
         from vaultcollab.connectors.transport import AppriseConnector
 
-        return AppriseConnector(self, url, limits)
+        return AppriseConnector(self, url, limits, proxy)
 
     def attach_link(self, plugin: object, headers: dict[str, str], link: str) -> None:
         """Make a tap on the next message open the link, where the service can."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from vaultcollab.config.model import VARIABLE, Channel
+from vaultcollab.config.proxies import proxy_url
 from vaultcollab.connectors.bark import Bark
 from vaultcollab.connectors.base import DAY, Connector, Limits, Rate
 from vaultcollab.connectors.dingtalk import DingTalk
@@ -37,6 +38,14 @@ def limits_of(url: str) -> Limits:
     return service.limits_for(url)
 
 
+def limits_of_channel(channel: Channel) -> Limits:
+    if not channel.chat:
+        return limits_of(apprise_url(channel.url))
+    from vaultcollab.connectors.chats import CHATS
+
+    return CHATS[channel.chat](channel).limits
+
+
 def with_overrides(limits: Limits, channel: Channel) -> Limits:
     if channel.per_minute is not None:
         own = (Rate(channel.per_minute, 60),) if channel.per_minute else ()
@@ -55,14 +64,31 @@ def apprise_url(given: str) -> str:
     return next(filter(None, (service.from_webhook(url) for service in SERVICES)), url)
 
 
-def resolve(given: str, environment: Mapping[str, str]) -> str:
-    """The URL to send to. Raises `UsageError` rather than let a message go astray."""
+def expanded(given: str, environment: Mapping[str, str]) -> str:
     if missing := [name for name in VARIABLE.findall(given) if not environment.get(name, "").strip()]:
         raise UsageError("channel_url.variable", name=missing[0])
-    url = apprise_url(VARIABLE.sub(lambda match: environment[match[1]].strip(), given))
-    service_of(url).check(url)
-    return url
+    return VARIABLE.sub(lambda match: environment[match[1]].strip(), given)
 
 
-def connect(url: str) -> Connector:
-    return service_of(url).connect(url, limits_of(url))
+def resolve(channel: Channel, environment: Mapping[str, str]) -> Channel:
+    """With its variables filled in. Raises `UsageError` rather than let a message go astray."""
+    url, token, person, replies, given_proxy = (
+        expanded(value, environment)
+        for value in (channel.url, channel.token, channel.person, channel.replies, channel.proxy)
+    )
+    if (proxy := given_proxy and proxy_url(given_proxy)) is None:
+        raise UsageError("usage.proxy")
+    if not channel.chat:
+        service_of(url := apprise_url(url)).check(url)
+    return channel._replace(
+        url=url.rstrip("/") if channel.chat else url, token=token, person=person, replies=replies, proxy=proxy
+    )
+
+
+def connect(channel: Channel) -> Connector:
+    """For one that is resolved."""
+    if channel.chat:
+        from vaultcollab.connectors.chats import connect_chat
+
+        return connect_chat(channel)
+    return service_of(channel.url).connect(channel.url, limits_of(channel.url), channel.proxy)

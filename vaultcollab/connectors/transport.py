@@ -14,7 +14,9 @@ from typing import Any
 import apprise
 import requests
 
+from vaultcollab.config.model import NO_PROXY
 from vaultcollab.connectors.base import Limits, Message, Outcome, Result
+from vaultcollab.connectors.proxying import outcome_of_error, proxy_options
 from vaultcollab.connectors.replies import Reply, judge
 from vaultcollab.connectors.service import RepliesInJson, Service
 from vaultcollab.connectors.urls import scrub, with_parameter
@@ -30,6 +32,7 @@ _LONGEST_LINK = 1000
 class _Exchange:
     """All that passes over HTTP for one message."""
 
+    proxy: str
     headers: dict[str, str] = field(default_factory=dict)
     replies: list[Reply] = field(default_factory=list)
     error: Exception | None = None
@@ -37,7 +40,7 @@ class _Exchange:
     def request(self, send: Callable[..., requests.Response], *arguments: Any, **options: Any) -> Any:
         options["headers"] = {**(options.get("headers") or {}), **self.headers}
         try:
-            response = send(*arguments, **options)
+            response = send(*arguments, **options | proxy_options(self.proxy))
         except requests.RequestException as error:
             self.error = error
             raise
@@ -62,6 +65,11 @@ def _overhear_apprise() -> None:
     for name, module in list(sys.modules.items()):
         if name.startswith("apprise.plugins.") and vars(module).get("requests") is requests:
             vars(module)["requests"] = _OverheardRequests()
+
+
+def _sends_by_http(plugin: object) -> bool:
+    modules = (sys.modules[kind.__module__] for kind in type(plugin).__mro__)
+    return any(isinstance(vars(module).get("requests"), _OverheardRequests) for module in modules)
 
 
 def _load_plugin(url: str, module_name: str) -> Any:
@@ -95,13 +103,16 @@ def _plugin_class(scheme: str, module_name: str) -> Any:
 
 
 class AppriseConnector:
-    def __init__(self, service: Service, url: str, limits: Limits) -> None:
+    def __init__(self, service: Service, url: str, limits: Limits, proxy: str) -> None:
         self._service = service
+        self._proxy = proxy
         self._url = url
         self._read = service.read if isinstance(service, RepliesInJson) else None
         formatted = with_parameter(url, "format", service.text_format) if service.text_format else url
         self._plugin = plugin = _load_plugin(formatted, service.plugin)
         _overhear_apprise()
+        if proxy not in ("", NO_PROXY) and not _sends_by_http(plugin):
+            raise UsageError("channel_url.proxy_unused")
         # Retrying, pacing and fitting are ours, and `optional` would turn failure into success.
         plugin.retry, plugin.optional = 0, False
         plugin.overflow_mode = apprise.OverflowMode.UPSTREAM
@@ -118,7 +129,7 @@ class AppriseConnector:
             self._volume = volume._replace(loud=getattr(plugin, volume.parameter))
 
     def send(self, message: Message) -> Outcome:
-        exchange = _Exchange()
+        exchange = _Exchange(self._proxy)
         link = message.link if len(message.link) <= _LONGEST_LINK else ""
         self._service.attach_link(self._plugin, exchange.headers, link)
         if volume := self._volume:
@@ -131,6 +142,8 @@ class AppriseConnector:
             sent = bool(notifier.notify(title=message.title, body=body, body_format="text"))
         finally:
             _exchange.reset(token)
+        if exchange.error and not (sent and self._read is None):
+            return outcome_of_error(exchange.error, self._proxy)
         outcome = self._outcome(sent, exchange)
         length = 80 if outcome.result is Result.ACCEPTED else 300
         return outcome._replace(answer=one_line(scrub(outcome.answer, self._url), length))
@@ -139,12 +152,6 @@ class AppriseConnector:
         if sent and self._read is None:
             return Outcome(
                 Result.ACCEPTED, "".join(f"HTTP {reply.status}" for reply in exchange.replies[-1:])
-            )
-        if exchange.error:
-            # Only its kind: the text of such an error holds the URL.
-            unanswered = isinstance(exchange.error, requests.ReadTimeout) or "aborted" in str(exchange.error)
-            return Outcome(
-                Result.UNKNOWN if unanswered else Result.UNREACHABLE, type(exchange.error).__name__
             )
         if not exchange.replies:
             return Outcome(Result.UNREACHABLE)

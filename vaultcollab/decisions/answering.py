@@ -41,25 +41,29 @@ def answer(ctx: Context, given: int | str, text: str) -> Outcome:
     compose.checked_text(text)
     ctx.require_state()
     with ctx.writing():
-        row = _find(ctx, given, text)
-        reply = meaning_of_words(row.cause.kind, row.options, text)
-        if row.ending:
-            words = reply.text if reply.meaning is Meaning.ANSWER else text
-            note = "" if reply.meaning is Meaning.SEEN else write_remark(ctx, row, words)
-            key = "closed.kept" if note else "closed"
-            raise RefusedError(key, number=row.number, how=how_it_ended(ctx, row), note=note)
-        if reply.meaning is Meaning.NO_SUCH_OPTION:
-            listed = [f"{n} {option}" for n, option in enumerate(options_of(ctx, row), 1)]
-            raise UsageError("no_such_option", number=row.number, given=one_line(text, 20), options=listed)
-        if reply.meaning is Meaning.REMARK:
-            write_remark(ctx, row, reply.text)
-            return Outcome(**vars(describe(ctx, row)), outcome="remark", answer=reply.text, changed=[])
-        try:
-            return carry_out(ctx, row, reply)
-        except RefusedError:
-            if reply.text:
-                write_remark(ctx, row, text)
-            raise
+        return answer_row(ctx, _find(ctx, given, text), text)
+
+
+def answer_row(ctx: Context, row: DecisionRow, text: str) -> Outcome:
+    """Call while writing."""
+    reply = meaning_of_words(row.cause.kind, row.options, text)
+    if row.ending:
+        words = reply.text if reply.meaning is Meaning.ANSWER else text
+        note = "" if reply.meaning is Meaning.SEEN else write_remark(ctx, row, words)
+        key = "closed.kept" if note else "closed"
+        raise RefusedError(key, number=row.number, how=how_it_ended(ctx, row), note=note)
+    if reply.meaning is Meaning.NO_SUCH_OPTION:
+        listed = [f"{n} {option}" for n, option in enumerate(options_of(ctx, row), 1)]
+        raise UsageError("no_such_option", number=row.number, given=one_line(text, 20), options=listed)
+    if reply.meaning is Meaning.REMARK:
+        write_remark(ctx, row, reply.text)
+        return Outcome(**vars(describe(ctx, row)), outcome="remark", answer=reply.text, changed=[])
+    try:
+        return carry_out(ctx, row, reply)
+    except RefusedError:
+        if reply.text:
+            write_remark(ctx, row, text)
+        raise
 
 
 def carry_out(ctx: Context, row: DecisionRow, reply: Reply, source: str = "") -> Outcome:
@@ -91,9 +95,13 @@ def _find(ctx: Context, given: int | str, text: str) -> DecisionRow:
     if len(still_open) == 1 and still_open[0].title:
         return still_open[0]
     number = one_line(str(given), 20).removeprefix("#")
+    raise _not_found(number, keep_unplaced(ctx, number, text), is_shared=len(still_open) > 1)
+
+
+def keep_unplaced(ctx: Context, number: str, text: str) -> str:
+    """Words for a number that names no decision."""
     title = ctx.say("note.title.unplaced", number=number)
-    note = write_message(ctx, Message(USER, [], title, text, new_trace()))
-    raise _not_found(number, note, is_shared=len(still_open) > 1)
+    return write_message(ctx, Message(USER, [], title, text, new_trace()))
 
 
 def _not_found(number: str, note: str, *, is_shared: bool) -> VaultcollabError:

@@ -120,7 +120,7 @@ def take_reply(ctx: Context, note_row: NoteRow) -> None:
         return
     note = load_note(ctx, note_row)
     parents = find_paths(ctx, reply_to) if (reply_to := reply_to_of(note)) else []
-    if len(parents) != 1 or note.header.text("about"):
+    if len(parents) != 1 or note.header.text("about") or note.header.text("via"):
         return
     with ctx.writing():
         rows = [*journal.decisions.at(parents[0]), *journal.decisions.at(log_of(parents[0]))]

@@ -48,16 +48,20 @@ class Reply(NamedTuple):
 
 
 def meaning_of_words(kind: DecisionKind, options: Sequence[str], words: str) -> Reply:
-    text, plain = words.strip(), _plain(words)
+    text, plain = words.strip(), plain_words(words)
     if kind is DecisionKind.QUESTION:
         first, _, rest = text.partition("\n")
-        is_corrected = rest and _answer(options, first, _plain(first)).meaning is Meaning.NO_SUCH_OPTION
-        return _answer(options, rest.strip(), _plain(rest)) if is_corrected else _answer(options, text, plain)
+        is_corrected = rest and _answer(options, first, plain_words(first)).meaning is Meaning.NO_SUCH_OPTION
+        return (
+            _answer(options, rest.strip(), plain_words(rest))
+            if is_corrected
+            else _answer(options, text, plain)
+        )
     if (number := _OPTION_NUMBER.fullmatch(plain)) is not None:
         return Reply({1: Meaning.YES, 2: Meaning.NO}.get(int(number[1]), Meaning.NO_SUCH_OPTION), "")
     if _is_yes(text):
         return Reply(Meaning.YES)
-    opening = _widths_evened(text)
+    opening = widths_evened(text)
     if opening.endswith("?") and not re.search(r"[,.;:。\n]", opening):
         return Reply(Meaning.REMARK, text)
     is_stuck = kind is DecisionKind.STUCK
@@ -68,12 +72,24 @@ def meaning_of_words(kind: DecisionKind, options: Sequence[str], words: str) -> 
     return Reply(Meaning.REMARK, text)
 
 
+def is_an_option(options: Sequence[str], words: str) -> bool:
+    return plain_words(words) in map(plain_words, options)
+
+
+def is_a_verdict(words: str) -> bool:
+    """A yes, a no, an option's number or the like: it says nothing of what it is for."""
+    return any(
+        meaning_of_words(kind, (), words).meaning not in (Meaning.ANSWER, Meaning.REMARK)
+        for kind in DecisionKind
+    )
+
+
 def meaning_of_ticks(kind: DecisionKind, options: Sequence[str], ticked: Sequence[str], typed: str) -> Reply:
     """`ticked` holds a question's options, or else `accept` and `reject`."""
     if len(ticked) > 1 and (options or kind is not DecisionKind.QUESTION):
         return Reply(Meaning.SEVERAL_TICKED, typed)
     if kind is DecisionKind.QUESTION:
-        named = _answer(options, typed, _plain(typed)).text
+        named = _answer(options, typed, plain_words(typed)).text
         if named in options and named not in ticked:
             return Reply(Meaning.SEVERAL_TICKED, typed)
         return Reply(Meaning.ANSWER, "\n".join([*ticked, typed]).strip())
@@ -82,7 +98,7 @@ def meaning_of_ticks(kind: DecisionKind, options: Sequence[str], ticked: Sequenc
 
 def _answer(options: Sequence[str], text: str, plain: str) -> Reply:
     if named := [option for option in options if option == text] or [
-        o for o in options if _plain(o) == plain
+        o for o in options if plain_words(o) == plain
     ]:
         return Reply(Meaning.ANSWER, named[0])
     if plain in _SEEN:
@@ -97,15 +113,15 @@ def _answer(options: Sequence[str], text: str, plain: str) -> Reply:
 
 
 def _is_yes(text: str) -> bool:
-    parts = [part for part in map(str.strip, re.split(r"[,.!。、\n]", _plain(text))) if part]
+    parts = [part for part in map(str.strip, re.split(r"[,.!。、\n]", plain_words(text))) if part]
     return any(part in _YES for part in parts) and all(part in (*_YES, *_THANKS) for part in parts)
 
 
-def _widths_evened(text: str) -> str:
+def widths_evened(text: str) -> str:
     """Character for character, so that positions hold for the text as it was typed."""
     return re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
 
 
-def _plain(text: str) -> str:
+def plain_words(text: str) -> str:
     """In any case or width, and without the full stop that dictation adds."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).strip(" .!。")

@@ -30,9 +30,7 @@ from vaultcollab.words import LANGUAGES, say
 
 MOST_OPTIONS = 20
 _CALLS_THE_PERSON = mention_pattern(())
-_PROMPTS = {
-    say(language, f"note.{key}") for language in LANGUAGES for key in ("ask.type", "ask.tick_or_type")
-}
+PROMPTS = {say(language, f"note.{key}") for language in LANGUAGES for key in ("ask.type", "ask.tick_or_type")}
 
 
 def open_questions_in(ctx: Context, row: NoteRow) -> None:
@@ -67,7 +65,7 @@ def described(ctx: Context, question: DecisionRow, row: NoteRow, note: Note) -> 
     title, options = row.title, tuple[str, ...]()
     if question.cause is Cause.NOTE:
         options = _options_in(note)
-        lines = [line for line in note.lines if not (line in _PROMPTS or (options and is_box(line)))]
+        lines = [line for line in note.lines if not (line in PROMPTS or (options and is_box(line)))]
     elif question.cause is Cause.ENTRY:
         lines = lines_of(note, question)
     else:

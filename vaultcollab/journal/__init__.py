@@ -16,6 +16,8 @@ from vaultcollab.journal.reading import Reading
 from vaultcollab.journal.scans import LargeFiles, Ledgers, StandingTable
 
 if TYPE_CHECKING:
+    from vaultcollab.journal.chat_messages import ChatMessages
+    from vaultcollab.journal.chats import Chats
     from vaultcollab.journal.connections import Connections
     from vaultcollab.journal.decisions import Decisions
     from vaultcollab.journal.departures import Departures, Renames
@@ -101,6 +103,18 @@ class Journal:
         return Outbox(self.database)
 
     @cached_property
+    def chats(self) -> Chats:
+        from vaultcollab.journal.chats import Chats
+
+        return Chats(self.database)
+
+    @cached_property
+    def chat_messages(self) -> ChatMessages:
+        from vaultcollab.journal.chat_messages import ChatMessages
+
+        return ChatMessages(self.database)
+
+    @cached_property
     def waking(self) -> Waking:
         from vaultcollab.journal.waking import Waking
 
@@ -130,5 +144,7 @@ class Journal:
             self.versions.prune()
             self.writes.prune(now)
             self.outbox.prune(now)
+            self.chats.prune(now)
+            self.chat_messages.prune(now)
             self.events.prune()
             self.waking.prune(now)

@@ -65,6 +65,16 @@ class Database:
             if self._in_transaction():
                 self.query("ROLLBACK")
 
+    @contextmanager
+    def durable_transaction(self) -> Iterator[None]:
+        """One that outlasts a power cut, for what nothing could bring back."""
+        self.query("PRAGMA synchronous = FULL")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.query("PRAGMA synchronous = NORMAL")
+
     def revision(self) -> tuple[int, int]:
         """It differs after any write, by this connection or another."""
         return self.value("PRAGMA data_version"), self._connection().total_changes
@@ -106,6 +116,7 @@ class Database:
                 if not isinstance(failure := self._explain(error), DamagedJournalError):
                     raise failure from error
                 connection = self._open()
+            _add_functions(connection)
             self._local.connection = connection
         result: sqlite3.Connection = self._local.connection
         return result
@@ -159,8 +170,7 @@ class Database:
         return found
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
-        for name, function in FUNCTIONS.items():
-            connection.create_function(name, 1, function)
+        _add_functions(connection)
         for number in range(self._format_of(connection), len(self._migrations)):
             script = self._migrations[number]
             connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number + 1}; COMMIT")
@@ -197,6 +207,11 @@ class Table:
 
     def __init__(self, database: Database) -> None:
         self._db = database
+
+
+def _add_functions(connection: sqlite3.Connection) -> None:
+    for name, function in FUNCTIONS.items():
+        connection.create_function(name, 1, function)
 
 
 def _is_full(folder: Path) -> bool:

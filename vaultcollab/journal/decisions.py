@@ -123,6 +123,9 @@ class Decisions(Table):
         """Without those that only the ledger has brought so far."""
         return self._select("ending ISNULL AND title != '' ORDER BY opened_at DESC LIMIT ?", limit)
 
+    def closed_since(self, moment: float) -> list[DecisionRow]:
+        return self._select("closed_at > ?", moment)
+
     def undescribed(self) -> list[DecisionRow]:
         return self._select("ending ISNULL AND title = ''")
 

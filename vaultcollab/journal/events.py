@@ -22,6 +22,7 @@ from vaultcollab.journal.happenings import (
     Happening,
     NewEntry,
     Push,
+    Replied,
     Summary,
     detail_of,
     kind_of,
@@ -77,6 +78,8 @@ def _happening(family: str, kind: str, text: str) -> Happening:
             return Asked(**{**detail, "cause": Cause(detail["cause"])})
         case "decided":
             return Answered(**{**detail, "ending": Ending(detail["ending"])})
+        case "replied":
+            return Replied(**detail)
         case "alert":
             return Alert(detail.pop("code"), detail)
         case "summary":
@@ -135,6 +138,9 @@ class Events(Table):
 
     def latest_seq(self) -> int:
         return int(self._db.value("SELECT max(seq) FROM events") or 0)
+
+    def by_after(self, actor: str, seq: int) -> list[EventRow]:
+        return self._select("seq > ? AND actor = ?", seq, actor)
 
     def settle(self, seq: int, now: float) -> None:
         self._db.query("UPDATE events SET settled_at = ? WHERE seq = ? AND settled_at IS NULL", now, seq)

@@ -59,6 +59,13 @@ class Answered(NamedTuple):
     was_typed: bool = False  # so that the person should see how it was understood
 
 
+class Replied(NamedTuple):
+    """To the person's message in a chat. Its text is the event's excerpt."""
+
+    channel: str
+    decisions: Sequence[str] = ()  # the ids of those that it names
+
+
 class Alert(NamedTuple):
     code: str  # names its sentence in `words.pushes`
     values: Mapping[str, str | int]
@@ -86,7 +93,7 @@ class AgentRun(NamedTuple):
     result: str | None = None  # None at its start
 
 
-Happening = FileChange | NewEntry | Asked | Answered | Alert | Summary | Backlog | Push | AgentRun
+Happening = FileChange | NewEntry | Asked | Answered | Replied | Alert | Summary | Backlog | Push | AgentRun
 UNTELLABLE = Alert("untellable", {})  # in place of an event that is damaged
 
 

@@ -142,6 +142,11 @@ class Index(Table):
     def newest(self, limit: int) -> list[NoteRow]:
         return self._select(f"gone_at IS NULL AND role != 'log' ORDER BY {MODIFIED} DESC LIMIT ?", limit)
 
+    def titled(self, words: str) -> list[NoteRow]:
+        """With these words in their titles, as `comparable` has them: equal ones first, then the newest."""
+        condition = "+gone_at IS NULL AND role IN ('note', 'card') AND instr(comparable(title), ?1)"
+        return self._select(f"{condition} ORDER BY comparable(title) != ?1, {MODIFIED} DESC LIMIT 20", words)
+
     def ending_in(self, parts: str) -> list[str]:
         """The paths whose last parts are these, in any case."""
         sql = """SELECT path FROM notes WHERE reversed >= ?1 || '/' AND reversed < ?1 || '0'

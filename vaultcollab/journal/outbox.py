@@ -57,6 +57,11 @@ class Outbox(Table):
             sql = "UPDATE deliveries SET sent_at = ? WHERE channel = ? AND seq = ?"
             self._db.query(sql, now, channel, event.seq)
 
+    def spare(self, channel: str, events: Iterable[EventRow], now: float) -> None:
+        """The channel knows of them, whether or not they have been handed to it yet."""
+        for event in events:
+            self._db.put("deliveries", channel, event.seq, now)
+
     def withdraw(self, channel: str, events: Iterable[EventRow]) -> None:
         for event in events:
             self._db.query("DELETE FROM deliveries WHERE channel = ? AND seq = ?", channel, event.seq)

@@ -1,5 +1,6 @@
 """The journal's tables. A released migration never changes: add the next one."""
 
+from vaultcollab.notes.names import comparable
 from vaultcollab.vault.layout import log_of
 
 
@@ -8,7 +9,7 @@ def reversed_path(path: str) -> str:
     return f"/{path.casefold()}"[::-1]
 
 
-FUNCTIONS = {"log_of": log_of, "reversed_path": reversed_path}  # that the migrations call
+FUNCTIONS = {"log_of": log_of, "reversed_path": reversed_path, "comparable": comparable}  # that SQL calls
 MIGRATIONS: tuple[str, ...] = (
     """
     CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -234,6 +235,28 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE decision_leads (path TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE agent_pauses (
         agent TEXT PRIMARY KEY, paused INTEGER NOT NULL, at REAL NOT NULL
-    ) WITHOUT ROWID
+    ) WITHOUT ROWID;
+
+    CREATE TABLE chats (
+        key TEXT PRIMARY KEY, cursor TEXT NOT NULL, context TEXT NOT NULL, written_at REAL NOT NULL,
+        heard_at REAL NOT NULL, closed_at REAL NOT NULL, trouble TEXT NOT NULL, unsure_until REAL NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE chat_messages (
+        seq INTEGER PRIMARY KEY, chat TEXT NOT NULL, id TEXT NOT NULL, content TEXT NOT NULL,
+        text TEXT NOT NULL, written_at REAL NOT NULL, heard_at REAL NOT NULL, quotes TEXT NOT NULL,
+        quoted_number INTEGER NOT NULL, is_done INTEGER NOT NULL, deed TEXT, subject TEXT NOT NULL,
+        words TEXT NOT NULL, names TEXT NOT NULL, UNIQUE (chat, id)
+    );
+    CREATE INDEX chat_messages_waiting ON chat_messages (seq) WHERE NOT is_done;
+    CREATE INDEX chat_messages_by_time ON chat_messages (chat, written_at);
+    CREATE INDEX chat_messages_by_subject ON chat_messages (subject);
+    CREATE TABLE chat_pushes (
+        chat TEXT NOT NULL, key TEXT NOT NULL, decision TEXT NOT NULL, path TEXT NOT NULL,
+        sent_at REAL NOT NULL, dated REAL NOT NULL, message_id TEXT, above_buttons TEXT NOT NULL,
+        PRIMARY KEY (key, decision)
+    );
+    CREATE INDEX chat_pushes_by_message ON chat_pushes (chat, message_id);
+    CREATE INDEX chat_pushes_by_decision ON chat_pushes (decision);
+    CREATE INDEX chat_pushes_with_buttons ON chat_pushes (chat) WHERE above_buttons != ''
     """,
 )

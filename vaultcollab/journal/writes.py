@@ -21,6 +21,10 @@ class Writes(Table):
             (WriteRow(*row) for row in self._db.query("SELECT * FROM writes WHERE key = ?", key)), None
         )
 
+    def under(self, prefix: str) -> list[WriteRow]:
+        sql = "SELECT * FROM writes WHERE key > ?1 || '/' AND key < ?1 || '0'"  # '0' follows '/'
+        return [WriteRow(*row) for row in self._db.query(sql, prefix)]
+
     def put(self, write: WriteRow) -> None:
         self._db.put("writes", *write)
 

@@ -66,7 +66,7 @@ def post(
     compose.checked_text(text)
     target = _target_named(target_name)
     names = compose.addressees(ctx, to)
-    if parent and not to and (sender := _last_writer(ctx, parent)) not in ("", agent):
+    if parent and not to and (sender := last_writer(ctx, parent)) not in ("", agent):
         names = [sender]
     trace = parent.trace if parent else compose.current_trace()
     title = compose.checked_title(title) if title else ""
@@ -97,11 +97,10 @@ def write_message(ctx: Context, message: Message, folder: str = "") -> str:
         fields["reply_to"] = f"[[{message.parent.path.removesuffix('.md')}]]"
     text = with_header({**fields, **message.more_fields, "trace": message.trace}, markup.inert(message.text))
     path = f"{folder or ctx.layout.path(Target.EXCHANGE)}/{_file_name(ctx, message.sender, message.title)}"
-    write(ctx, NewNote(path, text, message.sender))
-    return path
+    return write(ctx, NewNote(path, text, message.sender)) or path
 
 
-def _last_writer(ctx: Context, row: NoteRow) -> str:
+def last_writer(ctx: Context, row: NoteRow) -> str:
     writers = (match_name(name, ctx.config.agents) for name in ctx.journal.entries.authors(row.path))
     return next(filter(None, writers), row.facts.sender)
 

@@ -24,6 +24,7 @@ class Hold(Enum):
     RATE = auto()
     QUOTA = auto()
     BACKOFF = auto()
+    ALLOWANCE = auto()  # until the person writes
 
 
 class NextSend(NamedTuple):
@@ -58,7 +59,7 @@ def next_send(
     urgent = any(event.urgent for event in ready)
     holds = (
         NextSend(now + _quiet_for(channel.quiet_hours, seconds_into_day), Hold.QUIET_HOURS),
-        NextSend(_rate_allows(limits.rates, attempts), Hold.RATE),
+        NextSend(rate_allows(limits.rates, attempts), Hold.RATE),
         NextSend(_quota_allows(limits.per_day, attempts, now, urgent), Hold.QUOTA),
     )
     longest = max(holds, key=lambda hold: hold.at)
@@ -78,7 +79,7 @@ def _quiet_for(hours: tuple[int, int] | None, seconds_into_day: float) -> float:
     return max((end - start) % DAY - (seconds_into_day - start) % DAY, 0)
 
 
-def _rate_allows(rates: Sequence[Rate], attempts: Sequence[Attempt]) -> float:
+def rate_allows(rates: Sequence[Rate], attempts: Sequence[Attempt]) -> float:
     # A little more than the window, as the service counts arrivals and we count departures.
     full = (rate for rate in rates if len(attempts) >= rate.requests)
     return max((attempts[-rate.requests].at + rate.seconds * 1.02 + 0.1 for rate in full), default=0)

@@ -2,29 +2,31 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from vaultcollab.config.edit import edit_config, remove_from_config, spelt_key
 from vaultcollab.config.model import VARIABLE, Channel
-from vaultcollab.connectors.base import Message, Outcome, Result
+from vaultcollab.config.proxies import proxy_url
+from vaultcollab.connectors.base import Message, Result
 from vaultcollab.connectors.services import (
     apprise_url,
     connect,
-    limits_of,
+    limits_of_channel,
     resolve,
     service_of,
     with_overrides,
 )
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.journal.outbox import Attempt
-from vaultcollab.push.courier import Courier, describe
-from vaultcollab.push.health import channel_statuses
+from vaultcollab.push.courier import describe
+from vaultcollab.push.couriers import courier_for
+from vaultcollab.push.health import ChannelStatus, channel_statuses, chat_key
 from vaultcollab.push.renaming import stranded
 from vaultcollab.words import did_you_mean
 
 _LONGEST_URL = 4096
+_WHERE_IT_LEADS = ("chat", "url", "token", "person", "replies", "proxy")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class ChannelInfo:
     unset_variables: list[str]
     pending: int = 0
     last_error: str | None = None
+    listening: bool | None = None  # None for a channel that only sends
 
 
 @dataclass(frozen=True)
@@ -58,16 +61,17 @@ class ChannelTests:
     channels: list[ChannelTest]
 
 
-def _unset(url: str) -> list[str]:
-    return [name for name in VARIABLE.findall(url) if not os.environ.get(name)]
+def _unset(channel: Channel) -> list[str]:
+    return [name for name in channel.variables if not os.environ.get(name)]
 
 
-def _info(channel: Channel, pending: int = 0, last_error: str | None = None) -> ChannelInfo:
-    url = apprise_url(VARIABLE.sub(lambda match: os.environ.get(match[1], ""), channel.url))
-    limits = with_overrides(limits_of(url), channel)
-    return ChannelInfo(
-        channel.name, limits.name, limits.per_day or None, _unset(channel.url), pending, last_error
-    )
+def _info(channel: Channel, status: ChannelStatus | None = None) -> ChannelInfo:
+    url = VARIABLE.sub(lambda match: os.environ.get(match[1], ""), channel.url)
+    limits = with_overrides(limits_of_channel(channel._replace(url=url)), channel)
+    info = ChannelInfo(channel.name, limits.name, limits.per_day or None, _unset(channel))
+    if status is None:
+        return info
+    return replace(info, pending=status.pending, last_error=status.last_error, listening=status.listening)
 
 
 def _find(ctx: Context, name: str) -> Channel:
@@ -81,28 +85,50 @@ def _find(ctx: Context, name: str) -> Channel:
     return found
 
 
-def add_channel(ctx: Context, name: str, given: str) -> ChannelInfo:
+def check_name(name: str) -> None:
     if not re.fullmatch(r"\w[\w -]{0,39}(?<! )", name):
         raise UsageError("usage.channel_name")
+
+
+def checked_proxy(given: str | None) -> str:
+    if given and not (VARIABLE.search(given) or proxy_url(given)):
+        raise UsageError("usage.proxy")
+    return (given or "").strip()
+
+
+def add_channel(ctx: Context, name: str, given: str, proxy: str | None) -> ChannelInfo:
+    check_name(name)
     if len(given) > _LONGEST_URL:
         raise UsageError("too_large", what="URL", limit=_LONGEST_URL)
-    url = apprise_url(given)
+    wanted = Channel(name, url := apprise_url(given), proxy=checked_proxy(proxy))
     service_of(url).check(url)
-    if not _unset(url):
-        connect(resolve(url, os.environ))
+    if not _unset(wanted):
+        connect(resolve(wanted, os.environ))
     for channel in ctx.config.channels.values():
-        if channel.name.lower() == name.lower() and channel.url == url:
+        if (
+            channel.name.lower() == name.lower()
+            and channel.url == url
+            and wanted.proxy in ("", channel.proxy)
+        ):
             return _info(channel)
         if channel.name.lower() == name.lower() or channel.url == url:
             raise RefusedError("channel_exists", name=channel.name)
+    return _info(save_channel(ctx, wanted))
 
-    def add(document: dict[str, Any]) -> None:
+
+def save_channel(ctx: Context, channel: Channel) -> Channel:
+    """Where it leads. One that has its name keeps its other settings."""
+    way = {key: str(value) for key in _WHERE_IT_LEADS if (value := getattr(channel, key))}
+
+    def put(document: dict[str, Any]) -> None:
         key = spelt_key(document, "channels")
         if not document.get(key):
             document[key] = {}
-        document[key][name] = {"url": url}
+        settings = document[key].setdefault(spelt_key(document[key], channel.name), {})
+        for name, value in way.items():
+            settings[spelt_key(settings, name)] = value
 
-    return _info(edit_config(ctx.config.file, add).channels[name])
+    return edit_config(ctx.config.file, put).channels[channel.name]
 
 
 def remove_channel(ctx: Context, name: str) -> ChannelInfo:
@@ -112,18 +138,16 @@ def remove_channel(ctx: Context, name: str) -> ChannelInfo:
         info = ChannelInfo(name.strip(), "", None, [], count)
     else:
         channel = _find(ctx, name)
-        info = _info(channel, outbox.pending_count(channel.name))
+        info = replace(_info(channel), pending=outbox.pending_count(channel.name))
         remove_from_config(ctx.config.file, "channels", channel.name)
+        ctx.journal.chats.forget(chat_key(channel))
     with ctx.journal.transaction():
         outbox.remove_channel(info.name)
     return info
 
 
 def list_channels(ctx: Context) -> Channels:
-    statuses = channel_statuses(ctx)
-    return Channels(
-        [_info(ctx.config.channels[name], s.pending, s.last_error) for name, s in statuses.items()]
-    )
+    return Channels([_info(ctx.config.channels[name], each) for name, each in channel_statuses(ctx).items()])
 
 
 def try_channels(ctx: Context, name: str | None) -> ChannelTests:
@@ -135,14 +159,8 @@ def try_channels(ctx: Context, name: str | None) -> ChannelTests:
 
 
 def _try(ctx: Context, channel: Channel) -> ChannelTest:
-    connector = Courier().prepare(ctx, channel)
-    if isinstance(connector, Outcome):
-        outcome = connector
-    else:
-        title, _, body = ctx.say("push.test", channel=channel.name).partition("\n")
-        outcome = connector.send(Message(title, body))
-        counts = outcome.result in (Result.ACCEPTED, Result.UNKNOWN)
-        ctx.journal.outbox.add_attempt(channel.name, Attempt(ctx.clock(), counts, False))
+    title, _, body = ctx.say("push.test", channel=channel.name).partition("\n")
+    outcome = courier_for(channel).try_out(ctx, channel, Message(title, body))
     if accepted := outcome.result is Result.ACCEPTED:
         ctx.journal.outbox.reset_health(channel.name)  # mended: what waits need not sit out its backoff
     return ChannelTest(channel.name, accepted, outcome.result.value, describe(ctx, outcome))

@@ -16,7 +16,7 @@ from vaultcollab.journal.happenings import UNTELLABLE, Alert, Asked, FileChange,
 from vaultcollab.journal.outbox import Attempt, Detail, Health
 from vaultcollab.push.budget import Hold, NextSend, next_send
 from vaultcollab.push.headline import headline, subject_of
-from vaultcollab.push.health import after_failure, health_with
+from vaultcollab.push.health import after_failure, chat_key, health_with
 from vaultcollab.push.message import compose
 from vaultcollab.vault.layout import name_of, original_of
 
@@ -24,8 +24,9 @@ logger = logging.getLogger(__name__)
 
 
 class Courier:
-    def __init__(self) -> None:
-        self._url = ""
+    def __init__(self, connect: Callable[[Channel], Connector] = connect) -> None:
+        self._connect = connect
+        self._address = ""  # where the channel led when it was last prepared, and through what
         self._connector: Connector | None = None  # kept, as some hold an access token
 
     def deliver(self, ctx: Context, channel: Channel) -> NextSend | None:
@@ -34,58 +35,90 @@ class Courier:
         if not outbox.pending_count(channel.name):
             return None
         connector = self.prepare(ctx, channel)
-        health = health_with(ctx, channel.name, channel.url if isinstance(connector, Outcome) else self._url)
+        health = health_with(ctx, channel.name, self._address)
         if health.failed_at <= now < health.not_before:  # a failure in the future: the clock was set back
             return NextSend(health.not_before, Hold.BACKOFF)
         if isinstance(connector, Outcome):
             return _record_failure(ctx, channel, Service.limits, health, connector)
         limits = with_overrides(connector.limits, channel)
-        due = _next_send(ctx, channel, limits)
+        due = self._next_send(ctx, channel, limits, as_they_stand(ctx, outbox.pending(channel.name)))
         if not due.events:
             return due
         detail = max(health.detail, Detail.EXCERPTS if channel.excerpts else Detail.TITLES)
-        message = compose(tellable(ctx, due.events), ctx.config, limits, detail)
+        message = self._compose(ctx, channel, tellable(ctx, due.events), limits, detail)
         # Counted before it leaves, so that a crash in mid-send cannot overspend.
         attempt = outbox.add_attempt(channel.name, Attempt(now, True, any(e.urgent for e in due.events)))
-        outcome = connector.send(message)
-        if outcome.result is Result.ACCEPTED:
-            _record_success(ctx, channel, due.events, message)
+        outcome = self._send(ctx, channel, connector, message, due.events)
+        if outcome.result in (Result.ACCEPTED, Result.UNCONFIRMED):
+            doubt = describe(ctx, outcome) if outcome.result is Result.UNCONFIRMED else ""
+            _record_success(ctx, channel, due.events, message, Health(health.url_hash, error=doubt))
             return NextSend(now, Hold.NONE)
         self._connector = None
         if outcome.result is not Result.UNKNOWN:
             outbox.discount_attempt(attempt)
+        if outcome.result is Result.CLOSED:
+            return NextSend(now, Hold.NONE)  # no backoff: from now on, the allowance holds it
         return _record_failure(ctx, channel, limits, health, outcome)
 
     def prepare(self, ctx: Context, channel: Channel) -> Connector | Outcome:
         """The first call loads apprise, which takes a moment."""
         try:
-            url = resolve(channel.url, os.environ)
-            if self._connector is None or self._url != url:
-                self._connector, self._url = connect(url), url
+            resolved = resolve(channel, os.environ)
+            if self._connector is None or self._address != _route_of(resolved):
+                self._connector, self._address = self._connect(resolved), _route_of(resolved)
         except UsageError as error:
-            error.language = ctx.config.language
+            error.language, self._address, self._connector = ctx.config.language, _route_of(channel), None
             return Outcome(Result.MISCONFIGURED, str(error))
         return self._connector
+
+    def try_out(self, ctx: Context, channel: Channel, message: Message) -> Outcome:
+        """Send it now, past the outbox."""
+        if isinstance(connector := self.prepare(ctx, channel), Outcome):
+            return connector
+        outcome = self._send(ctx, channel, connector, message, ())
+        counts = outcome.result in (Result.ACCEPTED, Result.UNKNOWN, Result.UNCONFIRMED)
+        ctx.journal.outbox.add_attempt(channel.name, Attempt(ctx.clock(), counts, False))
+        return outcome
+
+    def _send(
+        self,
+        ctx: Context,
+        channel: Channel,
+        connector: Connector,
+        message: Message,
+        events: Sequence[EventRow],
+    ) -> Outcome:
+        return connector.send(message)
+
+    def _next_send(
+        self, ctx: Context, channel: Channel, limits: Limits, pending: Sequence[EventRow]
+    ) -> NextSend:
+        outbox, now = ctx.journal.outbox, ctx.clock()
+        outbox.rewind(channel.name, now)
+        local = time.localtime(now)
+        return next_send(
+            pending,
+            channel,
+            limits,
+            outbox.attempts(channel.name, now - 2 * DAY),
+            outbox.last_pushed(channel.name, now - channel.cooldown),
+            now,
+            local.tm_hour * 3600 + local.tm_min * 60 + local.tm_sec,
+        )
+
+    def _compose(
+        self, ctx: Context, channel: Channel, events: Sequence[EventRow], limits: Limits, detail: Detail
+    ) -> Message:
+        return compose(events, ctx.config, limits, detail)
+
+
+def _route_of(channel: Channel) -> str:
+    return f"{channel.address} {channel.proxy}".strip()
 
 
 def describe(ctx: Context, outcome: Outcome) -> str:
     meaning = ctx.say(f"push.result.{outcome.result}")
     return f"{meaning}: {outcome.answer}" if outcome.answer else meaning
-
-
-def _next_send(ctx: Context, channel: Channel, limits: Limits) -> NextSend:
-    outbox, now = ctx.journal.outbox, ctx.clock()
-    outbox.rewind(channel.name, now)
-    local = time.localtime(now)
-    return next_send(
-        as_they_stand(ctx, outbox.pending(channel.name)),
-        channel,
-        limits,
-        outbox.attempts(channel.name, now - 2 * DAY),
-        outbox.last_pushed(channel.name, now - channel.cooldown),
-        now,
-        local.tm_hour * 3600 + local.tm_min * 60 + local.tm_sec,
-    )
 
 
 def as_they_stand(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
@@ -140,13 +173,15 @@ def _or_its_stand_in(event: EventRow, language: str) -> EventRow:
     return event
 
 
-def _record_success(ctx: Context, channel: Channel, events: Sequence[EventRow], message: Message) -> None:
+def _record_success(
+    ctx: Context, channel: Channel, events: Sequence[EventRow], message: Message, health: Health
+) -> None:
     journal, now = ctx.journal, ctx.clock()
     traces = list(dict.fromkeys(event.trace for event in events))
     push = EventRow(now, Push(channel.name, len(events), traces), title=message.title)
     with journal.transaction():
         journal.outbox.mark_sent(channel.name, events, now)
-        journal.outbox.reset_health(channel.name)
+        journal.outbox.set_health(channel.name, health)
         journal.events.record(push._replace(trace=traces[0] if len(traces) == 1 else ""))
     logger.info("%s", ctx.say("cli.watch.pushed", channel=channel.name, title=message.title))
 
@@ -157,8 +192,9 @@ def _record_failure(
     health = after_failure(health, outcome, channel, limits, ctx.clock())
     health = health._replace(error=describe(ctx, outcome))
     with ctx.journal.transaction():
-        if health.result is Result.MISCONFIGURED and not health.told:
-            ctx.alert("channel", channel=channel.name, reason=health.error)
+        if health.result in (Result.MISCONFIGURED, Result.EXPIRED) and not health.told:
+            if not ctx.journal.chats.get(chat_key(channel)).trouble:  # else its listener has told of it
+                ctx.alert("channel", channel=channel.name, reason=health.error)
             health = health._replace(told=True)
         ctx.journal.outbox.set_health(channel.name, health)
     logger.warning("%s", ctx.say("cli.watch.not_pushed", channel=channel.name, reason=health.error))

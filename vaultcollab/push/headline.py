@@ -62,7 +62,12 @@ def numbered(options: Sequence[str]) -> str:
     return "  ".join(f"{n} {one_line(option, _LONGEST_OPTION)}" for n, option in enumerate(options, 1))
 
 
-def how_to_answer(asked: Asked, language: str) -> str:
+def how_to_answer(asked: Asked, language: str, is_a_chat: bool) -> str:
+    if is_a_chat:
+        has_options = asked.cause.kind is DecisionKind.QUESTION and asked.options
+        return say(
+            language, f"chat.how.{'options' if has_options else asked.cause.kind}", number=asked.number
+        )
     has_boxes = asked.cause.kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF) or (
         asked.cause.kind is DecisionKind.QUESTION and asked.options
     )

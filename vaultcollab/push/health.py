@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vaultcollab import locations
+from vaultcollab import locations, signals
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Limits, Outcome, Result
 from vaultcollab.context import Context
@@ -19,6 +19,11 @@ class ChannelStatus:
     pending: int
     last_error: str | None
     retry_at: str | None
+    listening: bool | None  # None for a channel that only sends
+
+
+def chat_key(channel: Channel) -> str:
+    return locations.short_hash(channel.address, 16)
 
 
 def after_failure(health: Health, outcome: Outcome, channel: Channel, limits: Limits, now: float) -> Health:
@@ -45,9 +50,16 @@ def health_with(ctx: Context, name: str, url: str) -> Health:
 
 def channel_statuses(ctx: Context) -> dict[str, ChannelStatus]:
     follow_channels(ctx)
-    statuses = {}
-    for name in ctx.config.channels:
-        health = ctx.journal.outbox.health(name)
-        retry_at = utc(health.not_before) if health.not_before > ctx.clock() else None
-        statuses[name] = ChannelStatus(ctx.journal.outbox.pending_count(name), health.error or None, retry_at)
-    return statuses
+    return {name: _status_of(ctx, channel) for name, channel in ctx.config.channels.items()}
+
+
+def _status_of(ctx: Context, channel: Channel) -> ChannelStatus:
+    health = ctx.journal.outbox.health(channel.name)
+    retry_at = utc(health.not_before) if health.not_before > ctx.clock() else None
+    pending = ctx.journal.outbox.pending_count(channel.name)
+    if not channel.chat:
+        return ChannelStatus(pending, health.error or None, retry_at, None)
+    trouble = ctx.journal.chats.get(chat_key(channel)).trouble
+    is_listening = ctx.config.primary and not trouble and signals.is_beating(str(ctx.state))
+    error = ctx.say("chat.not_listening", reason=trouble) if trouble else health.error
+    return ChannelStatus(pending, error or None, retry_at, is_listening)

@@ -1,7 +1,7 @@
 """From events to one message that fits its service. Pure."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from urllib.parse import quote
 
 from vaultcollab.config.model import TARGETS, Config
@@ -32,6 +32,29 @@ def compose(events: Sequence[EventRow], config: Config, limits: Limits, detail: 
         body = _listing(items, config.language, limits, room, most_named)
     is_loud = any(item.speed is Speed.LOUD for item in items)
     return Message(title, body, _link(config, [lead] if lead else items), is_loud)
+
+
+def fitting_replies(replies: Sequence[EventRow], limits: Limits) -> Sequence[EventRow]:
+    """As many of the first as make one message."""
+    sizes = accumulate(limits.cost(limits.defuse(f"{reply.excerpt}\n\n")) for reply in replies)
+    return replies[: max(sum(size <= limits.size for size in sizes), 1)]
+
+
+def compose_replies(replies: Sequence[EventRow], language: str, limits: Limits, detail: Detail) -> Message:
+    said = (
+        "\n\n".join(reply.excerpt for reply in replies)
+        if detail < Detail.COUNTS
+        else say(language, "chat.refused_reply")
+    )
+    title, _, body = _cut(limits.defuse(said), limits.size, limits).partition("\n")
+    return Message(title, body, is_loud=False)
+
+
+def note_of(events: Sequence[EventRow]) -> str:
+    """The one that their message is about, if there is one."""
+    lead = lead_of(items := items_of(events))
+    subjects = {subject_of(item.event) for item in ([lead] if lead else items)}
+    return subjects.pop() if len(subjects) == 1 else ""
 
 
 def _without_note_text(event: EventRow) -> EventRow:
@@ -66,9 +89,13 @@ def _open_decision(item: Item) -> Asked | None:
     return what if isinstance(what, Asked) and not what.is_over else None
 
 
-def _ways_to_answer(item: Item, language: str) -> list[str]:
+def _ways_to_answer(item: Item, language: str, limits: Limits) -> list[str]:
     asked = _open_decision(item)
-    return list(filter(None, (numbered(asked.options), how_to_answer(asked, language)))) if asked else []
+    return (
+        list(filter(None, (numbered(asked.options), how_to_answer(asked, language, limits.is_a_chat))))
+        if asked
+        else []
+    )
 
 
 def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> tuple[str, str]:
@@ -76,7 +103,7 @@ def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> 
     whole = limits.defuse(sentence + _earlier(lead, language))
     title = _title(whole, limits)
     room = limits.size - limits.cost(f"{title}\n\n\n")
-    how = limits.defuse("\n".join(_ways_to_answer(lead, language)))
+    how = limits.defuse("\n".join(_ways_to_answer(lead, language, limits)))
     said = (whole if whole != title else "", *map(limits.defuse, (advice, gist(lead.event))))
     counted = _listing(rest, language, limits, room // 2, most_named=0) if rest else ""
     # What is to be judged comes first, and is cut before the options are.
@@ -86,7 +113,7 @@ def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> 
     text = "\n".join(filter(None, (matter, how)))
     if not rest:
         place = say(language, f"push.group.{lead.event.target or 'other'}")  # as a body cannot be empty
-        return title, _cut(text or place, room, limits)
+        return title, _cut(text if text or limits.is_a_chat else place, room, limits)
     text = _cut(text, room - limits.cost(counted), limits)
     listed = _listing(rest, language, limits, room - limits.cost(text), _MOST_NAMED)
     return title, "\n\n".join(filter(None, (text, listed)))
@@ -135,7 +162,7 @@ def _listing(items: Sequence[Item], language: str, limits: Limits, room: int, mo
         shown.append((name, len(lines[name]) - 1, item))
     for name, position, item in shown:
         line = lines[name][position]
-        lines[name][position] += limits.defuse(_more_of(item, language))
+        lines[name][position] += limits.defuse(_more_of(item, language, limits))
         if limits.cost(text()) > room:
             lines[name][position] = line
     return text()
@@ -152,10 +179,10 @@ def _earlier(item: Item, language: str) -> str:
     return say(language, "push.earlier", count=item.changes - 1) if item.changes > 1 else ""
 
 
-def _more_of(item: Item, language: str) -> str:
+def _more_of(item: Item, language: str, limits: Limits) -> str:
     """What follows its name. What is gathered keeps to one line."""
     said = " · ".join(filter(None, (headline(item.event, language).advice, gist(item.event))))
     if item.speed is Speed.GATHERED:
         return f" · {one_line(said, _LISTED_EXCERPT // 2)}" if said else ""
-    lines = (one_line(said, _LISTED_EXCERPT), *_ways_to_answer(item, language))
+    lines = (one_line(said, _LISTED_EXCERPT), *_ways_to_answer(item, language, limits))
     return "".join(f"\n  {line}" for line in lines if line)

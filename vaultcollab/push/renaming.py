@@ -18,7 +18,9 @@ def successors(known: Mapping[str, str], configured: Mapping[str, str]) -> dict[
 
 def follow_channels(ctx: Context) -> None:
     outbox = ctx.journal.outbox
-    configured = {name: locations.short_hash(channel.url, 8) for name, channel in ctx.config.channels.items()}
+    configured = {
+        name: locations.short_hash(channel.address, 8) for name, channel in ctx.config.channels.items()
+    }
     if configured.items() <= outbox.channels().items():
         return
     with ctx.journal.transaction():

@@ -13,7 +13,7 @@ from vaultcollab.connectors.base import Outcome
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.mail.check import Problem, describe_problem
-from vaultcollab.push.courier import Courier
+from vaultcollab.push.couriers import courier_for
 from vaultcollab.reports import overview
 from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.reports.status import Status, as_problem, status
@@ -54,7 +54,7 @@ def _channels(ctx: Context, standing: Status) -> Iterator[Problem]:
     if not ctx.config.channels:
         yield describe_problem(ctx, "no_channel")
     for name, channel in ctx.config.channels.items():
-        prepared = Courier().prepare(ctx, channel)
+        prepared = courier_for(channel).prepare(ctx, channel)
         if reason := prepared.answer if isinstance(prepared, Outcome) else standing.channels[name].last_error:
             yield describe_problem(ctx, "channel", name=name, reason=reason)
 

@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from vaultcollab import locations
 from vaultcollab.config.load import load_config
 from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError
 from vaultcollab.scan.refresh import Progress
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
     from vaultcollab.agents.pausing import Paused, Resumed
+    from vaultcollab.chat.pairing import Paired
+    from vaultcollab.connectors.pairing.base import Invitation
     from vaultcollab.push.channels import ChannelInfo, Channels, ChannelTests
     from vaultcollab.reports.status import Status
     from vaultcollab.startup.process import WatcherStatus
     from vaultcollab.startup.service import ServiceChange
     from vaultcollab.watch.once import Watched
+
+_Result = TypeVar("_Result")
 
 
 class RunningVerbs(OpenSpace):
@@ -84,17 +90,40 @@ class RunningVerbs(OpenSpace):
 
         return doctor(self._ctx)
 
-    def _reconfigured(self, result: ChannelInfo) -> ChannelInfo:
+    def _reconfigured(self, result: _Result) -> _Result:
         self.close()
         self._ctx = Context(load_config(self._ctx.config.file), self._ctx.state_root, self._ctx.clock)
         return result
 
     @verb
-    def channel_add(self, name: str, url: str) -> ChannelInfo:
+    def channel_add(self, name: str, url: str, *, proxy: str | None = None) -> ChannelInfo:
         """`url` is an apprise URL, or the webhook URL that the service shows."""
         from vaultcollab.push.channels import add_channel
 
-        return self._reconfigured(add_channel(self._ctx, name, url))
+        return self._reconfigured(add_channel(self._ctx, name, url, proxy))
+
+    @verb
+    def pair(
+        self,
+        service: str,
+        invite: Callable[[Invitation], None],
+        *,
+        name: str | None = None,
+        token: str | None = None,
+        server: str | None = None,
+        proxy: str | None = None,
+        warn: Callable[[str], None] = lambda text: None,
+        ask: Callable[[str], str] = lambda prompt: "",
+    ) -> Paired:
+        """Make a two-way channel. `invite` gets what to scan or send, and `ask` supplies WeChat's PIN."""
+        from vaultcollab.agents.child import MARKER
+        from vaultcollab.chat.pairing import pair
+        from vaultcollab.connectors.pairing.base import Guide
+
+        if MARKER in os.environ:
+            raise RefusedError("person_only.pair")
+        guide = Guide(self.language, self._ctx.clock, invite, warn, ask)
+        return self._reconfigured(pair(self._ctx, service, guide, name, token, server, proxy))
 
     @verb
     def channel_remove(self, name: str) -> ChannelInfo:

@@ -1,11 +1,11 @@
 """Starting the watcher at login and after a crash, through the system's own service manager."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vaultcollab.config.model import VARIABLE
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.notes.encoding import decode
@@ -15,6 +15,8 @@ from vaultcollab.startup.definition import Definition
 from vaultcollab.startup.launchd import launch_agent
 from vaultcollab.startup.systemd import user_unit
 from vaultcollab.startup.task_scheduler import scheduled_task
+
+_PROXY_VARIABLES = ("https_proxy", "http_proxy", "all_proxy")
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,14 @@ def define(ctx: Context, platform: str = sys.platform) -> Definition:
 
 
 def _warnings(ctx: Context, manager: str) -> list[str]:
-    names = [name for channel in ctx.config.channels.values() for name in VARIABLE.findall(channel.url)]
+    names = [name for channel in ctx.config.channels.values() for name in channel.variables]
     names += [name for wake in ctx.config.wake.values() for name in wake.pass_env]
     key = f"cli.service.variable.{manager.split()[0].lower()}"
-    return [ctx.say(key, name=name) for name in dict.fromkeys(names)]
+    warnings = [ctx.say(key, name=name) for name in dict.fromkeys(names)]
+    without_proxy = [channel.name for channel in ctx.config.channels.values() if not channel.proxy]
+    if without_proxy and any(os.environ[name] for name in os.environ if name.lower() in _PROXY_VARIABLES):
+        warnings.append(ctx.say("cli.service.proxy", names=", ".join(without_proxy)))
+    return warnings
 
 
 def _run(commands: Sequence[Sequence[str]], definition: Definition, warnings: list[str]) -> None:

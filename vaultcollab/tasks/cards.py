@@ -61,8 +61,8 @@ def create_card(
         f"{folder}/{name}/{CARD_FILE}",
         with_header({"id": name, **fields, "created": utc(max(ctx.clock(), not_before))}, body),
     )
-    write(ctx, NewNote(card, text, author, {LOG_FILE: blank_log(ctx, str(fields["title"])) + entries}))
-    return find_task(ctx, card)
+    companions = {LOG_FILE: blank_log(ctx, str(fields["title"])) + entries}
+    return find_task(ctx, write(ctx, NewNote(card, text, author, companions)) or card)
 
 
 def new_task(

@@ -12,7 +12,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.push.budget import Hold
-from vaultcollab.push.courier import Courier
+from vaultcollab.push.couriers import courier_for
 from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.push.renaming import follow_channels
 from vaultcollab.reports import generated
@@ -39,7 +39,14 @@ def summary(ctx: Context) -> Watched:
 
 def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
     state_file = StateFile()
-    looking = (partial(_scan, progress), jobs.check_leases, _await_settling, state_file.write, jobs.tidy)
+    looking = (
+        partial(_scan, progress),
+        jobs.check_leases,
+        _await_settling,
+        _hear_chats,
+        state_file.write,
+        jobs.tidy,
+    )
     jobs.count_failure(ctx, failure := _first_failure(ctx, *looking))
     unsent = _first_failure(ctx, partial(_send_all, report))
     ungenerated = _first_failure(ctx, state_file.update, generated.write_overview)
@@ -68,6 +75,15 @@ def _await_settling(ctx: Context) -> None:
         time.sleep(max(min(moments) - ctx.clock(), 0.01))
 
 
+def _hear_chats(ctx: Context) -> None:
+    if paired := [channel for channel in ctx.config.channels.values() if channel.chat and ctx.config.primary]:
+        from vaultcollab.watch import chats
+
+        with ThreadPoolExecutor(len(paired)) as pool:
+            list(pool.map(partial(chats.take_what_has_come, ctx), paired))
+        chats.handle_all(ctx)
+
+
 def _send_all(report: jobs.Report, ctx: Context) -> None:
     follow_channels(ctx)
     jobs.hand_over(ctx, report)
@@ -85,7 +101,7 @@ def _send_all(report: jobs.Report, ctx: Context) -> None:
 
 def _send_due(ctx: Context, channel: Channel) -> bool:
     """False if something is due and the channel fails. Each channel gets one try."""
-    courier, started = Courier(), ctx.clock()
+    courier, started = courier_for(channel), ctx.clock()
     with closing(ctx.journal.database):
         while due := courier.deliver(ctx, channel):
             health, delay = ctx.journal.outbox.health(channel.name), due.at - ctx.clock()

@@ -13,6 +13,7 @@ _MODULES = {
     "config": "settings",
     "problem": "problems",
     "push": "pushes",
+    "chat": "chat",
     "note": "generated",
     "cli": "terminal",
 }

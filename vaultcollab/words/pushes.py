@@ -90,6 +90,9 @@ WORDS = {
     "alert.recovered": ("Scans work again", "扫描已恢复正常"),
     "alert.config": ("The new configuration is wrong\nThe old one stays in use. {reason}", "新的配置有误\n继续使用原来的配置。{reason}"),
     "alert.channel": ("The channel {channel} is broken\nIts messages are kept. {reason}", "通道 {channel} 不可用\n它的消息会保留。{reason}"),
+    "alert.chat_deaf": ("What you write in {channel} does not arrive\n{reason}", "收不到你在 {channel} 里发的消息\n{reason}"),
+    "alert.chat_closed": ("{numbers} cannot be sent to {channel}\nWrite anything to its bot, and what waits will come.", "{numbers} 发不到 {channel}\n给那边的机器人发任意消息，即可收到积压的内容。"),
+    "alert.chat_unconfirmed": ("{numbers} may not have reached {channel}\nThe service did not confirm it. The account may have been muted.", "{numbers} 可能没有送达 {channel}\n服务没有确认，账号可能被限制了。"),
     "alert.conflict": ("A sync conflict: {title}\nIt may hold the only copy of a reply. Nothing was deleted.", "发现同步冲突：{title}\n其中可能有仅此一份的回复。没有删除任何内容。"),
     "alert.unreadable": ("A file cannot be read: {title}", "有文件无法读取：{title}"),
     "alert.encoding": ("A note mixes encodings: {title}\nSave it again as UTF-8.", "有笔记混用了编码：{title}\n请重新保存为 UTF-8。"),
@@ -123,4 +126,8 @@ WORDS = {
     "result.failed": ("failed", "发送失败"),
     "result.unreachable": ("not reached", "连接不上"),
     "result.unknown": ("no answer", "没有答复"),
+    "result.unconfirmed": ("not confirmed, so it may have been dropped", "服务没有确认，消息可能被丢弃"),
+    "result.closed": ("nothing can be sent until you write to the bot", "要等你给机器人发一条消息，才能继续推送"),
+    "result.expired": ("the login has expired; run `vaultcollab pair wechat` again", "登录已过期，请重新运行 vaultcollab pair wechat"),
+    "result.contested": ("another program is polling this bot or has set its webhook; stop it, or pair a bot of its own", "另一个程序正在轮询这个机器人，或给它设置了 webhook；请停掉它，或另配一个机器人"),
 }  # fmt: skip

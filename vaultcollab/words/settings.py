@@ -22,4 +22,5 @@ WORDS = {
     "name_taken": ('"{name}" is reserved, or is the same as another name', "“{name}”是保留名，或与其他名字重复"),
     "placeholder": ("{{agent}} belongs in records, reviews and letters, and in no other target", "records、reviews、letters 必须含有 {{agent}}，其他目标不能含有"),
     "same_path": ("has the same path as another target", "与另一个目标的路径相同"),
+    "proxy": ("must be `none`, or a proxy such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080", "应当是 `none`，或 http://127.0.0.1:7890、socks5://127.0.0.1:1080 这样的代理地址"),
 }  # fmt: skip

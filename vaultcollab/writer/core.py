@@ -2,7 +2,9 @@
 
 import hashlib
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple, Protocol
 
 from vaultcollab.context import Context
@@ -16,6 +18,8 @@ from vaultcollab.scan.refresh import refresh
 from vaultcollab.vault.listing import key_of
 
 logger = logging.getLogger(__name__)
+
+_occasion: ContextVar[str] = ContextVar("occasion", default="")
 
 
 class Written(NamedTuple):
@@ -33,19 +37,34 @@ class Edit(Protocol):
     def entry(self) -> Entry | None:
         """That it adds, if any."""
 
+    @property
+    def deed(self) -> str:
+        """What an occasion has only one of. Empty if repeating it is harmless."""
+
     def perform(self, ctx: Context) -> Written | None:
         """None, with nothing written, if the note is not as the edit expects."""
 
 
-def write(ctx: Context, edit: Edit, key: str = "") -> str | None:
-    """Returns the note's path, or None if nothing was written.
+@contextmanager
+def once(occasion: str) -> Iterator[None]:
+    """Makes it harmless to do all that is inside again, even after a first try was killed halfway."""
+    token = _occasion.set(occasion)
+    try:
+        yield
+    finally:
+        _occasion.reset(token)
 
-    A call with the `key` of an earlier one writes nothing more and returns the earlier path, even
-    if that call was killed halfway.
-    """
+
+def has_written(ctx: Context, occasion: str) -> bool:
+    return any(row.done or _has_arrived(ctx, row) for row in ctx.journal.writes.under(occasion))
+
+
+def write(ctx: Context, edit: Edit) -> str | None:
+    """Returns the note's path, which is the earlier one for a repeat; None if nothing was written."""
     with ctx.writing():
-        if not key:
+        if not (_occasion.get() and edit.deed):
             return _write(ctx, edit)
+        key = f"{_occasion.get()}/{edit.deed}"
         writes = ctx.journal.writes
         if (earlier := writes.get(key)) and (earlier.done or _has_arrived(ctx, earlier)):
             writes.put(earlier._replace(done=True))

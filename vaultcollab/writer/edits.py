@@ -32,6 +32,10 @@ class NewNote:
     companions: Mapping[str, str] = field(default_factory=dict)  # text by file name
     entry = None
 
+    @property
+    def deed(self) -> str:
+        return "card" if self.companions else "note"
+
     def perform(self, ctx: Context) -> Written:
         footer = _own_footer(ctx, self.text.encode(), self.author)
         folder, _, name = self.spelling.rpartition("/")
@@ -52,6 +56,7 @@ class Post:
     entry: Entry
     markdown: str
     opening: str  # of the note, if it does not exist yet
+    deed = "post"
 
     def perform(self, ctx: Context) -> Written | None:
         author, reading = self.entry.by, ctx.journal.reading
@@ -82,6 +87,10 @@ class LogEntry:
     markdown: str
     opening: str  # of the log, if it does not exist yet
 
+    @property
+    def deed(self) -> str:
+        return self.entry.kind
+
     def perform(self, ctx: Context) -> Written:
         author, path, file = self.entry.by, key_of(self.spelling), ctx.file(self.spelling)
         row = ctx.journal.index.get(path)
@@ -107,6 +116,7 @@ class Restoration:
     opening: str  # of a log that was deleted
     is_log: bool
     entry = None
+    deed = ""
 
     def perform(self, ctx: Context) -> Written | None:
         row, file = ctx.journal.index.get(key_of(self.spelling)), ctx.file(self.spelling)
@@ -129,6 +139,7 @@ class Footer:
     agent: str
     version: str
     entry = None
+    deed = ""
 
     def perform(self, ctx: Context) -> Written | None:
         row = ctx.journal.index.get(key_of(self.spelling))

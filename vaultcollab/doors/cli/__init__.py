@@ -16,6 +16,7 @@ SECTIONS = {
         "demo": "setup",
         "init": "setup",
         "watch": "watcher",
+        "pair": "pairing",
         "channel": "channels",
         "connect": "hosts",
         "completion": "setup",

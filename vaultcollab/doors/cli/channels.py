@@ -15,13 +15,14 @@ def channel() -> None:
 @options.command(channel)
 @click.argument("name")
 @click.argument("url")
-def add(terminal: Terminal, name: str, url: str) -> None:
+@options.proxy
+def add(terminal: Terminal, name: str, url: str, proxy: str | None) -> None:
     """Add a channel.
 
     URL is an apprise URL, or the webhook URL that the service shows. With - it is read from standard
     input, which keeps it out of the shell's history.
     """
-    result = terminal.space.channel_add(name, options.read_text(url) if url == "-" else url)
+    result = terminal.space.channel_add(name, options.read_text(url) if url == "-" else url, proxy=proxy)
     terminal.answer(
         result,
         terminal.say("channel.added", name=result.name, service=result.service),
@@ -34,7 +35,16 @@ def add(terminal: Terminal, name: str, url: str) -> None:
 def list_(terminal: Terminal) -> None:
     """List the channels, with what waits for each."""
     result = terminal.space.channel_list()
-    rows = [(c.name, c.service, c.per_day or "–", c.pending, c.last_error or "–") for c in result.channels]
+    rows = [
+        (
+            c.name,
+            c.service + terminal.listening(c.listening),
+            c.per_day or "–",
+            c.pending,
+            c.last_error or "–",
+        )
+        for c in result.channels
+    ]
     headings = terminal.say("channel.columns").split("|")
     terminal.answer(result, terminal.table(headings, rows) if rows else terminal.say("channel.none"))
 

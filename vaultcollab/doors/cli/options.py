@@ -61,6 +61,9 @@ def to(help: str, **settings: Any) -> Callable[[Handler], Handler]:
     return click.option("--to", metavar="AGENT", help=help, shell_complete=_agent_names, **settings)
 
 
+proxy = click.option(
+    "--proxy", metavar="URL", help="An HTTP or SOCKS5 proxy for this channel, or none. Default: the system's."
+)
 task_id = click.argument("name", metavar="ID")
 token = click.option(
     "--token",

@@ -63,6 +63,14 @@ class Terminal:
     def status(self, name: str) -> str:
         return say(self.language, f"note.state.{name}").lower()
 
+    def listening(self, is_listening: bool | None) -> str:
+        """What to add to a channel's line."""
+        return (
+            ""
+            if is_listening is None
+            else f" · {self.say('channel.listening' if is_listening else 'channel.deaf')}"
+        )
+
     def tell(self, text: str) -> None:
         """Beside the answer: with `--json`, standard output holds one document and nothing else."""
         print(_CONTROLS.sub("\ufffd", text), file=sys.stderr if self.as_json else sys.stdout, flush=True)
@@ -72,6 +80,11 @@ class Terminal:
             self._print_json(asdict(result))
         else:
             self.tell("\n".join(filter(None, lines)))
+
+    def announce(self, step: Any) -> None:
+        """A line of JSON before the answer, from a command that waits for the person."""
+        self._print_json(asdict(step))
+        self._answered = False
 
     def _print_json(self, document: object) -> None:
         is_utf8 = sys.stdout.encoding.lower().replace("-", "") == "utf8" and sys.platform != "win32"

@@ -96,6 +96,7 @@ def uninstall(terminal: Terminal) -> None:
 def _show_status(terminal: Terminal, result: "Status", all_well: str = "") -> None:
     channels = [
         terminal.say("status.channel", name=name, count=channel.pending)
+        + terminal.listening(channel.listening)
         + (f" · {channel.last_error}" if channel.last_error else "")
         for name, channel in result.channels.items()
     ]

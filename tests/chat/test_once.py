@@ -1,0 +1,134 @@
+"""A message has one effect, however it is delivered and wherever the watcher dies."""
+
+import itertools
+import random
+import sys
+import time
+
+import pytest
+
+from tests.support.chats import APPS
+from tests.support.decisions import ask, open_numbers, submitted_task
+from tests.support.home import B, eventually
+from tests.support.needs import scaled
+from tests.support.tasks import statuses
+from vaultcollab.chat.handling import handle_next
+from vaultcollab.journal.database import Database
+
+
+class Crash(BaseException):
+    pass
+
+
+def files_with(home, words):
+    return [
+        file
+        for file in home.root.rglob("*.md")
+        if words in file.read_text("utf-8") and file.name != "Status.md"
+    ]
+
+
+def test_a_message_that_is_delivered_again_is_acted_on_once(home, talk):
+    update = talk.app.say("@Agent B task Export CSV")
+    talk.turn()
+    talk.app.deliver(**update)
+    assert talk.turn() == []
+    assert len(statuses(home)) == 1
+
+
+def test_an_update_with_a_lower_id_is_not_skipped(talk):
+    talk.say("todo")
+    talk.app.next_update = 5
+    assert talk.say("todo") == "Nothing needs you."
+
+
+def crash_at(step, home, monkeypatch):
+    """Before that write to the journal. Returns whether the message needed so many."""
+    count = itertools.count()
+
+    def dying(method):
+        def call(database, sql, *values):
+            if (
+                not sql.startswith(("SELECT", "PRAGMA", "ROLLBACK"))
+                and not database._in_transaction()
+                and next(count) >= step
+            ):
+                raise Crash
+            return method(database, sql, *values)
+
+        return call
+
+    with monkeypatch.context() as patch:
+        for name in ("query", "put"):
+            patch.setattr(Database, name, dying(getattr(Database, name)))
+        try:
+            handle_next(home.ctx)
+        except Crash:
+            return True
+    return False
+
+
+def a_task(home, mark):
+    return (
+        f"@Agent B task {mark}",
+        lambda: [task.title for task in home.space.task_list().tasks].count(mark) == 1,
+    )
+
+
+def a_message(home, mark):
+    return f"@Agent B {mark}", lambda: len(files_with(home, mark)) == 1
+
+
+def a_bare_answer(home, mark):
+    ask(home, f"Question {time.monotonic()}?", options=[])
+    return mark, lambda: len(files_with(home, mark)) == 1 and open_numbers(home) == []
+
+
+def a_rejection(home, mark):
+    task, _ = submitted_task(home, f"Task {time.monotonic()}")
+
+    def holds():
+        retries = [name for name in statuses(home) if name.startswith(f"{task.id}-")]
+        return len(retries) == 1 and not [file for file in files_with(home, mark) if "Exchange" in str(file)]
+
+    return f"no, {mark}", holds
+
+
+@pytest.mark.parametrize("deed", [a_task, a_message, a_bare_answer, a_rejection])
+def test_a_crash_before_any_write_leaves_one_effect_and_one_reply(home, talk, monkeypatch, deed):
+    for step in itertools.count(0, 1 if scaled(12) == 12 else 7):
+        words, has_one_effect = deed(home, f"mark-{step}-")
+        talk.turn()
+        talk.app.say(words)
+        talk.listen()
+        has_crashed, replies = crash_at(step, home, monkeypatch), len(home.events("replied"))
+        talk.turn()
+        assert has_one_effect(), step
+        assert len(home.events("replied")) == replies + has_crashed, step
+        if not has_crashed:
+            break
+    assert step > 3
+
+
+@pytest.mark.parametrize("service", ["wechat", "telegram"])
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_200_messages_with_20_kills_give_200_effects(home, service):
+    chance = random.Random(13)
+    with APPS[service]().running() as app:
+        app.pair(home)
+        for batch in range(20):
+            watcher = home.spawn("watch")
+            try:
+                for number in range(10 * batch, 10 * batch + 10):
+                    app.say(f"@Agent B {'task' * (number % 2)} mark-{number}-", ago=1000 - 5 * number)
+                wanted = 10 * batch + chance.randrange(7)
+                eventually(lambda count=wanted: len(home.events("replied")) > count)
+                time.sleep(chance.uniform(0, 0.03))
+            finally:
+                watcher.kill()
+                watcher.wait()
+        (home.ctx.state / "heartbeat").unlink(missing_ok=True)
+        with home.watching():
+            eventually(lambda: len(home.events("replied")) >= 200)
+    titles = [note.title for note in home.space.inbox(B, limit=1000).notes]
+    assert sorted(titles) == sorted(f"mark-{number}-" for number in range(200))

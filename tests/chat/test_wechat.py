@@ -1,0 +1,116 @@
+import yaml
+
+from tests.support.decisions import answer_taken, ask, open_numbers, submitted_task
+from tests.support.home import A
+from tests.support.tasks import statuses
+
+
+def add_phone(home, phone):
+    home.configure(channels=yaml.safe_load(home.config.read_bytes())["channels"] | {"phone": phone.url})
+
+
+def last_error(home):
+    return home.space.status().channels["wechat"].last_error
+
+
+def test_nothing_is_sent_before_the_person_writes_and_then_the_greeting_comes(wechat):
+    assert not wechat.app.paired.greeted
+    assert wechat.turn() == []
+    assert wechat.say("帮助").startswith("vaultcollab is paired")
+    assert wechat.app.violations == []
+
+
+def test_a_dictated_answer(home, wechat):
+    wechat.say("todo")
+    ask(home)
+    wechat.push()
+    wechat.app.dictate("GBK。")
+    wechat.turn()
+    assert answer_taken(home) == "GBK"
+
+
+def test_sends_are_kept_back_for_decisions_and_the_last_says_how_to_go_on(home, wechat):
+    wechat.say("todo")
+    for number in range(12):
+        home.space.post(f"News {number}", A)
+        wechat.turn(600)
+    assert len(wechat.app.messages) == 5
+    assert "Only decisions come from now on" in wechat.app.last.text
+    for number in range(6):
+        ask(home, f"Question {number}?")
+        wechat.turn()
+    assert "Question 3?" in wechat.app.last.text
+    assert "Any reply opens it again" in wechat.app.last.text
+
+    wechat.app.say("todo")
+    _, digest = wechat.turn()
+    assert all(f"Question {number}?" in digest for number in (4, 5))
+    assert wechat.app.violations == []
+
+
+def test_after_a_refusal_it_holds_tells_the_other_channels_and_then_catches_up(home, wechat, phone):
+    add_phone(home, phone)
+    wechat.say("todo")
+    wechat.app.sends_left = 0
+    number = ask(home).number
+    for _ in range(3):
+        home.space.post("News", A)
+        wechat.turn(600)
+    assert wechat.app.violations == ["allowance"]
+    assert len(phone.heard(f"#{number} cannot be sent to wechat")) == 1
+    assert "until you write" in last_error(home)
+
+    wechat.app.say("todo")
+    assert len(wechat.turn()) == 2
+    assert home.space.status().channels["wechat"].pending == 0
+    assert last_error(home) is None
+
+
+def test_a_day_after_the_last_message_nothing_is_tried(home, wechat):
+    wechat.say("todo")
+    home.clock.advance(20 * 3600)
+    home.space.post("News", A)
+    assert "Any reply keeps them coming" in wechat.push().text
+    home.clock.advance(5 * 3600)
+    ask(home)
+    assert wechat.turn() == []
+    assert not home.space.channel_test().ok
+    assert wechat.app.violations == []
+
+
+def test_an_unconfirmed_decision_is_told_elsewhere_takes_no_bare_yes_and_comes_again(home, wechat, phone):
+    add_phone(home, phone)
+    wechat.say("todo")
+    wechat.app.is_muted = True
+    task, decision = submitted_task(home)
+    wechat.turn()
+    assert phone.heard(f"#{decision.number} may not have reached wechat")
+    assert "not confirmed" in last_error(home)
+    wechat.app.is_muted = False
+    assert wechat.say("ok").startswith("Which one?")
+    assert statuses(home) == {task.id: "submitted"}
+    assert wechat.app.last.text.startswith(f"#{decision.number} Please accept")
+
+
+def test_an_expired_login_is_told_once_and_pairing_again_mends_it(home, wechat, phone):
+    add_phone(home, phone)
+    wechat.say("todo")
+    wechat.app.bot_token = "a-new-token"
+    number = ask(home).number
+    for _ in range(3):
+        wechat.turn(600)
+    assert len(phone.heard("login has expired")) == 1
+    assert "pair wechat" in home.call("doctor")
+    wechat.app.inbox.clear()
+    wechat.app.pair(home)
+    wechat.app.say(f"{number} 2")
+    wechat.turn()
+    assert open_numbers(home) == []
+    assert last_error(home) is None
+
+
+def test_after_a_lost_journal_old_messages_are_not_acted_on_again(home, wechat):
+    wechat.say("@Agent B task Export CSV", ago=600)
+    home.lose_journal()
+    assert "Send again any that got no reply" in wechat.turn()[0]
+    assert len(statuses(home)) == 1

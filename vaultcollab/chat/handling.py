@@ -1,0 +1,104 @@
+"""Acting on each stored message exactly once, in the order in which they came."""
+
+import logging
+
+from vaultcollab.chat.choosing import answer_with, choose
+from vaultcollab.chat.doing import perform, reply_if_it_was_done
+from vaultcollab.chat.phrases import parse
+from vaultcollab.chat.reply import Reply, queue_reply
+from vaultcollab.chat.scene import scene_of
+from vaultcollab.config.model import Channel
+from vaultcollab.connectors.incoming import Content
+from vaultcollab.context import Context
+from vaultcollab.decisions.upkeep import keep_current
+from vaultcollab.decisions.views import with_description
+from vaultcollab.errors import explain
+from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
+from vaultcollab.notes import markup
+from vaultcollab.notes.names import USER
+from vaultcollab.push.buttons import SEEN
+from vaultcollab.push.health import chat_key
+from vaultcollab.writer.core import has_written, once
+
+logger = logging.getLogger(__name__)
+
+_A_SEND_TAKES = 3  # seconds, for which a message waits to learn what a push on its way has carried
+_LOOK_AGAIN = 0.02
+_GONE = Channel("", "", excerpts=False)  # stands for one that has left the configuration
+
+
+def handle_next(ctx: Context) -> float | None:
+    """Returns when to call again; None if nothing waits."""
+    journal, now = ctx.journal, ctx.clock()
+    standing = journal.standing.get()
+    if standing.missing or not standing.scanned or (message := journal.chat_messages.next_waiting()) is None:
+        return None
+    if (
+        journal.chats.is_sending(message.chat, since=now - _A_SEND_TAKES)
+        and now < message.heard_at + _A_SEND_TAKES
+    ):
+        return now + _LOOK_AGAIN
+    channel = next((each for each in ctx.config.channels.values() if chat_key(each) == message.chat), _GONE)
+    keep_current(ctx)  # what was typed in a note came first
+    before = journal.events.latest_seq()
+    try:
+        is_a_repeat = message.action is not None
+        action = message.action or _choose(ctx, message)
+        journal.chat_messages.put(message := message._replace(action=action))
+        reply = _carry_out(ctx, channel, action, f"chat:{message.chat}:{message.id}", is_a_repeat=is_a_repeat)
+    except Exception as error:  # the person is told, and it must not hold up the messages after it
+        failure = explain(error, ctx.config.language)
+        logger.warning("%s: %s", channel.name, failure, exc_info=error)
+        reply = Reply(ctx.say("chat.failed", reason=failure.message))
+    with journal.transaction():
+        journal.chat_messages.put(_finished(message))
+        if reply and channel is not _GONE:
+            queue_reply(ctx, channel.name, reply)
+        if message.action and message.action.deed is not Deed.CHECK and channel is not _GONE:
+            journal.outbox.spare(
+                channel.name, journal.events.by_after(USER, before), now
+            )  # the reply says it
+    return now
+
+
+def _carry_out(
+    ctx: Context, channel: Channel, action: Action, occasion: str, *, is_a_repeat: bool
+) -> Reply | None:
+    if action.deed is Deed.CHECK:  # whatever a scan writes is not this message's doing
+        return perform(ctx, channel, action)
+    if is_a_repeat and (reply := reply_if_it_was_done(ctx, action, has_written=has_written(ctx, occasion))):
+        return reply
+    with once(occasion):
+        return perform(ctx, channel, action)
+
+
+def _choose(ctx: Context, message: MessageRow) -> Action:
+    if message.content is Content.TAP:
+        return _for_a_tap(ctx, message)
+    if message.content is Content.FORWARD:
+        return Action(Deed.MESSAGE, "", ctx.say("chat.forwarded", text=markup.quoted(message.text)))
+    said = parse(message.text, ctx.config.agents)
+    return choose(said, scene_of(ctx, message, said))
+
+
+def _for_a_tap(ctx: Context, tap: MessageRow) -> Action:
+    if (row := ctx.journal.decisions.get(tap.quotes)) is None:
+        return Action(Deed.IGNORE)
+    if row.ending:
+        earlier = ctx.journal.chat_messages.about(row.id)
+        is_a_repeat = any((each.content, each.text) == (Content.TAP, tap.text) for each in earlier)
+        return Action(Deed.IGNORE if is_a_repeat else Deed.LATE_TAP, row.id)
+    options = {str(SEEN): "seen"} | {
+        str(n): option for n, option in enumerate(with_description(ctx, row).options, 1)
+    }
+    return answer_with(options.get(tap.text, tap.text), row)
+
+
+def _finished(message: MessageRow) -> MessageRow:
+    """The journal keeps the person's words only while a later message may need them."""
+    action = message.action
+    if action and action.deed is not Deed.WHICH:
+        action = action._replace(words="")
+    return message._replace(
+        is_done=True, action=action, text=message.text if message.content is Content.TAP else ""
+    )

@@ -1,0 +1,95 @@
+"""Storing what the person has sent, before the service is told that it has arrived."""
+
+import re
+
+from vaultcollab.config.model import Channel
+from vaultcollab.connectors.base import Result
+from vaultcollab.connectors.incoming import Content, Heard, Incoming
+from vaultcollab.context import Context
+from vaultcollab.decisions.views import as_event
+from vaultcollab.journal.chat_messages import Action, Deed, MessageRow, Refusal
+from vaultcollab.journal.chats import ChatRow
+from vaultcollab.notes.secrets import MASK
+from vaultcollab.push.buttons import tap_in
+from vaultcollab.push.health import chat_key
+
+LONGEST_TEXT = 16 * 1024  # bytes
+MOST_A_MINUTE = 30  # by when they were written, since a night's messages arrive at once
+
+
+def take_in(ctx: Context, channel: Channel, resolved: Channel, heard: Heard) -> list[Incoming]:
+    """Returns those that are new. Of a stranger's message or a forged button, nothing is kept."""
+    journal, key = ctx.journal, chat_key(channel)
+    theirs = (message for message in heard.messages if message.sender == resolved.person)
+    genuine = [each for each in theirs if each.content is not Content.TAP or tap_in(each.text, channel)]
+    known = journal.chats.get(key)
+    if not genuine and (known.cursor, known.trouble) == (heard.cursor, ""):
+        return []
+    with journal.database.durable_transaction():
+        chat, now, new = journal.chats.get(key), ctx.clock(), []
+        for message in genuine:
+            if not journal.chat_messages.has(key, message.id):
+                row = _as_row(message, channel, resolved, now)
+                journal.chat_messages.put(row._replace(action=_refusal_of(ctx, chat, row, message)))
+                chat = chat._replace(
+                    context=message.context or chat.context, written_at=row.written_at, heard_at=now
+                )
+                new.append(message)
+        journal.chats.put(chat._replace(cursor=heard.cursor, trouble=""))
+        if new:
+            _send_what_was_held(ctx, channel)
+    return new
+
+
+def use_up(ctx: Context, channel: Channel, heard: Heard) -> None:
+    """What pairing has heard means nothing more, should it come again."""
+    key, now = chat_key(channel), ctx.clock()
+    with ctx.journal.transaction():
+        ctx.journal.chats.put(ctx.journal.chats.get(key)._replace(cursor=heard.cursor, trouble=""))
+        for message in heard.messages:
+            ctx.journal.chat_messages.put(
+                MessageRow(key, message.id, Content.OTHER, "", 0, now, is_done=True)
+            )
+
+
+def _as_row(message: Incoming, channel: Channel, resolved: Channel, now: float) -> MessageRow:
+    row = MessageRow(chat_key(channel), message.id, message.content, "", message.at or now, now)
+    if message.content is Content.TAP and (tap := tap_in(message.text, channel)):
+        return row._replace(text=str(tap.choice), quotes=tap.decision)
+    text = message.text[:LONGEST_TEXT]
+    for secret in filter(
+        None, (resolved.token.rpartition(":")[2], resolved.replies, resolved.replies and resolved.person)
+    ):
+        text = text.replace(secret, MASK)  # for the vault
+    number = re.match(r"#(\d{3,4}) (?!#)", message.quoted_text)
+    return row._replace(text=text, quotes=message.quotes, quoted_number=int(number[1]) if number else 0)
+
+
+def _refusal_of(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming) -> Action | None:
+    """Of a run of messages that are refused for one reason, only the first gets a reply."""
+    table, minute_before = ctx.journal.chat_messages, row.written_at - 60
+    if row.written_at < chat.unsure_until and row.content is not Content.TAP:
+        is_told = table.was_refused(chat.key, Refusal.MAYBE_OLD, 0)
+        return Action(Deed.IGNORE if is_told else Deed.REFUSE, Refusal.MAYBE_OLD)
+    if table.taken_between(chat.key, minute_before, row.written_at) >= MOST_A_MINUTE:
+        is_told = table.was_refused(chat.key, Refusal.TOO_MANY, minute_before)
+        return Action(Deed.IGNORE if is_told else Deed.REFUSE, Refusal.TOO_MANY, row.text)
+    if len(message.text.encode()) > LONGEST_TEXT:
+        return Action(Deed.REFUSE, Refusal.TOO_LONG)
+    if row.content is Content.OTHER or not row.text.strip():
+        return Action(Deed.REFUSE, Refusal.UNSUPPORTED)
+    return None
+
+
+def _send_what_was_held(ctx: Context, channel: Channel) -> None:
+    """The person is there, so the service works."""
+    journal, key = ctx.journal, chat_key(channel)
+    if (health := journal.outbox.health(channel.name)).result not in (None, Result.WAIT, Result.OUT_OF_QUOTA):
+        journal.outbox.set_health(channel.name, health._replace(not_before=0))
+    for decision in journal.decisions.latest_open():
+        if [push.message_id for push in journal.chats.naming(key, decision.id)] == [
+            ""
+        ] and journal.events.first_time(f"again:{key}:{decision.id}", ctx.clock()):
+            journal.outbox.add(
+                channel.name, journal.events.record(as_event(ctx, decision))
+            )  # it was never confirmed

@@ -1,0 +1,26 @@
+"""A reply, and putting it into its channel's outbox."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vaultcollab.context import Context
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import Replied
+from vaultcollab.notes.text import one_line
+from vaultcollab.notes.traces import new_trace
+
+
+class Reply(NamedTuple):
+    text: str
+    path: str = ""  # of the note that a quote of it replies to
+    decisions: Sequence[str] = ()  # the ids of those that it names
+
+
+def queue_reply(ctx: Context, channel: str, reply: Reply) -> None:
+    """Call in a transaction."""
+    text, note = ctx.credentials.reload().mask(reply.text), ctx.journal.index.get(reply.path)
+    title, trace = one_line(text.partition("\n")[0]), note.trace if note else new_trace()
+    event = EventRow(
+        ctx.clock(), Replied(channel, reply.decisions), reply.path, title=title, trace=trace, excerpt=text
+    )
+    ctx.journal.outbox.add(channel, ctx.journal.events.record(event))

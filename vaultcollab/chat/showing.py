@@ -1,0 +1,159 @@
+"""The replies that only tell: what needs the person, how things stand, and more of one note."""
+
+from collections.abc import Sequence
+
+from vaultcollab.chat.reply import Reply
+from vaultcollab.config.model import Channel, Target
+from vaultcollab.context import Context
+from vaultcollab.decisions.gestures import lines_of
+from vaultcollab.decisions.questions import PROMPTS
+from vaultcollab.decisions.upkeep import keep_current
+from vaultcollab.decisions.views import describe, how_it_ended, with_description
+from vaultcollab.journal.decisions import Cause, DecisionRow
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.mail.read import load_note
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.markers import without_markers
+from vaultcollab.notes.names import USER
+from vaultcollab.notes.secrets import mask_keys
+from vaultcollab.notes.sketch import is_box
+from vaultcollab.notes.text import HEADLINE_TITLE, one_line
+from vaultcollab.push.headline import numbered
+from vaultcollab.reports.situation import Work, situation
+from vaultcollab.scan.excerpts import excerpt_of
+from vaultcollab.scan.refresh import Trust, refresh
+from vaultcollab.tasks.catalog import load_task
+from vaultcollab.tasks.upkeep import put_in_order
+from vaultcollab.vault.layout import LOG_FILE, Role, card_of
+
+_MOST_LISTED = 8
+_SHOWN = 1400  # characters of a note, which every service takes
+_LATEST_ENTRIES = 3
+
+
+def may_be_shown(note: NoteRow) -> bool:
+    return not (note.facts.secret or note.target is Target.CREDENTIALS or note.role is Role.ATTACHMENT)
+
+
+def listing(ctx: Context, channel: Channel, heading: str, decisions: Sequence[DecisionRow]) -> Reply:
+    lines = [heading]
+    for row in decisions[:_MOST_LISTED]:
+        decision = describe(ctx, row)
+        options = [ctx.credentials.mask(option) for option in row.options] if channel.excerpts else []
+        lines += filter(None, (decision.headline, numbered(options)))
+    lines += _more(ctx, len(decisions) - _MOST_LISTED)
+    return Reply("\n".join(lines), decisions=[row.id for row in decisions[:_MOST_LISTED]])
+
+
+def todo(ctx: Context, channel: Channel) -> Reply:
+    if not (decisions := ctx.journal.decisions.latest_open()):
+        return Reply(ctx.say("note.status.nothing_needed"))
+    reply = listing(ctx, channel, ctx.say("note.status.needs_you"), decisions)
+    return reply._replace(text=f"{reply.text}\n{ctx.say('chat.todo.how', number=decisions[0].number)}")
+
+
+def check(ctx: Context, channel: Channel) -> Reply:
+    refresh(ctx, trust=Trust.NOTHING)
+    put_in_order(ctx)
+    keep_current(ctx)
+    now, needs_you = situation(ctx), todo(ctx, channel)
+    unread = ", ".join(
+        f"{agent} {count}"
+        for agent in ctx.config.agents
+        if (count := ctx.journal.reading.unread_count(agent))
+    )
+    problems = len(ctx.journal.problems.all())
+    sections = (
+        needs_you.text,
+        _tasks(ctx, "work", now.work, now.more_work) or ("" if now.stuck else ctx.say("note.status.no_work")),
+        _tasks(ctx, "stuck", now.stuck, 0),
+        now.paused and ctx.say("chat.paused", agents=", ".join(now.paused)),
+        unread and ctx.say("chat.unread", counts=unread),
+        problems and ctx.say("chat.problems", count=problems),
+    )
+    return needs_you._replace(text="\n\n".join(str(section) for section in sections if section))
+
+
+def _tasks(ctx: Context, heading: str, tasks: Sequence[Work], left_out: int) -> str:
+    def line(task: Work) -> str:
+        title = one_line(ctx.credentials.mask(task.title), HEADLINE_TITLE)
+        return ctx.say("chat.work", agent=task.agent, title=title, state=task.state)
+
+    lines = [*map(line, tasks[:_MOST_LISTED]), *_more(ctx, max(len(tasks) - _MOST_LISTED, 0) + left_out)]
+    return "\n".join([ctx.say(f"note.status.{heading}"), *lines]) if tasks else ""
+
+
+def _more(ctx: Context, count: int) -> list[str]:
+    return [ctx.say("push.more", count=count)] if count > 0 else []
+
+
+def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
+    row = with_description(ctx, row)
+    decision, note = describe(ctx, row), ctx.journal.index.get(row.path)
+    if note is None or not _may_quote(channel, note):
+        matter = ""
+    elif row.cause is Cause.NOTE or row.path.endswith(LOG_FILE):
+        matter = _content(ctx, note)
+    elif row.cause is Cause.ENTRY:
+        matter = _excerpt(ctx, "\n".join(lines_of(load_note(ctx, note), row)), row.title, _SHOWN)
+    else:
+        matter = decision.text
+    options = [ctx.credentials.mask(option) for option in decision.options] if channel.excerpts else []
+    standing = how_it_ended(ctx, row) if row.ending else numbered(options)
+    return Reply("\n".join(filter(None, (decision.headline, matter, standing))), row.path, [row.id])
+
+
+def show_note(ctx: Context, channel: Channel, path: str) -> Reply:
+    note = ctx.journal.index.get(path)
+    if note is None or not _may_quote(channel, note):
+        return Reply(ctx.say("chat.not_shown"))
+    return Reply(f"{note.title}\n{_content(ctx, note)}".strip(), path)
+
+
+def _may_quote(channel: Channel, note: NoteRow) -> bool:
+    return may_be_shown(note) and channel.excerpts and note.target in channel.targets
+
+
+def _content(ctx: Context, note: NoteRow) -> str:
+    card = ctx.journal.index.get(card_of(note.path)) if note.role is Role.LOG else note
+    if card is None or card.role is not Role.CARD or not may_be_shown(card):
+        return _text_of(ctx, note, _SHOWN)
+    task = load_task(ctx, card)
+    holder = task.state.lease.holder if task.state.lease else ""
+    standing = " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
+    written = (
+        found.entry
+        for log in task.logs
+        if may_be_shown(log)
+        for found in load_note(ctx, log).entries.each_written()
+    )
+    said = [entry for entry in written if entry.text and entry.kind is not EntryKind.OUTPUT][
+        -_LATEST_ENTRIES:
+    ]
+    room = _SHOWN * 2 // 3 // max(len(said), 1)
+    entries = (
+        ctx.say(
+            "chat.entry",
+            who=ctx.say("push.you") if entry.by == USER else entry.by,
+            text=_excerpt(ctx, entry.text, "", room),
+        )
+        for entry in said
+    )
+    return "\n".join(filter(None, (standing, _text_of(ctx, card, _SHOWN // 3 if said else _SHOWN), *entries)))
+
+
+def _text_of(ctx: Context, note: NoteRow, length: int) -> str:
+    """A board or a letter grows at its end."""
+    body = without_markers(mask_keys(load_note(ctx, note).body))
+    if note.target in (Target.BOARD, Target.LETTERS) and len(body) > length:
+        body = "…\n" + (ctx.credentials.reload().mask(body[-8 * length :])[-length:].partition("\n")[2])
+    lines = (
+        line
+        for line in body.split("\n")
+        if line not in PROMPTS and not (is_box(line) and USER in note.facts.to)
+    )
+    return _excerpt(ctx, "\n".join(lines), note.title, length)
+
+
+def _excerpt(ctx: Context, markdown: str, title: str, length: int) -> str:
+    return excerpt_of(markdown, ctx.credentials.reload(), title, length)

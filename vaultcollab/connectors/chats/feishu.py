@@ -1,0 +1,126 @@
+"""Feishu (飞书) and Lark: an app's bot. It sends over HTTP, and listens through the official SDK."""
+
+import json
+import time
+import uuid
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from vaultcollab.config.model import Channel
+from vaultcollab.connectors.base import Button, Limits, Message, Outcome, Rate, Result, in_json
+from vaultcollab.connectors.chats.base import Chat
+from vaultcollab.connectors.chats.document import Document
+from vaultcollab.connectors.chats.feishu_socket import Socket
+from vaultcollab.connectors.chats.web import Answer
+from vaultcollab.connectors.incoming import Content, Heard, Incoming
+from vaultcollab.connectors.proxying import through
+from vaultcollab.connectors.replies import by_status
+
+_POLL = 25  # seconds; long enough for a connection to have failed, if it is going to
+_SHORT_POLL = 4
+_RENEWED_BEFORE = 300
+_ERRORS = {
+    **dict.fromkeys((99991400, 230020), Result.WAIT),
+    99991403: Result.OUT_OF_QUOTA,
+    **dict.fromkeys((10003, 10014, 10015, 230006, 230013, 230027, 230053, 99991672), Result.MISCONFIGURED),
+    **dict.fromkeys((99991661, 99991663), Result.FAILED),  # a stale access token
+}
+
+
+class FeishuChat(Chat):
+    limits = Limits("Feishu", 12_000, in_json, (Rate(5, 1),), is_a_chat=True, buttons=20)
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(channel)
+        self._access_token, self._renew_at = "", 0.0
+        self._socket: Socket | None = None
+
+    def _call(self, method: str, path: str, fields: object, headers: dict[str, str]) -> Answer:
+        answer = self._web.call(method, f"{self._channel.url}/open-apis/{path}", json=fields, headers=headers)
+        if answer.status == 200 and answer.fields["code"].value == 0:
+            return answer
+        self._renew_at, code = 0, answer.fields["code"].number
+        result = _ERRORS.get(code) or by_status(max(answer.status, 300))
+        raise self._web.refusal(result, f"{code} {answer.fields['msg'].text}")
+
+    def authorization(self) -> dict[str, str]:
+        if time.time() > self._renew_at:
+            app_id, _, secret = self._channel.token.partition(":")
+            app = {"app_id": app_id, "app_secret": secret}
+            fields = self._call("POST", "auth/v3/tenant_access_token/internal", app, {}).fields
+            self._access_token = fields["tenant_access_token"].text
+            self._renew_at = time.time() + fields["expire"].number - _RENEWED_BEFORE
+            self._web.secrets.add(self._access_token)
+        return {"Authorization": f"Bearer {self._access_token}"}
+
+    def _send(self, message: Message) -> Outcome:
+        content = _card(message.text, message.buttons) if message.buttons else {"text": message.text}
+        fields = {
+            "receive_id": self._channel.person,
+            "msg_type": "interactive" if message.buttons else "text",
+            "content": json.dumps(content, ensure_ascii=False),
+            "uuid": message.key or uuid.uuid4().hex,
+        }
+        answer = self._call("POST", "im/v1/messages?receive_id_type=open_id", fields, self.authorization())
+        return Outcome(Result.ACCEPTED, message_id=answer.fields["data"]["message_id"].text, at=answer.at)
+
+    def remove_buttons(self, message_id: str, text: str) -> None:
+        fields = {"content": json.dumps(_card(text, ()), ensure_ascii=False)}
+        self._call("PATCH", f"im/v1/messages/{quote(message_id, safe='')}", fields, self.authorization())
+
+    def listen(self, cursor: str, *, wait: bool = True) -> Heard:
+        """It has no cursor: an event comes again unless it is acknowledged."""
+        socket = self._socket = self._socket or Socket(self._channel)
+        report = socket.next_report(_POLL if wait else _SHORT_POLL)
+        if failure := report["failure"].text:
+            self.close()
+            raise self._web.refusal(Result(failure), report["words"].text + through(self._channel.proxy))
+        return Heard(list(filter(None, (_tap(report["event"]), _message(report["event"]["event"])))), cursor)
+
+    def close(self) -> None:
+        socket, self._socket = self._socket, None
+        if socket:
+            socket.close()
+
+
+def _card(text: str, buttons: Sequence[Button]) -> dict[str, object]:
+    def plain(content: str) -> dict[str, str]:
+        return {"tag": "plain_text", "content": content}
+
+    actions = [{"tag": "button", "text": plain(each.label), "value": {"data": each.data}} for each in buttons]
+    elements: list[object] = [{"tag": "div", "text": plain(text)}]
+    if actions:
+        elements.append({"tag": "action", "layout": "flow", "actions": actions})
+    return {"config": {"update_multi": True}, "elements": elements}
+
+
+def _tap(envelope: Document) -> Incoming | None:
+    if not (data := envelope["event"]["action"]["value"]["data"].text):
+        return None
+    sender = envelope["event"]["operator"]["open_id"].text
+    return Incoming(envelope["header"]["event_id"].text or data, sender, Content.TAP, data)
+
+
+def _message(event: Document) -> Incoming | None:
+    message = event["message"]
+    if message["chat_type"].text != "p2p":
+        return None
+    content = Document.parse(message["content"].text)
+    text = content["text"].text if message["message_type"].text == "text" else _text_of_post(content)
+    return Incoming(
+        id=message["message_id"].text,
+        sender=event["sender"]["sender_id"]["open_id"].text,
+        content=Content.TEXT if text else Content.OTHER,
+        text=text,
+        at=message["create_time"].number / 1000,
+        quotes=message["parent_id"].text,
+    )
+
+
+def _text_of_post(post: Document) -> str:
+    """The app makes rich text of a list or a pasted link. One with a picture in it has none."""
+    paragraphs = [list(paragraph) for paragraph in post["content"]]
+    if any(part["tag"].text in ("img", "media") for paragraph in paragraphs for part in paragraph):
+        return ""
+    lines = ("".join(part["text"].text for part in paragraph) for paragraph in paragraphs)
+    return "\n".join([post["title"].text, *lines]).strip()

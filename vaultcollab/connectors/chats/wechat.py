@@ -1,0 +1,103 @@
+"""Personal WeChat, through the iLink protocol of Tencent's bots."""
+
+import base64
+import secrets
+from importlib.metadata import version
+
+from vaultcollab.config.model import Channel
+from vaultcollab.connectors.base import DAY, Allowance, Limits, Message, Outcome, Rate, Result
+from vaultcollab.connectors.chats.base import Chat
+from vaultcollab.connectors.chats.document import Document
+from vaultcollab.connectors.chats.web import PATIENCE, Answer, ServiceError
+from vaultcollab.connectors.incoming import Content, Heard, Incoming
+from vaultcollab.connectors.replies import by_status
+from vaultcollab.locations import short_hash
+
+POLL = 35  # seconds for which the server holds a request
+APP_HEADERS = {"iLink-App-Id": "bot", "iLink-App-ClientVersion": "132105"}
+_PROTOCOL = "2.4.9"  # the server reads it as the version of Tencent's plugin, and has a minimum
+_TEXT = 1  # a type of item
+_FROM_THE_BOT, _FINISHED = 2, 2
+_ERRORS = {-2: Result.CLOSED, -3: Result.UNSENDABLE, -14: Result.EXPIRED}
+
+
+def post_headers() -> dict[str, str]:
+    uin = base64.b64encode(str(secrets.randbits(32)).encode()).decode()
+    return {**APP_HEADERS, "AuthorizationType": "ilink_bot_token", "X-WECHAT-UIN": uin}
+
+
+class WeChat(Chat):
+    # It allows ten sends. One is spare, for a send that crosses the person's message.
+    limits = Limits("WeChat", 1800, len, (Rate(3, 1),), is_a_chat=True, allowance=Allowance(9, 4, DAY))
+    replays = True
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(channel)
+        own = version("vaultcollab")
+        self._about = {"channel_version": f"{_PROTOCOL}/vaultcollab-{own}", "bot_agent": f"vaultcollab/{own}"}
+
+    def _call(self, method: str, held_for: float = 0, /, **fields: object) -> Answer:
+        answer = self._web.call(
+            "POST",
+            f"{self._channel.url}/ilink/bot/{method}",
+            json={**fields, "base_info": self._about},
+            headers={**post_headers(), "Authorization": f"Bearer {self._channel.token}"},
+            held_for=held_for,
+        )
+        codes = [code for name in ("ret", "errcode") if (code := answer.fields[name].number)]
+        if answer.status == 200 and not codes:
+            return answer
+        code = min(codes, default=answer.status)
+        result = _ERRORS.get(code) or by_status(max(answer.status, 300))
+        raise self._web.refusal(result, f"{code} {answer.fields['errmsg'].text}")
+
+    def _send(self, message: Message) -> Outcome:
+        self._web.secrets.add(message.context)
+        sent = {
+            "from_user_id": "",
+            "to_user_id": self._channel.person,
+            "client_id": f"vaultcollab-{secrets.token_hex(12)}",
+            "message_type": _FROM_THE_BOT,
+            "message_state": _FINISHED,
+            "context_token": message.context,
+            "item_list": [{"type": _TEXT, "text_item": {"text": message.text}}],
+        }
+        answer = self._call("sendmessage", msg=sent)
+        if not (message_id := answer.fields["message_id"]):
+            return Outcome(Result.UNCONFIRMED)  # as for an account that has been muted
+        return Outcome(Result.ACCEPTED, message_id=message_id.text, at=answer.at)
+
+    def listen(self, cursor: str, *, wait: bool = True) -> Heard:
+        try:
+            fields = self._call("getupdates", POLL if wait else 3 - PATIENCE, get_updates_buf=cursor).fields
+        except ServiceError as error:
+            if wait or error.outcome.result is not Result.UNKNOWN:
+                raise
+            return Heard([], cursor)  # it cannot be asked not to hold the request
+        direct = (
+            each
+            for each in fields["msgs"]
+            if not each["group_id"] and each["message_type"].number != _FROM_THE_BOT
+        )
+        return Heard(list(map(_message, direct)), fields["get_updates_buf"].text or cursor)
+
+
+def _message(message: Document) -> Incoming:
+    items = list(message["item_list"])
+    texts = list(map(_text_of, items))
+    quote = next((item["ref_msg"] for item in items if item["ref_msg"]), Document())
+    given_id = message["message_id"] or message["client_id"]
+    return Incoming(
+        id=given_id.text or short_hash(repr(message.value), 24),
+        sender=message["from_user_id"].text,
+        content=Content.TEXT if texts and all(texts) else Content.OTHER,
+        text="\n".join(texts),
+        at=message["create_time_ms"].number / 1000,
+        quotes=(quote["svr_id"] or quote["message_item"]["msg_id"]).text or ("?" if quote else ""),
+        quoted_text=_text_of(quote["message_item"]) or quote["title"].text,
+        context=message["context_token"].text,
+    )
+
+
+def _text_of(item: Document) -> str:
+    return item["text_item"]["text"].text or item["voice_item"]["text"].text

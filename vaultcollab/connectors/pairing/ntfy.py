@@ -1,0 +1,21 @@
+"""ntfy: two topics that nobody can guess, and a button that proves both."""
+
+import secrets
+
+from vaultcollab.config.model import Channel
+from vaultcollab.connectors.base import Button, Message, Result
+from vaultcollab.connectors.chats.ntfy import NtfyChat
+from vaultcollab.connectors.chats.web import ServiceError
+from vaultcollab.connectors.pairing.base import Guide, Invitation, Match, await_code, new_code
+
+
+def pair(channel: Channel, guide: Guide) -> Match:
+    person, replies = (f"{name}-{secrets.token_hex(12)}" for name in ("vaultcollab", "reply"))
+    chat, code = NtfyChat(channel := channel._replace(person=person, replies=replies)), new_code()
+    link, replies_link = f"{channel.url}/{person}", f"{channel.url}/{replies}"
+    title, _, body = guide.say("ntfy.push", replies=replies_link).partition("\n")
+    outcome = chat.send(Message(title, body, buttons=[Button(guide.say("ntfy.button"), code)]))
+    if outcome.result is not Result.ACCEPTED:
+        raise ServiceError(outcome)
+    guide.invite(Invitation(link, code, guide.say("ntfy", code=code, replies=replies_link), replies_link))
+    return Match(channel, await_code(chat, code, guide)[1])

@@ -1,0 +1,75 @@
+"""`pair`."""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import click
+import segno
+
+from vaultcollab.config.model import ChatService
+from vaultcollab.connectors.pairing.base import Invitation
+from vaultcollab.doors.cli import options
+from vaultcollab.doors.cli.qr import print_qr
+from vaultcollab.doors.cli.terminal import Terminal
+
+
+@options.command()
+@click.argument("service", metavar="wechat|telegram|feishu|ntfy")
+@click.option("--name", metavar="NAME", help="The channel's name. Default: the service's.")
+@click.option(
+    "--token",
+    metavar="TOKEN",
+    help="Telegram's bot token, an ntfy access token, or Feishu's APP_ID:SECRET; - reads standard input.",
+)
+@click.option("--server", metavar="URL", help="A server other than the service's own.")
+@options.proxy
+def pair(
+    terminal: Terminal,
+    service: str,
+    name: str | None,
+    token: str | None,
+    server: str | None,
+    proxy: str | None,
+) -> None:
+    """Pair a chat app, in which you can answer too.
+
+    It waits until you have scanned or sent its code. With --json it prints a line with `link` and `code`
+    as soon as there is one, and a last line with `paired`.
+    """
+    space = terminal.space
+    if token == "-":
+        token = options.read_text(token)
+    elif not token and service.lower() == ChatService.TELEGRAM and sys.stdin and sys.stdin.isatty():
+        token = click.prompt(terminal.say("pair.token"), hide_input=True, prompt_suffix=" ", err=True)
+    with tempfile.TemporaryDirectory(prefix="vaultcollab-") as folder:
+        result = space.pair(
+            service,
+            terminal.announce if terminal.as_json else partial(_invite, terminal, Path(folder, "pair.png")),
+            name=name,
+            token=token,
+            server=server,
+            proxy=proxy,
+            warn=terminal.tell,
+            ask=partial(_ask, terminal),
+        )
+    terminal.answer(
+        result,
+        terminal.say("paired", name=result.name),
+        "" if result.watching else terminal.say("paired.start"),
+        terminal.say("paired.greeted" if result.greeted else "paired.write_first"),
+    )
+
+
+def _invite(terminal: Terminal, picture: Path, invitation: Invitation) -> None:
+    segno.make(invitation.link, micro=False).save(str(picture), scale=8)
+    print_qr(invitation.link)
+    terminal.tell(
+        f"{invitation.instructions}\n{terminal.say('pair.otherwise', link=invitation.link, file=picture)}"
+    )
+
+
+def _ask(terminal: Terminal, prompt: str) -> str:
+    terminal.tell(prompt)
+    return sys.stdin.readline() if sys.stdin else ""

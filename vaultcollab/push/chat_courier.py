@@ -1,0 +1,199 @@
+"""Delivering to a paired chat: replies first, a decision with its buttons, and a record of each message."""
+
+import logging
+import math
+import re
+from collections.abc import Sequence
+
+from vaultcollab import locations
+from vaultcollab.config.model import Channel
+from vaultcollab.connectors.base import DAY, Button, Connector, Limits, Message, Outcome, Result
+from vaultcollab.connectors.chats.base import Chat
+from vaultcollab.connectors.chats.web import ServiceError
+from vaultcollab.context import Context
+from vaultcollab.journal.chats import PushRow
+from vaultcollab.journal.decisions import DecisionKind
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import Asked, Replied
+from vaultcollab.journal.outbox import Attempt, Detail
+from vaultcollab.push.allowance import Notice, Window, window_of
+from vaultcollab.push.budget import Hold, NextSend, rate_allows
+from vaultcollab.push.buttons import buttons_for
+from vaultcollab.push.courier import Courier, describe
+from vaultcollab.push.health import chat_key, health_with
+from vaultcollab.push.message import compose_replies, fitting_replies, note_of
+
+logger = logging.getLogger(__name__)
+
+_MOST_APART = 5  # decisions that each get a message; more of them make one digest
+_PASSING = (Result.WAIT, Result.UNREACHABLE, Result.UNKNOWN)
+_TRY_BUTTONS_AGAIN = 60
+
+
+class ChatCourier(Courier):
+    _buttons_at = 0.0  # when to try again to remove some
+
+    def deliver(self, ctx: Context, channel: Channel) -> NextSend | None:
+        due = super().deliver(ctx, channel)
+        if due and due.hold in (Hold.NONE, Hold.RATE, Hold.BACKOFF):
+            return due
+        return min(
+            filter(None, (due, self._remove_buttons(ctx, channel))), key=lambda each: each.at, default=None
+        )
+
+    def _next_send(
+        self, ctx: Context, channel: Channel, limits: Limits, pending: Sequence[EventRow]
+    ) -> NextSend:
+        if replies := [event._replace(urgent=True) for event in pending if isinstance(event.what, Replied)]:
+            # The person has just written, whatever the hour.
+            channel, pending = (
+                channel._replace(quiet_hours=None),
+                fitting_replies(replies, _with_room(ctx, limits)),
+            )
+        due = super()._next_send(ctx, channel, limits, pending)
+        if not due.events:
+            return due
+        if (window := _window(ctx, channel, limits)) is None:
+            return due._replace(events=_with_one_decision(due.events))
+        now = ctx.clock()
+        at = window.allows_at(now, channel.gather, is_urgent=any(event.urgent for event in due.events))
+        if not window.is_open(now):
+            self._tell_of_closing(ctx, channel, due.events)
+        return due if at <= now else NextSend(at, Hold.ALLOWANCE if at == math.inf else Hold.GATHERING)
+
+    def _compose(
+        self, ctx: Context, channel: Channel, events: Sequence[EventRow], limits: Limits, detail: Detail
+    ) -> Message:
+        if isinstance(events[0].what, Replied):
+            message = compose_replies(events, ctx.config.language, _with_room(ctx, limits), detail)
+        else:
+            message = super()._compose(ctx, channel, events, _with_room(ctx, limits), detail)
+        if (window := _window(ctx, channel, limits)) and (notice := window.notice(ctx.clock())):
+            message = message._replace(body=f"{message.body}\n\n{ctx.say(f'chat.allowance.{notice}')}")
+        key = locations.short_hash(
+            f"{chat_key(channel)} {[(each.seq, each.at) for each in events]} {message.text}", 32
+        )
+        return message._replace(buttons=_buttons(ctx, channel, events, detail)[: limits.buttons], key=key)
+
+    def _send(
+        self,
+        ctx: Context,
+        channel: Channel,
+        connector: Connector,
+        message: Message,
+        events: Sequence[EventRow],
+    ) -> Outcome:
+        journal, key, began = ctx.journal, chat_key(channel), ctx.clock()
+        chat = journal.chats.get(key)
+        decisions = _named_in(ctx, message, events) or [""]
+        rows = [
+            PushRow(key, message.key, decision, note_of(events), began) for decision in decisions if events
+        ]
+        with journal.transaction():  # beforehand, as the answer can be quicker than the service's receipt
+            for row in rows:
+                journal.chats.put_push(row)
+        outcome = connector.send(message._replace(context=chat.context))
+        with journal.transaction():
+            if outcome.result in (Result.ACCEPTED, Result.UNCONFIRMED):
+                text = message.text if message.buttons else ""
+                for row in rows:
+                    journal.chats.put_push(
+                        row._replace(dated=outcome.at, message_id=outcome.message_id, above_buttons=text)
+                    )
+            else:
+                journal.chats.remove_push(message.key)
+            if (
+                outcome.result is Result.CLOSED
+                and (latest := journal.chats.get(key)).heard_at == chat.heard_at
+            ):
+                journal.chats.put(latest._replace(closed_at=max(began, chat.heard_at)))
+            if outcome.result is Result.UNCONFIRMED and any(map(_open_decision, events)):
+                _tell_others(ctx, channel, "unconfirmed", began // DAY, events)
+        return outcome
+
+    def try_out(self, ctx: Context, channel: Channel, message: Message) -> Outcome:
+        connector = self.prepare(ctx, channel)
+        window = None if isinstance(connector, Outcome) else _window(ctx, channel, connector.limits)
+        if window and not window.is_open(ctx.clock()):
+            return Outcome(Result.CLOSED)  # trying lengthens the penalty
+        return super().try_out(ctx, channel, message)
+
+    def _tell_of_closing(self, ctx: Context, channel: Channel, held: Sequence[EventRow]) -> None:
+        health, error = health_with(ctx, channel.name, self._address), describe(ctx, Outcome(Result.CLOSED))
+        with ctx.journal.transaction():
+            if health.error != error:
+                ctx.journal.outbox.set_health(channel.name, health._replace(error=error))
+            if any(map(_open_decision, held)):
+                _tell_others(ctx, channel, "closed", ctx.journal.chats.get(chat_key(channel)).heard_at, held)
+
+    def _remove_buttons(self, ctx: Context, channel: Channel) -> NextSend | None:
+        """From one message whose decision has closed."""
+        journal, now = ctx.journal, ctx.clock()
+        idle = journal.chats.with_idle_buttons(chat_key(channel))
+        if not idle or not isinstance(chat := self.prepare(ctx, channel), Chat):
+            return None
+        if now < (
+            at := max(
+                self._buttons_at,
+                rate_allows(chat.limits.rates, journal.outbox.attempts(channel.name, now - 60)),
+            )
+        ):
+            return NextSend(at, Hold.RATE)
+        journal.outbox.add_attempt(channel.name, Attempt(now, False, False))
+        try:
+            chat.remove_buttons(idle[0].message_id or "", idle[0].above_buttons)
+        except ServiceError as error:
+            logger.info("%s: %s", channel.name, describe(ctx, error.outcome))
+            if error.outcome.result in _PASSING:  # else the message is too old, or has been deleted
+                self._buttons_at = now + max(error.outcome.wait, _TRY_BUTTONS_AGAIN)
+                return NextSend(self._buttons_at, Hold.RATE)
+        journal.chats.put_push(idle[0]._replace(above_buttons=""))
+        return NextSend(now, Hold.NONE)
+
+
+def _window(ctx: Context, channel: Channel, limits: Limits) -> Window | None:
+    if limits.allowance is None:
+        return None
+    chat = ctx.journal.chats.get(chat_key(channel))
+    return window_of(chat, limits.allowance, ctx.journal.outbox.attempts(channel.name, chat.heard_at - 1))
+
+
+def _with_room(ctx: Context, limits: Limits) -> Limits:
+    """For a notice of the allowance."""
+    notices = (limits.cost(f"\n\n{ctx.say(f'chat.allowance.{notice}')}") for notice in Notice)
+    return limits._replace(size=limits.size - max(notices)) if limits.allowance else limits
+
+
+def _open_decision(event: EventRow) -> Asked | None:
+    return event.what if isinstance(event.what, Asked) and not event.what.is_over else None
+
+
+def _with_one_decision(events: Sequence[EventRow]) -> Sequence[EventRow]:
+    asking = list(filter(_open_decision, events))
+    return events if len(asking) > _MOST_APART else [event for event in events if event not in asking[1:]]
+
+
+def _buttons(ctx: Context, channel: Channel, events: Sequence[EventRow], detail: Detail) -> list[Button]:
+    asking = list(filter(None, map(_open_decision, events)))
+    if len(asking) != 1 or detail is Detail.COUNTS:
+        return []
+    if detail is Detail.TITLES and asking[0].cause.kind is DecisionKind.QUESTION:
+        return []  # their labels are a note's text
+    return buttons_for(asking[0], channel, ctx.config.language)
+
+
+def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> list[str]:
+    """The decisions whose numbers it shows. A digest may only count some."""
+    meant = [asked.decision for asked in map(_open_decision, events) if asked]
+    meant += [each for event in events if isinstance(event.what, Replied) for each in event.what.decisions]
+    numbers = set(re.findall(r"#(\d+)", message.text))
+    rows = filter(None, map(ctx.journal.decisions.get, dict.fromkeys(meant)))
+    return [row.id for row in rows if str(row.number) in numbers]
+
+
+def _tell_others(
+    ctx: Context, channel: Channel, why: str, occasion: float, events: Sequence[EventRow]
+) -> None:
+    if ctx.journal.events.first_time(f"{why}:{chat_key(channel)}:{occasion}", ctx.clock()):
+        numbers = " ".join(f"#{asked.number}" for asked in map(_open_decision, events) if asked)
+        ctx.alert(f"chat_{why}", channel=channel.name, numbers=numbers)

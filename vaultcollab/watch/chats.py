@@ -1,0 +1,39 @@
+"""The watcher's work for paired chats. It is loaded only if there is one."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from vaultcollab.chat.handling import handle_next
+from vaultcollab.chat.listening import Listening
+from vaultcollab.config.model import Channel
+from vaultcollab.context import Context
+
+_MOST_POLLS = 100
+
+
+def listen(listening: Listening, stopping: threading.Event, ctx: Context) -> float:
+    turn = listening.poll(ctx, stopping)
+    ctx.journal.database.close()
+    stopping.wait(max(turn.rest, 0))
+    return ctx.clock()
+
+
+def handle(on_reply: Callable[[], None], _: threading.Event, ctx: Context) -> float | None:
+    if (due := handle_next(ctx)) is not None:
+        on_reply()
+    return due
+
+
+def take_what_has_come(ctx: Context, channel: Channel) -> None:
+    """For `watch --once`."""
+    with closing(Listening(channel)) as listening, closing(ctx.journal.database):
+        for _ in range(_MOST_POLLS):
+            if not listening.poll(ctx, threading.Event(), wait=False).has_news:
+                break
+
+
+def handle_all(ctx: Context) -> None:
+    while (due := handle_next(ctx)) is not None:
+        time.sleep(max(due - ctx.clock(), 0))
