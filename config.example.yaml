@@ -24,7 +24,7 @@ still_after: 3s               # a note must rest this long before it is pushed o
 autostart: true               # a hook restarts a dead watcher when a conversation starts
 ignore: [dist, "*.log"]       # files and folders that are no mail, by name or by their path in the space
 
-# The ways to your phone. `vaultcollab channel add` writes these; see docs/phone.md.
+# The ways to your phone. `vaultcollab channel add` and `pair` write these; see docs/phone.md.
 channels:
   phone:
     url: ${WECOM_URL}         # any apprise URL; ${NAME} is read from the environment when sending
@@ -37,6 +37,13 @@ channels:
     max_size: 2048            # of a message, in the service's own unit. Default: the service's limit
     per_minute: 20            # default: the service's limit; 0 for none
     per_day: 0                # default: the service's free quota; 0 for none
+    proxy: none               # or http://127.0.0.1:7890, socks5://…  Default: the environment's
+  ntfy:                       # a paired chat, which takes the keys above too
+    chat: ntfy                # wechat, telegram, feishu or ntfy
+    url: https://ntfy.sh      # the service's server
+    token: ${NTFY_TOKEN}      # the bot's token; for Feishu APP_ID:SECRET; for ntfy, only if the server wants one
+    person: ${NTFY_TOPIC}     # your id at the service; for ntfy, the topic that you read
+    replies: ${NTFY_REPLIES}  # only for ntfy: the topic that you write to
 
 # Agents that the watcher starts when something is addressed to them; see docs/agents.md.
 wake:

@@ -16,6 +16,7 @@ import psutil
 
 from tests.benchmarks import year
 from tests.benchmarks.bench import MB, Bench, against, await_idle, cost_of, seconds
+from tests.benchmarks.chat import chat_answer, chat_idle
 from tests.benchmarks.linear import linear
 from tests.support import servers
 from tests.support.home import A, B, eventually
@@ -158,7 +159,10 @@ def read(bench):
     )
 
 
-ROWS = {row.__name__: row for row in (hook, inbox, wait, push, scan, first, idle, read, linear, *year.ROWS)}
+ROWS = {
+    row.__name__: row
+    for row in (hook, inbox, wait, push, scan, first, idle, read, linear, chat_idle, chat_answer, *year.ROWS)
+}
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONPATH", None)  # or it would stand in for both installations

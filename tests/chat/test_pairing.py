@@ -95,6 +95,10 @@ def test_an_error_holds_no_token(home, telegram, server):
     assert "zzzz" not in said
 
 
+def test_a_token_in_the_wrong_place_is_not_printed(home):
+    assert "xxxx" not in home.call("pair", "telegram", TelegramApp.token, status=2)
+
+
 def test_wechat_warns_before_its_code_and_takes_the_pin(home, ilink):
     ilink.logins, ilink.pin = ["expired", "scaned_but_redirect"], "4711"
     said = home.run("pair", "wechat", "--server", ilink.server, stdin="1234\n４７１１\n".encode())

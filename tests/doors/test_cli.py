@@ -107,7 +107,8 @@ def test_completion_offers_commands_and_agents(home):
 @pytest.mark.parametrize(("language", "footer"), [("en", "✅ Agent B read @"), ("zh", "✅ Agent B已读 @")])
 def test_the_demo(home, language, footer):
     played = home.call("demo", "--language", language)
-    assert footer in played and played.count("»") == 5 and "login.py" in played.split("8.")[-1]
+    assert footer in played and played.count("»") == 5 and "login.py" in played.split("\n8. ")[-1]
+    assert {"en": "Answered Agent B: GBK", "zh": "已回答 Agent B：GBK"}[language] in played
 
 
 def test_every_task_command(home):

@@ -45,7 +45,8 @@ def use_up(ctx: Context, channel: Channel, heard: Heard) -> None:
     """What pairing has heard means nothing more, should it come again."""
     key, now = chat_key(channel), ctx.clock()
     with ctx.journal.transaction():
-        ctx.journal.chats.put(ctx.journal.chats.get(key)._replace(cursor=heard.cursor, trouble=""))
+        chat = ctx.journal.chats.get(key)
+        ctx.journal.chats.put(chat._replace(cursor=heard.cursor or chat.cursor, trouble=""))
         for message in heard.messages:
             ctx.journal.chat_messages.put(
                 MessageRow(key, message.id, Content.OTHER, "", 0, now, is_done=True)

@@ -1,10 +1,12 @@
-"""`demo`: a task, its review and the sign-off, in a temporary vault and through the real code."""
+"""`demo`: a task, its review and a chat with the person, in a temporary vault and through the real code."""
 
 import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from vaultcollab.config.load import load_config
+from vaultcollab.doors.demo_chat import play_chat
 from vaultcollab.errors import RefusedError
 from vaultcollab.space import Space
 from vaultcollab.words import say
@@ -23,6 +25,8 @@ def play(language: str, show: Callable[[str], None]) -> None:
             stream.write("still_after: 100ms\n")
         with closing(Space.open(config, state_dir=state)) as space:
             _Story(space, Path(created.space), show).tell(folder / "login.py")
+        play_chat(load_config(config), state, folder / "export.py", show)
+    show(f"\n{say(language, 'cli.demo.end')}")
 
 
 class _Story:
@@ -89,4 +93,3 @@ class _Story:
         self._scene("change", f"review verify {review}")
         code.write_text("TIMEOUT = 0\n", "utf-8")
         self._refusal(review)
-        self._show(f"\n{self._say('end')}")

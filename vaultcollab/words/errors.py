@@ -67,7 +67,7 @@ WORDS = {
     "not_stopped": ("The watcher has not ended yet.\nIt ends after its present scan; if not, end the process that `status` names.", "监视器还没有结束。\n它会在本次扫描后退出；否则请手动结束 `status` 显示的进程。"),
     "service": ("`{command}` failed: {reason}{notes}\nThe definition's place is {file}. Without a service manager, use `vaultcollab start`.", "`{command}` 失败：{reason}{notes}\n服务定义的位置是 {file}。没有服务管理器时，请用 `vaultcollab start`。"),
     # Channels
-    "channel_url": ("That is not a URL that apprise can send to.\nCompare it with the forms in docs/phone.md.", "这不是 apprise 能发送的地址。\n请对照 docs/phone.md 里的写法。"),
+    "channel_url": ("That is not a URL that apprise can send to.\nCompare it with the forms in docs/pushes.md.", "这不是 apprise 能发送的地址。\n请对照 docs/pushes.md 里的写法。"),
     "channel_url.variable": ("The variable {name} is not set.\nSet it where the watcher runs, or put the URL itself into the configuration.", "环境变量 {name} 没有设置。\n请在运行监视器的环境里设置它，或把地址直接写进配置。"),
     "channel_url.wecom": ("wecom:// is PushPlus, and would give your key and messages to another company.\nFor a WeCom bot use wecombot://KEY; for PushPlus, pushplus://TOKEN?channel=cp.", "wecom:// 其实是 PushPlus，会把你的密钥和消息发给另一家公司。\n企业微信群机器人请用 wecombot://KEY；PushPlus 请用 pushplus://TOKEN?channel=cp。"),
     "channel_url.telegram_chat": ("A Telegram URL needs exactly one chat id. With none, it goes to whoever wrote to the bot first.\nUse tgram://TOKEN/CHAT_ID, and a channel for each chat.", "Telegram 地址必须恰好带一个 chat id，否则消息会发给最先联系机器人的人。\n请写成 tgram://TOKEN/CHAT_ID，每个会话一个通道。"),
@@ -75,7 +75,7 @@ WORDS = {
     "unknown_channel": ('There is no channel "{name}".{nearest}\n`vaultcollab channel list` shows them.', "没有叫“{name}”的通道。{nearest}\n可用 `vaultcollab channel list` 查看。"),
     "no_channel": ("No channel is configured.\nAdd one with `vaultcollab channel add NAME URL`.", "还没有配置通道。\n请用 `vaultcollab channel add 名字 地址` 添加。"),
     "not_sent": ("A push could not be sent:{channels}\nIt is kept, and will be tried again. `vaultcollab channel test` shows the service's answer.", "有推送没能发出：{channels}\n它已保留，稍后会重试。`vaultcollab channel test` 可以查看服务的答复。"),
-    "not_sent.test": ("A test message did not get through:{channels}\nCheck the key and the service's settings; see docs/phone.md.", "测试消息没有送达：{channels}\n请检查密钥和该服务的设置，参见 docs/phone.md。"),
+    "not_sent.test": ("A test message did not get through:{channels}\nCheck the key and the service's settings; see docs/pushes.md.", "测试消息没有送达：{channels}\n请检查密钥和该服务的设置，参见 docs/pushes.md。"),
     # Tasks
     "claimed": ("{id} is held by {holder} until {until}.\nTake another task, or wait until it is released.", "{id} 由 {holder} 持有，直到 {until}。\n请认领别的任务，或等它被释放。"),
     "waiting": ("{id} waits for the answer to #{number}, which {agent} asked the person.\nTake another task.", "{id} 在等用户回答 {agent} 提出的 #{number}。\n请认领别的任务。"),

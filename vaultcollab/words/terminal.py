@@ -126,5 +126,13 @@ WORDS = {
     "demo.sign": ("6. You sign off, here or with a tick in Obsidian.", "6. 你签字：用命令，或在 Obsidian 里打个勾。"),
     "demo.verify": ("7. The gate for a commit opens.", "7. 提交前的检查通过了。"),
     "demo.change": ("8. Someone changes the file, and the gate shuts.", "8. 有人改了文件，检查不再通过。"),
+    "demo.chat": ("9. You are away now, and steer from a chat that `vaultcollab pair` has set up.", "9. 你离开了电脑，用 `vaultcollab pair` 配对过的聊天来指挥。"),
+    "demo.chat.person": ("[you]   ", "［你］  "),
+    "demo.chat.loud": ("[rings] ", "［响铃］"),
+    "demo.chat.quiet": ("[silent]", "［静音］"),
+    "demo.chat.task": ("@{agent} task Export the books as CSV", "@{agent} 任务 给记账导出 CSV"),
+    "demo.chat.question": ("UTF-8 or GBK?", "用 UTF-8 还是 GBK？"),
+    "demo.chat.yes": ("yes", "同意"),
+    "demo.chat.check": ("check tasks", "看看任务"),
     "demo.end": ("That vault is deleted now. For your own: vaultcollab watch VAULT", "演示用的仓库已删除。监视你自己的仓库：vaultcollab watch 仓库路径"),
 }  # fmt: skip

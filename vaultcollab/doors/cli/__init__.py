@@ -92,6 +92,7 @@ def run(arguments: list[str]) -> int:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "vaultcollab"
         reason = re.sub(r"\w+://\S+", "URL", error.format_message())  # it may be a channel's
+        reason = re.sub(r"\w+:[\w-]{16,}|tk_\w+", "TOKEN", reason)
         return terminal.fail(UsageError("usage", reason=reason, command=command))
     except (click.Abort, KeyboardInterrupt):
         return 130
