@@ -32,7 +32,8 @@ SYNCTHING = """<configuration version="51">
 
 def notes_of(home):
     try:
-        return {file.relative_to(home.root): file.read_bytes() for file in home.root.rglob("*.md")}
+        files = (*home.root.rglob("*.md"), *home.root.rglob("*.png"))
+        return {file.relative_to(home.root): file.read_bytes() for file in files}
     except FileNotFoundError:
         return home  # in mid-sync, and so equal to nothing
 

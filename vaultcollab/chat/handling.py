@@ -33,10 +33,8 @@ def handle_next(ctx: Context) -> float | None:
     standing = journal.standing.get()
     if standing.missing or not standing.scanned or (message := journal.chat_messages.next_waiting()) is None:
         return None
-    if (
-        journal.chats.is_sending(message.chat, since=now - _A_SEND_TAKES)
-        and now < message.heard_at + _A_SEND_TAKES
-    ):
+    is_fresh = now < message.heard_at + _A_SEND_TAKES
+    if is_fresh and journal.chats.is_sending(message.chat, since=now - _A_SEND_TAKES):
         return now + _LOOK_AGAIN
     channel = next((each for each in ctx.config.channels.values() if chat_key(each) == message.chat), _GONE)
     keep_current(ctx)  # what was typed in a note came first
@@ -54,10 +52,8 @@ def handle_next(ctx: Context) -> float | None:
         journal.chat_messages.put(_finished(message))
         if reply and channel is not _GONE:
             queue_reply(ctx, channel.name, reply)
-        if message.action and message.action.deed is not Deed.CHECK and channel is not _GONE:
-            journal.outbox.spare(
-                channel.name, journal.events.by_after(USER, before), now
-            )  # the reply says it
+            if message.action and message.action.deed is not Deed.CHECK:  # the reply says it all
+                journal.outbox.spare(channel.name, journal.events.by_after(USER, before), now)
     return now
 
 
@@ -88,10 +84,8 @@ def _for_a_tap(ctx: Context, tap: MessageRow) -> Action:
         earlier = ctx.journal.chat_messages.about(row.id)
         is_a_repeat = any((each.content, each.text) == (Content.TAP, tap.text) for each in earlier)
         return Action(Deed.IGNORE if is_a_repeat else Deed.LATE_TAP, row.id)
-    options = {str(SEEN): "seen"} | {
-        str(n): option for n, option in enumerate(with_description(ctx, row).options, 1)
-    }
-    return answer_with(options.get(tap.text, tap.text), row)
+    words = {SEEN: "seen", **dict(enumerate(with_description(ctx, row).options, 1))}
+    return answer_with(words.get(int(tap.text), tap.text), row)
 
 
 def _finished(message: MessageRow) -> MessageRow:

@@ -58,9 +58,8 @@ def _as_row(message: Incoming, channel: Channel, resolved: Channel, now: float) 
     if message.content is Content.TAP and (tap := tap_in(message.text, channel)):
         return row._replace(text=str(tap.choice), quotes=tap.decision)
     text = message.text[:LONGEST_TEXT]
-    for secret in filter(
-        None, (resolved.token.rpartition(":")[2], resolved.replies, resolved.replies and resolved.person)
-    ):
+    topics = (resolved.replies, resolved.person) if resolved.replies else ()
+    for secret in filter(None, (resolved.token.rpartition(":")[2], *topics)):
         text = text.replace(secret, MASK)  # for the vault
     number = re.match(r"#(\d{3,4}) (?!#)", message.quoted_text)
     return row._replace(text=text, quotes=message.quotes, quoted_number=int(number[1]) if number else 0)
@@ -88,9 +87,6 @@ def _send_what_was_held(ctx: Context, channel: Channel) -> None:
     if (health := journal.outbox.health(channel.name)).result not in (None, Result.WAIT, Result.OUT_OF_QUOTA):
         journal.outbox.set_health(channel.name, health._replace(not_before=0))
     for decision in journal.decisions.latest_open():
-        if [push.message_id for push in journal.chats.naming(key, decision.id)] == [
-            ""
-        ] and journal.events.first_time(f"again:{key}:{decision.id}", ctx.clock()):
-            journal.outbox.add(
-                channel.name, journal.events.record(as_event(ctx, decision))
-            )  # it was never confirmed
+        is_unconfirmed = [push.message_id for push in journal.chats.naming(key, decision.id)] == [""]
+        if is_unconfirmed and journal.events.first_time(f"again:{key}:{decision.id}", ctx.clock()):
+            journal.outbox.add(channel.name, journal.events.record(as_event(ctx, decision)))

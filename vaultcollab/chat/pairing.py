@@ -81,9 +81,8 @@ def _draft(
     )
     for other in ctx.config.channels.values():
         is_namesake = other.name.lower() == name.lower()
-        is_that_bot = (
-            service is not ChatService.NTFY and token and other.token == token
-        )  # its listener would take the code
+        # That bot's listener would take the code.
+        is_that_bot = service is not ChatService.NTFY and token and other.token == token
         if is_that_bot or (is_namesake and other.chat is not service):
             raise RefusedError("channel_exists", name=other.name)
         if is_namesake:

@@ -6,7 +6,7 @@ from vaultcollab.chat.showing import may_be_shown
 from vaultcollab.context import Context
 from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.views import with_description
-from vaultcollab.journal.chat_messages import Deed, MessageRow
+from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
 from vaultcollab.journal.chats import PushRow
 from vaultcollab.journal.decisions import DecisionRow
 from vaultcollab.journal.tasks import UNFINISHED
@@ -33,13 +33,6 @@ def scene_of(ctx: Context, message: MessageRow, said: Said) -> Scene:
                 seen.append(decision)
         elif decision.ending is None:
             (unseen if first else untold).append(decision)
-    before = journal.chat_messages.before(message)
-    is_after_which = (
-        before
-        and before.action
-        and before.action.deed is Deed.WHICH
-        and message.written_at < before.written_at + _WHICH_LASTS
-    )
     is_amount = said.form is Form.NUMBERED and not said.is_explicit
     return Scene(
         seen=seen,
@@ -49,9 +42,16 @@ def scene_of(ctx: Context, message: MessageRow, said: Said) -> Scene:
         numbered=_numbered(ctx, said.number, ctx.clock() - _A_BARE_NUMBER_LASTS if is_amount else 0),
         note=_note_titled(ctx, said) if said.form is Form.SHOW and said.title else "",
         tasks=_tasks_titled(ctx, said) if said.form is Form.CANCEL and said.title else (),
-        asked_which=before.action if before and is_after_which else None,
+        asked_which=_asked_which(ctx, message),
         is_anything_paused=bool(journal.waking.paused_agents()),
     )
+
+
+def _asked_which(ctx: Context, message: MessageRow) -> Action | None:
+    before = ctx.journal.chat_messages.before(message)
+    if before is None or message.written_at > before.written_at + _WHICH_LASTS:
+        return None
+    return before.action if before.action and before.action.deed is Deed.WHICH else None
 
 
 def was_sent_before(push: PushRow, message: MessageRow) -> bool:

@@ -22,7 +22,7 @@ from vaultcollab.push.headline import numbered
 from vaultcollab.reports.situation import Work, situation
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.refresh import Trust, refresh
-from vaultcollab.tasks.catalog import load_task
+from vaultcollab.tasks.catalog import Task, load_task
 from vaultcollab.tasks.upkeep import put_in_order
 from vaultcollab.vault.layout import LOG_FILE, Role, card_of
 
@@ -121,25 +121,22 @@ def _content(ctx: Context, note: NoteRow) -> str:
     task = load_task(ctx, card)
     holder = task.state.lease.holder if task.state.lease else ""
     standing = " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
-    written = (
-        found.entry
-        for log in task.logs
-        if may_be_shown(log)
-        for found in load_note(ctx, log).entries.each_written()
-    )
-    said = [entry for entry in written if entry.text and entry.kind is not EntryKind.OUTPUT][
-        -_LATEST_ENTRIES:
-    ]
-    room = _SHOWN * 2 // 3 // max(len(said), 1)
-    entries = (
-        ctx.say(
-            "chat.entry",
-            who=ctx.say("push.you") if entry.by == USER else entry.by,
-            text=_excerpt(ctx, entry.text, "", room),
-        )
-        for entry in said
-    )
-    return "\n".join(filter(None, (standing, _text_of(ctx, card, _SHOWN // 3 if said else _SHOWN), *entries)))
+    said = _latest_words(ctx, task)
+    brief = _text_of(ctx, card, _SHOWN // 3 if said else _SHOWN)
+    return "\n".join(filter(None, (standing, brief, *said)))
+
+
+def _latest_words(ctx: Context, task: Task) -> list[str]:
+    """Of its log, without the raw output of runs."""
+    logs = (load_note(ctx, log) for log in task.logs if may_be_shown(log))
+    entries = (found.entry for log in logs for found in log.entries.each_written())
+    spoken = [entry for entry in entries if entry.text and entry.kind is not EntryKind.OUTPUT]
+    latest, lines = spoken[-_LATEST_ENTRIES:], []
+    for entry in latest:
+        who = ctx.say("push.you") if entry.by == USER else entry.by
+        text = _excerpt(ctx, entry.text, "", _SHOWN * 2 // 3 // len(latest))
+        lines.append(ctx.say("chat.entry", who=who, text=text))
+    return lines
 
 
 def _text_of(ctx: Context, note: NoteRow, length: int) -> str:

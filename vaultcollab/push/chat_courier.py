@@ -14,13 +14,14 @@ from vaultcollab.context import Context
 from vaultcollab.journal.chats import PushRow
 from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Asked, Replied
+from vaultcollab.journal.happenings import Replied
 from vaultcollab.journal.outbox import Attempt, Detail
 from vaultcollab.push.allowance import Notice, Window, window_of
 from vaultcollab.push.budget import Hold, NextSend, rate_allows
 from vaultcollab.push.buttons import buttons_for
 from vaultcollab.push.courier import Courier, describe
 from vaultcollab.push.health import chat_key, health_with
+from vaultcollab.push.items import open_decision_in
 from vaultcollab.push.message import compose_replies, fitting_replies, note_of
 
 logger = logging.getLogger(__name__)
@@ -45,11 +46,8 @@ class ChatCourier(Courier):
         self, ctx: Context, channel: Channel, limits: Limits, pending: Sequence[EventRow]
     ) -> NextSend:
         if replies := [event._replace(urgent=True) for event in pending if isinstance(event.what, Replied)]:
-            # The person has just written, whatever the hour.
-            channel, pending = (
-                channel._replace(quiet_hours=None),
-                fitting_replies(replies, _with_room(ctx, limits)),
-            )
+            channel = channel._replace(quiet_hours=None)  # the person has just written
+            pending = fitting_replies(replies, _with_room(ctx, limits))
         due = super()._next_send(ctx, channel, limits, pending)
         if not due.events:
             return due
@@ -102,12 +100,10 @@ class ChatCourier(Courier):
                     )
             else:
                 journal.chats.remove_push(message.key)
-            if (
-                outcome.result is Result.CLOSED
-                and (latest := journal.chats.get(key)).heard_at == chat.heard_at
-            ):
+            latest = journal.chats.get(key)
+            if outcome.result is Result.CLOSED and latest.heard_at == chat.heard_at:  # else it is open again
                 journal.chats.put(latest._replace(closed_at=max(began, chat.heard_at)))
-            if outcome.result is Result.UNCONFIRMED and any(map(_open_decision, events)):
+            if outcome.result is Result.UNCONFIRMED and any(map(open_decision_in, events)):
                 _tell_others(ctx, channel, "unconfirmed", began // DAY, events)
         return outcome
 
@@ -123,7 +119,7 @@ class ChatCourier(Courier):
         with ctx.journal.transaction():
             if health.error != error:
                 ctx.journal.outbox.set_health(channel.name, health._replace(error=error))
-            if any(map(_open_decision, held)):
+            if any(map(open_decision_in, held)):
                 _tell_others(ctx, channel, "closed", ctx.journal.chats.get(chat_key(channel)).heard_at, held)
 
     def _remove_buttons(self, ctx: Context, channel: Channel) -> NextSend | None:
@@ -132,12 +128,8 @@ class ChatCourier(Courier):
         idle = journal.chats.with_idle_buttons(chat_key(channel))
         if not idle or not isinstance(chat := self.prepare(ctx, channel), Chat):
             return None
-        if now < (
-            at := max(
-                self._buttons_at,
-                rate_allows(chat.limits.rates, journal.outbox.attempts(channel.name, now - 60)),
-            )
-        ):
+        attempts = journal.outbox.attempts(channel.name, now - 60)
+        if now < (at := max(self._buttons_at, rate_allows(chat.limits.rates, attempts))):
             return NextSend(at, Hold.RATE)
         journal.outbox.add_attempt(channel.name, Attempt(now, False, False))
         try:
@@ -164,17 +156,13 @@ def _with_room(ctx: Context, limits: Limits) -> Limits:
     return limits._replace(size=limits.size - max(notices)) if limits.allowance else limits
 
 
-def _open_decision(event: EventRow) -> Asked | None:
-    return event.what if isinstance(event.what, Asked) and not event.what.is_over else None
-
-
 def _with_one_decision(events: Sequence[EventRow]) -> Sequence[EventRow]:
-    asking = list(filter(_open_decision, events))
+    asking = list(filter(open_decision_in, events))
     return events if len(asking) > _MOST_APART else [event for event in events if event not in asking[1:]]
 
 
 def _buttons(ctx: Context, channel: Channel, events: Sequence[EventRow], detail: Detail) -> list[Button]:
-    asking = list(filter(None, map(_open_decision, events)))
+    asking = list(filter(None, map(open_decision_in, events)))
     if len(asking) != 1 or detail is Detail.COUNTS:
         return []
     if detail is Detail.TITLES and asking[0].cause.kind is DecisionKind.QUESTION:
@@ -184,7 +172,7 @@ def _buttons(ctx: Context, channel: Channel, events: Sequence[EventRow], detail:
 
 def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> list[str]:
     """The decisions whose numbers it shows. A digest may only count some."""
-    meant = [asked.decision for asked in map(_open_decision, events) if asked]
+    meant = [asked.decision for asked in map(open_decision_in, events) if asked]
     meant += [each for event in events if isinstance(event.what, Replied) for each in event.what.decisions]
     numbers = set(re.findall(r"#(\d+)", message.text))
     rows = filter(None, map(ctx.journal.decisions.get, dict.fromkeys(meant)))
@@ -195,5 +183,5 @@ def _tell_others(
     ctx: Context, channel: Channel, why: str, occasion: float, events: Sequence[EventRow]
 ) -> None:
     if ctx.journal.events.first_time(f"{why}:{chat_key(channel)}:{occasion}", ctx.clock()):
-        numbers = " ".join(f"#{asked.number}" for asked in map(_open_decision, events) if asked)
+        numbers = " ".join(f"#{asked.number}" for asked in map(open_decision_in, events) if asked)
         ctx.alert(f"chat_{why}", channel=channel.name, numbers=numbers)

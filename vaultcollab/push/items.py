@@ -36,6 +36,10 @@ def _topic(event: EventRow) -> str:
     return subject_of(event) if is_routine else ""
 
 
+def open_decision_in(event: EventRow) -> Asked | None:
+    return event.what if isinstance(event.what, Asked) and not event.what.is_over else None
+
+
 def lead_of(items: Sequence[Item]) -> Item | None:
     """The one that is more pressing than all the others, if there is one."""
     for speed in Speed:

@@ -11,7 +11,7 @@ from vaultcollab.journal.happenings import Asked, ChangeKind
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.text import one_line, printable
 from vaultcollab.push.headline import gist, headline, how_to_answer, numbered, subject_of
-from vaultcollab.push.items import Item, items_of, lead_of
+from vaultcollab.push.items import Item, items_of, lead_of, open_decision_in
 from vaultcollab.push.speed import Speed
 from vaultcollab.words import say
 
@@ -84,13 +84,8 @@ def _title(text: str, limits: Limits) -> str:
     return _cut(one_line(text, limits.title_length), limits.size // 3, limits)
 
 
-def _open_decision(item: Item) -> Asked | None:
-    what = item.event.what
-    return what if isinstance(what, Asked) and not what.is_over else None
-
-
 def _ways_to_answer(item: Item, language: str, limits: Limits) -> list[str]:
-    asked = _open_decision(item)
+    asked = open_decision_in(item.event)
     return (
         list(filter(None, (numbered(asked.options), how_to_answer(asked, language, limits.is_a_chat))))
         if asked
@@ -121,7 +116,9 @@ def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> 
 
 def _digest_title(items: Sequence[Item], language: str, limits: Limits) -> str:
     count, urgent = _count(items), sum(item.speed is Speed.LOUD for item in items)
-    numbers = [f"#{asked.number}" for asked in map(_open_decision, items) if asked][:_MOST_NUMBERS]
+    numbers = [f"#{asked.number}" for asked in (open_decision_in(item.event) for item in items) if asked][
+        :_MOST_NUMBERS
+    ]
     key = "push.digest.urgent" if urgent else "push.digest" if count > 1 else "push.digest.one"
     counts = say(language, key, count=count, urgent=urgent)
     while numbers[1:] and len(" ".join([*numbers, counts])) > limits.title_length:

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
@@ -22,26 +23,37 @@ logger = logging.getLogger(__name__)
 _SlowWork = Callable[[threading.Event, Context], float | None]  # the event is set when it should end
 _LONGEST_SLEEP = 30  # timers stand still while the machine sleeps
 _AFTER_FAILURE = 5
-_TIME_TO_END = 8
-_TIME_TO_SEND = 2
 
 
-class _Name(NamedTuple):
-    kind: str
-    of: str = ""
-    settings: str = ""  # that it was started with, if it cannot follow a change
+class _Kind(StrEnum):
+    LARGE_FILES = "large files"
+    CHANNEL = "channel"
+    CHAT = "chat"
+    LISTENER = "listener"
+    MESSAGES = "chat messages"
+    WAKE = "wake"
 
 
 class _Duty(NamedTuple):
+    kind: _Kind
+    name: str
     work: _SlowWork
-    has_work: bool
-    time_to_end: float = _TIME_TO_END
+    has_work: bool = False
+    settings: str = ""  # that it is started with, if it cannot follow a change
     interrupt: Callable[[], None] = lambda: None
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.kind, self.name, self.settings
+
+
+# Seconds. Nobody waits for a listener: what it has not stored, the service delivers again.
+_TIME_TO_END = dict.fromkeys(_Kind, 8) | {_Kind.CHAT: 2, _Kind.MESSAGES: 2, _Kind.LISTENER: 0}
 
 
 class _Worker(threading.Thread):
-    def __init__(self, name: str, duty: _Duty, current: Callable[[], Context]) -> None:
-        super().__init__(name=name, daemon=True)
+    def __init__(self, duty: _Duty, current: Callable[[], Context]) -> None:
+        super().__init__(name=f"{duty.kind} {duty.name}".strip(), daemon=True)
         self.alarm = threading.Event()
         self.stopping = threading.Event()
         self.duty = duty
@@ -78,77 +90,63 @@ def _wake(agent: str, stopping: threading.Event, ctx: Context) -> float | None:
 class Workers:
     def __init__(self, current: Callable[[], Context]) -> None:
         self._current = current
-        self._running: dict[_Name, _Worker] = {}
+        self._running: dict[tuple[str, ...], _Worker] = {}
 
     def nudge(self, ctx: Context) -> None:
         """Have the workers that the configuration calls for, and alert those that may have work."""
         follow_channels(ctx)
-        wanted = dict(self._wanted(ctx))
-        self._end([name for name in self._running if name not in wanted])
-        for name, duty in wanted.items():
-            if name not in self._running:
-                self._running[name] = _Worker(f"{name.kind} {name.of}".strip(), duty, self._current)
-                self._running[name].start()
+        wanted = {duty.identity: duty for duty in self._duties(ctx)}
+        self._end([identity for identity in self._running if identity not in wanted])
+        for identity, duty in wanted.items():
+            if identity not in self._running:
+                self._running[identity] = _Worker(duty, self._current)
+                self._running[identity].start()
             elif duty.has_work:
-                self._running[name].alarm.set()
+                self._running[identity].alarm.set()
 
     def close(self) -> None:
         self._end(list(self._running))
 
-    def _wanted(self, ctx: Context) -> Iterator[tuple[_Name, _Duty]]:
+    def _duties(self, ctx: Context) -> Iterator[_Duty]:
         journal, config = ctx.journal, ctx.config
-        yield (
-            _Name("large files"),
-            _Duty(lambda _, ctx: hash_large_files(ctx), bool(journal.large_files.all())),
+        yield _Duty(
+            _Kind.LARGE_FILES, "", lambda _, ctx: hash_large_files(ctx), bool(journal.large_files.all())
         )
         if not config.primary:
             return
         for name, channel in config.channels.items():
+            deliver, has_work = (
+                partial(_deliver, courier_for(channel), name),
+                journal.outbox.pending_count(name) > 0,
+            )
             if channel.chat:
-                yield from self._for_a_chat(ctx, channel)
-            else:
-                yield (
-                    _Name("channel", name),
-                    _Duty(partial(_deliver, Courier(), name), journal.outbox.pending_count(name) > 0),
-                )
+                has_work = has_work or bool(journal.chats.with_idle_buttons(chat_key(channel)))
+                yield from self._for_listening(ctx, channel)
+            yield _Duty(_Kind.CHAT if channel.chat else _Kind.CHANNEL, name, deliver, has_work)
         for agent in config.wake:
-            yield _Name("wake", agent), _Duty(partial(_wake, agent), bool(journal.waking.reasons(agent)))
+            yield _Duty(_Kind.WAKE, agent, partial(_wake, agent), bool(journal.waking.reasons(agent)))
 
-    def _for_a_chat(self, ctx: Context, channel: Channel) -> Iterator[tuple[_Name, _Duty]]:
-        """They alert each other, as the loop would notice a moment later."""
+    def _for_listening(self, ctx: Context, channel: Channel) -> Iterator[_Duty]:
+        """Each alerts the next, as the loop would notice only a moment later."""
         from vaultcollab.chat.listening import Listening
         from vaultcollab.watch import chats
 
-        journal, name = ctx.journal, channel.name
-        has_work = bool(
-            journal.outbox.pending_count(name) or journal.chats.with_idle_buttons(chat_key(channel))
-        )
-        yield (
-            _Name("chat", name),
-            _Duty(partial(_deliver, courier_for(channel), name), has_work, _TIME_TO_SEND),
-        )
-        is_waiting = journal.chat_messages.next_waiting() is not None
-        yield (
-            _Name("messages"),
-            _Duty(partial(chats.handle, partial(self._alert, "chat")), is_waiting, _TIME_TO_SEND),
-        )
-        # Nobody waits for a listener to end: what it has not stored, the service delivers again.
-        listening = Listening(channel, partial(self._alert, "messages"))
-        yield (
-            _Name("listener", name, f"{channel.address} {channel.proxy}"),
-            _Duty(partial(chats.listen, listening), False, 0, listening.close),
-        )
+        listening = Listening(channel, on_news=partial(self._alert, _Kind.MESSAGES))
+        listen, settings = partial(chats.listen, listening), f"{channel.address} {channel.proxy}"
+        yield _Duty(_Kind.LISTENER, channel.name, listen, settings=settings, interrupt=listening.close)
+        handle = partial(chats.handle, partial(self._alert, _Kind.CHAT))
+        yield _Duty(_Kind.MESSAGES, "", handle, ctx.journal.chat_messages.next_waiting() is not None)
 
-    def _alert(self, kind: str) -> None:
-        for name, worker in list(self._running.items()):
-            if name.kind == kind:
+    def _alert(self, kind: _Kind) -> None:
+        for worker in list(self._running.values()):
+            if worker.duty.kind is kind:
                 worker.alarm.set()
 
-    def _end(self, names: list[_Name]) -> None:
-        ending, began = [self._running.pop(name) for name in names], time.monotonic()
+    def _end(self, identities: list[tuple[str, ...]]) -> None:
+        ending, began = [self._running.pop(identity) for identity in identities], time.monotonic()
         for worker in ending:
             worker.stopping.set()
             worker.alarm.set()
             worker.duty.interrupt()
         for worker in ending:
-            worker.join(max(began + worker.duty.time_to_end - time.monotonic(), 0))
+            worker.join(max(began + _TIME_TO_END[worker.duty.kind] - time.monotonic(), 0))
