@@ -1,3 +1,6 @@
+import re
+from types import SimpleNamespace
+
 import pytest
 
 from tests.support.decisions import answer_taken, ask, open_numbers, submitted_task
@@ -152,3 +155,68 @@ def test_only_decisions_ring(home, talk, question):
     talk.turn()
     talk.say("2")
     assert [message.is_loud for message in talk.app.messages[1:]] == [True, False, False]
+
+
+@pytest.fixture
+def submission(home, talk):
+    task, decision = submitted_task(home)
+    talk.turn()
+    return SimpleNamespace(number=decision.number, status=lambda: statuses(home)[task.id])
+
+
+def test_a_casual_yes_counts_straight_after_its_push(talk, submission):
+    talk.say("好的")
+    assert submission.status() == "done"
+
+
+def test_a_casual_yes_after_other_talk_asks_first(talk, submission):
+    talk.say("@Agent A the report can wait")
+    assert talk.say("好的，谢谢").startswith("Which one?")
+    assert submission.status() == "submitted"
+
+
+def test_an_options_number_for_a_question_that_closed_elsewhere_approves_nothing(home, talk, submission):
+    number = ask(home).number
+    talk.turn()
+    home.space.answer(number, "1")
+    home.clock.advance(60)
+    talk.say("1")
+    assert submission.status() == "submitted"
+
+
+def test_second_thoughts_go_with_the_last_answer_and_not_to_the_next_decision(home, talk, submission):
+    number = ask(home).number
+    talk.turn()
+    assert f"Still open: #{submission.number}" in talk.say(f"{number} 1")
+    assert f"#{number} was closed already" in talk.say("不对，我点错了")
+    assert submission.status() == "submitted"
+
+
+def test_words_after_a_tap_on_reject_are_its_reason_for_the_holder(home, talk, submission):
+    talk.app.tap(talk.app.last.buttons["reject"])
+    talk.turn()
+    talk.say("The totals are floats")
+    assert any("The totals are floats" in home.text(note) for note in home.unread(B))
+    assert home.unread(A) == []
+
+
+def test_two_answers_in_one_message_decide_nothing(home, talk, submission, question):
+    assert "one message for each" in talk.say(f"{question.number} 1\n{submission.number} yes")
+    assert len(open_numbers(home)) == 2
+
+
+@pytest.mark.parametrize(("words", "is_quoted"), [("在吗？", False), ("暂停", True), ("help", True)])
+def test_a_greeting_or_a_command_is_no_answer(home, talk, question, words, is_quoted):
+    talk.say(words, quoting=talk.app.last if is_quoted else None)
+    assert open_numbers(home) == [question.number]
+
+
+def test_show_gives_what_a_sign_off_needs_and_no_hash(home, talk):
+    (code := home.folder / "export.py").write_bytes(b"x = 1")
+    review = home.space.review_request([code], A, to=B, title="Export CSV", checks=["Exact totals"]).id
+    token = home.space.task_claim(review, B).token
+    home.space.review_verdict(review, token, "APPROVED", "Looks right", passed={"1": "Decimal"})
+    talk.turn()
+    shown = talk.say(f"show {open_numbers(home)[0]}")
+    assert all(part in shown for part in ("Files (1): export.py", "Looks right", "Decimal"))
+    assert not re.search(r"[0-9a-f]{16}|[/\\{]", shown)

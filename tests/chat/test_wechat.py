@@ -94,18 +94,18 @@ def test_an_unconfirmed_decision_is_told_elsewhere_takes_no_bare_yes_and_comes_a
 
 def test_an_expired_login_is_told_once_and_pairing_again_mends_it(home, wechat, phone):
     add_phone(home, phone)
-    wechat.say("todo")
+    wechat.say("@Agent B task Export CSV")
     wechat.app.bot_token = "a-new-token"
     number = ask(home).number
     for _ in range(3):
         wechat.turn(600)
     assert len(phone.heard("login has expired")) == 1
     assert "pair wechat" in home.call("doctor")
-    wechat.app.inbox.clear()
     wechat.app.pair(home)
     wechat.app.say(f"{number} 2")
     wechat.turn()
     assert open_numbers(home) == []
+    assert len(statuses(home)) == 1
     assert last_error(home) is None
 
 
@@ -114,3 +114,17 @@ def test_after_a_lost_journal_old_messages_are_not_acted_on_again(home, wechat):
     home.lose_journal()
     assert "Send again any that got no reply" in wechat.turn()[0]
     assert len(statuses(home)) == 1
+
+
+def test_anything_that_is_sent_to_open_the_allowance_signs_nothing(home, wechat):
+    wechat.say("todo")
+    home.clock.advance(20 * 3600)
+    task, _ = submitted_task(home)
+    assert "Any reply" in wechat.push().text
+    assert wechat.say("1").startswith("Which one?")
+    assert statuses(home) == {task.id: "submitted"}
+
+
+def test_its_token_is_masked_when_it_is_pasted_into_another_chat(home, wechat, talk):
+    talk.say(f"@Agent B here: {wechat.app.bot_token}")
+    assert not any(wechat.app.bot_token in file.read_text("utf-8") for file in home.root.rglob("*.md"))

@@ -1,12 +1,29 @@
 """From what the person has written, and how things stood, to one action. Pure. Doubt decides nothing."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.chat.phrases import Form, Said
-from vaultcollab.decisions.meaning import is_a_verdict, is_an_option
+from vaultcollab.decisions.meaning import is_a_verdict, is_an_option, is_casual, plain_words
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
 from vaultcollab.journal.decisions import DecisionKind, DecisionRow
+from vaultcollab.notes.names import comparable
+
+_SECOND_THOUGHTS = re.compile(
+    r"[哦噢啊呃]?[\s,]*+(?:不对|等等|等一下|撤回|[点说发]错|(?:wait|oops|sorry|undo|actually)\b)"
+)
+_GREETINGS = ("在吗", "在么", "在不在", "你好", "hi", "hello", "ping", "")
+_LINE_WITH_A_NUMBER = re.compile(r"\n\s*+[#＃]?(\d{3,4})(?!\d)")
+_WHATEVER_IS_QUOTED = (
+    Form.CHECK,
+    Form.TODO,
+    Form.HELP,
+    Form.PAUSE,
+    Form.MESSAGE,
+    Form.TASK,
+    Form.UNKNOWN_AGENT,
+)
 
 
 class Quote(NamedTuple):
@@ -26,7 +43,14 @@ class Scene(NamedTuple):
     note: str = ""  # the path of the one whose title was said
     tasks: Sequence[tuple[str, str]] = ()  # the ids and titles of the unfinished ones that it may mean
     asked_which: Action | None = None  # if that was the reply to the message before
+    in_focus: Sequence[str] = ()  # the ids of those that the chat spoke of last, with no message since
+    just_decided: DecisionRow | None = None  # by the message before
+    awaits_a_reason: bool = False  # that message was a tap on "reject"
     is_anything_paused: bool = False
+
+    @property
+    def every(self) -> list[DecisionRow]:
+        return [*self.seen, *self.unseen, *self.untold]
 
     @property
     def only(self) -> DecisionRow | None:
@@ -63,6 +87,10 @@ def _by_number(said: Said, scene: Scene) -> Action | None:
             return Action(Deed.LOST_ANSWER, str(said.number), said.rest)
         is_meant = said.is_explicit or (scene.asked_which and not said.rest)
         return _refuse(Refusal.NO_NOTE, f"#{said.number}") if is_meant else None
+    if {int(number) for number in _LINE_WITH_A_NUMBER.findall(said.rest)} & {
+        each.number for each in scene.every
+    }:
+        return _refuse(Refusal.TWO_ANSWERS)
     if said.rest:
         return answer_with(said.rest, decision)
     if scene.asked_which and decision.id in scene.asked_which.names:
@@ -84,8 +112,8 @@ def _by_quote(said: Said, scene: Scene) -> Action | None:
     is_stuck = decision.cause.kind is DecisionKind.STUCK and decision.ending is None
     if said.form is Form.CANCEL and not said.title and decision.task and not is_stuck:
         return Action(Deed.CANCEL, decision.task, said.rest)
-    is_for_others = said.form in (Form.MESSAGE, Form.TASK, Form.UNKNOWN_AGENT) or said.agents
-    return None if is_for_others else answer_with(said.whole, decision)
+    is_a_command = (said.form in _WHATEVER_IS_QUOTED and said.is_explicit) or said.agents
+    return None if is_a_command else answer_with(said.whole, decision)
 
 
 def _command(said: Said, scene: Scene) -> Action | None:
@@ -116,6 +144,8 @@ def _is_rather_an_answer(said: Said, scene: Scene) -> bool:
     kind = only.cause.kind
     if said.form is Form.RESUME and not scene.is_anything_paused:
         return kind in (DecisionKind.QUESTION, DecisionKind.STUCK)
+    if said.form is Form.PAUSE and not said.is_explicit and kind is DecisionKind.QUESTION:
+        return True
     if said.form is Form.CANCEL and not said.title and kind is DecisionKind.STUCK:
         return True
     return is_an_option(only.options, said.whole)
@@ -128,9 +158,10 @@ def _cancel(said: Said, scene: Scene) -> Action | None:
         return Action(Deed.CANCEL, scene.numbered.task)
     if not said.title and scene.quote and scene.quote.task:
         return Action(Deed.CANCEL, scene.quote.task, said.rest)
-    if len(scene.tasks) == 1:
+    is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
+    if len(scene.tasks) == 1 and (said.is_explicit or is_named_whole):
         return Action(Deed.CANCEL, scene.tasks[0][0])
-    if scene.tasks:
+    if scene.tasks and (said.is_explicit or not scene.only):
         return _refuse(Refusal.WHICH_TASK, names=[f"{title} ({task})" for task, title in scene.tasks])
     return _refuse(Refusal.NO_TASK) if said.is_explicit else None
 
@@ -148,8 +179,24 @@ def _show(said: Said, scene: Scene) -> Action | None:
 def _by_itself(words: str, scene: Scene) -> Action:
     if scene.quote and scene.quote.path:
         return Action(Deed.MESSAGE, scene.quote.path, words)
-    every = [*scene.seen, *scene.unseen, *scene.untold]
-    is_bare = is_a_verdict(words) or any(is_an_option(decision.options, words) for decision in every)
-    if scene.only and scene.quote is None and not (is_bare and scene.unseen):
-        return answer_with(words, scene.only)
-    return (_which(words, every) if is_bare else None) or Action(Deed.MESSAGE, "", words)
+    is_bare = is_a_verdict(words) or any(is_an_option(each.options, words) for each in scene.every)
+    if scene.just_decided and scene.quote is None and _adds_to_the_last_answer(words, scene, is_bare=is_bare):
+        return answer_with(words, scene.just_decided)
+    if (only := scene.only) and scene.quote is None:
+        if not is_bare and plain_words(words).rstrip("?") in _GREETINGS:
+            return Action(Deed.TODO)  # as people write to open WeChat's allowance
+        is_in_passing = (
+            only.cause.kind is not DecisionKind.QUESTION
+            and is_casual(words)
+            and only.id not in scene.in_focus
+        )
+        if not (is_bare and (scene.unseen or is_in_passing)):
+            return answer_with(words, only)
+    return (_which(words, scene.every) if is_bare else None) or Action(Deed.MESSAGE, "", words)
+
+
+def _adds_to_the_last_answer(words: str, scene: Scene, *, is_bare: bool) -> bool:
+    """Then it must not fall to the next decision."""
+    if _SECOND_THOUGHTS.match(plain_words(words)):
+        return True
+    return not (scene.every or is_casual(words)) if is_bare else scene.awaits_a_reason

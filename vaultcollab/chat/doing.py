@@ -9,7 +9,7 @@ from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
 from vaultcollab.decisions.answering import answer_row, keep_unplaced
 from vaultcollab.decisions.of_tasks import task_named
-from vaultcollab.decisions.views import how_it_ended, options_of, with_description
+from vaultcollab.decisions.views import describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
 from vaultcollab.journal.decisions import OF_WAKING, DecisionRow
@@ -104,15 +104,16 @@ def _answer(ctx: Context, row: DecisionRow, words: str) -> Reply:
     text = ctx.say(
         f"chat.outcome.{key}", answer=_short(ctx, outcome.answer), options=numbered(options), **values
     )
-    if outcome.outcome == "remark":
-        return Reply(text, row.path, [row.id])
-    task = task_named(ctx, row.task)
-    going_on = task and (task_named(ctx, task.retry) or task)
-    return Reply(text, going_on.path if going_on else row.path)
+    others = [other for other in ctx.journal.decisions.latest_open() if other.id != row.id]
+    if len(others) == 1:  # which a bare answer would now go to
+        text += "\n" + ctx.say("chat.next", headline=describe(ctx, others[0]).headline)
+    return Reply(text, row.path, [row.id])
 
 
 def _closed(ctx: Context, row: DecisionRow, why: str) -> Reply:
-    return Reply(ctx.say(f"chat.closed.{why}", number=row.number, how=how_it_ended(ctx, row)), row.path)
+    return Reply(
+        ctx.say(f"chat.closed.{why}", number=row.number, how=how_it_ended(ctx, row)), row.path, [row.id]
+    )
 
 
 def _give_task(ctx: Context, words: str, agents: Sequence[str]) -> Reply:

@@ -1,6 +1,7 @@
 """Storing what the person has sent, before the service is told that it has arrived."""
 
 import re
+from collections.abc import Sequence
 
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Result
@@ -25,11 +26,12 @@ def take_in(ctx: Context, channel: Channel, resolved: Channel, heard: Heard) -> 
     known = journal.chats.get(key)
     if not genuine and (known.cursor, known.trouble) == (heard.cursor, ""):
         return []
+    secrets = [secret for each in (resolved, *ctx.config.channels.values()) for secret in _secrets_of(each)]
     with journal.database.durable_transaction():
         chat, now, new = journal.chats.get(key), ctx.clock(), []
         for message in genuine:
             if not journal.chat_messages.has(key, message.id):
-                row = _as_row(message, channel, resolved, now)
+                row = _as_row(message, channel, secrets, now)
                 journal.chat_messages.put(row._replace(action=_refusal_of(ctx, chat, row, message)))
                 chat = chat._replace(
                     context=message.context or chat.context, written_at=row.written_at, heard_at=now
@@ -42,24 +44,27 @@ def take_in(ctx: Context, channel: Channel, resolved: Channel, heard: Heard) -> 
 
 
 def use_up(ctx: Context, channel: Channel, heard: Heard) -> None:
-    """What pairing has heard means nothing more, should it come again."""
+    """A new login starts afresh. What pairing has heard means nothing more, should it come again."""
     key, now = chat_key(channel), ctx.clock()
     with ctx.journal.transaction():
-        chat = ctx.journal.chats.get(key)
-        ctx.journal.chats.put(chat._replace(cursor=heard.cursor or chat.cursor, trouble=""))
+        ctx.journal.chats.put(ChatRow(key, heard.cursor))
         for message in heard.messages:
             ctx.journal.chat_messages.put(
                 MessageRow(key, message.id, Content.OTHER, "", 0, now, is_done=True)
             )
 
 
-def _as_row(message: Incoming, channel: Channel, resolved: Channel, now: float) -> MessageRow:
+def _secrets_of(channel: Channel) -> list[str]:
+    topics = (channel.replies, channel.person) if channel.replies else ()
+    return list(filter(None, (channel.token.rpartition(":")[2], *topics)))
+
+
+def _as_row(message: Incoming, channel: Channel, secrets: Sequence[str], now: float) -> MessageRow:
     row = MessageRow(chat_key(channel), message.id, message.content, "", message.at or now, now)
     if message.content is Content.TAP and (tap := tap_in(message.text, channel)):
         return row._replace(text=str(tap.choice), quotes=tap.decision)
     text = message.text[:LONGEST_TEXT]
-    topics = (resolved.replies, resolved.person) if resolved.replies else ()
-    for secret in filter(None, (resolved.token.rpartition(":")[2], *topics)):
+    for secret in secrets:
         text = text.replace(secret, MASK)  # for the vault
     number = re.match(r"#(\d{3,4}) (?!#)", message.quoted_text)
     return row._replace(text=text, quotes=message.quotes, quoted_number=int(number[1]) if number else 0)

@@ -55,7 +55,8 @@ def pair(
         raise VaultcollabError("pairing", service=service, reason=describe(ctx, error.outcome)) from None
     token_as_given = wanted.token if VARIABLE.search(wanted.token) else match.channel.token
     paired = match.channel._replace(token=token_as_given, proxy=wanted.proxy)
-    use_up(ctx, paired, match.heard)  # before a running watcher can find the channel
+    if paired.address not in (other.address for other in ctx.config.channels.values()):
+        use_up(ctx, paired, match.heard)  # before a running watcher can find the channel
     channel = save_channel(ctx, paired)
     return Paired(True, channel.name, service.value, _greet(ctx, channel), watcher_status(ctx).running)
 
@@ -95,6 +96,8 @@ def _draft(
 
 def _greet(ctx: Context, channel: Channel) -> bool:
     text = ctx.say("chat.hello")
+    if count := ctx.journal.decisions.open_count():
+        text += "\n" + ctx.say("chat.hello.waiting", count=count)
     if channel.replies:
         text += "\n" + ctx.say("chat.hello.replies", link=f"{channel.url}/{channel.replies}")
     title, _, body = text.partition("\n")

@@ -37,7 +37,8 @@ class Said(NamedTuple):
 
 _ALONE = {
     **dict.fromkeys(("看看任务", "看看任務", "协作空间", "協作空間", "check tasks", "check"), Form.CHECK),
-    **dict.fromkeys(("待办", "待辦", "todo", "to do", "to-do"), Form.TODO),
+    **dict.fromkeys(("看任务", "看下任务", "看一下任务", "查看任务"), Form.CHECK),
+    **dict.fromkeys(("待办", "待辦", "代办", "todo", "to do", "to-do"), Form.TODO),
     **dict.fromkeys(("帮助", "幫助", "help"), Form.HELP),
 }
 _START = re.compile(r"/start(?: \S++)?")  # which Telegram sends when its chat is opened
@@ -45,10 +46,20 @@ _SLASH = re.compile(r"\A/\s*+(?:([A-Za-z]++)@\w++)?")
 _PAUSE = re.compile(
     r"(?:([暂暫]停|pause(?![a-z]))|[继繼][续續]|恢[复復]|resume(?![a-z]))([\s:]*+)", re.IGNORECASE
 )
-_CANCEL = re.compile(r"(?:取消|cancel\b)(?:([\s:]++)|([,.;。]\s*+))?", re.IGNORECASE)
+_STOP = re.compile(r"(?:停止?|停下来?|stop(?![a-z]))[\s:]*+")
+_SOFTENING = re.compile(r"^先|(?:一下|吧|了)++$")
+_CANCEL = re.compile(
+    r"(?:取消(?:任[务務]|吧)?|cancel(?: task)?\b)(?:([\s:]++)|([,.;。]\s*+))?", re.IGNORECASE
+)
 _SHOW = re.compile(r"(?:查看|看看|看|show\b)([\s:]*+)", re.IGNORECASE)
 _NUMBER = re.compile(r"(#\s?)?(\d{3,4}+)(?!\.?\d|,\d{3})[号號]?[\s:,.。、]*+")
+_NUMBER_LAST = re.compile(r"(\D{1,12})\s#?(\d{3,4})[.。]?")
 _TASK = re.compile(r"(?:任[务務]|task)(?:[\s:,.。]++|\Z)", re.IGNORECASE)
+# Dictation has no spaces. These say something of a task, and give none.
+_DICTATED_TASK = re.compile(
+    r"任[务務](?![的是都已还還呢怎进進做完状狀列队隊卡太很不没沒])(?!.*[?吗嗎])", re.DOTALL
+)
+_DICTATED_AT = re.compile(r"\A艾特\s*+")
 _EVERYONE = re.compile(r"@(?:(?:all|everyone)\b|所有人|全体|大家)", re.IGNORECASE)
 _NAME = re.compile(r"@([^\s:,@]{1,40})")
 _GAP = re.compile(r"[\s:,、]*+")
@@ -79,25 +90,28 @@ def _alone(line: str) -> Said | None:
 
 
 def _numbered(line: str) -> Said | None:
-    if (match := _NUMBER.match(widths_evened(line))) is None:
+    even = widths_evened(line)
+    if (last := _NUMBER_LAST.fullmatch(even)) and is_a_verdict(last[1]):
+        return Said(Form.NUMBERED, line, last[1], number=int(last[2]), is_explicit=False)
+    if (match := _NUMBER.match(even)) is None:
         return None
-    return Said(Form.NUMBERED, line, line[match.end() :], number=int(match[2]), is_explicit=bool(match[1]))
+    rest = "" if even[match.end() :] == "?" else line[match.end() :]
+    return Said(Form.NUMBERED, line, rest, number=int(match[2]), is_explicit=bool(match[1]))
 
 
 def _addressed(line: str, agents: Sequence[str]) -> Said | None:
-    """Dictation has no `@`, so a task needs none."""
+    """Dictation has no `@`, so a task or a pause needs none."""
+    line = _DICTATED_AT.sub("@", line)
     is_mention = widths_evened(line).startswith("@")
     names, rest = _mentions(line if is_mention else f"@{line}", agents)
     if names is None:
         unknown = _NAME.match(widths_evened(rest)) if is_mention else None
         return unknown and Said(Form.UNKNOWN_AGENT, line, title=unknown[1])
-    if task := _TASK.match(widths_evened(rest)):
+    if task := _TASK.match(widths_evened(rest)) or _DICTATED_TASK.match(widths_evened(rest)):
         return Said(Form.TASK, line, rest[task.end() :], names)
-    if not is_mention:
-        return None
     if (pause := _pause(rest, agents)) and pause.form is not Form.UNKNOWN_AGENT and not pause.agents:
-        return pause._replace(agents=names)
-    return Said(Form.MESSAGE, line, rest, names)
+        return pause._replace(agents=names, is_explicit=True)
+    return Said(Form.MESSAGE, line, rest, names) if is_mention else None
 
 
 def _mentions(line: str, agents: Sequence[str]) -> tuple[list[str] | None, str]:
@@ -117,7 +131,11 @@ def _mentions(line: str, agents: Sequence[str]) -> tuple[list[str] | None, str]:
 
 
 def _pause(line: str, agents: Sequence[str]) -> Said | None:
-    if (match := _PAUSE.match(plain := plain_words(line))) is None:
+    plain = _SOFTENING.sub("", plain_words(line)) if len(line) <= 100 else ""
+    if stop := _STOP.match(plain):  # which may as well answer "shall I go on?"
+        said = _pause(f"pause {plain[stop.end() :]}", agents)
+        return said._replace(is_explicit=bool(said.agents)) if said and said.form is Form.PAUSE else None
+    if (match := _PAUSE.match(plain)) is None:
         return None
     form, name = Form.PAUSE if match[1] else Form.RESUME, plain[match.end() :]
     if not name or name in ("全部", "所有") or means_everyone(name):
@@ -132,6 +150,8 @@ def _cancel(line: str) -> Said | None:
     even = widths_evened(line)
     if (match := _CANCEL.match(even)) is None or even.rstrip(" .!。").endswith(("?", "吗", "嗎")):
         return None
+    if _CANCEL.search(even, match.end()):
+        return None  # as in "cancel, oh no, don't cancel"
     if match[2]:
         return Said(Form.CANCEL, line, line[match.end() :])  # with a reason
     return _with_title(Form.CANCEL, line, line[match.end() :], is_set_apart=bool(match[1]))

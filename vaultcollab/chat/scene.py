@@ -1,20 +1,23 @@
 """Looking up what a message may be about."""
 
+from collections.abc import Sequence
+
 from vaultcollab.chat.choosing import Quote, Scene
 from vaultcollab.chat.phrases import Form, Said
 from vaultcollab.chat.showing import may_be_shown
+from vaultcollab.connectors.incoming import Content
 from vaultcollab.context import Context
 from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.views import with_description
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
 from vaultcollab.journal.chats import PushRow
-from vaultcollab.journal.decisions import DecisionRow
+from vaultcollab.journal.decisions import DecisionKind, DecisionRow
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.notes.names import comparable
 from vaultcollab.tasks.table import current_tasks
 
 _A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is just a number
-_WHICH_LASTS = 600
+_A_TOPIC_LASTS = 600
 _CLOCK_ERROR = 2  # seconds; services give whole ones
 _SHORTEST_PART = 5  # bytes of a title by which a task may be cancelled
 _MOST_TASKS = 5
@@ -33,6 +36,11 @@ def scene_of(ctx: Context, message: MessageRow, said: Said) -> Scene:
                 seen.append(decision)
         elif decision.ending is None:
             (unseen if first else untold).append(decision)
+    before = journal.chat_messages.before(message)
+    pushes = journal.chats.between(message.chat, before.heard_at if before else 0, message.heard_at)
+    since = [push for push in pushes if was_sent_before(push, message)]
+    decided = _just_decided(ctx, _just_before(before, message, Deed.ANSWER, Deed.LATE_ANSWER), since)
+    was_a_tap_on_no = before is not None and (before.content, before.text) == (Content.TAP, "2")
     is_amount = said.form is Form.NUMBERED and not said.is_explicit
     return Scene(
         seen=seen,
@@ -42,16 +50,33 @@ def scene_of(ctx: Context, message: MessageRow, said: Said) -> Scene:
         numbered=_numbered(ctx, said.number, ctx.clock() - _A_BARE_NUMBER_LASTS if is_amount else 0),
         note=_note_titled(ctx, said) if said.form is Form.SHOW and said.title else "",
         tasks=_tasks_titled(ctx, said) if said.form is Form.CANCEL and said.title else (),
-        asked_which=_asked_which(ctx, message),
+        asked_which=_just_before(before, message, Deed.WHICH),
+        in_focus=_in_focus(since),
+        just_decided=decided,
+        awaits_a_reason=was_a_tap_on_no
+        and decided is not None
+        and decided.cause.kind is not DecisionKind.QUESTION,
         is_anything_paused=bool(journal.waking.paused_agents()),
     )
 
 
-def _asked_which(ctx: Context, message: MessageRow) -> Action | None:
-    before = ctx.journal.chat_messages.before(message)
-    if before is None or message.written_at > before.written_at + _WHICH_LASTS:
+def _just_before(before: MessageRow | None, message: MessageRow, *deeds: Deed) -> Action | None:
+    if before is None or message.written_at > before.written_at + _A_TOPIC_LASTS:
         return None
-    return before.action if before.action and before.action.deed is Deed.WHICH else None
+    return before.action if before.action and before.action.deed in deeds else None
+
+
+def _in_focus(pushes: Sequence[PushRow]) -> list[str]:
+    last = [push for push in pushes if push.key == pushes[-1].key]
+    return [push.decision for push in last if not push.invites_anything]
+
+
+def _just_decided(ctx: Context, answer: Action | None, pushes: Sequence[PushRow]) -> DecisionRow | None:
+    """Unless another has been pushed since."""
+    if answer is None or any(push.decision not in ("", answer.subject) for push in pushes):
+        return None
+    decision = ctx.journal.decisions.get(answer.subject)
+    return with_description(ctx, decision) if decision and decision.ending else None
 
 
 def was_sent_before(push: PushRow, message: MessageRow) -> bool:
@@ -102,7 +127,7 @@ def _note_titled(ctx: Context, said: Said) -> str:
 def _tasks_titled(ctx: Context, said: Said) -> list[tuple[str, str]]:
     wanted, table = comparable(said.title), current_tasks(ctx)
     tasks = [task for status in UNFINISHED for task in table.with_status(status)]
-    may_be_a_part = said.is_explicit and len(wanted.encode()) >= _SHORTEST_PART
+    may_be_a_part = len(wanted.encode()) >= _SHORTEST_PART
     whole = [task for task in tasks if wanted in (comparable(task.title), comparable(task.id))]
     fitting = whole or [task for task in tasks if may_be_a_part and wanted in comparable(task.title)]
     # A review often has its task's title.

@@ -1,6 +1,7 @@
 """The replies that only tell: what needs the person, how things stand, and more of one note."""
 
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
 
 from vaultcollab.chat.reply import Reply
 from vaultcollab.config.model import Channel, Target
@@ -23,6 +24,7 @@ from vaultcollab.reports.situation import Work, situation
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.refresh import Trust, refresh
 from vaultcollab.tasks.catalog import Task, load_task
+from vaultcollab.tasks.pins import read_pins
 from vaultcollab.tasks.upkeep import put_in_order
 from vaultcollab.vault.layout import LOG_FILE, Role, card_of
 
@@ -123,7 +125,14 @@ def _content(ctx: Context, note: NoteRow) -> str:
     standing = " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
     said = _latest_words(ctx, task)
     brief = _text_of(ctx, card, _SHOWN // 3 if said else _SHOWN)
-    return "\n".join(filter(None, (standing, brief, *said)))
+    return "\n".join(filter(None, (standing, brief, _files_of(ctx, task) if task.is_review else "", *said)))
+
+
+def _files_of(ctx: Context, review: Task) -> str:
+    names = [PureWindowsPath(file).name for file in read_pins(ctx, review).files]  # either kind of slash
+    return ctx.say(
+        "chat.files", count=len(names), names=one_line(ctx.credentials.mask(", ".join(names)), 200)
+    )
 
 
 def _latest_words(ctx: Context, task: Task) -> list[str]:
@@ -142,7 +151,9 @@ def _latest_words(ctx: Context, task: Task) -> list[str]:
 def _text_of(ctx: Context, note: NoteRow, length: int) -> str:
     """A board or a letter grows at its end."""
     body = without_markers(mask_keys(load_note(ctx, note).body))
-    if note.target in (Target.BOARD, Target.LETTERS) and len(body) > length:
+    if note.target is Target.REVIEWS and note.role is Role.CARD:
+        body = body.rpartition("\n## ")[0]  # its last section is the pins
+    elif note.target in (Target.BOARD, Target.LETTERS) and len(body) > length:
         body = "…\n" + (ctx.credentials.reload().mask(body[-8 * length :])[-length:].partition("\n")[2])
     lines = (
         line

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from vaultcollab.journal.decisions import DecisionKind
 
 _SEEN = ("知道了", "知道啦", "我知道了", "已读", "已讀", "seen", "noted", "got it")
+_CASUAL_YES = ("可以", "好", "好的", "行", "是", "是的", "y", "ok", "okay")
 _YES = (
     *("同意", "通过", "通過", "批准", "验收", "驗收", "验收通过", "接受", "签字", "簽字", "确认", "確認"),
-    *("可以", "好", "好的", "行", "是", "是的"),
-    *("yes", "y", "ok", "okay", "accept", "accepted", "approve", "approved", "sign", "sign off", "lgtm"),
+    *("yes", "accept", "accepted", "approve", "approved", "sign", "sign off", "lgtm", *_CASUAL_YES),
 )
+_CASUAL_OPENING = re.compile(r"(?:不行|不可以|不[对對]|不|否|n|算了|[继繼][续續]|again|continue|\d)(?:$|\W)")
 _THANKS = ("谢谢", "謝謝", "辛苦了", "thanks", "thank you")
 # A reason may follow those of the first pattern at once, as Chinese has no spaces.
 _NO = re.compile(
@@ -28,7 +29,8 @@ _RETRY = re.compile(
 _CANCEL = re.compile(r"(?:取消|放[弃棄]|算了|cancel|give up)(?:$|(?=[\s,.;:!，。；：！、]))", re.IGNORECASE)
 _SECOND_OPTION = re.compile(r"2(?=[\s,:，：、][^?]*+\Z)")  # with a reason after it
 _DOUBT = re.compile(r"[?吗嗎不没沒别別未勿]|n['’]t\b|\b(?:no|not|never|dont|cannot)\b", re.IGNORECASE)
-_OPTION_NUMBER = re.compile(r"(?:#|选项?|選項?|第|option )? ?(\d{1,9})[个個项項)]?")
+_OPTION_NUMBER = re.compile(r"(?:#|选项?|選項?|option )? ?第?(\d{1,9})[个個项項)]?")
+_DICTATED_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 _SEPARATORS = " \t\n\u3000,.;:!，。；：！、-—"
 
 
@@ -66,7 +68,9 @@ def meaning_of_words(kind: DecisionKind, options: Sequence[str], words: str) -> 
         return Reply(Meaning.REMARK, text)
     is_stuck = kind is DecisionKind.STUCK
     if refusal := (_CANCEL if is_stuck else _NO).match(opening) or _SECOND_OPTION.match(opening):
-        return Reply(Meaning.NO, text[refusal.end() :].lstrip(_SEPARATORS))
+        reason = text[refusal.end() :].lstrip(_SEPARATORS)
+        is_taken_back = _is_yes(re.split(r"[,，\n]", reason)[-1])
+        return Reply(Meaning.REMARK, text) if is_taken_back else Reply(Meaning.NO, reason)
     if is_stuck and (retry := _RETRY.match(opening)) and not _DOUBT.search(opening):
         return Reply(Meaning.YES, text[retry.end() :].lstrip(_SEPARATORS))
     return Reply(Meaning.REMARK, text)
@@ -81,6 +85,14 @@ def is_a_verdict(words: str) -> bool:
     return any(
         meaning_of_words(kind, (), words).meaning not in (Meaning.ANSWER, Meaning.REMARK)
         for kind in DecisionKind
+    )
+
+
+def is_casual(words: str) -> bool:
+    """A verdict that people also say in passing, such as "ok" or "1"."""
+    parts = _parts_of(words)
+    return all(part in (*_CASUAL_YES, *_THANKS) for part in parts) or bool(
+        _CASUAL_OPENING.match(plain_words(words))
     )
 
 
@@ -103,7 +115,7 @@ def _answer(options: Sequence[str], text: str, plain: str) -> Reply:
         return Reply(Meaning.ANSWER, named[0])
     if plain in _SEEN:
         return Reply(Meaning.SEEN)
-    number = _OPTION_NUMBER.fullmatch(plain)
+    number = _OPTION_NUMBER.fullmatch(plain.translate(_DICTATED_DIGITS))
     if number is None or not options:
         return Reply(Meaning.ANSWER, text)
     if 1 <= int(number[1]) <= len(options):
@@ -112,8 +124,12 @@ def _answer(options: Sequence[str], text: str, plain: str) -> Reply:
     return Reply(Meaning.ANSWER if is_an_amount else Meaning.NO_SUCH_OPTION, text)
 
 
+def _parts_of(text: str) -> list[str]:
+    return [part for part in map(str.strip, re.split(r"[,.!。、\n]", plain_words(text))) if part]
+
+
 def _is_yes(text: str) -> bool:
-    parts = [part for part in map(str.strip, re.split(r"[,.!。、\n]", plain_words(text))) if part]
+    parts = _parts_of(text)
     return any(part in _YES for part in parts) and all(part in (*_YES, *_THANKS) for part in parts)
 
 

@@ -18,6 +18,7 @@ from vaultcollab.journal.decisions import (
 )
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Asked
+from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes.replies import reply_lines
 from vaultcollab.notes.text import one_line
@@ -121,6 +122,8 @@ def how_it_ended(ctx: Context, row: DecisionRow) -> str:
     if row.cause in QUESTIONS and (answer := answer_to(ctx, row)):
         return ctx.say("note.ended.with", answer=one_line(ctx.credentials.reload().mask(answer)))
     task = task_named(ctx, row.task) if row.cause in OF_TASKS else None
+    if task and task.is_review and task.status in (Status.DONE, Status.FAILED):
+        return ctx.say("note.ended.signed" if task.status is Status.DONE else "note.ended.declined")
     if task and not (task.need and task.ended_by == row.part):
         return ctx.say("note.ended.task", status=ctx.say(f"note.state.{task.status}").lower())
     return ctx.say(f"note.ended.{row.ending}")

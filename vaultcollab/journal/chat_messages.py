@@ -39,6 +39,7 @@ class Refusal(StrEnum):
     TOO_MANY = "too_many"
     MAYBE_OLD = "maybe_old"
     UNKNOWN_AGENT = "unknown_agent"
+    TWO_ANSWERS = "two_answers"
     NO_TEXT = "no_text"
     NO_NOTE = "no_note"
     NO_TASK = "no_task"

@@ -29,6 +29,7 @@ class PushRow(NamedTuple):
     dated: float = 0  # by the service's clock
     message_id: str | None = None  # None while it is on its way, and empty if it was not confirmed
     above_buttons: str = ""  # its text, for as long as it has any
+    invites_anything: bool = False  # it says that any reply opens the allowance again
 
 
 class Chats(Table):
@@ -60,6 +61,11 @@ class Chats(Table):
     def naming(self, chat: str, decision: str) -> list[PushRow]:
         """Oldest first."""
         return self._pushes("decision = ? AND +chat = ? ORDER BY sent_at", decision, chat)
+
+    def between(self, chat: str, start: float, end: float) -> list[PushRow]:
+        """The latest that name a decision or invite any reply, oldest first."""
+        condition = "chat = ? AND sent_at BETWEEN ? AND ? AND (decision != '' OR invites_anything)"
+        return self._pushes(f"{condition} ORDER BY sent_at DESC LIMIT 50", chat, start, end)[::-1]
 
     def is_sending(self, chat: str, since: float) -> bool:
         return bool(self._pushes("chat = ? AND message_id ISNULL AND sent_at > ?", chat, since))

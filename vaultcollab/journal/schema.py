@@ -253,9 +253,10 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE chat_pushes (
         chat TEXT NOT NULL, key TEXT NOT NULL, decision TEXT NOT NULL, path TEXT NOT NULL,
         sent_at REAL NOT NULL, dated REAL NOT NULL, message_id TEXT, above_buttons TEXT NOT NULL,
-        PRIMARY KEY (key, decision)
+        invites_anything INTEGER NOT NULL, PRIMARY KEY (key, decision)
     );
     CREATE INDEX chat_pushes_by_message ON chat_pushes (chat, message_id);
+    CREATE INDEX chat_pushes_by_time ON chat_pushes (chat, sent_at);
     CREATE INDEX chat_pushes_by_decision ON chat_pushes (decision);
     CREATE INDEX chat_pushes_with_buttons ON chat_pushes (chat) WHERE above_buttons != ''
     """,

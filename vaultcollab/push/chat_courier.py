@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from vaultcollab import locations
 from vaultcollab.config.model import Channel
-from vaultcollab.connectors.base import DAY, Button, Connector, Limits, Message, Outcome, Result
+from vaultcollab.connectors.base import Button, Connector, Limits, Message, Outcome, Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.context import Context
@@ -84,9 +84,9 @@ class ChatCourier(Courier):
         journal, key, began = ctx.journal, chat_key(channel), ctx.clock()
         chat = journal.chats.get(key)
         decisions = _named_in(ctx, message, events) or [""]
-        rows = [
-            PushRow(key, message.key, decision, note_of(events), began) for decision in decisions if events
-        ]
+        invites_anything = message.body.endswith(_notices(ctx))
+        push = PushRow(key, message.key, "", note_of(events), began, invites_anything=invites_anything)
+        rows = [push._replace(decision=decision) for decision in decisions if events]
         with journal.transaction():  # beforehand, as the answer can be quicker than the service's receipt
             for row in rows:
                 journal.chats.put_push(row)
@@ -103,8 +103,8 @@ class ChatCourier(Courier):
             latest = journal.chats.get(key)
             if outcome.result is Result.CLOSED and latest.heard_at == chat.heard_at:  # else it is open again
                 journal.chats.put(latest._replace(closed_at=max(began, chat.heard_at)))
-            if outcome.result is Result.UNCONFIRMED and any(map(open_decision_in, events)):
-                _tell_others(ctx, channel, "unconfirmed", began // DAY, events)
+            if outcome.result is Result.UNCONFIRMED:
+                _tell_others(ctx, channel, "unconfirmed", events)
         return outcome
 
     def try_out(self, ctx: Context, channel: Channel, message: Message) -> Outcome:
@@ -118,9 +118,10 @@ class ChatCourier(Courier):
         health, error = health_with(ctx, channel.name, self._address), describe(ctx, Outcome(Result.CLOSED))
         with ctx.journal.transaction():
             if health.error != error:
-                ctx.journal.outbox.set_health(channel.name, health._replace(error=error))
-            if any(map(open_decision_in, held)):
-                _tell_others(ctx, channel, "closed", ctx.journal.chats.get(chat_key(channel)).heard_at, held)
+                ctx.journal.outbox.set_health(
+                    channel.name, health._replace(error=error, result=Result.CLOSED)
+                )
+            _tell_others(ctx, channel, "closed", held)
 
     def _remove_buttons(self, ctx: Context, channel: Channel) -> NextSend | None:
         """From one message whose decision has closed."""
@@ -152,8 +153,12 @@ def _window(ctx: Context, channel: Channel, limits: Limits) -> Window | None:
 
 def _with_room(ctx: Context, limits: Limits) -> Limits:
     """For a notice of the allowance."""
-    notices = (limits.cost(f"\n\n{ctx.say(f'chat.allowance.{notice}')}") for notice in Notice)
-    return limits._replace(size=limits.size - max(notices)) if limits.allowance else limits
+    longest = max(limits.cost(f"\n\n{notice}") for notice in _notices(ctx))
+    return limits._replace(size=limits.size - longest) if limits.allowance else limits
+
+
+def _notices(ctx: Context) -> tuple[str, ...]:
+    return tuple(ctx.say(f"chat.allowance.{notice}") for notice in Notice)
 
 
 def _with_one_decision(events: Sequence[EventRow]) -> Sequence[EventRow]:
@@ -179,9 +184,14 @@ def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> lis
     return [row.id for row in rows if str(row.number) in numbers]
 
 
-def _tell_others(
-    ctx: Context, channel: Channel, why: str, occasion: float, events: Sequence[EventRow]
-) -> None:
-    if ctx.journal.events.first_time(f"{why}:{chat_key(channel)}:{occasion}", ctx.clock()):
-        numbers = " ".join(f"#{asked.number}" for asked in map(open_decision_in, events) if asked)
-        ctx.alert(f"chat_{why}", channel=channel.name, numbers=numbers)
+def _tell_others(ctx: Context, channel: Channel, why: str, events: Sequence[EventRow]) -> None:
+    """Once for each decision."""
+    first_time, now = ctx.journal.events.first_time, ctx.clock()
+    asking = filter(None, map(open_decision_in, events))
+    new = [
+        f"#{asked.number}"
+        for asked in asking
+        if first_time(f"{why}:{chat_key(channel)}:{asked.decision}", now)
+    ]
+    if new:
+        ctx.alert(f"chat_{why}", channel=channel.name, numbers=" ".join(new))

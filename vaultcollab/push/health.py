@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vaultcollab import locations, signals
-from vaultcollab.config.model import Channel
+from vaultcollab.config.model import Channel, ChatService
 from vaultcollab.connectors.base import Limits, Outcome, Result
 from vaultcollab.context import Context
 from vaultcollab.journal.outbox import Detail, Health
@@ -23,7 +23,8 @@ class ChannelStatus:
 
 
 def chat_key(channel: Channel) -> str:
-    return locations.short_hash(channel.address, 16)
+    """WeChat gives a new token with each login, and the chat stays the same."""
+    return locations.short_hash(channel.person if channel.chat is ChatService.WECHAT else channel.address, 16)
 
 
 def after_failure(health: Health, outcome: Outcome, channel: Channel, limits: Limits, now: float) -> Health:

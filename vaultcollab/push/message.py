@@ -1,7 +1,7 @@
 """From events to one message that fits its service. Pure."""
 
 from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import accumulate, groupby, zip_longest
 from urllib.parse import quote
 
 from vaultcollab.config.model import TARGETS, Config
@@ -41,8 +41,9 @@ def fitting_replies(replies: Sequence[EventRow], limits: Limits) -> Sequence[Eve
 
 
 def compose_replies(replies: Sequence[EventRow], language: str, limits: Limits, detail: Detail) -> Message:
+    runs = ((text, len(list(alike))) for text, alike in groupby(reply.excerpt for reply in replies))
     said = (
-        "\n\n".join(reply.excerpt for reply in replies)
+        "\n\n".join(text if count == 1 else f"{text} ×{count}" for text, count in runs)
         if detail < Detail.COUNTS
         else say(language, "chat.refused_reply")
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from vaultcollab.agents.child import allowed_environment, find_program
 from vaultcollab.agents.connect import SKILL, wanted_files
 from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.connectors.base import Outcome
+from vaultcollab.connectors.base import Outcome, Result
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.mail.check import Problem, describe_problem
@@ -55,7 +55,11 @@ def _channels(ctx: Context, standing: Status) -> Iterator[Problem]:
         yield describe_problem(ctx, "no_channel")
     for name, channel in ctx.config.channels.items():
         prepared = courier_for(channel).prepare(ctx, channel)
-        if reason := prepared.answer if isinstance(prepared, Outcome) else standing.channels[name].last_error:
+        if ctx.journal.outbox.health(name).result is Result.CLOSED and standing.channels[name].listening:
+            yield describe_problem(ctx, "chat_closed", name=name, count=standing.channels[name].pending)
+        elif (
+            reason := prepared.answer if isinstance(prepared, Outcome) else standing.channels[name].last_error
+        ):
             yield describe_problem(ctx, "channel", name=name, reason=reason)
 
 
