@@ -59,8 +59,18 @@ def test_a_day_of_300_changes_stays_inside_every_quota(home, serve, turn):
     reminders = sum(event.detail["again"] for event in home.events("decision"))
     for mock in mocks:
         assert (mock.refusals, accounted_for(mock.messages)) == ([], len(moments) + reminders), type(mock)
-    serverchan = mocks[SERVICES.index(ServerChan)]
-    assert any(4 * 3600 < at - started < 15 * 3600 for at in serverchan.accepted)
+
+
+def test_half_of_a_quota_goes_at_once_and_the_rest_is_spread_over_the_day(home, turn, phone):
+    home.configure(channels={"phone": {"url": phone.url, "per_day": 10}})
+    hours_with_a_push = []
+    for hour in range(23):
+        home.write(f"Exchange Log/{hour}.md", str(hour))
+        before = len(phone.messages)
+        turn(3600)
+        if len(phone.messages) > before:
+            hours_with_a_push.append(hour)
+    assert hours_with_a_push == [0, 1, 2, 3, 4, 11, 18]
 
 
 def test_some_quota_is_kept_back_for_what_is_urgent(home, serve, turn):

@@ -11,6 +11,7 @@ from vaultcollab import Space
 notice, env, folder = sys.stdin.buffer.read().decode(), os.environ, pathlib.Path(sys.argv[1])
 me, task, token = env["VAULTCOLLAB_AGENT"], env.get("VAULTCOLLAB_TASK"), env.get("VAULTCOLLAB_TOKEN")
 space = Space.open()
+sys.stdout.reconfigure(encoding="utf-8")  # as real hosts write, on Windows too
 """
 
 
