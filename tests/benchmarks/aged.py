@@ -72,7 +72,7 @@ def _write_card(home, name, at, trace, read):
     home.write(f"Task Queue/{name}/task.md", card + (_footer(_version(card)) if read else ""))
 
 
-def _write_finished_task(home, number, at, read):
+def write_finished_task(home, number, at, read):
     name, trace = f"T-260101-{number:06x}", str(uuid.uuid4())
     held = {"lease": hashlib.sha256(name.encode()).hexdigest()[:24], "trace": trace}
     log = (
@@ -97,7 +97,7 @@ def fill(home, share, *, read=True):
         home.write(f"{FOLDERS[number % 4]}/{number // 200}/{number}.md", text + footer)
     receipts = []
     for number in range(tasks):
-        receipts += _write_finished_task(home, number, began + number * 3600, read)
+        receipts += write_finished_task(home, number, began + number * 3600, read)
     write_ledger(home, 1.5 * MB * share, receipts)
 
     posts = (

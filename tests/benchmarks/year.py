@@ -52,11 +52,14 @@ def _changes_to(home):
     }
 
 
-def _watch_costs(bench, share, kinds, **settings):
+def _watch_costs(bench, share, kinds, python=None, **settings):
     """The cost of each kind of change, and the resident memory after them."""
     with servers.phone() as phone:
-        channels = {"phone": {"url": phone.url, "cooldown": "0"}}
-        home = _aged_home(bench, share, channels=channels, still_after="300ms", scan_every="1h", **settings)
+        at_once = {} if python else {"gather": "0"}  # the release gathers nothing, and lacks the key
+        channels = {"phone": {"url": phone.url, "cooldown": "0", **at_once}}
+        home = _aged_home(
+            bench, share, python=python, channels=channels, still_after="300ms", scan_every="1h", **settings
+        )
         with _watcher_of(home) as watcher:
             changes = _changes_to(home)
             _cost_of_changes(watcher, phone, changes["small note"], 1)  # loads what it needs

@@ -170,7 +170,9 @@ MIGRATIONS: tuple[str, ...] = (
     );
     CREATE INDEX tasks_by_log ON tasks (log);
     CREATE INDEX tasks_by_rank ON tasks (status, priority, queued_at, id);
-    CREATE INDEX tasks_by_recency ON tasks (status, is_review, last_at DESC, priority, queued_at, id);
+    CREATE INDEX tasks_by_kind ON tasks (status, is_review);
+    CREATE INDEX tasks_by_recency ON tasks (status, max(queued_at, last_at));
+    CREATE INDEX tasks_by_holder ON tasks (holder, last_at);
     CREATE INDEX tasks_on_the_clock ON tasks (path) WHERE expires NOTNULL OR valid_from NOTNULL;
     CREATE INDEX tasks_to_check ON tasks (path)
         WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead;
