@@ -45,7 +45,9 @@ class EntryTable(Table):
         return next(iter(claims), None)
 
     def authors(self, path: str) -> list[str]:
-        """The latest first."""
+        return self._db.column("SELECT DISTINCT author FROM entries WHERE path = ?", path)
+
+    def authors_latest_first(self, path: str) -> list[str]:
         return self._db.column(
             "SELECT author FROM entries WHERE path = ? GROUP BY 1 ORDER BY max(at) DESC", path
         )

@@ -101,7 +101,8 @@ def write_message(ctx: Context, message: Message, folder: str = "") -> str:
 
 
 def last_writer(ctx: Context, row: NoteRow) -> str:
-    writers = (match_name(name, ctx.config.agents) for name in ctx.journal.entries.authors(row.path))
+    authors = ctx.journal.entries.authors_latest_first(row.path)
+    writers = (match_name(name, ctx.config.agents) for name in authors)
     return next(filter(None, writers), row.facts.sender)
 
 
