@@ -41,10 +41,13 @@ def listing(ctx: Context, channel: Channel, heading: str, decisions: Sequence[De
     lines = [heading]
     for row in decisions[:_MOST_LISTED]:
         decision = describe(ctx, row)
-        options = [ctx.credentials.mask(option) for option in row.options] if channel.excerpts else []
-        lines += filter(None, (decision.headline, numbered(options)))
+        lines += filter(None, (decision.headline, _options_line(ctx, channel, row.options)))
     lines += _more(ctx, len(decisions) - _MOST_LISTED)
     return Reply("\n".join(lines), decisions=[row.id for row in decisions[:_MOST_LISTED]])
+
+
+def _options_line(ctx: Context, channel: Channel, options: Sequence[str]) -> str:
+    return numbered([ctx.credentials.mask(option) for option in options]) if channel.excerpts else ""
 
 
 def todo(ctx: Context, channel: Channel) -> Reply:
@@ -100,8 +103,7 @@ def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
         matter = _excerpt(ctx, "\n".join(lines_of(load_note(ctx, note), row)), row.title, _SHOWN)
     else:
         matter = decision.text
-    options = [ctx.credentials.mask(option) for option in decision.options] if channel.excerpts else []
-    standing = how_it_ended(ctx, row) if row.ending else numbered(options)
+    standing = how_it_ended(ctx, row) if row.ending else _options_line(ctx, channel, decision.options)
     return Reply("\n".join(filter(None, (decision.headline, matter, standing))), row.path, [row.id])
 
 

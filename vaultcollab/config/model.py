@@ -89,8 +89,13 @@ class Channel(NamedTuple):
         return " ".join(filter(None, (self.url, self.token, self.person, self.replies)))
 
     @property
+    def route(self) -> str:
+        """Where it leads, and through what."""
+        return f"{self.address} {self.proxy}".strip()
+
+    @property
     def variables(self) -> list[str]:
-        return VARIABLE.findall(f"{self.address} {self.proxy}")
+        return VARIABLE.findall(self.route)
 
     def __repr__(self) -> str:
         return f"Channel({self.name!r})"  # the URL is a secret

@@ -3,11 +3,16 @@
 import re
 import unicodedata
 
-from vaultcollab.config.model import NO_PROXY
+from vaultcollab.config.model import NO_PROXY, VARIABLE
 
 _PROXY = re.compile(r"(?:(\w+)://)?((?:[^\s/]+@)?(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?)/?")
 # The proxy looks names up: where one is needed, the local answer is often false.
 _SCHEMES = {"http": "http", "https": "https", **dict.fromkeys(("socks", "socks5", "socks5h"), "socks5h")}
+
+
+def may_be_a_proxy(given: str) -> bool:
+    """One with a variable in it can be judged only when it is used."""
+    return bool(VARIABLE.search(given) or proxy_url(given))
 
 
 def proxy_url(given: str) -> str | None:

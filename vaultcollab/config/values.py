@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from yaml import Node, ScalarNode, SequenceNode
 
-from vaultcollab.config.model import TARGETS, VARIABLE, ChatService, Target, WakeWhen, parse_duration
-from vaultcollab.config.proxies import proxy_url
+from vaultcollab.config.model import TARGETS, ChatService, Target, WakeWhen, parse_duration
+from vaultcollab.config.proxies import may_be_a_proxy
 from vaultcollab.notes.names import USER, comparable, match_name, means_everyone, nfc, safe_file_name
 from vaultcollab.words import Phrase, did_you_mean
 
@@ -77,7 +77,7 @@ def chat_service(node: Node) -> ChatService:
 
 
 def proxy(node: Node) -> str:
-    if not (VARIABLE.search(given := text(node)) or proxy_url(given)):
+    if not may_be_a_proxy(given := text(node)):
         raise WrongValueError("config.proxy")
     return given
 

@@ -50,16 +50,12 @@ class Reply(NamedTuple):
 
 
 def meaning_of_words(kind: DecisionKind, options: Sequence[str], words: str) -> Reply:
-    text, plain = words.strip(), plain_words(words)
+    text = words.strip()
     if kind is DecisionKind.QUESTION:
         first, _, rest = text.partition("\n")
-        is_corrected = rest and _answer(options, first, plain_words(first)).meaning is Meaning.NO_SUCH_OPTION
-        return (
-            _answer(options, rest.strip(), plain_words(rest))
-            if is_corrected
-            else _answer(options, text, plain)
-        )
-    if (number := _OPTION_NUMBER.fullmatch(plain)) is not None:
+        is_corrected = rest and _answer(options, first).meaning is Meaning.NO_SUCH_OPTION
+        return _answer(options, rest.strip() if is_corrected else text)
+    if (number := _OPTION_NUMBER.fullmatch(plain_words(text))) is not None:
         return Reply({1: Meaning.YES, 2: Meaning.NO}.get(int(number[1]), Meaning.NO_SUCH_OPTION), "")
     if _is_yes(text):
         return Reply(Meaning.YES)
@@ -101,18 +97,19 @@ def meaning_of_ticks(kind: DecisionKind, options: Sequence[str], ticked: Sequenc
     if len(ticked) > 1 and (options or kind is not DecisionKind.QUESTION):
         return Reply(Meaning.SEVERAL_TICKED, typed)
     if kind is DecisionKind.QUESTION:
-        named = _answer(options, typed, plain_words(typed)).text
+        named = _answer(options, typed).text
         if named in options and named not in ticked:
             return Reply(Meaning.SEVERAL_TICKED, typed)
         return Reply(Meaning.ANSWER, "\n".join([*ticked, typed]).strip())
     return Reply(Meaning.YES if ticked[0] == "accept" else Meaning.NO, typed)
 
 
-def _answer(options: Sequence[str], text: str, plain: str) -> Reply:
-    if named := [option for option in options if option == text] or [
-        o for o in options if plain_words(o) == plain
-    ]:
-        return Reply(Meaning.ANSWER, named[0])
+def _answer(options: Sequence[str], text: str) -> Reply:
+    if text in options:
+        return Reply(Meaning.ANSWER, text)
+    plain = plain_words(text)
+    if alike := [option for option in options if plain_words(option) == plain]:
+        return Reply(Meaning.ANSWER, alike[0])
     if plain in _SEEN:
         return Reply(Meaning.SEEN)
     number = _OPTION_NUMBER.fullmatch(plain.translate(_DICTATED_DIGITS))

@@ -7,7 +7,7 @@ from typing import Any
 
 from vaultcollab.config.edit import edit_config, remove_from_config, spelt_key
 from vaultcollab.config.model import VARIABLE, Channel
-from vaultcollab.config.proxies import proxy_url
+from vaultcollab.config.proxies import may_be_a_proxy
 from vaultcollab.connectors.base import Message, Result
 from vaultcollab.connectors.services import (
     apprise_url,
@@ -91,7 +91,7 @@ def check_name(name: str) -> None:
 
 
 def checked_proxy(given: str | None) -> str:
-    if given and not (VARIABLE.search(given) or proxy_url(given)):
+    if given and not may_be_a_proxy(given):
         raise UsageError("usage.proxy")
     return (given or "").strip()
 
@@ -105,13 +105,10 @@ def add_channel(ctx: Context, name: str, given: str, proxy: str | None) -> Chann
     if not _unset(wanted):
         connect(resolve(wanted, os.environ))
     for channel in ctx.config.channels.values():
-        if (
-            channel.name.lower() == name.lower()
-            and channel.url == url
-            and wanted.proxy in ("", channel.proxy)
-        ):
+        is_namesake = channel.name.lower() == name.lower()
+        if is_namesake and channel.url == url and wanted.proxy in ("", channel.proxy):
             return _info(channel)
-        if channel.name.lower() == name.lower() or channel.url == url:
+        if is_namesake or channel.url == url:
             raise RefusedError("channel_exists", name=channel.name)
     return _info(save_channel(ctx, wanted))
 

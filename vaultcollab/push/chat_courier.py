@@ -115,7 +115,7 @@ class ChatCourier(Courier):
         return super().try_out(ctx, channel, message)
 
     def _tell_of_closing(self, ctx: Context, channel: Channel, held: Sequence[EventRow]) -> None:
-        health, error = health_with(ctx, channel.name, self._address), describe(ctx, Outcome(Result.CLOSED))
+        health, error = health_with(ctx, channel.name, self._route), describe(ctx, Outcome(Result.CLOSED))
         with ctx.journal.transaction():
             if health.error != error:
                 ctx.journal.outbox.set_health(
@@ -153,8 +153,10 @@ def _window(ctx: Context, channel: Channel, limits: Limits) -> Window | None:
 
 def _with_room(ctx: Context, limits: Limits) -> Limits:
     """For a notice of the allowance."""
+    if limits.allowance is None:
+        return limits
     longest = max(limits.cost(f"\n\n{notice}") for notice in _notices(ctx))
-    return limits._replace(size=limits.size - longest) if limits.allowance else limits
+    return limits._replace(size=limits.size - longest)
 
 
 def _notices(ctx: Context) -> tuple[str, ...]:

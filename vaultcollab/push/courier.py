@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 class Courier:
     def __init__(self, connect: Callable[[Channel], Connector] = connect) -> None:
         self._connect = connect
-        self._address = ""  # where the channel led when it was last prepared, and through what
+        self._route = ""  # the channel's, when it was last prepared
         self._connector: Connector | None = None  # kept, as some hold an access token
 
     def deliver(self, ctx: Context, channel: Channel) -> NextSend | None:
@@ -35,7 +35,7 @@ class Courier:
         if not outbox.pending_count(channel.name):
             return None
         connector = self.prepare(ctx, channel)
-        health = health_with(ctx, channel.name, self._address)
+        health = health_with(ctx, channel.name, self._route)
         if health.failed_at <= now < health.not_before:  # a failure in the future: the clock was set back
             return NextSend(health.not_before, Hold.BACKOFF)
         if isinstance(connector, Outcome):
@@ -64,10 +64,10 @@ class Courier:
         """The first call loads apprise, which takes a moment."""
         try:
             resolved = resolve(channel, os.environ)
-            if self._connector is None or self._address != _route_of(resolved):
-                self._connector, self._address = self._connect(resolved), _route_of(resolved)
+            if self._connector is None or self._route != resolved.route:
+                self._connector, self._route = self._connect(resolved), resolved.route
         except UsageError as error:
-            error.language, self._address, self._connector = ctx.config.language, _route_of(channel), None
+            error.language, self._route, self._connector = ctx.config.language, channel.route, None
             return Outcome(Result.MISCONFIGURED, str(error))
         return self._connector
 
@@ -110,10 +110,6 @@ class Courier:
         self, ctx: Context, channel: Channel, events: Sequence[EventRow], limits: Limits, detail: Detail
     ) -> Message:
         return compose(events, ctx.config, limits, detail)
-
-
-def _route_of(channel: Channel) -> str:
-    return f"{channel.address} {channel.proxy}".strip()
 
 
 def describe(ctx: Context, outcome: Outcome) -> str:

@@ -132,8 +132,8 @@ class Workers:
         from vaultcollab.watch import chats
 
         listening = Listening(channel, on_news=partial(self._alert, _Kind.MESSAGES))
-        listen, settings = partial(chats.listen, listening), f"{channel.address} {channel.proxy}"
-        yield _Duty(_Kind.LISTENER, channel.name, listen, settings=settings, interrupt=listening.close)
+        listen = partial(chats.listen, listening)
+        yield _Duty(_Kind.LISTENER, channel.name, listen, settings=channel.route, interrupt=listening.close)
         handle = partial(chats.handle, partial(self._alert, _Kind.CHAT))
         yield _Duty(_Kind.MESSAGES, "", handle, ctx.journal.chat_messages.next_waiting() is not None)
 

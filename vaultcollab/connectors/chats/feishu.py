@@ -14,7 +14,7 @@ from vaultcollab.connectors.chats.feishu_socket import Socket
 from vaultcollab.connectors.chats.web import Answer
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.connectors.proxying import through
-from vaultcollab.connectors.replies import by_status
+from vaultcollab.connectors.replies import failure_by_status
 
 _POLL = 25  # seconds; long enough for a connection to have failed, if it is going to
 _SHORT_POLL = 4
@@ -40,7 +40,7 @@ class FeishuChat(Chat):
         if answer.status == 200 and answer.fields["code"].value == 0:
             return answer
         self._renew_at, code = 0, answer.fields["code"].number
-        result = _ERRORS.get(code) or by_status(max(answer.status, 300))
+        result = _ERRORS.get(code) or failure_by_status(answer.status)
         raise self._web.refusal(result, f"{code} {answer.fields['msg'].text}")
 
     def authorization(self) -> dict[str, str]:

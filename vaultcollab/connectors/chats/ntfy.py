@@ -9,7 +9,7 @@ from vaultcollab.connectors.base import Button, Limits, Message, Outcome, Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.incoming import TAP_PREFIX, Content, Heard, Incoming
-from vaultcollab.connectors.replies import by_status
+from vaultcollab.connectors.replies import failure_by_status
 
 _LONGEST_SILENCE = 100  # seconds; it sends a keepalive every 45
 _LONGEST_LINK = 1000
@@ -46,7 +46,7 @@ class NtfyChat(Chat):
         if answer.status == 200 and answer.fields["id"]:
             return Outcome(Result.ACCEPTED, message_id=answer.fields["id"].text, at=answer.at)
         code = answer.fields["code"].number
-        result = Result.OUT_OF_QUOTA if code == _OUT_OF_QUOTA else by_status(max(answer.status, 300))
+        result = Result.OUT_OF_QUOTA if code == _OUT_OF_QUOTA else failure_by_status(answer.status)
         raise self._web.refusal(result, f"{code} {answer.fields['error'].text}")
 
     def _action(self, button: Button) -> dict[str, object]:

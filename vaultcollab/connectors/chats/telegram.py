@@ -7,7 +7,7 @@ from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.chats.web import Answer
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
-from vaultcollab.connectors.replies import by_status, seconds_in
+from vaultcollab.connectors.replies import failure_by_status, seconds_in
 
 _POLL = 40  # seconds
 _COMMANDS = r"(?<!\S)/(?=[A-Za-z])"  # which the app would offer to send with a tap
@@ -76,7 +76,7 @@ def _meaning(code: int, words: str) -> Result:
         return Result.CONTESTED
     if code == 400 and "chat not found" in words:
         return Result.MISCONFIGURED
-    return Result.FAILED if code < 400 else by_status(code)
+    return failure_by_status(code)
 
 
 def _tap(query: Document) -> Incoming | None:

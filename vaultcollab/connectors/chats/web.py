@@ -14,7 +14,7 @@ from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Outcome, Result
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.proxying import outcome_of_error, proxy_options
-from vaultcollab.connectors.replies import by_status
+from vaultcollab.connectors.replies import failure_by_status
 from vaultcollab.notes.secrets import mask
 from vaultcollab.notes.text import one_line
 
@@ -72,8 +72,8 @@ class Web:
 
     def _unexpected(self, status: int, data: bytes) -> ServiceError:
         """A page with status 200 comes from a proxy or a captive portal."""
-        result = Result.FAILED if status < 400 else by_status(status)
-        return self.refusal(result, f"HTTP {status} {data[:4000].decode('utf-8', 'replace')}")
+        page = data[:4000].decode("utf-8", "replace")
+        return self.refusal(failure_by_status(status), f"HTTP {status} {page}")
 
     @contextmanager
     def _open(self, method: str, url: str, silence: float, **options: Any) -> Iterator[requests.Response]:

@@ -10,7 +10,7 @@ from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.chats.web import PATIENCE, Answer, ServiceError
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
-from vaultcollab.connectors.replies import by_status
+from vaultcollab.connectors.replies import failure_by_status
 from vaultcollab.locations import short_hash
 
 POLL = 35  # seconds for which the server holds a request
@@ -48,7 +48,7 @@ class WeChat(Chat):
         if answer.status == 200 and not codes:
             return answer
         code = min(codes, default=answer.status)
-        result = _ERRORS.get(code) or by_status(max(answer.status, 300))
+        result = _ERRORS.get(code) or failure_by_status(answer.status)
         raise self._web.refusal(result, f"{code} {answer.fields['errmsg'].text}")
 
     def _send(self, message: Message) -> Outcome:
