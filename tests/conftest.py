@@ -1,5 +1,6 @@
 import os
 import runpy
+import socket
 from contextlib import ExitStack, closing
 
 import pytest
@@ -89,6 +90,14 @@ def home(make_home, model_home):
 def phone():
     with servers.phone() as recorder:
         yield recorder
+
+
+@pytest.fixture
+def dead_port():
+    """The test holds it and does not listen, so no other program can be there."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
 
 
 @pytest.fixture

@@ -79,18 +79,11 @@ def test_a_code_runs_out(home, telegram):
         home.space.pair("telegram", invite, token=telegram.token, server=telegram.server)
 
 
-@pytest.mark.parametrize("server", ["the mock", "http://127.0.0.1:9"])
-def test_an_error_holds_no_token(home, telegram, server):
+@pytest.mark.parametrize("is_reachable", [True, False])
+def test_an_error_holds_no_token(home, telegram, dead_port, is_reachable):
     token = "987654321:" + "z" * 35
-    said = home.run(
-        "pair",
-        "telegram",
-        "--token",
-        token,
-        "--server",
-        server.replace("the mock", telegram.server),
-        status=1,
-    )
+    server = telegram.server if is_reachable else f"http://127.0.0.1:{dead_port}"
+    said = home.run("pair", "telegram", "--token", token, "--server", server, status=1)
     assert "Pairing with telegram failed" in said
     assert "zzzz" not in said
 
@@ -148,10 +141,11 @@ def test_declining_in_feishu_pairs_nothing(home):
         app.pair(home)
 
 
-def test_neither_an_agents_run_nor_a_second_machine_can_pair(home):
-    home.run("pair", "ntfy", "--server", "http://127.0.0.1:9", env={"VAULTCOLLAB_RUN": "run"}, status=3)
+def test_neither_an_agents_run_nor_a_second_machine_can_pair(home, dead_port):
+    server = f"http://127.0.0.1:{dead_port}"
+    home.run("pair", "ntfy", "--server", server, env={"VAULTCOLLAB_RUN": "run"}, status=3)
     home.configure(primary=False)
-    assert "primary" in home.call("pair", "ntfy", "--server", "http://127.0.0.1:9", status=3)
+    assert "primary" in home.call("pair", "ntfy", "--server", server, status=3)
 
 
 def test_with_nobody_paired_nothing_counts(home, telegram):

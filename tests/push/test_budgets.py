@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.home import A
-from tests.support.needs import scaled
+from tests.support.needs import UNDER_WINE, scaled
 from tests.support.services import SERVICES, ServerChan, WeCom
 from vaultcollab.config.model import TARGETS
 from vaultcollab.connectors.services import limits_of
@@ -59,6 +59,9 @@ def test_a_day_of_300_changes_stays_inside_every_quota(home, serve, turn):
     reminders = sum(event.detail["again"] for event in home.events("decision"))
     for mock in mocks:
         assert (mock.refusals, accounted_for(mock.messages)) == ([], len(moments) + reminders), type(mock)
+    if not UNDER_WINE:  # whose day is too short to hold a question
+        serverchan = mocks[SERVICES.index(ServerChan)]
+        assert any(4 * 3600 < at - started < 15 * 3600 for at in serverchan.accepted)
 
 
 def test_half_of_a_quota_goes_at_once_and_the_rest_is_spread_over_the_day(home, turn, phone):
