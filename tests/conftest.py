@@ -8,9 +8,10 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import servers
 from tests.support.home import Home
-from tests.support.needs import PROJECT, UNDER_WINE, scaled
+from tests.support.needs import PROJECT, UNDER_WINE, path_without_hosts, scaled
 
 GUARD = PROJECT / "tests" / "support" / "guard"
+OF_AGENT_HOSTS = ("ANTHROPIC_", "CLAUDE", "CODEX_", "OPENAI_", "GEMINI_", "GOOGLE_", "QWEN_", "OPENC")
 runpy.run_path(str(GUARD / "sitecustomize.py"))
 
 settings.register_profile(
@@ -44,16 +45,21 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
-    """No test, and nothing that it starts, can find the user's own configuration or state."""
+def own_home(tmp_path, tmp_path_factory, monkeypatch):
+    """No test, and nothing that it starts, can find the user's own configuration, state or agent hosts."""
     for name in list(os.environ):
         ours = name.startswith("VAULTCOLLAB_") and not name.startswith("VAULTCOLLAB_TEST")
-        if ours or name.startswith("XDG_") or name.lower().endswith("_proxy"):
+        if (
+            ours
+            or name.startswith(("XDG_", *OF_AGENT_HOSTS))
+            or name.lower().endswith(("_proxy", "_api_key"))
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "user"))
     monkeypatch.setenv("VAULTCOLLAB_CONFIG", str(tmp_path / "user" / "config.yaml"))
     monkeypatch.setenv("VAULTCOLLAB_STATE_DIR", str(tmp_path / "user" / "state"))
+    monkeypatch.setenv("PATH", path_without_hosts(os.environ["PATH"], tmp_path_factory.getbasetemp()))
     monkeypatch.setenv("PYTHONPATH", str(GUARD))
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")

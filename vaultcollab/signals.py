@@ -1,4 +1,4 @@
-"""The small files through which a hook learns, without opening the journal, that nothing is new.
+"""The small files through which hooks and the watcher tell each other things without opening the journal.
 
 An agent pays for the hook after every tool call, so this module imports nothing that the
 interpreter has not already loaded.
@@ -9,14 +9,25 @@ import time
 
 BEAT_EVERY = 5.0
 _BEAT_LASTS = 3 * BEAT_EVERY
+MARKER = "VAULTCOLLAB_RUN"  # in the environment of every process of a woken run
+
+
+class Turn:
+    """How far an open chat is. No enum, as that module is slow to load."""
+
+    IDLE = "idle"
+    CALLED = "called"  # by the watcher
+    PROMPTED = "prompted"
+    WORKING = "working"
+    DEAF = "deaf"  # it did not respond to a call, and has done nothing since
 
 
 def _heartbeat(folder: str) -> str:
     return os.path.join(folder, "heartbeat")
 
 
-def _counter(folder: str, agent: str) -> str:
-    return os.path.join(folder, "news-" + agent.encode("utf-8", "replace").hex())
+def _counter(folder: str, name: str, agent: str) -> str:
+    return os.path.join(folder, f"{name}-{agent.encode('utf-8', 'replace').hex()}")
 
 
 def _read(file: str) -> str:
@@ -48,22 +59,75 @@ def is_beating(folder: str) -> bool:
         return False
 
 
-def announce_news(folder: str, agent: str) -> None:
+def _advance(file: str) -> str:
     # Time and chance, not n + 1: writers need no lock, and a value never comes back.
-    _write(_counter(folder, agent), f"{time.time_ns()}-{os.urandom(4).hex()}")
+    _write(file, value := f"{time.time_ns()}-{os.urandom(4).hex()}")
+    return value
+
+
+def announce_news(folder: str, agent: str) -> None:
+    _advance(_counter(folder, "news", agent))
 
 
 def news(folder: str, agent: str) -> str:
     """A value that differs whenever the agent has something new. Empty if unknown."""
-    return _read(_counter(folder, agent))
+    return _read(_counter(folder, "news", agent))
+
+
+def announce_use(folder: str, agent: str) -> None:
+    _advance(_counter(folder, "used", agent))
+
+
+def last_use(folder: str, agent: str) -> str:
+    """A value that differs whenever the agent has reached one of our tools."""
+    return _read(_counter(folder, "used", agent))
+
+
+def digest(text: str) -> str:
+    return f"{int.from_bytes(text.encode('utf-8', 'replace')) % (2**127 - 1):x}"
 
 
 def conversation_file(folder: str, agent: str, conversation: str) -> str:
     """Its first line is the value of `news` that the conversation has caught up with."""
-    key = f"{agent}\n{conversation}".encode("utf-8", "replace")
-    return os.path.join(folder, "conversations", f"{int.from_bytes(key) % (2**127 - 1):x}")
+    return os.path.join(folder, "conversations", digest(f"{agent}\n{conversation}"))
 
 
 def is_caught_up(folder: str, agent: str, conversation: str) -> bool:
     latest = news(folder, agent)
     return bool(latest) and latest == _read(conversation_file(folder, agent, conversation))
+
+
+class ChatSignals:
+    """Of one conversation that may be a chat at the desk."""
+
+    def __init__(self, folder: str, agent: str, conversation: str) -> None:
+        stem = conversation_file(folder, agent, conversation)
+        self._turn, self._listener, self.call_file = f"{stem}.turn", f"{stem}.listener", f"{stem}.call"
+
+    def begin(self) -> None:
+        """Only from now on are its turns recorded."""
+        os.makedirs(os.path.dirname(self._turn), exist_ok=True)
+        if not os.path.exists(self._turn):
+            _write(self._turn, Turn.IDLE)
+
+    def record(self, turn: str, tool_call: str = "") -> None:
+        """`tool_call` is the digest of one that has just finished."""
+        if os.access(self._turn, os.W_OK):
+            _write(self._turn, f"{turn} {tool_call}")
+
+    def turn(self) -> str:
+        """Empty for a moment while it is being written."""
+        return _read(self._turn).partition(" ")[0]
+
+    def finished_call(self) -> str:
+        return _read(self._turn).partition(" ")[2]
+
+    def active_at(self) -> float:
+        return os.stat(self._turn).st_mtime if os.path.exists(self._turn) else 0
+
+    def begin_listening(self) -> str:
+        """Returns what `listener` gives until another one begins."""
+        return _advance(self._listener)
+
+    def listener(self) -> str:
+        return _read(self._listener)

@@ -3,9 +3,12 @@
 import os
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
+
+from vaultcollab.agents.hosts import HOSTS
 
 PROJECT = Path(__file__).parents[2]
 WINDOWS = sys.platform == "win32"
@@ -30,6 +33,20 @@ def absent(what):
 
 def program(name):
     return shutil.which(name) or absent(name)
+
+
+@cache
+def path_without_hosts(path, scratch):
+    """A folder that holds an agent host gives way to one with links to all its other programs."""
+    folders = path.split(os.pathsep)
+    for position, folder in enumerate(folders):
+        if any(shutil.which(name, path=folder) for name in HOSTS):
+            (others := scratch / f"programs-{position}").mkdir(exist_ok=True)
+            for file in Path(folder).iterdir() if not WINDOWS else ():
+                if file.stem not in HOSTS:
+                    (others / file.name).symlink_to(file)
+            folders[position] = str(others)
+    return os.pathsep.join(folders)
 
 
 def corpora():

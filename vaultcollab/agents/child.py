@@ -2,23 +2,25 @@
 
 import fnmatch
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
-import tempfile
 import threading
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 import psutil
 
 from vaultcollab.notes.encoding import decode
+from vaultcollab.signals import MARKER
 
-MARKER = "VAULTCOLLAB_RUN"
+Sieve = Callable[[bytes], bytes]  # from a line to what is kept of it
 KEPT_BYTES = 32 * 1024
 # What lets a program find its stored login. Secrets held in variables stay behind.
 _ALLOWED = (
@@ -27,8 +29,10 @@ _ALLOWED = (
     *("HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES*"),
     *("CLAUDE_CONFIG_DIR", "CODEX_HOME"),
 )
+_LONGEST_LINE = 8 * 1024 * 1024
 _GRACE = 1.5
 _GIVE_UP = 4
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
 def matching(variables: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:
@@ -48,15 +52,17 @@ def find_program(name: str, environment: Mapping[str, str]) -> str | None:
 
 
 class _Tail:
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(self, stream: IO[bytes], sieve: Sieve | None = None) -> None:
         self._data = b""
         self._cut = False
-        self._reader = threading.Thread(target=self._drain, args=(stream,), daemon=True)
+        self._reader = threading.Thread(target=self._drain, args=(stream, sieve), daemon=True)
         self._reader.start()
 
-    def _drain(self, stream: IO[bytes]) -> None:
+    def _drain(self, stream: IO[bytes], sieve: Sieve | None) -> None:
+        read = partial(stream.readline, _LONGEST_LINE) if sieve else partial(os.read, stream.fileno(), 65536)
         with stream:
-            while chunk := os.read(stream.fileno(), 65536):
+            for piece in iter(read, b""):
+                chunk = sieve(piece) if sieve else piece
                 self._cut |= len(self._data) + len(chunk) > KEPT_BYTES
                 self._data = (self._data + chunk)[-KEPT_BYTES:]
 
@@ -65,18 +71,21 @@ class _Tail:
         data = self._data
         if self._cut:  # neither half a character nor half a secret
             data = data.partition(b"\n")[2].strip() or data[200:].lstrip(bytes(range(0x80, 0xC0)))
-        return ("…\n" if self._cut else "") + decode(data).text.strip()
+        return ("…\n" if self._cut else "") + _COLOURS.sub("", decode(data).text).strip()
 
 
 class Child:
     def __init__(
-        self, command: Sequence[str], notice: str, folder: Path, environment: Mapping[str, str]
+        self,
+        command: Sequence[str],
+        notice: Path,
+        folder: Path,
+        environment: Mapping[str, str],
+        sieve: Sieve | None,
     ) -> None:
         self._run = environment[MARKER]
         program = find_program(command[0], environment) or command[0]
-        with tempfile.TemporaryFile() as stdin:  # a file, which never blocks on a child that does not read
-            stdin.write(notice.encode("utf-8", "replace"))
-            stdin.seek(0)
+        with notice.open("rb") as stdin:  # a file, which never blocks on a child that does not read
             self._process = subprocess.Popen(
                 [program, *command[1:]],
                 stdin=stdin,
@@ -88,7 +97,7 @@ class Child:
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         assert self._process.stdout and self._process.stderr
-        self.stdout, self.stderr = _Tail(self._process.stdout), _Tail(self._process.stderr)
+        self.stdout, self.stderr = _Tail(self._process.stdout, sieve), _Tail(self._process.stderr)
         self._family = {psutil.Process(self._process.pid)}
 
     def wait(self, seconds: float) -> int | None:

@@ -1,25 +1,36 @@
-"""Installing the hooks, the MCP entry and the skill into an agent's project."""
+"""Connecting an agent's host: its project's files, its `wake:` entry, and what is left to the person."""
 
 import importlib.util
 import os
 import sys
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from vaultcollab import locations
-from vaultcollab.agents.hosts import HOSTS, settings
+from vaultcollab import locations, signals
+from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
 from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
+from vaultcollab.agents.obstacles import Site, machine_for, program_problems
+from vaultcollab.agents.project_files import installed, wanted_files, write_file
+from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
-from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.decisions.permissions import chats_that_can_answer
+from vaultcollab.errors import UsageError
 from vaultcollab.journal.connections import ConnectionRow
-from vaultcollab.notes.encoding import decode
 from vaultcollab.vault.files import is_inside
-from vaultcollab.vault.writing import replace_file
 from vaultcollab.words import Phrase
 
-SKILL = "vaultcollab/SKILL.md"
+
+class Wishes(NamedTuple):
+    """None leaves a thing as it is."""
+
+    wake: bool | None
+    ask_phone: bool | None
+    pass_env: Sequence[str]
+    offer: Callable[[list[str]], bool]  # whether to pass those variables too
+    dry_run: bool
 
 
 @dataclass(frozen=True)
@@ -35,98 +46,148 @@ class Connection:
     project: str
     dry_run: bool
     changes: list[FileChange]
-    steps: list[str]  # left to the person
+    steps: list[str]  # what now holds, and what is left to the person
+    wake: bool
+    ask_phone: bool
+    offered_env: list[str]  # variables that a run is likely to need, and does not get
 
 
-def _installation(ctx: Context, host: Host, agent: str) -> Installation:
-    hook = ctx.own_command("hook", host.name, "--as", agent, "--signals", str(ctx.state))
-    return Installation(hook, ctx.own_command("mcp", "--as", agent), ctx.state_root, ctx.root)
-
-
-def _skill(ctx: Context) -> str:
-    here = ctx.say(
-        "note.skill",
-        command=line_for_this_system(ctx.own_command(), Shell.CMD),
-        space=ctx.root,
-        state_file=ctx.root / ctx.layout.state_file,
+def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) -> Connection:
+    """Everything is checked before anything is written."""
+    project = _project_at(folder)
+    current = installed(ctx, host, agent, project)
+    wanted = current._replace(
+        wakes=current.wakes if wishes.wake is None else wishes.wake,
+        asks_phone=current.asks_phone if wishes.ask_phone is None else wishes.ask_phone,
     )
-    return f"{locations.template(ctx.config.language, SKILL)}\n{here}\n"
-
-
-def _text_of(file: Path) -> str:
-    return decode(file.read_bytes()).text if file.exists() else ""
-
-
-def wanted_files(ctx: Context, host: Host, agent: str, project: Path, *, remove: bool) -> dict[Path, str]:
-    """The files that must change, with their new text; "" for one that goes."""
-    installation = None if remove else _installation(ctx, host, agent)
-    texts = {}
-    for name in filter(None, dict.fromkeys((host.hooks_file, host.mcp_file))):
-        change = partial(host.configure, name, installation=installation)
-        try:
-            texts[project / name] = settings.edited(
-                _text_of(project / name), change, toml=name.endswith(".toml")
-            )
-        except settings.UnparsableError as error:
-            raise VaultcollabError("host_settings", file=project / name, reason=error) from None
-    if not (remove and _shares_skill(ctx, host, project)):
-        texts[project / host.skills / SKILL] = "" if remove else _skill(ctx)
-    return {file: text for file, text in texts.items() if text != _text_of(file)}
-
-
-def _shares_skill(ctx: Context, host: Host, project: Path) -> bool:
-    others = [other for other in HOSTS.values() if other is not host and other.skills == host.skills]
-    known = {known.host for known in ctx.journal.connections.all() if known.project == str(project)}
-    return any(
-        "vaultcollab" in _text_of(project / other.hooks_file) if other.hooks_file else other.name in known
-        for other in others
+    _refuse_what_cannot_work(ctx, host, project, wanted, wishes)
+    files = wanted_files(ctx, host, project, wanted)
+    entry, offered = _entry_for(ctx, host, agent, project, wishes) if wanted.wakes else (None, [])
+    steps = [*host.steps_to_connect(wanted), *_steps_in_general(ctx, project)]
+    if entry:
+        steps = [*_what_waking_means(ctx, host, agent, entry), *steps, *_steps_to_wake(ctx, offered)]
+    if wanted.asks_phone:
+        steps += _steps_to_ask_phone(ctx, host)
+    changes, undone = _apply(ctx, host, project, files, {agent: entry} if entry else {}, wishes.dry_run)
+    if not wishes.dry_run:
+        ctx.journal.connections.put(ConnectionRow(host.name, agent, str(project)))
+    said = _in_words(ctx, undone + steps)
+    if entry and wishes.wake:
+        problems = program_problems(ctx, Site(agent, host, machine_for(ctx, agent, entry)), newer_too=True)
+        said += [f"{problem.message} {problem.hint}" for problem in problems]
+    return Connection(
+        host.name,
+        agent,
+        str(project),
+        wishes.dry_run,
+        changes,
+        said,
+        wanted.wakes,
+        wanted.asks_phone,
+        offered,
     )
 
 
-def connect(
-    ctx: Context, host: Host, agent: str, project: Path, *, dry_run: bool, remove: bool
-) -> Connection:
-    """Every file is parsed before any is written."""
-    project = Path(os.path.realpath(locations.expanded(project)))
+def disconnect(ctx: Context, host: Host, agent: str, folder: Path, *, dry_run: bool) -> Connection:
+    project = _project_at(folder)
+    changes, undone = _apply(ctx, host, project, wanted_files(ctx, host, project, None), {}, dry_run)
+    if not dry_run:
+        ctx.journal.connections.remove(host.name, str(project))
+    said = _in_words(ctx, undone + host.steps_to_remove())
+    return Connection(host.name, agent, str(project), dry_run, changes, said, False, False, [])
+
+
+def _project_at(folder: Path) -> Path:
+    project = Path(os.path.realpath(locations.expanded(folder)))
     if not project.is_dir():
         raise UsageError("not_found.file", file=project)
-    files = wanted_files(ctx, host, agent, project, remove=remove)
+    return project
+
+
+def _refuse_what_cannot_work(
+    ctx: Context, host: Host, project: Path, wanted: Installation, wishes: Wishes
+) -> None:
+    if wanted.wakes and not host.tried_version:
+        raise UsageError("usage.no_recipe", title=host.title)
+    if wanted.asks_phone and not host.relays_permissions:
+        raise UsageError("usage.no_relay", title=host.title)
+    if wanted.wakes and is_inside(ctx.config.vault, project):
+        raise UsageError("usage.wake_in_vault", project=project)
+    if wishes.pass_env and not wanted.wakes:
+        raise UsageError("usage.pass_env")
+    if not all(name.replace("*", "_").isidentifier() for name in wishes.pass_env):
+        raise UsageError("usage.variable")  # without showing it, as it may be NAME=SECRET
+
+
+def _entry_for(ctx: Context, host: Host, agent: str, project: Path, wishes: Wishes) -> tuple[Wake, list[str]]:
+    """With the variables that were offered and not taken."""
+    entry = wake_entry.wanted_entry(ctx.config.wake.get(agent), host, project, list(wishes.pass_env))
+    machine = machine_for(ctx, agent, entry)
+    if wishes.wake and machine.program_file is None:
+        raise UsageError("host_missing", title=host.title, program=machine.program)
+    offered = wake_entry.variables_left_behind(host, machine)
+    if offered and wishes.wake and wishes.offer(offered):
+        return wake_entry.wanted_entry(entry, host, project, offered), []
+    return entry, offered
+
+
+def _apply(
+    ctx: Context, host: Host, project: Path, files: dict[Path, str], entries: dict[str, Wake], dry_run: bool
+) -> tuple[list[FileChange], list[Phrase]]:
+    """In one folder a host is one agent, so any other that is woken there loses its entry."""
     changes = [
         FileChange(str(file), "removed" if not text else "updated" if file.exists() else "created")
         for file, text in files.items()
     ]
-    if not dry_run:
-        for file, text in files.items():
-            _write(file, text, project)
-        if remove:
-            ctx.journal.connections.remove(host.name, str(project))
-        else:
-            ctx.journal.connections.put(ConnectionRow(host.name, agent, str(project)))
-    steps = host.steps_to_remove() if remove else _steps(ctx, host, agent, project)
-    said = [ctx.say(step.key, **step.values) for step in steps]
-    return Connection(host.name, agent, str(project), dry_run, changes, said)
+    leaving = [agent for agent in wake_entry.woken_in(ctx, host, project) if agent not in entries]
+    changed = {agent: entry for agent, entry in entries.items() if entry != ctx.config.wake.get(agent)}
+    if leaving or changed:
+        changes.append(FileChange(str(ctx.config.file), "updated"))
+    if dry_run:
+        return changes, []
+    for file, text in files.items():
+        write_file(file, text, project)
+    for agent, entry in changed.items():
+        wake_entry.write_entry(ctx, agent, entry)
+    keys = {agent: "restored" if wake_entry.remove_entry(ctx, agent) else "removed" for agent in leaving}
+    return changes, [Phrase(f"cli.connect.wake.{key}", agent=agent) for agent, key in keys.items()]
 
 
-def _write(file: Path, text: str, project: Path) -> None:
-    if text or file.is_symlink():
-        file = Path(os.path.realpath(file))
-        file.parent.mkdir(parents=True, exist_ok=True)
-        newline = decode(file.read_bytes()).newline if file.exists() else "\n"
-        empty = "{}\n" if file.suffix == ".json" else ""
-        replace_file(file, (text or empty).replace("\n", newline).encode(), durable=True)
-        return
-    file.unlink()
-    for folder in file.parents:
-        if folder == project or any(folder.iterdir()):
-            break
-        folder.rmdir()
+def _in_words(ctx: Context, steps: Sequence[Phrase]) -> list[str]:
+    return [ctx.say(step.key, **step.values) for step in steps]
 
 
-def _steps(ctx: Context, host: Host, agent: str, project: Path) -> list[Phrase]:
-    steps = host.steps_to_connect(_installation(ctx, host, agent))
+def _steps_in_general(ctx: Context, project: Path) -> Iterator[Phrase]:
     if importlib.util.find_spec("mcp") is None:
         command = line_for_this_system([sys.executable, "-m", "pip", "install", "mcp"], Shell.CMD)
-        steps.append(Phrase("cli.connect.mcp", command=command))
+        yield Phrase("cli.connect.mcp", command=command)
     if is_inside(ctx.config.vault, project):
-        steps.append(Phrase("cli.connect.in_vault"))
-    return steps
+        yield Phrase("cli.connect.in_vault")
+
+
+def _what_waking_means(ctx: Context, host: Host, agent: str, entry: Wake) -> Iterator[Phrase]:
+    key = "cli.connect.wake" if host.keeps_to_project else "cli.connect.wake.unlimited"
+    yield Phrase(key, agent=agent, title=host.title, project=entry.cwd)
+    for place in (ctx.config.vault, ctx.config.file, ctx.state_root):
+        if is_inside(Path(entry.cwd), place):
+            yield Phrase("cli.connect.wake.too_wide", place=place)
+    if (former := ctx.config.wake.get(agent)) and not former.host:
+        yield Phrase("cli.connect.wake.replaced", program=former.command[0])
+    elif former and (former.host, former.cwd) != (entry.host, entry.cwd):
+        yield Phrase("cli.connect.wake.moved", agent=agent, host=former.host, project=former.cwd)
+
+
+def _steps_to_wake(ctx: Context, offered: list[str]) -> Iterator[Phrase]:
+    if offered:
+        flags = " ".join(f"--pass-env {name}" for name in offered)
+        yield Phrase("cli.connect.wake.variables", names=", ".join(offered), flags=flags)
+    if not ctx.config.primary:
+        yield Phrase("cli.watch.secondary")
+    elif not signals.is_beating(str(ctx.state)):
+        yield Phrase("cli.connect.wake.start")
+
+
+def _steps_to_ask_phone(ctx: Context, host: Host) -> Iterator[Phrase]:
+    yield Phrase("cli.connect.ask_phone", title=host.title, minutes=f"{ctx.config.permission_wait / 60:.2g}")
+    if not chats_that_can_answer(ctx):
+        yield Phrase("cli.connect.ask_phone.unpaired")

@@ -1,6 +1,7 @@
 """Telling a conversation what is unread: titles, paths and answers, once for each version."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,6 +30,36 @@ def listing(ctx: Context, notes: Sequence[tuple[str, str]]) -> str:
     return "\n".join(lines + more)
 
 
+def without_file_mentions(text: str) -> str:
+    """Hosts put the file that `@path` names into a prompt, and a title must not choose one."""
+    return re.sub(r"\\*@", r"\\@", text)
+
+
+def _key_of(path: str, version: str) -> str:
+    return locations.short_hash(path + version, 12)
+
+
+def _told_in(file: Path) -> set[str]:
+    return set(file.read_text("ascii", "replace").split()) if file.is_file() else set()
+
+
+def was_told(ctx: Context, agent: str, conversation: str, note: NoteRow) -> bool:
+    file = Path(signals.conversation_file(str(ctx.state), agent, conversation))
+    with ctx.writing():
+        return _key_of(note.path, note.version) in _told_in(file)
+
+
+def take_call(ctx: Context, agent: str, conversation: str) -> str:
+    """What the watcher has left for an open chat; "" if nothing."""
+    file = Path(signals.ChatSignals(str(ctx.state), agent, conversation).call_file)
+    with ctx.writing():
+        if not (ctx.writable and file.exists()):
+            return ""
+        text = file.read_text("utf-8")
+        file.unlink()
+    return text
+
+
 def take_news(ctx: Context, agent: str, conversation: str) -> str:
     """What this conversation has not been told; "" if nothing."""
     folder = str(ctx.state)
@@ -38,10 +69,8 @@ def take_news(ctx: Context, agent: str, conversation: str) -> str:
             signals.announce_news(folder, agent)
         # Before the inbox is listed, so that what arrives meanwhile is not taken for told.
         latest = signals.news(folder, agent)
-        unread = {
-            locations.short_hash(row.path + row.version, 12): row for row in ctx.journal.reading.unread(agent)
-        }
-        told = set(file.read_text("ascii", "replace").split()) if file.is_file() else set()
+        unread = {_key_of(row.path, row.version): row for row in ctx.journal.reading.unread(agent)}
+        told = _told_in(file)
         if ctx.writable:
             file.parent.mkdir(exist_ok=True)
             file.write_text("\n".join([latest, *unread]), "ascii")
@@ -56,6 +85,11 @@ def take_news(ctx: Context, agent: str, conversation: str) -> str:
     held = [row for row in map(ctx.journal.index.get, paths) if row and _is_an_edit_for(ctx, row, agent)]
     edits = [ctx.say("note.notice.edited", card=listing(ctx, [(row.title, row.path)])) for row in held]
     return "\n".join([notice, *answer_lines(ctx, answered), *edits])
+
+
+def answers_about(ctx: Context, task_id: str, also: Sequence[DecisionRow] = ()) -> list[str]:
+    earlier = ctx.journal.decisions.about_task(task_id) if task_id else []
+    return answer_lines(ctx, list({row.id: row for row in (*earlier, *also)}.values()))
 
 
 def answer_lines(ctx: Context, questions: Sequence[DecisionRow]) -> list[str]:

@@ -7,10 +7,15 @@ import time
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab import locations
-from vaultcollab.agents.child import MARKER, Child, allowed_environment, matching
-from vaultcollab.agents.notice import LONGEST_ANSWER, answer_lines, listing
+from vaultcollab import signals
+from vaultcollab.agents.child import KEPT_BYTES, matching
+from vaultcollab.agents.conversations import conversation_for
+from vaultcollab.agents.diagnosis import Futility, diagnose
+from vaultcollab.agents.envelopes import has_envelope
+from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
+from vaultcollab.agents.starting import Said, Started
 from vaultcollab.context import Context
+from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.upkeep import await_current, keep_current
 from vaultcollab.decisions.views import answer_to
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
@@ -28,7 +33,6 @@ from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.steps import control_task
-from vaultcollab.vault.files import is_inside
 
 logger = logging.getLogger(__name__)
 _LOOK_EVERY = 0.25
@@ -53,6 +57,13 @@ class Ending(NamedTuple):
     finished: bool = False  # the task needs no further run
     progressed: bool = False  # a step of it was done
     asked: bool = False  # it put a question to the person
+    futility: Futility | None = None  # if it reached none of our tools
+
+
+class _Supervised(NamedTuple):
+    how: End
+    detail: object  # the exit status, or why it did not start
+    said: Said
 
 
 class Run:
@@ -63,6 +74,7 @@ class Run:
         self._notes = [row for path in notes if (row := ctx.journal.index.get(path))]
         self._row = RunRow(os.urandom(12).hex(), agent, thread, ctx.clock(), None)
         self._claim: leases.Claim | None = None
+        self._last_use = signals.last_use(str(ctx.state), agent)
         self._answers = ctx.journal.decisions.unread_answers(agent)
         self._answer_notes = [ctx.journal.index.get(row.answer_path) for row in self._answers]
 
@@ -81,19 +93,63 @@ class Run:
         ctx.journal.waking.put_run(self._row)
         self._record(AgentRun())
         try:
-            reason, detail, output = self._supervise(stopping)
+            how, detail, said = self._converse(stopping)
         finally:
-            ctx.journal.waking.put_run(self._row._replace(ended=ctx.clock()))
-        ending = Ending(reason, ctx.say(f"note.run.{reason}", detail=detail))
-        passed = [value for value in matching(os.environ, self._wake.pass_env).values() if len(value) >= 8]
-        output = ctx.credentials.reload().mask_excerpt(mask(output, passed))
-        if reason is End.DONE:
+            self._row = (ctx.journal.waking.run(self._row.id) or self._row)._replace(ended=ctx.clock())
+            ctx.journal.waking.put_run(self._row._replace(reply=""))
+        output = self._masked(
+            said.reply if how is End.DONE and said.reply else f"{said.errors}\n{said.reply}".strip()
+        )
+        if how is End.DONE:
             self._ack_answers()
+        ending = self._explained(Ending(how, ctx.say(f"note.run.{how}", detail=detail)), output)
         if task and self._claim:
             ending = self._close_claim(task, self._claim, ending, output)
-        self._record(AgentRun(reason), output[-1000:])
+        self._record(AgentRun(how), output[-1000:])
         logger.info("%s: %s", self._agent, ending.summary)
         return ending
+
+    def _converse(self, stopping: threading.Event) -> _Supervised:
+        """It continues its earlier conversation, or starts afresh if that comes to nothing."""
+        ctx, task = self._ctx, self._claim.id if self._claim else ""
+        conversation = conversation_for(ctx, self._agent, self._row.thread, task, self._notes)
+        result = self._supervise(conversation.id, stopping)
+        if conversation.id and result.how is End.FAILED and not self._has_used_a_tool():
+            logger.info("%s: %s", self._agent, ctx.say("note.run.afresh"))
+            result = self._supervise("", stopping)
+        if result.said.conversation and (result.how is End.DONE or self._has_used_a_tool()):
+            ctx.journal.conversations.put(
+                conversation._replace(id=result.said.conversation, used_at=ctx.clock())
+            )
+        return result
+
+    def _has_used_a_tool(self) -> bool:
+        return signals.last_use(str(self._ctx.state), self._agent) != self._last_use
+
+    def _masked(self, text: str) -> str:
+        passed = [value for value in matching(os.environ, self._wake.pass_env).values() if len(value) >= 8]
+        return self._ctx.credentials.reload().mask_excerpt(mask(text, passed))[-KEPT_BYTES - 2 :]
+
+    def _explained(self, ending: Ending, output: str) -> Ending:
+        """With the likely cause, if it reached none of our tools."""
+        has_ended_by_itself = ending.how in (End.DONE, End.FAILED, End.NOT_STARTED)
+        if not has_ended_by_itself or self._has_had_an_effect(output):
+            return ending
+        diagnosis = diagnose(self._ctx, self._agent, None if ending.how is End.DONE else output)
+        return ending._replace(
+            summary=f"{ending.summary} {diagnosis.text}".strip(), futility=diagnosis.futility
+        )
+
+    def _has_had_an_effect(self, output: str) -> bool:
+        """A sandbox may keep our commands from saying that they were used."""
+        ctx, claim = self._ctx, self._claim
+        if self._has_used_a_tool() or self._row.reply or has_envelope(output):
+            return True
+        refresh(ctx)
+        if claim:
+            task = task_named(ctx, claim.id)
+            return task is None or task.status is not Status.CLAIMED or bool(task.questions)
+        return not all(ctx.journal.reading.is_unread(note.path, self._agent) for note in self._notes)
 
     def _ack_answers(self) -> None:
         """The notice has shown them, so they need no further run."""
@@ -117,17 +173,8 @@ class Run:
         )
         self._ctx.journal.events.record(event)
 
-    def _start(self) -> Child:
+    def _variables(self) -> dict[str, str]:
         ctx, claim = self._ctx, self._claim
-        folder = (
-            ctx.config.file.parent / locations.expanded(self._wake.cwd)
-            if self._wake.cwd
-            else ctx.state / "work" / self._agent
-        )
-        if is_inside(ctx.config.vault, folder):  # a host runs the hooks of its working folder unasked
-            raise UsageError("config.inside_vault", file=folder)
-        if not self._wake.cwd:
-            folder.mkdir(parents=True, exist_ok=True)
         ours = {
             "CONFIG": ctx.config.file,
             "STATE_DIR": ctx.state_root,
@@ -135,9 +182,10 @@ class Run:
             "TRACE": self._trace(),
         }
         ours |= {"TASK": claim.id, "TOKEN": claim.token} if claim else {}
-        environment = allowed_environment(os.environ, self._wake.pass_env)
-        environment |= {f"VAULTCOLLAB_{name}": str(value) for name, value in ours.items()}
-        return Child(self._wake.command, self._notice(), folder, {**environment, MARKER: self._row.id})
+        return {
+            signals.MARKER: self._row.id,
+            **{f"VAULTCOLLAB_{name}": str(value) for name, value in ours.items()},
+        }
 
     def _notice(self) -> str:
         ctx, claim = self._ctx, self._claim
@@ -147,9 +195,7 @@ class Run:
             parts.append(
                 ctx.say(f"note.wake.{claim.kind}", id=one_line(claim.id), token=claim.token, card=card)
             )
-        earlier = ctx.journal.decisions.about_task(claim.id) if claim else []
-        questions = {row.id: row for row in (*earlier, *self._answers)}
-        if answers := answer_lines(ctx, list(questions.values())):
+        if answers := answers_about(ctx, claim.id if claim else "", self._answers):
             parts.append("\n".join(answers))
         if self._notes:
             parts.append(
@@ -158,18 +204,18 @@ class Run:
         parts.append(ctx.say("note.wake.ask"))
         return "\n\n".join(parts) + "\n"
 
-    def _supervise(self, stopping: threading.Event) -> tuple[End, object, str]:
+    def _supervise(self, earlier: str, stopping: threading.Event) -> _Supervised:
         try:
-            child = self._start()
+            command = Started(self._ctx, self._agent, self._notice(), self._variables(), earlier)
         except (OSError, UsageError) as error:
-            return End.NOT_STARTED, error, ""
+            return _Supervised(End.NOT_STARTED, error, Said())
         renew_every = min(60, self._wake.lease / 3)
         started, renewed = time.monotonic(), float("-inf")
         reason: End | None = None
         status = None
         try:
             while reason is None:
-                if (status := child.wait(min(_LOOK_EVERY, renew_every))) is not None:
+                if (status := command.child.wait(min(_LOOK_EVERY, renew_every))) is not None:
                     reason = End.FAILED if status else End.DONE
                 elif stopping.is_set():
                     reason = End.SHUTDOWN
@@ -183,9 +229,8 @@ class Run:
                     renewed = time.monotonic()
         finally:
             self._keep_lease(renew=True)  # ending a stubborn process takes seconds
-            child.end()
-        reply, errors = child.stdout.text(), child.stderr.text()
-        return reason, status, reply if reason is End.DONE and reply else f"{errors}\n{reply}".strip()
+            said = command.end()
+        return _Supervised(reason, status, said)
 
     def _keep_lease(self, renew: bool) -> bool:
         """False if it was taken away. An agent that submitted or released by itself may run on."""
@@ -210,7 +255,10 @@ class Run:
                 self._await_questions(claim)
             with log.changing(ctx, claim.id) as task:
                 held = leases.holds(task, claim.token)
-                if output and not (held and ending.how is End.DONE and self._apply_control(claim, output)):
+                is_done = held and ending.how is End.DONE
+                if held and self._row.reply and not (is_done and has_envelope(output)):
+                    self._apply_control(claim, self._masked(self._row.reply))
+                if output and not (is_done and self._apply_control(claim, output)):
                     kind = EntryKind.LATE if ending.how is End.LEASE_LOST else EntryKind.OUTPUT
                     log.append(ctx, task, kind, self._agent, output)
                 if held:

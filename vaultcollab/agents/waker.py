@@ -4,6 +4,9 @@ import threading
 from typing import NamedTuple
 
 from vaultcollab.agents.child import end_run
+from vaultcollab.agents.diagnosis import Futility
+from vaultcollab.agents.notice import was_told
+from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
@@ -19,6 +22,8 @@ from vaultcollab.vault.layout import Role
 
 _HOUR = 3600
 _FIRST_RETRY = 5
+_LOOK_AT_A_BUSY_CHAT = 1
+_LOOK_AT_A_LEFT_TASK = 15
 
 
 class Work(NamedTuple):
@@ -39,7 +44,7 @@ def end_leftovers(ctx: Context) -> None:
 
 
 def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | None:
-    """At most one run. Returns when to call again; None if nothing waits."""
+    """At most one run, or one turn of an open chat. Returns when to call again; None if nothing waits."""
     wake, waking, now = ctx.config.wake[agent], ctx.journal.waking, ctx.clock()
     if agent in waking.paused_agents():
         return None
@@ -48,17 +53,70 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
         return min(
             (reason.not_before for reason in waking.reasons(agent) if reason.not_before > now), default=None
         )
+    chat = latest_open_chat(ctx, agent)
+    if chat and _set_aside_what_it_knows(ctx, chat, work):
+        return now
+    if chat and chat.is_at_work:
+        return now + _LOOK_AT_A_BUSY_CHAT
+    if until := _capped_until(ctx, agent, wake):
+        return until
+    if chat:
+        _call(ctx, chat, work, stopping)
+    else:
+        _run(ctx, agent, wake, work, stopping)
+    return now
+
+
+def _capped_until(ctx: Context, agent: str, wake: Wake) -> float | None:
+    now = ctx.clock()
     recent = [
         run
-        for run in waking.runs_since(now - _HOUR)
+        for run in ctx.journal.waking.runs_since(now - _HOUR)
         if run.agent == agent and now - _HOUR < run.started <= now
     ]
-    if len(recent) >= wake.runs_per_hour:
-        if ctx.journal.events.first_time(f"capped:{agent}:{now // (24 * _HOUR)}", now):
-            ctx.alert("capped", agent=agent, count=wake.runs_per_hour)
-        return recent[-wake.runs_per_hour].started + _HOUR
+    if len(recent) < wake.runs_per_hour:
+        return None
+    if ctx.journal.events.first_time(f"capped:{agent}:{now // (24 * _HOUR)}", now):
+        ctx.alert("capped", agent=agent, count=wake.runs_per_hour)
+    return recent[-wake.runs_per_hour].started + _HOUR
+
+
+def _set_aside_what_it_knows(ctx: Context, chat: OpenChat, work: Work) -> bool:
+    """A chat is woken once for each thing. A task that it has left lying waits until the chat is closed."""
+    journal = ctx.journal
+    told = [
+        reason
+        for reason in work.notes
+        if (note := journal.index.get(reason.path)) and was_told(ctx, reason.agent, chat.conversation, note)
+    ]
+    for reason in told:
+        journal.waking.remove_reason(reason)
+    if work.task and journal.events.has_come_up(_occasion(chat, work.task[0])):
+        journal.waking.postpone(work.task[0]._replace(not_before=ctx.clock() + _LOOK_AT_A_LEFT_TASK))
+        return True
+    return bool(told)
+
+
+def _occasion(chat: OpenChat, reason: WakeReason) -> str:
+    return f"called:{chat.conversation}:{reason.path}:{reason.seq}"
+
+
+def _call(ctx: Context, chat: OpenChat, work: Work, stopping: threading.Event) -> None:
+    """If the chat does not respond, the reasons stay for a run."""
+    first = work.reasons[0]
+    if chat.call(
+        first.thread, work.task[1] if work.task else None, ctx.journal.index.get(first.path), stopping
+    ):
+        for reason in work.notes:
+            ctx.journal.waking.remove_reason(reason)
+        if work.task:
+            ctx.journal.events.first_time(_occasion(chat, first), ctx.clock())
+
+
+def _run(ctx: Context, agent: str, wake: Wake, work: Work, stopping: threading.Event) -> None:
+    waking = ctx.journal.waking
     for reason in work.reasons:  # beforehand, so that a run which takes the watcher down is counted
-        waking.postpone(reason._replace(tries=reason.tries + 1, not_before=now + _FIRST_RETRY))
+        waking.postpone(reason._replace(tries=reason.tries + 1, not_before=ctx.clock() + _FIRST_RETRY))
     run = Run(ctx, agent, work.reasons[0].thread, [reason.path for reason in work.notes])
     ending = run.perform(work.task[1] if work.task else None, stopping)
     with ctx.journal.transaction():
@@ -70,22 +128,41 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
                 waking.postpone(reason._replace(not_before=ctx.clock() + 1))
             elif is_task and ending.progressed:
                 waking.postpone(reason._replace(tries=0))
+            elif ending.futility is Futility.BLOCKED or (is_task and ending.futility is Futility.IDLE):
+                _give_up(ctx, reason, wake, ending.summary)
             elif ending.finished if is_task else ending.how is End.DONE:
                 waking.remove_reason(reason)
             else:
                 _try_later(ctx, reason, wake, ending.summary)
-    return now
+        if ending.futility is Futility.IDLE and not work.task:
+            _tell_of_unread_mail(ctx, work.notes[0], ending.summary)
+
+
+def _tell_of_unread_mail(ctx: Context, reason: WakeReason, summary: str) -> None:
+    """Once a day, and without ringing: the agent may rightly have found nothing to do."""
+    now = ctx.clock()
+    if ctx.journal.events.first_time(f"no_tool:{reason.agent}:{now // (24 * _HOUR)}", now):
+        ctx.alert(
+            "no_tool", reason.path, trace=reason.thread, urgent=False, agent=reason.agent, reason=summary
+        )
 
 
 def _try_later(ctx: Context, reason: WakeReason, wake: Wake, summary: str) -> None:
-    """A reason that has spent its tries stays, so that `resume` can give them back."""
-    tries = reason.tries + 1
+    if reason.tries + 1 >= wake.tries:
+        _give_up(ctx, reason, wake, summary)
+        return
     pause = min(_FIRST_RETRY * 3**reason.tries, _HOUR)
-    ctx.journal.waking.postpone(reason._replace(tries=tries, not_before=ctx.clock() + pause))
+    ctx.journal.waking.postpone(reason._replace(tries=reason.tries + 1, not_before=ctx.clock() + pause))
+
+
+def _give_up(ctx: Context, reason: WakeReason, wake: Wake, summary: str) -> None:
+    """A reason that has spent its tries stays, so that `resume` can give them back."""
+    ctx.journal.waking.postpone(reason._replace(tries=wake.tries))
     current = ctx.journal.waking.reason(reason.agent, reason.path)  # a newer event may have renewed it
     if current and current.tries >= wake.tries:
+        count = reason.tries + 1
         ctx.alert(
-            "gave_up", reason.path, trace=reason.thread, agent=reason.agent, count=tries, reason=summary
+            "gave_up", reason.path, trace=reason.thread, agent=reason.agent, count=count, reason=summary
         )
         open_for_spent_tries(ctx, reason, summary)
 

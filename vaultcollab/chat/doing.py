@@ -12,7 +12,7 @@ from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.views import describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
-from vaultcollab.journal.decisions import OF_WAKING, DecisionRow
+from vaultcollab.journal.decisions import OF_PERMISSIONS, OF_WAKING, DecisionRow
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import WakeReason
@@ -21,6 +21,7 @@ from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 from vaultcollab.notes.traces import new_trace
 from vaultcollab.push.headline import numbered
+from vaultcollab.push.health import chat_key
 from vaultcollab.tasks import cards
 
 _MOST_RETRIES = 2
@@ -40,7 +41,7 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
         case Deed.SHOW_DECISION:
             return showing.show_decision(ctx, channel, _decision(ctx, subject))
         case Deed.ANSWER | Deed.LATE_ANSWER:
-            return _answer(ctx, _decision(ctx, subject), words)
+            return _answer(ctx, channel, _decision(ctx, subject), words)
         case Deed.LATE_TAP:
             return _closed(ctx, _decision(ctx, subject), "tap")
         case Deed.LOST_ANSWER:
@@ -69,7 +70,7 @@ def reply_if_it_was_done(ctx: Context, action: Action, *, has_written: bool) -> 
     """For an answer that a crash cut short. Its closed decision would take it for a late one."""
     if action.deed is not Deed.ANSWER or (row := _decision(ctx, action.subject)).ending is None:
         return None
-    return _closed(ctx, row, "done") if has_written or row.cause in OF_WAKING else None
+    return _closed(ctx, row, "done") if has_written or row.cause in (*OF_WAKING, *OF_PERMISSIONS) else None
 
 
 def _decision(ctx: Context, decision_id: str) -> DecisionRow:
@@ -82,7 +83,7 @@ def _short(ctx: Context, text: str) -> str:
     return one_line(ctx.credentials.reload().mask(text), HEADLINE_TITLE)
 
 
-def _answer(ctx: Context, row: DecisionRow, words: str) -> Reply:
+def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Reply:
     values = {
         "number": row.number,
         "title": _short(ctx, row.title),
@@ -91,10 +92,13 @@ def _answer(ctx: Context, row: DecisionRow, words: str) -> Reply:
     options = options_of(ctx, row)
     try:
         with ctx.writing():
-            outcome = answer_row(ctx, row, words)
+            outcome = answer_row(ctx, row, words, chat_key(channel))
     except (RefusedError, UsageError) as refusal:
         if refusal.code == "closed":
             return _closed(ctx, row, "words")
+        if refusal.code == "not_shown_whole":
+            refusal.language = ctx.config.language
+            return Reply(f"{refusal.message}\n{refusal.hint}", row.path, [row.id])
         if refusal.code != "no_such_option":
             raise
         return Reply(

@@ -10,7 +10,7 @@ from vaultcollab.decisions.gestures import lines_of
 from vaultcollab.decisions.questions import PROMPTS
 from vaultcollab.decisions.upkeep import keep_current
 from vaultcollab.decisions.views import describe, how_it_ended, with_description
-from vaultcollab.journal.decisions import Cause, DecisionRow
+from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionRow
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes.kinds import EntryKind
@@ -95,7 +95,9 @@ def _more(ctx: Context, count: int) -> list[str]:
 def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
     row = with_description(ctx, row)
     decision, note = describe(ctx, row), ctx.journal.index.get(row.path)
-    if note is None or not _may_quote(channel, note):
+    if row.cause in OF_PERMISSIONS:
+        matter = decision.text if channel.excerpts else ""
+    elif note is None or not _may_quote(channel, note):
         matter = ""
     elif row.cause is Cause.NOTE or row.path.endswith(LOG_FILE):
         matter = _content(ctx, note)

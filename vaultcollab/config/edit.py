@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.util import load_yaml_guess_indent
 
 from vaultcollab.config.load import parse_config, plain_spaces
@@ -36,7 +37,7 @@ def remove_from_config(file: Path, section: str, name: str) -> Config:
     text = plain_spaces(decoded.text)
     document = YAML().load(text)
     key = spelt_key(document, section)
-    name = spelt_key(document[key], name)
+    name = name if name in document[key] else spelt_key(document[key], name)
     if document[key].fa.flow_style():
         return edit_config(file, lambda edited: edited[key].pop(name))
     line, column = document[key].lc.key(name)
@@ -45,9 +46,22 @@ def remove_from_config(file: Path, section: str, name: str) -> Config:
     return save_config(file, "\n".join([*before, after]), decoded.newline)
 
 
+def in_one_line(value: object) -> object:
+    """For a list, as the manual writes it."""
+    if not isinstance(value, list | tuple):
+        return value
+    line = CommentedSeq(value)
+    line.fa.set_flow_style()
+    return line
+
+
 def spelt_key(document: dict[str, Any], key: str) -> str:
     """The key as this file spells it."""
-    return next((name for name in document if str(name).lower() == key.lower()), key)
+    return next((name for name in document if _plain(name) == _plain(key)), key)
+
+
+def _plain(key: object) -> str:
+    return re.sub("[ -]", "_", str(key).lower())
 
 
 def save_config(file: Path, text: str, newline: str = "\n") -> Config:

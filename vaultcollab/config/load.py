@@ -29,6 +29,7 @@ TOP_KEYS: _Readers = {
     "still_after": values.duration,
     "autostart": values.flag,
     "ignore": values.patterns,
+    "permission_wait": values.permission_wait,
     **dict.fromkeys(("targets", "channels", "wake"), lambda node: node),
 }
 CHANNEL_KEYS: _Readers = {
@@ -55,6 +56,8 @@ WAKE_KEYS: _Readers = {
     "cwd": values.text,
     "runs_per_hour": values.number(1),
     "tries": values.number(1),
+    "host": values.wake_host,
+    model.REPLACED_WAKE: lambda node: node,
 }
 
 
@@ -191,6 +194,7 @@ class _Reader:
                     f"wake.{name}", Phrase("config.unknown_agent", nearest=did_you_mean(name, agents))
                 )
             found = self.section(value, f"wake.{name}", WAKE_KEYS, required="command")
+            found.pop(model.REPLACED_WAKE, None)
             if agent and "command" in found:
                 yield agent, Wake(**found)
 

@@ -23,6 +23,17 @@ class WakeWhen(StrEnum):
     ANYTHING = "anything"
 
 
+class WakeHost(StrEnum):
+    """The hosts that have a recipe for waking."""
+
+    CLAUDE = "claude"
+    CODEX = "codex"
+    GEMINI = "gemini"
+    QWEN = "qwen"
+    OPENCODE = "opencode"
+    OPENCLAW = "openclaw"
+
+
 class ChatService(StrEnum):
     WECHAT = "wechat"
     TELEGRAM = "telegram"
@@ -31,6 +42,8 @@ class ChatService(StrEnum):
 
 
 NO_PROXY = "none"
+LONGEST_PERMISSION_WAIT = 3600
+REPLACED_WAKE = "before"  # the key under which `connect --wake` keeps an entry that was written by hand
 DEFAULT_AGENTS = ("Agent A", "Agent B")
 DEFAULT_SPACE = {"zh": "07-智能体协作", "en": "Agent Collaboration"}
 DEFAULT_TARGETS = {
@@ -110,6 +123,7 @@ class Wake(NamedTuple):
     cwd: str = ""
     runs_per_hour: int = 20
     tries: int = 3
+    host: WakeHost | None = None  # with it, the arguments of that host's recipe follow `command`
 
 
 class Config(NamedTuple):
@@ -127,6 +141,7 @@ class Config(NamedTuple):
     still_after: float = 3
     autostart: bool = True
     ignore: tuple[str, ...] = ()
+    permission_wait: float = 300
 
     @property
     def hearing_everything(self) -> list[str]:

@@ -5,7 +5,15 @@ from collections.abc import Callable
 
 from yaml import Node, ScalarNode, SequenceNode
 
-from vaultcollab.config.model import TARGETS, ChatService, Target, WakeWhen, parse_duration
+from vaultcollab.config.model import (
+    LONGEST_PERMISSION_WAIT,
+    TARGETS,
+    ChatService,
+    Target,
+    WakeHost,
+    WakeWhen,
+    parse_duration,
+)
 from vaultcollab.config.proxies import may_be_a_proxy
 from vaultcollab.notes.names import USER, comparable, match_name, means_everyone, nfc, safe_file_name
 from vaultcollab.words import Phrase, did_you_mean
@@ -59,6 +67,12 @@ def positive_duration(node: Node) -> float:
     return seconds
 
 
+def permission_wait(node: Node) -> float:
+    if (seconds := positive_duration(node)) > LONGEST_PERMISSION_WAIT:
+        raise WrongValueError("config.at_most", most="1h")
+    return seconds
+
+
 def number(least: int) -> Callable[[Node], int]:
     def read(node: Node) -> int:
         if not re.fullmatch(r"\d{1,9}", text(node)) or int(text(node)) < least:
@@ -70,6 +84,10 @@ def number(least: int) -> Callable[[Node], int]:
 
 def wake_when(node: Node) -> WakeWhen:
     return WakeWhen(_choose(text(node), tuple(WakeWhen)))
+
+
+def wake_host(node: Node) -> WakeHost:
+    return WakeHost(_choose(text(node), tuple(WakeHost)))
 
 
 def chat_service(node: Node) -> ChatService:

@@ -5,13 +5,13 @@ import unicodedata
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
-from vaultcollab.decisions import of_waking
+from vaultcollab.decisions import of_waking, permissions
 from vaultcollab.decisions.follow_up import follow_up
 from vaultcollab.decisions.meaning import Meaning, Reply, meaning_of_words
 from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.views import Decision, describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
-from vaultcollab.journal.decisions import OF_WAKING, QUESTIONS, Cause, DecisionRow, Ending
+from vaultcollab.journal.decisions import OF_PERMISSIONS, OF_WAKING, QUESTIONS, Cause, DecisionRow, Ending
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Answered
 from vaultcollab.journal.tasks import UNFINISHED
@@ -31,7 +31,8 @@ DECISIVE = (Meaning.ANSWER, Meaning.SEEN, Meaning.YES, Meaning.NO)
 
 @dataclass(frozen=True)
 class Outcome(Decision):
-    outcome: str  # answered, seen, accepted, rejected, signed, declined, retried, cancelled or remark
+    # answered, seen, accepted, rejected, signed, declined, retried, cancelled, granted, refused or remark
+    outcome: str
     answer: str  # or the reason, or the remark
     changed: list[str]  # the files that have changed since a review that was signed
 
@@ -44,8 +45,8 @@ def answer(ctx: Context, given: int | str, text: str) -> Outcome:
         return answer_row(ctx, _find(ctx, given, text), text)
 
 
-def answer_row(ctx: Context, row: DecisionRow, text: str) -> Outcome:
-    """Call while writing."""
+def answer_row(ctx: Context, row: DecisionRow, text: str, chat: str = "") -> Outcome:
+    """Call while writing. `chat` is the key of the paired chat that it came from, if any."""
     reply = meaning_of_words(row.cause.kind, row.options, text)
     if row.ending:
         words = reply.text if reply.meaning is Meaning.ANSWER else text
@@ -59,18 +60,21 @@ def answer_row(ctx: Context, row: DecisionRow, text: str) -> Outcome:
         write_remark(ctx, row, reply.text)
         return Outcome(**vars(describe(ctx, row)), outcome="remark", answer=reply.text, changed=[])
     try:
-        return carry_out(ctx, row, reply)
+        return carry_out(ctx, row, reply, chat=chat)
     except RefusedError:
         if reply.text:
             write_remark(ctx, row, text)
         raise
 
 
-def carry_out(ctx: Context, row: DecisionRow, reply: Reply, source: str = "") -> Outcome:
+def carry_out(ctx: Context, row: DecisionRow, reply: Reply, source: str = "", chat: str = "") -> Outcome:
     """For a decisive reply. `source` is the note that holds it, if the person has written one."""
     is_yes, changed = reply.meaning is Meaning.YES, []
     if row.cause in QUESTIONS:
         outcome = _close_question(ctx, row, reply, source).value
+    elif row.cause in OF_PERMISSIONS:
+        permissions.rule(ctx, row, reply.text, is_granted=is_yes, chat=chat)
+        outcome = "granted" if is_yes else "refused"
     elif row.cause is Cause.APPROVAL:
         changed = reviews.sign_off(ctx, row.task, USER, not is_yes, reply.text).changed
         outcome = "signed" if is_yes else "declined"

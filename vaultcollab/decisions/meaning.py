@@ -12,14 +12,15 @@ _SEEN = ("知道了", "知道啦", "我知道了", "已读", "已讀", "seen", "
 _CASUAL_YES = ("可以", "好", "好的", "行", "是", "是的", "y", "ok", "okay")
 _YES = (
     *("同意", "通过", "通過", "批准", "验收", "驗收", "验收通过", "接受", "签字", "簽字", "确认", "確認"),
+    *("允许", "允許", "allow"),
     *("yes", "accept", "accepted", "approve", "approved", "sign", "sign off", "lgtm", *_CASUAL_YES),
 )
 _CASUAL_OPENING = re.compile(r"(?:不行|不可以|不[对對]|不|否|n|算了|[继繼][续續]|again|continue|\d)(?:$|\W)")
 _THANKS = ("谢谢", "謝謝", "辛苦了", "thanks", "thank you")
 # A reason may follow those of the first pattern at once, as Chinese has no spaces.
 _NO = re.compile(
-    r"(?:不同意|不通[过過]|不批准|不接受|[驳駁]回|打回|拒[绝絕]|否[决決])(?![吗嗎么麼])"
-    r"|(?:不行|不可以|不[对對]|不|否|no|n|reject(?:ed)?|decline[d]?)(?:$|(?=[\s,.;:!，。；：！、]))"
+    r"(?:不同意|不通[过過]|不批准|不接受|不允[许許]|[驳駁]回|打回|拒[绝絕]|否[决決])(?![吗嗎么麼])"
+    r"|(?:不行|不可以|不[对對]|不|否|no|n|reject(?:ed)?|decline[d]?|deny|refuse)(?:$|(?=[\s,.;:!，。；：！、]))"
     r"(?!\s*+(?:problems?|worries|objections?|issues?|idea|rush|need)\b)",
     re.IGNORECASE,
 )

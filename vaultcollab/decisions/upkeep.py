@@ -10,6 +10,7 @@ from vaultcollab.decisions import in_notes, questions
 from vaultcollab.decisions.follow_up import RECENT, follow_up
 from vaultcollab.decisions.of_tasks import follow_tasks, task_named
 from vaultcollab.decisions.of_waking import follow_brakes
+from vaultcollab.decisions.permissions import close_abandoned
 from vaultcollab.decisions.telling import tell
 from vaultcollab.decisions.views import with_description
 from vaultcollab.errors import RefusedError
@@ -43,6 +44,7 @@ def keep_current(ctx: Context) -> float | None:
     _take_replies(ctx, at_rest)
     moments.append(_close_moot_questions(ctx))
     if ctx.config.primary:
+        moments.append(close_abandoned(ctx))
         for row in ctx.journal.decisions.to_follow_up():
             with _stopping_nothing_else(row.path):
                 follow_up(ctx, row)

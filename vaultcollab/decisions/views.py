@@ -8,6 +8,7 @@ from vaultcollab.decisions.meaning import meaning_of_words
 from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.questions import described
 from vaultcollab.journal.decisions import (
+    OF_PERMISSIONS,
     OF_TASKS,
     OF_WAKING,
     QUESTIONS,
@@ -24,8 +25,7 @@ from vaultcollab.notes.replies import reply_lines
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.times import utc
 from vaultcollab.notes.traces import new_trace
-from vaultcollab.push.headline import headline
-from vaultcollab.tasks.control import without_control
+from vaultcollab.push.headline import gist, headline
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def as_event(ctx: Context, row: DecisionRow, *, again: bool = False) -> EventRow
 
 
 def describe(ctx: Context, row: DecisionRow) -> Decision:
-    sentence, reason = headline(as_event(ctx, row), ctx.config.language)
+    sentence, reason = headline(event := as_event(ctx, row), ctx.config.language)
     return Decision(
         number=row.number,
         kind=row.cause.kind.value,
@@ -80,7 +80,7 @@ def describe(ctx: Context, row: DecisionRow) -> Decision:
         headline=sentence,
         path=row.path,
         options=options_of(ctx, row),
-        text="\n".join(filter(None, (reason, without_control(row.excerpt)))),
+        text="\n".join(filter(None, (reason, gist(event)))),
         agent=row.agent or None,
         task=row.task or None,
         opened=utc(row.opened_at),
@@ -121,6 +121,10 @@ def answer_to(ctx: Context, question: DecisionRow) -> str | None:
 def how_it_ended(ctx: Context, row: DecisionRow) -> str:
     if row.cause in QUESTIONS and (answer := answer_to(ctx, row)):
         return ctx.say("note.ended.with", answer=one_line(ctx.credentials.reload().mask(answer)))
+    if row.cause in OF_PERMISSIONS:
+        request = ctx.journal.permissions.get(row.id)
+        ruling = {True: ".granted", False: ".refused", None: ""}[request.is_granted if request else None]
+        return ctx.say(f"note.ended.permission{ruling}")
     task = task_named(ctx, row.task) if row.cause in OF_TASKS else None
     if task and task.is_review and task.status in (Status.DONE, Status.FAILED):
         return ctx.say("note.ended.signed" if task.status is Status.DONE else "note.ended.declined")

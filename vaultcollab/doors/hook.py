@@ -9,9 +9,43 @@ import os
 import sys
 
 from vaultcollab import signals
+from vaultcollab.signals import Turn
 
 _FLAGS = ("--config", "--state-dir", "--as", "--signals")
+_SWITCHES = ("--json", "--listen")
 _LONGEST_INPUT = 64 * 1024 * 1024
+_TURN_AFTER = {"UserPromptSubmit": Turn.PROMPTED, "PostToolUse": Turn.WORKING, "Stop": Turn.IDLE}
+
+
+class Firing:
+    """One run of the hook: its flags, and what the host has given it."""
+
+    def __init__(self, arguments: list[str]) -> None:
+        self.host, self.flags = _parse(arguments)
+        self.given = _read_input()
+        self.event = str(self.given.get("hook_event_name"))
+        self.conversation = str(self.given.get("conversation_id") or self.given.get("session_id") or "")[:200]
+        self.run = os.environ.pop(signals.MARKER, "")  # taken out, as a hook is no use of our tools
+        self.agent = self.flags.get("--as") or os.environ.get("VAULTCOLLAB_AGENT", "")
+        self.folder = self.flags.get("--signals", "")
+        self.chat = signals.ChatSignals(self.folder, self.agent, self.conversation)
+
+    @property
+    def tool_call(self) -> str:
+        """The same before and after the call."""
+        arguments = self.given.get("tool_input")
+        if isinstance(arguments, dict):
+            arguments = arguments.get("command") or arguments.get("file_path") or arguments
+        return signals.digest(f"{self.given.get('tool_name')} {json.dumps(arguments, sort_keys=True)}")
+
+    def has_nothing_to_do(self) -> bool:
+        return (
+            bool(self.folder)
+            and self.event.lower() not in ("sessionstart", "permissionrequest")
+            and signals.is_beating(self.folder)
+            and signals.is_caught_up(self.folder, self.agent, self.conversation)
+            and not os.path.exists(self.chat.call_file)
+        )
 
 
 def is_called(arguments: list[str]) -> bool:
@@ -24,9 +58,14 @@ def is_called(arguments: list[str]) -> bool:
 
 def run(arguments: list[str]) -> int:
     try:
-        answer = _answer(arguments)
-        if answer:
-            print(json.dumps(answer), flush=True)
+        firing = Firing(arguments)
+        if firing.run and firing.agent != os.environ.get("VAULTCOLLAB_AGENT"):
+            return 0  # another agent was woken in this one's project
+        if "--listen" in arguments:
+            from vaultcollab.doors.hook_work import listen
+
+            return listen(firing)
+        _answer(firing)
     except Exception as error:  # noqa: BLE001 (a hook that fails must not stop the agent)
         print(f"vaultcollab hook: {error}", file=sys.stderr)
     return 0
@@ -39,40 +78,30 @@ def _parse(arguments: list[str]) -> tuple[str, dict[str, str]]:
         name, equals, value = word.partition("=")
         if name in _FLAGS:
             flags[name] = value if equals else next(remaining, "")
-        elif word != "--json":
+        elif word not in _SWITCHES:
             words.append(word)
     if len(words) != 2:
         raise ValueError("usage: vaultcollab hook HOST --as AGENT")
     return words[1], flags
 
 
-def _answer(arguments: list[str]) -> object:
-    host_name, flags = _parse(arguments)
+def _read_input() -> dict[str, object]:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_LONGEST_INPUT)
     given = json.loads(data.decode(json.detect_encoding(data), "replace")) if data.strip() else {}
     if not isinstance(given, dict):
         raise ValueError("the input is not a JSON object")
-    woken_as = os.environ.get("VAULTCOLLAB_AGENT", "")
-    agent, folder = flags.get("--as") or woken_as, flags.get("--signals")
-    if "VAULTCOLLAB_RUN" in os.environ and agent != woken_as:
-        return None  # another agent was woken in this one's project
-    conversation = str(given.get("conversation_id") or given.get("session_id") or "")[:200]
-    starting = str(given.get("hook_event_name")).lower() == "sessionstart"
-    if (
-        folder
-        and not starting
-        and signals.is_beating(folder)
-        and signals.is_caught_up(folder, agent, conversation)
-    ):
-        return None
+    return given
 
-    from vaultcollab.agents.hosts import host_named
-    from vaultcollab.space import Space
 
-    host = host_named(host_name)
-    if (moment := host.moment(given)) is None:
-        return None
-    text = Space.open(flags.get("--config"), state_dir=flags.get("--state-dir")).hook(
-        agent, conversation, moment
-    )
-    return host.answer(given["hook_event_name"], text) if text else None
+def _answer(firing: Firing) -> None:
+    answer = None
+    if not firing.has_nothing_to_do():
+        from vaultcollab.doors.hook_work import answer_to
+
+        if answer := answer_to(firing):
+            print(json.dumps(answer), flush=True)
+    if firing.folder and (turn := _TURN_AFTER.get(firing.event)):
+        if firing.given.get("agent_id") and firing.chat.turn() == Turn.IDLE:
+            return  # a subagent in the background
+        goes_on = answer and turn == Turn.IDLE
+        firing.chat.record(Turn.WORKING if goes_on else turn, firing.tool_call)

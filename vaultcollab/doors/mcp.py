@@ -30,6 +30,7 @@ class Tools:
         # Opened for each call: tools run in threads, and the configuration may have changed.
         try:
             with closing(self._open_space()) as space:
+                space.report_use(self._agent)
                 return asdict(action(space))
         except VaultcollabError as error:
             raise ToolError(f"{error.code}: {error}") from error

@@ -19,11 +19,13 @@ if TYPE_CHECKING:
     from vaultcollab.journal.chat_messages import ChatMessages
     from vaultcollab.journal.chats import Chats
     from vaultcollab.journal.connections import Connections
+    from vaultcollab.journal.conversations import Conversations, OpenChats
     from vaultcollab.journal.decisions import Decisions
     from vaultcollab.journal.departures import Departures, Renames
     from vaultcollab.journal.entries import EntryTable
     from vaultcollab.journal.events import Events
     from vaultcollab.journal.outbox import Outbox
+    from vaultcollab.journal.permissions import Permissions
     from vaultcollab.journal.secrets import SecretFiles
     from vaultcollab.journal.tasks import TaskTable
     from vaultcollab.journal.versions import Versions
@@ -126,6 +128,24 @@ class Journal:
 
         return Connections(self.database)
 
+    @cached_property
+    def conversations(self) -> Conversations:
+        from vaultcollab.journal.conversations import Conversations
+
+        return Conversations(self.database)
+
+    @cached_property
+    def open_chats(self) -> OpenChats:
+        from vaultcollab.journal.conversations import OpenChats
+
+        return OpenChats(self.database)
+
+    @cached_property
+    def permissions(self) -> Permissions:
+        from vaultcollab.journal.permissions import Permissions
+
+        return Permissions(self.database)
+
     def notes_that_lost_entries(self) -> list[str]:
         """Here, so that asking loads none of what reads entries."""
         return self.database.column(
@@ -148,3 +168,5 @@ class Journal:
             self.chat_messages.prune(now)
             self.events.prune()
             self.waking.prune(now)
+            self.conversations.prune(now)
+            self.permissions.prune(now)

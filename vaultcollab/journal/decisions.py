@@ -14,6 +14,7 @@ class DecisionKind(StrEnum):
     ACCEPT = "accept"
     SIGNOFF = "signoff"
     STUCK = "stuck"
+    PERMISSION = "permission"
 
 
 class Cause(StrEnum):
@@ -28,23 +29,28 @@ class Cause(StrEnum):
     DEPENDENCY = "dependency"  # that can never finish
     TRIES = "tries"
     LOOP = "loop"
+    TOOL = "tool"  # a host asks whether it may make a call
+    LONG_TOOL = "long_tool"  # one that cannot be shown whole, and so can only be refused
 
     @property
     def kind(self) -> DecisionKind:
         if self in QUESTIONS:
             return DecisionKind.QUESTION
+        if self in OF_PERMISSIONS:
+            return DecisionKind.PERMISSION
         named = {Cause.SUBMISSION: DecisionKind.ACCEPT, Cause.APPROVAL: DecisionKind.SIGNOFF}
         return named.get(self, DecisionKind.STUCK)
 
     @property
     def is_answered_in_its_note(self) -> bool:
         """By typing there. Under a mention in any other note, nothing says whose the words are."""
-        return self not in (Cause.LINE, *OF_WAKING)
+        return self not in (Cause.LINE, *OF_WAKING, *OF_PERMISSIONS)
 
 
 QUESTIONS = (Cause.NOTE, Cause.ENTRY, Cause.LINE)
 OF_TASKS = (Cause.SUBMISSION, Cause.APPROVAL, Cause.REJECTIONS, Cause.DEPENDENCY)
 OF_WAKING = (Cause.TRIES, Cause.LOOP)
+OF_PERMISSIONS = (Cause.TOOL, Cause.LONG_TOOL)
 
 
 class Ending(StrEnum):

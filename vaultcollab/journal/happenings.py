@@ -91,6 +91,7 @@ class Push(NamedTuple):
 
 class AgentRun(NamedTuple):
     result: str | None = None  # None at its start
+    chat: bool | None = None  # True for a turn of a chat that was open
 
 
 Happening = FileChange | NewEntry | Asked | Answered | Replied | Alert | Summary | Backlog | Push | AgentRun

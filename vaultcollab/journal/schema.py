@@ -260,6 +260,20 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX chat_pushes_by_message ON chat_pushes (chat, message_id);
     CREATE INDEX chat_pushes_by_time ON chat_pushes (chat, sent_at);
     CREATE INDEX chat_pushes_by_decision ON chat_pushes (decision);
-    CREATE INDEX chat_pushes_with_buttons ON chat_pushes (chat) WHERE above_buttons != ''
+    CREATE INDEX chat_pushes_with_buttons ON chat_pushes (chat) WHERE above_buttons != '';
+
+    ALTER TABLE runs ADD reply TEXT NOT NULL DEFAULT '';
+    CREATE TABLE conversations (
+        agent TEXT, place TEXT, task TEXT NOT NULL, thread TEXT NOT NULL, id TEXT, used_at REAL NOT NULL,
+        PRIMARY KEY (agent, place, id)
+    ) WITHOUT ROWID;
+    CREATE TABLE open_chats (
+        agent TEXT, pid INTEGER, started REAL NOT NULL, host TEXT NOT NULL, conversation TEXT NOT NULL,
+        PRIMARY KEY (agent, pid)
+    ) WITHOUT ROWID;
+    CREATE TABLE permissions (
+        decision TEXT PRIMARY KEY, waits_until REAL NOT NULL, shown_in TEXT NOT NULL, is_granted INTEGER,
+        reason TEXT NOT NULL
+    ) WITHOUT ROWID
     """,
 )

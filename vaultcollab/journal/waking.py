@@ -24,6 +24,7 @@ class RunRow(NamedTuple):
     thread: str
     started: float
     ended: float | None
+    reply: str = ""  # with a control envelope, after which mail made the turn go on
 
 
 class Waking(Table):
@@ -61,6 +62,9 @@ class Waking(Table):
 
     def put_run(self, run: RunRow) -> None:
         self._db.put("runs", *run)
+
+    def run(self, run_id: str) -> RunRow | None:
+        return next((RunRow(*row) for row in self._db.query("SELECT * FROM runs WHERE id = ?", run_id)), None)
 
     def runs_since(self, moment: float) -> list[RunRow]:
         """Runs that were under way at that moment or began later."""

@@ -28,9 +28,10 @@ class Check:
     problems: list[Problem]
 
 
-def describe_problem(ctx: Context, code: str, path: str = "", **values: object) -> Problem:
-    message, _, hint = ctx.say(f"problem.{code}", **values).rpartition("\n")
-    return Problem(path, code, message, hint)
+def describe_problem(ctx: Context, key: str, path: str = "", **values: object) -> Problem:
+    """A key such as `code.variant` gives other words for the same code."""
+    message, _, hint = ctx.say(f"problem.{key}", **values).rpartition("\n")
+    return Problem(path, key.partition(".")[0], message, hint)
 
 
 def note_problems(ctx: Context) -> list[Problem]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Button
 from vaultcollab.connectors.incoming import TAP_PREFIX
+from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.happenings import Asked
 from vaultcollab.notes.text import one_line
 from vaultcollab.words import say
@@ -23,6 +24,8 @@ class Tap(NamedTuple):
 
 def buttons_for(asked: Asked, channel: Channel, language: str) -> list[Button]:
     labels = dict(enumerate(asked.options, 1)) or {SEEN: say(language, "chat.seen")}
+    if asked.cause is Cause.LONG_TOOL:
+        labels.pop(1, None)  # it cannot be allowed from here
     return [
         Button(one_line(label, _LONGEST_LABEL), _data(Tap(asked.decision, choice), channel))
         for choice, label in labels.items()

@@ -12,7 +12,7 @@ from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.context import Context
 from vaultcollab.journal.chats import PushRow
-from vaultcollab.journal.decisions import DecisionKind
+from vaultcollab.journal.decisions import Cause, DecisionKind
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Replied
 from vaultcollab.journal.outbox import Attempt, Detail
@@ -98,6 +98,7 @@ class ChatCourier(Courier):
                     journal.chats.put_push(
                         row._replace(dated=outcome.at, message_id=outcome.message_id, above_buttons=text)
                     )
+                _note_tool_calls_shown(ctx, key, decisions, message, connector.limits)
             else:
                 journal.chats.remove_push(message.key)
             latest = journal.chats.get(key)
@@ -184,6 +185,15 @@ def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> lis
     numbers = set(re.findall(r"#(\d+)", message.text))
     rows = filter(None, map(ctx.journal.decisions.get, dict.fromkeys(meant)))
     return [row.id for row in rows if str(row.number) in numbers]
+
+
+def _note_tool_calls_shown(
+    ctx: Context, chat: str, decisions: Sequence[str], message: Message, limits: Limits
+) -> None:
+    """Judged by what was really sent, as a digest or a small `max_size` cuts it."""
+    for row in filter(None, map(ctx.journal.decisions.get, decisions)):
+        if row.cause is Cause.TOOL and limits.defuse(row.excerpt) in message.text:
+            ctx.journal.permissions.mark_shown(row.id, chat)
 
 
 def _tell_others(ctx: Context, channel: Channel, why: str, events: Sequence[EventRow]) -> None:

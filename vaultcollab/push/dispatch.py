@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
+from vaultcollab.journal.decisions import OF_PERMISSIONS
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Alert, Backlog
+from vaultcollab.journal.happenings import Alert, Asked, Backlog
 from vaultcollab.notes.traces import new_trace
 from vaultcollab.push.renaming import follow_channels
 from vaultcollab.push.speed import without_repeats
@@ -23,6 +24,8 @@ def gathered_at(first: float, last: float, now: float) -> float:
 def wants(channel: Channel, event: EventRow) -> bool:
     if isinstance(event.what, Alert):
         return event.what.values.get("channel") != channel.name
+    if isinstance(event.what, Asked) and event.what.cause in OF_PERMISSIONS:
+        return bool(channel.chat) and channel.excerpts  # no other can answer it
     return not event.target or event.target in channel.targets
 
 

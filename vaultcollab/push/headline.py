@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from vaultcollab.config.model import Target
-from vaultcollab.journal.decisions import DecisionKind
+from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionKind
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import (
     Alert,
@@ -63,6 +63,8 @@ def numbered(options: Sequence[str]) -> str:
 
 
 def how_to_answer(asked: Asked, language: str, is_a_chat: bool) -> str:
+    if asked.cause is Cause.LONG_TOOL:
+        return say(language, "chat.how.long_tool", number=asked.number)
     if is_a_chat:
         has_options = asked.cause.kind is DecisionKind.QUESTION and asked.options
         return say(
@@ -77,6 +79,8 @@ def how_to_answer(asked: Asked, language: str, is_a_chat: bool) -> str:
 
 def gist(event: EventRow) -> str:
     """Its excerpt, without what only a program needs."""
+    if isinstance(event.what, Asked) and event.what.cause in OF_PERMISSIONS:
+        return event.excerpt
     if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.OUTPUT:
         return ""
     if isinstance(event.what, NewEntry) and event.what.kind in (EntryKind.STALE, EntryKind.MISMATCH):

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from vaultcollab.config.model import TARGETS, Config
 from vaultcollab.connectors.base import Limits, Message
+from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Asked, ChangeKind
 from vaultcollab.journal.outbox import Detail
@@ -87,11 +88,10 @@ def _title(text: str, limits: Limits) -> str:
 
 def _ways_to_answer(item: Item, language: str, limits: Limits) -> list[str]:
     asked = open_decision_in(item.event)
-    return (
-        list(filter(None, (numbered(asked.options), how_to_answer(asked, language, limits.is_a_chat))))
-        if asked
-        else []
-    )
+    if asked is None:
+        return []
+    options = "" if asked.cause is Cause.LONG_TOOL else numbered(asked.options)
+    return list(filter(None, (options, how_to_answer(asked, language, limits.is_a_chat))))
 
 
 def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> tuple[str, str]:

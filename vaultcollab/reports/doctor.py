@@ -1,14 +1,9 @@
 """`doctor`: everything that `status` sees, and what only a closer look finds, each with its remedy."""
 
-import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from vaultcollab.agents.child import allowed_environment, find_program
-from vaultcollab.agents.connect import SKILL, wanted_files
-from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.connectors.base import Outcome, Result
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
@@ -16,6 +11,7 @@ from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.push.couriers import courier_for
 from vaultcollab.reports import overview
 from vaultcollab.reports.embedding import missing_embed
+from vaultcollab.reports.host_problems import host_problems
 from vaultcollab.reports.status import Status, as_problem, status
 from vaultcollab.vault.files import is_inside
 
@@ -32,7 +28,7 @@ def doctor(ctx: Context) -> Status:
         found.append(describe_problem(ctx, "watcher_stopped"))
     if sys.platform != "win32" and ctx.config.file.stat().st_mode & 0o077:
         found.append(describe_problem(ctx, "config_readable", str(ctx.config.file)))
-    found += [*_targets(ctx), *_channels(ctx, standing), *_hooks(ctx), *_waking(ctx)]
+    found += [*_targets(ctx), *_channels(ctx, standing), *host_problems(ctx)]
     return replace(standing, problems=standing.problems + found)
 
 
@@ -61,26 +57,3 @@ def _channels(ctx: Context, standing: Status) -> Iterator[Problem]:
             reason := prepared.answer if isinstance(prepared, Outcome) else standing.channels[name].last_error
         ):
             yield describe_problem(ctx, "channel", name=name, reason=reason)
-
-
-def _hooks(ctx: Context) -> Iterator[Problem]:
-    known = ctx.journal.connections.all()
-    for host, agent, project in known:
-        try:
-            if files := wanted_files(ctx, HOSTS[host], agent, Path(project), remove=False):
-                code = "skill_outdated" if all(file.match(SKILL) for file in files) else "hooks_outdated"
-                yield describe_problem(ctx, code, project, host=host, agent=agent)
-        except (VaultcollabError, OSError) as error:
-            yield as_problem(ctx, error, project)
-    for agent in ctx.config.agents:
-        if agent not in ctx.config.wake and all(agent != connection.agent for connection in known):
-            yield describe_problem(ctx, "not_connected", agent=agent)
-
-
-def _waking(ctx: Context) -> Iterator[Problem]:
-    for agent, wake in ctx.config.wake.items():
-        if not find_program(wake.command[0], allowed_environment(os.environ, ())):
-            yield describe_problem(ctx, "wake_command", agent=agent, command=wake.command[0])
-        for reason in ctx.journal.waking.reasons(agent):
-            if reason.tries >= wake.tries:
-                yield describe_problem(ctx, "gave_up", reason.path, agent=agent)

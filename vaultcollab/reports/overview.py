@@ -90,7 +90,7 @@ def _needs_you(ctx: Context, now: Situation) -> list[str]:
 
 def _decision(ctx: Context, decision: Decision) -> str:
     kinds: dict[str, str] = {DecisionKind.QUESTION: "question", DecisionKind.STUCK: "warning"}
-    title = _link(ctx, decision.path, decision.headline)
+    title = _link(ctx, decision.path, decision.headline) if decision.path else _text(ctx, decision.headline)
     lines = (_text(ctx, line) for line in (decision.text, numbered(decision.options)))
     return _callout(kinds.get(decision.kind, "todo"), title, *lines)
 

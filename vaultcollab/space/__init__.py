@@ -1,12 +1,13 @@
 """The one API. It only delegates, and loads each part when it is first used, to start quickly."""
 
 from vaultcollab.space.decisions import DecisionVerbs
+from vaultcollab.space.hosts import HostVerbs
 from vaultcollab.space.mail import MailVerbs
 from vaultcollab.space.running import RunningVerbs
 from vaultcollab.space.tasks import TaskVerbs
 
 
-class Space(MailVerbs, TaskVerbs, DecisionVerbs, RunningVerbs):
+class Space(MailVerbs, TaskVerbs, DecisionVerbs, RunningVerbs, HostVerbs):
     """A collaboration space: `Space.open(config_path)`.
 
     Every verb works with the watcher stopped, is current when it answers, returns a frozen

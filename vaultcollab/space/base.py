@@ -49,7 +49,10 @@ class OpenSpace:
         """Without a path: `VAULTCOLLAB_CONFIG`, else the platform's configuration folder."""
         config = load_config(locations.config_file(config_path))
         try:
-            return cls(Context(config, locations.state_root(state_dir), clock))
+            space = cls(Context(config, locations.state_root(state_dir), clock))
+            if signals.MARKER in os.environ:
+                space.report_use(os.environ.get("VAULTCOLLAB_AGENT", ""))
+            return space
         except (VaultcollabError, OSError) as error:
             raise explain(error, config.language)  # noqa: B904 (`explain` keeps the cause)
 
@@ -87,6 +90,16 @@ class OpenSpace:
     def close(self) -> None:
         """Let go of the journal. A later verb opens it again."""
         self._ctx.journal.database.close()
+
+    def report_use(self, agent: str) -> None:
+        """For a tool of that agent, so that the watcher knows that its run has reached us."""
+        if self._ctx.writable:
+            signals.announce_use(str(self._ctx.state), agent)
+
+    def _reconfigured(self, result: _Result) -> _Result:
+        self.close()
+        self._ctx = Context(load_config(self._ctx.config.file), self._ctx.state_root, self._ctx.clock)
+        return result
 
     def _current(self) -> Context:
         refresh(self._ctx)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from vaultcollab.errors import RefusedError, WaitTimeoutError
+from vaultcollab.signals import MARKER
 from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
@@ -57,7 +58,6 @@ class DecisionVerbs(OpenSpace):
     @verb
     def answer(self, number: int | str, text: str) -> Outcome:
         """As the person: an option or its number, yes or no with a reason, or any words."""
-        from vaultcollab.agents.child import MARKER
         from vaultcollab.decisions.answering import answer
         from vaultcollab.decisions.upkeep import await_current
 

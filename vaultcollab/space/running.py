@@ -1,22 +1,19 @@
-"""The verbs of the watcher, the channels and the agents' hosts."""
+"""The verbs of the watcher, the channels and waking."""
 
 from __future__ import annotations
 
 import os
 import threading
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from vaultcollab import locations
-from vaultcollab.config.load import load_config
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.scan.refresh import Progress
+from vaultcollab.signals import MARKER
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
-    from vaultcollab.agents.connect import Connection
     from vaultcollab.agents.pausing import Paused, Resumed
     from vaultcollab.chat.pairing import Paired
     from vaultcollab.connectors.pairing.base import Invitation
@@ -25,8 +22,6 @@ if TYPE_CHECKING:
     from vaultcollab.startup.process import WatcherStatus
     from vaultcollab.startup.service import ServiceChange
     from vaultcollab.watch.once import Watched
-
-_Result = TypeVar("_Result")
 
 
 class RunningVerbs(OpenSpace):
@@ -90,11 +85,6 @@ class RunningVerbs(OpenSpace):
 
         return doctor(self._ctx)
 
-    def _reconfigured(self, result: _Result) -> _Result:
-        self.close()
-        self._ctx = Context(load_config(self._ctx.config.file), self._ctx.state_root, self._ctx.clock)
-        return result
-
     @verb
     def channel_add(self, name: str, url: str, *, proxy: str | None = None) -> ChannelInfo:
         """`url` is an apprise URL, or the webhook URL that the service shows."""
@@ -116,7 +106,6 @@ class RunningVerbs(OpenSpace):
         ask: Callable[[str], str] = lambda prompt: "",
     ) -> Paired:
         """Make a two-way channel. `invite` gets what to scan or send, and `ask` supplies WeChat's PIN."""
-        from vaultcollab.agents.child import MARKER
         from vaultcollab.chat.pairing import pair
         from vaultcollab.connectors.pairing.base import Guide
 
@@ -143,34 +132,6 @@ class RunningVerbs(OpenSpace):
         from vaultcollab.push.channels import try_channels
 
         return try_channels(self._ctx, name)
-
-    @verb
-    def connect(
-        self, host: str, agent: str, *, project: AnyPath = ".", dry_run: bool = False, remove: bool = False
-    ) -> Connection:
-        from vaultcollab.agents.connect import connect
-        from vaultcollab.agents.hosts import host_named
-
-        name = self._ctx.agent(agent, allow_user=False)
-        return connect(self._ctx, host_named(host), name, Path(project), dry_run=dry_run, remove=remove)
-
-    @verb
-    def hook(self, agent: str, conversation: str, moment: str) -> str:
-        """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
-        from vaultcollab.agents.notice import take_news
-        from vaultcollab.decisions.upkeep import keep_current
-
-        ctx = self._ctx
-        if not ctx.writable and moment not in ("start", "prompt"):
-            return ""  # nothing can be remembered, so it would repeat itself after every tool
-        if moment == "start" and ctx.config.autostart and ctx.writable:
-            from vaultcollab.startup.process import revive
-
-            revive(ctx)
-        self._current()
-        if ctx.journal.decisions.open_count():
-            keep_current(ctx)  # so that an answer which was typed is in the notice
-        return take_news(ctx, ctx.agent(agent), conversation)
 
     @verb
     def pause(self, agent: str | None = None) -> Paused:

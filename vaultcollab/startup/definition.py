@@ -12,3 +12,4 @@ class Definition(NamedTuple):
     install: Sequence[Sequence[str]]
     uninstall: Sequence[Sequence[str]]
     encoding: str = "utf-8"
+    path_pattern: str = ""  # finds the PATH in its text, unless it takes the account's

@@ -18,4 +18,11 @@ def launch_agent(ctx: Context, name: str) -> Definition:
     }
     file = Path.home() / "Library" / "LaunchAgents" / f"{name}.plist"
     load, unload = ([("launchctl", verb, "-w", str(file))] for verb in ("load", "unload"))
-    return Definition("launchd", file, plistlib.dumps(agent).decode(), load, unload)
+    return Definition(
+        "launchd",
+        file,
+        plistlib.dumps(agent).decode(),
+        load,
+        unload,
+        path_pattern=r"<key>PATH</key>\s*<string>(.*)</string>",
+    )

@@ -20,7 +20,7 @@ from vaultcollab.errors import RefusedError, VaultcollabError
 logger = logging.getLogger(__name__)
 
 _PATIENCE = 20
-_OF_A_RUN = tuple(f"VAULTCOLLAB_{name}" for name in ("AGENT", "RUN", "TRACE", "TASK", "TOKEN"))
+_OF_A_RUN = tuple(f"VAULTCOLLAB_{name}" for name in ("AGENT", "RUN", "TRACE", "TASK", "TOKEN", "HOST"))
 _BREAK_AWAY, _NO_WINDOW, _NEW_GROUP = 0x01000000, 0x08000000, 0x200
 
 

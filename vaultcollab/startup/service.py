@@ -1,9 +1,11 @@
 """Starting the watcher at login and after a crash, through the system's own service manager."""
 
+import logging
 import os
+import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
@@ -15,6 +17,8 @@ from vaultcollab.startup.definition import Definition
 from vaultcollab.startup.launchd import launch_agent
 from vaultcollab.startup.systemd import user_unit
 from vaultcollab.startup.task_scheduler import scheduled_task
+
+logger = logging.getLogger(__name__)
 
 _PROXY_VARIABLES = ("https_proxy", "http_proxy", "all_proxy")
 
@@ -30,6 +34,25 @@ class ServiceChange:
 def define(ctx: Context, platform: str = sys.platform) -> Definition:
     name = f"vaultcollab-{ctx.state.name}"
     return {"win32": scheduled_task, "darwin": launch_agent}.get(platform, user_unit)(ctx, name)
+
+
+def watchers_environment(ctx: Context) -> Mapping[str, str]:
+    """The running watcher's; else this one, with the PATH of the login service if one is installed."""
+    import psutil
+
+    if pid := process.watcher_status(ctx).pid:
+        try:
+            return psutil.Process(pid).environ()
+        except psutil.Error as error:
+            logger.warning("%s", error)
+    definition = define(ctx)
+    is_installed = definition.path_pattern and definition.file.exists()
+    path = (
+        re.search(definition.path_pattern, definition.file.read_text(definition.encoding))
+        if is_installed
+        else None
+    )
+    return {**os.environ, "PATH": path[1]} if path else os.environ
 
 
 def _warnings(ctx: Context, manager: str) -> list[str]:

@@ -36,4 +36,5 @@ def user_unit(ctx: Context, name: str) -> Definition:
         _UNIT.format(command=command, path=quoted(f"PATH={os.environ.get('PATH', os.defpath)}")),
         install=[(*systemctl, "daemon-reload"), (*systemctl, "enable", "--now", unit)],
         uninstall=[(*systemctl, "disable", "--now", unit)],
+        path_pattern=r'Environment="PATH=(.*)"',
     )

@@ -144,6 +144,16 @@ WORDS = {
     "timeout.answer": ("#{number} has no answer yet, and stays open.\nAsk the same again to go on waiting, or stop here: the answer comes to your inbox.", "#{number} 还没有回答，问题仍然有效。\n可以原样再问一次以继续等待，也可以先停下，回答会进入你的收件箱。"),
     # Hosts
     "host_settings": ("{file} is not in the form that its host documents ({reason}), so nothing was changed.\nMend that file, without comments if it is JSON, and connect again.", "{file} 的格式与宿主的要求不符（{reason}），因此未作任何改动。\n请修正该文件（JSON 里不能有注释）后重新连接。"),
+    "host_missing": ("{title} is not installed here: `{program}` is not on the PATH, so nothing was changed.\nInstall it, check that `{program} --version` works in this terminal, and connect again.", "这里没有安装 {title}：PATH 里找不到 `{program}`，因此未作任何改动。\n请先安装，确认在这个终端里能运行 `{program} --version`，再重新连接。"),
+    "usage.no_recipe": ("No way of waking {title} has been tried, so nothing was changed.\nConnect it without --wake, and write its command under `wake` in the configuration.", "还没有经过验证的 {title} 唤醒方式，因此未作任何改动。\n请去掉 --wake 再连接，并在配置的 `wake` 下手写它的命令。"),
+    "usage.no_relay": ("The permission prompts of {title} cannot be relayed, so nothing was changed.\n--ask-phone is for claude and codex. Connect it without.", "{title} 的授权请求无法转发，因此未作任何改动。\n--ask-phone 只支持 claude 和 codex，请去掉它再连接。"),
+    "usage.wake_in_vault": ("{project} is inside the vault, where a note could choose what a woken agent runs.\nConnect in the agent's own project, or name that with --project.", "{project} 位于仓库之内，笔记可以左右被唤醒的智能体运行什么。\n请在智能体自己的项目文件夹里连接，或用 --project 指定。"),
+    "usage.pass_env": ("--pass-env is for an agent that is woken.\nAdd --wake.", "--pass-env 只用于会被唤醒的智能体。\n请加上 --wake。"),
+    "usage.variable": ("--pass-env takes one variable's name, without its value.\nWrite it once for each, as in --pass-env HTTPS_PROXY.", "--pass-env 只接受一个变量名，不要带值。\n每个变量写一次，例如 --pass-env HTTPS_PROXY。"),
+    "only_oneself": ("This run is {agent}'s, and cannot act as the person or as another agent.\nLeave out --as.", "这是 {agent} 的运行，不能以用户或其他智能体的身份行事。\n请去掉 --as。"),
+    "chat_only": ("#{number} can be allowed only from a paired chat.\nAnswer there, or in the host's own prompt. A “no” works here too.", "#{number} 只能在已配对的聊天里允许。\n请在那里回答，或使用宿主自己的提示。在这里可以回答“拒绝”。"),
+    "not_shown_whole": ("#{number} cannot be shown whole, so it cannot be allowed from here.\nReply “{number} no”, or leave it for the desk.", "#{number} 无法完整显示，因此不能在这里允许。\n可以回复“{number} 拒绝”，或留到电脑前处理。"),
+    "not_shown_whole.yet": ("This chat has not had all of #{number}, so nothing was allowed.\nSend “show {number}”, and then answer again.", "这个聊天还没有收到 #{number} 的完整内容，因此没有允许。\n请先发“看 {number}”，再重新回答。"),
     "mcp_missing": ("The MCP SDK is not installed.\nInstall vaultcollab with its extra: pip install \".[mcp]\".", "没有安装 MCP SDK。\n请连同附加组件一起安装：pip install \".[mcp]\"。"),
     "feishu_missing": ("Feishu's SDK is not installed.\nInstall vaultcollab with its extra: pip install \".[feishu]\".", "没有安装飞书 SDK。\n请连同附加组件一起安装：pip install \".[feishu]\"。"),
 }  # fmt: skip

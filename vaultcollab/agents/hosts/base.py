@@ -1,17 +1,27 @@
 """What a host's module says of it. The defaults are what most hosts have in common."""
 
-from collections.abc import Mapping, Sequence
-from enum import StrEnum
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from enum import Enum, StrEnum, auto
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from vaultcollab.agents.hosts import settings
-from vaultcollab.agents.hosts.settings import Document
+from vaultcollab.agents.hosts.settings import Document, Hook
 from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
+from vaultcollab.config.model import LONGEST_PERMISSION_WAIT
 from vaultcollab.words import Phrase
 
 HookInput = Mapping[str, object]
+Event = Mapping[str, Any]
+
+PERMISSION_EVENT = "PermissionRequest"
+_PERMISSION_TIMEOUT = LONGEST_PERMISSION_WAIT + 60  # so that it is our hook that ends the wait
+# What an agent may run unasked. With the other commands, or with `--config`, it could run any program.
+AGENT_COMMANDS = (
+    *("inbox", "read", "ack", "post", "ask", "wait", "check", "todo", "status", "history", "start"),
+    *("task", "review request", "review verdict", "review verify", "--help", "--version"),
+)
 
 
 class Moment(StrEnum):
@@ -23,6 +33,12 @@ class Moment(StrEnum):
     STOP = "stop"
 
 
+class ProcessKind(Enum):
+    CHAT = auto()
+    SERVER = auto()  # it runs the hooks for chats, and outlives them
+    HEADLESS = auto()
+
+
 class Installation(NamedTuple):
     """What `connect` gives a host."""
 
@@ -30,14 +46,55 @@ class Installation(NamedTuple):
     server: Sequence[str]
     state: Path
     space: Path
+    wakes: bool = False
+    woke_before: bool = False  # else what looks like our permissions is the person's own
+    asks_phone: bool = False
 
     @property
     def server_entry(self) -> dict[str, object]:
         return {"command": self.server[0], "args": list(self.server[1:])}
 
 
+class Launch(NamedTuple):
+    """One start of a host for a run."""
+
+    conversation: str  # the id to continue, or one to take if the host lets us choose
+    resumes: bool
+    notice: Path  # the file that is also its standard input
+
+
+class Heard(NamedTuple):
+    """From one line of a host's JSON output."""
+
+    conversation: str = ""
+    reply: str = ""
+    error: str = ""
+
+
+class Machine(Protocol):
+    """A host's surroundings, as a woken run would have them."""
+
+    @property
+    def environment(self) -> Mapping[str, str]: ...
+
+    @property
+    def project(self) -> Path: ...
+
+    @property
+    def home(self) -> Path: ...
+
+    def settings_in(self, file: Path) -> Mapping[str, Any]:
+        """JSON or TOML. Empty if there is no such file."""
+
+    def output_of(
+        self, *arguments: str, say: str = "", until: Callable[[str], bool] = lambda line: False
+    ) -> str:
+        """Of the host's program. Empty if it is not installed."""
+
+
 class Host:
     name: str
+    title: str
     hooks_file = ""  # these three are in the agent's project
     mcp_file = ""
     skills = ".agents/skills"
@@ -52,19 +109,45 @@ class Host:
     )
     hook_timeout = 30
     windows_shell = Shell.POWERSHELL
+    relays_permissions = False
+    needs_the_desk: Sequence[str] = ()  # tools whose prompt asks for more than a yes or a no
+    tried_version = ""  # with which its recipe was seen to work; empty if it has no recipe
+    keeps_to_project = True  # its recipe limits what a run may do
+    prints_json = False
+    own_variables: Sequence[str] = ()  # patterns for those that hold its keys and addresses
+    run_variables: Mapping[str, str] = MappingProxyType({})
+
+    # Connecting
 
     def configure(self, file: str, document: Document, installation: Installation | None) -> None:
         """Put our entries into one of its settings files or, with None, take them out."""
         if file == self.hooks_file:
-            self.set_hooks(
-                document, installation and line_for_this_system(installation.hook, self.windows_shell)
-            )
+            self.set_hooks(document, self.hooks(installation) if installation else [])
         if file == self.mcp_file:
-            settings.set_server(document, self.mcp_key, installation and installation.server_entry)
+            settings.set_server(document, self.mcp_key, installation and self.server_entry(installation))
 
-    def set_hooks(self, document: Document, command: str | None) -> None:
-        hook = {"type": "command", "command": command, "timeout": self.hook_timeout}
-        settings.set_hooks(document, self.events, {"matcher": "*", "hooks": [hook]} if command else None)
+    def hooks(self, installation: Installation) -> list[Hook]:
+        hooks = [Hook(event, self.hook_entry(installation.hook, self.hook_timeout)) for event in self.events]
+        if installation.asks_phone:
+            hooks.append(Hook(PERMISSION_EVENT, self.hook_entry(installation.hook, _PERMISSION_TIMEOUT)))
+        return hooks
+
+    def hook_entry(self, words: Sequence[str], timeout: int, **more: object) -> dict[str, object]:
+        command = line_for_this_system(words, self.windows_shell)
+        return {
+            "matcher": "*",
+            "hooks": [{"type": "command", "command": command, "timeout": timeout, **more}],
+        }
+
+    def set_hooks(self, document: Document, hooks: Sequence[Hook]) -> None:
+        settings.set_hooks(document, (*self.events, PERMISSION_EVENT), hooks)
+
+    def server_entry(self, installation: Installation) -> dict[str, object]:
+        return installation.server_entry
+
+    def own_files(self, installation: Installation | None) -> dict[str, str]:
+        """Those in the project that are wholly ours, with their text; "" for one that must not be there."""
+        return {}
 
     def steps_to_connect(self, installation: Installation) -> list[Phrase]:
         """What is left to the person."""
@@ -72,6 +155,8 @@ class Host:
 
     def steps_to_remove(self) -> list[Phrase]:
         return []
+
+    # Answering its hooks
 
     def moment(self, given: HookInput) -> Moment | None:
         """None if the hook must stay silent: its words would reach the wrong reader, or loop."""
@@ -83,12 +168,55 @@ class Host:
         """Whether a turn that is ending may be made to go on."""
         return not given.get("stop_hook_active")
 
+    def is_silent_in_a_run(self, moment: Moment) -> bool:
+        return False
+
+    def reply_in(self, given: HookInput) -> str | None:
+        """With which the turn is ending. None if the host does not say."""
+        reply = given.get("last_assistant_message")
+        return reply if isinstance(reply, str) else None
+
     def answer(self, event: str, text: str) -> dict[str, object]:
         """What the hook prints to tell the agent that text."""
         if self.events[event] is Moment.STOP:
             return {"decision": "block", "reason": text}
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
-    def chat_command(self, conversation: str, text: str) -> list[str] | None:
-        """A command that puts the text into a chat that is open but idle; None if the host has none."""
+    def ruling(self, is_granted: bool, message: str) -> dict[str, object]:
+        """What the hook prints to answer a permission prompt, for that one call."""
+        decision = {"behavior": "allow"} if is_granted else {"behavior": "deny", "message": message}
+        return {"hookSpecificOutput": {"hookEventName": PERMISSION_EVENT, "decision": decision}}
+
+    # Waking
+
+    def run_arguments(self, launch: Launch) -> list[str]:
+        """Its recipe: what follows the program, so that it works with nobody there."""
+        return ["--resume" if launch.resumes else "--session-id", launch.conversation]
+
+    def hear(self, event: Event) -> Heard:
+        return Heard()
+
+    def in_lines(self, reply: str) -> str:
+        """As the model wrote it."""
+        return reply
+
+    def process_kind(self, arguments: Sequence[str]) -> ProcessKind | None:
+        """Of its program, started with those arguments. None if its open chats cannot be woken."""
         return None
+
+    def ring_arguments(self, conversation: str, text: str) -> list[str]:
+        """With which its program starts a turn in an idle chat. Empty if a hook of ours listens there."""
+        return []
+
+    # Finding what is in the way
+
+    def variables(self, machine: Machine) -> Sequence[str]:
+        return self.own_variables
+
+    def is_logged_out(self, machine: Machine) -> bool:
+        """False when in doubt."""
+        return False
+
+    def missing_trust(self, machine: Machine) -> Iterator[str]:
+        """The codes of the problems."""
+        return iter(())

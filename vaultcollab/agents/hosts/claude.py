@@ -1,15 +1,65 @@
 """Claude Code."""
 
-from vaultcollab.agents.hosts.base import HookInput, Host, Moment
+import re
+from collections.abc import Sequence
+
+from vaultcollab.agents.hosts import settings
+from vaultcollab.agents.hosts.base import (
+    AGENT_COMMANDS,
+    HookInput,
+    Host,
+    Installation,
+    Launch,
+    Machine,
+    Moment,
+    ProcessKind,
+)
+from vaultcollab.agents.hosts.settings import Document, Hook
 from vaultcollab.agents.hosts.shells import Shell
+
+_OUR_TOOLS = f"mcp__{settings.SERVER}"
+_LONGEST_IDLE = 7 * 86400
 
 
 class Claude(Host):
-    name = "claude"
+    name, title, tried_version = "claude", "Claude Code", "2.1.358"
     hooks_file = ".claude/settings.json"
     mcp_file = ".mcp.json"
     skills = ".claude/skills"
     windows_shell = Shell.SH  # Git Bash
+    relays_permissions = True
+    needs_the_desk = ("AskUserQuestion", "ExitPlanMode")
+    own_variables = (
+        "ANTHROPIC_*",
+        "CLAUDE_CODE_OAUTH_TOKEN",
+        "CLAUDE_CODE_USE_*",
+        "CLAUDE_CODE_GIT_BASH_PATH",
+    )
+
+    def configure(self, file: str, document: Document, installation: Installation | None) -> None:
+        super().configure(file, document, installation)
+        if file == self.hooks_file and (not installation or installation.wakes or installation.woke_before):
+            # Or a chat that mail has woken would stop at its first tool, with nobody there.
+            settings.set_allowed(document, _OUR_TOOLS, allowed=bool(installation and installation.wakes))
+
+    def hooks(self, installation: Installation) -> list[Hook]:
+        listening = self.hook_entry([*installation.hook, "--listen"], _LONGEST_IDLE, asyncRewake=True)
+        for_waking = [Hook("SessionStart", listening), Hook("Stop", listening)] if installation.wakes else []
+        return super().hooks(installation) + for_waking
 
     def moment(self, given: HookInput) -> Moment | None:
         return None if "cursor_version" in given else super().moment(given)  # Cursor runs these hooks too
+
+    def run_arguments(self, launch: Launch) -> list[str]:
+        allowed = ",".join([_OUR_TOOLS, *(f"Bash(vaultcollab {command}:*)" for command in AGENT_COMMANDS)])
+        return [
+            *("-p", "--allowedTools", allowed, "--permission-mode", "acceptEdits"),
+            *super().run_arguments(launch),
+        ]
+
+    def process_kind(self, arguments: Sequence[str]) -> ProcessKind:
+        is_headless = {"-p", "--print", "--output-format"} & {word.partition("=")[0] for word in arguments}
+        return ProcessKind.HEADLESS if is_headless else ProcessKind.CHAT
+
+    def is_logged_out(self, machine: Machine) -> bool:
+        return re.search(r'"loggedIn":\s*false', machine.output_of("auth", "status")) is not None

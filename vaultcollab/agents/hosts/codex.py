@@ -1,15 +1,132 @@
 """Codex."""
 
-from vaultcollab.agents.hosts.base import Host
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from vaultcollab.agents.hosts import settings
+from vaultcollab.agents.hosts.base import (
+    AGENT_COMMANDS,
+    Event,
+    Heard,
+    Host,
+    Installation,
+    Launch,
+    Machine,
+    ProcessKind,
+)
+from vaultcollab.agents.hosts.settings import SERVER, Document, nested
 from vaultcollab.agents.hosts.shells import Shell
+from vaultcollab.words import Phrase
+
+_FOR_WAKING = {"default_tools_approval_mode": "approve", "env_vars": ["VAULTCOLLAB_RUN", "VAULTCOLLAB_TRACE"]}
+_RULES_FILE = f".codex/rules/{SERVER}.rules"
+_HEADLESS = {"exec", "e", "review", "queue", "mcp-server"}
 
 
 class Codex(Host):
-    name = "codex"
+    name, title, tried_version = "codex", "Codex", "0.177.3"
     hooks_file = ".codex/hooks.json"
     mcp_file = ".codex/config.toml"
     mcp_key = "mcp_servers"
     windows_shell = Shell.CMD
+    relays_permissions = True
+    prints_json = True
+    own_variables = ("OPENAI_*", "CODEX_API_KEY")
 
-    def chat_command(self, conversation: str, text: str) -> list[str]:
-        return ["codex", "queue", "--thread", conversation, "--message", text]
+    def configure(self, file: str, document: Document, installation: Installation | None) -> None:
+        super().configure(file, document, installation)
+        if file == self.mcp_file and installation and installation.woke_before and not installation.wakes:
+            for key in _FOR_WAKING:
+                document[self.mcp_key][SERVER].pop(key, None)
+
+    def server_entry(self, installation: Installation) -> dict[str, object]:
+        return {**installation.server_entry, **(_FOR_WAKING if installation.wakes else {})}
+
+    def own_files(self, installation: Installation | None) -> dict[str, str]:
+        """Our commands leave the sandbox. If it could write the journal, it could grant itself anything."""
+        patterns = (json.dumps(["vaultcollab", *command.split()]) for command in AGENT_COMMANDS)
+        rules = "".join(f'prefix_rule(pattern={pattern}, decision="allow")\n' for pattern in patterns)
+        return {_RULES_FILE: rules if installation and installation.wakes else ""}
+
+    def steps_to_connect(self, installation: Installation) -> list[Phrase]:
+        sandbox = Phrase("cli.connect.codex.sandbox", state=installation.state, space=installation.space)
+        return super().steps_to_connect(installation) + ([] if installation.wakes else [sandbox])
+
+    def run_arguments(self, launch: Launch) -> list[str]:
+        return [
+            *("exec", "--json", "--skip-git-repo-check", "--sandbox", "workspace-write"),
+            *("-c", "allow_login_shell=false"),  # which would lose our PATH
+            *("-c", f"mcp_servers.{SERVER}.required=true"),  # or the turn starts before our server has
+            *(("resume", launch.conversation) if launch.resumes else ()),
+            "-",
+        ]
+
+    def hear(self, event: Event) -> Heard:
+        is_a_reply = nested(event, "item", "type") == "agent_message"
+        return Heard(
+            conversation=event.get("thread_id", ""),
+            reply=nested(event, "item", "text") if is_a_reply else "",
+            error=nested(event, "error", "message") or "",
+        )
+
+    def process_kind(self, arguments: Sequence[str]) -> ProcessKind:
+        if "app-server" in arguments:
+            return ProcessKind.SERVER
+        return ProcessKind.HEADLESS if _HEADLESS & set(arguments) else ProcessKind.CHAT
+
+    def ring_arguments(self, conversation: str, text: str) -> list[str]:
+        return ["queue", "--thread", conversation, "--message", text]
+
+    def variables(self, machine: Machine) -> Sequence[str]:
+        return [*self.own_variables, *filter(None, [_provider_key(machine)])]
+
+    def is_logged_out(self, machine: Machine) -> bool:
+        if key := _provider_key(machine):
+            return key not in machine.environment
+        account = _ask(machine, "account/read", {})
+        has_a_login = account.get("account") or "CODEX_API_KEY" in machine.environment
+        return bool(account.get("requiresOpenaiAuth")) and not has_a_login
+
+    def missing_trust(self, machine: Machine) -> Iterator[str]:
+        projects = _own_settings(machine).get("projects", {})
+        levels = {_comparable(folder): entry.get("trust_level") for folder, entry in projects.items()}
+        around = (levels.get(_comparable(folder)) for folder in (machine.project, *machine.project.parents))
+        if next(filter(None, around), None) != "trusted":
+            yield "untrusted"
+            return
+        for listed in _ask(machine, "hooks/list", {"cwds": [str(machine.project)]}).get("data", []):
+            ours = list(filter(settings.is_our_hook, listed["hooks"]))
+            if any(hook.get("trustStatus") not in ("trusted", "managed") for hook in ours):
+                yield "hooks_untrusted"
+
+
+def _own_settings(machine: Machine) -> Mapping[str, Any]:
+    folder = Path(machine.environment.get("CODEX_HOME") or machine.home / ".codex")
+    return machine.settings_in(folder / "config.toml")
+
+
+def _provider_key(machine: Machine) -> str:
+    """The variable that holds the key, if the person has a provider of their own."""
+    own = _own_settings(machine)
+    return str(nested(own, "model_providers", own.get("model_provider", ""), "env_key") or "")
+
+
+def _comparable(folder: str | Path) -> str:
+    return os.path.normcase(os.path.normpath(str(folder).removeprefix("\\\\?\\")))
+
+
+def _ask(machine: Machine, method: str, parameters: Mapping[str, object]) -> Mapping[str, Any]:
+    """Of its app server. Empty if that does not answer."""
+    hello = {"id": 0, "method": "initialize", "params": {"clientInfo": {"name": SERVER, "version": "1"}}}
+    question = {"id": "asked", "method": method, "params": parameters}
+    lines = f"{json.dumps(hello)}\n{json.dumps(question)}\n"
+    last = machine.output_of("app-server", say=lines, until=_is_the_answer).strip().rpartition("\n")[2]
+    answer: Mapping[str, Any] = json.loads(last).get("result", {}) if _is_the_answer(last) else {}
+    return answer
+
+
+def _is_the_answer(line: str) -> bool:
+    return line.startswith("{") and '"id":"asked"' in line.replace(" ", "")

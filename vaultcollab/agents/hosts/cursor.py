@@ -1,22 +1,27 @@
 """Cursor. Its hooks are not nested in matcher groups, and its answers not in an envelope."""
 
+from collections.abc import Sequence
 from types import MappingProxyType
 
 from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.base import HookInput, Host, Moment
-from vaultcollab.agents.hosts.settings import Document
+from vaultcollab.agents.hosts.settings import Document, Hook
+from vaultcollab.agents.hosts.shells import line_for_this_system
 
 
 class Cursor(Host):
-    name = "cursor"
+    name, title = "cursor", "Cursor"
     hooks_file = ".cursor/hooks.json"
     mcp_file = ".cursor/mcp.json"
     events = MappingProxyType({"sessionStart": Moment.START, "postToolUse": Moment.TOOL, "stop": Moment.STOP})
 
-    def set_hooks(self, document: Document, command: str | None) -> None:
-        if command:
+    def hook_entry(self, words: Sequence[str], timeout: int, **more: object) -> dict[str, object]:
+        return {"command": line_for_this_system(words, self.windows_shell)}
+
+    def set_hooks(self, document: Document, hooks: Sequence[Hook]) -> None:
+        if hooks:
             document.setdefault("version", 1)
-        changed = settings.set_hooks(document, self.events, {"command": command} if command else None)
+        changed = settings.set_hooks(document, self.events, hooks)
         if changed and list(document) == ["version"]:
             document.clear()
 

@@ -1,12 +1,20 @@
 """Gemini CLI."""
 
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
-from vaultcollab.agents.hosts.base import Host, Moment
+from vaultcollab.agents.hosts.base import AGENT_COMMANDS, HookInput, Host, Launch, Machine, Moment
+from vaultcollab.agents.hosts.settings import SERVER, nested
+
+SHELL_RULES = tuple(f"run_shell_command(vaultcollab {command})" for command in AGENT_COMMANDS)
+_JOINED_ENVELOPE = re.compile(r'(?<=[^\s`])(?=\{\s*+"control"[^{}]*+\}\s*+\Z)')
 
 
 class Gemini(Host):
-    name = "gemini"
+    name, title, tried_version = "gemini", "Gemini CLI", "0.72.0"
     hooks_file = mcp_file = ".gemini/settings.json"
     events = MappingProxyType(
         {
@@ -17,8 +25,47 @@ class Gemini(Host):
         }
     )
     hook_timeout = Host.hook_timeout * 1000  # milliseconds
+    own_variables = ("GEMINI_API_KEY", "GEMINI_MODEL", "GEMINI_CLI_HOME", "GOOGLE_*")
+
+    def is_silent_in_a_run(self, moment: Moment) -> bool:
+        """What this hook says goes before the notice, and a resumed conversation then drops both."""
+        return moment is Moment.START
+
+    def reply_in(self, given: HookInput) -> str:
+        return self.in_lines(str(given.get("prompt_response", "")))
 
     def answer(self, event: str, text: str) -> dict[str, object]:
         if self.events[event] is Moment.STOP:
             return {"decision": "deny", "reason": text}
         return super().answer(event, text)
+
+    def run_arguments(self, launch: Launch) -> list[str]:
+        allowed = ",".join([f"mcp_{SERVER}_*", "activate_skill", *SHELL_RULES])
+        return ["--allowed-tools", allowed, "--approval-mode", "auto_edit", *super().run_arguments(launch)]
+
+    def in_lines(self, reply: str) -> str:
+        """It joins all the texts of a run with nothing between them."""
+        return _JOINED_ENVELOPE.sub("\n", reply)
+
+    def is_logged_out(self, machine: Machine) -> bool:
+        way = nested(_own_file(machine, "settings.json"), "security", "auth", "selectedType")
+        has_variables = any(name.startswith(("GEMINI_API", "GOOGLE_")) for name in machine.environment)
+        return not (way or has_variables)  # with a way chosen, the key may be in a keychain or a file
+
+    def missing_trust(self, machine: Machine) -> Iterator[str]:
+        asks = nested(_own_file(machine, "settings.json"), "security", "folderTrust", "enabled") is not False
+        if not asks or machine.environment.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+            return
+        rules = {
+            Path(folder).parent if rule == "TRUST_PARENT" else Path(folder): rule
+            for folder, rule in _own_file(machine, "trustedFolders.json").items()
+        }
+        around = (rules.get(folder) for folder in (machine.project, *machine.project.parents))
+        if next(filter(None, around), "DO_NOT_TRUST") == "DO_NOT_TRUST":
+            yield "untrusted"
+
+
+def _own_file(machine: Machine, name: str) -> Mapping[str, Any]:
+    return machine.settings_in(
+        Path(machine.environment.get("GEMINI_CLI_HOME") or machine.home, ".gemini", name)
+    )

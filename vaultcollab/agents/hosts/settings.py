@@ -2,18 +2,24 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, MutableMapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
+from typing import Any, NamedTuple
 
 SERVER = "vaultcollab"
 Document = MutableMapping[str, Any]
+Change = Callable[[Document], None]
+
+
+class Hook(NamedTuple):
+    event: str
+    entry: Mapping[str, object]
 
 
 class UnparsableError(Exception):
     """The file is not what the host documents, so it must be left alone."""
 
 
-def edited(text: str, change: Callable[[Document], None], *, toml: bool) -> str:
+def edited(text: str, change: Change, *, toml: bool) -> str:
     """The same text if nothing changes, and "" if nothing is left."""
     import tomlkit  # not on the hook's time
 
@@ -33,6 +39,13 @@ def edited(text: str, change: Callable[[Document], None], *, toml: bool) -> str:
     return (
         json.dumps(document, ensure_ascii=False, indent=indent[0] if indent else 2) + "\n" if document else ""
     )
+
+
+def nested(document: object, *keys: str) -> Any:
+    """None if any of the keys is missing."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, Mapping) else None
+    return document
 
 
 def _part(document: Document, key: str, kind: type) -> Any:
@@ -55,20 +68,34 @@ def is_our_hook(entry: object) -> bool:
     )
 
 
-def set_hooks(document: Document, events: Iterable[str], ours: Mapping[str, object] | None) -> bool:
+def set_hooks(document: Document, events: Iterable[str], ours: Sequence[Hook]) -> bool:
     """Returns whether anything changed."""
     hooks = _part(document, "hooks", dict)
     changed = False
     for event in events:
         entries = _part(hooks, event, list)
         kept = [rest for entry in entries if (rest := _without_ours(entry)) is not _NOTHING]
-        wanted = [ours] if ours else []
+        wanted = [hook.entry for hook in ours if hook.event == event]
         if [entry for entry in entries if entry not in kept] != wanted:
             _store(hooks, event, kept + wanted)
             changed = True
     if changed:
         _store(document, "hooks", hooks)
     return changed
+
+
+def our_commands(document: Document, event: str) -> list[str]:
+    entries = _part(_part(document, "hooks", dict), event, list)
+    hooks = (hook for entry in entries for hook in nested(entry, "hooks") or [entry])
+    return [hook["command"] for hook in hooks if is_our_hook(hook)]
+
+
+def set_allowed(document: Document, rule: str, *, allowed: bool) -> None:
+    permissions = _part(document, "permissions", dict)
+    rules = _part(permissions, "allow", list)
+    if (rule in rules) != allowed:
+        _store(permissions, "allow", [*rules, rule] if allowed else [each for each in rules if each != rule])
+        _store(document, "permissions", permissions)
 
 
 _NOTHING = object()

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -26,14 +27,27 @@ _host = click.argument(
     default=".",
     help="The folder in which the agent works. Default: this one.",
 )
+@click.option(
+    "--wake/--no-wake", default=None, help="Let the watcher wake it, to edit this project unattended."
+)
+@click.option(
+    "--ask-phone/--no-ask-phone", default=None, help="Send its permission prompts to a paired chat."
+)
+@click.option("--pass-env", multiple=True, metavar="NAME", help="A variable that a woken run needs.")
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
 @click.option("--remove", is_flag=True, help="Take it all out again.")
-def connect(terminal: Terminal, host: str, agent: str, project: Path, dry_run: bool, remove: bool) -> None:
-    """Give an agent its hooks, MCP entry and skill.
+def connect(terminal: Terminal, host: str, agent: str, dry_run: bool, **choices: Any) -> None:
+    """Give an agent its hooks, MCP entry and skill, and set up waking.
 
-    HOST is claude, codex, gemini, cursor or openclaw.
+    HOST is claude, codex, gemini, qwen, opencode, cursor or openclaw. Connecting again keeps
+    --wake and --ask-phone as they were.
     """
-    result = terminal.space.connect(host, agent, project=project, dry_run=dry_run, remove=remove)
+
+    def offer(names: list[str]) -> bool:
+        can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (terminal.as_json or dry_run)
+        return can_ask and click.confirm(terminal.say("connect.offer", names=", ".join(names)), default=True)
+
+    result = terminal.space.connect(host, agent, dry_run=dry_run, offer=offer, **choices)
     changes = [terminal.say(f"connect.{change.action}", file=change.file) for change in result.changes]
     note = terminal.say("dry_run") if dry_run else ""
     terminal.answer(result, note, *(changes or [terminal.say("connect.unchanged")]), *result.steps)
@@ -43,8 +57,9 @@ def connect(terminal: Terminal, host: str, agent: str, project: Path, dry_run: b
 @_host
 @options.agent("The agent to tell.")
 @click.option("--signals", metavar="DIR", help="Where the watcher's heartbeat is. `connect` fills it in.")
+@click.option("--listen", is_flag=True, help="Wait in the background of an idle chat, and exit 2 to wake it.")
 def hook(terminal: Terminal, **_: str) -> int:
-    """Tell an agent of new mail. Its host runs this; it always exits 0."""
+    """Tell an agent of new mail. Its host runs this; a failure exits 0."""
     # Declared for `--help` and completion. `__main__` takes the same way without loading click.
     return hook_door.run(sys.argv[1:])
 

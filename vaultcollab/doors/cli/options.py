@@ -1,6 +1,7 @@
 """What commands have in common: `--json`, `--as`, `--token`, and three ways to give text."""
 
 import functools
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -11,8 +12,9 @@ import click
 from vaultcollab import locations
 from vaultcollab.config.load import load_config
 from vaultcollab.doors.cli.terminal import Terminal
-from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.notes.encoding import decode
+from vaultcollab.notes.names import match_name
 
 Handler = Callable[..., Any]
 _LONGEST_INPUT = 2 * 1024 * 1024 + 2  # a mebibyte of text, in UTF-16 with its mark
@@ -45,6 +47,14 @@ def _agent_names(ctx: click.Context, _: click.Parameter, typed: str) -> list[str
     return [name for name in (*agents, "user") if name.lower().startswith(typed.lower())]
 
 
+def _only_oneself(_ctx: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
+    """A recipe lets a run use our commands unasked, but not as the person or as another agent."""
+    woken = os.environ.get("VAULTCOLLAB_AGENT", "")
+    if name and "VAULTCOLLAB_HOST" in os.environ and match_name(name, [woken]) != woken:
+        raise RefusedError("only_oneself", agent=woken)
+    return name
+
+
 def agent(help: str = "Who you are; the person is `user`.", **settings: Any) -> Callable[[Handler], Handler]:
     settings.setdefault("required", "default" not in settings)
     return click.option(
@@ -53,6 +63,7 @@ def agent(help: str = "Who you are; the person is `user`.", **settings: Any) -> 
         metavar="AGENT",
         help=f"{help} Default: VAULTCOLLAB_AGENT.",
         shell_complete=_agent_names,
+        callback=_only_oneself,
         **settings,
     )
 

@@ -1,0 +1,1 @@
+"""Real agent hosts from npm, with the test in the place of their model."""

@@ -1,0 +1,36 @@
+"""opencode. It has plugins in the place of hooks, so nothing tells it of mail during a turn."""
+
+import json
+from types import MappingProxyType
+
+from vaultcollab.agents.hosts.base import AGENT_COMMANDS, Event, Heard, Host, Installation, Launch
+from vaultcollab.agents.hosts.settings import nested
+
+# By default it allows everything. Of the patterns that fit, the last one counts.
+_PERMISSIONS = {
+    "bash": {"*": "deny", **{f"vaultcollab {command} *": "allow" for command in AGENT_COMMANDS}},
+    **dict.fromkeys(("external_directory", "webfetch"), "deny"),
+}
+
+
+class OpenCode(Host):
+    name, title, tried_version = "opencode", "opencode", "1.19.5"
+    mcp_file = "opencode.json"
+    mcp_key = "mcp"
+    events = MappingProxyType({})
+    prints_json = True
+    own_variables = ("OPENCODE_*", "*_API_KEY")
+    run_variables = MappingProxyType({"OPENCODE_PERMISSION": json.dumps(_PERMISSIONS)})
+
+    def server_entry(self, installation: Installation) -> dict[str, object]:
+        return {"type": "local", "command": list(installation.server)}
+
+    def run_arguments(self, launch: Launch) -> list[str]:
+        return ["run", "--format", "json", *(("--session", launch.conversation) if launch.resumes else ())]
+
+    def hear(self, event: Event) -> Heard:
+        return Heard(
+            conversation=event.get("sessionID", ""),
+            reply=nested(event, "part", "text") if event.get("type") == "text" else "",
+            error=nested(event, "error", "data", "message") or nested(event, "error", "name") or "",
+        )

@@ -1,0 +1,96 @@
+"""Looking at a host on this machine: its own settings, and what its program says of itself."""
+
+import json
+import logging
+import subprocess
+import threading
+import tomllib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from vaultcollab.agents.child import find_program
+from vaultcollab.notes.encoding import decode
+
+logger = logging.getLogger(__name__)
+
+_PATIENCE = 30
+
+
+@dataclass(frozen=True)
+class ThisMachine:
+    program: str
+    project: Path
+    environment: Mapping[str, str]
+
+    @property
+    def home(self) -> Path:
+        return Path.home()
+
+    @property
+    def program_file(self) -> str | None:
+        return find_program(self.program, self.environment)
+
+    def settings_in(self, file: Path) -> Mapping[str, Any]:
+        try:
+            text = decode(file.read_bytes()).text
+            settings = tomllib.loads(text) if file.suffix == ".toml" else json.loads(text)
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError) as error:
+            logger.warning("%s: %s", file, error)
+            return {}
+        return settings if isinstance(settings, dict) else {}
+
+    def output_of(
+        self, *arguments: str, say: str = "", until: Callable[[str], bool] = lambda line: False
+    ) -> str:
+        """Both streams. With `say`, its input stays open up to the line that `until` waits for."""
+        if (program := self.program_file) is None:
+            return ""
+        try:
+            with subprocess.Popen(
+                [program, *arguments],
+                stdin=subprocess.PIPE if say else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=self.project,
+                env=self.environment,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            ) as process:
+                return _listen(process, say, until)
+        except OSError as error:
+            return str(error)
+
+
+def _listen(process: "subprocess.Popen[bytes]", say: str, until: Callable[[str], bool]) -> str:
+    assert process.stdout
+    alarm = threading.Timer(_PATIENCE, _end, [process.pid])
+    alarm.start()
+    lines = []
+    try:
+        if process.stdin:
+            process.stdin.write(say.encode())
+            process.stdin.flush()
+        for line in process.stdout:
+            lines.append(decode(line).text)
+            if until(lines[-1]):
+                _end(process.pid)
+                break
+        process.wait()
+    finally:
+        alarm.cancel()
+    return "".join(lines)
+
+
+def _end(pid: int) -> None:
+    """With its children, as npm starts a program through a script."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()

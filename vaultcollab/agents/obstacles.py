@@ -1,0 +1,109 @@
+"""What keeps a host from working with nobody there. Most of it fails silently."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from vaultcollab import locations
+from vaultcollab.agents.child import allowed_environment
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.hosts.base import Host
+from vaultcollab.agents.hosts.settings import SERVER, nested
+from vaultcollab.agents.machine import ThisMachine
+from vaultcollab.config.model import Wake
+from vaultcollab.context import Context
+from vaultcollab.mail.check import Problem, describe_problem
+from vaultcollab.notes.text import one_line
+
+_VERSION = re.compile(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\b")
+_LOGGED_OUT = re.compile(
+    r"not logged in|/login|\b401\b|unauthori[sz]ed|failed to authenticate|authentication.(?:error|failed)"
+    r"|(?:invalid|incorrect|missing|no) (?:x-)?(?:api.)?key|api.key (?:is missing|not valid|environment)"
+    r"|missing environment variable|(?:set an|no) auth (?:method|type)",
+    re.IGNORECASE,
+)
+_UNKNOWN_FLAG = re.compile(
+    r"(?:unknown|unrecognized|unexpected) (?:option|argument|subcommand)", re.IGNORECASE
+)
+
+
+class Site(NamedTuple):
+    """An agent's host in its project."""
+
+    agent: str
+    host: Host
+    machine: ThisMachine
+
+
+def host_of(wake: Wake) -> Host | None:
+    """Also for a command that was written by hand."""
+    return HOSTS.get(wake.host or PureWindowsPath(wake.command[0]).stem.lower())
+
+
+def folder_of(ctx: Context, agent: str, wake: Wake) -> Path:
+    return ctx.config.file.parent / locations.expanded(wake.cwd) if wake.cwd else ctx.state / "work" / agent
+
+
+def machine_for(
+    ctx: Context, agent: str, wake: Wake, inherited: Mapping[str, str] = os.environ
+) -> ThisMachine:
+    folder = Path(os.path.realpath(folder_of(ctx, agent, wake)))
+    return ThisMachine(wake.command[0], folder, allowed_environment(inherited, wake.pass_env))
+
+
+def problem_at(ctx: Context, site: Site, code: str, **values: object) -> Problem:
+    host, project = site.host, str(site.machine.project)
+    return describe_problem(ctx, code, project, agent=site.agent, host=host.name, title=host.title, **values)
+
+
+def missing_trust(ctx: Context, site: Site) -> Iterator[Problem]:
+    return (problem_at(ctx, site, code) for code in site.host.missing_trust(site.machine))
+
+
+def version_of(site: Site) -> tuple[str, str]:
+    """Empty if it names none, and what it printed."""
+    printed = site.machine.output_of("--version")
+    return match[1] if (match := _VERSION.search(printed)) else "", one_line(printed)
+
+
+def program_problems(ctx: Context, site: Site, *, newer_too: bool) -> Iterator[Problem]:
+    """Hosts are released weekly, so a newer version is worth a word, but is no fault."""
+    (version, printed), tried = version_of(site), site.host.tried_version
+    if not version:
+        yield problem_at(ctx, site, "host_broken", printed=printed or "…")
+        return
+    if _numbers(version) < _numbers(tried) or (newer_too and version != tried):
+        yield problem_at(ctx, site, "host_version", version=version, tried=tried)
+    if site.host.is_logged_out(site.machine):
+        yield problem_at(ctx, site, "logged_out")
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in version.split(".")]
+
+
+def likely_cause(ctx: Context, site: Site, errors: str | None) -> Problem | None:
+    """Of a run that reached none of our tools. `errors` is what it printed; None if it did not fail."""
+    host, machine = site.host, site.machine
+    if not machine.project.is_dir():
+        return problem_at(ctx, site, "project_missing")
+    if machine.program_file is None:
+        return describe_problem(ctx, "wake_command", agent=site.agent, command=machine.program)
+    if errors and _LOGGED_OUT.search(errors):
+        return problem_at(ctx, site, "logged_out")
+    if host.mcp_file and not nested(
+        machine.settings_in(machine.project / host.mcp_file), host.mcp_key, SERVER
+    ):
+        return problem_at(ctx, site, "hooks_outdated")
+    if untrusted := next((each for each in missing_trust(ctx, site) if each.code != "hooks_untrusted"), None):
+        return untrusted
+    if errors is None:
+        return None
+    version, printed = version_of(site)
+    if not version:
+        return problem_at(ctx, site, "host_broken", printed=printed or "…")
+    if _UNKNOWN_FLAG.search(errors) and version != host.tried_version:
+        return problem_at(ctx, site, "host_version", version=version, tried=host.tried_version)
+    return None

@@ -1,0 +1,127 @@
+"""An agent's chat that is open at the desk. The watcher calls it, and does not start a second copy."""
+
+import logging
+import os
+import re
+import threading
+import time
+from pathlib import Path
+
+from vaultcollab.agents.chat_process import chat_process, is_alive
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.notice import answers_about, listing
+from vaultcollab.agents.obstacles import machine_for
+from vaultcollab.context import Context
+from vaultcollab.journal.conversations import OpenChatRow
+from vaultcollab.journal.events import EventRow
+from vaultcollab.journal.happenings import AgentRun
+from vaultcollab.journal.index import NoteRow
+from vaultcollab.journal.waking import RunRow
+from vaultcollab.notes.text import one_line
+from vaultcollab.signals import ChatSignals, Turn
+from vaultcollab.tasks.catalog import Task
+
+logger = logging.getLogger(__name__)
+
+# Seconds for which a chat may stay as it is. An interrupted turn runs no hook, and so looks like work.
+PATIENCE = {Turn.CALLED: 15, Turn.PROMPTED: 300, Turn.WORKING: 300}
+_LOOK_EVERY = 0.1
+_CONVERSATION = re.compile(r"\w[\w-]*", re.ASCII)  # it goes on a command line
+
+
+class OpenChat:
+    def __init__(self, ctx: Context, row: OpenChatRow) -> None:
+        self._ctx, self._row = ctx, row
+        self.conversation = row.conversation
+        self.signals = ChatSignals(str(ctx.state), row.agent, row.conversation)
+
+    @property
+    def is_at_work(self) -> bool:
+        """Then its own hooks tell it of mail."""
+        silence = self._ctx.clock() - self.signals.active_at()
+        return self.signals.turn() != Turn.IDLE and abs(silence) < PATIENCE[Turn.WORKING]
+
+    def call(self, thread: str, task: Task | None, note: NoteRow | None, stopping: threading.Event) -> bool:
+        """Returns whether it responded, once its turn is over. For the brakes, that turn is a run."""
+        ctx, file = self._ctx, Path(self.signals.call_file)
+        run = RunRow(os.urandom(12).hex(), self._row.agent, thread, ctx.clock(), None)
+        ctx.journal.waking.put_run(run)
+        self._record(AgentRun(chat=True), task.card if task else note, thread)
+        try:
+            with ctx.writing():
+                self.signals.record(Turn.CALLED)
+                file.write_bytes(self._text(task).encode("utf-8", "replace"))
+            self._ring()
+            has_responded = self._follow_turn(stopping)
+        finally:
+            with ctx.writing():
+                file.unlink(missing_ok=True)
+            ctx.journal.waking.put_run(run._replace(ended=ctx.clock()))
+        if not has_responded:
+            self.signals.record(Turn.IDLE if stopping.is_set() else Turn.DEAF)
+        self._record(
+            AgentRun("done" if has_responded else "no_response", chat=True),
+            task.card if task else note,
+            thread,
+        )
+        logger.info(
+            "%s: %s", run.agent, ctx.say("note.run.chat" if has_responded else "note.run.no_response")
+        )
+        return has_responded
+
+    def _record(self, what: AgentRun, subject: NoteRow | None, thread: str) -> None:
+        path, title, trace = (subject.path, subject.title, subject.trace) if subject else ("", "", thread)
+        self._ctx.journal.events.record(
+            EventRow(self._ctx.clock(), what, path, None, title, self._row.agent, trace)
+        )
+
+    def _text(self, task: Task | None) -> str:
+        """The hook that takes it adds the notes."""
+        ctx = self._ctx
+        parts = [ctx.say("note.wake", agent=self._row.agent, space=ctx.root)]
+        if task:
+            card = listing(ctx, [(task.card.title, task.card.path)])
+            parts += [
+                ctx.say("note.wake.claim", id=one_line(task.id), card=card),
+                *answers_about(ctx, task.id),
+            ]
+        return "\n".join(parts)
+
+    def _ring(self) -> None:
+        """With words of our own: what notes say stays off the command line."""
+        agent = self._row.agent
+        if arguments := HOSTS[self._row.host].ring_arguments(
+            self.conversation, self._ctx.say("note.wake.ring")
+        ):
+            printed = machine_for(self._ctx, agent, self._ctx.config.wake[agent]).output_of(*arguments)
+            logger.info("%s: %s", agent, one_line(printed, 300))
+
+    def _follow_turn(self, stopping: threading.Event) -> bool:
+        rung_at, turn = time.time(), Turn.CALLED
+        while not stopping.wait(_LOOK_EVERY):
+            turn = self.signals.turn() or turn
+            silence = time.time() - max(self.signals.active_at(), rung_at)
+            if silence >= PATIENCE.get(turn, 0) or not is_alive(self._row.pid, self._row.started):
+                break
+        was_taken = not os.path.exists(self.signals.call_file)
+        return was_taken and (turn in (Turn.WORKING, Turn.IDLE) or stopping.is_set())
+
+
+def note_open_chat(ctx: Context, host: str, agent: str, conversation: str) -> None:
+    """For a hook at the start of a conversation."""
+    wake = ctx.config.wake.get(agent)
+    is_wanted = ctx.writable and wake and wake.host == host and _CONVERSATION.fullmatch(conversation)
+    if is_wanted and (process := chat_process(HOSTS[host])):
+        ChatSignals(str(ctx.state), agent, conversation).begin()
+        ctx.journal.open_chats.put(OpenChatRow(agent, process.pid, process.create_time(), host, conversation))
+
+
+def latest_open_chat(ctx: Context, agent: str) -> OpenChat | None:
+    chats = []
+    for row in ctx.journal.open_chats.of(agent):
+        if not is_alive(row.pid, row.started):
+            ctx.journal.open_chats.remove(row)
+        elif row.host == ctx.config.wake[agent].host:
+            chats.append(OpenChat(ctx, row))
+    hearing = (chat for chat in chats if chat.signals.active_at() and chat.signals.turn() != Turn.DEAF)
+    return max(hearing, key=lambda chat: chat.signals.active_at(), default=None)

@@ -1,0 +1,99 @@
+"""The hooks, the MCP entry and the skill in an agent's project."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from vaultcollab import locations
+from vaultcollab.agents.hosts import HOSTS, settings
+from vaultcollab.agents.hosts.base import PERMISSION_EVENT, Host, Installation
+from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
+from vaultcollab.agents.wake_entry import woken_in
+from vaultcollab.context import Context
+from vaultcollab.errors import VaultcollabError
+from vaultcollab.notes.encoding import decode
+from vaultcollab.vault.writing import replace_file
+
+SKILL = "vaultcollab/SKILL.md"
+
+
+def installed(ctx: Context, host: Host, agent: str, project: Path) -> Installation:
+    """With the choices that the person made before."""
+    woken = woken_in(ctx, host, project)
+    return Installation(
+        hook=ctx.own_command("hook", host.name, "--as", agent, "--signals", str(ctx.state)),
+        server=ctx.own_command("mcp", "--as", agent),
+        state=ctx.state_root,
+        space=ctx.root,
+        wakes=agent in woken,
+        woke_before=bool(woken),
+        asks_phone=host.relays_permissions and bool(hook_lines(host, project, PERMISSION_EVENT)),
+    )
+
+
+def hook_lines(host: Host, project: Path, event: str) -> list[str]:
+    """Ours, as they stand."""
+    lines: list[str] = []
+    _edited(project / host.hooks_file, lambda document: lines.extend(settings.our_commands(document, event)))
+    return lines
+
+
+def wanted_files(
+    ctx: Context, host: Host, project: Path, installation: Installation | None
+) -> dict[Path, str]:
+    """The files that must change, with their new text; "" for one that goes. None takes ours out."""
+    texts = {
+        project / name: _edited(project / name, partial(host.configure, name, installation=installation))
+        for name in filter(None, dict.fromkeys((host.hooks_file, host.mcp_file)))
+    }
+    texts |= {project / name: text for name, text in host.own_files(installation).items()}
+    if installation or not _shares_skill(ctx, host, project):
+        texts[project / host.skills / SKILL] = _skill(ctx) if installation else ""
+    return {file: text for file, text in texts.items() if text != _text_of(file)}
+
+
+def _edited(file: Path, change: settings.Change) -> str:
+    try:
+        return settings.edited(_text_of(file), change, toml=file.suffix == ".toml")
+    except settings.UnparsableError as error:
+        raise VaultcollabError("host_settings", file=file, reason=error) from None
+
+
+def _skill(ctx: Context) -> str:
+    here = ctx.say(
+        "note.skill",
+        command=line_for_this_system(ctx.own_command(), Shell.CMD),
+        space=ctx.root,
+        state_file=ctx.root / ctx.layout.state_file,
+    )
+    return f"{locations.template(ctx.config.language, SKILL)}\n{here}\n"
+
+
+def _text_of(file: Path) -> str:
+    return decode(file.read_bytes()).text if file.exists() else ""
+
+
+def _shares_skill(ctx: Context, host: Host, project: Path) -> bool:
+    others = [other for other in HOSTS.values() if other is not host and other.skills == host.skills]
+    known = {known.host for known in ctx.journal.connections.all() if known.project == str(project)}
+    return any(
+        "vaultcollab" in _text_of(project / file)
+        if (file := other.hooks_file or other.mcp_file)
+        else other.name in known
+        for other in others
+    )
+
+
+def write_file(file: Path, text: str, project: Path) -> None:
+    if text or file.is_symlink():
+        file = Path(os.path.realpath(file))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        newline = decode(file.read_bytes()).newline if file.exists() else "\n"
+        empty = "{}\n" if file.suffix == ".json" else ""
+        replace_file(file, (text or empty).replace("\n", newline).encode(), durable=True)
+        return
+    file.unlink()
+    for folder in file.parents:
+        if folder == project or any(folder.iterdir()):
+            break
+        folder.rmdir()

@@ -1,0 +1,71 @@
+"""Starting an agent's command once: as it was written, or by its host's recipe."""
+
+import os
+import uuid
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from vaultcollab import signals
+from vaultcollab.agents.child import Child, allowed_environment
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.hosts.base import Heard, Launch
+from vaultcollab.agents.notice import without_file_mentions
+from vaultcollab.agents.obstacles import folder_of, host_of
+from vaultcollab.agents.transcript import Transcript
+from vaultcollab.context import Context
+from vaultcollab.errors import UsageError
+from vaultcollab.vault.files import is_inside
+
+
+class Said(NamedTuple):
+    reply: str = ""
+    errors: str = ""
+    conversation: str = ""  # by which a later run can continue it
+
+
+class Started:
+    def __init__(
+        self, ctx: Context, agent: str, notice: str, variables: Mapping[str, str], earlier: str
+    ) -> None:
+        """`earlier` is the id of a conversation to continue, if any."""
+        wake = ctx.config.wake[agent]
+        folder = folder_of(ctx, agent, wake)
+        if is_inside(ctx.config.vault, folder):  # a host runs the hooks of its working folder unasked
+            raise UsageError("config.inside_vault", file=folder)
+        if not wake.cwd:
+            folder.mkdir(parents=True, exist_ok=True)
+        self._host, recipe = host_of(wake), HOSTS[wake.host] if wake.host else None
+        self._conversation = (earlier or str(uuid.uuid4())) if recipe else ""
+        self._transcript = Transcript(recipe) if recipe and recipe.prints_json else None
+        self._notice = ctx.state / f"notice-{signals.digest(agent)}.txt"
+        self._notice.write_bytes(
+            (without_file_mentions(notice) if self._host else notice).encode("utf-8", "replace")
+        )
+        command, environment = (
+            list(wake.command),
+            {**allowed_environment(os.environ, wake.pass_env), **variables},
+        )
+        if recipe:
+            command += recipe.run_arguments(Launch(self._conversation, bool(earlier), self._notice))
+            environment |= {**recipe.run_variables, "VAULTCOLLAB_HOST": recipe.name}
+        try:
+            self.child = Child(
+                command,
+                self._notice,
+                folder,
+                environment,
+                self._transcript.take if self._transcript else None,
+            )
+        except OSError:
+            self._notice.unlink()
+            raise
+
+    def end(self) -> Said:
+        self.child.end()
+        self._notice.write_bytes(b"")  # it held a lease's token. Windows may not allow deleting it yet
+        printed, errors = self.child.stdout.text(), self.child.stderr.text()
+        heard = self._transcript.latest if self._transcript else Heard(self._conversation)
+        reply = heard.reply or printed
+        return Said(
+            self._host.in_lines(reply) if self._host else reply, heard.error or errors, heard.conversation
+        )

@@ -1,0 +1,99 @@
+"""A host's permission prompt, relayed to the phone. Silence never allows."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from vaultcollab import signals
+from vaultcollab.context import Context
+from vaultcollab.decisions.opening import open_decision
+from vaultcollab.decisions.tool_calls import ToolCall, show
+from vaultcollab.errors import RefusedError
+from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionRow, Ending
+from vaultcollab.journal.permissions import PermissionRow
+from vaultcollab.notes.text import HEADLINE_TITLE, one_line
+
+_LOOK_EVERY = 0.1
+_SIGN_OF_LIFE_LASTS = 10  # seconds; a host may kill the hook, which then closes nothing
+
+
+class Ruling(NamedTuple):
+    is_granted: bool
+    message: str  # for the agent
+
+
+def chats_that_can_answer(ctx: Context) -> list[str]:
+    """Only the primary machine listens, and a channel without excerpts would not show the command."""
+    channels = ctx.config.channels.values() if ctx.config.primary else ()
+    return [channel.name for channel in channels if channel.chat and channel.excerpts]
+
+
+def relay(ctx: Context, agent: str, call: ToolCall, is_moot: Callable[[], bool]) -> Ruling | None:
+    """Waits for the person. None leaves it to the host."""
+    if not (ctx.writable and chats_that_can_answer(ctx) and signals.is_beating(str(ctx.state))):
+        return None
+    journal, deadline = ctx.journal, ctx.clock() + ctx.config.permission_wait
+    decision = open_permission(ctx, agent, call)
+    try:
+        while ctx.clock() < deadline and not is_moot() and _keep_waiting(ctx, decision):
+            time.sleep(_LOOK_EVERY)
+    finally:
+        with journal.transaction():
+            if (row := journal.decisions.get(decision)) and row.ending is None:
+                journal.decisions.put(row.ended(Ending.SUPERSEDED, ctx.clock()))
+    request = journal.permissions.get(decision)
+    if request is None or request.is_granted is None:
+        return None
+    return Ruling(request.is_granted, f"{ctx.say('note.permission.refused')} {request.reason}".strip())
+
+
+def open_permission(ctx: Context, agent: str, call: ToolCall) -> str:
+    """Returns the decision's id."""
+    now, mask = ctx.clock(), ctx.credentials.reload().mask_excerpt
+    shown = show(call, mask)
+    cause = Cause.TOOL if shown.is_whole else Cause.LONG_TOOL
+    title = one_line(mask(call.tool), HEADLINE_TITLE) or "?"
+    draft = DecisionRow(cause, "", os.urandom(8).hex(), agent, now, title=title, excerpt=shown.text)
+    with ctx.journal.transaction():
+        row = open_decision(ctx, draft)
+        ctx.journal.permissions.put(PermissionRow(row.id, now + _SIGN_OF_LIFE_LASTS))
+    return row.id
+
+
+def _keep_waiting(ctx: Context, decision: str) -> bool:
+    row, request = ctx.journal.decisions.get(decision), ctx.journal.permissions.get(decision)
+    if row is None or request is None or row.ending:
+        return False
+    if request.waits_until < ctx.clock() + _SIGN_OF_LIFE_LASTS * 0.7:
+        ctx.journal.permissions.keep_waiting(decision, ctx.clock() + _SIGN_OF_LIFE_LASTS)
+    return True
+
+
+def rule(ctx: Context, row: DecisionRow, reason: str, *, is_granted: bool, chat: str) -> None:
+    """Anyone may refuse. `chat` is the key of the paired chat in which the person answered, if they did."""
+    journal = ctx.journal
+    with journal.transaction():
+        request, current = journal.permissions.get(row.id), journal.decisions.get(row.id)
+        if request is None or current is None or current.ending:
+            raise RefusedError("closed", number=row.number, how=ctx.say("note.ended.permission"))
+        if is_granted and not chat:
+            raise RefusedError("chat_only", number=row.number)
+        if is_granted and row.cause is Cause.LONG_TOOL:
+            raise RefusedError("not_shown_whole", number=row.number)
+        if is_granted and chat not in request.shown_in:
+            raise RefusedError("not_shown_whole.yet", number=row.number)
+        journal.permissions.put(request._replace(is_granted=is_granted, reason=reason))
+        journal.decisions.put(current.ended(Ending.ANSWERED, ctx.clock()))
+
+
+def close_abandoned(ctx: Context) -> float | None:
+    """Those whose hook has died. Returns when to call again."""
+    journal, now, moments = ctx.journal, ctx.clock(), []
+    with journal.transaction():
+        for row in journal.decisions.open(OF_PERMISSIONS):
+            if (request := journal.permissions.get(row.id)) and request.waits_until > now:
+                moments.append(request.waits_until)
+            else:
+                journal.decisions.put(row.ended(Ending.SUPERSEDED, now))
+    return min(moments, default=None)

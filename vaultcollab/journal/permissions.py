@@ -1,0 +1,39 @@
+"""What a hook that relays a permission prompt waits for. No note has it, so that none can grant it."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vaultcollab.journal.database import Table
+
+_REMEMBERED = 30 * 86400
+
+
+class PermissionRow(NamedTuple):
+    decision: str  # its id
+    waits_until: float  # the hook moves it on for as long as it lives
+    shown_in: Sequence[str] = ()  # the keys of the chats that have had the whole tool call
+    is_granted: bool | None = None
+    reason: str = ""
+
+
+class Permissions(Table):
+    def get(self, decision_id: str) -> PermissionRow | None:
+        rows = self._db.query("SELECT * FROM permissions WHERE decision = ?", decision_id)
+        for decision, waits_until, shown_in, is_granted, reason in rows:
+            ruling = None if is_granted is None else bool(is_granted)
+            return PermissionRow(decision, waits_until, json.loads(shown_in), ruling, reason)
+        return None
+
+    def put(self, row: PermissionRow) -> None:
+        self._db.put("permissions", *row._replace(shown_in=json.dumps(row.shown_in)))
+
+    def keep_waiting(self, decision_id: str, until: float) -> None:
+        self._db.query("UPDATE permissions SET waits_until = ? WHERE decision = ?", until, decision_id)
+
+    def mark_shown(self, decision_id: str, chat: str) -> None:
+        sql = "UPDATE permissions SET shown_in = json_insert(shown_in, '$[#]', ?) WHERE decision = ?"
+        self._db.query(sql, chat, decision_id)
+
+    def prune(self, now: float) -> None:
+        self._db.query("DELETE FROM permissions WHERE waits_until < ?", now - _REMEMBERED)

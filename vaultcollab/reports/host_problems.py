@@ -1,0 +1,86 @@
+"""What `doctor` finds of the agents' hosts, and of waking them."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from vaultcollab.agents import obstacles
+from vaultcollab.agents.child import allowed_environment, matching
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.hosts.base import Host
+from vaultcollab.agents.hosts.shells import line_for_this_system
+from vaultcollab.agents.machine import ThisMachine
+from vaultcollab.agents.obstacles import Site, problem_at
+from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
+from vaultcollab.config.model import Wake
+from vaultcollab.context import Context
+from vaultcollab.decisions.permissions import chats_that_can_answer
+from vaultcollab.errors import VaultcollabError
+from vaultcollab.journal.connections import ConnectionRow
+from vaultcollab.mail.check import Problem, describe_problem
+from vaultcollab.reports.status import as_problem
+from vaultcollab.startup.service import watchers_environment
+
+
+def host_problems(ctx: Context) -> Iterator[Problem]:
+    connections = _connections(ctx)
+    for host, agent, project in connections:
+        machine = ThisMachine(host, Path(project), allowed_environment(os.environ, HOSTS[host].own_variables))
+        try:
+            yield from _of_a_project(ctx, Site(agent, HOSTS[host], machine))
+        except (VaultcollabError, OSError) as error:
+            yield as_problem(ctx, error, project)
+    for agent in ctx.config.agents:
+        if agent not in ctx.config.wake and all(agent != connection.agent for connection in connections):
+            yield describe_problem(ctx, "not_connected", agent=agent)
+    environment = watchers_environment(ctx) if ctx.config.wake else {}
+    for agent, wake in ctx.config.wake.items():
+        yield from _of_waking(ctx, agent, wake, environment)
+        for reason in ctx.journal.waking.reasons(agent):
+            if reason.tries >= wake.tries:
+                yield describe_problem(ctx, "gave_up", reason.path, agent=agent)
+
+
+def _connections(ctx: Context) -> list[ConnectionRow]:
+    """The configuration still knows those that a lost journal does not."""
+    woken = (
+        ConnectionRow(wake.host, agent, str(obstacles.machine_for(ctx, agent, wake).project))
+        for agent, wake in ctx.config.wake.items()
+        if wake.host
+    )
+    return list(dict.fromkeys([*ctx.journal.connections.all(), *woken]))
+
+
+def _of_a_project(ctx: Context, site: Site) -> Iterator[Problem]:
+    host, project = site.host, site.machine.project
+    installation = installed(ctx, host, site.agent, project)
+    if files := wanted_files(ctx, host, project, installation):
+        only_the_skill = all(file.match(SKILL) for file in files)
+        outdated = "hooks_outdated.python" if _runs_another_python(host, project) else "hooks_outdated"
+        yield problem_at(ctx, site, "skill_outdated" if only_the_skill else outdated, python=sys.executable)
+    if project.is_dir():
+        yield from obstacles.missing_trust(ctx, site)
+    if installation.asks_phone and not chats_that_can_answer(ctx):
+        yield problem_at(ctx, site, "nobody_to_ask")
+
+
+def _runs_another_python(host: Host, project: Path) -> bool:
+    ours = line_for_this_system([sys.executable], host.windows_shell)
+    return any(
+        not line.startswith(f"{ours} ") for event in host.events for line in hook_lines(host, project, event)
+    )
+
+
+def _of_waking(ctx: Context, agent: str, wake: Wake, watchers: Mapping[str, str]) -> Iterator[Problem]:
+    here, there = (obstacles.machine_for(ctx, agent, wake, each) for each in (os.environ, watchers))
+    if there.program_file is None:
+        code = "wake_command.watcher" if here.program_file else "wake_command"
+        yield describe_problem(ctx, code, agent=agent, command=wake.command[0])
+        return
+    if lacking := [name for name in matching(os.environ, wake.pass_env) if name not in watchers]:
+        yield describe_problem(ctx, "wake_variables", agent=agent, names=", ".join(lacking))
+    if wake.cwd and not there.project.is_dir():
+        yield describe_problem(ctx, "project_missing", str(there.project), agent=agent)
+    elif wake.host:
+        yield from obstacles.program_problems(ctx, Site(agent, HOSTS[wake.host], there), newer_too=False)

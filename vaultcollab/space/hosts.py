@@ -1,0 +1,85 @@
+"""The verbs of the agents' hosts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaultcollab.space.base import AnyPath, OpenSpace, verb
+
+if TYPE_CHECKING:
+    from vaultcollab.agents.connect import Connection
+    from vaultcollab.decisions.permissions import Ruling
+
+
+class HostVerbs(OpenSpace):
+    @verb
+    def connect(
+        self,
+        host: str,
+        agent: str,
+        *,
+        project: AnyPath = ".",
+        dry_run: bool = False,
+        remove: bool = False,
+        wake: bool | None = None,
+        ask_phone: bool | None = None,
+        pass_env: Sequence[str] = (),
+        offer: Callable[[list[str]], bool] = lambda names: False,
+    ) -> Connection:
+        """None leaves `wake` or `ask_phone` as it is. `offer` says whether to pass the variables it gets."""
+        from vaultcollab.agents.connect import Wishes, connect, disconnect
+        from vaultcollab.agents.hosts import host_named
+
+        ctx, name = self._ctx, self._ctx.agent(agent, allow_user=False)
+        if remove:
+            return self._reconfigured(disconnect(ctx, host_named(host), name, Path(project), dry_run=dry_run))
+        variables = [pass_env] if isinstance(pass_env, str) else pass_env
+        wishes = Wishes(wake, ask_phone, variables, offer, dry_run)
+        return self._reconfigured(connect(ctx, host_named(host), name, Path(project), wishes))
+
+    @verb
+    def hook(self, agent: str, conversation: str, moment: str) -> str:
+        """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
+        from vaultcollab.agents.notice import take_call, take_news
+        from vaultcollab.decisions.upkeep import keep_current
+
+        ctx = self._ctx
+        if not ctx.writable and moment not in ("start", "prompt"):
+            return ""  # nothing can be remembered, so it would repeat itself after every tool
+        if moment == "start" and ctx.config.autostart and ctx.writable:
+            from vaultcollab.startup.process import revive
+
+            revive(ctx)
+        self._current()
+        if ctx.journal.decisions.open_count():
+            keep_current(ctx)  # so that an answer which was typed is in the notice
+        name = ctx.agent(agent)
+        return "\n\n".join(
+            filter(None, (take_call(ctx, name, conversation), take_news(ctx, name, conversation)))
+        )
+
+    @verb
+    def hook_opened(self, host: str, agent: str, conversation: str) -> None:
+        """If this process runs for a chat that can be woken, the watcher will call that chat."""
+        from vaultcollab.agents.open_chat import note_open_chat
+
+        note_open_chat(self._ctx, host, self._ctx.agent(agent), conversation)
+
+    @verb
+    def hook_may_continue(self, run: str, reply: str | None) -> bool:
+        """Whether mail may make a woken run go on after that reply, which is None if it is not known."""
+        from vaultcollab.agents.envelopes import keep_for_the_end
+
+        return keep_for_the_end(self._ctx, run, reply)
+
+    @verb
+    def hook_permission(
+        self, agent: str, tool: str, arguments: object, folder: str, is_moot: Callable[[], bool]
+    ) -> Ruling | None:
+        """Ask the phone whether the host may make that call. None if no answer came."""
+        from vaultcollab.decisions.permissions import relay
+        from vaultcollab.decisions.tool_calls import ToolCall
+
+        return relay(self._ctx, self._ctx.agent(agent), ToolCall(tool, arguments, folder), is_moot)
