@@ -22,6 +22,7 @@ machine: desktop              # this machine's name in the ledger and in logs; d
 scan_every: 5m                # a full scan, besides file events
 still_after: 3s               # a note must rest this long before it is pushed or gets a footer
 autostart: true               # a hook restarts a dead watcher when a conversation starts
+permission_wait: 5m           # how long a relayed permission prompt waits for your phone; 1h at most
 ignore: [dist, "*.log"]       # files and folders that are no mail, by name or by their path in the space
 
 # The ways to your phone. `vaultcollab channel add` and `pair` write these; see docs/phone.md.
@@ -45,10 +46,12 @@ channels:
     person: ${NTFY_TOPIC}     # your id at the service; for ntfy, the topic that you read
     replies: ${NTFY_REPLIES}  # only for ntfy: the topic that you write to
 
-# Agents that the watcher starts when something is addressed to them; see docs/agents.md.
+# Agents that the watcher starts when something is addressed to them. `connect --wake` writes these; see docs/agents.md.
 wake:
   Agent B:
-    command: [codex, exec, --skip-git-repo-check, "-"]  # no shell; the notice comes on standard input
+    host: codex               # its recipe's arguments follow the command; without it, the command runs as written
+    command: [codex]          # no shell; the notice comes on standard input
+    # before:                 # your own entry, which `connect --wake` has replaced and `--remove` puts back
     when: addressed           # by to:, a mention or a letter; or: anything
     timeout: 30m              # then the whole process tree is ended
     lease: 5m                 # on a task; renewed while the command runs

@@ -22,7 +22,7 @@ jobs:
         shell: bash
         run: eval "$(grep -m 1 'python -m pytest' README.md | tr -d '\r')"
 
-  # With ntfy, Syncthing, PowerShell, Node and Wine, so that nothing is skipped for want of them.
+  # With ntfy, Syncthing, PowerShell, Node, Wine and the agent hosts, so that nothing is skipped for want of them.
   everything:
     runs-on: ubuntu-latest
     steps:
@@ -33,4 +33,5 @@ jobs:
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0  # the hosts run in a namespace
       - run: bash .ci/run

@@ -44,7 +44,7 @@ def keep_current(ctx: Context) -> float | None:
     _take_replies(ctx, at_rest)
     moments.append(_close_moot_questions(ctx))
     if ctx.config.primary:
-        moments.append(close_abandoned(ctx))
+        close_abandoned(ctx)
         for row in ctx.journal.decisions.to_follow_up():
             with _stopping_nothing_else(row.path):
                 follow_up(ctx, row)

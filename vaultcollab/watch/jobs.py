@@ -7,6 +7,7 @@ from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.agents.reasons import note_reasons
 from vaultcollab.connectors.service import Service
 from vaultcollab.context import Context
+from vaultcollab.decisions.permissions import close_abandoned
 from vaultcollab.decisions.telling import OVERDUE_AFTER, tell
 from vaultcollab.decisions.unclaimed import tell_of_unclaimed
 from vaultcollab.decisions.upkeep import keep_current, take_stock
@@ -56,7 +57,12 @@ def check_leases(ctx: Context) -> float | None:
 def keep_decisions(ctx: Context) -> float | None:
     if ctx.journal.standing.get().missing or not ctx.config.primary:
         return None
-    moments = (keep_current(ctx), tell_of_unclaimed(ctx), ctx.journal.decisions.next_overdue(OVERDUE_AFTER))
+    moments = (
+        keep_current(ctx),
+        tell_of_unclaimed(ctx),
+        close_abandoned(ctx),
+        ctx.journal.decisions.next_overdue(OVERDUE_AFTER),
+    )
     return min(filter(None, moments), default=None)
 
 

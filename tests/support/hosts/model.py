@@ -46,7 +46,7 @@ class Model:
         self.latest.answers.put(call)
         meanwhile()
         self.prompted()
-        return "\n".join(texts_in(self.latest.history[known + 1 :]))
+        return "\n".join(texts_in(self.latest.history[known:]))
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,7 +1,8 @@
 """Qwen Code. It has Claude's hooks in Gemini's kind of settings."""
 
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 
 from vaultcollab.agents.hosts.base import Host, Launch, Machine
 from vaultcollab.agents.hosts.gemini import SHELL_RULES
@@ -13,9 +14,14 @@ class Qwen(Host):
     hooks_file = mcp_file = ".qwen/settings.json"
     own_variables = ("OPENAI_*", "DASHSCOPE_*", "BAILIAN_*", "QWEN_*_KEY", "QWEN_HOME")
 
+    def hook_entry(self, words: Sequence[str], timeout: int, **more: object) -> dict[str, object]:
+        shell = {"shell": self.windows_shell.value} if sys.platform == "win32" else {}
+        return super().hook_entry(words, timeout, **more, **shell)
+
     def run_arguments(self, launch: Launch) -> list[str]:
-        allowed = ",".join([f"mcp__{SERVER}", *SHELL_RULES])
-        return ["--allowed-tools", allowed, "--approval-mode", "auto-edit", *super().run_arguments(launch)]
+        """Its mode `auto-edit` would also edit outside the project."""
+        allowed = ",".join([f"mcp__{SERVER}", "edit(./**)", "write_file(./**)", *SHELL_RULES])
+        return ["--allowed-tools", allowed, "--approval-mode", "default", *super().run_arguments(launch)]
 
     def missing_trust(self, machine: Machine) -> Iterator[str]:
         if re.search(rf"(?im){SERVER}:.* - .*(pending|rejected)", machine.output_of("mcp", "list")):

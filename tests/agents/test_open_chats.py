@@ -1,0 +1,87 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.agents import by_recipe, run_once
+from tests.support.chat_host import chat_host
+from tests.support.home import A, B
+from vaultcollab.agents import open_chat
+from vaultcollab.signals import Turn
+
+
+@pytest.fixture
+def chat(home):
+    home.configure(wake={B: by_recipe(home, "claude", "Space.open().ack_all(me)", runs_per_hour=2)})
+    with chat_host(home) as host:
+        host.fire("SessionStart")
+        yield host
+
+
+def woken_with(home, chat):
+    """What the listening hook says, for a turn that then ends."""
+    chat.begin("Stop", "--listen")
+    with ThreadPoolExecutor() as pool:
+        waking = pool.submit(run_once, home)
+        status, text = chat.result()
+        chat.fire("Stop")
+        assert waking.result()
+        pool.submit(home.space.close)
+    assert status == 2
+    return text
+
+
+def runs(home):
+    return [(run.detail["result"], run.detail.get("chat", False)) for run in home.events("run_ended")]
+
+
+def test_an_idle_chat_is_woken_once_for_each_version_and_within_the_cap(home, chat):
+    home.space.post("for everyone", A)
+    assert not run_once(home)
+    path = home.space.post("one", A, to=B, title="第一封").path
+    assert "第一封" in woken_with(home, chat)
+    assert not run_once(home)
+    home.append(path, "\nmore\n")
+    assert path in woken_with(home, chat)
+    home.append(path, "\nstill more\n")
+    assert not run_once(home)
+    assert home.alerts() == ["capped"]
+
+
+def test_a_chat_at_work_hears_through_its_hooks_and_no_copy_starts(home, chat):
+    chat.fire("UserPromptSubmit")
+    path = home.space.post("one", A, to=B).path
+    assert not run_once(home)
+    assert path in chat.fire("PostToolUse")
+    chat.fire("Stop")
+    assert not run_once(home)
+
+
+def test_a_task_that_the_chat_leaves_lying_goes_to_a_run_when_it_closes(home, chat):
+    task = home.space.task_new("one", A, to=B).id
+    assert f"{task} is ready for you" in woken_with(home, chat)
+    assert not run_once(home)
+    chat.close()
+    home.clock.advance(60)
+    assert run_once(home)
+    assert runs(home) == [("done", True), ("done", False)]
+
+
+def test_a_run_takes_the_place_of_a_chat_that_does_not_respond(home, chat, monkeypatch):
+    monkeypatch.setitem(open_chat.PATIENCE, Turn.CALLED, 0.2)
+    home.space.post("one", A, to=B)
+    assert run_once(home)
+    assert run_once(home)
+    assert runs(home) == [("no_response", True), ("done", False)]
+    assert home.unread(B) == []
+
+
+def test_a_paused_agents_chat_is_not_called(home, chat):
+    home.space.pause(B)
+    home.space.post("one", A, to=B)
+    assert not run_once(home)
+
+
+def test_without_a_chat_the_listening_hook_ends_at_once(home):
+    with chat_host(home, "-p") as host:
+        host.begin("SessionStart", "--listen")
+        assert host.result() == [0, ""]
