@@ -74,7 +74,7 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
     said = _in_words(ctx, undone + steps)
     if entry and wishes.wake:
         problems = program_problems(ctx, Site(agent, host, machine_for(ctx, agent, entry)), newer_too=True)
-        said += [f"{problem.message} {problem.hint}" for problem in problems]
+        said += [f"{problem.message}\n{problem.hint}" for problem in problems]
     return Connection(
         host.name,
         agent,

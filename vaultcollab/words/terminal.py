@@ -109,6 +109,7 @@ WORDS = {
     "connect.claude": ("Left to you: restart Claude Code in this folder, and approve the vaultcollab MCP server when it asks.", "还需要你：在这个文件夹里重启 Claude Code，并在询问时允许 vaultcollab MCP 服务器。"),
     "connect.codex": ("Left to you: start `codex` in this folder, trust the project when it asks, and trust the hooks in /hooks. It asks for that again whenever a hook changes.", "还需要你：在这个文件夹里启动 `codex`，在询问时信任这个项目，再到 /hooks 里信任这些钩子。钩子每次变动后都要重新信任。"),
     "connect.codex.sandbox": ("If its sandbox is on, add {state} and {space} to writable_roots, or connect with --wake.", "启用了沙箱时，请把 {state} 和 {space} 加入 writable_roots，或带 --wake 连接。"),
+    "connect.codex.programs": ("Codex also runs programs, such as your tests, inside its sandbox: they can read your files, and write only to this project and to temporary folders.", "Codex 还会在它的沙箱里运行程序（比如测试）：这些程序能读你的文件，但只能写入这个项目和临时文件夹。"),
     "connect.qwen": ("Left to you, in this folder:\n  qwen mcp approve vaultcollab", "还需要你在这个文件夹里运行：\n  qwen mcp approve vaultcollab"),
     "connect.opencode": ("Left to you: restart opencode in this folder. It has no hooks, so it hears of mail only when it is woken, or when it looks.", "还需要你：在这个文件夹里重启 opencode。它没有钩子，只有被唤醒或主动查看时才知道有新消息。"),
     "connect.offer": ("A woken run does not get these variables, and is likely to need them: {names}\nPass them on? Only their names are stored.", "被唤醒的运行拿不到这些环境变量，而它很可能需要：{names}\n要传给它吗？只会保存变量名。"),

@@ -53,7 +53,8 @@ class Codex(Host):
 
     def steps_to_connect(self, installation: Installation) -> list[Phrase]:
         sandbox = Phrase("cli.connect.codex.sandbox", state=installation.state, space=installation.space)
-        return super().steps_to_connect(installation) + ([] if installation.wakes else [sandbox])
+        programs = Phrase("cli.connect.codex.programs")
+        return [*super().steps_to_connect(installation), programs if installation.wakes else sandbox]
 
     def run_arguments(self, launch: Launch) -> list[str]:
         return [
