@@ -218,5 +218,5 @@ def test_show_gives_what_a_sign_off_needs_and_no_hash(home, talk):
     home.space.review_verdict(review, token, "APPROVED", "Looks right", passed={"1": "Decimal"})
     talk.turn()
     shown = talk.say(f"show {open_numbers(home)[0]}")
-    assert all(part in shown for part in ("Files (1): export.py", "Looks right", "Decimal"))
+    assert all(part in shown for part in ("\nexport.py", "Looks right", "Decimal"))
     assert not re.search(r"[0-9a-f]{16}|[/\\{]", shown)

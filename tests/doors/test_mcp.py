@@ -46,7 +46,7 @@ def test_the_other_tools_reach_their_verbs(home):
         a.task_decide(task, "cancel")["status"] == "cancelled"
         and a.task_show(task)["steps"][0]["status"] == "done"
     )
-    review = a.review_request([str(home.root / "To Agent A.md")], B, "look", ("fine",))["id"]
+    review = a.review_request(B, "look", [str(home.root / "To Agent A.md")], ("fine",))["id"]
     b.review_verdict(review, b.task_claim(review)["token"], "APPROVED", passed={"1": "seen"})
     assert [listed["verdict"] for listed in a.task_show(status="submitted")["tasks"]] == ["APPROVED"]
 

@@ -96,7 +96,7 @@ def test_the_day_takes_few_pushes_and_only_the_decisions_ring(team, ntfy):
     assert {push["priority"] for push in pushes} == {LOUD, QUIET}
     everything = "\n".join(f"{push['title']}\n{push['message']}" for push in pushes)
     assert "金额用了浮点" in everything
-    assert not re.search(r"\.md|/|[TR]-\d{6}|APPROVED|CHANGES_REQUESTED|[0-9a-f]{8}", everything)
+    assert not re.search(r"\.md|\D/|[TR]-\d{6}|APPROVED|CHANGES_REQUESTED|[0-9a-f]{8}", everything)
     assert team.space.status().channels["phone"].pending == 0
     assert sum(push.detail["changes"] for push in team.events("push")) == changes_to_tell(team)
     assert team.space.todo().decisions == []

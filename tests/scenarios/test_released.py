@@ -66,6 +66,22 @@ def without_additions(current, earlier, name=""):
     return current
 
 
+def without_widenings(current, earlier):
+    """Later releases may take more: repeats of an option, another type, or nothing where a value was needed."""
+    if not (isinstance(current, dict) and isinstance(earlier, dict)):
+        return current
+    narrowed = {key: without_widenings(value, earlier.get(key)) for key, value in current.items()}
+    needed = current.get("required")
+    if needed is False or (isinstance(needed, list) and set(needed) <= set(earlier.get("required", ()))):
+        narrowed["required"] = earlier.get("required")
+    if current.get("multiple"):
+        narrowed["multiple"] = earlier.get("multiple")
+    for choice in current.get("anyOf", ()):
+        if choice["type"] == earlier.get("type"):
+            narrowed |= choice
+    return narrowed
+
+
 def drop_the_log_of_anothers_task(answers):
     """The release gave every agent the log of a task for everyone, whoever worked on it."""
     inbox = answers[f"inbox {A}"]
@@ -141,7 +157,8 @@ def test_every_command_that_writes_answers_with_the_same_keys(tmp_path, release,
 def test_every_command_flag_tool_and_exported_name_is_still_there(home, release):
     before = as_user("describe", home.folder, release=release)
     assert len(before["tools"]) == 13
-    assert without_additions(as_user("describe", home.folder), before) == before
+    now = without_widenings(as_user("describe", home.folder), before)
+    assert without_additions(now, before) == before
 
 
 def command_of(home, release):

@@ -11,7 +11,7 @@ from tests.support.tasks import finish, headlines, log_of, statuses, submit
 from tests.tasks.test_leases import refused
 from tests.tasks.test_reviews import Review
 from vaultcollab import UsageError
-from vaultcollab.tasks import reviews
+from vaultcollab.reviews import verdict
 
 BOARD = "Supervision Board.md"
 DAY = 86400
@@ -363,11 +363,9 @@ class TestAResultUnderATokenThatNoLongerHolds:
 
 
 def test_a_lease_that_runs_out_while_the_pins_are_hashed_does_not_void_the_verdict(home, monkeypatch):
-    review, real = Review(home), reviews.changes_since_request
+    review, real = Review(home), verdict.changed_files
     token = home.space.task_claim(review.id, B).token
-    monkeypatch.setattr(
-        reviews, "changes_since_request", lambda *given: home.clock.advance(3600) or real(*given)
-    )
+    monkeypatch.setattr(verdict, "changed_files", lambda *given: home.clock.advance(3600) or real(*given))
     assert review.approve(token).status == "submitted"
     home.lose_journal()
     assert statuses(home) == {review.id: "submitted"}

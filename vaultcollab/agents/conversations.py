@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.agents.obstacles import folder_of
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.journal.conversations import ConversationRow
 from vaultcollab.journal.index import NoteRow
+from vaultcollab.tasks.table import task_named
 from vaultcollab.vault.layout import Role, card_of
 
 _MOST_RETRIES = 2
@@ -31,9 +31,8 @@ def _tasks_of(ctx: Context, agent: str, notes: Sequence[NoteRow]) -> Iterator[st
     answered = (row for row in ctx.journal.decisions.unread_answers(agent) if row.answer_path in paths)
     yield from (row.task for row in answered if row.task)
     for log in (note for note in notes if note.role is Role.LOG):
-        card, task = ctx.journal.index.get(card_of(log.path)), task_named(ctx, card_of(log.path))
-        if card and task:
-            yield from filter(None, (task.id, card.facts.card.task))
+        if task := task_named(ctx, card_of(log.path)):
+            yield from filter(None, (task.id, task.about))
 
 
 def _first_try(ctx: Context, name: str) -> str:

@@ -89,7 +89,8 @@ def _woken_by_entry(ctx: Context, wakes: Wakes, author: str, log: NoteRow) -> It
         )
         if comes_back or (Wakes.NEXT in wakes and agent in following):
             yield agent, card.path
-        if Wakes.CONCERNED in wakes and (agent in concerned or hears_all):
+        is_the_requester = Wakes.REQUESTER in wakes and agent == card.facts.sender
+        if is_the_requester or (Wakes.CONCERNED in wakes and (agent in concerned or hears_all)):
             yield agent, log.path
 
 

@@ -15,7 +15,6 @@ from vaultcollab.agents.envelopes import has_envelope
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.starting import Said, Started
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.upkeep import await_current, keep_current
 from vaultcollab.decisions.views import answer_to
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
@@ -33,6 +32,7 @@ from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.steps import control_task
+from vaultcollab.tasks.table import current_tasks, task_named
 
 logger = logging.getLogger(__name__)
 _LOOK_EVERY = 0.25
@@ -56,7 +56,7 @@ class Ending(NamedTuple):
     summary: str = ""
     finished: bool = False  # the task needs no further run
     progressed: bool = False  # a step of it was done
-    asked: bool = False  # it put a question to the person
+    waits: bool = False  # it put a question to the person, or asked for a review
     futility: Futility | None = None  # if it reached none of our tools
 
 
@@ -271,7 +271,9 @@ class Run:
         done = [sum(step.is_done for step in task.state.steps) for task in (before, after)]
         finished = after.status not in (Status.OPEN, Status.CLAIMED)
         asked = bool(after.state.questions) or after.state.answered != before.state.answered
-        return ending._replace(finished=finished, progressed=not finished and done[1] > done[0], asked=asked)
+        reviews = current_tasks(ctx).reviews_of(after.id)
+        waits = asked or any(max(review.queued_at, review.last_at) > self._row.started for review in reviews)
+        return ending._replace(finished=finished, progressed=not finished and done[1] > done[0], waits=waits)
 
     def _await_questions(self, claim: leases.Claim) -> None:
         """One that the agent typed as a note must be found while it still holds the task."""

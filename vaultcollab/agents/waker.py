@@ -17,6 +17,7 @@ from vaultcollab.notes.entry import EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task, load_task
+from vaultcollab.tasks.in_review import is_in_review
 from vaultcollab.tasks.table import blockers
 from vaultcollab.vault.layout import Role
 
@@ -123,7 +124,7 @@ def _run(ctx: Context, agent: str, wake: Wake, work: Work, stopping: threading.E
         for reason in work.reasons:
             is_task = work.task is not None and reason is work.task[0]
             if ending.how in (End.SHUTDOWN, End.PAUSED, End.TAKEN) or (
-                is_task and ending.asked and not ending.finished
+                is_task and ending.waits and not ending.finished
             ):
                 waking.postpone(reason._replace(not_before=ctx.clock() + 1))
             elif is_task and ending.progressed:
@@ -183,7 +184,7 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
         if task and task.status in (Status.OPEN, Status.CLAIMED) and task.is_for(agent):
             if due and _was_left_holding(ctx, task, agent):
                 task = _take_back(ctx, task)
-            is_free = task.status is Status.OPEN and not task.state.questions
+            is_free = task.status is Status.OPEN and not (task.state.questions or is_in_review(ctx, task.id))
             if due and is_free and not blockers(ctx, task.fields.after):
                 tasks.append((reason, task))
             elif not reason.tries and now < reason.not_before <= now + _FIRST_RETRY:

@@ -8,7 +8,6 @@ from vaultcollab.chat.reply import Reply
 from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
 from vaultcollab.decisions.answering import answer_row, keep_unplaced
-from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.views import describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
@@ -20,9 +19,11 @@ from vaultcollab.mail.post import Message, last_writer, title_from, write_messag
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 from vaultcollab.notes.traces import new_trace
+from vaultcollab.pins.listing import short_names
 from vaultcollab.push.headline import numbered
 from vaultcollab.push.health import chat_key
 from vaultcollab.tasks import cards
+from vaultcollab.tasks.table import task_named
 
 _MOST_RETRIES = 2
 
@@ -105,9 +106,12 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
             ctx.say("chat.no_such_option", number=row.number, count=len(options)), row.path, [row.id]
         )
     key = "signed_but_changed" if outcome.changed else outcome.outcome
-    text = ctx.say(
-        f"chat.outcome.{key}", answer=_short(ctx, outcome.answer), options=numbered(options), **values
-    )
+    values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
+    text = ctx.say(f"chat.outcome.{key}", options=numbered(options), **values)
+    if outcome.task_status:
+        text += "\n" + ctx.say(f"cli.outcome.task.{outcome.task_status}")
+    if outcome.failed_reviews:
+        text += "\n" + ctx.say("push.review.against")
     others = [other for other in ctx.journal.decisions.latest_open() if other.id != row.id]
     if len(others) == 1:  # which a bare answer would now go to
         text += "\n" + ctx.say("chat.next", headline=describe(ctx, others[0]).headline)

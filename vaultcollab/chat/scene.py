@@ -7,14 +7,13 @@ from vaultcollab.chat.phrases import Form, Said
 from vaultcollab.chat.showing import may_be_shown
 from vaultcollab.connectors.incoming import Content
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.views import with_description
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
 from vaultcollab.journal.chats import PushRow
 from vaultcollab.journal.decisions import DecisionKind, DecisionRow
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.notes.names import comparable
-from vaultcollab.tasks.table import current_tasks
+from vaultcollab.tasks.table import current_tasks, task_named
 
 _A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is just a number
 _A_TOPIC_LASTS = 600
@@ -126,7 +125,7 @@ def _note_titled(ctx: Context, said: Said) -> str:
 
 def _tasks_titled(ctx: Context, said: Said) -> list[tuple[str, str]]:
     wanted, table = comparable(said.title), current_tasks(ctx)
-    tasks = [task for status in UNFINISHED for task in table.with_status(status)]
+    tasks = [task for status in UNFINISHED for task in table.with_status(status) if not task.meeting]
     may_be_a_part = len(wanted.encode()) >= _SHORTEST_PART
     whole = [task for task in tasks if wanted in (comparable(task.title), comparable(task.id))]
     fitting = whole or [task for task in tasks if may_be_a_part and wanted in comparable(task.title)]

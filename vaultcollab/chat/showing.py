@@ -1,7 +1,6 @@
 """The replies that only tell: what needs the person, how things stand, and more of one note."""
 
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
 
 from vaultcollab.chat.reply import Reply
 from vaultcollab.config.model import Channel, Target
@@ -12,6 +11,7 @@ from vaultcollab.decisions.upkeep import keep_current
 from vaultcollab.decisions.views import describe, how_it_ended, with_description
 from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionRow
 from vaultcollab.journal.index import NoteRow
+from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.markers import without_markers
@@ -19,12 +19,14 @@ from vaultcollab.notes.names import USER
 from vaultcollab.notes.secrets import mask_keys
 from vaultcollab.notes.sketch import is_box
 from vaultcollab.notes.text import HEADLINE_TITLE, one_line
+from vaultcollab.pins.listing import file_lines
 from vaultcollab.push.headline import numbered
 from vaultcollab.reports.situation import Work, situation
+from vaultcollab.reviews.minutes import changes_warning, findings_in_brief
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.refresh import Trust, refresh
-from vaultcollab.tasks.catalog import Task, load_task
-from vaultcollab.tasks.pins import read_pins
+from vaultcollab.tasks.catalog import Task
+from vaultcollab.tasks.meetings import find_whole, pins_if_sound
 from vaultcollab.tasks.upkeep import put_in_order
 from vaultcollab.vault.layout import LOG_FILE, Role, card_of
 
@@ -124,19 +126,25 @@ def _content(ctx: Context, note: NoteRow) -> str:
     card = ctx.journal.index.get(card_of(note.path)) if note.role is Role.LOG else note
     if card is None or card.role is not Role.CARD or not may_be_shown(card):
         return _text_of(ctx, note, _SHOWN)
-    task = load_task(ctx, card)
+    task = find_whole(ctx, card.path)
+    card = task.card
     holder = task.state.lease.holder if task.state.lease else ""
     standing = " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
-    said = _latest_words(ctx, task)
-    brief = _text_of(ctx, card, _SHOWN // 3 if said else _SHOWN)
-    return "\n".join(filter(None, (standing, brief, _files_of(ctx, task) if task.is_review else "", *said)))
+    said = _review(ctx, task) if task.is_review else _latest_words(ctx, task)
+    brief = _text_of(ctx, card, _SHOWN // 4 if task.is_review else _SHOWN // 3 if said else _SHOWN)
+    return "\n".join(filter(None, (standing, brief, *said)))
 
 
-def _files_of(ctx: Context, review: Task) -> str:
-    names = [PureWindowsPath(file).name for file in read_pins(ctx, review).files]  # either kind of slash
-    return ctx.say(
-        "chat.files", count=len(names), names=one_line(ctx.credentials.mask(", ".join(names)), 200)
-    )
+def _review(ctx: Context, review: Task) -> list[str]:
+    """The findings of its latest round, and its files."""
+    pins = pins_if_sound(ctx, review)
+    is_to_be_signed = review.status is Status.SUBMITTED and review.state.is_approved
+    return [
+        changes_warning(ctx, pins) if pins and is_to_be_signed else "",
+        ctx.say("push.review.round", round=review.round) if review.round > 1 else "",
+        findings_in_brief(ctx, review, _SHOWN // 2),
+        *(file_lines(ctx, pins, _MOST_LISTED) if pins else ()),
+    ]
 
 
 def _latest_words(ctx: Context, task: Task) -> list[str]:
@@ -155,7 +163,7 @@ def _latest_words(ctx: Context, task: Task) -> list[str]:
 def _text_of(ctx: Context, note: NoteRow, length: int) -> str:
     """A board or a letter grows at its end."""
     body = without_markers(mask_keys(load_note(ctx, note).body))
-    if note.target is Target.REVIEWS and note.role is Role.CARD:
+    if note.target is Target.REVIEWS and note.role is Role.CARD and not note.facts.card.heads_a_meeting:
         body = body.rpartition("\n## ")[0]  # its last section is the pins
     elif note.target in (Target.BOARD, Target.LETTERS) and len(body) > length:
         body = "…\n" + (ctx.credentials.reload().mask(body[-8 * length :])[-length:].partition("\n")[2])

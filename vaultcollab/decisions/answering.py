@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from vaultcollab.context import Context
 from vaultcollab.decisions import of_waking, permissions
 from vaultcollab.decisions.follow_up import follow_up
 from vaultcollab.decisions.meaning import Meaning, Reply, meaning_of_words
-from vaultcollab.decisions.of_tasks import task_named
+from vaultcollab.decisions.of_tasks import is_held_back
 from vaultcollab.decisions.views import Decision, describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.journal.decisions import OF_PERMISSIONS, OF_WAKING, QUESTIONS, Cause, DecisionRow, Ending
@@ -20,10 +20,13 @@ from vaultcollab.mail.post import Message, write_message
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.traces import new_trace
+from vaultcollab.reviews.request import resume
+from vaultcollab.reviews.signoff import settle_task, sign_off
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.ledger import LedgerReceipt
-from vaultcollab.tasks import cards, reviews
+from vaultcollab.tasks import cards
 from vaultcollab.tasks.dependencies import dead_end_of
+from vaultcollab.tasks.table import task_named
 from vaultcollab.writer.core import write_in_ledger
 
 DECISIVE = (Meaning.ANSWER, Meaning.SEEN, Meaning.YES, Meaning.NO)
@@ -34,7 +37,9 @@ class Outcome(Decision):
     # answered, seen, accepted, rejected, signed, declined, retried, cancelled, granted, refused or remark
     outcome: str
     answer: str  # or the reason, or the remark
-    changed: list[str]  # the files that have changed since a review that was signed
+    changed: list[str] = field(default_factory=list)  # the files, since a review that was signed
+    task_status: str | None = None  # `done` or `failed`, if a sign-off has decided its task too
+    failed_reviews: list[str] = field(default_factory=list)  # of a task that was accepted
 
 
 def answer(ctx: Context, given: int | str, text: str) -> Outcome:
@@ -48,7 +53,7 @@ def answer(ctx: Context, given: int | str, text: str) -> Outcome:
 def answer_row(ctx: Context, row: DecisionRow, text: str, chat: str = "") -> Outcome:
     """Call while writing. `chat` is the key of the paired chat that it came from, if any."""
     reply = meaning_of_words(row.cause.kind, row.options, text)
-    if row.ending:
+    if row.ending and not is_held_back(ctx, row):
         words = reply.text if reply.meaning is Meaning.ANSWER else text
         note = "" if reply.meaning is Meaning.SEEN else write_remark(ctx, row, words)
         key = "closed.kept" if note else "closed"
@@ -58,7 +63,7 @@ def answer_row(ctx: Context, row: DecisionRow, text: str, chat: str = "") -> Out
         raise UsageError("no_such_option", number=row.number, given=one_line(text, 20), options=listed)
     if reply.meaning is Meaning.REMARK:
         write_remark(ctx, row, reply.text)
-        return Outcome(**vars(describe(ctx, row)), outcome="remark", answer=reply.text, changed=[])
+        return Outcome(**vars(describe(ctx, row)), outcome="remark", answer=reply.text)
     try:
         return carry_out(ctx, row, reply, chat=chat)
     except RefusedError:
@@ -69,17 +74,16 @@ def answer_row(ctx: Context, row: DecisionRow, text: str, chat: str = "") -> Out
 
 def carry_out(ctx: Context, row: DecisionRow, reply: Reply, source: str = "", chat: str = "") -> Outcome:
     """For a decisive reply. `source` is the note that holds it, if the person has written one."""
-    is_yes, changed = reply.meaning is Meaning.YES, []
+    is_yes, failed_reviews = reply.meaning is Meaning.YES, []
     if row.cause in QUESTIONS:
         outcome = _close_question(ctx, row, reply, source).value
     elif row.cause in OF_PERMISSIONS:
         permissions.rule(ctx, row, reply.text, is_granted=is_yes, chat=chat)
         outcome = "granted" if is_yes else "refused"
     elif row.cause is Cause.APPROVAL:
-        changed = reviews.sign_off(ctx, row.task, USER, not is_yes, reply.text).changed
-        outcome = "signed" if is_yes else "declined"
+        return _sign(ctx, row, reply)
     elif row.cause is Cause.SUBMISSION and is_yes:
-        cards.accept(ctx, row.task, USER, reply.text)
+        failed_reviews = cards.accept(ctx, row.task, USER, reply.text).failed_reviews
         outcome = "accepted"
     elif row.cause is Cause.SUBMISSION:
         cards.reject(ctx, row.task, USER, reply.text or ctx.say("note.no_reason"))
@@ -87,7 +91,24 @@ def carry_out(ctx: Context, row: DecisionRow, reply: Reply, source: str = "", ch
     else:
         (_try_again if is_yes else _give_up)(ctx, row, reply.text)
         outcome = "retried" if is_yes else "cancelled"
-    return Outcome(**vars(describe(ctx, row)), outcome=outcome, answer=reply.text, changed=changed)
+    return Outcome(
+        **vars(describe(ctx, row)), outcome=outcome, answer=reply.text, failed_reviews=failed_reviews
+    )
+
+
+def _sign(ctx: Context, row: DecisionRow, reply: Reply) -> Outcome:
+    """One answer decides the review and its task."""
+    is_yes = reply.meaning is Meaning.YES
+    review = sign_off(ctx, row.task, USER, reply.text, reject=not is_yes, for_its_task=True)
+    task = task_named(ctx, review.task or "")
+    became = settle_task(ctx, task) if task else None
+    return Outcome(
+        **vars(describe(ctx, row)),
+        outcome="signed" if is_yes else "declined",
+        answer=reply.text,
+        changed=review.changed,
+        task_status=became.value if became else None,
+    )
 
 
 def _find(ctx: Context, given: int | str, text: str) -> DecisionRow:
@@ -155,6 +176,8 @@ def _close_question(ctx: Context, row: DecisionRow, reply: Reply, source: str) -
 def _try_again(ctx: Context, row: DecisionRow, remark: str) -> None:
     if row.cause is Cause.REJECTIONS:
         cards.reopen(ctx, row.task, USER, remark)
+    elif row.cause is Cause.ROUNDS:
+        resume(ctx, row.task, remark)
     elif row.cause is Cause.DEPENDENCY:
         waiting = task_named(ctx, row.task)
         other = dead_end.task if waiting and (dead_end := dead_end_of(ctx, waiting)) else None

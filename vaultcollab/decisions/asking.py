@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from vaultcollab.context import Context
 from vaultcollab.decisions.follow_up import follow_up
-from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.questions import MOST_OPTIONS
 from vaultcollab.decisions.upkeep import keep_current
 from vaultcollab.decisions.views import answer_to, with_description
@@ -24,6 +23,7 @@ from vaultcollab.notes.sketch import sketch_of
 from vaultcollab.notes.text import TITLE_LENGTH, one_line
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import find_task
+from vaultcollab.tasks.table import task_named
 
 _LONGEST_OPTION = TITLE_LENGTH
 

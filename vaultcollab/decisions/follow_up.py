@@ -1,7 +1,6 @@
 """What follows from a question: its task waits, and the answer wakes its asker."""
 
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.views import answer_to
 from vaultcollab.journal.decisions import QUESTIONS, DecisionRow
 from vaultcollab.journal.tasks import Status
@@ -12,6 +11,7 @@ from vaultcollab.notes.names import USER
 from vaultcollab.scan.ledger import LedgerReceipt
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task
+from vaultcollab.tasks.table import task_named
 from vaultcollab.vault.layout import log_of
 from vaultcollab.writer.core import write_in_ledger
 

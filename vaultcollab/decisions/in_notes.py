@@ -14,9 +14,12 @@ from vaultcollab.mail.read import load_note
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.replies import reply_lines, reply_to_of
 from vaultcollab.notes.text import one_line
+from vaultcollab.pins.files import changed_files
+from vaultcollab.pins.listing import short_names
 from vaultcollab.scan.lookup import find_paths
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import still_at
+from vaultcollab.tasks.meetings import card_with_id, pins_if_sound
 from vaultcollab.vault.files import parse_stamp
 from vaultcollab.vault.layout import LOG_FILE, Role, log_of
 
@@ -33,6 +36,8 @@ def take_gesture(ctx: Context, seen: DecisionRow) -> float | None:
     row = with_description(ctx, seen)
     gesture = gesture_in(note, row)
     if row.cause is Cause.APPROVAL and len(gesture.ticked) == 1:
+        if "accept" in gesture.ticked:
+            _warn_of_changes(ctx, row)
         gesture = Gesture()  # such a tick is an entry, and has had its effect
     heard = id_for(*gesture) if gesture else ""
     is_new = bool(gesture) and heard != row.heard
@@ -98,7 +103,19 @@ def _respond(ctx: Context, row: DecisionRow, reply: Reply, source: str) -> None:
             _alert(ctx, "not_decided", row, reason=one_line(refusal.message, 300))
         else:
             if outcome.changed:
-                _alert(ctx, "signed_but_changed", row)
+                _alert(ctx, "signed_but_changed", row, files=short_names(ctx, outcome.changed))
+            if outcome.failed_reviews:
+                _alert(ctx, "accepted_against_review", row, urgent=False)
+
+
+def _warn_of_changes(ctx: Context, row: DecisionRow) -> None:
+    """Once, for a tick that is new. A rebuilt journal has examined nothing."""
+    if not row.examined or not ctx.journal.events.first_time(f"ticked:{row.id}", ctx.clock()):
+        return
+    review = card_with_id(ctx, row.task)
+    pins = pins_if_sound(ctx, review) if review and review.state.signed else None
+    if pins and (changed := changed_files(ctx, pins)):
+        _alert(ctx, "signed_but_changed", row, files=short_names(ctx, changed))
 
 
 def _alert(ctx: Context, code: str, row: DecisionRow, *, urgent: bool = True, **values: str) -> None:

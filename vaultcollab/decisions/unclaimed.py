@@ -1,9 +1,9 @@
 """A task that is addressed to an agent, and that nobody picks up."""
 
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.journal.tasks import Status, TaskRow
-from vaultcollab.tasks.table import blockers, current_tasks
+from vaultcollab.tasks.in_review import is_in_review
+from vaultcollab.tasks.table import blockers, current_tasks, task_named
 
 PATIENCE = 30 * 60
 
@@ -11,11 +11,14 @@ PATIENCE = 30 * 60
 def overdue_at(ctx: Context, task: TaskRow) -> float | None:
     """None while something else holds it up, or while one of its agents is at other work."""
     agents = [agent for agent in task.takers if agent in ctx.config.agents]
-    if not (task.to and agents) or blockers(ctx, task.after):
+    if not (task.to and agents) or blockers(ctx, task.after) or is_in_review(ctx, task.id):
         return None
     if any(held.holder in agents for held in current_tasks(ctx).with_status(Status.CLAIMED)):
         return None
-    earlier = filter(None, (task_named(ctx, name) for name in task.after))
+    earlier = [
+        *filter(None, (task_named(ctx, name) for name in task.after)),
+        *current_tasks(ctx).reviews_of(task.id),
+    ]
     due = max(task.queued_at, task.last_at, *(each.last_at for each in earlier)) + PATIENCE
     if due > ctx.clock():
         return due

@@ -8,18 +8,21 @@ from contextlib import contextmanager
 from vaultcollab.context import Context
 from vaultcollab.decisions import in_notes, questions
 from vaultcollab.decisions.follow_up import RECENT, follow_up
-from vaultcollab.decisions.of_tasks import follow_tasks, task_named
+from vaultcollab.decisions.of_tasks import follow_tasks
 from vaultcollab.decisions.of_waking import follow_brakes
 from vaultcollab.decisions.permissions import close_abandoned
 from vaultcollab.decisions.telling import tell
 from vaultcollab.decisions.views import with_description
-from vaultcollab.errors import RefusedError
+from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.decisions import QUESTIONS, Ending
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import UNFINISHED
+from vaultcollab.reviews.concluding import conclude_rounds
+from vaultcollab.reviews.signoff import settle_tasks
 from vaultcollab.scan.ledger import write_pending
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import is_still, still_at
+from vaultcollab.tasks.table import task_named
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +35,8 @@ def keep_current(ctx: Context) -> float | None:
     standing = ctx.journal.standing.get()
     if standing.missing or not standing.scanned:
         return None
+    if ctx.writable and ctx.config.primary:
+        _follow_reviews(ctx)
     at_rest = [row for row in _leads(ctx) if is_still(ctx, row)]
     take_stock(ctx)
     if not ctx.writable:
@@ -80,6 +85,13 @@ def take_stock(ctx: Context) -> None:
                     journal.decisions.put(with_description(ctx, question))
         if ctx.config.primary:
             follow_brakes(ctx)
+
+
+def _follow_reviews(ctx: Context) -> None:
+    """First, so that the person is not asked what they have just answered."""
+    for step in (conclude_rounds, settle_tasks):
+        with _stopping_nothing_else(step.__name__):
+            step(ctx)
 
 
 def _leads(ctx: Context) -> list[NoteRow]:
@@ -136,5 +148,5 @@ def _stopping_nothing_else(path: str) -> Iterator[None]:
     """One note that cannot be read or written must not hold up the other decisions, or a command."""
     try:
         yield
-    except (OSError, RefusedError) as error:
+    except (OSError, RefusedError, UsageError) as error:
         logger.warning("%s: %s", path, error)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from vaultcollab.context import Context
 from vaultcollab.decisions.gestures import gesture_in, own_words
 from vaultcollab.decisions.meaning import meaning_of_words
-from vaultcollab.decisions.of_tasks import task_named
+from vaultcollab.decisions.of_tasks import is_held_back
 from vaultcollab.decisions.questions import described
 from vaultcollab.journal.decisions import (
     OF_PERMISSIONS,
@@ -26,6 +26,7 @@ from vaultcollab.notes.text import one_line
 from vaultcollab.notes.times import utc
 from vaultcollab.notes.traces import new_trace
 from vaultcollab.push.headline import gist, headline
+from vaultcollab.tasks.table import task_named
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,14 @@ def as_event(ctx: Context, row: DecisionRow, *, again: bool = False) -> EventRow
     now, note, mask = ctx.clock(), ctx.journal.index.get(row.path), ctx.credentials.reload().mask
     options = [mask(option) for option in options_of(ctx, row)]
     review = task_named(ctx, row.task) if row.cause is Cause.APPROVAL else None
+    reviewers = review.holder or ctx.say("push.comma").join(review.to) if review else ""
     return EventRow(
         at=now,
         what=Asked(row.id, row.number, row.cause, row.part, options, again),
         path=row.path,
         target=note.target if note and row.cause not in OF_WAKING else None,
         title=row.title,
-        actor=review.holder if review else row.agent,
+        actor=reviewers or row.agent,
         trace=note.trace if note else new_trace(),
         urgent=True,
         excerpt=row.excerpt,
@@ -128,6 +130,10 @@ def how_it_ended(ctx: Context, row: DecisionRow) -> str:
     task = task_named(ctx, row.task) if row.cause in OF_TASKS else None
     if task and task.is_review and task.status in (Status.DONE, Status.FAILED):
         return ctx.say("note.ended.signed" if task.status is Status.DONE else "note.ended.declined")
+    if task and task.is_a_meeting and task.ended_by != row.part:
+        return ctx.say("note.ended.round", round=task.round)
+    if is_held_back(ctx, row):
+        return ctx.say("note.ended.in_review")
     if task and not (task.need and task.ended_by == row.part):
         return ctx.say("note.ended.task", status=ctx.say(f"note.state.{task.status}").lower())
     return ctx.say(f"note.ended.{row.ending}")

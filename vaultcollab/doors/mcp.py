@@ -115,13 +115,24 @@ class Tools:
         return self._call(lambda space: space.task_plan(id, self._agent, patch))
 
     def review_request(
-        self, files: list[str], to: str, title: str, checks: tuple[str, ...] = (), task: str = ""
+        self,
+        to: str | list[str],
+        title: str,
+        files: list[str] | None = None,
+        checks: tuple[str, ...] = (),
+        task: str = "",
+        changed: bool = False,
+        project: str = ".",
     ) -> Result:
-        """Ask for a review of files or folders (absolute paths), which must then stay unchanged.
-        `checks`: points that the reviewer must answer. `task`: the id of the task it belongs to."""
-        return self._call(
-            lambda s: s.review_request(files, self._agent, to=to, title=title, checks=checks, task=task)
-        )
+        """Ask one or more agents to review `files` (absolute paths) or, if `changed`, all that differs from
+        git's HEAD in `project`. Leave those unchanged. `checks`: points that they must answer.
+        `task`: its id. Ask before you submit it."""
+        wish: Result = {"checks": checks, "task": task, "changed": changed, "project": project}
+        return self._call(lambda s: s.review_request(files or (), self._agent, to=to, title=title, **wish))
+
+    def review_again(self, id: str, text: str = "") -> Result:
+        """Open the next round of your review, once you have acted on its findings. `text`: what you did."""
+        return self._call(lambda space: space.review_again(id, self._agent, text))
 
     def review_verdict(
         self,

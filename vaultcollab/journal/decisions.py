@@ -26,6 +26,7 @@ class Cause(StrEnum):
     SUBMISSION = "submission"
     APPROVAL = "approval"
     REJECTIONS = "rejections"
+    ROUNDS = "rounds"  # of a review, of which the third has failed
     DEPENDENCY = "dependency"  # that can never finish
     TRIES = "tries"
     LOOP = "loop"
@@ -48,7 +49,7 @@ class Cause(StrEnum):
 
 
 QUESTIONS = (Cause.NOTE, Cause.ENTRY, Cause.LINE)
-OF_TASKS = (Cause.SUBMISSION, Cause.APPROVAL, Cause.REJECTIONS, Cause.DEPENDENCY)
+OF_TASKS = (Cause.SUBMISSION, Cause.APPROVAL, Cause.REJECTIONS, Cause.ROUNDS, Cause.DEPENDENCY)
 OF_WAKING = (Cause.TRIES, Cause.LOOP)
 OF_PERMISSIONS = (Cause.TOOL, Cause.LONG_TOOL)
 

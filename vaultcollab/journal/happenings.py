@@ -39,6 +39,7 @@ class NewEntry(NamedTuple):
     retry: str | None = None
     holder: str | None = None
     number: str | None = None
+    round: str | None = None
 
 
 class Asked(NamedTuple):

@@ -46,8 +46,14 @@ class CardFields(NamedTuple):
     priority: str = ""
     retry_of: str = ""
     task: str = ""  # that a review belongs to
+    meeting: str = ""  # the id of the review that it is a card of; that review's own card has its own
+    round: str = ""
     created: str = ""
     after: Sequence[str] = ()
+
+    @property
+    def heads_a_meeting(self) -> bool:
+        return bool(self.meeting) and self.meeting == self.id
 
 
 class Facts(NamedTuple):

@@ -165,6 +165,7 @@ MIGRATIONS: tuple[str, ...] = (
         expires REAL, verdict TEXT NOT NULL, active_at REAL NOT NULL, last_at REAL NOT NULL,
         contested INTEGER NOT NULL, lapse_unlogged INTEGER NOT NULL, has_ready_steps INTEGER NOT NULL,
         clock_ahead INTEGER NOT NULL, retry TEXT NOT NULL, ended_by TEXT NOT NULL,
+        ended_at REAL NOT NULL, about TEXT NOT NULL, meeting TEXT NOT NULL, round INTEGER NOT NULL,
         valid_from REAL, status TEXT NOT NULL, need TEXT, addressees TEXT NOT NULL, takers TEXT NOT NULL,
         after TEXT NOT NULL, questions TEXT NOT NULL
     );
@@ -177,6 +178,8 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX tasks_to_check ON tasks (path)
         WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead;
     CREATE INDEX reviews_by_title ON tasks (title) WHERE is_review;
+    CREATE INDEX reviews_by_task ON tasks (about) WHERE about != '';
+    CREATE INDEX rounds_under_way ON tasks (path) WHERE round AND status IN ('open', 'claimed');
     CREATE INDEX tasks_by_predecessor ON tasks (retry_of);
     CREATE INDEX tasks_with_needs ON tasks (priority, queued_at, id) WHERE need NOTNULL;
     CREATE TABLE departed (

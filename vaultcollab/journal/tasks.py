@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab.journal.database import Table
+from vaultcollab.notes.entry import APPROVED
 
 _BY_RANK = "priority, queued_at, id"
 _PAGE = 50
@@ -30,6 +31,7 @@ class Need(StrEnum):
     SIGN = "sign"
     ACCEPT = "accept"
     DECIDE = "decide"
+    ARBITRATE = "arbitrate"  # a review whose rounds keep failing
 
 
 class TaskRow(NamedTuple):
@@ -55,6 +57,10 @@ class TaskRow(NamedTuple):
     clock_ahead: bool  # an entry seems to come from the future
     retry: str  # the task that its rejection opened
     ended_by: str  # the id of the entry that ended the work on it
+    ended_at: float
+    about: str  # the task that a review belongs to
+    meeting: str  # of one reviewer's card: the id of its review
+    round: int  # of a meeting or one of its cards; else 0
     valid_from: float | None  # the row is wrong if the clock goes back before this
     status: Status
     need: Need | None
@@ -66,6 +72,15 @@ class TaskRow(NamedTuple):
     @property
     def rank(self) -> tuple[int, float, str]:
         return self.priority, self.queued_at, self.id
+
+    @property
+    def is_a_meeting(self) -> bool:
+        return self.round > 0 and not self.meeting
+
+    @property
+    def has_succeeded(self) -> bool:
+        """The person may also sign a verdict against, which agrees that changes are needed."""
+        return self.status is Status.DONE and (not self.is_review or self.verdict == APPROVED)
 
 
 class TaskTable(Table):
@@ -100,8 +115,9 @@ class TaskTable(Table):
         return self._select(f"WHERE status = ? ORDER BY {_BY_RANK}", status)
 
     def latest(self, status: Status, limit: int) -> list[TaskRow]:
-        """By when anything last happened to them."""
-        return self._select("WHERE status = ? ORDER BY max(queued_at, last_at) DESC LIMIT ?", status, limit)
+        """By when anything last happened to them. A meeting stands for those of its cards that have ended."""
+        condition = "WHERE status = ? AND (meeting = '' OR status = 'open')"
+        return self._select(f"{condition} ORDER BY max(queued_at, last_at) DESC LIMIT ?", status, limit)
 
     def open_for(self, agent: str) -> Iterator[TaskRow]:
         condition = f"""WHERE status = 'open' AND ({_BY_RANK}, path) > (?, ?, ?, ?)
@@ -128,10 +144,23 @@ class TaskTable(Table):
 
     def is_superseded(self, review: TaskRow) -> bool:
         """By a later request of the same title, between the same agents."""
+        condition = "WHERE is_review AND title = ? AND queued_at > ? AND meeting = ''"
         later = self._select(
-            "WHERE is_review AND title = ? AND queued_at > ?", review.title, review.queued_at
+            condition, review.title, review.last_at if review.round > 1 else review.queued_at
         )
         return any((other.sender, other.to) == (review.sender, review.to) for other in later)
+
+    def reviews_of(self, task_id: str) -> list[TaskRow]:
+        """Oldest first, and without the cards of meetings."""
+        return self._select("WHERE about != '' AND about = ? AND meeting = '' ORDER BY queued_at", task_id)
+
+    def reviews(self, status: Status) -> list[TaskRow]:
+        """The latest first, and without the cards of meetings."""
+        return self._select("WHERE status = ? AND is_review AND meeting = '' ORDER BY last_at DESC", status)
+
+    def in_open_rounds(self) -> list[TaskRow]:
+        """Meetings, and the cards on which no verdict has been given."""
+        return self._select("INDEXED BY rounds_under_way WHERE round AND status IN ('open', 'claimed')")
 
     def addressed_and_open(self, since: float) -> list[TaskRow]:
         condition = "WHERE status = 'open' AND addressees != '[]' AND max(queued_at, last_at) > ?"

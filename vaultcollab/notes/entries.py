@@ -14,6 +14,7 @@ from vaultcollab.notes.names import USER
 
 _BOX = re.compile(r"(accept|reject) (\w+)")
 _TICKED = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[[xX✓✔√]\]")
+_VERDICTS = (EntryKind.VERDICT, EntryKind.CONCLUDED)
 _QUOTING = re.compile(r"^\s++> ?")
 
 
@@ -57,7 +58,7 @@ class Entries:
             if box.is_ticked:
                 choices.setdefault(box.entry, set()).add(box.choice)
         written = filter(None, (parse_payload(marker.payload) for marker in self._markers)) if choices else ()
-        verdicts = (entry for entry in written if entry.id in choices and entry.kind is EntryKind.VERDICT)
+        verdicts = (entry for entry in written if entry.id in choices and entry.kind in _VERDICTS)
         decided = (each for each in verdicts if len(choices[each.id]) == 1 or each.data.status != ONE_TICK)
         ticks = (_tick(verdict, choices[verdict.id]) for verdict in decided)
         return {tick.id: tick for tick in ticks}
@@ -128,9 +129,8 @@ def _digest(payload: str) -> str:
 
 def _tick(verdict: Entry, choices: set[str]) -> Entry:
     kind = EntryKind.DECLINED if "reject" in choices else EntryKind.SIGNED  # both ticked is no approval
-    return Entry(
-        f"{verdict.id}-{kind}", kind, USER, verdict.at + 0.0005, "", EntryData(trace=verdict.data.trace)
-    )
+    data = EntryData(task=verdict.data.task, trace=verdict.data.trace)
+    return Entry(f"{verdict.id}-{kind}", kind, USER, verdict.at + 0.0005, "", data)
 
 
 def without_new_entries(lines: Sequence[str], earlier: Sequence[str]) -> list[str]:

@@ -16,6 +16,7 @@ from vaultcollab.notes.times import parse_utc, utc
 
 MARKER = "<!-- vc1 "
 APPROVED = "APPROVED"
+CHANGES_REQUESTED = "CHANGES_REQUESTED"
 ONE_TICK = "one_tick"  # the `status` of a verdict under which two ticks decide nothing
 _STARTS = ("- ", "* ", "## ")
 _ENVELOPE = ("id", "kind", "by", "at", "machine")
@@ -28,6 +29,9 @@ class EntryData(NamedTuple):
     expires: str = ""
     verdict: str = ""
     pins: str = ""  # the digest of the pins that a verdict is for
+    round: str = ""  # of a meeting, from 1
+    cards: str = ""  # the ids of a round's cards, with spaces between
+    decided: str = ""  # the ids of verdicts that the person decided on before this submission
     step: str = ""
     steps: tuple[Step, ...] | None = None
     next: str | None = None  # the assignees of the steps that are ready now
@@ -37,7 +41,7 @@ class EntryData(NamedTuple):
     version: str = ""
     mark: str = ""
     undoes: str = ""  # the id of the entry that it takes back
-    task: str = ""  # with `path` and `status`, what the ledger says of a card that went
+    task: str = ""  # that a round or a signature is for; in the ledger, the id of a card that went
     status: str = ""
     run: str = ""  # the watcher's run for which a claim was made
     decision: str = ""  # its id; these six are its row in the ledger

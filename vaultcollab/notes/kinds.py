@@ -7,7 +7,7 @@ from typing import NamedTuple
 class Told(Enum):
     """How the person hears of an entry. Only a decision that it opens makes the phone ring."""
 
-    NEVER = auto()  # nor do the note's readers
+    NEVER = auto()
     BY_ITS_DECISION = auto()
     GATHERED = auto()
     QUIETLY = auto()
@@ -18,6 +18,7 @@ class Wakes(Flag):
     CONCERNED = auto()  # whoever gave the task or has a part in it, to read its log
     NEXT = auto()  # the assignees of the steps that are ready, to take the task
     TAKERS = auto()  # whoever may take a task that is open again
+    REQUESTER = auto()  # whoever asked for a review
 
 
 class Meaning(NamedTuple):
@@ -47,6 +48,12 @@ class EntryKind(StrEnum):
     STALE = "stale"
     SIGNED = "signed"
     DECLINED = "declined"
+    ROUND = "round"  # these four are in the minutes of a meeting
+    CONCLUDED = "concluded"
+    DEADLOCKED = "deadlocked"
+    RESUMED = "resumed"
+    VOTED = "voted"  # and these two in the log of one reviewer's card
+    CLOSED = "closed"
     REOPENED = "reopened"
     SKEWED = "skewed"
     ASKED = "asked"
@@ -97,6 +104,12 @@ _IN_A_LOG = {
     EntryKind.STALE: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.SIGNED: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.DECLINED: Meaning(wakes=Wakes.CONCERNED),
+    EntryKind.ROUND: Meaning(Told.GATHERED),
+    EntryKind.CONCLUDED: Meaning(wakes=Wakes.REQUESTER),
+    EntryKind.DEADLOCKED: Meaning(Told.BY_ITS_DECISION),
+    EntryKind.RESUMED: Meaning(wakes=Wakes.REQUESTER),
+    EntryKind.VOTED: Meaning(Told.GATHERED),
+    EntryKind.CLOSED: Meaning(Told.NEVER),  # its meeting tells why
     EntryKind.REOPENED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS),
     EntryKind.SKEWED: Meaning(Told.NEVER, by_clock=True),  # an alert tells of the clock
 }

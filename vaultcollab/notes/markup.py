@@ -61,6 +61,7 @@ def plain_text(markdown: str) -> str:
         elif token.type in ("fence", "code_block", "html_block"):
             lines.append(token.content)
     text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", "\n".join(lines), flags=re.DOTALL)
+    text = re.sub(r"(?m)^\[![\w-]{1,30}\][+-]?", "", text)  # the kind of a callout
     text = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
     return "\n".join(line.strip() for line in text.split("\n") if line.strip())
 
@@ -108,6 +109,16 @@ def quoted(text: str) -> str:
     """Someone's text under a log entry. Obsidian's comment marks would hide the entries after it."""
     lines = inert(text).replace("%%", "%\u200b%").split("\n")
     return "".join(f"  > {line}".rstrip() + "\n" for line in lines) if text.strip() else ""
+
+
+def callout(kind: str, title: str, text: str, *, is_folded: bool = False) -> str:
+    lines = [f"[!{kind}]{'-' if is_folded else ''} {title}", *(text.split("\n") if text else ())]
+    return "\n".join(f"> {line}".rstrip() for line in lines)
+
+
+def without_calls(text: str) -> str:
+    """For a copy of someone's text: whoever it mentions has been called already."""
+    return re.sub("([@＠])", "\\1\u200b", text)
 
 
 def literal(text: str, limit: int = TITLE_LENGTH) -> str:

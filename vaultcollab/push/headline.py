@@ -83,6 +83,8 @@ def gist(event: EventRow) -> str:
         return event.excerpt
     if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.OUTPUT:
         return ""
+    if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.CONCLUDED:
+        return event.excerpt.partition("\n")[2] if event.what.verdict else ""  # without its callout's title
     if isinstance(event.what, NewEntry) and event.what.kind in (EntryKind.STALE, EntryKind.MISMATCH):
         return re.sub(r"(?m)^.*[/\\]|^(APPROVED|CHANGES_REQUESTED)$\n?", "", event.excerpt)
     return without_control(event.excerpt)
@@ -107,7 +109,13 @@ def _sentence_for(event: EventRow, language: str) -> tuple[str, dict[str, str | 
         case FileChange():
             return f"push.event.{_change_key(what, event.actor)}", {}
         case NewEntry():
-            named = {"step": what.step, "next": what.next, "number": what.number, "holder": what.holder}
+            named = {
+                "step": what.step,
+                "next": what.next,
+                "number": what.number,
+                "holder": what.holder,
+                "round": what.round,
+            }
             return f"push.event.{_entry_key(what)}", {name: value or "?" for name, value in named.items()}
     return "push.event.logged", {}  # runs and pushes stay in the history
 
@@ -140,6 +148,8 @@ def _entry_key(entry: NewEntry) -> str:
         return "released.waiting"
     if entry.kind is EntryKind.STEP_DONE and entry.next:
         return "step_done.next"
-    if entry.kind is EntryKind.VERDICT and entry.verdict == APPROVED:
-        return "verdict.approved"
+    if entry.verdict == APPROVED and knows(f"push.event.{entry.kind}.approved"):
+        return f"{entry.kind}.approved"
+    if entry.kind is EntryKind.CONCLUDED and not entry.verdict:
+        return "concluded.stale"
     return kind_of(entry) if knows(f"push.event.{kind_of(entry)}") else EntryKind.LOGGED

@@ -10,7 +10,7 @@ from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable
 from vaultcollab.notes.entry import APPROVED
 from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.markup import literal, wikilink
+from vaultcollab.notes.markup import callout, literal, wikilink
 from vaultcollab.notes.text import one_line
 from vaultcollab.push.headline import numbered
 from vaultcollab.push.health import channel_statuses
@@ -64,7 +64,7 @@ def _link(ctx: Context, path: str, label: str) -> str:
 
 
 def _callout(kind: str, title: str, *lines: str) -> str:
-    return "\n".join([f"> [!{kind}] {title}", *(f"> {line}" for line in lines if line)])
+    return callout(kind, title, "\n".join(filter(None, lines)))
 
 
 def _table(ctx: Context, columns: str, rows: Iterable[Sequence[str]]) -> list[str]:

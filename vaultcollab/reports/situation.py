@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_tasks import task_named
 from vaultcollab.decisions.unclaimed import overdue_at
 from vaultcollab.decisions.views import Decision, open_decisions
 from vaultcollab.journal.decisions import DecisionKind
@@ -12,7 +11,8 @@ from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.times import local_time
-from vaultcollab.tasks.table import blockers, current_tasks
+from vaultcollab.tasks.in_review import is_in_review
+from vaultcollab.tasks.table import blockers, current_tasks, task_named
 from vaultcollab.tasks.upkeep import SILENCE
 
 MOST_LISTED = 30
@@ -58,7 +58,7 @@ def situation(ctx: Context) -> Situation:
     left_out = tasks.count(Status.OPEN) - len(waiting)
     work: list[Work] = []
     stuck: list[Work] = []
-    for task in (*under_way, *waiting):
+    for task in (*under_way, *(task for task in waiting if not task.is_a_meeting)):  # whose cards are listed
         own = [decision for decision in decisions if decision.task == task.id]
         agent = task.holder or ", ".join(task.takers if task.has_ready_steps else task.to)
         reason = _why_stuck(ctx, task, own, paused)
@@ -109,6 +109,8 @@ def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision], paused: l
 def _state(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:
     if decisions:
         return ctx.say("note.doing.yours", number=decisions[0].number)
+    if task.status is not Status.CLAIMED and is_in_review(ctx, task.id):
+        return ctx.say("note.doing.in_review")
     if task.status is Status.CLAIMED:
         doing = "reviewing" if task.is_review else "working"
         return ctx.say(f"note.doing.{doing}", time=local_time(task.active_at))

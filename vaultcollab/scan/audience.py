@@ -26,6 +26,10 @@ def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config)
     named = {*facts.to, *facts.mentions, facts.sender}
     if task:
         named |= {*task.card.to, *task.card.mentions, task.card.sender, *task.participants}
+    if task and row.target is Target.REVIEWS and task.card.card.meeting:
+        # The requester hears of a round once, from its minutes, and each reviewer has only a card.
+        is_head = task.card.card.heads_a_meeting
+        named = {*facts.mentions, *([task.card.sender] if is_head else task.card.to)}
     if row.target is Target.RECORDS:
         return [agent for agent in config.agents if agent != owner or (person and agent in named)] + person
     if task and row.role is Role.LOG:

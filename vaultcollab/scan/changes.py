@@ -102,6 +102,7 @@ class Narrator(NamedTuple):
             retry=data.retry,
             holder=data.holder or None,
             number=data.number or None,
+            round=data.round or None,
         )
         event = subject.event(what, now)
         return event._replace(
@@ -132,7 +133,8 @@ class Narrator(NamedTuple):
 
 
 def _added_text(row: NoteRow, note: Note, announced: Announced) -> str:
-    if row.role is Role.CARD and row.target is Target.REVIEWS and not announced.base:
+    has_pins = row.role is Role.CARD and row.target is Target.REVIEWS and not row.facts.card.heads_a_meeting
+    if has_pins and not announced.base:
         return note.body.rpartition("\n## ")[0]  # without the pins, which come last
     if announced.text is not None:
         return added_by_hand(mask_keys(announced.text), mask_keys(note.content))

@@ -146,6 +146,8 @@ def _card_fields(header: Header) -> CardFields:
         priority=text("priority"),
         retry_of=text("retry_of"),
         task=text("task"),
+        meeting=text("meeting") if is_task_id(text("meeting")) else "",
+        round=text("round"),
         created=text("created"),
         after=tuple(header.items("after", split_listed=False)),
     )

@@ -12,6 +12,7 @@ from vaultcollab.notes.note import Note
 from vaultcollab.vault.files import stamp_of
 from vaultcollab.vault.layout import RETIRED_LOG, Role, card_of, original_of
 
+_OVERRULING = {EntryKind.DECLINED, EntryKind.CANCELLED, EntryKind.REOPENED, EntryKind.ROUND}
 _WITH_ITS_VERDICT = 0.001  # a tick has the time of its verdict, give or take the rounding
 
 
@@ -55,7 +56,7 @@ def is_idle_tick(entry: Entry, log: Sequence[Entry]) -> bool:
     """A box that was ticked under a verdict which had been refused or set aside. Pure."""
     if entry.machine or entry.kind not in (EntryKind.SIGNED, EntryKind.DECLINED):
         return False
-    overruling = {EntryKind.DECLINED, EntryKind.CANCELLED, EntryKind.REOPENED} - {entry.kind}
+    overruling = _OVERRULING - {entry.kind}
     return any(other.kind in overruling and other.at >= entry.at - _WITH_ITS_VERDICT for other in log)
 
 

@@ -3,11 +3,12 @@
 from vaultcollab.space.decisions import DecisionVerbs
 from vaultcollab.space.hosts import HostVerbs
 from vaultcollab.space.mail import MailVerbs
+from vaultcollab.space.reviews import ReviewVerbs
 from vaultcollab.space.running import RunningVerbs
 from vaultcollab.space.tasks import TaskVerbs
 
 
-class Space(MailVerbs, TaskVerbs, DecisionVerbs, RunningVerbs, HostVerbs):
+class Space(MailVerbs, TaskVerbs, ReviewVerbs, DecisionVerbs, RunningVerbs, HostVerbs):
     """A collaboration space: `Space.open(config_path)`.
 
     Every verb works with the watcher stopped, is current when it answers, returns a frozen

@@ -1,4 +1,4 @@
-"""The verbs of tasks and reviews."""
+"""The verbs of tasks."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.space.base import AnyPath, Duration, OpenSpace, seconds, verb
+from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
     from vaultcollab.tasks.cards import Rejection
     from vaultcollab.tasks.leases import Claim
-    from vaultcollab.tasks.reviews import ReviewRequest, SignOff
     from vaultcollab.tasks.steps import Controlled, Plan
     from vaultcollab.tasks.views import TaskDetail, TaskInfo, TaskList
 
@@ -81,7 +80,10 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_submit(self, task: str, token: str, text: str) -> TaskInfo:
-        return self._as_holder(task, token, EntryKind.SUBMITTED, text)
+        from vaultcollab.reviews.signoff import submit
+
+        with self._changing() as ctx:
+            return submit(ctx, task, token, text)
 
     @verb
     def task_control(self, task: str, token: str, reply: str) -> Controlled:
@@ -126,67 +128,3 @@ class TaskVerbs(OpenSpace):
 
         with self._changing() as ctx:
             return reopen(ctx, task, ctx.agent(agent), text)
-
-    @verb
-    def review_request(
-        self,
-        files: Sequence[AnyPath],
-        agent: str,
-        *,
-        to: str,
-        title: str,
-        checks: Sequence[str] = (),
-        body: str = "",
-        task: str | None = None,
-    ) -> ReviewRequest:
-        """With `task`, the review joins that task's trace."""
-        from vaultcollab.tasks.reviews import request
-
-        with self._changing() as ctx:
-            return request(
-                ctx,
-                [files] if isinstance(files, str) else files,
-                ctx.agent(agent),
-                to,
-                title,
-                checks,
-                body,
-                task,
-            )
-
-    @verb
-    def review_verdict(
-        self,
-        review: str,
-        token: str,
-        verdict: str,
-        text: str = "",
-        *,
-        passed: Mapping[str, str] | None = None,
-        failed: Mapping[str, str] | None = None,
-    ) -> TaskInfo:
-        """`passed` and `failed` map a checkpoint's number or text to the evidence."""
-        from vaultcollab.tasks.reviews import Answer, give_verdict
-
-        given = ((True, passed or {}), (False, failed or {}))
-        answers = [
-            Answer(str(check), ok, evidence) for ok, checks in given for check, evidence in checks.items()
-        ]
-        with self._changing() as ctx:
-            return give_verdict(ctx, review, token, verdict, text, answers)
-
-    @verb
-    def review_signoff(
-        self, review: str, agent: str = "user", text: str = "", *, reject: bool = False
-    ) -> SignOff:
-        from vaultcollab.tasks.reviews import sign_off
-
-        with self._changing() as ctx:
-            return sign_off(ctx, review, ctx.agent(agent), reject, text)
-
-    @verb
-    def review_verify(self, review: str) -> TaskInfo:
-        """Refused unless the review is approved and signed, and its files are unchanged."""
-        from vaultcollab.tasks.reviews import verify
-
-        return verify(self._current_tasks(), review)

@@ -29,7 +29,8 @@ from vaultcollab.tasks.catalog import (
     parse_priority,
     status_in_card,
 )
-from vaultcollab.tasks.table import is_done
+from vaultcollab.tasks.meetings import card_with_id, find_whole
+from vaultcollab.tasks.table import current_tasks, is_done
 from vaultcollab.tasks.views import TaskInfo, summarise
 from vaultcollab.vault.layout import CARD_FILE, LOG_FILE
 from vaultcollab.writer.core import write
@@ -107,14 +108,31 @@ def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
 
 
 def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
-    with log.changing(ctx, name) as task:
+    """With a card of a meeting it is the whole review, or a round could pass without its strictest."""
+    with log.changing(ctx, find_whole(ctx, name).card.path) as task:
         data = NO_DATA
         if task.is_rejected_for_good and task.state.ended_by:
             data = EntryData(undoes=task.state.ended_by.id)
         else:
             log.require_status(task, *UNFINISHED)
         reason = compose.checked_text(text, required=False)
-        return summarise(ctx, log.append(ctx, task, EntryKind.CANCELLED, agent, reason, data))
+        task = log.append(ctx, task, EntryKind.CANCELLED, agent, reason, data)
+        if task.is_a_meeting:
+            close_needless_cards(ctx)
+        return summarise(ctx, task)
+
+
+def close_needless_cards(ctx: Context) -> None:
+    """Those whose round is over. One whose round has not been synced yet is left alone."""
+    for row in (row for row in current_tasks(ctx).in_open_rounds() if row.meeting):
+        meeting = card_with_id(ctx, row.meeting)
+        latest = meeting.state.meeting.round if meeting else None
+        if meeting is None or latest is None or row.round > latest.number:
+            continue
+        if meeting.status is not Status.OPEN or row.id not in latest.cards:
+            with log.changing(ctx, row.path) as card:
+                if card.status in UNFINISHED:
+                    log.append(ctx, card, EntryKind.CLOSED, "vaultcollab", follows=latest.opening)
 
 
 def reject(ctx: Context, name: str, agent: str, reason: str) -> Rejection:
@@ -131,6 +149,8 @@ def reject(ctx: Context, name: str, agent: str, reason: str) -> Rejection:
 def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     compose.checked_text(text, required=False)
     with log.changing(ctx, name) as task:
+        if task.meeting_id:
+            raise RefusedError("card_of_a_meeting", id=task.id, review=task.meeting_id)
         log.require_status(task, *(status for status in Status if status not in UNFINISHED))
         if status_in_card(task):
             raise RefusedError("closed_in_card", id=task.id, note=task.card.path, status=task.fields.status)
@@ -161,7 +181,7 @@ def _is_taken(ctx: Context, name: str) -> bool:
 
 def _dependency_id(ctx: Context, name: str) -> str:
     archived = not look_up(ctx, name[:1000]) and is_done(ctx, name[:1000])
-    return name.strip() if archived else find_task(ctx, name).id
+    return name.strip() if archived else find_whole(ctx, name).id
 
 
 def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -> None:

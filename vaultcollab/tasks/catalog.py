@@ -15,6 +15,7 @@ from vaultcollab.notes.times import parse_utc
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.scan.lookup import as_path, find_paths
 from vaultcollab.tasks.plan import ready_steps
+from vaultcollab.tasks.rounds import round_number
 from vaultcollab.tasks.state import State, fold
 from vaultcollab.vault.files import parse_stamp
 from vaultcollab.vault.layout import CARD_FILE, Role, card_of, log_of, name_of
@@ -58,6 +59,27 @@ class Task(NamedTuple):
         return self.card.target is Target.REVIEWS
 
     @property
+    def is_a_meeting(self) -> bool:
+        """Its reviewers have cards of their own, and its log is the minutes."""
+        return self.is_review and (self.fields.heads_a_meeting or self.state.meeting.round is not None)
+
+    @property
+    def meeting_id(self) -> str:
+        """Of one reviewer's card. Empty for any other."""
+        return self.fields.meeting if self.is_review and not self.fields.heads_a_meeting else ""
+
+    @property
+    def round(self) -> int:
+        """Of a meeting or one of its cards. 0 for any other."""
+        return round_number(self.fields.round) if self.meeting_id else self.state.meeting.number
+
+    @property
+    def about(self) -> str:
+        """The id of the task that a review belongs to. A later round may be for its retry."""
+        latest = self.state.meeting.round
+        return (latest and latest.opening.data.task) or (self.fields.task if self.is_review else "")
+
+    @property
     def fields(self) -> CardFields:
         return self.card.facts.card
 
@@ -86,8 +108,10 @@ class Task(NamedTuple):
     def is_for(self, agent: str) -> bool:
         """Whether `claim` without an id would give it to the agent."""
         facts = self.card.facts
-        if self.is_review and facts.sender == agent:
+        if self.is_review and (facts.sender == agent or self.is_a_meeting):
             return False
+        if self.meeting_id:
+            return agent in facts.to
         if is_unnamed(self.id) and not parse_stamp(self.card.stamp).size:
             return False  # Obsidian has just made it, and the person is about to type
         assignees = {step.assignee for step in ready_steps(self.state.steps)}

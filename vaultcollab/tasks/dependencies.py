@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from vaultcollab.context import Context
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow
-from vaultcollab.tasks.catalog import look_up
-from vaultcollab.tasks.table import blockers, current_tasks
+from vaultcollab.tasks.table import blockers, latest_try
 
 
 class DeadEnd(NamedTuple):
@@ -15,22 +14,11 @@ class DeadEnd(NamedTuple):
 
 def dead_end_of(ctx: Context, waiting: TaskRow) -> DeadEnd | None:
     for name in blockers(ctx, waiting.after):
-        task = _latest_try(ctx, name)
+        task = latest_try(ctx, name)
         if task is None or _waits_for(ctx, task, waiting):
             return DeadEnd(name, task)
         if task.status not in UNFINISHED and task.need is not Need.DECIDE:  # which is a decision of its own
             return DeadEnd(name, task)
-    return None
-
-
-def _latest_try(ctx: Context, name: str) -> TaskRow | None:
-    asked = set()
-    while name not in asked and len(cards := look_up(ctx, name)) == 1:
-        asked.add(name)
-        task = current_tasks(ctx).get(cards[0].path)
-        if task is None or task.status is not Status.FAILED or not task.retry:
-            return task
-        name = task.retry
     return None
 
 
@@ -43,5 +31,5 @@ def _waits_for(ctx: Context, task: TaskRow, other: TaskRow) -> bool:
             return True
         if current.status is Status.OPEN and current.path not in seen and current.rank > other.rank:
             seen.add(current.path)
-            left += filter(None, (_latest_try(ctx, name) for name in current.after))
+            left += filter(None, (latest_try(ctx, name) for name in current.after))
     return False

@@ -13,15 +13,16 @@ from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.mail.post import post
-from vaultcollab.notes.entry import EntryData
+from vaultcollab.notes.entry import NO_DATA, EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import match_name
 from vaultcollab.notes.secrets import MASK
 from vaultcollab.notes.times import local_time, utc
+from vaultcollab.pins.files import changed_files
 from vaultcollab.tasks import log
 from vaultcollab.tasks.card_edits import UNREAD_EDIT, has_unread_edit
 from vaultcollab.tasks.catalog import Task, find_departure, look_up
-from vaultcollab.tasks.pins import changes_since_request, read_pins
+from vaultcollab.tasks.meetings import card_claimed_with, own_card, read_pins
 from vaultcollab.tasks.state import Lease
 from vaultcollab.tasks.table import blockers, current_tasks
 from vaultcollab.tasks.views import TaskInfo, summarise
@@ -48,7 +49,8 @@ def claim(ctx: Context, name: str | None, agent: str, ttl: float, run: str = "")
     _check_ttl(ttl)
     if name is not None:
         with log.changing(ctx, name) as task:
-            return _claim(ctx, task, agent, ttl, run)
+            card = log.reload(ctx, own_card(ctx, task, agent)) if task.is_a_meeting else task
+            return _claim(ctx, card, agent, ttl, run)
     ctx.require_state()
     refusal = RefusedError("nothing_to_claim", agent=agent)
     with ctx.writing():
@@ -68,6 +70,10 @@ def _check_ttl(ttl: float) -> None:
 
 
 def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
+    if task.meeting_id and agent not in task.card.facts.to:
+        raise RefusedError(
+            "not_your_card", id=task.id, reviewer=", ".join(task.card.facts.to), review=task.meeting_id
+        )
     if task.state.waiting_for and (asked := task.state.questions[0]).by != agent:
         raise RefusedError("waiting", id=task.id, agent=asked.by, number=asked.data.number)
     if lease := task.state.held:
@@ -78,9 +84,9 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
     if task.is_review:
         if task.card.facts.sender == agent:
             raise RefusedError("own_review")
-        if changed := changes_since_request(ctx, task, read_pins(ctx, task)):
+        if changed := changed_files(ctx, read_pins(ctx, task)):
             log.append(ctx, task, EntryKind.STALE, agent, "\n".join(changed))
-            raise RefusedError("stale", id=task.id, files=changed)
+            raise RefusedError("stale", id=task.meeting_id or task.id, files=changed)
     token = f"vct{secrets.token_hex(16)}"
     data = EntryData(
         lease=token_hash(token), expires=utc(ctx.clock() + ttl), version=task.card.version, run=run
@@ -96,6 +102,8 @@ def holding(ctx: Context, name: str, token: str, result: str = "") -> Iterator[t
     if result and not look_up(ctx, name[:1000]):
         _keep_without_its_task(ctx, name, hashed, result)
     with log.changing(ctx, name) as task:
+        if task.is_a_meeting and (card := card_claimed_with(ctx, task, hashed)):
+            task = log.reload(ctx, card)
         if (lease := task.state.held) and lease.token_hash == hashed:
             yield task, lease
             return
@@ -126,13 +134,15 @@ def without_token(text: str, token: str) -> str:
     return text.replace(token.strip(), MASK) if token.strip() else text
 
 
-def as_holder(ctx: Context, name: str, token: str, kind: EntryKind, text: str) -> TaskInfo:
+def as_holder(
+    ctx: Context, name: str, token: str, kind: EntryKind, text: str, data: EntryData = NO_DATA
+) -> TaskInfo:
     """`logged`, `released` or `submitted`."""
     checked_text(text, required=kind is not EntryKind.RELEASED)
     with holding(ctx, name, token, text) as (task, lease):
         if kind is EntryKind.SUBMITTED and task.is_review:
             raise RefusedError("is_review", id=task.id)
-        data, text = EntryData(lease=lease.token_hash), without_token(text, token)
+        data, text = data._replace(lease=lease.token_hash), without_token(text, token)
         if kind is EntryKind.RELEASED and task.state.waiting_for:
             data = data._replace(number=str(task.state.waiting_for[0]))
         if kind is EntryKind.SUBMITTED and has_unread_edit(ctx, task):

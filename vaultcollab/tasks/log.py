@@ -1,14 +1,25 @@
 """Changing a task: one short compare-and-set that ends in an append to its log."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, VaultcollabError
 from vaultcollab.journal.tasks import Status
+from vaultcollab.mail.read import load_note
 from vaultcollab.notes import markup
 from vaultcollab.notes.entries import checkbox
-from vaultcollab.notes.entry import APPROVED, NO_DATA, Entry, EntryData, marker_of, new_entry
+from vaultcollab.notes.entry import (
+    APPROVED,
+    CHANGES_REQUESTED,
+    NO_DATA,
+    Entry,
+    EntryData,
+    marker_of,
+    new_entry,
+)
 from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
@@ -21,6 +32,8 @@ from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import LogEntry
 from vaultcollab.writer.restoring import restore
 from vaultcollab.writer.templates import blank_log
+
+_QUOTED = re.compile(r"\s++> ?(.*)")
 
 
 def reload(ctx: Context, task: Task) -> Task:
@@ -55,18 +68,38 @@ def require_status(task: Task, *allowed: Status) -> None:
 
 
 def append(
-    ctx: Context, task: Task, kind: EntryKind, by: str, text: str = "", data: EntryData = NO_DATA
+    ctx: Context,
+    task: Task,
+    kind: EntryKind,
+    by: str,
+    text: str = "",
+    data: EntryData = NO_DATA,
+    *,
+    follows: Entry | None = None,
 ) -> Task:
-    """Call inside `changing`. Returns the task as it is afterwards."""
+    """Call inside `changing`. Returns the task as it is afterwards.
+
+    An entry that `follows` another gets its id from it, as two machines may both write it.
+    """
     # Never before the last entry, whatever this machine's clock says.
     now = ctx.clock()
     at = max(now, task.state.last_at + 0.002)
     data = data._replace(clock=utc(now) if at > now + 1 else "", trace=task.trace)
     entry = new_entry(kind, by, at, ctx.machine, data, text)
+    if follows:
+        entry = entry._replace(id=locations.short_hash(f"{task.id} {follows.id} {kind}", 12))
     markdown = spelt_out(ctx, entry) + _boxes(ctx, task, entry)
     restore(ctx, log_of(task.card.path))  # first, so that the log reads in order
-    write(ctx, LogEntry(log_of(task.card.spelling), entry, markdown, blank_log(ctx, task.card.title)))
+    opening = blank_log(ctx, task.card.title)
+    write(ctx, LogEntry(log_of(task.card.spelling), entry, markdown, opening, is_repeatable=bool(follows)))
     return load_task(ctx, task.card)
+
+
+def words_of(ctx: Context, task: Task, entry: Entry) -> str:
+    """What was written with an entry, and not what has been typed below it. The journal keeps no text."""
+    found = (load_note(ctx, log).entries.find(entry.id) for log in task.logs)
+    lines = next((each.block for each in found if each), "").split("\n")
+    return "\n".join(match[1] for line in lines if (match := _QUOTED.fullmatch(line))).strip()
 
 
 def spelt_out(ctx: Context, entry: Entry) -> str:
@@ -76,9 +109,13 @@ def spelt_out(ctx: Context, entry: Entry) -> str:
 
 def _boxes(ctx: Context, task: Task, entry: Entry) -> str:
     """Under an entry that the person must decide on."""
-    if not (entry.data.verdict == APPROVED or (entry.kind is EntryKind.SUBMITTED and task.is_the_persons)):
+    if entry.data.verdict == APPROVED and entry.kind is not EntryKind.VOTED:
+        kind = EntryKind.VERDICT
+    elif entry.kind is EntryKind.SUBMITTED and task.is_the_persons:
+        kind = EntryKind.SUBMITTED
+    else:
         return ""
-    labels = {choice: ctx.say(f"note.box.{entry.kind}.{choice}") for choice in ("accept", "reject")}
+    labels = {choice: ctx.say(f"note.box.{kind}.{choice}") for choice in ("accept", "reject")}
     return "".join(f"{checkbox(label, choice, entry)}\n" for choice, label in labels.items())
 
 
@@ -93,6 +130,8 @@ def _prose(ctx: Context, entry: Entry) -> str:
         variant = ".waiting"
     elif entry.kind is EntryKind.ANSWERED and not entry.text:
         variant = ".without"
+    elif entry.kind is EntryKind.CONCLUDED and data.verdict != CHANGES_REQUESTED:
+        variant = ".approved" if data.verdict else ".stale"
     sentence = ctx.say(
         f"note.entry.{entry.kind}{variant}",
         who=ctx.say("note.person") if entry.by == USER else markup.literal(entry.by),
@@ -102,5 +141,6 @@ def _prose(ctx: Context, entry: Entry) -> str:
         retry=markup.literal(data.retry or ""),
         holder=markup.literal(data.holder),
         number=data.number,
+        round=data.round,
     )
     return f"{sentence} {ctx.say('note.entry.next', names=data.next)}" if data.next else sentence

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vaultcollab.journal.tasks import UNFINISHED, Status
-from vaultcollab.notes.entry import Entry
+from vaultcollab.notes.entry import APPROVED, Entry
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.steps import Step
 from vaultcollab.notes.times import parse_utc
 from vaultcollab.tasks import plan
+from vaultcollab.tasks.rounds import Meeting, Round, round_number
 
 _ON_A_TASK = {EntryKind.ACCEPTED: Status.DONE, EntryKind.REJECTED: Status.FAILED}
 _ON_A_REVIEW = {EntryKind.SIGNED: Status.DONE, EntryKind.DECLINED: Status.FAILED}
@@ -41,7 +42,8 @@ class State(NamedTuple):
     steps: tuple[Step, ...] = ()
     ended_by: Entry | None = None  # what took it out of anyone's hands, and what reopening it undoes
     verdict: Entry | None = None
-    signed: bool = False
+    ruling: Entry | None = None  # the person's signature under that verdict, or refusal
+    meeting: Meeting = Meeting()
     retry: str = ""  # the task that its rejection opened
     mismatches: int = 0
     questions: tuple[Entry, ...] = ()  # to the person, whose answers it waits for
@@ -55,6 +57,19 @@ class State(NamedTuple):
     def held(self) -> Lease | None:
         """The lease, while it is in force."""
         return self.lease if self.status is Status.CLAIMED else None
+
+    @property
+    def signed(self) -> bool:
+        return self.ruling is not None and self.ruling.kind is EntryKind.SIGNED
+
+    @property
+    def is_approved(self) -> bool:
+        return self.verdict is not None and self.verdict.data.verdict == APPROVED
+
+    @property
+    def may_have_another_round(self) -> bool:
+        has_passed = self.status is Status.DONE and self.is_approved
+        return self.status not in (Status.OPEN, Status.CLAIMED, Status.CANCELLED) and not has_passed
 
     @property
     def waiting_for(self) -> list[int]:
@@ -129,12 +144,10 @@ def _apply(state: State, entry: Entry, now: float) -> State:
         case EntryKind.EXPIRED if entry.written_at <= now + SKEW:
             return _log_expiry(state, entry)
         case EntryKind.REOPENED if state.ended_by and state.ended_by.id == entry.data.undoes:
-            return State(
-                claims=state.claims,
-                expiries_logged=state.expiries_logged,
-                steps=state.steps,
-                answered=state.answered,
-            )
+            # The cards of a meeting have ended, so it needs a new round.
+            return _afresh(state)._replace(status=Status.STALE if state.meeting.round else Status.OPEN)
+        case EntryKind.ROUND | EntryKind.CONCLUDED | EntryKind.DEADLOCKED | EntryKind.RESUMED:
+            return _in_the_minutes(state, entry)
         case EntryKind.DECLINED if state.signed and not entry.machine:
             return _decide(state, entry)  # as when both boxes are ticked: a refusal always stops the gate
         case EntryKind.CANCELLED if state.ended_by and state.ended_by.id == entry.data.undoes:
@@ -143,7 +156,7 @@ def _apply(state: State, entry: Entry, now: float) -> State:
             return _stop_waiting(state, entry)
         case _ if state.status not in UNFINISHED:
             return state
-        case EntryKind.CANCELLED:
+        case EntryKind.CANCELLED | EntryKind.CLOSED:
             return state._replace(status=Status.CANCELLED, lease=None, ended_by=state.ended_by or entry)
         case EntryKind.STALE if state.status is not Status.SUBMITTED:
             return state._replace(status=Status.STALE, lease=None, ended_by=entry)
@@ -156,6 +169,39 @@ def _apply(state: State, entry: Entry, now: float) -> State:
     if state.lease and state.lease.token_hash == entry.data.lease:
         return _on_the_lease(state, state.lease, entry)
     return state
+
+
+def _afresh(state: State) -> State:
+    return State(
+        claims=state.claims,
+        expiries_logged=state.expiries_logged,
+        steps=state.steps,
+        answered=state.answered,
+        meeting=state.meeting._replace(is_deadlocked=False),
+    )
+
+
+def _in_the_minutes(state: State, entry: Entry) -> State:
+    meeting, number = state.meeting, round_number(entry.data.round)
+    match entry.kind:
+        case EntryKind.ROUND if number > meeting.number:
+            is_the_first = number == 1 and state.status is Status.OPEN
+            if is_the_first or (state.may_have_another_round and not meeting.is_deadlocked):
+                return _afresh(state)._replace(meeting=meeting._replace(round=Round(number, entry)))
+        case EntryKind.RESUMED if meeting.is_deadlocked:
+            return state._replace(meeting=Meeting(meeting.round))
+        case EntryKind.CONCLUDED | EntryKind.DEADLOCKED if meeting.round and number == meeting.number:
+            if state.status is Status.OPEN and not entry.data.verdict:
+                return state._replace(status=Status.STALE, ended_by=entry)
+            if state.status is Status.OPEN:
+                return _with_verdict(state, entry)
+    return state
+
+
+def _with_verdict(state: State, entry: Entry) -> State:
+    failures = state.meeting.failures + (entry.data.verdict != APPROVED)
+    meeting = Meeting(state.meeting.round, failures, is_deadlocked=entry.kind is EntryKind.DEADLOCKED)
+    return state._replace(status=Status.SUBMITTED, ended_by=entry, verdict=entry, meeting=meeting)
 
 
 def _stop_waiting(state: State, entry: Entry) -> State:
@@ -190,7 +236,9 @@ def _on_the_lease(state: State, lease: Lease, entry: Entry) -> State:
         case EntryKind.SUBMITTED:
             return state._replace(status=Status.SUBMITTED, ended_by=entry)
         case EntryKind.VERDICT:
-            return state._replace(status=Status.SUBMITTED, ended_by=entry, verdict=entry)
+            return _with_verdict(state, entry)
+        case EntryKind.VOTED:
+            return state._replace(status=Status.DONE, ended_by=entry, verdict=entry)
         case EntryKind.MISMATCH:
             return state._replace(mismatches=state.mismatches + 1)
         case EntryKind.STEP_DONE:
@@ -205,5 +253,8 @@ def _decide(state: State, entry: Entry) -> State:
     if state.verdict and not entry.machine and not entry.id.startswith(f"{state.verdict.id}-"):
         return state  # the box under a verdict that did not count
     return state._replace(
-        status=decisions[entry.kind], signed=entry.kind is EntryKind.SIGNED, retry=entry.data.retry or ""
+        status=decisions[entry.kind],
+        ruling=entry if state.verdict else None,
+        retry=entry.data.retry or "",
+        meeting=state.meeting._replace(is_deadlocked=False),
     )

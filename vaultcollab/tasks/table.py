@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from vaultcollab.context import Context
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
-from vaultcollab.notes.entry import APPROVED
 from vaultcollab.notes.names import USER
 from vaultcollab.tasks.catalog import Task, find_departure, load_task, look_up
 from vaultcollab.tasks.plan import ready_steps
@@ -65,7 +64,8 @@ def _note_return(ctx: Context, task: TaskRow) -> None:
 
 def _note_departure(ctx: Context, last: TaskRow, version: str) -> None:
     """A card that only moved within the queue has not departed."""
-    journal, departure = ctx.journal, Departure(last.path, last.id, last.status, last.retry, version)
+    status = Status.FAILED if last.status is Status.DONE and not last.has_succeeded else last.status
+    journal, departure = ctx.journal, Departure(last.path, last.id, status, last.retry, version)
     moved_to = map(journal.index.get, journal.renames.card_once_at([last.path]))
     if any(card and card.role is Role.CARD for card in moved_to):
         return
@@ -100,6 +100,10 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         clock_ahead=from_the_future(state, now) is not None,
         retry=state.retry,
         ended_by=state.ended_by.id if state.ended_by else "",
+        ended_at=state.ended_by.at if state.ended_by else 0,
+        about=task.about,
+        meeting=task.meeting_id,
+        round=task.round,
         valid_from=_valid_from(task, now),
         status=task.status,
         need=_need_of(task),
@@ -113,8 +117,10 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
 def _need_of(task: Task) -> Need | None:
     if task.status is not Status.SUBMITTED:
         return Need.DECIDE if task.is_rejected_for_good else None
+    if task.state.meeting.is_deadlocked:
+        return Need.ARBITRATE
     if task.state.verdict:
-        return Need.SIGN if task.state.verdict.data.verdict == APPROVED else None
+        return Need.SIGN if task.state.is_approved else None
     return Need.ACCEPT if task.is_the_persons else None
 
 
@@ -128,19 +134,39 @@ def _valid_from(task: Task, now: float) -> float | None:
     )
 
 
+def task_named(ctx: Context, name: str) -> TaskRow | None:
+    cards = look_up(ctx, name) if name else []
+    return current_tasks(ctx).get(cards[0].path) if len(cards) == 1 else None
+
+
+def latest_try(ctx: Context, name: str) -> TaskRow | None:
+    """The task, or the retry that has taken its place. For a card of a meeting, its review."""
+    asked = set()
+    while name not in asked and (task := task_named(ctx, name)):
+        asked.add(name)
+        if not (name := task.meeting or (task.retry if task.status is Status.FAILED else "")):
+            return task
+    return None
+
+
 def blockers(ctx: Context, after: Sequence[str]) -> list[str]:
     """Those of the tasks that are not done, either themselves or through a retry."""
     return [name for name in after if not is_done(ctx, name)]
 
 
 def is_done(ctx: Context, name: str) -> bool:
-    """Even if it has been archived or deleted since."""
+    """Even if it has been archived or deleted since. A review is done when its approval is signed."""
     table, asked = current_tasks(ctx), set()
     while name and name not in asked:
         asked.add(name)
         cards = look_up(ctx, name)
         task = table.get(cards[0].path) if len(cards) == 1 else None if cards else find_departure(ctx, name)
-        if task is None or task.status is not Status.FAILED:
-            return task is not None and task.status is Status.DONE
-        name = task.retry
+        if task is None:
+            return False
+        if isinstance(task, TaskRow) and task.meeting:
+            name = task.meeting
+        elif task.status is Status.FAILED:
+            name = task.retry
+        else:
+            return task.has_succeeded if isinstance(task, TaskRow) else task.status is Status.DONE
     return False

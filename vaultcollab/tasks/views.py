@@ -12,7 +12,9 @@ from vaultcollab.notes.steps import Step
 from vaultcollab.notes.times import utc
 from vaultcollab.tasks.card_edits import has_unread_edit
 from vaultcollab.tasks.catalog import Task
-from vaultcollab.tasks.table import blockers, current_tasks, row_of
+from vaultcollab.tasks.in_review import has_failed, standing_reviews
+from vaultcollab.tasks.meetings import cards_of
+from vaultcollab.tasks.table import blockers, current_tasks, row_of, task_named
 from vaultcollab.words import did_you_mean
 
 _LONG_LOG = 80 * 1024
@@ -36,6 +38,10 @@ class TaskInfo:
     updated: str
     waiting_for: list[int]  # the numbers of its open questions to the person
     unread_edit: bool  # its card was edited while it was held, and its holder has not read that
+    task: str | None  # that a review belongs to
+    review: str | None  # of one reviewer's card in a meeting: the id of the whole review
+    round: int | None  # of a review
+    failed_reviews: list[str]  # the ids of those of a task's reviews that stand against it
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,14 @@ class TaskDetail(TaskInfo):
     log: str
     omitted_lines: int
     steps: list[Step]
+    reviews: list[TaskInfo]  # of a task
+    cards: list[TaskInfo]  # of a meeting's latest round
 
 
 def summarise(ctx: Context, task: Task) -> TaskInfo:
     info = describe(ctx, row_of(task, ctx.config.agents, ctx.clock()))
-    return replace(info, unread_edit=has_unread_edit(ctx, task))
+    failed = [review.id for review in standing_reviews(ctx, task.id) if has_failed(review)]
+    return replace(info, unread_edit=has_unread_edit(ctx, task), failed_reviews=failed)
 
 
 def describe(ctx: Context, task: TaskRow) -> TaskInfo:
@@ -74,6 +83,10 @@ def describe(ctx: Context, task: TaskRow) -> TaskInfo:
         updated=utc(max(task.queued_at, task.last_at)),
         waiting_for=list(task.questions),
         unread_edit=False,
+        task=task.about or None,
+        review=task.meeting or None,
+        round=max(task.round, 1) if task.is_review else None,
+        failed_reviews=[],
     )
 
 
@@ -107,7 +120,17 @@ def show_task(ctx: Context, task: Task, reader: str | None = None) -> TaskDetail
         log=without_markers("\n".join(notice + lines[omitted:])),
         omitted_lines=omitted,
         steps=list(task.state.steps),
+        reviews=[describe(ctx, review) for review in _reviews_of_every_try(ctx, task)],
+        cards=[summarise(ctx, card) for card in cards_of(ctx, task)] if task.is_a_meeting else [],
     )
+
+
+def _reviews_of_every_try(ctx: Context, task: Task) -> list[TaskRow]:
+    """A review that went on for its retry is still this task's too."""
+    table, tries = current_tasks(ctx), [task.id]
+    while (row := task_named(ctx, tries[-1])) and row.retry and row.retry not in tries:
+        tries.append(row.retry)
+    return [review for name in tries for review in table.reviews_of(name)]
 
 
 def _kib(lines: list[str]) -> int:

@@ -7,6 +7,7 @@ from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.agents.reasons import note_reasons
 from vaultcollab.connectors.service import Service
 from vaultcollab.context import Context
+from vaultcollab.decisions.of_tasks import next_acceptance
 from vaultcollab.decisions.permissions import close_abandoned
 from vaultcollab.decisions.telling import OVERDUE_AFTER, tell
 from vaultcollab.decisions.unclaimed import tell_of_unclaimed
@@ -61,6 +62,7 @@ def keep_decisions(ctx: Context) -> float | None:
         keep_current(ctx),
         tell_of_unclaimed(ctx),
         close_abandoned(ctx),
+        next_acceptance(ctx),
         ctx.journal.decisions.next_overdue(OVERDUE_AFTER),
     )
     return min(filter(None, moments), default=None)

@@ -86,10 +86,11 @@ class LogEntry:
     entry: Entry
     markdown: str
     opening: str  # of the log, if it does not exist yet
+    is_repeatable: bool = False  # its id follows from what it records, so a second one adds nothing
 
     @property
     def deed(self) -> str:
-        return self.entry.kind
+        return "" if self.is_repeatable else self.entry.kind
 
     def perform(self, ctx: Context) -> Written:
         author, path, file = self.entry.by, key_of(self.spelling), ctx.file(self.spelling)

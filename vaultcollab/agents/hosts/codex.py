@@ -21,7 +21,10 @@ from vaultcollab.agents.hosts.settings import SERVER, Document, nested
 from vaultcollab.agents.hosts.shells import Shell
 from vaultcollab.words import Phrase
 
-_FOR_WAKING = {"default_tools_approval_mode": "approve", "env_vars": ["VAULTCOLLAB_RUN", "VAULTCOLLAB_TRACE"]}
+_FOR_WAKING = {
+    "default_tools_approval_mode": "approve",
+    "env_vars": ["VAULTCOLLAB_RUN", "VAULTCOLLAB_TASK", "VAULTCOLLAB_TRACE"],
+}
 _RULES_FILE = f".codex/rules/{SERVER}.rules"
 _HEADLESS = {"exec", "e", "review", "queue", "mcp-server"}
 

@@ -6,6 +6,7 @@ import click
 
 from vaultcollab.decisions.views import Decision
 from vaultcollab.doors.cli import options
+from vaultcollab.doors.cli.tasks import against
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.notes.text import one_line
 from vaultcollab.push.headline import numbered
@@ -73,7 +74,8 @@ def answer(terminal: Terminal, number: str, text: str) -> None:
     values = {"number": result.number, "title": result.title, "answer": one_line(result.answer)}
     done = terminal.say(f"outcome.{result.outcome}", options=numbered(result.options), **values)
     changed = terminal.say("review.changed", files=result.changed) if result.changed else ""
-    terminal.answer(result, done, changed)
+    its_task = terminal.say(f"outcome.task.{result.task_status}") if result.task_status else ""
+    terminal.answer(result, done, its_task, changed, against(terminal, result.failed_reviews))
 
 
 @options.command()

@@ -1,10 +1,15 @@
 """The `review` commands."""
 
+from typing import TYPE_CHECKING, Any
+
 import click
 
 from vaultcollab.doors.cli import options
-from vaultcollab.doors.cli.tasks import standing
+from vaultcollab.doors.cli.tasks import related, standing
 from vaultcollab.doors.cli.terminal import Terminal
+
+if TYPE_CHECKING:
+    from vaultcollab.reviews.request import ReviewRequest
 
 Answers = tuple[tuple[str, str], ...]
 
@@ -14,36 +19,55 @@ def review() -> None:
     """Reviews that hold only while their files are unchanged."""
 
 
-@options.command(review)
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
-@options.agent()
-@options.to("The reviewer.", required=True)
-@click.option("--title", required=True, help="What is to be reviewed.")
-@click.option("--check", "checks", multiple=True, help="A checkpoint that must be answered; may be repeated.")
-@options.text(option="--body")
-@click.option("--task", metavar="ID", help="The task that it belongs to, whose trace it joins.")
-def request(
-    terminal: Terminal,
-    files: tuple[str, ...],
-    agent: str,
-    to: str,
-    title: str,
-    checks: tuple[str, ...],
-    text: str,
-    task: str | None,
-) -> None:
-    """Pin files or folders, and ask for their review."""
-    result = terminal.space.review_request(
-        files, agent, to=to, title=title, checks=checks, body=text, task=task
-    )
-    left_out = terminal.say("review.left_out", files=result.left_out) if result.left_out else ""
+_project = click.option(
+    "--project",
+    type=click.Path(),
+    metavar="DIR",
+    default=".",
+    help="A folder of the git repository. Default: this one.",
+)
+
+
+def _tell_of_request(terminal: Terminal, result: "ReviewRequest") -> None:
     terminal.answer(
         result,
         standing(terminal, result),
         f"  {result.path}",
         terminal.say("review.pinned", count=result.files),
-        left_out,
+        related(terminal, "task.cards", result.cards),
+        terminal.say("review.left_out", files=result.left_out) if result.left_out else "",
     )
+
+
+@options.command(review)
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path())
+@options.agent()
+@options.to("A reviewer; may be repeated.", required=True, multiple=True)
+@click.option("--title", required=True, help="What is to be reviewed.")
+@click.option(
+    "--changed", is_flag=True, help="Pin all that differs from git's HEAD, new and deleted files too."
+)
+@_project
+@click.option("--check", "checks", multiple=True, help="A checkpoint that must be answered; may be repeated.")
+@options.text(option="--body")
+@click.option("--task", metavar="ID", help="The task that it belongs to. Default: VAULTCOLLAB_TASK.")
+def request(terminal: Terminal, files: tuple[str, ...], agent: str, text: str, **particulars: Any) -> None:
+    """Pin files, folders or git's changes, and ask for their review."""
+    if not (files or particulars["changed"]):
+        raise click.MissingParameter(param_hint="'FILE...' or '--changed'", param_type="argument")
+    _tell_of_request(terminal, terminal.space.review_request(files, agent, body=text, **particulars))
+
+
+@options.command(review)
+@options.task_id
+@options.text()
+@options.agent()
+def again(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Open the next round, with the files as they are now.
+
+    It has the same reviewers and checkpoints. TEXT tells them what you have done about their findings.
+    """
+    _tell_of_request(terminal, terminal.space.review_again(name, agent, text))
 
 
 @options.command(review, "verdict")
@@ -86,8 +110,40 @@ def signoff(terminal: Terminal, name: str, text: str, reject: bool, agent: str) 
 
 
 @options.command(review)
-@options.task_id
-def verify(terminal: Terminal, name: str) -> None:
-    """Exit 0 only if approved, signed and unchanged; else 3."""
-    result = terminal.space.review_verify(name)
-    terminal.answer(result, terminal.say("review.verified", id=result.id))
+@click.argument("name", metavar="[ID]", required=False)
+@click.option(
+    "--staged", is_flag=True, help="Check every change in git's index against the signed approvals."
+)
+@_project
+def verify(terminal: Terminal, name: str | None, staged: bool, project: str) -> None:
+    """Exit 0 only if approved, signed and unchanged; else 3.
+
+    In another worktree of the same repository, it checks the files there.
+    """
+    if staged:
+        passage = terminal.space.review_verify_staged(name, project=project)
+        key = "gate.passed" if passage.files else "gate.nothing"
+        terminal.answer(passage, terminal.say(key, count=len(passage.files), ids=", ".join(passage.reviews)))
+    elif name is None:
+        raise click.MissingParameter(param_hint="'ID' or '--staged'", param_type="argument")
+    else:
+        result = terminal.space.review_verify(name, project=project)
+        terminal.answer(result, terminal.say("review.verified", id=result.id))
+
+
+@options.command(review)
+@_project
+@click.option("--remove", is_flag=True, help="Take it out, and put back the hook that was there.")
+def gate(terminal: Terminal, project: str, remove: bool) -> None:
+    """Let git commit only what was approved and signed.
+
+    It installs a pre-commit hook that runs `review verify --staged`, after any hook that is already there.
+    """
+    result = terminal.space.review_gate(project=project, remove=remove)
+    if remove:
+        said = [terminal.say("gate.removed" if result.hooks else "gate.absent")]
+        said += [terminal.say("gate.restored", file=file) for file in result.kept]
+    else:
+        said = [terminal.say("gate.installed", hooks=result.hooks)]
+        said += [terminal.say("gate.kept", file=file) for file in result.kept]
+    terminal.answer(result, *said, *result.notes)

@@ -21,12 +21,35 @@ def standing(terminal: Terminal, info: TaskInfo) -> str:
     blocked = terminal.say("task.blocked", after=", ".join(info.blocked_by)) if info.blocked_by else ""
     numbers = ", ".join(f"#{number}" for number in info.waiting_for)
     waiting = terminal.say("task.waiting", numbers=numbers) if numbers else ""
-    parts = (f"{info.id} {terminal.status(info.status)}", info.verdict, info.holder, until, blocked, waiting)
+    later_round = terminal.say("task.round", round=info.round) if info.round and info.round > 1 else ""
+    whole = terminal.say("task.card_of", id=info.review) if info.review else ""
+    state = f"{info.id} {terminal.status(info.status)}"
+    parts = (state, whole, later_round, info.verdict, info.holder, until, blocked, waiting)
     line = " · ".join(filter(None, (*parts, info.title)))
     if not info.unread_edit:
         return line
     warning = "task.unread_edit" if info.status == Status.CLAIMED else "task.submitted_unread"
     return f"{line}\n! {terminal.say(warning, id=info.id)}"
+
+
+def against(terminal: Terminal, failed_reviews: list[str]) -> str:
+    return f"! {terminal.say('task.failed_reviews', ids=', '.join(failed_reviews))}" if failed_reviews else ""
+
+
+def related(terminal: Terminal, heading: str, tasks: list[TaskInfo]) -> str:
+    """A task's reviews, or a meeting's cards."""
+    rows = [
+        (
+            "",
+            each.id,
+            terminal.status(each.status),
+            ", ".join(each.to),
+            each.verdict or "",
+            "" if each.review else each.title,
+        )
+        for each in tasks
+    ]
+    return f"{terminal.say(heading)}\n{terminal.table((), rows)}" if rows else ""
 
 
 def _worth_listing(tasks: list[TaskInfo], now: float) -> list[TaskInfo]:
@@ -99,6 +122,8 @@ def show(terminal: Terminal, name: str, agent: str | None) -> None:
         f"{standing(terminal, result)}\n{result.path}",
         result.card,
         _steps(terminal, result.steps),
+        related(terminal, "task.reviews", result.reviews),
+        related(terminal, "task.cards", result.cards),
         result.log,
     )
     terminal.answer(result, "\n\n".join(filter(None, parts)))
@@ -163,7 +188,7 @@ def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
 def accept(terminal: Terminal, name: str, text: str, agent: str) -> None:
     """Close a task that another has submitted."""
     result = terminal.space.task_accept(name, agent, text)
-    terminal.answer(result, standing(terminal, result))
+    terminal.answer(result, standing(terminal, result), against(terminal, result.failed_reviews))
 
 
 @options.command(task)

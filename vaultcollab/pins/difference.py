@@ -1,0 +1,120 @@
+"""The difference that a reviewer is shown: bounded, and with secrets masked."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from vaultcollab.context import Context
+from vaultcollab.errors import VaultcollabError
+from vaultcollab.notes import markup
+from vaultcollab.notes.encoding import decode
+from vaultcollab.notes.text import one_line
+from vaultcollab.pins.git import Worktree
+from vaultcollab.pins.labels import file_of
+from vaultcollab.pins.record import SUBMODULE, Change, Checkout, Pins
+from vaultcollab.pins.snapshot import with_our_objects
+
+logger = logging.getLogger(__name__)
+
+_MOST_FILES = 30
+_MOST_CHARACTERS = 24_000
+_MOST_LINES_OF_A_FILE = 200
+_LONGEST_LINE = 300
+_PATCH = ("-c", "core.bigFileThreshold=1m", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-U3")
+
+
+class _Step(NamedTuple):
+    checkout: Checkout
+    path: str
+    change: Change
+
+
+def against_head(ctx: Context, pins: Pins) -> str:
+    """A fenced block, or nothing."""
+    return _block(ctx, [_Step(each, *change) for each in pins.checkouts for change in each.changes.items()])
+
+
+def since(ctx: Context, earlier: Pins, pins: Pins) -> str:
+    """A fenced block, or nothing."""
+    before = {checkout.root: checkout for checkout in earlier.checkouts}
+    pairs = ((before[checkout.root], checkout) for checkout in pins.checkouts if checkout.root in before)
+    return _block(ctx, [step for then, now in pairs for step in _steps_between(then, now)])
+
+
+def _steps_between(then: Checkout, now: Checkout) -> Iterator[_Step]:
+    for path in sorted({*then.changes, *now.changes}):
+        first, second = then.changes.get(path), now.changes.get(path)
+        if first and second:
+            change = Change(second.mode, first.now, second.now)
+        elif first and then.base == now.base:  # it was put back; after a commit it may as well have stayed
+            change = Change(first.mode, first.now, first.was)
+        elif second:
+            change = second
+        else:
+            continue
+        if change.was != change.now:
+            yield _Step(now, path, change)
+
+
+def _block(ctx: Context, steps: Sequence[_Step]) -> str:
+    ctx.credentials.reload()
+    worktrees: dict[str, Worktree] = {}
+    patches: list[str] = []
+    room = _MOST_CHARACTERS
+    # The small ones first, so that a generated file takes no room from them.
+    for step in sorted(steps, key=lambda step: step.change.added + step.change.removed)[:_MOST_FILES]:
+        if (root := step.checkout.root) not in worktrees:
+            worktrees[root] = with_our_objects(ctx, Worktree(file_of(ctx, root)))
+        patch = "\n".join(_bounded(ctx, _lines(ctx, worktrees[root], step), room))
+        patches.append(patch)
+        if (room := room - len(patch)) < _LONGEST_LINE:
+            break
+    if not patches:
+        return ""
+    text = "\n".join(sorted(patches))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    left = len(steps) - len(patches)
+    more = f"\n\n{ctx.say('note.diff.more_files', count=left)}" if left else ""
+    return markup.inert(f"{fence}diff\n{text}\n{fence}") + more
+
+
+def _lines(ctx: Context, worktree: Worktree, step: _Step) -> list[str]:
+    change = step.change
+    state = "deleted" if not change.now else "changed" if change.was else "new"
+    heading = f"diff {one_line(step.path, _LONGEST_LINE)} ({ctx.say(f'note.diff.{state}')})"
+    if change.mode == SUBMODULE or not (change.was or change.now):
+        return [heading]
+    try:
+        patch = "" if worktree.is_filtered(step.path) else _patch(worktree, change)  # it may be encrypted
+    except VaultcollabError as error:  # the earlier round was long ago, or on another machine
+        logger.info("%s: %s", step.path, error)
+        return [heading, f"\\ {ctx.say('note.diff.gone')}"]
+    if "\n@@" not in patch:
+        return [heading, f"\\ {ctx.say('note.diff.no_text')}"]
+    return [heading, *_masked(ctx, patch[patch.index("\n@@") + 1 :])]
+
+
+def _patch(worktree: Worktree, change: Change) -> str:
+    is_one_sided = not (change.was and change.now)
+    empty = worktree.line("hash-object", "-w", "--stdin") if is_one_sided else ""
+    return decode(worktree.output(*_PATCH, change.was or empty, change.now or empty)).text
+
+
+def _masked(ctx: Context, hunks: str) -> list[str]:
+    """As a whole, for a key of several lines, and then each line without its sign."""
+    mask = ctx.credentials.mask_excerpt
+    lines = mask(re.sub("[\r\v\f\x1c-\x1e\x85\u2028\u2029]", "", hunks)).rstrip("\n").split("\n")
+    return [line[:1] + mask(line[1:]) for line in lines[:_MOST_LINES_OF_A_FILE]] + lines[
+        _MOST_LINES_OF_A_FILE:
+    ]
+
+
+def _bounded(ctx: Context, lines: Sequence[str], room: int) -> Iterable[str]:
+    for count, line in enumerate(lines):
+        shown = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
+        room -= len(shown) + 1
+        if count and (room < 0 or count > _MOST_LINES_OF_A_FILE):
+            yield f"\\ {ctx.say('note.diff.more_lines', count=len(lines) - count)}"
+            return
+        yield shown

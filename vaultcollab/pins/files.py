@@ -1,0 +1,127 @@
+"""The files that pins stand for, and their hashes as they are now."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from vaultcollab import locations
+from vaultcollab.context import Context
+from vaultcollab.errors import UsageError
+from vaultcollab.notes.note import parse_note
+from vaultcollab.notes.text import printable
+from vaultcollab.pins.exclusions import is_generated, is_secret_file
+from vaultcollab.pins.labels import file_of, is_a_note, label_of
+from vaultcollab.pins.record import Pins, Rules
+from vaultcollab.vault.files import read_content
+from vaultcollab.vault.layout import MAX_DEPTH
+from vaultcollab.words import Phrase
+
+Relocation = Callable[[Path], Path]  # from where a file was pinned to where it is checked
+
+NOT_READ = "not read"  # of a secret file only its presence is pinned: a short secret's hash can be reversed
+_MOST_FILES = 5000
+_MOST_BYTES = 1024**3
+_MOST_LISTED = 50
+
+
+def hash_files(ctx: Context, pins: Pins, relocate: Relocation = Path) -> dict[str, str]:
+    """By label."""
+    found: dict[str, Path] = {}
+    secrets = []
+    size = 0
+    for label, file in _files_of(ctx, pins, relocate):
+        if is_secret_file(ctx, file):
+            secrets.append(label)
+        elif label not in found:
+            found[label] = file
+            size += size_of(file)
+            require_within_limits(len(found), size)
+    hashes = {label: _hash(label, found[label], pins) for label in sorted(found)}
+    return hashes | dict.fromkeys(secrets, NOT_READ)
+
+
+def changed_files(ctx: Context, pins: Pins, relocate: Relocation = Path) -> list[str]:
+    """`M`, `A` or `D` and the file, for people to read."""
+    return differences(ctx, pins.files, hash_files(ctx, pins, relocate))
+
+
+def differences(ctx: Context, then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    changed = [
+        f"{'A' if label not in then else 'D' if label not in now else 'M'} {printable(label)}"
+        for label in sorted(now.keys() | then.keys())
+        if now.get(label) != then.get(label)
+    ]
+    more = len(changed) - _MOST_LISTED
+    return changed[:_MOST_LISTED] + ([ctx.say("push.more", count=more)] if more > 0 else [])
+
+
+def size_of(file: Path) -> int:
+    return file.stat().st_size if file.is_file() else 0
+
+
+def require_within_limits(count: int, size: int) -> None:
+    if count > _MOST_FILES or size > _MOST_BYTES:
+        raise UsageError("too_large.review", count=_MOST_FILES)
+
+
+def hash_of_note(data: bytes, pinned: str | None) -> str:
+    """A note is pinned by what it says, so that a receipt does not void its review."""
+    note = parse_note(data)
+    return pinned if pinned == note.hash_without_remarks else note.content_hash
+
+
+def _files_of(ctx: Context, pins: Pins, relocate: Relocation) -> Iterator[tuple[str, Path]]:
+    for root in (file_of(ctx, label) for label in pins.roots):
+        top = relocate(root)
+        for file in _Walk(ctx, pins, top).files():
+            yield label_of(ctx, root / file.relative_to(top)), file
+    for checkout in (each for each in pins.checkouts if each.is_whole):
+        for pinned in (file_of(ctx, checkout.root) / path for path in checkout.changes):
+            if (file := relocate(pinned)).is_file() or file.is_symlink():
+                yield label_of(ctx, pinned), file
+
+
+class _Walk:
+    def __init__(self, ctx: Context, pins: Pins, top: Path) -> None:
+        self._ctx = ctx
+        self._pins = pins
+        self._top = top
+        self._entered = [Path(os.path.realpath(top))]
+
+    def files(self) -> Iterator[Path]:
+        """Links too."""
+        top = self._top
+        if top.is_file() or (top.is_symlink() and self._pins.rules is Rules.CURRENT):
+            yield top
+        if top.is_dir():
+            yield from self._below(top, 0)
+
+    def _below(self, folder: Path, depth: int) -> Iterator[Path]:
+        if depth > MAX_DEPTH:
+            raise UsageError("too_large", what=folder, limit=Phrase("error.folders_deep", count=MAX_DEPTH))
+        for file in sorted(folder.iterdir()):
+            if file.name in self._pins.own or is_generated(self._ctx, file, self._pins.rules):
+                continue
+            if file.is_file() or file.is_symlink():
+                yield file
+            if file.is_dir() and (not file.is_symlink() or self._follows(file)):
+                yield from self._below(file, depth + 1)
+
+    def _follows(self, link: Path) -> bool:
+        """Not to files that it meets anyway, and not in a circle."""
+        target = Path(os.path.realpath(link))
+        is_known = any(target.is_relative_to(each) for each in self._entered)
+        if self._pins.rules is Rules.FIRST or is_known or self._entered[0].is_relative_to(target):
+            return False
+        self._entered.append(target)
+        return True
+
+
+def _hash(label: str, file: Path, pins: Pins) -> str:
+    if not file.is_file():
+        return locations.short_hash(f"link to {os.readlink(file)}", 64)
+    content = read_content(file, keep=is_a_note(label))
+    digest = content.sha256 if content.data is None else hash_of_note(content.data, pins.files.get(label))
+    if file.is_symlink() and pins.rules is Rules.CURRENT:
+        return locations.short_hash(f"link to {os.readlink(file)}\n{digest}", 64)
+    return digest

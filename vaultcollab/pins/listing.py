@@ -1,0 +1,64 @@
+"""The files of a review as the person is told of them: by short names, with lines added and removed."""
+
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from vaultcollab.context import Context
+from vaultcollab.notes.text import one_line
+from vaultcollab.pins.files import NOT_READ
+from vaultcollab.pins.labels import file_of, label_of
+from vaultcollab.pins.record import Change, Pins
+from vaultcollab.vault.layout import name_of
+
+
+class _Listed(NamedTuple):
+    name: str
+    change: Change | None = None  # if git knows of one
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        return (self.change.added, self.change.removed) if self.change else (0, 0)
+
+
+def file_lines(ctx: Context, pins: Pins, most: int) -> list[str]:
+    """The largest changes first, and a count of those past `most`."""
+    ctx.credentials.reload()
+    files = sorted(_files(ctx, pins), key=lambda file: -sum(file.lines))
+    lines = [_line(ctx, file) for file in files[:most]]
+    if rest := files[most:]:
+        added, removed = map(sum, zip(*(file.lines for file in rest), strict=True))
+        lines.append(f"{ctx.say('push.more', count=len(rest))} {_counts(added, removed)}".strip())
+    return lines
+
+
+def short_names(ctx: Context, changed: list[str]) -> str:
+    """Of what `files.changed_files` lists."""
+    names = (PurePosixPath(line[2:].removeprefix("vault:")).name for line in changed if line[1] == " ")
+    return one_line(ctx.credentials.reload().mask(", ".join(names)), 200)
+
+
+def _files(ctx: Context, pins: Pins) -> list[_Listed]:
+    """Where git knows what has changed, the other files of a pinned folder are no news."""
+    changed = [_Listed(*change) for checkout in pins.checkouts for change in checkout.changes.items()]
+    tops = [file_of(ctx, checkout.root) for checkout in pins.checkouts if checkout.changes]
+    said = {
+        label_of(ctx, file_of(ctx, checkout.root) / path)
+        for checkout in pins.checkouts
+        for path in checkout.changes
+    }
+    others = (label for label, digest in pins.files.items() if digest != NOT_READ and label not in said)
+    return changed + [
+        _Listed(name_of(file_of(ctx, label).name))
+        for label in others
+        if label in pins.roots or not any(map(file_of(ctx, label).is_relative_to, tops))
+    ]
+
+
+def _line(ctx: Context, file: _Listed) -> str:
+    name = one_line(ctx.credentials.mask(file.name), 80)
+    deleted = ctx.say("note.files.deleted") if file.change and not file.change.now else ""
+    return " ".join(filter(None, (name, _counts(*file.lines), deleted)))
+
+
+def _counts(added: int, removed: int) -> str:
+    return f"+{added} −{removed}" if added or removed else ""

@@ -1,0 +1,78 @@
+"""What `git add` would stage, found with an index and objects of our own. The repository is not written."""
+
+import os
+import shutil
+import stat
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from vaultcollab import locations
+from vaultcollab.context import Context
+from vaultcollab.pins.exclusions import is_secret_file
+from vaultcollab.pins.files import require_within_limits, size_of
+from vaultcollab.pins.git import Worktree
+from vaultcollab.pins.record import Change
+
+_KEPT_FOR = 30 * 86400  # so that a later round can be compared with this one
+_OWN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
+
+
+def with_our_objects(ctx: Context, worktree: Worktree) -> Worktree:
+    folder = _store(ctx) / locations.short_hash(str(worktree.repository), 12)
+    (folder / "info").mkdir(parents=True, exist_ok=True)
+    (folder / "info" / "alternates").write_bytes(os.fsencode(worktree.path("objects").as_posix()) + b"\n")
+    return worktree.using(GIT_OBJECT_DIRECTORY=folder)
+
+
+def snapshot(
+    ctx: Context, worktree: Worktree, base: str, below: str, is_wanted: Callable[[Path], bool]
+) -> tuple[dict[str, Change], list[Path]]:
+    """How the wanted files differ from `base`, and the secret ones among them, which are not read."""
+    _forget_old_objects(ctx)
+    with tempfile.TemporaryDirectory(dir=ctx.state) as folder:
+        ours = with_our_objects(ctx, worktree).using(GIT_INDEX_FILE=Path(folder, "index"))
+        # A copy keeps what git knows of line ends, modes and files that are checked out sparsely.
+        if (index := worktree.path("index")).exists():
+            shutil.copy2(index, Path(folder, "index"))
+        listed = ours.fields("ls-files", "-z", "--modified", "--others", "--exclude-standard", "--", below)
+        # A name with a slash at its end is another repository, which has its own commits.
+        unstaged = [path for path in listed if not path.endswith("/") and is_wanted(worktree.root / path)]
+        require_within_limits(len(unstaged), 0)
+        secret = {path for path in unstaged if _holds_a_secret(ctx, worktree.root / path)}
+        _stage(ours, [path for path in unstaged if path not in secret])
+        changes = {path: each for path, each in ours.staged(base).items() if is_wanted(worktree.root / path)}
+        for path, added, removed in ours.staged_lines(base, below):
+            if path in changes:
+                changes[path] = changes[path]._replace(added=added, removed=removed)
+    for path in [path for path in changes if is_secret_file(ctx, worktree.root / path)]:
+        if changes[path].now:
+            secret.add(path)
+            del changes[path]
+        else:
+            changes[path] = changes[path]._replace(was="")
+    return changes, [worktree.root / path for path in sorted(secret)]
+
+
+def _holds_a_secret(ctx: Context, file: Path) -> bool:
+    return os.path.lexists(file) and is_secret_file(ctx, file)
+
+
+def _stage(ours: Worktree, paths: list[str]) -> None:
+    require_within_limits(len(paths), sum(size_of(ours.root / path) for path in paths))
+    # Deletions first, as a file may stand where a folder was.
+    ordered = sorted(set(paths), key=lambda path: (os.path.lexists(ours.root / path), path))
+    given = b"".join(os.fsencode(path) + b"\0" for path in ordered)
+    ours.output(*_OWN_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", given=given)
+
+
+def _store(ctx: Context) -> Path:
+    return ctx.state / "reviewed"
+
+
+def _forget_old_objects(ctx: Context) -> None:
+    for file in _store(ctx).glob("*/??/*"):
+        if file.stat().st_mtime < time.time() - _KEPT_FOR:
+            file.chmod(stat.S_IWRITE)  # or Windows would not delete it
+            file.unlink()

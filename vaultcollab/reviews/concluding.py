@@ -1,0 +1,62 @@
+"""Ending a round, once its cards say how it went."""
+
+from collections.abc import Sequence
+
+from vaultcollab.context import Context
+from vaultcollab.journal.tasks import UNFINISHED, Status
+from vaultcollab.notes.entry import APPROVED, CHANGES_REQUESTED, ONE_TICK, EntryData
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.reviews.minutes import approval_text, failure_text
+from vaultcollab.tasks import log
+from vaultcollab.tasks.cards import close_needless_cards
+from vaultcollab.tasks.catalog import Task, find_departure, find_task
+from vaultcollab.tasks.meetings import cards_of, pins_if_sound
+from vaultcollab.tasks.rounds import FAILURES_TO_DEADLOCK, Round
+from vaultcollab.tasks.table import current_tasks
+
+
+def conclude_rounds(ctx: Context) -> None:
+    """The last verdict may have come from another machine, or just before a crash."""
+    for row in current_tasks(ctx).in_open_rounds():
+        if row.is_a_meeting and _is_over(ctx, find_task(ctx, row.path)):
+            conclude(ctx, row.path)
+    close_needless_cards(ctx)
+
+
+def conclude(ctx: Context, name: str) -> None:
+    """Nothing happens while the round goes on."""
+    with log.changing(ctx, name) as review:
+        if (latest := review.state.meeting.round) is None or not _is_over(ctx, review):
+            return
+        cards, pins = cards_of(ctx, review), pins_if_sound(ctx, review)
+        data, kind = EntryData(round=str(latest.number)), EntryKind.CONCLUDED
+        if pins and _is_unanimous(latest, cards):
+            data = data._replace(verdict=APPROVED, status=ONE_TICK, task=review.about)
+            text = approval_text(ctx, cards, pins)
+        else:
+            text = failure_text(ctx, review, cards)
+            if not any(card.status is Status.STALE for card in cards):
+                data = data._replace(verdict=CHANGES_REQUESTED)
+                if review.state.meeting.failures + 1 >= FAILURES_TO_DEADLOCK:
+                    kind = EntryKind.DEADLOCKED
+        log.append(ctx, review, kind, "vaultcollab", text, data, follows=latest.opening)
+        close_needless_cards(ctx)
+
+
+def _is_over(ctx: Context, review: Task) -> bool:
+    latest = review.state.meeting.round
+    if latest is None or review.status is not Status.OPEN:
+        return False
+    cards = cards_of(ctx, review)
+    if any(card.status is Status.STALE for card in cards):
+        return True  # the others would only find the same
+    if any(card.status in UNFINISHED for card in cards):
+        return False
+    # A card that another machine wrote may still be on its way.
+    missing = set(latest.cards) - {card.id for card in cards}
+    return latest.opening.machine == ctx.machine or all(find_departure(ctx, name) for name in missing)
+
+
+def _is_unanimous(latest: Round, cards: Sequence[Task]) -> bool:
+    verdicts = [card.state.verdict for card in cards if card.state.is_approved]
+    return sum(latest.is_for(verdict.data.pins) for verdict in filter(None, verdicts)) == len(latest.cards)

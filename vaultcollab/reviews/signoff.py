@@ -1,0 +1,110 @@
+"""The person's signature, and what it means for the task that was reviewed."""
+
+from dataclasses import dataclass
+
+from vaultcollab.context import Context
+from vaultcollab.errors import RefusedError
+from vaultcollab.journal.tasks import Need, Status, TaskRow
+from vaultcollab.mail import compose
+from vaultcollab.notes.entry import EntryData
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.names import USER
+from vaultcollab.pins.files import changed_files
+from vaultcollab.pins.taking import is_all_that_changed
+from vaultcollab.tasks import cards, leases, log
+from vaultcollab.tasks.catalog import Task, find_task
+from vaultcollab.tasks.in_review import standing_reviews
+from vaultcollab.tasks.meetings import find_whole, pins_if_sound, read_pins, require_review
+from vaultcollab.tasks.table import current_tasks, task_named
+from vaultcollab.tasks.views import TaskInfo, summarise
+from vaultcollab.vault.layout import log_of
+
+
+@dataclass(frozen=True)
+class SignOff(TaskInfo):
+    changed: list[str]  # since the request; `verify` fails while there are any
+
+
+def sign_off(
+    ctx: Context, name: str, agent: str, text: str, *, reject: bool, for_its_task: bool = False
+) -> SignOff:
+    """With `for_its_task`, it is an answer that `settle_task` carries over to the task."""
+    if agent != USER:
+        raise RefusedError("person_only")
+    with log.changing(ctx, find_whole(ctx, name).card.path) as review:
+        require_review(review)
+        if review.status in (Status.OPEN, Status.CLAIMED):
+            raise RefusedError("wrong_status.verdict", id=review.id)
+        log.require_status(review, Status.SUBMITTED)
+        changed = [] if reject else changed_files(ctx, read_pins(ctx, review))
+        kind = EntryKind.DECLINED if reject else EntryKind.SIGNED
+        data = EntryData(task=review.about if for_its_task else "")
+        review = log.append(ctx, review, kind, USER, compose.checked_text(text, required=False), data)
+    return SignOff(**vars(summarise(ctx, review)), changed=changed)
+
+
+def settle_tasks(ctx: Context) -> None:
+    """After a ticked box, or a crash between the two entries."""
+    for task in current_tasks(ctx).needing_person():
+        settle_task(ctx, task)
+
+
+def settle_task(ctx: Context, seen: TaskRow) -> Status | None:
+    """Accept or reject a submitted task as the person has answered its reviews. Returns what it became."""
+    standing = standing_reviews(ctx, seen.id) if seen.need is Need.ACCEPT else []
+    ruled = [find_task(ctx, row.path) for row in standing if row.status in (Status.DONE, Status.FAILED)]
+    submission = find_task(ctx, seen.path).state.ended_by if ruled else None
+    if submission is None:
+        return None
+    answered = [review for review in ruled if _is_an_answer_since(review, submission.data.decided)]
+    if declined := next((review for review in answered if not review.state.signed), None):
+        cards.reject(ctx, seen.path, USER, _reason_in(ctx, declined))
+        return Status.FAILED
+    if not answered or not all(row.has_succeeded for row in standing):
+        return None
+    # Files that have changed are hashed once, and then the person is asked.
+    occasion = f"changed since signed:{submission.id}:{answered[-1].id}"
+    if ctx.journal.events.has_come_up(occasion):
+        return None
+    if not all(_is_unchanged(ctx, review) for review in answered):
+        ctx.journal.events.first_time(occasion, ctx.clock())
+        return None
+    cards.accept(ctx, seen.path, USER, ctx.say("note.with_signature", id=answered[-1].id))
+    return Status.DONE
+
+
+def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
+    """What the person decided earlier was not about this work, unless it was all of it, as it still is."""
+    task = task_named(ctx, name[:1000])
+    rows = standing_reviews(ctx, task.id) if task else []
+    ruled = [find_task(ctx, row.path) for row in rows if row.status in (Status.DONE, Status.FAILED)]
+    earlier = [review for review in ruled if not (task and _is_all_of(ctx, task, review))]
+    decided = " ".join(review.state.verdict.id for review in earlier if review.state.verdict)
+    result = leases.as_holder(ctx, name, token, EntryKind.SUBMITTED, text, EntryData(decided=decided))
+    if ctx.config.primary and (row := task_named(ctx, result.path)) and settle_task(ctx, row):
+        return summarise(ctx, find_task(ctx, result.path))
+    return result
+
+
+def _is_an_answer_since(review: Task, decided_before: str) -> bool:
+    ruling, verdict = review.state.ruling, review.state.verdict
+    return bool(ruling and verdict and ruling.data.task and verdict.id not in decided_before.split())
+
+
+def _is_unchanged(ctx: Context, review: Task) -> bool:
+    pins = pins_if_sound(ctx, review)
+    return pins is not None and not changed_files(ctx, pins)
+
+
+def _is_all_of(ctx: Context, task: TaskRow, review: Task) -> bool:
+    was_reopened = any(
+        entry.kind is EntryKind.REOPENED for entry in ctx.journal.entries.of(log_of(task.path))
+    )
+    pins = pins_if_sound(ctx, review) if review.state.signed and not was_reopened else None
+    return pins is not None and is_all_that_changed(ctx, pins)
+
+
+def _reason_in(ctx: Context, review: Task) -> str:
+    """After a tick, the person types it into the review's log."""
+    words = log.words_of(ctx, review, review.state.ruling) if review.state.ruling else ""
+    return "\n\n".join(filter(None, (words, ctx.say("note.with_refusal", id=review.id))))

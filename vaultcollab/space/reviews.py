@@ -1,0 +1,107 @@
+"""The verbs of reviews."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from vaultcollab import locations
+from vaultcollab.space.base import AnyPath, OpenSpace, verb
+
+if TYPE_CHECKING:
+    from vaultcollab.reviews.gate import Passage
+    from vaultcollab.reviews.git_hook import Gate
+    from vaultcollab.reviews.request import ReviewRequest
+    from vaultcollab.reviews.signoff import SignOff
+    from vaultcollab.tasks.views import TaskInfo
+
+
+class ReviewVerbs(OpenSpace):
+    @verb
+    def review_request(
+        self,
+        files: Sequence[AnyPath],
+        agent: str,
+        *,
+        to: str | Sequence[str],
+        title: str,
+        checks: Sequence[str] = (),
+        body: str = "",
+        task: str | None = None,
+        changed: bool = False,
+        project: AnyPath = ".",
+    ) -> ReviewRequest:
+        """With `changed`, also all that differs from HEAD in the repository that holds `project`."""
+        from vaultcollab.reviews.request import Wish, request
+
+        wish = Wish(
+            files=[files] if isinstance(files, str) else files,
+            changed_in=locations.expanded(project) if changed else None,
+            to=[to] if isinstance(to, str) else to,
+            title=title,
+            checks=checks,
+            body=body,
+            task=task,
+        )
+        with self._changing() as ctx:
+            return request(ctx, ctx.agent(agent), wish)
+
+    @verb
+    def review_again(self, review: str, agent: str, text: str = "") -> ReviewRequest:
+        """Another round: the same reviewers and checkpoints, and the files as they are now."""
+        from vaultcollab.reviews.request import again
+
+        with self._changing() as ctx:
+            return again(ctx, review, ctx.agent(agent), text)
+
+    @verb
+    def review_verdict(
+        self,
+        review: str,
+        token: str,
+        verdict: str,
+        text: str = "",
+        *,
+        passed: Mapping[str, str] | None = None,
+        failed: Mapping[str, str] | None = None,
+    ) -> TaskInfo:
+        """`passed` and `failed` map a checkpoint's number or text to the evidence."""
+        from vaultcollab.reviews.verdict import Answer, give_verdict
+
+        given = ((True, passed or {}), (False, failed or {}))
+        answers = [
+            Answer(str(check), ok, evidence) for ok, checks in given for check, evidence in checks.items()
+        ]
+        with self._changing() as ctx:
+            return give_verdict(ctx, review, token, verdict, text, answers)
+
+    @verb
+    def review_signoff(
+        self, review: str, agent: str = "user", text: str = "", *, reject: bool = False
+    ) -> SignOff:
+        """Its task is left as it is."""
+        from vaultcollab.reviews.signoff import sign_off
+
+        with self._changing() as ctx:
+            return sign_off(ctx, review, ctx.agent(agent), text, reject=reject)
+
+    @verb
+    def review_verify(self, review: str, *, project: AnyPath = ".") -> TaskInfo:
+        """Refused unless the review is approved and signed, and its files are unchanged."""
+        from vaultcollab.reviews.verify import verify
+
+        return verify(self._current_tasks(), review, locations.expanded(project))
+
+    @verb
+    def review_verify_staged(self, review: str | None = None, *, project: AnyPath = ".") -> Passage:
+        """Refused unless signed approvals, or that one, cover every change in git's index."""
+        from vaultcollab.reviews.gate import verify_staged
+
+        return verify_staged(self._current_tasks(), locations.expanded(project), review)
+
+    @verb
+    def review_gate(self, *, project: AnyPath = ".", remove: bool = False) -> Gate:
+        """Install the pre-commit hook that makes that check, or take it out."""
+        from vaultcollab.reviews import git_hook
+
+        return (git_hook.remove if remove else git_hook.install)(self._ctx, locations.expanded(project))

@@ -1,0 +1,39 @@
+"""How a task stands with its reviews."""
+
+from collections.abc import Sequence
+
+from vaultcollab.context import Context
+from vaultcollab.journal.tasks import Need, Status, TaskRow
+from vaultcollab.notes.entry import CHANGES_REQUESTED
+from vaultcollab.tasks.table import current_tasks
+
+
+def is_pending(review: TaskRow) -> bool:
+    """It waits for a reviewer, or for the person."""
+    return review.status in (Status.OPEN, Status.CLAIMED) or review.need in (Need.SIGN, Need.ARBITRATE)
+
+
+def has_failed(review: TaskRow) -> bool:
+    return review.verdict == CHANGES_REQUESTED or review.status is Status.FAILED
+
+
+def standing_reviews(ctx: Context, task_id: str) -> list[TaskRow]:
+    """Those that have a say. One that was withdrawn, or that a later one has taken over, has none."""
+    table = current_tasks(ctx)
+    reviews = [review for review in table.reviews_of(task_id) if review.status is not Status.CANCELLED]
+    return [
+        review
+        for place, review in enumerate(reviews, 1)
+        if not (review.verdict and table.is_superseded(review))
+        and not _was_made_good(review, reviews[place:])
+    ]
+
+
+def is_in_review(ctx: Context, task_id: str) -> bool:
+    return any(map(is_pending, standing_reviews(ctx, task_id)))
+
+
+def _was_made_good(review: TaskRow, later: Sequence[TaskRow]) -> bool:
+    """It came to nothing, and its reviewers have been asked again."""
+    came_to_nothing = not (is_pending(review) or review.has_succeeded)
+    return came_to_nothing and any(set(review.to).issubset(other.to) for other in later)
