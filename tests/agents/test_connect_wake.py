@@ -80,6 +80,23 @@ def test_a_command_written_by_hand_comes_back(home, project):
     assert b"# tuned" in home.config.read_bytes()
 
 
+@pytest.mark.parametrize("command", ["[mine, -x]", "\n      - mine\n      - -x"], ids=["in a line", "listed"])
+def test_a_comment_below_the_entry_stays_above_the_next(home, project, command):
+    add_to_config(
+        home, f"wake:\n  {B}:\n    command: {command}\n  # the other\n  {A}:\n    command: [other]\n"
+    )
+    for choice in ("wake", "remove"):
+        home.space.connect("claude", B, project=project, **{choice: True})
+    assert f"# the other\n  {A}:" in home.config.read_text("utf-8")
+
+
+def test_a_dry_run_names_the_agent_that_would_lose_its_host(home, project):
+    home.space.connect("claude", A, project=project, wake=True)
+    steps = home.space.connect("claude", B, project=project, remove=True, dry_run=True).steps
+    assert steps[0] == f"This host was connected as {A} here."
+    assert steps[1].startswith(f"{A} would no longer be woken")
+
+
 def test_another_agent_in_the_same_folder_takes_the_host_over(home, project):
     home.space.connect("claude", A, project=project, wake=True)
     home.space.connect("claude", B, project=project, wake=True)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.agents import by_recipe, run_once
 from tests.support.chat_host import chat_host
-from tests.support.home import A, B
+from tests.support.home import A, B, eventually
 from vaultcollab.agents import open_chat
 from vaultcollab.signals import Turn
 
@@ -64,6 +64,19 @@ def test_a_task_that_the_chat_leaves_lying_goes_to_a_run_when_it_closes(home, ch
     home.clock.advance(60)
     assert run_once(home)
     assert runs(home) == [("done", True), ("done", False)]
+
+
+def test_a_pause_asks_a_woken_chat_to_stop_and_says_that_it_cannot_end_it(home, chat):
+    home.space.task_new("one", A, to=B)
+    chat.begin("Stop", "--listen")
+    with ThreadPoolExecutor() as pool:
+        waking = pool.submit(run_once, home)
+        chat.result()
+        assert home.run("pause", B, "--json")["in_a_chat"] == [B]
+        eventually(lambda: "has paused you" in chat.fire("PostToolUse"))
+        chat.fire("Stop")
+        waking.result()
+        pool.submit(home.space.close)
 
 
 def test_a_run_takes_the_place_of_a_chat_that_does_not_respond(home, chat, monkeypatch):

@@ -75,6 +75,33 @@ def test_a_passing_failure_is_tried_again_and_then_quoted(home):
     assert "It said: 529 Overloaded" in home.space.todo().decisions[0].text
 
 
+def test_one_obstacle_rings_once_and_a_retry_frees_all_that_it_held_up(home):
+    script = f"if not (folder / 'login').exists(): sys.exit('Not logged in')\n{RECORDS_ITS_START}"
+    home.configure(wake={B: by_recipe(home, "claude", script)})
+    tasks = [home.space.task_new(title, A, to=B).id for title in ("one", "two")]
+    run_all(home)
+    (decision,) = home.space.todo().decisions
+    (home.folder / "login").touch()
+    home.space.answer(decision.number, "retry")
+    run_all(home)
+    assert [home.space.task_show(task).status for task in tasks] == ["submitted"] * 2
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "print('No credit'); sys.exit('Ignoring 1 permissions.allow entry, as ' + 'x' * 300)",
+        "Space.open().ack_all(me); print('No credit')",
+    ],
+    ids=["beside a warning", "after a tool"],
+)
+def test_spent_tries_quote_the_last_words(home, script):
+    home.configure(wake={B: by_recipe(home, "claude", script, tries=1)})
+    home.space.task_new("one", A, to=B)
+    run_all(home)
+    assert home.space.todo().decisions[0].text.endswith("It said: No credit")
+
+
 def test_mail_that_a_run_does_not_read_is_told_without_ringing(home):
     home.configure(wake={B: by_recipe(home, "claude", "")})
     for text in ("one", "two"):

@@ -7,13 +7,14 @@ from tests.support.home import B, eventually
 from vaultcollab import RefusedError, signals
 from vaultcollab.decisions.permissions import open_permission
 from vaultcollab.decisions.tool_calls import ToolCall, show
+from vaultcollab.journal.waking import RunRow
 from vaultcollab.notes.secrets import mask
 
 
-def asked(talk, command="rm -r build"):
+def asked(talk, command="rm -r build", run=""):
     """As a hook does that goes on waiting. Returns the decision."""
     ctx = talk.home.ctx
-    decision = open_permission(ctx, B, ToolCall("Bash", {"command": command}, "C:\\work"))
+    decision = open_permission(ctx, B, ToolCall("Bash", {"command": command}, "C:\\work", run))
     ctx.journal.permissions.keep_waiting(decision, ctx.clock() + 600)
     return ctx.journal.decisions.get(decision)
 
@@ -42,7 +43,7 @@ def test_the_push_shows_the_call_masked_and_a_tap_grants_it(talk):
 def test_other_words_decide_nothing(talk):
     decision = asked(talk)
     talk.push()
-    assert "is still open" in talk.say("why?")
+    assert "sees nothing that you write" in talk.say("yes, but back it up first")
     assert ruling(talk, decision) is None
 
 
@@ -97,6 +98,33 @@ def test_a_late_yes_after_the_hook_has_died_grants_nothing(talk):
     assert ruling(talk, decision) is None
 
 
+def test_a_yes_after_its_run_has_ended_grants_nothing(talk):
+    ctx, decision = talk.home.ctx, asked(talk, run="run")
+    talk.push()
+    ctx.journal.waking.put_run(RunRow("run", B, "thread", ctx.clock(), ctx.clock()))
+    assert "no longer waits" in talk.say(f"{decision.number} yes")
+
+
+def test_a_bare_yes_after_it_has_lapsed_is_no_message_to_the_agents(talk):
+    asked(talk)
+    talk.push()
+    talk.turn(700)
+    assert "no longer waits" in talk.say("yes")
+    assert talk.home.unread(B) == []
+
+
+def test_a_refusal_says_that_the_desk_may_have_been_first(talk):
+    decision = asked(talk)
+    talk.push()
+    assert "allowed at the desk before" in talk.say(f"{decision.number} no")
+
+
+def test_a_path_reaches_the_phone_as_it_is_and_a_list_shows_each_call(talk):
+    asked(talk, "touch /tmp/x")
+    assert "touch /tmp/x" in talk.push().text
+    assert "touch /tmp/x" in talk.say("todo")
+
+
 @pytest.mark.parametrize(
     ("arguments", "text", "is_whole"),
     [
@@ -145,6 +173,13 @@ def test_silence_never_allows(talk):
     signals.beat(str(talk.home.ctx.state))
     assert printed_by(hook(talk.home, "PermissionRequest")) == b""
     assert [row.ending for row in talk.home.ctx.journal.decisions.closed_since(0)] == ["superseded"]
+
+
+def test_the_phone_hears_that_a_run_has_stopped_waiting(talk):
+    talk.home.configure(permission_wait="1s")
+    signals.beat(str(talk.home.ctx.state))
+    assert talk.home.space.hook_permission(B, "Bash", {}, "here", "run", lambda: False) is None
+    assert talk.home.alerts() == ["permission_lapsed"]
 
 
 def test_an_answer_at_the_desk_closes_it(talk):

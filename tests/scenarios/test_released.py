@@ -67,7 +67,7 @@ def without_additions(current, earlier, name=""):
 
 
 def without_widenings(current, earlier):
-    """Later releases may take more: repeats of an option, another type, or nothing where a value was needed."""
+    """Later releases may take repeats of an option, another type, or nothing where a value was needed."""
     if not (isinstance(current, dict) and isinstance(earlier, dict)):
         return current
     narrowed = {key: without_widenings(value, earlier.get(key)) for key, value in current.items()}

@@ -5,9 +5,10 @@ import socket
 import subprocess
 import threading
 import time
-import urllib.request
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import urllib3
 
 from tests.support.home import eventually
 from tests.support.needs import program
@@ -89,8 +90,10 @@ class Ntfy:
         self.url = f"ntfy://127.0.0.1:{port}/s3cr3t-topic?mode=private"
 
     def messages(self, topic="s3cr3t-topic"):
-        with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/{topic}/json?poll=1") as reply:
-            return [json.loads(line) for line in reply]
+        """Under load, the server now and then answers a poll with an error."""
+        retries = urllib3.Retry(5, status_forcelist=[500], backoff_factor=0.1)
+        reply = urllib3.request("GET", f"http://127.0.0.1:{self.port}/{topic}/json?poll=1", retries=retries)
+        return [json.loads(line) for line in reply.data.splitlines()]
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shlex
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from vaultcollab.context import Context
 from vaultcollab.decisions.permissions import chats_that_can_answer
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.connections import ConnectionRow
+from vaultcollab.notes.secrets import mask
 from vaultcollab.vault.files import is_inside
 from vaultcollab.words import Phrase
 
@@ -74,7 +76,9 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
     said = _in_words(ctx, undone + steps)
     if entry and wishes.wake:
         problems = program_problems(ctx, Site(agent, host, machine_for(ctx, agent, entry)), newer_too=True)
-        said += [f"{problem.message}\n{problem.hint}" for problem in problems]
+        # The key that was just offered is all that may be missing.
+        worth_saying = (problem for problem in problems if not (offered and problem.code == "logged_out"))
+        said += [f"{problem.message}\n{problem.hint}" for problem in worth_saying]
     return Connection(
         host.name,
         agent,
@@ -91,9 +95,13 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
 def disconnect(ctx: Context, host: Host, agent: str, folder: Path, *, dry_run: bool) -> Connection:
     project = _project_at(folder)
     changes, undone = _apply(ctx, host, project, wanted_files(ctx, host, project, None), {}, dry_run)
+    here = (
+        row for row in ctx.journal.connections.all() if (row.host, row.project) == (host.name, str(project))
+    )
+    others = [Phrase("cli.connect.was_anothers", agent=row.agent) for row in here if row.agent != agent]
     if not dry_run:
         ctx.journal.connections.remove(host.name, str(project))
-    said = _in_words(ctx, undone + host.steps_to_remove())
+    said = _in_words(ctx, others + undone + host.steps_to_remove())
     return Connection(host.name, agent, str(project), dry_run, changes, said, False, False, [])
 
 
@@ -144,7 +152,7 @@ def _apply(
     if leaving or changed:
         changes.append(FileChange(str(ctx.config.file), "updated"))
     if dry_run:
-        return changes, []
+        return changes, [Phrase("cli.connect.wake.would_end", agent=agent) for agent in leaving]
     for file, text in files.items():
         write_file(file, text, project)
     for agent, entry in changed.items():
@@ -172,7 +180,7 @@ def _what_waking_means(ctx: Context, host: Host, agent: str, entry: Wake) -> Ite
         if is_inside(Path(entry.cwd), place):
             yield Phrase("cli.connect.wake.too_wide", place=place)
     if (former := ctx.config.wake.get(agent)) and not former.host:
-        yield Phrase("cli.connect.wake.replaced", program=former.command[0])
+        yield Phrase("cli.connect.wake.replaced", command=mask(shlex.join(former.command)))
     elif former and (former.host, former.cwd) != (entry.host, entry.cwd):
         yield Phrase("cli.connect.wake.moved", agent=agent, host=former.host, project=former.cwd)
 

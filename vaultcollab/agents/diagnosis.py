@@ -19,21 +19,24 @@ class Diagnosis(NamedTuple):
     futility: Futility = Futility.UNKNOWN
 
 
+def last_words(ctx: Context, output: str) -> str:
+    lines = one_line(" ".join(output.strip().split("\n")[-2:]), 240)
+    return ctx.say("note.run.last_words", line=lines) if lines else ""
+
+
 def diagnose(ctx: Context, agent: str, errors: str | None) -> Diagnosis:
     """`errors` is what it printed, masked; None if it exited with 0."""
     wake = ctx.config.wake[agent]
     host = host_of(wake)
-    last_lines = one_line(" ".join((errors or "").strip().split("\n")[-2:]), 240)
-    last_words = ctx.say("note.run.last_words", line=last_lines) if last_lines else ""
     # OpenClaw's own entry only nudges it, and returns at once.
     if host is None or not (wake.host or host.mcp_file):
-        return Diagnosis(ctx.say("note.run.no_tool.command") if errors is None else last_words)
+        return Diagnosis(ctx.say("note.run.no_tool.command") if errors is None else "")
     site = Site(agent, host, machine_for(ctx, agent, wake))
     problem = likely_cause(ctx, site, errors)
     if problem is None and errors is None and not wake.host:
         problem = problem_at(ctx, site, "wake_by_hand") if host.tried_version else None
     if problem:
-        return Diagnosis(f"{problem.message} {problem.hint} {last_words}".strip(), Futility.BLOCKED)
+        return Diagnosis(f"{problem.message}\n{problem.hint}", Futility.BLOCKED)
     if errors is None:
         return Diagnosis(ctx.say("note.run.no_tool", title=host.title), Futility.IDLE)
-    return Diagnosis(last_words)
+    return Diagnosis("")

@@ -97,13 +97,21 @@ class OpenChat:
             logger.info("%s: %s", agent, one_line(printed, 300))
 
     def _follow_turn(self, stopping: threading.Event) -> bool:
-        rung_at, turn = time.time(), Turn.CALLED
+        ctx, file = self._ctx, Path(self.signals.call_file)
+        rung_at, turn, is_told_to_stop = time.time(), Turn.CALLED, False
         while not stopping.wait(_LOOK_EVERY):
             turn = self.signals.turn() or turn
             silence = time.time() - max(self.signals.active_at(), rung_at)
             if silence >= PATIENCE.get(turn, 0) or not is_alive(self._row.pid, self._row.started):
                 break
-        was_taken = not os.path.exists(self.signals.call_file)
+            if (
+                not (is_told_to_stop or file.exists())
+                and self._row.agent in ctx.journal.waking.paused_agents()
+            ):
+                with ctx.writing():  # its next hook says so
+                    file.write_bytes(ctx.say("note.wake.paused").encode())
+                is_told_to_stop = True
+        was_taken = is_told_to_stop or not file.exists()
         return was_taken and (turn in (Turn.WORKING, Turn.IDLE) or stopping.is_set())
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vaultcollab.agents.open_chat import latest_open_chat
 from vaultcollab.context import Context
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.names import match_name
@@ -15,6 +16,7 @@ from vaultcollab.scan.refresh import refresh
 class Paused:
     agents: list[str]
     not_woken: list[str]  # those of them that the watcher does not start anyway
+    in_a_chat: list[str]  # and those with an open chat, which can only be asked to stop
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ def pause(ctx: Context, agents: Sequence[str]) -> Paused:
     write_pauses(ctx, agents, paused=True)
     refresh(ctx, ())
     not_woken = [agent for agent in agents if ctx.config.primary and agent not in ctx.config.wake]
-    return Paused(list(agents), not_woken)
+    in_a_chat = [agent for agent in agents if agent in ctx.config.wake and latest_open_chat(ctx, agent)]
+    return Paused(list(agents), not_woken, in_a_chat)
 
 
 def resume(ctx: Context, name: str) -> Resumed:

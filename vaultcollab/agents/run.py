@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vaultcollab import signals
 from vaultcollab.agents.child import KEPT_BYTES, matching
 from vaultcollab.agents.conversations import conversation_for
-from vaultcollab.agents.diagnosis import Futility, diagnose
+from vaultcollab.agents.diagnosis import Futility, diagnose, last_words
 from vaultcollab.agents.envelopes import has_envelope
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.starting import Said, Started
@@ -58,6 +58,12 @@ class Ending(NamedTuple):
     progressed: bool = False  # a step of it was done
     waits: bool = False  # it put a question to the person, or asked for a review
     futility: Futility | None = None  # if it reached none of our tools
+    last_words: str = ""
+
+    @property
+    def explanation(self) -> str:
+        """For the person, who does not have its output."""
+        return f"{self.summary}\n{self.last_words}".strip()
 
 
 class _Supervised(NamedTuple):
@@ -105,6 +111,7 @@ class Run:
         ending = self._explained(Ending(how, ctx.say(f"note.run.{how}", detail=detail)), output)
         if task and self._claim:
             ending = self._close_claim(task, self._claim, ending, output)
+        ending = ending._replace(last_words=last_words(ctx, output))
         self._record(AgentRun(how), output[-1000:])
         logger.info("%s: %s", self._agent, ending.summary)
         return ending
@@ -136,9 +143,9 @@ class Run:
         if not has_ended_by_itself or self._has_had_an_effect(output):
             return ending
         diagnosis = diagnose(self._ctx, self._agent, None if ending.how is End.DONE else output)
-        return ending._replace(
-            summary=f"{ending.summary} {diagnosis.text}".strip(), futility=diagnosis.futility
-        )
+        is_all_said = diagnosis.futility is not Futility.UNKNOWN
+        summary = diagnosis.text if is_all_said else f"{ending.summary}\n{diagnosis.text}".strip()
+        return ending._replace(summary=summary, futility=diagnosis.futility)
 
     def _has_had_an_effect(self, output: str) -> bool:
         """A sandbox may keep our commands from saying that they were used."""

@@ -66,6 +66,6 @@ class Started:
         printed, errors = self.child.stdout.text(), self.child.stderr.text()
         heard = self._transcript.latest if self._transcript else Heard(self._conversation)
         reply = heard.reply or printed
-        return Said(
-            self._host.in_lines(reply) if self._host else reply, heard.error or errors, heard.conversation
-        )
+        if self._host:
+            reply, errors = self._host.in_lines(reply), self._host.without_noise(errors)
+        return Said(reply, heard.error or errors, heard.conversation)

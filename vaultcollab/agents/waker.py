@@ -10,7 +10,7 @@ from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_waking import open_for_spent_tries
+from vaultcollab.decisions.of_waking import is_stuck_on, open_for_spent_tries
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import WakeReason
 from vaultcollab.notes.entry import EntryData
@@ -129,14 +129,16 @@ def _run(ctx: Context, agent: str, wake: Wake, work: Work, stopping: threading.E
                 waking.postpone(reason._replace(not_before=ctx.clock() + 1))
             elif is_task and ending.progressed:
                 waking.postpone(reason._replace(tries=0))
+            elif ending.futility is Futility.BLOCKED and is_stuck_on(ctx, agent, ending.summary):
+                waking.postpone(reason._replace(not_before=ctx.clock() + _HOUR))  # or until that is answered
             elif ending.futility is Futility.BLOCKED or (is_task and ending.futility is Futility.IDLE):
-                _give_up(ctx, reason, wake, ending.summary)
+                _give_up(ctx, reason, wake, ending.explanation)
             elif ending.finished if is_task else ending.how is End.DONE:
                 waking.remove_reason(reason)
             else:
-                _try_later(ctx, reason, wake, ending.summary)
+                _try_later(ctx, reason, wake, ending.explanation)
         if ending.futility is Futility.IDLE and not work.task:
-            _tell_of_unread_mail(ctx, work.notes[0], ending.summary)
+            _tell_of_unread_mail(ctx, work.notes[0], ending.explanation)
 
 
 def _tell_of_unread_mail(ctx: Context, reason: WakeReason, summary: str) -> None:

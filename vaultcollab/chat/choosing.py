@@ -47,6 +47,7 @@ class Scene(NamedTuple):
     just_decided: DecisionRow | None = None  # by the message before
     awaits_a_reason: bool = False  # that message was a tap on "reject"
     is_anything_paused: bool = False
+    lapsed_permission: DecisionRow | None = None  # pushed since their last message, and left unanswered
 
     @property
     def every(self) -> list[DecisionRow]:
@@ -192,6 +193,8 @@ def _by_itself(words: str, scene: Scene) -> Action:
         )
         if not (is_bare and (scene.unseen or is_in_passing)):
             return answer_with(words, only)
+    if is_bare and scene.lapsed_permission and not scene.every:
+        return Action(Deed.LATE_TAP, scene.lapsed_permission.id)  # passed on, it could be read as consent
     return (_which(words, scene.every) if is_bare else None) or Action(Deed.MESSAGE, "", words)
 
 

@@ -7,7 +7,7 @@ from vaultcollab.chat import showing
 from vaultcollab.chat.reply import Reply
 from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
-from vaultcollab.decisions.answering import answer_row, keep_unplaced
+from vaultcollab.decisions.answering import Outcome, answer_row, keep_unplaced
 from vaultcollab.decisions.views import describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
@@ -105,9 +105,12 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         return Reply(
             ctx.say("chat.no_such_option", number=row.number, count=len(options)), row.path, [row.id]
         )
-    key = "signed_but_changed" if outcome.changed else outcome.outcome
     values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
-    text = ctx.say(f"chat.outcome.{key}", options=numbered(options), **values)
+    text = ctx.say(f"chat.outcome.{_key_for(row, outcome)}", options=numbered(options), **values)
+    if outcome.outcome in ("rejected", "declined") and not outcome.answer:
+        text += "\n" + ctx.say("chat.say_why", **values)
+    if outcome.outcome == "refused" and (request := ctx.journal.permissions.get(row.id)) and not request.run:
+        text += "\n" + ctx.say("chat.desk_first")
     if outcome.task_status:
         text += "\n" + ctx.say(f"cli.outcome.task.{outcome.task_status}")
     if outcome.failed_reviews:
@@ -116,6 +119,12 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
     if len(others) == 1:  # which a bare answer would now go to
         text += "\n" + ctx.say("chat.next", headline=describe(ctx, others[0]).headline)
     return Reply(text, row.path, [row.id])
+
+
+def _key_for(row: DecisionRow, outcome: Outcome) -> str:
+    if outcome.outcome == "remark" and row.cause in OF_PERMISSIONS:
+        return "remark.permission"
+    return "signed_but_changed" if outcome.changed else outcome.outcome
 
 
 def _closed(ctx: Context, row: DecisionRow, why: str) -> Reply:
@@ -172,12 +181,12 @@ def _who_is_paused(ctx: Context, agents: Sequence[str]) -> str:
 
 def _pause(ctx: Context, agents: Sequence[str]) -> Reply:
     paused = pause(ctx, agents or ctx.config.agents)
-    aside = (
-        f"\n{ctx.say('chat.paused.not_woken', agents=', '.join(paused.not_woken))}"
-        if paused.not_woken
-        else ""
+    lines = (
+        ctx.say("chat.paused", agents=", ".join(paused.agents)),
+        ctx.say("chat.paused.in_a_chat", agents=", ".join(paused.in_a_chat)) if paused.in_a_chat else "",
+        ctx.say("chat.paused.not_woken", agents=", ".join(paused.not_woken)) if paused.not_woken else "",
     )
-    return Reply(ctx.say("chat.paused", agents=", ".join(paused.agents)) + aside)
+    return Reply("\n".join(filter(None, lines)))
 
 
 def _resume(ctx: Context, agents: Sequence[str]) -> Reply:

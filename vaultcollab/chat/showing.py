@@ -43,7 +43,12 @@ def listing(ctx: Context, channel: Channel, heading: str, decisions: Sequence[De
     lines = [heading]
     for row in decisions[:_MOST_LISTED]:
         decision = describe(ctx, row)
-        lines += filter(None, (decision.headline, _options_line(ctx, channel, row.options)))
+        call = (
+            one_line(decision.text, HEADLINE_TITLE)
+            if row.cause in OF_PERMISSIONS and channel.excerpts
+            else ""
+        )
+        lines += filter(None, (decision.headline, call, _options_line(ctx, channel, row.options)))
     lines += _more(ctx, len(decisions) - _MOST_LISTED)
     return Reply("\n".join(lines), decisions=[row.id for row in decisions[:_MOST_LISTED]])
 

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Callable
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,23 @@ def edit_config(file: Path, change: Callable[[dict[str, Any]], object]) -> Confi
     change(document)
     output = io.StringIO()
     yaml.dump(document, output)
-    return save_config(file, output.getvalue(), decoded.newline)
+    return save_config(file, _with_comments_of(text, output.getvalue()), decoded.newline)
+
+
+def _with_comments_of(before: str, after: str) -> str:
+    """The library drops the comments below a value that is replaced, though they head what follows it."""
+    old, new = before.split("\n"), after.rstrip("\n").split("\n")
+    lines = []
+    for _, old_start, old_end, new_start, new_end in SequenceMatcher(
+        None, old, new, autojunk=False
+    ).get_opcodes():
+        lost = (
+            line
+            for line in old[old_start:old_end]
+            if line.lstrip().startswith("#") and line.strip() not in after
+        )
+        lines += [*new[new_start:new_end], *lost]
+    return "\n".join(lines) + "\n"
 
 
 def remove_from_config(file: Path, section: str, name: str) -> Config:

@@ -21,6 +21,12 @@ def open_for_spent_tries(ctx: Context, reason: WakeReason, summary: str) -> None
     open_decision(ctx, draft._replace(title=_title_of(ctx, reason.path), excerpt=summary, sketch=sketch))
 
 
+def is_stuck_on(ctx: Context, agent: str, cause: str) -> bool:
+    """Whether the person is being asked about that already."""
+    rows = ctx.journal.decisions.open([Cause.TRIES])
+    return any(row.agent == agent and row.excerpt.startswith(cause) for row in rows)
+
+
 def open_for_loop(ctx: Context, thread: str, path: str) -> None:
     open_decision(ctx, DecisionRow(Cause.LOOP, path, thread, "", ctx.clock(), title=_title_of(ctx, path)))
 
@@ -44,6 +50,8 @@ def lift(ctx: Context, row: DecisionRow, *, try_again: bool) -> None:
             waking.remove_reasons_of(row.part)
     elif try_again:
         waking.reset_tries(row.path)
+        for other in waking.reasons(row.agent):  # which the same obstacle has held up
+            waking.postpone(other._replace(not_before=0))
     elif reason := waking.reason(row.agent, row.path):
         waking.remove_reason(reason)
 

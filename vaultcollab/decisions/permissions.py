@@ -42,6 +42,10 @@ def relay(ctx: Context, agent: str, call: ToolCall, is_moot: Callable[[], bool])
         with journal.transaction():
             if (row := journal.decisions.get(decision)) and row.ending is None:
                 journal.decisions.put(row.ended(Ending.SUPERSEDED, ctx.clock()))
+                if call.run and ctx.clock() >= deadline:
+                    ctx.alert(
+                        "permission_lapsed", urgent=False, number=row.number, agent=agent, tool=row.title
+                    )
     request = journal.permissions.get(decision)
     if request is None or request.is_granted is None:
         return None
@@ -57,7 +61,7 @@ def open_permission(ctx: Context, agent: str, call: ToolCall) -> str:
     draft = DecisionRow(cause, "", os.urandom(8).hex(), agent, now, title=title, excerpt=shown.text)
     with ctx.journal.transaction():
         row = open_decision(ctx, draft)
-        ctx.journal.permissions.put(PermissionRow(row.id, now + _SIGN_OF_LIFE_LASTS))
+        ctx.journal.permissions.put(PermissionRow(row.id, now + _SIGN_OF_LIFE_LASTS, call.run))
     return row.id
 
 
@@ -75,7 +79,7 @@ def rule(ctx: Context, row: DecisionRow, reason: str, *, is_granted: bool, chat:
     journal = ctx.journal
     with journal.transaction():
         request, current = journal.permissions.get(row.id), journal.decisions.get(row.id)
-        if request is None or current is None or current.ending:
+        if request is None or current is None or current.ending or _has_gone(ctx, request):
             raise RefusedError("closed", number=row.number, how=ctx.say("note.ended.permission"))
         if is_granted and not chat:
             raise RefusedError("chat_only", number=row.number)
@@ -87,12 +91,17 @@ def rule(ctx: Context, row: DecisionRow, reason: str, *, is_granted: bool, chat:
         journal.decisions.put(current.ended(Ending.ANSWERED, ctx.clock()))
 
 
+def _has_gone(ctx: Context, request: PermissionRow) -> bool:
+    run = ctx.journal.waking.run(request.run) if request.run else None
+    return request.waits_until <= ctx.clock() or (run is not None and run.ended is not None)
+
+
 def close_abandoned(ctx: Context) -> float | None:
     """Those whose hook has died. Returns when to call again."""
     journal, now, moments = ctx.journal, ctx.clock(), []
     with journal.transaction():
         for row in journal.decisions.open(OF_PERMISSIONS):
-            if (request := journal.permissions.get(row.id)) and request.waits_until > now:
+            if (request := journal.permissions.get(row.id)) and not _has_gone(ctx, request):
                 moments.append(request.waits_until)
             else:
                 journal.decisions.put(row.ended(Ending.SUPERSEDED, now))

@@ -15,6 +15,7 @@ class ToolCall(NamedTuple):
     tool: str
     arguments: object
     folder: str
+    run: str = ""  # the id of the woken run that makes it, if any
 
 
 class Shown(NamedTuple):

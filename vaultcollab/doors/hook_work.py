@@ -57,7 +57,9 @@ def _ask_phone(firing: Firing, host: Host) -> dict[str, object] | None:
         return has_gone_on or chat.finished_call() == call
 
     tool, folder = str(given.get("tool_name", "")), str(given.get("cwd") or os.getcwd())
-    ruling = _open_space(firing).hook_permission(firing.agent, tool, given.get("tool_input"), folder, is_moot)
+    ruling = _open_space(firing).hook_permission(
+        firing.agent, tool, given.get("tool_input"), folder, firing.run, is_moot
+    )
     return host.ruling(*ruling) if ruling else None
 
 

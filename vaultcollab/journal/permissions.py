@@ -12,6 +12,7 @@ _REMEMBERED = 30 * 86400
 class PermissionRow(NamedTuple):
     decision: str  # its id
     waits_until: float  # the hook moves it on for as long as it lives
+    run: str = ""  # the woken run that asks; empty for a chat at the desk
     shown_in: Sequence[str] = ()  # the keys of the chats that have had the whole tool call
     is_granted: bool | None = None
     reason: str = ""
@@ -20,9 +21,9 @@ class PermissionRow(NamedTuple):
 class Permissions(Table):
     def get(self, decision_id: str) -> PermissionRow | None:
         rows = self._db.query("SELECT * FROM permissions WHERE decision = ?", decision_id)
-        for decision, waits_until, shown_in, is_granted, reason in rows:
+        for decision, waits_until, run, shown_in, is_granted, reason in rows:
             ruling = None if is_granted is None else bool(is_granted)
-            return PermissionRow(decision, waits_until, json.loads(shown_in), ruling, reason)
+            return PermissionRow(decision, waits_until, run, json.loads(shown_in), ruling, reason)
         return None
 
     def put(self, row: PermissionRow) -> None:

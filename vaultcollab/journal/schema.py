@@ -275,8 +275,8 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (agent, pid)
     ) WITHOUT ROWID;
     CREATE TABLE permissions (
-        decision TEXT PRIMARY KEY, waits_until REAL NOT NULL, shown_in TEXT NOT NULL, is_granted INTEGER,
-        reason TEXT NOT NULL
+        decision TEXT PRIMARY KEY, waits_until REAL NOT NULL, run TEXT NOT NULL, shown_in TEXT NOT NULL,
+        is_granted INTEGER, reason TEXT NOT NULL
     ) WITHOUT ROWID
     """,
 )

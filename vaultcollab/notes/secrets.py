@@ -18,9 +18,17 @@ _SHAPES = re.compile(
     r"|^[ \t>]*+(?=\S{0,75}[a-z])(?=\S{0,75}[A-Z])(?=\S{0,75}\d)[A-Za-z0-9+/]{60,76}$",  # a line of a key
     re.ASCII | re.MULTILINE,
 )
+_NO_VARIABLE = r"(?!(?-i:\$\{?[A-Z][A-Z_]*+\}?)[\"']?(?!\S))"  # which only names a secret
+_ON_A_COMMAND_LINE = re.compile(
+    r"((?: --[a-z-]{0,20}(?:password|passwd|passphrase|token|secret|api-?key|access-key) +"
+    r"| (?:-u|--user)[ =][\"']?[^\s:]{1,64}:"
+    r"|sshpass -p ?|(?:mysql|mariadb)[^\n]{0,200}? -p|redis-cli[^\n]{0,200}? -a )[\"']?)"
+    rf"{_NO_VARIABLE}(?!-)[!#-&(-~]{{4,}}"
+)
 _LABELLED = re.compile(
     r"((?:(?:password|passwd|pwd|secret|token|api[ _-]?key|access[ _-]?key|密码|口令|密钥|令牌)"
-    r"[\"'*]{0,2} ?[:=：] ?[\"'`*]{0,2} ?|[?&]key=|bearer |/bot/v2/hook/))[!-~]{6,}"
+    r"[\"'*]{0,2} ?[:=：] ?[\"'`*]{0,2} ?|[?&]key=|bearer |/bot/v2/hook/))"
+    rf"{_NO_VARIABLE}[!-~]{{6,}}"
     r"|(://[^\s/:@]{0,64}:)[^\s/@]+(?=@)",
     re.IGNORECASE,
 )
@@ -71,4 +79,5 @@ def mask(text: str, values: Iterable[str] = ()) -> str:
     text = mask_keys(text)
     for value in sorted((value for value in values if value in text), key=len, reverse=True):
         text = text.replace(value, MASK)
-    return _LABELLED.sub(lambda match: (match[1] or match[2]) + MASK, _SHAPES.sub(MASK, text))
+    text = _ON_A_COMMAND_LINE.sub(rf"\1{MASK}", _SHAPES.sub(MASK, text))
+    return _LABELLED.sub(lambda match: (match[1] or match[2]) + MASK, text)

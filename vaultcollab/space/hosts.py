@@ -76,10 +76,10 @@ class HostVerbs(OpenSpace):
 
     @verb
     def hook_permission(
-        self, agent: str, tool: str, arguments: object, folder: str, is_moot: Callable[[], bool]
+        self, agent: str, tool: str, arguments: object, folder: str, run: str, is_moot: Callable[[], bool]
     ) -> Ruling | None:
         """Ask the phone whether the host may make that call. None if no answer came."""
         from vaultcollab.decisions.permissions import relay
         from vaultcollab.decisions.tool_calls import ToolCall
 
-        return relay(self._ctx, self._ctx.agent(agent), ToolCall(tool, arguments, folder), is_moot)
+        return relay(self._ctx, self._ctx.agent(agent), ToolCall(tool, arguments, folder, run), is_moot)

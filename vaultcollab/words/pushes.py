@@ -138,6 +138,7 @@ WORDS = {
     "alert.capped": ("{agent} has had its {count} runs for this hour\nIts mail waits.", "{agent} 本小时已运行 {count} 次，达到上限\n它的消息会继续等待。"),
     "alert.gave_up": ("Waking {agent} led nowhere in {count} tries\n{reason} To try again: vaultcollab resume", "唤醒 {agent} {count} 次仍无结果\n{reason} 运行 vaultcollab resume 可再试。"),
     "alert.no_tool": ("{agent} was woken for “{title}”, and did not read it\n{reason}", "已为“{title}”唤醒 {agent}，但它没有读\n{reason}"),
+    "alert.permission_lapsed": ("#{number} has lapsed, and {agent} goes on without {tool}", "#{number} 已过期，没有允许 {agent} 使用 {tool}"),
     "result.accepted": ("accepted", "服务已接收"),
     "result.wait": ("asked to wait", "服务要求稍后再发"),
     "result.out_of_quota": ("out of quota", "额度已用完"),

@@ -200,6 +200,10 @@ class Host:
         """As the model wrote it."""
         return reply
 
+    def without_noise(self, errors: str) -> str:
+        """Without the warnings that it prints in every run, and that would pass for a cause."""
+        return errors
+
     def process_kind(self, arguments: Sequence[str]) -> ProcessKind | None:
         """Of its program, started with those arguments. None if its open chats cannot be woken."""
         return None

@@ -18,6 +18,7 @@ from vaultcollab.agents.hosts.settings import Document, Hook
 from vaultcollab.agents.hosts.shells import Shell
 
 _OUR_TOOLS = f"mcp__{settings.SERVER}"
+_ABOUT_OUR_ENTRY = re.compile(r"(?m)^Ignoring \d+ permissions\.allow entr.*\n?")  # which only chats need
 _LONGEST_IDLE = 7 * 86400
 
 
@@ -56,6 +57,9 @@ class Claude(Host):
             *("-p", "--allowedTools", allowed, "--permission-mode", "acceptEdits"),
             *super().run_arguments(launch),
         ]
+
+    def without_noise(self, errors: str) -> str:
+        return _ABOUT_OUR_ENTRY.sub("", errors)
 
     def process_kind(self, arguments: Sequence[str]) -> ProcessKind:
         is_headless = {"-p", "--print", "--output-format"} & {word.partition("=")[0] for word in arguments}

@@ -10,7 +10,7 @@ from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.connectors.replies import failure_by_status, seconds_in
 
 _POLL = 40  # seconds
-_COMMANDS = r"(?<!\S)/(?=[A-Za-z])"  # which the app would offer to send with a tap
+_COMMANDS = r"(?<!\S)/(?=[A-Za-z]\w*+(?!/))"  # which the app would send at a tap, unless it is a path
 
 
 class TelegramChat(Chat):

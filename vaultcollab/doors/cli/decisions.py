@@ -87,7 +87,8 @@ def pause(terminal: Terminal, agent: str | None) -> None:
     """
     result = terminal.space.pause(agent)
     aside = terminal.say("paused.not_woken", agents=", ".join(result.not_woken)) if result.not_woken else ""
-    terminal.answer(result, terminal.say("paused", agents=", ".join(result.agents)), aside)
+    chats = terminal.say("paused.in_a_chat", agents=", ".join(result.in_a_chat)) if result.in_a_chat else ""
+    terminal.answer(result, terminal.say("paused", agents=", ".join(result.agents)), chats, aside)
 
 
 @options.command()
