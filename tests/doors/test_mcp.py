@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.home import A, B
+from tests.support.git import Repository
+from tests.support.home import A, B, C
 from tests.support.needs import UNDER_WINE, absent, program
 
 
@@ -49,6 +50,24 @@ def test_the_other_tools_reach_their_verbs(home):
     review = a.review_request(B, "look", [str(home.root / "To Agent A.md")], ("fine",))["id"]
     b.review_verdict(review, b.task_claim(review)["token"], "APPROVED", passed={"1": "seen"})
     assert [listed["verdict"] for listed in a.task_show(status="submitted")["tasks"]] == ["APPROVED"]
+
+
+@pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
+def test_the_tools_hold_a_meeting_on_what_has_changed(make_home):
+    from vaultcollab.doors.mcp import Tools
+
+    home = make_home(agents=(A, B, C))
+    repository = Repository.made_at(home.folder / "code", {"a.py": "a = 1\n"})
+    repository.write({"a.py": "a = 2\n"})
+    requester, *reviewers = (Tools(lambda: home.space, agent) for agent in (A, B, C))
+    review = requester.review_request([B, C], "look", changed=True, project=str(repository.root))["id"]
+    for verdict in ("CHANGES_REQUESTED", "APPROVED"):
+        for reviewer in reviewers:
+            claim = reviewer.task_claim()
+            reviewer.review_verdict(claim["id"], claim["token"], verdict, "Read it.")
+        if verdict != "APPROVED":
+            assert requester.review_again(review, "Mended.")["round"] == 2
+    assert requester.task_show(review)["verdict"] == "APPROVED"
 
 
 @pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")

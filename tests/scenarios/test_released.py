@@ -12,6 +12,7 @@ import pytest
 
 from tests.benchmarks import aged
 from tests.support import released
+from tests.support.git import Repository
 from tests.support.home import A, B, eventually
 from vaultcollab import Space
 
@@ -224,6 +225,30 @@ def test_a_footer_and_a_pin_on_a_note_with_a_hash_sign_in_its_header_still_hold(
     for _ in ("with its journal", "without"):
         assert note in home.unread(A)
         home.lose_journal()
+
+
+def signed_under(old, *files):
+    review = old("review", "request", *files, "--as", A, "--to", B, "--title", "t", "--json")["id"]
+    token = old("task", "claim", review, "--as", B, "--json")["token"]
+    old("review", "verdict", review, "APPROVED", "--token", token)
+    old("review", "signoff", review)
+    return review
+
+
+def test_what_was_signed_under_the_release_passes_the_gate(make_home, release):
+    home = make_home()
+    repository = Repository.made_at(home.folder / "code", {"a.py": "a = 1\n"})
+    repository.stage({"a.py": "a = 2\n"})
+    review = signed_under(command_of(home, release), repository.root / "a.py")
+    assert home.space.review_verify_staged(project=repository.root).reviews == [review]
+
+
+def test_a_review_of_the_release_is_not_voided_by_what_its_pins_passed_over(make_home, release):
+    home = make_home()
+    home.write("Agent A Work Records/site/.htaccess", "deny")
+    home.write("Agent A Work Records/site/index.html", "hello")
+    review = signed_under(command_of(home, release), home.root / "Agent A Work Records/site")
+    assert home.space.review_verify(review).status == "done"
 
 
 def test_the_credentials_that_the_release_knew_under_another_name_stay_secret(make_home, release):

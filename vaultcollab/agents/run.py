@@ -31,8 +31,9 @@ from vaultcollab.notes.text import one_line
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.catalog import Task, find_task
+from vaultcollab.tasks.in_review import is_pending, standing_reviews
 from vaultcollab.tasks.steps import control_task
-from vaultcollab.tasks.table import current_tasks, task_named
+from vaultcollab.tasks.table import task_named
 
 logger = logging.getLogger(__name__)
 _LOOK_EVERY = 0.25
@@ -278,8 +279,12 @@ class Run:
         done = [sum(step.is_done for step in task.state.steps) for task in (before, after)]
         finished = after.status not in (Status.OPEN, Status.CLAIMED)
         asked = bool(after.state.questions) or after.state.answered != before.state.answered
-        reviews = current_tasks(ctx).reviews_of(after.id)
-        waits = asked or any(max(review.queued_at, review.last_at) > self._row.started for review in reviews)
+        # A round may even have ended before the run did.
+        is_reviewed = any(
+            review.sender == self._agent and (is_pending(review) or review.last_at > self._row.started)
+            for review in standing_reviews(ctx, after.id)
+        )
+        waits = asked or is_reviewed
         return ending._replace(finished=finished, progressed=not finished and done[1] > done[0], waits=waits)
 
     def _await_questions(self, claim: leases.Claim) -> None:

@@ -17,7 +17,7 @@ from vaultcollab.notes.entry import EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task, load_task
-from vaultcollab.tasks.in_review import is_in_review
+from vaultcollab.tasks.in_review import waits_for_review
 from vaultcollab.tasks.table import blockers
 from vaultcollab.vault.layout import Role
 
@@ -186,7 +186,9 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
         if task and task.status in (Status.OPEN, Status.CLAIMED) and task.is_for(agent):
             if due and _was_left_holding(ctx, task, agent):
                 task = _take_back(ctx, task)
-            is_free = task.status is Status.OPEN and not (task.state.questions or is_in_review(ctx, task.id))
+            is_free = task.status is Status.OPEN and not (
+                task.state.questions or waits_for_review(ctx, task, agent)
+            )
             if due and is_free and not blockers(ctx, task.fields.after):
                 tasks.append((reason, task))
             elif not reason.tries and now < reason.not_before <= now + _FIRST_RETRY:

@@ -134,7 +134,10 @@ def _content(ctx: Context, note: NoteRow) -> str:
     task = find_whole(ctx, card.path)
     card = task.card
     holder = task.state.lease.holder if task.state.lease else ""
-    standing = " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
+    is_under_way = task.is_a_meeting and task.status is Status.OPEN
+    standing = (
+        "" if is_under_way else " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
+    )
     said = _review(ctx, task) if task.is_review else _latest_words(ctx, task)
     brief = _text_of(ctx, card, _SHOWN // 4 if task.is_review else _SHOWN // 3 if said else _SHOWN)
     return "\n".join(filter(None, (standing, brief, *said)))

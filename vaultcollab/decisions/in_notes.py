@@ -36,7 +36,7 @@ def take_gesture(ctx: Context, seen: DecisionRow) -> float | None:
     row = with_description(ctx, seen)
     gesture = gesture_in(note, row)
     if row.cause is Cause.APPROVAL and len(gesture.ticked) == 1:
-        if "accept" in gesture.ticked:
+        if "accept" in gesture.ticked and seen.title:  # a rebuilt journal meets old ticks, without one
             _warn_of_changes(ctx, row)
         gesture = Gesture()  # such a tick is an entry, and has had its effect
     heard = id_for(*gesture) if gesture else ""
@@ -109,8 +109,7 @@ def _respond(ctx: Context, row: DecisionRow, reply: Reply, source: str) -> None:
 
 
 def _warn_of_changes(ctx: Context, row: DecisionRow) -> None:
-    """Once, for a tick that is new. A rebuilt journal has examined nothing."""
-    if not row.examined or not ctx.journal.events.first_time(f"ticked:{row.id}", ctx.clock()):
+    if not ctx.journal.events.first_time(f"ticked:{row.id}", ctx.clock()):
         return
     review = card_with_id(ctx, row.task)
     pins = pins_if_sound(ctx, review) if review and review.state.signed else None

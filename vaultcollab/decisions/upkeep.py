@@ -123,6 +123,8 @@ def _close_moot_questions(ctx: Context) -> float | None:
                 table.put(row.ended(Ending.SEEN, now))
         for row in table.open_about_tasks():
             task = task_named(ctx, row.task)
+            if task and task.meeting:  # a reviewer's question outlasts their card
+                task = task_named(ctx, task.meeting)
             if task and task.status not in UNFINISHED:
                 table.put(row.ended(Ending.SUPERSEDED, now))
         for row in table.questions_without_a_note():

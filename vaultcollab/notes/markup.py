@@ -111,11 +111,6 @@ def quoted(text: str) -> str:
     return "".join(f"  > {line}".rstrip() + "\n" for line in lines) if text.strip() else ""
 
 
-def callout(kind: str, title: str, text: str, *, is_folded: bool = False) -> str:
-    lines = [f"[!{kind}]{'-' if is_folded else ''} {title}", *(text.split("\n") if text else ())]
-    return "\n".join(f"> {line}".rstrip() for line in lines)
-
-
 def without_calls(text: str) -> str:
     """For a copy of someone's text: whoever it mentions has been called already."""
     return re.sub("([@＠])", "\\1\u200b", text)

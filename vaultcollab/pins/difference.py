@@ -21,6 +21,8 @@ _MOST_FILES = 30
 _MOST_CHARACTERS = 24_000
 _MOST_LINES_OF_A_FILE = 200
 _LONGEST_LINE = 300
+_OTHER_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_HUNK_HEADING = re.compile(r"(?m)^(@@[^@\n]*@@).*")  # git quotes a line after it, which may be part of a key
 _PATCH = ("-c", "core.bigFileThreshold=1m", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-U3")
 
 
@@ -104,7 +106,8 @@ def _patch(worktree: Worktree, change: Change) -> str:
 def _masked(ctx: Context, hunks: str) -> list[str]:
     """As a whole, for a key of several lines, and then each line without its sign."""
     mask = ctx.credentials.mask_excerpt
-    lines = mask(re.sub("[\r\v\f\x1c-\x1e\x85\u2028\u2029]", "", hunks)).rstrip("\n").split("\n")
+    text = _HUNK_HEADING.sub(r"\1", _OTHER_LINE_ENDS.sub("", hunks))
+    lines = mask(text).rstrip("\n").split("\n")
     return [line[:1] + mask(line[1:]) for line in lines[:_MOST_LINES_OF_A_FILE]] + lines[
         _MOST_LINES_OF_A_FILE:
     ]

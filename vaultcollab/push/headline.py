@@ -81,7 +81,7 @@ def gist(event: EventRow) -> str:
     """Its excerpt, without what only a program needs."""
     if isinstance(event.what, Asked) and event.what.cause in OF_PERMISSIONS:
         return event.excerpt
-    if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.OUTPUT:
+    if isinstance(event.what, NewEntry) and event.what.kind in (EntryKind.OUTPUT, EntryKind.VOTED):
         return ""
     if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.CONCLUDED:
         return event.excerpt.partition("\n")[2] if event.what.verdict else ""  # without its callout's title

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vaultcollab.config.model import Target
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Answered, Asked, ChangeKind, NewEntry
 from vaultcollab.notes.kinds import EntryKind
@@ -33,6 +34,8 @@ def _topic(event: EventRow) -> str:
     if isinstance(what, Answered) or (isinstance(what, Asked) and what.is_over):
         return f"#{what.number}"
     is_routine = speed_of(event) is Speed.GATHERED and event.role in (Role.CARD, Role.LOG)
+    if is_routine and event.target is Target.REVIEWS:
+        return f"{event.trace} {event.title}"  # which all the cards of a meeting share
     return subject_of(event) if is_routine else ""
 
 

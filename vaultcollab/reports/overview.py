@@ -10,7 +10,7 @@ from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable
 from vaultcollab.notes.entry import APPROVED
 from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.markup import callout, literal, wikilink
+from vaultcollab.notes.markup import literal, wikilink
 from vaultcollab.notes.text import one_line
 from vaultcollab.push.headline import numbered
 from vaultcollab.push.health import channel_statuses
@@ -64,7 +64,7 @@ def _link(ctx: Context, path: str, label: str) -> str:
 
 
 def _callout(kind: str, title: str, *lines: str) -> str:
-    return callout(kind, title, "\n".join(filter(None, lines)))
+    return "\n".join([f"> [!{kind}] {title}", *(f"> {line}" for line in lines if line)])
 
 
 def _table(ctx: Context, columns: str, rows: Iterable[Sequence[str]]) -> list[str]:
@@ -117,7 +117,12 @@ def _finished(ctx: Context, tasks: TaskTable) -> list[str]:
     ended += [task for task in tasks.latest(Status.SUBMITTED, _MOST_FINISHED) if is_a_past_round(ctx, task)]
     latest = sorted(ended, key=lambda task: max(task.queued_at, task.last_at), reverse=True)[:_MOST_FINISHED]
     rows = (
-        (_text(ctx, task.holder), _link(ctx, task.path, task.title), _outcome(ctx, task)) for task in latest
+        (
+            _text(ctx, ", ".join(task.to) if task.is_a_meeting else task.holder),
+            _link(ctx, task.path, task.title),
+            _outcome(ctx, task),
+        )
+        for task in latest
     )
     return _table(ctx, "work_columns", rows)
 

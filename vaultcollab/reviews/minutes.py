@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from vaultcollab.context import Context
+from vaultcollab.errors import UsageError, explain
 from vaultcollab.journal.tasks import Status
 from vaultcollab.notes import markup
 from vaultcollab.notes.kinds import EntryKind
@@ -21,22 +22,17 @@ _LONGEST_FINDING = 20_000  # characters that are copied; its card has the rest
 
 
 def approval_text(ctx: Context, cards: Sequence[Task], pins: Pins) -> str:
-    opinions = markup.callout(
-        "success", _checkpoints(ctx, pins) or ctx.say("note.minutes.opinions"), _opinions(ctx, cards)
-    )
-    return f"{opinions}\n\n{files_text(ctx, pins)}"
+    """A log quotes its entries' texts, which makes this one and the next a callout."""
+    title = _checkpoints(ctx, pins) or ctx.say("note.minutes.findings")
+    return f"[!success] {title}\n{_opinions(ctx, cards)}\n\n{files_text(ctx, pins)}"
 
 
 def failure_text(ctx: Context, review: Task, cards: Sequence[Task]) -> str:
     """Folded, since a later round will follow it."""
     heard = {reviewer for card in cards for reviewer in card.card.facts.to}
-    absent = [
-        ctx.say("note.minutes.absent", who=markup.literal(name))
-        for name in review.card.facts.to
-        if name not in heard
-    ]
-    text = "\n\n".join(filter(None, (_opinions(ctx, cards), *absent)))
-    return markup.callout("failure", ctx.say("note.minutes.findings"), text, is_folded=True)
+    unheard = (markup.literal(name) for name in review.card.facts.to if name not in heard)
+    said = (_opinions(ctx, cards), *(ctx.say("note.minutes.absent", who=name) for name in unheard))
+    return f"[!failure]- {ctx.say('note.minutes.findings')}\n" + "\n\n".join(filter(None, said))
 
 
 def files_text(ctx: Context, pins: Pins) -> str:
@@ -69,7 +65,10 @@ def summary_of(ctx: Context, review: Task) -> str:
 
 
 def changes_warning(ctx: Context, pins: Pins) -> str:
-    changed = changed_files(ctx, pins)
+    try:
+        changed = changed_files(ctx, pins)
+    except (OSError, UsageError) as error:
+        return ctx.say("push.review.unreadable", why=explain(error, ctx.config.language).message)
     return ctx.say("push.review.changed", files=short_names(ctx, changed)) if changed else ""
 
 

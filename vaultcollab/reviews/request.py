@@ -13,6 +13,7 @@ from vaultcollab.journal.tasks import Status
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.read import load_note
+from vaultcollab.notes import markup
 from vaultcollab.notes.entry import EntryData, new_entry
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
@@ -28,6 +29,7 @@ from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.meetings import cards_of, find_whole, read_pins, require_review
 from vaultcollab.tasks.table import latest_try, task_named
 from vaultcollab.tasks.views import TaskInfo, summarise
+from vaultcollab.writer.templates import fill
 
 _MOST_CHECKS = 100
 _DIGEST_IN_MINUTES = 24  # hex digits
@@ -74,10 +76,14 @@ def request(ctx: Context, agent: str, wish: Wish) -> ReviewRequest:
 
     data = _round_data(1, cards, taken.pins)._replace(trace=str(fields["trace"]))
     opening = log.spelt_out(ctx, new_entry(EntryKind.ROUND, agent, ctx.clock(), ctx.machine, data))
+    heading = fill(ctx, "minutes.md", title=markup.literal(title))
     folder = _folder(ctx, reviewers[0] if agent == USER else agent)
     with ctx.writing():
         own_text, fields = card_text.meeting_card(title, brief), {**fields, "meeting": review_id}
-        review = create_card(ctx, folder, review_id, agent, fields, own_text, entries=opening)
+        review = create_card(
+            ctx, folder, review_id, agent, fields, own_text, log_text=f"{heading}\n{opening}"
+        )
+        _mark_minutes_read(ctx, review, agent)
         _deal(ctx, review, cards, text)
     return _result(ctx, review, taken)
 
@@ -99,8 +105,7 @@ def again(ctx: Context, name: str, agent: str, reply: str) -> ReviewRequest:
         _require_room_for_a_round(review, agent)
         if review.state.meeting.is_deadlocked:
             review = log.append(ctx, review, EntryKind.RESUMED, USER)
-        for minutes in review.logs if agent != USER else ():
-            ack_shown(ctx, minutes, agent)  # it acts on the findings, and is not to be woken for them
+        _mark_minutes_read(ctx, review, agent)
         review = log.append(ctx, review, EntryKind.ROUND, agent, reply, data)
         _deal(ctx, review, cards, text)
     return _result(ctx, review, taken)
@@ -152,6 +157,13 @@ def _deal(ctx: Context, review: Task, cards: Mapping[str, str], text: str) -> No
         fields = {"title": review.card.title, "from": requester, "to": reviewer, **shared}
         fields |= {"task": review.about} if review.about else {}
         create_card(ctx, _folder(ctx, reviewer), card_id, requester, fields, text)
+
+
+def _mark_minutes_read(ctx: Context, review: Task, agent: str) -> None:
+    """Whoever opens a round has acted on them, and is not to be woken for them."""
+    if agent != USER:
+        for minutes in review.logs:
+            ack_shown(ctx, minutes, agent)
 
 
 def _folder(ctx: Context, agent: str) -> str:

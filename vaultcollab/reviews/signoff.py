@@ -6,6 +6,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.mail import compose
+from vaultcollab.notes import markup
 from vaultcollab.notes.entry import EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
@@ -69,7 +70,7 @@ def settle_task(ctx: Context, seen: TaskRow) -> Status | None:
     if not all(_is_unchanged(ctx, review) for review in answered):
         ctx.journal.events.first_time(occasion, ctx.clock())
         return None
-    cards.accept(ctx, seen.path, USER, ctx.say("note.with_signature", id=answered[-1].id))
+    cards.accept(ctx, seen.path, USER, ctx.say("note.with_signature"))
     return Status.DONE
 
 
@@ -107,4 +108,5 @@ def _is_all_of(ctx: Context, task: TaskRow, review: Task) -> bool:
 def _reason_in(ctx: Context, review: Task) -> str:
     """After a tick, the person types it into the review's log."""
     words = log.words_of(ctx, review, review.state.ruling) if review.state.ruling else ""
-    return "\n\n".join(filter(None, (words, ctx.say("note.with_refusal", id=review.id))))
+    minutes = markup.wikilink(f"{ctx.config.space}/{log_of(review.card.path)}", ctx.say("note.its_review"))
+    return "\n\n".join(filter(None, (words, ctx.say("note.with_refusal", minutes=minutes))))

@@ -55,14 +55,14 @@ def create_card(
     fields: dict[str, object],
     body: str,
     not_before: float = 0,
-    entries: str = "",
+    log_text: str = "",
 ) -> Task:
     """The card and its log appear together, so that nothing is announced before both exist."""
     card, text = (
         f"{folder}/{name}/{CARD_FILE}",
         with_header({"id": name, **fields, "created": utc(max(ctx.clock(), not_before))}, body),
     )
-    companions = {LOG_FILE: blank_log(ctx, str(fields["title"])) + entries}
+    companions = {LOG_FILE: log_text or blank_log(ctx, str(fields["title"]))}
     return find_task(ctx, write(ctx, NewNote(card, text, author, companions)) or card)
 
 
@@ -206,7 +206,8 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
         ),
     )
     queue, not_before = ctx.layout.path(Target.QUEUE), task.state.last_at + 0.002
-    create_card(ctx, queue, retry, agent, fields, body, not_before, _same_plan(ctx, task, agent))
+    log_text = blank_log(ctx, task.card.title) + _same_plan(ctx, task, agent)
+    create_card(ctx, queue, retry, agent, fields, body, not_before, log_text)
 
 
 def _same_plan(ctx: Context, task: Task, agent: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from vaultcollab.context import Context
 from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.notes.entry import CHANGES_REQUESTED
+from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.table import current_tasks
 
 
@@ -31,6 +32,15 @@ def standing_reviews(ctx: Context, task_id: str) -> list[TaskRow]:
 
 def is_in_review(ctx: Context, task_id: str) -> bool:
     return any(map(is_pending, standing_reviews(ctx, task_id)))
+
+
+def waits_for_review(ctx: Context, task: Task, agent: str) -> bool:
+    """Whether a run for it would be idle. After an approval there is one, in which it can be handed in."""
+    own = (
+        review for review in standing_reviews(ctx, task.id) if review.sender == agent and is_pending(review)
+    )
+    last_claim = max((lease.claim.at for lease in task.state.claims), default=0)
+    return any(review.need is not Need.SIGN or review.ended_at < last_claim for review in own)
 
 
 def _was_made_good(review: TaskRow, later: Sequence[TaskRow]) -> bool:

@@ -40,6 +40,7 @@ class TaskInfo:
     unread_edit: bool  # its card was edited while it was held, and its holder has not read that
     task: str | None  # that a review belongs to
     review: str | None  # of one reviewer's card in a meeting: the id of the whole review
+    is_meeting: bool  # its reviewers have cards of their own
     round: int | None  # of a review
     failed_reviews: list[str]  # the ids of those of a task's reviews that stand against it
 
@@ -85,6 +86,7 @@ def describe(ctx: Context, task: TaskRow) -> TaskInfo:
         unread_edit=False,
         task=task.about or None,
         review=task.meeting or None,
+        is_meeting=task.is_a_meeting,
         round=max(task.round, 1) if task.is_review else None,
         failed_reviews=[],
     )

@@ -57,6 +57,7 @@ WORDS = {
     "review.round": ("Round {round}", "第 {round} 轮"),
     "review.checkpoints": ("{count}/{count} checkpoints passed", "检查点 {count}/{count} 通过"),
     "review.changed": ("Careful: these files have changed since the verdict: {files}", "注意：这些文件在审查之后又有改动：{files}"),
+    "review.unreadable": ("Careful: its files cannot be checked. {why}", "注意：无法核对它的文件。{why}"),
     "review.no_pins": ("Careful: its pinned files are missing from the card, or were edited there.", "注意：卡片里的文件指纹缺失或被改过。"),
     "review.also": ("A yes also accepts its task.", "同意即同时验收该任务。"),
     "review.against": ("Careful: its review did not pass.", "注意：它的审查没有通过。"),

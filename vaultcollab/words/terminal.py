@@ -44,6 +44,7 @@ WORDS = {
     "task.none": ("There are no tasks.", "没有任务。"),
     "task.until": ("until {time}", "至 {time}"),
     "task.round": ("round {round}", "第 {round} 轮"),
+    "task.under_way": ("in review", "审查中"),
     "task.card_of": ("a card of {id}", "属于 {id}"),
     "task.cards": ("The reviewers' cards:", "各审查者的卡片："),
     "task.reviews": ("Its reviews:", "它的审查："),

@@ -16,6 +16,12 @@ _LATELY = 7 * 86400
 _MOST_FINISHED = 10
 
 
+def _status(terminal: Terminal, info: TaskInfo) -> str:
+    """Nobody claims a meeting itself."""
+    is_under_way = info.is_meeting and info.status == Status.OPEN
+    return terminal.say("task.under_way") if is_under_way else terminal.status(info.status)
+
+
 def standing(terminal: Terminal, info: TaskInfo) -> str:
     until = terminal.say("task.until", time=local_time(parse_utc(info.expires) or 0)) if info.expires else ""
     blocked = terminal.say("task.blocked", after=", ".join(info.blocked_by)) if info.blocked_by else ""
@@ -23,7 +29,7 @@ def standing(terminal: Terminal, info: TaskInfo) -> str:
     waiting = terminal.say("task.waiting", numbers=numbers) if numbers else ""
     later_round = terminal.say("task.round", round=info.round) if info.round and info.round > 1 else ""
     whole = terminal.say("task.card_of", id=info.review) if info.review else ""
-    state = f"{info.id} {terminal.status(info.status)}"
+    state = f"{info.id} {_status(terminal, info)}"
     parts = (state, whole, later_round, info.verdict, info.holder, until, blocked, waiting)
     line = " · ".join(filter(None, (*parts, info.title)))
     if not info.unread_edit:
@@ -42,7 +48,7 @@ def related(terminal: Terminal, heading: str, tasks: list[TaskInfo]) -> str:
         (
             "",
             each.id,
-            terminal.status(each.status),
+            _status(terminal, each),
             ", ".join(each.to),
             each.verdict or "",
             "" if each.review else each.title,
@@ -102,8 +108,7 @@ def list_(terminal: Terminal, status: str | None) -> None:
     result = terminal.space.task_list(status=status)
     listed = result.tasks if status else _worth_listing(result.tasks, time.time())
     rows = [
-        (t.id, terminal.status(t.status), t.priority, t.holder or ", ".join(t.to) or "–", t.title)
-        for t in listed
+        (t.id, _status(terminal, t), t.priority, t.holder or ", ".join(t.to) or "–", t.title) for t in listed
     ]
     table = terminal.table(terminal.say("task.columns").split("|"), rows) if rows else ""
     older = Counter(t.status for t in result.tasks) - Counter(t.status for t in listed)
