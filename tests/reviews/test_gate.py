@@ -23,7 +23,7 @@ def test_it_names_each_change_that_is_not_covered_and_the_command(home, reposito
     repository.stage({"a.py": "a = 3\n", "src/b.py": None, "new.py": "n\n", "id_rsa": "k"})
     lines = home.call("review", "verify", "--staged", status=3).splitlines()
     assert lines[1:-1] == [
-        f"  a.py: what is staged is not the version that {review.id} approved",
+        f"  a.py: what is staged is not the version that {review.id} approved, in its content or its mode",
         "  id_rsa: it looks like a file of secrets, which no review covers;"
         " the person can commit it with --no-verify",
         "  new.py: not reviewed",
@@ -35,9 +35,9 @@ def test_it_names_each_change_that_is_not_covered_and_the_command(home, reposito
 def test_only_a_signed_approval_covers(home, repository):
     repository.stage({"a.py": "a = 2\n"})
     review = request(home)
-    assert "waits for its reviewers" in refusal(home, repository)
+    assert "is not decided yet" in refusal(home, repository)
     home.space.review_signoff(send_back(home, review).id)
-    assert "not reviewed" in refusal(home, repository)
+    assert f"review again {review.id}" in refusal(home, repository)
     home.space.review_again(review.id, A)
     approve(home, review)
     assert f"review signoff {review.id}" in refusal(home, repository)
@@ -177,3 +177,33 @@ def test_pins_that_were_edited_cover_nothing(home, repository):
     repository.stage({"a.py": "evil\n"})
     home.replace(review.path, approved, repository.git("hash-object", "a.py").strip())
     assert "not reviewed" in refusal(home, repository)
+
+
+@pytest.mark.parametrize("how", ["sent back", "declined"])
+def test_after_a_failed_round_it_points_to_the_next(home, repository, how):
+    repository.stage({"a.py": "a = 2\n"})
+    review = request(home)
+    if how == "declined":
+        home.space.review_signoff(approve(home, review).id, reject=True)
+    else:
+        send_back(home, review)
+    repository.stage({"a.py": "a = 3\n"})
+    said = home.call("review", "verify", "--staged", status=3)
+    assert f"review again {review.id}" in said
+    assert "review request" not in said
+
+
+@pytest.mark.parametrize("ask", [request, signed])
+def test_it_says_when_the_reviewed_version_only_has_to_be_added(home, repository, ask):
+    repository.stage({"a.py": "an earlier try\n"})
+    repository.write({"a.py": "a = 2\n"})
+    ask(home)
+    assert "`git add` it" in refusal(home, repository)
+
+
+def test_it_does_not_blame_a_review_that_was_committed(home, repository):
+    repository.write({"a.py": "a = 2\n"})
+    signed(home)
+    repository.commit()
+    repository.stage({"a.py": "a = 3\n"})
+    assert "a.py: not reviewed" in refusal(home, repository)

@@ -59,7 +59,7 @@ def test_a_relative_hooks_path_gets_it_in_every_worktree(home, repository):
     repository.git("config", "core.hooksPath", ".hooks")
     second = repository.add_worktree(home.folder / "second")
     gate = home.space.review_gate(project=repository.root / "src")
-    assert "In a worktree that you add later" in gate.notes[0]
+    assert "commit the hook" in gate.notes[0]
     assert str(home.folder) not in (second.root / ".hooks/pre-commit").read_text()
     second.write({"a.py": "a = 2\n"})
     assert "a.py: not reviewed" in second.commit(fails=True)
@@ -105,3 +105,10 @@ def test_the_hook_that_the_manual_once_gave_is_pointed_out(home, repository):
 
 def test_outside_a_repository_it_is_refused(home):
     assert "not in a git repository" in home.call("review", "gate", "--project", home.folder, status=2)
+
+
+def test_doctor_finds_a_gate_that_another_tool_has_overwritten(home, repository):
+    home.space.review_gate(project=repository.root)
+    assert "gate_missing" not in [problem.code for problem in home.space.doctor().problems]
+    (repository.root / ".git/hooks/pre-commit").write_text("#!/bin/sh\n")
+    assert "gate_missing" in [problem.code for problem in home.space.doctor().problems]

@@ -33,9 +33,9 @@ def test_changed_pins_edits_new_files_and_deletions_and_writes_nothing_in_git(ho
     assert only_decision(home).text.split("\n") == [
         "Approved by Agent B, Agent C.",
         "1/1 checkpoints passed",
+        "src/b.py +0 −1 (deleted)",
         "a.py +2 −1",
         ".gitignore +1 −0",
-        "src/b.py +0 −1 (deleted)",
         "staged.py +1 −0",
         "新 file.py +1 −0",
     ]
@@ -215,3 +215,24 @@ def test_a_link_that_is_replaced_by_a_file_is_a_change(home, linked, named):
     (linked / "one.py").unlink()
     (linked / "one.py").write_bytes(b"same")
     assert "one.py" in refused("stale", home.space.review_verify, review.id)
+
+
+def test_code_that_only_handles_a_password_is_shown(home, repository):
+    lines = ["user.password = plain_text", "token = get_token(request)", 'password = "hunter-two"']
+    repository.write({"a.py": "\n".join(lines), "app.ini": "password = plain_words\n"})
+    card = card_of(home, request(home, to=B), B).card
+    assert f"+{lines[0]}\n+{lines[1]}\n" in card
+    assert "hunter-two" not in card
+    assert "plain_words" not in card
+    assert "stands for what may be a secret" in card
+
+
+def test_a_moved_file_is_one_line_and_a_deletion_comes_first(home, repository):
+    repository.write({"a.py": None, "moved.py": "a = 1\n", "src/b.py": None, "big.py": "x\n" * 9})
+    review = approve(home, request(home, to=B))
+    assert home.space.todo().decisions[0].text.split("\n")[-3:] == [
+        "src/b.py +0 −1 (deleted)",
+        "big.py +9 −0",
+        "a.py → moved.py",
+    ]
+    assert "+a = 1" not in card_of(home, review, B).card

@@ -3,6 +3,7 @@ import pytest
 from tests.support.agents import run_once, stand_in
 from tests.support.decisions import only_decision
 from tests.support.home import A, B
+from tests.support.needs import posix_only
 from tests.support.reviews import approve, minutes_of, request, send_back
 from tests.support.tasks import log_of, statuses
 
@@ -198,3 +199,45 @@ def test_a_task_spends_no_tries_while_it_is_in_review(home, file):
         assert runs() == 1
     assert statuses(home)[task.id] == "submitted"
     assert home.alerts() == []
+
+
+def test_a_sign_off_says_what_it_does_to_a_task_that_comes_in_later(home, task, file):
+    approve(home, request(home, [file], task=task.id))
+    assert "if that has been handed in by then" in only_decision(home).text
+    hand_in(home, task)
+    assert "Handed in: Done.\nA yes also accepts its task." in only_decision(home).text
+
+
+def test_a_change_after_the_verdict_is_in_todo(home, task, review, file):
+    approve(home, review)
+    only_decision(home)
+    file.write_bytes(b"changed afterwards")
+    assert "changed since the verdict: export.py" in only_decision(home).text
+
+
+@posix_only
+def test_work_on_top_of_a_review_of_all_changes_is_not_accepted_with_it(home, task, repository):
+    repository.write({"a.py": "a = 2\n"})
+    review = approve(home, request(home, task=task.id))
+    repository.write({"extra.py": "unreviewed\n"})
+    hand_in(home, task)
+    answer(home, review, "answer", yes=True)
+    assert "changes that were made after its review" in only_decision(home).text
+
+
+def test_undoing_a_change_accepts_nothing_in_the_persons_name(home, task, review, file):
+    reviewed = file.read_bytes()
+    approve(home, review)
+    file.write_bytes(b"changed afterwards")
+    answer(home, review, "answer", yes=True)
+    file.write_bytes(reviewed)
+    home.lose_journal()
+    assert only_decision(home).kind == "accept"
+
+    answer(home, approve(home, request(home, [file], task=task.id)), "answer", yes=True)
+    assert statuses(home)[task.id] == "done"
+
+
+def test_a_failed_review_that_was_withdrawn_still_warns(home, task, review):
+    home.space.task_cancel(send_back(home, review).id, "user")
+    assert "its review did not pass" in only_decision(home).text

@@ -62,8 +62,8 @@ def test_a_meeting_rings_once_and_the_gate_lets_only_its_work_through(make_home)
     assert signing.text.split("\n")[1:5] == [
         "Claude、Gemini 已批准。",
         "第 3 轮 · 检查点 2/2 通过",
-        "export.py +2 −0",
         "old.py +0 −1 （已删除）",
+        "export.py +2 −0",
     ]
     assert app.heard("金额用了浮点")
     everything = "\n".join(message.text for message in app.messages)

@@ -31,6 +31,7 @@ from vaultcollab.tasks.upkeep import put_in_order
 from vaultcollab.vault.layout import LOG_FILE, Role, card_of
 
 _MOST_LISTED = 8
+_MOST_FILES = 20
 _SHOWN = 1400  # characters of a note, which every service takes
 _LATEST_ENTRIES = 3
 
@@ -134,24 +135,28 @@ def _content(ctx: Context, note: NoteRow) -> str:
     task = find_whole(ctx, card.path)
     card = task.card
     holder = task.state.lease.holder if task.state.lease else ""
-    is_under_way = task.is_a_meeting and task.status is Status.OPEN
-    standing = (
-        "" if is_under_way else " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
-    )
+    standing = " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
+    if task.is_review and (
+        task.status is Status.SUBMITTED or (task.is_a_meeting and task.status is Status.OPEN)
+    ):
+        standing = _warning(ctx, task)  # its findings say how it stands
     said = _review(ctx, task) if task.is_review else _latest_words(ctx, task)
     brief = _text_of(ctx, card, _SHOWN // 4 if task.is_review else _SHOWN // 3 if said else _SHOWN)
     return "\n".join(filter(None, (standing, brief, *said)))
 
 
+def _warning(ctx: Context, review: Task) -> str:
+    pins = pins_if_sound(ctx, review) if review.state.is_approved else None
+    return changes_warning(ctx, pins) if pins else ""
+
+
 def _review(ctx: Context, review: Task) -> list[str]:
     """The findings of its latest round, and its files."""
     pins = pins_if_sound(ctx, review)
-    is_to_be_signed = review.status is Status.SUBMITTED and review.state.is_approved
     return [
-        changes_warning(ctx, pins) if pins and is_to_be_signed else "",
         ctx.say("push.review.round", round=review.round) if review.round > 1 else "",
         findings_in_brief(ctx, review, _SHOWN // 2),
-        *(file_lines(ctx, pins, _MOST_LISTED) if pins else ()),
+        *(file_lines(ctx, pins, _MOST_FILES) if pins else ()),
     ]
 
 

@@ -10,12 +10,17 @@ from vaultcollab.journal.decisions import OF_TASKS, Cause, DecisionRow, Ending
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.names import USER
 from vaultcollab.notes.sketch import sketch_of
+from vaultcollab.notes.text import one_line
 from vaultcollab.reviews.minutes import findings_in_brief, summary_of
+from vaultcollab.reviews.signoff import outdated_verdicts
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
-from vaultcollab.tasks.catalog import find_task
+from vaultcollab.tasks import log
+from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.dependencies import DeadEnd, dead_end_of
-from vaultcollab.tasks.in_review import has_failed, is_pending, standing_reviews
+from vaultcollab.tasks.in_review import failed_reviews, is_pending, standing_reviews
+from vaultcollab.tasks.meetings import pins_if_sound
 from vaultcollab.tasks.table import current_tasks, task_named
 
 _CAUSES = {
@@ -49,7 +54,7 @@ def why_it_cannot_finish(ctx: Context, dead_end: DeadEnd) -> str:
         return ctx.say("push.dead_end.missing", name=dead_end.name)
     if task.status in UNFINISHED:
         return ctx.say("push.dead_end.circle", name=task.title)
-    if task.is_review and has_failed(task):
+    if task.is_review:
         return ctx.say("push.dead_end.review", name=task.title)
     return ctx.say(
         "push.dead_end.ended", name=task.title, status=ctx.say(f"note.state.{task.status}").lower()
@@ -127,13 +132,39 @@ def _described(ctx: Context, draft: DecisionRow, task: TaskRow) -> DecisionRow:
     else:
         texts = [entry.text for entry in written if entry.id == draft.part]
     said = excerpt_of("".join(texts[-1:]), ctx.credentials.reload())
-    is_against = draft.cause is Cause.SUBMISSION and any(map(has_failed, standing_reviews(ctx, task.id)))
-    return draft._replace(excerpt=f"{ctx.say('push.review.against')}\n{said}".strip() if is_against else said)
+    warning = _against_accepting(ctx, task) if draft.cause is Cause.SUBMISSION else ""
+    return draft._replace(excerpt=f"{warning}\n{said}".strip())
+
+
+def _against_accepting(ctx: Context, task: TaskRow) -> str:
+    if failed_reviews(ctx, task.id):
+        return ctx.say("push.review.against")
+    return ctx.say("push.review.changed_since") if outdated_verdicts(ctx, task) else ""
+
+
+def as_it_stands(ctx: Context, row: DecisionRow) -> DecisionRow:
+    """Since a sign-off was opened, its files may have changed, and its task may have been handed in."""
+    review = task_named(ctx, row.task) if row.cause is Cause.APPROVAL else None
+    return _described(ctx, row, review) if review else row
 
 
 def _about_a_review(ctx: Context, row: TaskRow) -> str:
     review, about = find_task(ctx, row.path), task_named(ctx, row.about)
     if row.need is Need.ARBITRATE:
         return findings_in_brief(ctx, review, LENGTH)
-    also = ctx.say("push.review.also") if about and about.need is Need.ACCEPT else ""
-    return "\n".join(filter(None, (summary_of(ctx, review), also)))
+    return "\n".join(filter(None, (summary_of(ctx, review), _about_its_task(ctx, review, about))))
+
+
+def _about_its_task(ctx: Context, review: Task, about: TaskRow | None) -> str:
+    if about is None or about.sender not in ("", USER) or about.status not in UNFINISHED:
+        return ""
+    task = find_task(ctx, about.path)
+    if about.need is not Need.ACCEPT or task.state.ended_by is None:
+        pins = pins_if_sound(ctx, review)
+        is_whole = pins and any(checkout.is_whole for checkout in pins.checkouts)
+        return ctx.say("push.review.also.later" if is_whole else "push.review.also.if_in")
+    words = log.words_of(ctx, task, task.state.ended_by)
+    said = one_line(excerpt_of(words, ctx.credentials.reload()), LENGTH // 2)
+    return "\n".join(
+        filter(None, (said and ctx.say("push.review.result", text=said), ctx.say("push.review.also")))
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from vaultcollab.context import Context
 from vaultcollab.decisions.gestures import gesture_in, own_words
 from vaultcollab.decisions.meaning import meaning_of_words
-from vaultcollab.decisions.of_tasks import is_held_back
+from vaultcollab.decisions.of_tasks import as_it_stands, is_held_back
 from vaultcollab.decisions.questions import described
 from vaultcollab.journal.decisions import (
     OF_PERMISSIONS,
@@ -92,6 +92,11 @@ def describe(ctx: Context, row: DecisionRow) -> Decision:
 def open_decisions(ctx: Context, limit: int = -1) -> list[Decision]:
     """The latest first."""
     return [describe(ctx, row) for row in ctx.journal.decisions.latest_open(limit)]
+
+
+def todo(ctx: Context) -> Todo:
+    """Unlike the overview, it looks at the files of each sign-off."""
+    return Todo([describe(ctx, as_it_stands(ctx, row)) for row in ctx.journal.decisions.latest_open(-1)])
 
 
 def with_description(ctx: Context, row: DecisionRow) -> DecisionRow:

@@ -32,6 +32,7 @@ _LABELLED = re.compile(
     r"|(://[^\s/:@]{0,64}:)[^\s/@]+(?=@)",
     re.IGNORECASE,
 )
+_EXPRESSION = re.compile(r"[\w\"']++ ?[:=](?: [A-Za-z_.]++[,;)]*+| ?[A-Za-z_][\w.]*+[(\[].*)", re.ASCII)
 
 
 def secret_values(credentials: str) -> set[str]:
@@ -75,9 +76,14 @@ def mask_tokens(text: str) -> str:
     return _SHAPES.sub(MASK, mask_keys(text))
 
 
-def mask(text: str, values: Iterable[str] = ()) -> str:
+def mask(text: str, values: Iterable[str] = (), *, is_code: bool = False) -> str:
+    """In source code, `password = name` and `password=call(…)` hold none."""
     text = mask_keys(text)
     for value in sorted((value for value in values if value in text), key=len, reverse=True):
         text = text.replace(value, MASK)
     text = _ON_A_COMMAND_LINE.sub(rf"\1{MASK}", _SHAPES.sub(MASK, text))
-    return _LABELLED.sub(lambda match: (match[1] or match[2]) + MASK, text)
+
+    def masked(match: re.Match[str]) -> str:
+        return match[0] if is_code and _EXPRESSION.fullmatch(match[0]) else (match[1] or match[2]) + MASK
+
+    return _LABELLED.sub(masked, text)

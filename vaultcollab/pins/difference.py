@@ -3,12 +3,14 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.notes import markup
 from vaultcollab.notes.encoding import decode
+from vaultcollab.notes.secrets import MASK
 from vaultcollab.notes.text import one_line
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.labels import file_of
@@ -23,6 +25,8 @@ _MOST_LINES_OF_A_FILE = 200
 _LONGEST_LINE = 300
 _OTHER_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _HUNK_HEADING = re.compile(r"(?m)^(@@[^@\n]*@@).*")  # git quotes a line after it, which may be part of a key
+# Languages in which a secret needs quotation marks.
+_SOURCE = re.compile(r"\.(py|[jt]sx?|mjs|vue|java|kt|cs|go|rs|c|cpp|h|rb|php|swift)\Z")
 _PATCH = ("-c", "core.bigFileThreshold=1m", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-U3")
 
 
@@ -34,7 +38,7 @@ class _Step(NamedTuple):
 
 def against_head(ctx: Context, pins: Pins) -> str:
     """A fenced block, or nothing."""
-    return _block(ctx, [_Step(each, *change) for each in pins.checkouts for change in each.changes.items()])
+    return _block(ctx, [_Step(each, *change) for each in pins.checkouts for change in each.edits().items()])
 
 
 def since(ctx: Context, earlier: Pins, pins: Pins) -> str:
@@ -78,7 +82,8 @@ def _block(ctx: Context, steps: Sequence[_Step]) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     left = len(steps) - len(patches)
     more = f"\n\n{ctx.say('note.diff.more_files', count=left)}" if left else ""
-    return markup.inert(f"{fence}diff\n{text}\n{fence}") + more
+    masked = f"\n\n{ctx.say('note.diff.masked', mask=MASK)}" if MASK in text else ""
+    return markup.inert(f"{fence}diff\n{text}\n{fence}") + masked + more
 
 
 def _lines(ctx: Context, worktree: Worktree, step: _Step) -> list[str]:
@@ -94,7 +99,7 @@ def _lines(ctx: Context, worktree: Worktree, step: _Step) -> list[str]:
         return [heading, f"\\ {ctx.say('note.diff.gone')}"]
     if "\n@@" not in patch:
         return [heading, f"\\ {ctx.say('note.diff.no_text')}"]
-    return [heading, *_masked(ctx, patch[patch.index("\n@@") + 1 :])]
+    return [heading, *_masked(ctx, patch[patch.index("\n@@") + 1 :], is_code=bool(_SOURCE.search(step.path)))]
 
 
 def _patch(worktree: Worktree, change: Change) -> str:
@@ -103,14 +108,13 @@ def _patch(worktree: Worktree, change: Change) -> str:
     return decode(worktree.output(*_PATCH, change.was or empty, change.now or empty)).text
 
 
-def _masked(ctx: Context, hunks: str) -> list[str]:
+def _masked(ctx: Context, hunks: str, *, is_code: bool) -> list[str]:
     """As a whole, for a key of several lines, and then each line without its sign."""
-    mask = ctx.credentials.mask_excerpt
+    mask = partial(ctx.credentials.mask_excerpt, is_code=is_code)
     text = _HUNK_HEADING.sub(r"\1", _OTHER_LINE_ENDS.sub("", hunks))
     lines = mask(text).rstrip("\n").split("\n")
-    return [line[:1] + mask(line[1:]) for line in lines[:_MOST_LINES_OF_A_FILE]] + lines[
-        _MOST_LINES_OF_A_FILE:
-    ]
+    shown, only_counted = lines[:_MOST_LINES_OF_A_FILE], lines[_MOST_LINES_OF_A_FILE:]
+    return [line[:1] + mask(line[1:]) for line in shown] + only_counted
 
 
 def _bounded(ctx: Context, lines: Sequence[str], room: int) -> Iterable[str]:

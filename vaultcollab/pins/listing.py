@@ -16,14 +16,18 @@ class _Listed(NamedTuple):
     change: Change | None = None  # if git knows of one
 
     @property
+    def is_deleted(self) -> bool:
+        return self.change is not None and not self.change.now
+
+    @property
     def lines(self) -> tuple[int, int]:
         return (self.change.added, self.change.removed) if self.change else (0, 0)
 
 
 def file_lines(ctx: Context, pins: Pins, most: int) -> list[str]:
-    """The largest changes first, and a count of those past `most`."""
+    """Deletions first, then the largest changes, and a count of those past `most`."""
     ctx.credentials.reload()
-    files = sorted(_files(ctx, pins), key=lambda file: -sum(file.lines))
+    files = sorted(_files(ctx, pins), key=lambda file: (not file.is_deleted, -sum(file.lines)))
     lines = [_line(ctx, file) for file in files[:most]]
     if rest := files[most:]:
         added, removed = map(sum, zip(*(file.lines for file in rest), strict=True))
@@ -39,7 +43,8 @@ def short_names(ctx: Context, changed: list[str]) -> str:
 
 def _files(ctx: Context, pins: Pins) -> list[_Listed]:
     """Where git knows what has changed, the other files of a pinned folder are no news."""
-    changed = [_Listed(*change) for checkout in pins.checkouts for change in checkout.changes.items()]
+    changed = [_Listed(*change) for checkout in pins.checkouts for change in checkout.edits().items()]
+    changed += [_Listed(f"{old} → {new}") for each in pins.checkouts for new, old in each.renames().items()]
     tops = [file_of(ctx, checkout.root) for checkout in pins.checkouts if checkout.changes]
     said = {
         label_of(ctx, file_of(ctx, checkout.root) / path)
@@ -56,7 +61,7 @@ def _files(ctx: Context, pins: Pins) -> list[_Listed]:
 
 def _line(ctx: Context, file: _Listed) -> str:
     name = one_line(ctx.credentials.mask(file.name), 80)
-    deleted = ctx.say("note.files.deleted") if file.change and not file.change.now else ""
+    deleted = ctx.say("note.files.deleted") if file.is_deleted else ""
     return " ".join(filter(None, (name, _counts(*file.lines), deleted)))
 
 

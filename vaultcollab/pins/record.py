@@ -50,6 +50,17 @@ class Checkout(NamedTuple):
     is_whole: bool  # all that differs from HEAD was asked for
     changes: Mapping[str, Change]  # by path within the repository
 
+    def renames(self) -> dict[str, str]:
+        """The former path of each file that has only moved."""
+        gone = {change.was: path for path, change in self.changes.items() if change.was and not change.now}
+        new = ((path, change.now) for path, change in self.changes.items() if not change.was)
+        return {path: gone.pop(blob) for path, blob in new if blob in gone}
+
+    def edits(self) -> dict[str, Change]:
+        """Its changes without those."""
+        moved = {path for paths in self.renames().items() for path in paths}
+        return {path: change for path, change in self.changes.items() if path not in moved}
+
     def written(self) -> dict[str, object]:
         return {**self._asdict(), "changes": {path: each.written() for path, each in self.changes.items()}}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, groupby, zip_longest
 from urllib.parse import quote
 
-from vaultcollab.config.model import TARGETS, Config
+from vaultcollab.config.model import TARGETS, Config, Target
 from vaultcollab.connectors.base import Limits, Message
 from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
@@ -180,6 +180,8 @@ def _earlier(item: Item, language: str) -> str:
 def _more_of(item: Item, language: str, limits: Limits) -> str:
     """What follows its name. What is gathered keeps to one line."""
     said = " · ".join(filter(None, (headline(item.event, language).advice, gist(item.event))))
+    if item.speed is Speed.GATHERED and item.changes > 1 and item.event.target is Target.REVIEWS:
+        return ""  # a new card repeats the findings that were just told
     if item.speed is Speed.GATHERED:
         return f" · {one_line(said, _LISTED_EXCERPT // 2)}" if said else ""
     lines = (one_line(said, _LISTED_EXCERPT), *_ways_to_answer(item, language, limits))

@@ -70,8 +70,9 @@ def _since(ctx: Context, earlier: Earlier, pins: Pins) -> str:
 
 
 def _against_head(ctx: Context, pins: Pins) -> str:
-    if not (patch := difference.against_head(ctx, pins)):
+    if not any(checkout.changes for checkout in pins.checkouts):
         return ""
+    patch = difference.against_head(ctx, pins)
     listed = bullets(file_lines(ctx, pins, _MOST_LISTED))
     return _section(ctx.say("note.review.against_head"), _paragraphs(listed, patch), level=3)
 

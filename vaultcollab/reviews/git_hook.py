@@ -68,7 +68,7 @@ def install(ctx: Context, project: Path) -> Gate:
 
 def remove(ctx: Context, project: Path) -> Gate:
     worktree = Worktree.required_around(project)
-    if worktree.line("config", "--local", "--default", "", "--get", _KEY):
+    if _is_wanted(worktree):
         worktree.line("config", "--local", "--unset-all", _KEY)
     hooks = [hook for hook in _hooks_of(worktree) if _is_ours(hook)]
     restored = []
@@ -80,6 +80,18 @@ def remove(ctx: Context, project: Path) -> Gate:
         else:
             hook.unlink()
     return Gate(str(worktree.root), False, list(map(str, hooks)), restored, [])
+
+
+def missing_hooks(folder: Path) -> list[Path]:
+    """Of a repository that has asked for the gate: another tool or a new worktree has undone it."""
+    worktree = Worktree.around(folder)
+    if worktree is None or not _is_wanted(worktree):
+        return []
+    return [hook for hook in _hooks_of(worktree) if not _is_ours(hook)]
+
+
+def _is_wanted(worktree: Worktree) -> bool:
+    return bool(worktree.line("config", "--local", "--default", "", "--get", _KEY))
 
 
 def _hooks_of(worktree: Worktree) -> list[Path]:

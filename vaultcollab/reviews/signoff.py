@@ -1,5 +1,6 @@
 """The person's signature, and what it means for the task that was reviewed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
@@ -54,24 +55,36 @@ def settle_task(ctx: Context, seen: TaskRow) -> Status | None:
     """Accept or reject a submitted task as the person has answered its reviews. Returns what it became."""
     standing = standing_reviews(ctx, seen.id) if seen.need is Need.ACCEPT else []
     ruled = [find_task(ctx, row.path) for row in standing if row.status in (Status.DONE, Status.FAILED)]
-    submission = find_task(ctx, seen.path).state.ended_by if ruled else None
-    if submission is None:
+    task = find_task(ctx, seen.path) if ruled else None
+    if task is None or (submission := task.state.ended_by) is None:
         return None
-    answered = [review for review in ruled if _is_an_answer_since(review, submission.data.decided)]
+    passed_over = " ".join([submission.data.decided, *outdated_verdicts(ctx, seen)])
+    answered = [review for review in ruled if _is_an_answer_since(review, passed_over)]
     if declined := next((review for review in answered if not review.state.signed), None):
         cards.reject(ctx, seen.path, USER, _reason_in(ctx, declined))
         return Status.FAILED
     if not answered or not all(row.has_succeeded for row in standing):
         return None
-    # Files that have changed are hashed once, and then the person is asked.
-    occasion = f"changed since signed:{submission.id}:{answered[-1].id}"
-    if ctx.journal.events.has_come_up(occasion):
-        return None
-    if not all(_is_unchanged(ctx, review) for review in answered):
-        ctx.journal.events.first_time(occasion, ctx.clock())
+    if not _cover_the_work(ctx, answered):
+        _note_as_outdated(ctx, seen, answered)
         return None
     cards.accept(ctx, seen.path, USER, ctx.say("note.with_signature"))
     return Status.DONE
+
+
+def _note_as_outdated(ctx: Context, seen: TaskRow, reviews: Sequence[Task]) -> None:
+    """In its log, so that undoing the change later answers no question in the person's name."""
+    verdicts = [review.state.verdict for review in reviews if review.state.verdict]
+    data = EntryData(decided=" ".join(verdict.id for verdict in verdicts))
+    with log.changing(ctx, seen.path) as task:
+        text = ctx.say("note.changed_after_review")
+        log.append(ctx, task, EntryKind.LOGGED, "vaultcollab", text, data, follows=verdicts[-1])
+
+
+def outdated_verdicts(ctx: Context, task: TaskRow) -> list[str]:
+    """The ids of those that were signed, and did not accept it as its files had changed."""
+    logged = (entry for entry in ctx.journal.entries.of(task.log) if entry.kind is EntryKind.LOGGED)
+    return [verdict for entry in logged for verdict in entry.data.decided.split()]
 
 
 def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
@@ -92,9 +105,13 @@ def _is_an_answer_since(review: Task, decided_before: str) -> bool:
     return bool(ruling and verdict and ruling.data.task and verdict.id not in decided_before.split())
 
 
-def _is_unchanged(ctx: Context, review: Task) -> bool:
-    pins = pins_if_sound(ctx, review)
-    return pins is not None and not changed_files(ctx, pins)
+def _cover_the_work(ctx: Context, reviews: Sequence[Task]) -> bool:
+    """Their files are unchanged, and nothing has come on top of a review of all that had changed."""
+    pinned = [pins for review in reviews if (pins := pins_if_sound(ctx, review))]
+    if len(pinned) < len(reviews) or any(changed_files(ctx, pins) for pins in pinned):
+        return False
+    latest = pinned[-1]
+    return not any(checkout.is_whole for checkout in latest.checkouts) or is_all_that_changed(ctx, latest)
 
 
 def _is_all_of(ctx: Context, task: TaskRow, review: Task) -> bool:

@@ -49,11 +49,11 @@ class DecisionVerbs(OpenSpace):
     def todo(self) -> Todo:
         """All that waits for the person, the latest first."""
         from vaultcollab.decisions.upkeep import await_current
-        from vaultcollab.decisions.views import Todo, open_decisions
+        from vaultcollab.decisions.views import todo
 
         with self._changing() as ctx:
             await_current(ctx)
-            return Todo(open_decisions(ctx))
+            return todo(ctx)
 
     @verb
     def answer(self, number: int | str, text: str) -> Outcome:

@@ -30,6 +30,13 @@ def standing_reviews(ctx: Context, task_id: str) -> list[TaskRow]:
     ]
 
 
+def failed_reviews(ctx: Context, task_id: str) -> list[TaskRow]:
+    """Those that stand against it. Withdrawing one answers none of its findings, but a later review does."""
+    standing = standing_reviews(ctx, task_id)
+    withdrawn = [] if standing else current_tasks(ctx).reviews_of(task_id)[-1:]
+    return [review for review in (*standing, *withdrawn) if has_failed(review)]
+
+
 def is_in_review(ctx: Context, task_id: str) -> bool:
     return any(map(is_pending, standing_reviews(ctx, task_id)))
 

@@ -132,11 +132,12 @@ def _prose(ctx: Context, entry: Entry) -> str:
         variant = ".without"
     elif entry.kind is EntryKind.CONCLUDED and data.verdict != CHANGES_REQUESTED:
         variant = ".approved" if data.verdict else ".stale"
+    elif data.verdict == APPROVED:
+        variant = ".approved"
     sentence = ctx.say(
         f"note.entry.{entry.kind}{variant}",
         who=ctx.say("note.person") if entry.by == USER else markup.literal(entry.by),
         until=local_time(parse_utc(data.expires) or 0),
-        verdict=data.verdict,
         step=markup.literal(data.step),
         retry=markup.literal(data.retry or ""),
         holder=markup.literal(data.holder),

@@ -12,7 +12,7 @@ from vaultcollab.notes.steps import Step
 from vaultcollab.notes.times import utc
 from vaultcollab.tasks.card_edits import has_unread_edit
 from vaultcollab.tasks.catalog import Task
-from vaultcollab.tasks.in_review import has_failed, standing_reviews
+from vaultcollab.tasks.in_review import failed_reviews
 from vaultcollab.tasks.meetings import cards_of
 from vaultcollab.tasks.table import blockers, current_tasks, row_of, task_named
 from vaultcollab.words import did_you_mean
@@ -62,7 +62,7 @@ class TaskDetail(TaskInfo):
 
 def summarise(ctx: Context, task: Task) -> TaskInfo:
     info = describe(ctx, row_of(task, ctx.config.agents, ctx.clock()))
-    failed = [review.id for review in standing_reviews(ctx, task.id) if has_failed(review)]
+    failed = [review.id for review in failed_reviews(ctx, task.id)]
     return replace(info, unread_edit=has_unread_edit(ctx, task), failed_reviews=failed)
 
 

@@ -71,12 +71,12 @@ class Credentials:
         plain = text.translate(_NO_MARKUP)
         return any(value in plain for value in self._plain_values)
 
-    def mask(self, text: str) -> str:
+    def mask(self, text: str, *, is_code: bool = False) -> str:
         former = (
             (value for value in secret_values(text) if sketch(value) in self._former) if self._former else ()
         )
-        return mask(text, self._values.union(former))
+        return mask(text, self._values.union(former), is_code=is_code)
 
-    def mask_excerpt(self, text: str) -> str:
+    def mask_excerpt(self, text: str, *, is_code: bool = False) -> str:
         """While the credentials cannot be read, nobody knows what to mask."""
-        return self.mask(text) if self._known or not text else WITHHELD
+        return self.mask(text, is_code=is_code) if self._known or not text else WITHHELD

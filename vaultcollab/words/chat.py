@@ -28,7 +28,7 @@ WORDS = {
     "outcome.rejected": ("Rejected: {title} (#{number})", "已驳回：{title}（#{number}）"),
     "outcome.signed": ("Signed off, so {agent} can commit: {title} (#{number})", "已签字，{agent} 可以提交了：{title}（#{number}）"),
     "outcome.signed_but_changed": ("Signed off, but its files have changed since, and need a new review: {title} (#{number})\n{files}", "已签字，但文件又有改动，需要重新审查：{title}（#{number}）\n{files}"),
-    "outcome.declined": ("Declined: {title} (#{number})", "已否决：{title}（#{number}）"),
+    "outcome.declined": ("Declined: {title} (#{number})", "已驳回：{title}（#{number}）"),
     "outcome.retried": ("Trying again: {title} (#{number})", "已安排重试：{title}（#{number}）"),
     "outcome.cancelled": ("Cancelled: {title} (#{number})", "已取消：{title}（#{number}）"),
     "outcome.granted": ("{agent} may use {title} this once (#{number})", "已允许 {agent} 使用 {title}，仅此一次（#{number}）"),

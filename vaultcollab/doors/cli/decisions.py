@@ -13,12 +13,17 @@ from vaultcollab.push.headline import numbered
 from vaultcollab.words import say
 
 
+def _lines_of(decision: Decision) -> list[str]:
+    is_a_list = decision.kind == "signoff"
+    return [one_line(line, 200) for line in (decision.text.split("\n") if is_a_list else [decision.text])]
+
+
 def needs_you(terminal: Terminal, decisions: Sequence[Decision]) -> list[str]:
     if not decisions:
         return [say(terminal.language, "note.status.nothing_needed")]
     lines = [say(terminal.language, "note.status.needs_you")]
     for decision in decisions:
-        details = (one_line(decision.text, 200), numbered(decision.options), decision.path)
+        details = (*_lines_of(decision), numbered(decision.options), decision.path)
         lines += [f"  {decision.headline}", *(f"       {detail}" for detail in details if detail)]
     return [*lines, f"  {terminal.say('todo.how')}"]
 

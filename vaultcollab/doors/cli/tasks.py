@@ -8,6 +8,7 @@ import click
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.journal.tasks import UNFINISHED, Status
+from vaultcollab.notes.entry import CHANGES_REQUESTED
 from vaultcollab.notes.steps import Step
 from vaultcollab.notes.times import local_time, parse_utc, utc
 from vaultcollab.tasks.views import TaskInfo
@@ -18,8 +19,10 @@ _MOST_FINISHED = 10
 
 def _status(terminal: Terminal, info: TaskInfo) -> str:
     """Nobody claims a meeting itself."""
-    is_under_way = info.is_meeting and info.status == Status.OPEN
-    return terminal.say("task.under_way") if is_under_way else terminal.status(info.status)
+    if info.is_meeting and info.status == Status.OPEN:
+        return terminal.say("task.under_way")
+    is_sent_back = info.status == Status.SUBMITTED and info.verdict == CHANGES_REQUESTED
+    return terminal.say("task.sent_back") if is_sent_back else terminal.status(info.status)
 
 
 def standing(terminal: Terminal, info: TaskInfo) -> str:
@@ -59,8 +62,9 @@ def related(terminal: Terminal, heading: str, tasks: list[TaskInfo]) -> str:
 
 
 def _worth_listing(tasks: list[TaskInfo], now: float) -> list[TaskInfo]:
-    """The unfinished ones, and then the last few that have ended."""
-    ended = [task for task in tasks if task.status not in UNFINISHED and task.updated > utc(now - _LATELY)]
+    """The unfinished ones, and then the last few that have ended, a meeting standing for its cards."""
+    recent = (task for task in tasks if task.updated > utc(now - _LATELY) and not task.review)
+    ended = [task for task in recent if task.status not in UNFINISHED]
     latest = sorted(ended, key=lambda task: task.updated, reverse=True)[:_MOST_FINISHED]
     return [task for task in tasks if task.status in UNFINISHED] + latest
 
