@@ -24,6 +24,9 @@ still_after: 3s               # a note must rest this long before it is pushed o
 autostart: true               # a hook restarts a dead watcher when a conversation starts
 permission_wait: 5m           # how long a relayed permission prompt waits for your phone; 1h at most
 ignore: [dist, "*.log"]       # files and folders that are no mail, by name or by their path in the space
+words:                        # more words for reading cards and messages; see docs/format.md
+  done: [搞掂, signed off]      # for a status, a priority or a key
+  user: [boss]                # other names for you, or for an agent
 
 # The ways to your phone. `vaultcollab channel add` and `pair` write these; see docs/phone.md.
 channels:

@@ -145,7 +145,7 @@ def survivors(home):
     ]
 
 
-@pytest.mark.parametrize("ending", ["cancel", "exit", "timeout", "shutdown"])
+@pytest.mark.parametrize("ending", ["cancel", "typed", "exit", "timeout", "shutdown"])
 def test_no_process_is_left_and_the_output_is_kept(home, ending):
     script = SPAWNER + ("" if ending == "exit" else "time.sleep(300)")
     home.configure(wake={B: stand_in(home, script, tries=1, timeout="8s" if ending == "timeout" else "5m")})
@@ -154,11 +154,13 @@ def test_no_process_is_left_and_the_output_is_kept(home, ending):
         eventually((home.folder / "pids").exists)
         if ending == "cancel":
             home.space.task_cancel(task.id, A)
+        if ending == "typed":
+            home.append(task.path, "\n状态：取消\n")
         if ending != "shutdown":
             eventually(lambda: home.events("run_ended"))
     shown = home.space.task_show(task.id)
     assert survivors(home) == [] and "partial work" in shown.log
-    assert shown.status == ("cancelled" if ending == "cancel" else "open")
+    assert shown.status == ("cancelled" if ending in ("cancel", "typed") else "open")
     assert len(home.bytes(task.path.replace("task.md", "session.md"))) < 100_000
 
 
@@ -188,6 +190,7 @@ def test_an_envelope_in_the_output_passes_a_plan_along(home):
 
 def test_tries_and_runs_per_hour_are_capped(home):
     home.configure(wake={B: {"command": ["no-such-program"], "tries": 2, "runs_per_hour": 3}})
+    home.clock.advance(-home.clock() % 86400)  # the cap is told once a day, so no day may end on the way
     home.space.task_new("t", A, to=B)
 
     def runs(count):

@@ -35,6 +35,11 @@ HOSTILE = {
     "digits": "1",
     "mentions": "@Agent ",
     "ticks": "✅",
+    "pairs": "to: a status: ",
+    "lines of pairs": "to: Agent A, " * 36 + "\n",
+    "keys without values": "after:\n- ",
+    "routes": "1-Agent A-to-",
+    "escapes": "a\\n.",
     "envelopes": "{\n",
 }
 
@@ -56,6 +61,7 @@ def _cost(home, name, size):
         f"Exchange Log/{name} {size}.md",
         f"---\ntitle: {text[: size // 4]}\nreply_to: {text[: size // 4]}\n---\n",
     )
+    home.write(f"Task Queue/{name} {size} details.md", f"---\nto: {text}\n---\n# {text[:190]}\n{text}")
     home.write("Credentials.md", text)
     space.post(f"x {text}", A)
     task = space.task_new("t", A).id

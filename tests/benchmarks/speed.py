@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
@@ -116,6 +117,25 @@ def first(bench):
         )
 
 
+def reading(bench):
+    """What understanding cards and messages adds to a first scan."""
+    from vaultcollab.details.reader import Reader
+
+    home, spent, read = bench.home(10_000), [], Reader.read
+
+    def timed(*arguments):
+        began = time.process_time()
+        details = read(*arguments)
+        spent.append(time.process_time() - began)
+        return details
+
+    with mock.patch.object(Reader, "read", timed):
+        began = time.process_time()
+        home.space.inbox(A)
+        whole = time.process_time() - began
+    yield "first scan of 10000, against it without the reader (≤ 1.2×)", against(whole, whole - sum(spent))
+
+
 def idle(bench):
     with servers.phone() as phone:
         home = bench.home(1000, channels={"phone": {"url": phone.url, "cooldown": "0"}})
@@ -161,7 +181,21 @@ def read(bench):
 
 ROWS = {
     row.__name__: row
-    for row in (hook, inbox, wait, push, scan, first, idle, read, linear, chat_idle, chat_answer, *year.ROWS)
+    for row in (
+        hook,
+        inbox,
+        wait,
+        push,
+        scan,
+        first,
+        reading,
+        idle,
+        read,
+        linear,
+        chat_idle,
+        chat_answer,
+        *year.ROWS,
+    )
 }
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from tests.benchmarks import aged
 from tests.support import released
 from tests.support.git import Repository
 from tests.support.home import A, B, eventually
+from tests.support.tasks import statuses
 from vaultcollab import Space
 
 pytestmark = pytest.mark.skipif(
@@ -111,8 +112,8 @@ def test_a_space_that_the_release_filled_gives_the_same_answers_and_one_push(tmp
     folder = tmp_path / "person"
     stored = filled(folder, phone, release)
     before, notes = as_user("ask", folder, release=release), notes_in(folder)
-    statuses = {task["status"] for task in before["task list"]["tasks"]}
-    assert statuses == {"open", "claimed", "submitted", "done", "failed", "cancelled", "stale"}
+    seen = {task["status"] for task in before["task list"]["tasks"]}
+    assert seen == {"open", "claimed", "submitted", "done", "failed", "cancelled", "stale"}
 
     drop_the_log_of_anothers_task(before)
     assert without_additions(as_user("ask", folder), before) == before
@@ -167,6 +168,31 @@ def command_of(home, release):
         return home.run(*arguments, env={"PYTHONPATH": path_with(release)}, **options)
 
     return run
+
+
+def test_old_cards_are_read_anew_without_a_push_a_run_or_a_lost_receipt(make_home, release, phone):
+    home = make_home(channels={"phone": {"url": phone.url}})
+    home.configure(wake={B: {"command": [sys.executable, "-c", "pass"]}})
+    cards = {
+        "done/a": "x",
+        "b": "执行：Agent B\n状态：未完成\n\n---\n✅ Agent B read @2026-01-05 09:00\n",
+        "c": "# Agent A → user: which?\nPriority: soon",
+        "d": "---\ndependencies: [no such card]\nto: Nobody\n---\nx",
+        "README": "y",
+    }
+    for name, text in cards.items():
+        home.write(f"Task Queue/{name}.md", text)
+    released_command = command_of(home, release)
+    for arguments in (("watch", "--once"), ("ack", "--all", "--as", B), ("watch", "--once")):
+        released_command(*arguments)
+    phone.messages.clear()
+
+    home.space.watch(once=True)
+    home.space.watch(once=True)
+    assert statuses(home) == {"done/a": "done", "b": "open", "c": "open", "d": "open"}
+    assert phone.messages == []
+    assert home.events("run") == []
+    assert home.unread(B) == []
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 from vaultcollab.pins.listing import file_lines
 from vaultcollab.push.headline import numbered
 from vaultcollab.reports.situation import Work, situation
+from vaultcollab.reports.unclear import count_of_values, not_understood
 from vaultcollab.reviews.minutes import changes_warning, findings_in_brief
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.refresh import Trust, refresh
@@ -75,7 +76,7 @@ def check(ctx: Context, channel: Channel) -> Reply:
         for agent in ctx.config.agents
         if (count := ctx.journal.reading.unread_count(agent))
     )
-    problems = len(ctx.journal.problems.all())
+    problems = len(ctx.journal.problems.all()) + count_of_values(not_understood(ctx))
     sections = (
         needs_you.text,
         _tasks(ctx, "work", now.work, now.more_work) or ("" if now.stuck else ctx.say("note.status.no_work")),

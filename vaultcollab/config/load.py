@@ -12,7 +12,7 @@ from vaultcollab.config import model, values
 from vaultcollab.config.model import Channel, Config, Target, Wake
 from vaultcollab.errors import UsageError
 from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.names import match_name
+from vaultcollab.notes.names import USER, match_name
 from vaultcollab.words import Phrase, did_you_mean, system_language
 
 MAX_BYTES = 256 * 1024
@@ -30,7 +30,7 @@ TOP_KEYS: _Readers = {
     "autostart": values.flag,
     "ignore": values.patterns,
     "permission_wait": values.permission_wait,
-    **dict.fromkeys(("targets", "channels", "wake"), lambda node: node),
+    **dict.fromkeys(("targets", "channels", "wake", "words"), lambda node: node),
 }
 CHANNEL_KEYS: _Readers = {
     "url": values.text,
@@ -126,6 +126,7 @@ class _Reader:
             targets=self.targets(top.pop("targets", None), language),
             channels=dict(self.channels(top.pop("channels", None))),
             wake=dict(self.wake(top.pop("wake", None), agents)),
+            words=self.words(top.pop("words", None), agents),
             **top,
         )
 
@@ -197,6 +198,24 @@ class _Reader:
             found.pop(model.REPLACED_WAKE, None)
             if agent and "command" in found:
                 yield agent, Wake(**found)
+
+    def words(self, node: yaml.Node | None, agents: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+        if node is None:
+            return {}
+        from vaultcollab.details.meanings import CONFIGURABLE
+
+        added: dict[str, tuple[str, ...]] = {}
+        for name, value in self.pairs(node, "words"):
+            meaning = match_name(name, agents) or name.lower()
+            if meaning not in (known := (*CONFIGURABLE, *agents, USER)):
+                options, nearest = ", ".join(known), did_you_mean(name, known)
+                self.report(f"words.{name}", Phrase("config.choice", options=options, nearest=nearest))
+            elif not _is_blank(value):
+                try:
+                    added[meaning] = values.words(value)
+                except values.WrongValueError as wrong:
+                    self.report(f"words.{name}", wrong.phrase)
+        return added
 
 
 def _is_blank(node: yaml.Node) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 
@@ -73,8 +74,15 @@ SINGLE_NOTE_TARGETS = (Target.CREDENTIALS, Target.BOARD, Target.LETTERS)
 PER_AGENT_TARGETS = (Target.RECORDS, Target.REVIEWS, Target.LETTERS)
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "秒": 1, "分钟": 60, "小时": 3600}
-_AMOUNT = r"(\d{1,9}(?:\.\d+)?)(ms|min|s|m|h|秒|分钟|小时)"
+_UNITS = {
+    "ms": 0.001,
+    **dict.fromkeys(("s", "秒"), 1),
+    **dict.fromkeys(("min", "m", "分钟"), 60),
+    **dict.fromkeys(("h", "小时"), 3600),
+    **dict.fromkeys(("d", "天"), 86400),
+    **dict.fromkeys(("w", "周"), 7 * 86400),
+}
+_AMOUNT = rf"(\d{{1,9}}(?:\.\d+)?)({'|'.join(_UNITS)})"
 _LONGEST_DURATION = 366 * 86400
 
 
@@ -142,6 +150,7 @@ class Config(NamedTuple):
     autostart: bool = True
     ignore: tuple[str, ...] = ()
     permission_wait: float = 300
+    words: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # by meaning, agent or `USER`
 
     @property
     def hearing_everything(self) -> list[str]:
@@ -150,7 +159,7 @@ class Config(NamedTuple):
 
 
 def parse_duration(text: str) -> float | None:
-    """Seconds, from `500ms`, `3s`, `5m` or `1h30m`. Only zero needs no unit."""
+    """Seconds, from `500ms`, `3s`, `5m`, `1h30m` or `7d`. Only zero needs no unit."""
     compact = "".join(text.lower().split())
     if compact == "0":
         return 0

@@ -18,6 +18,8 @@ from vaultcollab.config.proxies import may_be_a_proxy
 from vaultcollab.notes.names import USER, comparable, match_name, means_everyone, nfc, safe_file_name
 from vaultcollab.words import Phrase, did_you_mean
 
+_LONGEST_WORD = 30
+
 
 class WrongValueError(Exception):
     def __init__(self, key: str, /, **values: object) -> None:
@@ -39,6 +41,12 @@ def texts(node: Node) -> tuple[str, ...]:
 
 def patterns(node: Node) -> tuple[str, ...]:
     return tuple(map(nfc, texts(node)))
+
+
+def words(node: Node) -> tuple[str, ...]:
+    if any(len(word) > _LONGEST_WORD for word in texts(node)):
+        raise WrongValueError("config.long_word", most=_LONGEST_WORD)
+    return texts(node)
 
 
 def command(node: Node) -> tuple[str, ...]:

@@ -90,6 +90,8 @@ def _open_for_note(ctx: Context, row: NoteRow, *, is_news: bool) -> bool:
     was_read = any(receipt.agent == USER for receipt in row.facts.receipts)
     if not earlier and (was_read or journal.reading.acked_versions(row.path, USER)):
         return False
+    if not earlier and _is_history(row, is_news=is_news):
+        return False
     note = load_note(ctx, row)
     if not (note.lines or note.header.title):
         return False
@@ -106,6 +108,12 @@ def _open_for_note(ctx: Context, row: NoteRow, *, is_news: bool) -> bool:
     draft = DecisionRow(Cause.NOTE, row.path, "", agent, opened_at, task, sketch)
     open_decision(ctx, described(ctx, draft, row, note))
     return True
+
+
+def _is_history(row: NoteRow, *, is_news: bool) -> bool:
+    """A closed card asks nothing. Nor do a year's reports, which only ever named the person in passing."""
+    progress = row.facts.card.progress
+    return bool(progress and progress.closes) or (row.facts.loosely_addressed and not is_news)
 
 
 def _open_for_entry(ctx: Context, row: NoteRow, event: EventRow, what: NewEntry) -> None:

@@ -17,6 +17,14 @@ class ChangeKind(StrEnum):
     DELETED = "deleted"
 
 
+class Unheeded(StrEnum):
+    """Why nothing will come of what the person has typed."""
+
+    UNADDRESSED = "unaddressed"
+    ADDRESSEE = "addressee"
+    STATUS = "status"
+
+
 class FileChange(NamedTuple):
     kind: ChangeKind
     origin: str = ""  # the path and the version under which the note was last told of
@@ -24,6 +32,7 @@ class FileChange(NamedTuple):
     version: str = ""
     role: Role = Role.NOTE
     named: Sequence[str] = ()  # those to whom the change speaks
+    unheeded: str | None = None  # an `Unheeded`
 
 
 class NewEntry(NamedTuple):

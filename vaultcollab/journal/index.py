@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.config.model import Target
+from vaultcollab.details.meanings import Field, Progress, Source, Unclear
 from vaultcollab.journal.database import Table
 from vaultcollab.journal.schema import reversed_path
 from vaultcollab.vault.layout import Role
@@ -22,6 +23,7 @@ _TABLES_BY_PATH = (
     "typed",
     "reads",
 )
+_ENUMS_OF_A_CARD = {"progress": Progress, "status_from": Source}
 _STAMPS = "SELECT path, CASE WHEN doubtful THEN '' ELSE stamp END FROM notes WHERE gone_at IS NULL"
 
 
@@ -39,11 +41,14 @@ class SeenReceipt(NamedTuple):
 
 
 class CardFields(NamedTuple):
-    """What a card's header says, as it was typed."""
+    """What a card says of itself."""
 
     id: str = ""  # if it is one that vaultcollab gave
-    status: str = ""
-    priority: str = ""
+    own_id: str = ""  # in its author's numbering, as `details.numbering` has it
+    status: str = ""  # as it was typed
+    progress: Progress | None = None
+    status_from: Source | None = None
+    priority: int | None = None
     retry_of: str = ""
     task: str = ""  # that a review belongs to
     meeting: str = ""  # the id of the review that it is a card of; that review's own card has its own
@@ -73,6 +78,16 @@ class Facts(NamedTuple):
     former_version: str = ""  # the first release's fingerprint of it, where that differs
     unwatched: bool = False  # of a tombstone: the file is still there, but in no target
     card: CardFields = CardFields()
+    unclear: Sequence[Unclear] = ()
+    is_reference: bool = False  # an index, a template or the like, which would else be a card
+    loosely_addressed: bool = False  # otherwise than by `to` and `from` in its frontmatter
+    dated: float = 0  # the date that it states, else when it was written as first seen
+    written_at: float = 0  # when this version was; a footer changes the file's time, but not this
+
+    @property
+    def names_a_stranger(self) -> bool:
+        """Among its addressees."""
+        return any(each.field is Field.TO for each in self.unclear)
 
 
 class NoteRow(NamedTuple):
@@ -98,13 +113,16 @@ def _read_facts(text: str) -> Facts:
     fields = json.loads(text)
     for name in ("receipts", "inherited"):
         fields[name] = tuple(SeenReceipt(*receipt) for receipt in fields.get(name, ()))
-    return Facts(**{**fields, "card": CardFields(**fields.get("card", {}))})
+    fields["unclear"] = tuple(Unclear(Field(field), *rest) for field, *rest in fields.get("unclear", ()))
+    card = fields.get("card", {})
+    card |= {name: kind(card[name]) for name, kind in _ENUMS_OF_A_CARD.items() if name in card}
+    return Facts(**{**fields, "card": CardFields(**card)})
 
 
 def _write_facts(facts: Facts) -> str:
     fields = {name: value for name, value in facts._asdict().items() if value != Facts._field_defaults[name]}
     if "card" in fields:
-        fields["card"] = {name: value for name, value in facts.card._asdict().items() if value}
+        fields["card"] = {name: value for name, value in facts.card._asdict().items() if value or value == 0}
     return json.dumps(fields)
 
 
@@ -141,6 +159,19 @@ class Index(Table):
     def cards_with_id(self, task_id: str) -> list[NoteRow]:
         """Tombstones too."""
         return self._select("role = 'card' AND json_extract(facts, '$.card.id') = ?", task_id)
+
+    def cards_numbered(self, own_id: str) -> list[NoteRow]:
+        condition = "role = 'card' AND json_extract(facts, '$.card.own_id') = ? AND +gone_at IS NULL"
+        return self._select(condition, own_id)
+
+    def cards_titled(self, title: str) -> list[NoteRow]:
+        return self._select("role = 'card' AND title = ? COLLATE NOCASE AND +gone_at IS NULL", title)
+
+    def with_unclear_values(self) -> list[NoteRow]:
+        return self._select("json_type(facts, '$.unclear') NOTNULL AND +gone_at IS NULL ORDER BY path")
+
+    def references(self) -> list[NoteRow]:
+        return self._select("json_extract(facts, '$.is_reference') AND +gone_at IS NULL ORDER BY path")
 
     def secrets(self) -> list[NoteRow]:
         return self._select("json_extract(facts, '$.secret') AND +gone_at IS NULL")

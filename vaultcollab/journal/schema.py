@@ -157,20 +157,29 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX notes_by_ending ON notes (reversed);
     CREATE INDEX notes_by_task ON notes (json_extract(facts, '$.card.id')) WHERE role = 'card';
     DROP INDEX notes_by_role;
+    DELETE FROM problems WHERE code = 'unknown_addressee';
+    CREATE INDEX cards_by_number ON notes (json_extract(facts, '$.card.own_id')) WHERE role = 'card';
+    CREATE INDEX cards_by_title ON notes (title COLLATE NOCASE) WHERE role = 'card';
+    CREATE INDEX notes_with_unclear_values ON notes (path) WHERE json_type(facts, '$.unclear') NOTNULL;
+    UPDATE notes SET facts = json_remove(facts, '$.card.priority') WHERE role = 'card';
+    UPDATE notes SET facts = json_set(facts, '$.card.progress', 'done')
+        WHERE lower(json_extract(facts, '$.card.status'))
+        IN ('done', 'completed', 'complete', '完成', '已完成');
 
     CREATE TABLE tasks (
         path TEXT PRIMARY KEY, log TEXT NOT NULL, id TEXT NOT NULL, is_review INTEGER NOT NULL,
         title TEXT NOT NULL, sender TEXT NOT NULL, trace TEXT NOT NULL, retry_of TEXT NOT NULL,
-        priority INTEGER NOT NULL, queued_at REAL NOT NULL, holder TEXT NOT NULL, lease TEXT NOT NULL,
+        priority INTEGER NOT NULL, queued_at REAL NOT NULL, dated REAL NOT NULL, status_word TEXT NOT NULL,
+        status_from TEXT NOT NULL, holder TEXT NOT NULL, lease TEXT NOT NULL,
         expires REAL, verdict TEXT NOT NULL, active_at REAL NOT NULL, last_at REAL NOT NULL,
         contested INTEGER NOT NULL, lapse_unlogged INTEGER NOT NULL, has_ready_steps INTEGER NOT NULL,
         clock_ahead INTEGER NOT NULL, retry TEXT NOT NULL, ended_by TEXT NOT NULL,
         ended_at REAL NOT NULL, about TEXT NOT NULL, meeting TEXT NOT NULL, round INTEGER NOT NULL,
-        valid_from REAL, status TEXT NOT NULL, need TEXT, addressees TEXT NOT NULL, takers TEXT NOT NULL,
-        after TEXT NOT NULL, questions TEXT NOT NULL
+        valid_from REAL, status TEXT NOT NULL, need TEXT, held_back TEXT, addressees TEXT NOT NULL,
+        takers TEXT NOT NULL, after TEXT NOT NULL, questions TEXT NOT NULL
     );
     CREATE INDEX tasks_by_log ON tasks (log);
-    CREATE INDEX tasks_by_rank ON tasks (status, priority, queued_at, id);
+    CREATE INDEX tasks_by_rank ON tasks (status, priority, dated, id);
     CREATE INDEX tasks_by_kind ON tasks (status, is_review);
     CREATE INDEX tasks_by_recency ON tasks (status, max(queued_at, last_at));
     CREATE INDEX tasks_by_holder ON tasks (holder, last_at);
@@ -181,7 +190,7 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE INDEX reviews_by_task ON tasks (about) WHERE about != '';
     CREATE INDEX rounds_under_way ON tasks (path) WHERE round AND status IN ('open', 'claimed');
     CREATE INDEX tasks_by_predecessor ON tasks (retry_of);
-    CREATE INDEX tasks_with_needs ON tasks (priority, queued_at, id) WHERE need NOTNULL;
+    CREATE INDEX tasks_with_needs ON tasks (priority, dated, id) WHERE need NOTNULL;
     CREATE TABLE departed (
         path TEXT PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, retry TEXT NOT NULL,
         version TEXT NOT NULL, in_ledger INTEGER NOT NULL

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vaultcollab.journal.database import Table
 from vaultcollab.notes.entry import APPROVED
 
-_BY_RANK = "priority, queued_at, id"
+_BY_RANK = "priority, dated, id"
 _PAGE = 50
 
 
@@ -34,6 +34,18 @@ class Need(StrEnum):
     ARBITRATE = "arbitrate"  # a review whose rounds keep failing
 
 
+class HeldBack(StrEnum):
+    """Why an open task is not handed out, though it may be claimed by its id."""
+
+    STARTED = "started"
+    WAITING = "waiting"
+    UNCLEAR = "unclear"
+    ADDRESSEE = "addressee"  # it is for someone whom we do not know
+
+
+FROM_LOG, FROM_FOOTER, FROM_NOWHERE = "log", "footer", "default"
+
+
 class TaskRow(NamedTuple):
     path: str  # of its card
     log: str
@@ -44,7 +56,10 @@ class TaskRow(NamedTuple):
     trace: str
     retry_of: str
     priority: int
-    queued_at: float
+    queued_at: float  # from when its timers run
+    dated: float  # its age in the queue's order
+    status_word: str  # its card's own, if that decides
+    status_from: str  # a `Source`, `FROM_LOG`, `FROM_FOOTER` or `FROM_NOWHERE`
     holder: str  # of its lease, or of the one under which it was submitted
     lease: str
     expires: float | None  # while it is held; the row is wrong from then on
@@ -64,6 +79,7 @@ class TaskRow(NamedTuple):
     valid_from: float | None  # the row is wrong if the clock goes back before this
     status: Status
     need: Need | None
+    held_back: HeldBack | None
     to: Sequence[str]
     takers: Sequence[str]  # those to whom `claim` without an id would give it
     after: Sequence[str]
@@ -71,7 +87,7 @@ class TaskRow(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, float, str]:
-        return self.priority, self.queued_at, self.id
+        return self.priority, self.dated, self.id
 
     @property
     def is_a_meeting(self) -> bool:
@@ -93,10 +109,11 @@ class TaskTable(Table):
                     *plain,
                     Status(status),
                     need and Need(need),
+                    held_back and HeldBack(held_back),
                     *map(json.loads, (to, takers, after, questions)),
                 )
             )
-            for *plain, status, need, to, takers, after, questions in self._db.query(
+            for *plain, status, need, held_back, to, takers, after, questions in self._db.query(
                 f"SELECT * FROM tasks {rest}", *parameters
             )
         ]

@@ -1,6 +1,7 @@
 """Writing receipts."""
 
 import logging
+import math
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
@@ -26,24 +27,30 @@ class Acked:
     skipped: list[str]  # changed since they were read
 
 
-def ack_notes(ctx: Context, rows: list[NoteRow], agent: str, version: str | None) -> Acked:
+def ack_notes(
+    ctx: Context, rows: list[NoteRow], agent: str, version: str | None, *, footer: bool = True
+) -> Acked:
     """All of them or, if one has changed, none."""
     if version and len(rows) != 1:
         raise UsageError("usage.version_of_one")
     if not version and not ctx.writable:
         raise UsageError("version_needed", folder=ctx.state_root)
     named = version.strip().lower().removeprefix(f"{FORMAT}:") if version else None
-    result = _ack(ctx, rows, agent, named, all_or_none=True)
+    result = _ack(ctx, rows, agent, named, all_or_none=True, footer=footer)
     if result.skipped:
         raise RefusedError("changed", note=", ".join(result.skipped))
     return result
 
 
-def ack_all(ctx: Context, agent: str) -> Acked:
+def ack_all(ctx: Context, agent: str, *, before: float = math.inf, footer: bool = True) -> Acked:
     if not ctx.writable:
         raise UsageError("version_needed", folder=ctx.state_root)
+    return _ack(ctx, unread_before(ctx, agent, before), agent, None, all_or_none=False, footer=footer)
+
+
+def unread_before(ctx: Context, agent: str, moment: float) -> list[NoteRow]:
     rows = (ctx.journal.index.get(unread.path) for unread in ctx.journal.reading.unread(agent))
-    return _ack(ctx, [row for row in rows if row], agent, None, all_or_none=False)
+    return [row for row in rows if row and row.facts.written_at < moment]
 
 
 def ack_shown(ctx: Context, row: NoteRow, agent: str) -> None:
@@ -60,7 +67,9 @@ def ack_shown(ctx: Context, row: NoteRow, agent: str) -> None:
         logger.warning("%s stays unread for %s: %s", row.path, agent, error)
 
 
-def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, all_or_none: bool) -> Acked:
+def _ack(
+    ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, all_or_none: bool, footer: bool
+) -> Acked:
     index, reading = ctx.journal.index, ctx.journal.reading
     wanted = {row.path: named or reading.last_read(row.path, agent) or row.version for row in rows}
 
@@ -69,7 +78,7 @@ def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, al
             path for path, version in wanted.items() if not (row := index.get(path)) or row.version != version
         ]
 
-    if not (all_or_none and changed()):
+    if footer and not (all_or_none and changed()):
         unacked = (row for row in rows if agent not in reading.readers(row.path, row.version))
         await_stillness(ctx, [row for row in unacked if row.takes_footer and row.version == wanted[row.path]])
     skipped = changed()
@@ -80,9 +89,8 @@ def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, al
     try:
         for path in sorted(wanted.keys() - set(skipped)):
             receipt = LedgerReceipt(path, agent, wanted[path])
-            (acked if _ack_one(ctx, receipt, for_ledger, among_many=not all_or_none) else skipped).append(
-                path
-            )
+            is_acked = _ack_one(ctx, receipt, for_ledger, among_many=not all_or_none, footer=footer)
+            (acked if is_acked else skipped).append(path)
     finally:  # a note that cannot be written must not cost the others their receipts
         write_in_ledger(ctx, for_ledger)
         with ctx.journal.transaction():
@@ -92,7 +100,12 @@ def _ack(ctx: Context, rows: list[NoteRow], agent: str, named: str | None, *, al
 
 
 def _ack_one(
-    ctx: Context, receipt: LedgerReceipt, for_ledger: list[LedgerReceipt], *, among_many: bool
+    ctx: Context,
+    receipt: LedgerReceipt,
+    for_ledger: list[LedgerReceipt],
+    *,
+    among_many: bool,
+    footer: bool = True,
 ) -> bool:
     """A footer where that is safe, else a line for the ledger. False if the note has changed."""
     path, agent, version = receipt
@@ -101,7 +114,7 @@ def _ack_one(
         return False
     if agent in ctx.journal.reading.readers(path, version):
         return True
-    takes_footer = row.takes_footer and is_still(ctx, row) and not _is_inherited(row, agent)
+    takes_footer = footer and row.takes_footer and is_still(ctx, row) and not _is_inherited(row, agent)
     try:
         if takes_footer and write(ctx, Footer(row.spelling, agent, version)):
             return True

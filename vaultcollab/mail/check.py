@@ -1,6 +1,6 @@
 """The manual "check tasks": who has not read what, in all eight targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from vaultcollab.config.model import TARGETS, Target
 from vaultcollab.context import Context
@@ -12,6 +12,8 @@ class Problem:
     code: str
     message: str
     hint: str
+    value: str | None = None  # that was not understood
+    paths: list[str] = field(default_factory=list)  # of the notes that have that value
 
 
 @dataclass(frozen=True)

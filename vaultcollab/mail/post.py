@@ -1,6 +1,7 @@
 """Posting: a new note in a folder target, or an addition to a letter or the board."""
 
 import os
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.mail import compose
+from vaultcollab.mail.draft import read_draft
 from vaultcollab.notes import markup
 from vaultcollab.notes.entry import EntryData, marker_of, new_entry
 from vaultcollab.notes.header import with_header
@@ -34,6 +36,7 @@ POSTABLE = (
     Target.QUEUE,
 )
 _STILLNESS_WAITS = 10
+_PATH_OR_CODE = re.compile(r"""(?<![A-Za-z])[A-Za-z]:\\|\\[^nrt]|\\n[\w-]*+\.[a-z]|[`'"]\\|^\\n$""")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ def post(
 ) -> Posted:
     compose.checked_text(text)
     target = _target_named(target_name)
+    own = read_draft(ctx, text)
+    text, to, title = own.text, to or own.to, title or own.title
     names = compose.addressees(ctx, to)
     if parent and not to and (sender := last_writer(ctx, parent)) not in ("", agent):
         names = [sender]
@@ -81,7 +86,7 @@ def post(
     folder = ctx.layout.path(target, owner)
     if folder not in ctx.layout.folders:
         raise UsageError("usage.no_folder", target=target)
-    note = Message(agent, names, title or title_from(ctx, text), text, trace, parent)
+    note = Message(agent, names, title or title_from(ctx, text), text, trace, parent, own.more_fields)
     return Posted(write_message(ctx, note, folder), trace)
 
 
@@ -109,8 +114,21 @@ def last_writer(ctx: Context, row: NoteRow) -> str:
 def title_from(ctx: Context, text: str) -> str:
     """The first line. It becomes a file name too, which is listed where excerpts are not."""
     mask = ctx.credentials.reload().mask
-    first_line = markup.plain_text(mask(text.strip()[:2000])).partition("\n")[0]
+    first_line = markup.plain_text(_up_to_an_escaped_break(mask(text.strip()[:2000]))).partition("\n")[0]
     return one_line(mask(first_line), 60) or "…"
+
+
+def _up_to_an_escaped_break(text: str) -> str:
+    """A shell passes `\\n` on as two characters. In a Windows path or in code, they are meant as such."""
+    for word in re.finditer(r"\S+", text.partition("\n")[0]):
+        escape = re.search(r"(?:\\r)?\\n", word[0])
+        if (
+            escape
+            and not _PATH_OR_CODE.search(word[0])
+            and (opening := text[: word.start() + escape.start()])
+        ):
+            return opening
+    return text
 
 
 def _target_named(name: str | None) -> Target:

@@ -13,5 +13,4 @@ class Fault(StrEnum):
     SYMLINK = "symlink"
     TOO_DEEP = "too_deep"
     TOO_LARGE = "too_large"
-    UNKNOWN_ADDRESSEE = "unknown_addressee"
     UNREADABLE = "unreadable"

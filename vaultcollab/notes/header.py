@@ -8,6 +8,7 @@ from frontmatter.default_handlers import YAMLHandler
 
 MAX_BYTES = 64 * 1024
 MAX_DEPTH = 20
+STYLE_KEY, STYLE = "cssclasses", "vaultcollab"  # by which a snippet in Obsidian finds the notes that we write
 
 # Base loaders keep every scalar as text: `22:30` and `no` stay what was typed.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -16,6 +17,8 @@ _HANDLER = YAMLHandler(fm_boundary=re.compile(r"^---[^\S\n]*$", re.MULTILINE))
 _KEY_LINE = re.compile(r"([^\s:：#\-][^:：]{0,80})[:：](.*)")
 # The parser gives up on these before it has said how deep they go.
 _BRACKETS = re.compile(rf"(?:[\[{{]\s*){{{MAX_DEPTH + 1}}}")
+_COMMENTS = re.compile(r"(?:(?:<!--.*?-->|%%.*?%%)\s*+)++", re.DOTALL)
+_LATE_HEADER_LINES = 200
 _SYNONYMS = {"收件人": "to", "发件人": "from", "标题": "title", "状态": "status", "优先级": "priority"}
 
 
@@ -39,6 +42,11 @@ class Header(NamedTuple):
         value = self.value(key)
         texts = [] if isinstance(value, dict) else _texts(value)
         return texts[0].strip() if len(texts) == 1 else ""
+
+    def texts_under(self, name: str) -> tuple[str, ...]:
+        """By the key as it was typed. With all of `#12`, which to YAML is a comment and no value."""
+        texts = [text.strip() for text in _texts(self.fields[name]) if text.strip()]
+        return tuple(texts or (text for key, text in self.remarks if key == name and text[1:2].isdigit()))
 
     def items(self, key: str, *, split_listed: bool = True) -> list[str]:
         """A list, whether it was typed as one or as `a, b`."""
@@ -87,6 +95,26 @@ def split_header(text: str) -> tuple[Header, str]:
         fields = _read_lines(block)
         return (Header(raw, fields), body) if fields or not block.strip() else (NO_HEADER, text)
     return Header(raw, fields, remarks=_remarks(block)), body
+
+
+def late_header(lines: list[str]) -> tuple[Header, list[str]]:
+    """One after a comment or a blank line, and the lines below it. To the fingerprint it is text."""
+    if not lines or not lines[0].startswith(("---", "<!--", "%%")):
+        return NO_HEADER, lines
+    opening = "\n".join(lines[:_LATE_HEADER_LINES])
+    comments = _COMMENTS.match(opening)
+    rest = opening[comments.end() if comments else 0 :]
+    header, body = split_header(rest)
+    if not header.raw and len(lines) <= _LATE_HEADER_LINES and all(map(_is_of_a_header, rest.split("\n"))):
+        header, body = split_header(f"{rest}\n---\n")  # a note's last `---` is not among its lines
+    if not header.fields or not all(map(_is_of_a_header, header.raw.split("\n"))):
+        return NO_HEADER, lines
+    return header, body.lstrip("\n").split("\n") + lines[_LATE_HEADER_LINES:]
+
+
+def _is_of_a_header(line: str) -> bool:
+    """As opposed to markdown between two rules."""
+    return line[:1] in ("", " ", "-") or (line[0].isalnum() and _KEY_LINE.fullmatch(line) is not None)
 
 
 def _remarks(block: str) -> tuple[tuple[str, str], ...]:

@@ -1,7 +1,6 @@
-"""Markdown as a reader sees it: titles, mentions, plain text, and text made safe to write."""
+"""Markdown as a reader sees it: mentions, plain text, and text made safe to write."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -41,14 +40,6 @@ def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark", {"maxNesting": 100}).disable(["inline", "reference"])
-
-
-def title_of(note: Note, mask: Callable[[str], str]) -> str:
-    """`title:`, else an opening heading, else nothing. Masked before its markup is read."""
-    if title := note.header.title:
-        return title
-    heading = re.match(r"#{1,6}\s+(.+)", note.lines[0][:2000]) if note.lines else None
-    return plain_text(mask(heading[1])) if heading else ""
 
 
 def plain_text(markdown: str) -> str:

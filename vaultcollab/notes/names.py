@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 
 USER = "user"
-_USER_ALIASES = frozenset({USER, "用户"})
-_EVERYONE = frozenset({"all", "everyone", "*", "所有人", "全体", "大家"})
+NAMES_OF_THE_PERSON = frozenset({USER, "用户", "用戶"})
+NAMES_OF_EVERYONE = frozenset({"all", "everyone", "所有人", "全体", "全體", "大家"})
 
 
 def comparable(name: str) -> str:
@@ -17,19 +17,20 @@ def comparable(name: str) -> str:
 def match_name(name: str, agents: Iterable[str]) -> str | None:
     """The configured spelling of an agent's name, or `USER`."""
     wanted = comparable(name)
-    if wanted in _USER_ALIASES:
+    if wanted in NAMES_OF_THE_PERSON:
         return USER
     return next((agent for agent in agents if comparable(agent) == wanted), None)
 
 
 def means_everyone(name: str) -> bool:
-    return comparable(name) in _EVERYONE
+    return comparable(name) in (*NAMES_OF_EVERYONE, "*")
 
 
 def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
-    names = sorted({*map(comparable, agents), *_USER_ALIASES}, key=len, reverse=True)
+    names = sorted({*map(comparable, agents), *NAMES_OF_THE_PERSON}, key=len, reverse=True)
     spellings = (
-        r"[ \u00a0\u3000_\-]?".join(map(re.escape, name)) + ("(?![a-z0-9])" if name[-1].isascii() else "")
+        r"[ \u00a0\u3000_\-]?".join(map(re.escape, name))
+        + ("(?![-_]?[a-z0-9])" if name[-1].isascii() else "")
         for name in names
     )
     # The sign comes first, as a search that begins with a look behind is many times slower.

@@ -53,6 +53,8 @@ def headline(event: EventRow, language: str) -> Headline:
         "thing": Phrase(f"push.thing.{thing}") if thing else "",
     }
     sentence, _, advice = say(language, key, **values).partition("\n")
+    if isinstance(event.what, FileChange) and event.what.unheeded:
+        advice = say(language, f"push.unheeded.{event.what.unheeded}")
     if language == "zh" and not who[-1].isascii():  # the space after a name is for Latin letters
         sentence = sentence.replace(f"{who} ", who, 1)
     return Headline(sentence[:1].upper() + sentence[1:] if event.actor in ("", USER) else sentence, advice)

@@ -160,7 +160,8 @@ def _graph(ctx: Context, task: Task) -> str:
         label = " · ".join(
             filter(None, (one_line(ctx.credentials.mask(step.description), 40), step.assignee))
         )
-        escaped = re.sub(r"[^\w .,·，。、]", lambda match: f"#{ord(match[0])};", label)
+        # Mermaid reads a label as markdown, in which `1. ` begins a list.
+        escaped = re.sub(r"[^\w ,·，。、]|_", lambda match: f"#{ord(match[0])};", label)
         lines.append(f'  {node[step.id]}["{"✓ " * step.is_done}{escaped}"]')
         lines += [f"  {node[name]} --> {node[step.id]}" for name in step.dependencies if name in node]
     heading = f"## {ctx.say('note.status.plan')} {_link(ctx, task.card.path, task.card.title)}"

@@ -11,6 +11,7 @@ from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.times import local_time
+from vaultcollab.reports.unclear import not_understood
 from vaultcollab.tasks.in_review import is_in_review
 from vaultcollab.tasks.table import blockers, current_tasks, task_named
 from vaultcollab.tasks.upkeep import SILENCE
@@ -44,7 +45,9 @@ class Report(Check, Situation):
 
 
 def report(ctx: Context, agents: list[str]) -> Report:
-    return Report(**vars(situation(ctx)), **vars(check_targets(ctx, agents)))
+    check = check_targets(ctx, agents)
+    check.problems.extend(not_understood(ctx))
+    return Report(**vars(situation(ctx)), **vars(check))
 
 
 def situation(ctx: Context) -> Situation:
@@ -95,7 +98,7 @@ def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision], paused: l
         return ctx.say("note.why.claimed_twice")
     if task.status is Status.CLAIMED and task.active_at + SILENCE <= now and not task.questions:
         return ctx.say("note.why.silent", agent=holder, time=local_time(task.active_at))
-    if task.status is Status.OPEN and task.to:
+    if task.status is Status.OPEN and task.to and not task.held_back:
         agents = ", ".join(task.to)
         if set(task.to).issubset(paused):
             return ctx.say("note.why.paused", agent=agents)
@@ -117,6 +120,8 @@ def _state(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:
     if task.status is Status.SUBMITTED:
         giver = ctx.say("push.you") if task.sender in ("", USER) or task.is_review else task.sender
         return ctx.say("note.doing.submitted", agent=giver)
+    if task.held_back:
+        return ctx.say(f"note.held_back.{task.held_back}", word=task.status_word)
     if names := blockers(ctx, task.after):
         titles = (other.title if (other := task_named(ctx, name)) else name for name in names)
         return ctx.say("note.doing.blocked", titles=one_line(", ".join(titles)))

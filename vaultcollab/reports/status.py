@@ -10,10 +10,10 @@ from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.push.renaming import stranded
+from vaultcollab.reports.unclear import not_understood
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.startup.process import WatcherStatus, watcher_status
-from vaultcollab.tasks.catalog import look_up
-from vaultcollab.tasks.table import current_tasks, is_done
+from vaultcollab.tasks.table import current_tasks
 from vaultcollab.tasks.upkeep import put_in_order
 
 
@@ -49,12 +49,7 @@ def status(ctx: Context) -> Status:
     )
     problems += note_problems(ctx)
     problems += [describe_problem(ctx, "claimed_twice", task.path) for task in contested]
-    problems += [
-        describe_problem(ctx, "missing_dependency", task.path, name=name)
-        for task in tasks.open_with_dependencies()
-        for name in task.after
-        if len(look_up(ctx, name)) != 1 and not is_done(ctx, name)
-    ]
+    problems += not_understood(ctx)
     counts = Counter(tasks.counts(reviews=False)) + Counter(tasks.counts(reviews=True))
     problems += [
         describe_problem(ctx, "stranded", name=name, count=count) for name, count in stranded(ctx).items()

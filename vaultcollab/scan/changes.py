@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
+from vaultcollab.config.model import Config, Target
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, Happening, NewEntry
 from vaultcollab.journal.index import NoteRow
@@ -17,6 +17,7 @@ from vaultcollab.notes.text import one_line
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
+from vaultcollab.scan.unheeded import why_unheeded
 from vaultcollab.vault.credentials import Credentials
 from vaultcollab.vault.layout import Role
 from vaultcollab.words import say
@@ -54,8 +55,7 @@ def classify(announced: Announced, row: NoteRow) -> ChangeKind | None:
 
 
 class Narrator(NamedTuple):
-    agents: Sequence[str]
-    language: str
+    config: Config
     credentials: Credentials
 
     def change(
@@ -78,6 +78,10 @@ class Narrator(NamedTuple):
         named = self._named(row, added) if note else []
         owner = finding.place.owner if finding and row.target is Target.RECORDS else ""
         what = FileChange(kind, announced.origin, announced.base, row.version, row.role, named)
+        if finding and note:
+            what = what._replace(
+                unheeded=why_unheeded(row, finding, added, named, self.config, is_new=kind is ChangeKind.NEW)
+            )
         event = subject.event(what, now)._replace(
             actor=(row.facts.sender if kind is ChangeKind.NEW else "") or owner,
             excerpt=self._excerpt(row, added, note, announced),
@@ -114,8 +118,8 @@ class Narrator(NamedTuple):
 
     def _named(self, row: NoteRow, added: str) -> list[str]:
         """Those to whom this change speaks. A mention that has long stood on the board is no call."""
-        found = mention_pattern(self.agents).findall(added) if row.facts.mentions else []
-        mentioned = {match_name(name, self.agents) for name in set(found)}
+        found = mention_pattern(self.config.agents).findall(added) if row.facts.mentions else []
+        mentioned = {match_name(name, self.config.agents) for name in set(found)}
         return list(
             dict.fromkeys([*row.facts.to, *(name for name in row.facts.mentions if name in mentioned)])
         )
@@ -129,7 +133,7 @@ class Narrator(NamedTuple):
             return excerpt_of(added, self.credentials, row.title)
         parts = {"removed": removed, "added": excerpt_of(added, self.credentials, row.title, LENGTH // 2)}
         lines = ((name, line) for name, text in parts.items() for line in text.splitlines())
-        return "\n".join(say(self.language, f"push.{name}", text=line) for name, line in lines)
+        return "\n".join(say(self.config.language, f"push.{name}", text=line) for name, line in lines)
 
 
 def _added_text(row: NoteRow, note: Note, announced: Announced) -> str:

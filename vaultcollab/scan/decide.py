@@ -1,5 +1,6 @@
 """What a file that was read means, given what the journal knows. Pure."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.files import FileRead
 from vaultcollab.scan.large import MOVE_TAKES
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
+from vaultcollab.vault.files import parse_stamp
 from vaultcollab.vault.layout import original_of
 
 
@@ -81,6 +83,8 @@ def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, n
         takes_footer=finding.takes_footer,
         facts=finding.facts._replace(
             inherited=_inherited(read.path, finding, known),
+            dated=finding.facts.dated or _first_written(read, finding, before),
+            written_at=_written_at(read, finding, before),
             duplicate=old.duplicate and same_version,
             unwritten=finding.facts.unwritten and (before is None or old.unwritten or bool(before.gone_at)),
         ),
@@ -93,6 +97,26 @@ def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, n
     entry_events = narrator.entries(subject, known.unheard, now)
     change = narrator.change(subject, known.announced, finding, now, by_entries=bool(entry_events))
     return Conclusion(row, receipts, entry_events, change)
+
+
+def _first_written(read: FileRead, finding: Finding, before: NoteRow | None) -> float:
+    """Neither an edit nor a footer sends a card to the back of the queue."""
+    if before is None or (before.gone_at and before.version != finding.version):
+        return _modified(read.stamp)
+    return before.facts.dated or _modified(before.stamp)
+
+
+def _written_at(read: FileRead, finding: Finding, before: NoteRow | None) -> float:
+    """Copying a vault gives its files new times, so a note's own date counts until it is seen to change."""
+    if before and before.version != finding.version and not before.gone_at:
+        return _modified(read.stamp)
+    if before and before.version == finding.version and before.facts.written_at:
+        return before.facts.written_at
+    return min(finding.facts.dated or math.inf, _modified(read.stamp))
+
+
+def _modified(stamp: str) -> float:
+    return parse_stamp(stamp).modified_ns / 1e9
 
 
 def _inherited(path: str, finding: Finding, known: Known) -> Sequence[SeenReceipt]:

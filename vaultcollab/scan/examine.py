@@ -6,20 +6,32 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from vaultcollab.config.model import Config, Target
+from vaultcollab.details.meanings import Field
+from vaultcollab.details.reader import Details, Reader, Setting
+from vaultcollab.details.vocabulary import Vocabulary
 from vaultcollab.journal.index import CardFields, Facts, SeenReceipt
 from vaultcollab.notes import markup
 from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.fingerprint import LENGTH
 from vaultcollab.notes.footer import takes_footer
-from vaultcollab.notes.header import Header
-from vaultcollab.notes.names import USER, is_unnamed, match_name, means_everyone, mention_pattern
+from vaultcollab.notes.header import STYLE_KEY, Header
+from vaultcollab.notes.names import (
+    NAMES_OF_EVERYONE,
+    USER,
+    is_unnamed,
+    match_name,
+    means_everyone,
+    mention_pattern,
+)
 from vaultcollab.notes.note import Note, parse_note
 from vaultcollab.notes.replies import reply_to_of
+from vaultcollab.notes.text import one_line
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.vault.files import Content
-from vaultcollab.vault.layout import Place, Role, is_task_id, name_of, original_of, role_of
+from vaultcollab.vault.layout import CARD_FILE, Layout, Place, Role, is_task_id, name_of, original_of, role_of
 
 _LONGEST_FIELD = 200
+_LONGEST_VALUE = 60
 
 
 class Finding(NamedTuple):
@@ -45,15 +57,22 @@ class Finding(NamedTuple):
         return self._replace(title=name_of(path), facts=facts, note=None, trace="", reply_to="")
 
     def as_plain_note(self) -> "Finding":
-        return self._replace(role=Role.NOTE, facts=self.facts._replace(card=CardFields()))
+        of_names = (Field.TO, Field.SENDER)
+        unclear = (
+            () if self.facts.is_reference else [each for each in self.facts.unclear if each.field in of_names]
+        )
+        facts = self.facts._replace(card=CardFields(), unclear=tuple(unclear))
+        return self._replace(role=Role.NOTE, facts=facts)
 
 
 class Examiner:
     def __init__(self, config: Config, mask: Callable[[str], str] = str) -> None:
         self._mask = mask
-        self._first_agent = config.agents[0]
-        self._mention = mention_pattern(config.agents)
+        self._agents = config.agents
+        self._layout = Layout(config)
+        self._mention = mention_pattern((*config.agents, *NAMES_OF_EVERYONE))
         self._agent_named = lru_cache(partial(match_name, agents=config.agents))
+        self._reader = Reader(Vocabulary(config.agents, config.words), mask)
 
     def examine(self, path: str, place: Place, content: Content) -> Finding:
         role = role_of(path, place.target)
@@ -62,23 +81,26 @@ class Examiner:
             faults += [] if role is Role.ATTACHMENT else [Fault.TOO_LARGE]
             return Finding(place, Role.ATTACHMENT, content.sha256[:LENGTH], name_of(path), Facts(), faults)
         note = parse_note(content.data)
-        if is_task_id(note.header.text("id")):
+        if declares_id := is_task_id(note.header.text("id")):
             role = role_of(path, place.target, declares_id=True)
         elif role is Role.CARD and _is_a_renamed_log(note):
             role = Role.NOTE
-        to = note.header.items("to")
-        if not all(self._agent_named(name) or means_everyone(name) for name in to):
-            faults.append(Fault.UNKNOWN_ADDRESSEE)
+        setting = self._setting(path, place, role, content.status.st_mtime)
+        details = self._reader.read(note, setting)
         facts = Facts(
-            for_everyone=not to or not all(map(self._agent_named, to)),
-            to=tuple(filter(None, map(self._agent_named, to))),
-            mentions=self._agents_among(markup.mentions(note, self._mention)),
-            sender=self._agent_named(note.header.text("from")) or "",
+            for_everyone=not details.to.known or bool(details.to.unknown) or details.to.has_everyone,
+            to=details.to.known,
+            mentions=self._mentioned(note, details),
+            sender=details.sender,
             receipts=self._receipts(note, place),
-            blank=role is Role.LOG and all(not line or line.startswith("# ") for line in note.lines),
+            blank=role is Role.LOG and _holds_only_a_heading(note.lines),
             unwritten=_is_unwritten(path, note),
             former_version=former if (former := note.hash_without_remarks[:LENGTH]) != note.version else "",
-            card=_card_fields(note.header) if role is Role.CARD else CardFields(),
+            card=self._card_fields(note.header, details) if role is Role.CARD else CardFields(),
+            unclear=tuple(each._replace(value=self._shown(each.value)) for each in details.unclear),
+            is_reference=details.is_a_reference and not declares_id,
+            loosely_addressed=_is_loosely_addressed(note.header, details),
+            dated=details.date or 0,
         )
         known_by_name = place.target in (Target.BOARD, Target.LETTERS)
         last_entry = note.entries.last()
@@ -86,7 +108,7 @@ class Examiner:
             place,
             role,
             note.version,
-            name_of(path) if known_by_name else self._title(path, note),
+            name_of(path) if known_by_name else details.title or self._makeshift_title(note, setting.name),
             facts,
             faults + note.faults,
             note,
@@ -96,18 +118,52 @@ class Examiner:
             reply_to=reply_to_of(note),
         )
 
-    def _title(self, path: str, note: Note) -> str:
-        title = markup.title_of(note, self._mask)
-        if not title and note.lines and is_unnamed(name_of(path)):
-            title = markup.plain_text(self._mask(note.lines[0][:2000]))
-        return title or name_of(path)
+    def _setting(self, path: str, place: Place, role: Role, written_at: float) -> Setting:
+        is_mail = place.target in (Target.QUEUE, Target.EXCHANGE) and role is not Role.LOG
+        inner = path.removeprefix(f"{self._layout.folder_of(path)}/") if is_mail else path.rpartition("/")[2]
+        *folders, file = inner.split("/")
+        name = folders.pop() if folders and file == CARD_FILE else name_of(file)
+        return Setting(name, tuple(folders), role is Role.CARD, is_mail, written_at)
+
+    def _makeshift_title(self, note: Note, name: str) -> str:
+        first_line = note.lines[0][:2000] if note.lines and is_unnamed(name) else ""
+        return markup.plain_text(self._mask(first_line)) or name
+
+    def _shown(self, value: str) -> str:
+        return one_line(self._mask(value[:2000]), _LONGEST_VALUE)
+
+    def _mentioned(self, note: Note, details: Details) -> tuple[str, ...]:
+        """With those who get a copy. The person gets none, as it would be a question."""
+        names = markup.mentions(note, self._mention)
+        everyone = self._agents if any(map(means_everyone, set(names))) else ()
+        return self._agents_among([*names, *everyone, *(name for name in details.copies if name != USER)])
+
+    def _card_fields(self, header: Header, details: Details) -> CardFields:
+        def text(key: str) -> str:
+            return header.text(key)[:_LONGEST_FIELD]
+
+        given_id, said = text("id") if is_task_id(text("id")) else "", details.status
+        return CardFields(
+            id=given_id,
+            own_id="" if given_id else details.own_id,
+            status=self._shown(said.word) if said else "",
+            progress=said.progress if said else None,
+            status_from=said.source if said else None,
+            priority=details.priority,
+            retry_of=text("retry_of"),
+            task=text("task"),
+            meeting=text("meeting") if is_task_id(text("meeting")) else "",
+            round=text("round"),
+            created=text("created"),
+            after=tuple(map(self._mask, details.after)),
+        )
 
     def _agents_among(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, map(self._agent_named, names))))
 
     def _receipts(self, note: Note, place: Place) -> tuple[SeenReceipt, ...]:
         """The closing footer, and each agent's last receipt wherever it stands."""
-        nameless = place.owner if place.target is Target.LETTERS else self._first_agent
+        nameless = place.owner if place.target is Target.LETTERS else self._agents[0]
         seen = Counter[tuple[str, str, str]]()
         kept: dict[object, SeenReceipt] = {}
         for receipt in note.receipts:
@@ -128,26 +184,19 @@ def _is_unwritten(path: str, note: Note) -> bool:
     return is_unnamed(name_of(path)) or not note.header.items("to")
 
 
-def _is_a_renamed_log(note: Note) -> bool:
-    """Nothing but a heading comes before its first entry."""
-    first = next(note.entries.each_written(), None)
-    if first is None or note.header.raw or not first.entry.kind.belongs_in_a_log:
-        return False
-    return all(not line or line.startswith("# ") for line in note.lines[: first.span.start])
-
-
-def _card_fields(header: Header) -> CardFields:
-    def text(key: str) -> str:
-        return header.text(key)[:_LONGEST_FIELD]
-
-    return CardFields(
-        id=text("id") if is_task_id(text("id")) else "",
-        status=text("status"),
-        priority=text("priority"),
-        retry_of=text("retry_of"),
-        task=text("task"),
-        meeting=text("meeting") if is_task_id(text("meeting")) else "",
-        round=text("round"),
-        created=text("created"),
-        after=tuple(header.items("after", split_listed=False)),
+def _is_loosely_addressed(header: Header, details: Details) -> bool:
+    return bool(
+        (details.to.says_something and not header.items("to")) or (details.sender and not header.text("from"))
     )
+
+
+def _is_a_renamed_log(note: Note) -> bool:
+    """Nothing but its style and a heading come before its first entry."""
+    first = next(note.entries.each_written(), None)
+    if first is None or note.header.fields.keys() - {STYLE_KEY} or not first.entry.kind.belongs_in_a_log:
+        return False
+    return _holds_only_a_heading(note.lines[: first.span.start])
+
+
+def _holds_only_a_heading(lines: list[str]) -> bool:
+    return all(not line or line.startswith("# ") for line in lines)

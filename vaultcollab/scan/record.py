@@ -16,14 +16,14 @@ from vaultcollab.scan.files import FileRead
 from vaultcollab.scan.inboxes import store_mirror, update_inboxes
 from vaultcollab.scan.large import MOVE_TAKES
 from vaultcollab.scan.lookup import find_paths
-from vaultcollab.vault.layout import CARD_FILE, Role, card_of
+from vaultcollab.vault.layout import CARD_FILE, Role, card_of, log_of
 
 
 class Recorder:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._journal = ctx.journal
-        self._narrator = Narrator(ctx.config.agents, ctx.config.language, ctx.credentials)
+        self._narrator = Narrator(ctx.config, ctx.credentials)
         self._began = ctx.clock()
         self.changed: list[str] = []  # the paths whose bytes differ from the last scan's
         self.news: set[str] = set()  # the agents that have something new
@@ -43,23 +43,20 @@ class Recorder:
             succession.follow_reformatting(ctx, before, finding.note)
         if is_secret(finding, before, twins):
             finding = finding.concealed(read.path)
-        if (
-            finding.role is Role.CARD
-            and not read.path.endswith(f"/{CARD_FILE}")
-            and self._is_in_a_tasks_folder(read.path)
-        ):
+        if finding.role is Role.CARD and self._is_no_task(read, finding):
             finding = finding.as_plain_note()
         finding, unheard = self._with_entries(read.path, finding, before)
 
+        card = self._card_of(read.path, finding.role)
         known = Known(
             before=before,
             twins=twins,
             typed=journal.reading.typed_in(read.path),
             readers=journal.reading.readers(read.path, finding.version),
-            thread=before.trace if before else self._thread_of(finding),
+            thread=earlier.trace if (earlier := card or before) else self._thread_of(finding),
             announced=self._announced(before, read.path, finding) if announce else None,
             unheard=unheard,
-            card=self._card_of(read.path, finding.role),
+            card=card,
         )
         conclusion = decide(read, finding, known, self._narrator, ctx.clock())
         self._apply(conclusion, finding, known)
@@ -137,6 +134,12 @@ class Recorder:
         is_a_deleted_rule = finding is None and before is not None and before.target is Target.RULES
         differs = is_a_deleted_rule or (finding and finding.note and finding.version != base)
         return Announced(origin, base, self._journal.versions.get(path, base) if differs else None, pending)
+
+    def _is_no_task(self, read: FileRead, finding: Finding) -> bool:
+        """Whatever has been worked on stays a task, however it is named."""
+        if finding.facts.is_reference:
+            return not (self._ctx.root / log_of(read.spelling)).exists()
+        return not read.path.endswith(f"/{CARD_FILE}") and self._is_in_a_tasks_folder(read.path)
 
     def _is_in_a_tasks_folder(self, path: str) -> bool:
         """Whatever that folder is called now. What an agent leaves there is no further task."""

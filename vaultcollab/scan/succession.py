@@ -3,6 +3,8 @@
 The scan only takes note of where a card went; `tasks.renames` moves its log.
 """
 
+from collections.abc import Collection
+
 from vaultcollab.context import Context
 from vaultcollab.journal.departures import RETIRED
 from vaultcollab.journal.index import NoteRow
@@ -23,8 +25,9 @@ def follow_move(ctx: Context, source: NoteRow, path: str) -> NoteRow:
     history.follow_move(ctx, source, path)
     journal.decisions.move(source.path, path)
     journal.reading.repeat_typed(path)
-    if not source.takes_footer:
-        _restate_receipts(ctx, path, source.version)
+    footers = source.facts.receipts if source.takes_footer else ()
+    signed = {receipt.agent for receipt in footers if receipt.version in ("", source.version)}
+    _restate_receipts(ctx, path, source.version, but=signed)
     if source.role is Role.CARD:
         journal.renames.add(source.path, path, in_ledger=bool(source.facts.card.id))
     return source
@@ -37,9 +40,9 @@ def follow_new_reading(ctx: Context, row: NoteRow, version: str) -> NoteRow:
     return row._replace(version=version)
 
 
-def _restate_receipts(ctx: Context, path: str, version: str) -> None:
+def _restate_receipts(ctx: Context, path: str, version: str, but: Collection[str] = ()) -> None:
     reading = ctx.journal.reading
-    for agent in reading.readers(path, version):
+    for agent in set(reading.readers(path, version)).difference(but):
         reading.put_typed(TypedRow(path, agent, f"moved/{version}", version, ctx.clock()), in_ledger=False)
 
 

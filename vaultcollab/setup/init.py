@@ -21,6 +21,7 @@ from vaultcollab.context import check_places
 from vaultcollab.errors import UsageError
 from vaultcollab.notes.names import match_name, nfc
 from vaultcollab.notes.note import parse_note
+from vaultcollab.reports.account import Account
 from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.vault.files import confined, is_inside, read_content
 from vaultcollab.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
@@ -40,6 +41,7 @@ class Initialised:
     created: list[str]
     status_note: str
     embed: str | None  # the line that would show it on a board that does not
+    account: Account | None = None  # the command adds it for an adopted space; see `Space.account`
 
 
 def init(

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from vaultcollab.config.model import parse_duration
+from vaultcollab.errors import UsageError
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
 from vaultcollab.scan.lookup import find_note
 from vaultcollab.scan.refresh import Progress, Trust, refresh
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
     from vaultcollab.mail.history import History
     from vaultcollab.mail.post import Posted
     from vaultcollab.mail.read import NoteText
+    from vaultcollab.reports.account import Account
     from vaultcollab.reports.situation import Report
 
 
@@ -34,20 +38,34 @@ class MailVerbs(OpenSpace):
         return read_note(ctx, find_note(ctx, str(note)), ctx.agent(agent), full=full)
 
     @verb
-    def ack(self, notes: str | Sequence[str], agent: str, *, version: str | None = None) -> Acked:
-        """Write receipts, for all of the notes or for none."""
+    def ack(
+        self, notes: str | Sequence[str], agent: str, *, version: str | None = None, footer: bool = True
+    ) -> Acked:
+        """Write receipts, for all of the notes or for none. Without `footer`, they go into the ledger."""
         from vaultcollab.mail.ack import ack_notes
 
         ctx = self._current()
         rows = [find_note(ctx, str(note)) for note in ([notes] if isinstance(notes, str) else notes)]
-        return ack_notes(ctx, rows, ctx.agent(agent), version)
+        return ack_notes(ctx, rows, ctx.agent(agent), version, footer=footer)
 
     @verb
-    def ack_all(self, agent: str) -> Acked:
-        """Empty the inbox, but for notes that changed after the agent read them."""
+    def ack_all(self, agent: str, *, before: Duration | None = None, footer: bool = True) -> Acked:
+        """Empty the inbox, but for notes that changed after the agent read them.
+
+        `before` is an age such as `7d`, or a date: notes that have changed since then stay unread.
+        """
         from vaultcollab.mail.ack import ack_all
 
-        return ack_all(self._current(), self._ctx.agent(agent))
+        moment = math.inf if before is None else _moment(before, self._ctx.clock())
+        return ack_all(self._current(), self._ctx.agent(agent), before=moment, footer=footer)
+
+    @verb
+    def account(self, *, progress: Progress | None = None) -> Account:
+        """How the notes and cards that are there have been understood."""
+        from vaultcollab.reports.account import account
+
+        refresh(self._ctx, progress=progress)
+        return account(self._ctx)
 
     @verb
     def post(
@@ -102,3 +120,14 @@ class MailVerbs(OpenSpace):
         from vaultcollab.mail.history import history
 
         return history(self._current(), trace, limit)
+
+
+def _moment(before: Duration, now: float) -> float:
+    """As text, an age needs its unit: a bare 7 would be seconds, and so mark everything."""
+    from vaultcollab.details.dates import date_in
+
+    age = parse_duration(before) if isinstance(before, str) else seconds(before, "before")
+    moment = date_in(str(before), now) if age is None else now - age
+    if moment is None:
+        raise UsageError("usage.before")
+    return moment

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from vaultcollab.connectors.pairing.base import Invitation
     from vaultcollab.push.channels import ChannelInfo, Channels, ChannelTests
     from vaultcollab.reports.status import Status
+    from vaultcollab.setup.snippet import Snippet
     from vaultcollab.startup.process import WatcherStatus
     from vaultcollab.startup.service import ServiceChange
     from vaultcollab.watch.once import Watched
@@ -38,6 +39,13 @@ class RunningVerbs(OpenSpace):
         from vaultcollab.watch.watching import watch
 
         return watch(self._ctx, once=once, stop=stop or threading.Event(), report=report, progress=progress)
+
+    @verb
+    def snippet(self, *, remove: bool = False) -> Snippet:
+        """Give Obsidian a CSS snippet that hides the markers in the notes that we write."""
+        from vaultcollab.setup.snippet import install_snippet
+
+        return install_snippet(self._ctx, remove=remove)
 
     @verb
     def start(self) -> WatcherStatus:

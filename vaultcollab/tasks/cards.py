@@ -8,13 +8,16 @@ from dataclasses import dataclass, replace
 
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
+from vaultcollab.details.opening import as_mere_text
+from vaultcollab.details.values import priority_in
+from vaultcollab.details.vocabulary import Vocabulary
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.mail import compose
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes import markup
 from vaultcollab.notes.entry import NO_DATA, EntryData, new_entry
-from vaultcollab.notes.header import with_header
+from vaultcollab.notes.header import STYLE, STYLE_KEY, with_header
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.times import utc
@@ -26,13 +29,12 @@ from vaultcollab.tasks.catalog import (
     load_task,
     look_up,
     next_retry,
-    parse_priority,
-    status_in_card,
 )
 from vaultcollab.tasks.meetings import card_with_id, find_whole
 from vaultcollab.tasks.table import current_tasks, is_done
 from vaultcollab.tasks.views import TaskInfo, summarise
 from vaultcollab.vault.layout import CARD_FILE, LOG_FILE
+from vaultcollab.words import Phrase
 from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import NewNote
 from vaultcollab.writer.templates import blank_log, fill
@@ -58,12 +60,16 @@ def create_card(
     log_text: str = "",
 ) -> Task:
     """The card and its log appear together, so that nothing is announced before both exist."""
-    card, text = (
-        f"{folder}/{name}/{CARD_FILE}",
-        with_header({"id": name, **fields, "created": utc(max(ctx.clock(), not_before))}, body),
-    )
+    card, created = f"{folder}/{name}/{CARD_FILE}", utc(max(ctx.clock(), not_before))
+    for_obsidian = {"aliases": [fields["title"]], STYLE_KEY: [STYLE]}  # every card's file has the same name
+    header = {"id": name, **fields, "created": created, **for_obsidian}
+    text = with_header(header, body)
     companions = {LOG_FILE: log_text or blank_log(ctx, str(fields["title"]))}
     return find_task(ctx, write(ctx, NewNote(card, text, author, companions)) or card)
+
+
+def _vocabulary(ctx: Context) -> Vocabulary:
+    return Vocabulary(ctx.config.agents, ctx.config.words)
 
 
 def new_task(
@@ -78,13 +84,13 @@ def new_task(
     title = compose.checked_title(title)
     fields = {"title": title, "from": agent, **compose.to_field(compose.addressees(ctx, to))}
     if priority is not None:
-        if (rank := parse_priority(priority)) is None:
+        if (rank := priority_in(priority, _vocabulary(ctx))) is None:
             raise UsageError("usage.priority")
         fields["priority"] = f"P{rank}"
     if after:
         fields["after"] = [_dependency_id(ctx, name) for name in after]
     body = markup.inert(compose.checked_text(body, required=False))
-    text = fill(ctx, "task.md", title=markup.literal(title), body=body)
+    text = as_mere_text(fill(ctx, "task.md", title=markup.literal(title), body=body), _vocabulary(ctx))
     fields["trace"] = compose.current_trace()
     return summarise(
         ctx, create_card(ctx, ctx.layout.path(Target.QUEUE), new_id(ctx, "T"), agent, fields, text)
@@ -152,8 +158,9 @@ def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         if task.meeting_id:
             raise RefusedError("card_of_a_meeting", id=task.id, review=task.meeting_id)
         log.require_status(task, *(status for status in Status if status not in UNFINISHED))
-        if status_in_card(task):
-            raise RefusedError("closed_in_card", id=task.id, note=task.card.path, status=task.fields.status)
+        if task.fields.progress and task.fields.progress.closes and not task.is_only_archived:
+            where = Phrase(f"cli.source.{task.fields.status_from}", word=task.fields.status)
+            raise RefusedError("closed_in_card", id=task.id, note=task.card.path, where=where)
         if task.state.verdict and task.status in (Status.DONE, Status.FAILED) and agent != USER:
             raise RefusedError("person_only.reopen", id=task.id)
         if (retry := look_up(ctx, task.state.retry) if task.state.retry else []) and load_task(
@@ -185,7 +192,8 @@ def _dependency_id(ctx: Context, name: str) -> str:
 
 
 def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -> None:
-    facts, kept = task.card.facts, {"priority": task.fields.priority, "after": list(task.fields.after)}
+    facts, priority = task.card.facts, "" if task.fields.priority is None else f"P{task.priority}"
+    kept = {"priority": priority, "after": list(task.fields.after)}
     fields = {
         "title": task.card.title,
         "from": facts.sender or USER,
@@ -207,14 +215,14 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
     )
     queue, not_before = ctx.layout.path(Target.QUEUE), task.state.last_at + 0.002
     log_text = blank_log(ctx, task.card.title) + _same_plan(ctx, task, agent)
-    create_card(ctx, queue, retry, agent, fields, body, not_before, log_text)
+    create_card(ctx, queue, retry, agent, fields, as_mere_text(body, _vocabulary(ctx)), not_before, log_text)
 
 
 def _same_plan(ctx: Context, task: Task, agent: str) -> str:
     """The entry that gives a retry its steps, all of them open again."""
     if not (steps := tuple(replace(step, status="open") for step in task.state.steps)):
         return ""
-    data = EntryData(steps=steps, next=", ".join(plan.next_agents(steps)), trace=task.trace)
+    data = EntryData(steps=steps, next=", ".join(plan.next_agents(steps)))
     return log.spelt_out(
         ctx, new_entry(EntryKind.PLANNED, agent, ctx.clock(), ctx.machine, data, plan.in_prose(steps))
     )

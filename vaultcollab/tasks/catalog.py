@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
+from vaultcollab.details.meanings import Progress, Source
+from vaultcollab.details.numbering import as_number, number_in
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.index import CardFields, NoteRow
-from vaultcollab.journal.tasks import UNFINISHED, Status
+from vaultcollab.journal.tasks import FROM_FOOTER, FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status
 from vaultcollab.notes.names import USER, is_unnamed
 from vaultcollab.notes.times import parse_utc
 from vaultcollab.notes.traces import as_trace
@@ -23,24 +25,12 @@ from vaultcollab.vault.listing import key_of
 from vaultcollab.words import did_you_mean
 
 NORMAL_PRIORITY = 2
-_PRIORITY_WORDS = (
-    ("urgent", "highest", "critical", "紧急", "最高"),
-    ("high", "高"),
-    ("normal", "medium", "中", "普通"),
-    ("low", "lowest", "低"),
-)
-_CLOSING_WORDS = {
-    **dict.fromkeys(("done", "completed", "complete", "完成", "已完成"), Status.DONE),
-    **dict.fromkeys(("cancelled", "canceled", "取消", "已取消"), Status.CANCELLED),
+_HOLDING_BACK = {
+    Progress.STARTED: HeldBack.STARTED,
+    Progress.WAITING: HeldBack.WAITING,
+    Progress.ARCHIVED: HeldBack.WAITING,
+    Progress.UNCLEAR: HeldBack.UNCLEAR,
 }
-
-
-def parse_priority(text: str) -> int | None:
-    """0 comes first."""
-    word = text.strip().lower()
-    if match := re.fullmatch(r"p? ?(\d)", word):
-        return int(match[1])
-    return next((rank for rank, words in enumerate(_PRIORITY_WORDS) if word in words), None)
 
 
 class Task(NamedTuple):
@@ -49,6 +39,7 @@ class Task(NamedTuple):
     logs: Sequence[NoteRow]  # the log and its conflict copies
     state: State
     trace: str  # the log's, if it has one: a card typed by hand has another on every machine
+    status_from: str = FROM_LOG
 
     @property
     def status(self) -> Status:
@@ -85,8 +76,23 @@ class Task(NamedTuple):
 
     @property
     def priority(self) -> int:
-        given = parse_priority(self.fields.priority)
-        return NORMAL_PRIORITY if given is None else given
+        return NORMAL_PRIORITY if self.fields.priority is None else self.fields.priority
+
+    @property
+    def is_only_archived(self) -> bool:
+        """That says nothing of its outcome, which its log knows."""
+        return self.fields.progress is Progress.ARCHIVED and bool(self.state.latest or self.fields.id)
+
+    @property
+    def held_back(self) -> HeldBack | None:
+        facts, progress = self.card.facts, self.fields.progress
+        if self.status is not Status.OPEN:
+            return None
+        # Once it has been claimed, its log knows better whether anybody is at work on it.
+        if progress in _HOLDING_BACK and not (progress is Progress.STARTED and self.state.claims):
+            return _HOLDING_BACK[progress]
+        is_for_a_stranger = facts.names_a_stranger and not facts.to
+        return HeldBack.ADDRESSEE if is_for_a_stranger and not self.state.claims else None
 
     @property
     def queued_at(self) -> float:
@@ -94,7 +100,7 @@ class Task(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, float, str]:
-        return self.priority, self.queued_at, self.id
+        return self.priority, self.card.facts.dated, self.id
 
     @property
     def is_the_persons(self) -> bool:
@@ -110,12 +116,15 @@ class Task(NamedTuple):
         facts = self.card.facts
         if self.is_review and (facts.sender == agent or self.is_a_meeting):
             return False
+        if self.held_back:
+            return False
         if self.meeting_id:
             return agent in facts.to
         if is_unnamed(self.id) and not parse_stamp(self.card.stamp).size:
             return False  # Obsidian has just made it, and the person is about to type
         assignees = {step.assignee for step in ready_steps(self.state.steps)}
-        addressed = facts.for_everyone or agent in facts.to or agent in self.state.askers
+        is_for_anyone = facts.for_everyone and not (facts.to and facts.names_a_stranger)
+        addressed = is_for_anyone or agent in facts.to or agent in self.state.askers
         return agent in assignees or (addressed and (not assignees or None in assignees))
 
 
@@ -168,24 +177,33 @@ def load_task(ctx: Context, card: NoteRow) -> Task:
     entries = ctx.journal.entries.of(log)
     trace = next(filter(None, (as_trace(entry.data.trace) for entry in entries)), card.trace)
     task = Task(task_id(ctx, card), card, logs, fold(entries, ctx.clock()), trace)
-    return task._replace(state=_closed_outside_its_log(ctx, task)) if task.status in UNFINISHED else task
+    return _with_what_its_card_says(ctx, task) if task.status in UNFINISHED else task
 
 
-def status_in_card(task: Task) -> Status | None:
-    return _CLOSING_WORDS.get(task.fields.status.lower())
-
-
-def _closed_outside_its_log(ctx: Context, task: Task) -> State:
-    state = task.state
-    if typed := status_in_card(task):
-        return state._replace(status=typed)
-    if task.card.facts.handled and not task.logs and not state.latest:
-        return state._replace(status=Status.DONE)
+def _with_what_its_card_says(ctx: Context, task: Task) -> Task:
+    """A log that has ended the work outranks the card, and the card outranks a typed footer."""
+    state, progress, source = task.state, task.fields.progress, task.fields.status_from or FROM_NOWHERE
+    if _is_closed_by_its_card(task):
+        status = Status.CANCELLED if progress is Progress.CANCELLED else Status.DONE
+        return task._replace(state=state._replace(status=status), status_from=source)
+    if task.card.facts.handled and not (progress or task.logs or state.latest):
+        return task._replace(state=state._replace(status=Status.DONE), status_from=FROM_FOOTER)
     if state.ended_by and not task.is_review:
         for retry in ctx.journal.tasks.retries_of(task.id):
             if retry.queued_at >= state.ended_by.at:  # a crash came between its card and the log's entry
-                return state._replace(status=Status.FAILED, retry=retry.id)
-    return state
+                return task._replace(state=state._replace(status=Status.FAILED, retry=retry.id))
+    if state.latest and not (progress and task.held_back):
+        return task
+    return task._replace(status_from=source)
+
+
+def _is_closed_by_its_card(task: Task) -> bool:
+    progress = task.fields.progress
+    if task.is_only_archived:
+        return False
+    if task.fields.status_from is Source.FOLDER and task.status is not Status.OPEN:
+        return progress is Progress.CANCELLED  # its holder may file it away before handing it in
+    return progress is not None and progress.closes
 
 
 def paths_for(ctx: Context, name: str) -> list[str]:
@@ -201,7 +219,7 @@ def find_departure(ctx: Context, name: str) -> Departure | None:
 
 
 def look_up(ctx: Context, name: str) -> list[NoteRow]:
-    """The cards that an id, a path, a wikilink or a name can mean."""
+    """The cards that an id, a path, a wikilink, a name or a title can mean."""
     index, wanted = ctx.journal.index, key_of(name.strip())
     for path in (card_path(ctx, wanted), f"{ctx.layout.path(Target.QUEUE)}/{wanted}.md"):
         if (row := index.get(path)) and row.role is Role.CARD:
@@ -214,7 +232,20 @@ def look_up(ctx: Context, name: str) -> list[NoteRow]:
         return found
     # Whoever holds a task still knows it by the name that it had when it was claimed.
     renamed = map(index.get, ctx.journal.renames.card_once_at(paths_for(ctx, wanted)))
-    return [row for row in renamed if row and row.role is Role.CARD][:1]
+    if found := [row for row in renamed if row and row.role is Role.CARD][:1]:
+        return found
+    return [] if find_departure(ctx, wanted) else _as_people_call_it(ctx, wanted)
+
+
+def _as_people_call_it(ctx: Context, name: str) -> list[NoteRow]:
+    """By its title or by its author's own number, perhaps with a remark after it."""
+    index, bare = ctx.journal.index, re.split("[(（]", name)[0].strip()
+    numbers = filter(None, (as_number(bare), number_in(name)))
+    candidates = (index.cards_titled(name), index.cards_titled(bare), *map(index.cards_numbered, numbers))
+    for cards in candidates:
+        if tasks := [card for card in cards if card.target is Target.QUEUE and not card.facts.card.retry_of]:
+            return tasks
+    return look_up(ctx, bare) if bare and bare != name else []
 
 
 def find_task(ctx: Context, name: str) -> Task:

@@ -84,7 +84,8 @@ def append(
     # Never before the last entry, whatever this machine's clock says.
     now = ctx.clock()
     at = max(now, task.state.last_at + 0.002)
-    data = data._replace(clock=utc(now) if at > now + 1 else "", trace=task.trace)
+    is_in_the_card = bool(task.fields.id) and task.trace == task.card.trace
+    data = data._replace(clock=utc(now) if at > now + 1 else "", trace="" if is_in_the_card else task.trace)
     entry = new_entry(kind, by, at, ctx.machine, data, text)
     if follows:
         entry = entry._replace(id=locations.short_hash(f"{task.id} {follows.id} {kind}", 12))

@@ -2,6 +2,7 @@
 
 import graphlib
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,9 @@ from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.notes.steps import MOST_STEPS, Step, as_id, as_list, as_mapping, changed_by, id_in
 from vaultcollab.notes.text import one_line
 
+_FENCED = re.compile(
+    r"^[ \t]*+(?:`{3,}+|~{3,}+)[ \t]*+\w*+((?:(?!```|~~~).)*+)(?:`{3,}+|~{3,}+)", re.MULTILINE | re.DOTALL
+)
 _PATCH_KEYS = ("remove_steps", "update_steps", "add_steps")
 
 
@@ -43,8 +47,10 @@ def _as_item(step: Step) -> str:
 
 
 def parse_patch(text: str) -> object:
+    """A model likes to put it into a fence, and to say a word before and after."""
+    fenced = _FENCED.findall(text) if not text.lstrip().startswith("{") else []
     try:
-        return json.loads(text)
+        return json.loads(fenced[0] if len(fenced) == 1 else text)
     except (ValueError, RecursionError) as error:
         raise UsageError("patch.json", reason=one_line(str(error))) from None
 

@@ -43,6 +43,9 @@ class TaskInfo:
     is_meeting: bool  # its reviewers have cards of their own
     round: int | None  # of a review
     failed_reviews: list[str]  # the ids of those of a task's reviews that stand against it
+    status_word: str | None  # its card's own, if that decides
+    status_from: str  # log, frontmatter, line, heading, file_name, folder, footer or default
+    held_back: str | None  # why `claim` without an id passes it over: started, waiting, unclear or addressee
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,9 @@ def describe(ctx: Context, task: TaskRow) -> TaskInfo:
         is_meeting=task.is_a_meeting,
         round=max(task.round, 1) if task.is_review else None,
         failed_reviews=[],
+        status_word=task.status_word or None,
+        status_from=str(task.status_from),
+        held_back=task.held_back.value if task.held_back else None,
     )
 
 

@@ -14,6 +14,7 @@ WORDS = {
     "duration": ("must be a duration with its unit, such as 500ms, 3s, 5m or 1h", "必须是带单位的时长，如 500ms、3s、5m、1h"),
     "positive": ("must be longer than 0", "必须大于 0"),
     "at_most": ("must be {most} at most", "不能超过 {most}"),
+    "long_word": ("must be words of at most {most} characters each", "每个词不能超过 {most} 个字符"),
     "number": ("must be a whole number, at least {least}", "必须是不小于 {least} 的整数"),
     "choice": ("must be one of {options}.{nearest}", "必须是 {options} 之一。{nearest}"),
     "hours": ("must be two times, such as 22:30-07:00", "必须是起止时间，如 22:30-07:00"),

@@ -187,4 +187,6 @@ def _tell(ctx: Context, path: str, restored: Sequence[Vanished]) -> None:
     excerpt = one_line(ctx.credentials.reload().mask_excerpt("\n".join(texts)), _EXCERPT_LENGTH)
     agent = one_line(", ".join(authors))
     code = "restored_decision" if any(each.entry.kind in _DECISIONS for each in news) else "restored"
-    ctx.alert(code, path, trace=news[-1].entry.data.trace, excerpt=excerpt, urgent=False, agent=agent)
+    note = ctx.journal.index.get(card_of(path) if path.endswith(LOG_FILE) else path)
+    trace = news[-1].entry.data.trace or (note.trace if note else "")
+    ctx.alert(code, path, trace=trace, excerpt=excerpt, urgent=False, agent=agent)

@@ -5,6 +5,7 @@ from string import Template
 from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.notes import markup
+from vaultcollab.notes.header import STYLE, STYLE_KEY, with_header
 
 
 def fill(ctx: Context, template: str, **values: str) -> str:
@@ -12,4 +13,4 @@ def fill(ctx: Context, template: str, **values: str) -> str:
 
 
 def blank_log(ctx: Context, title: str) -> str:
-    return fill(ctx, "session.md", title=markup.literal(title)) + "\n"
+    return with_header({STYLE_KEY: [STYLE]}, fill(ctx, "session.md", title=markup.literal(title))) + "\n"

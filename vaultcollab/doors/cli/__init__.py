@@ -19,6 +19,7 @@ SECTIONS = {
         "pair": "pairing",
         "channel": "channels",
         "connect": "hosts",
+        "snippet": "setup",
         "completion": "setup",
     },
     "For the person": {

@@ -74,14 +74,29 @@ def read(terminal: Terminal, note: str, agent: str, full: bool, then_ack: bool) 
     is_flag=True,
     help="The whole inbox, but for notes that changed after you read them.",
 )
+@click.option(
+    "--before", metavar="AGE", help="With --all: only notes older than this, such as 7d, or than a date."
+)
+@click.option("--no-footer", is_flag=True, help="Write into the ledger, and leave the notes untouched.")
 def ack(
-    terminal: Terminal, notes: tuple[str, ...], agent: str, version: str | None, everything: bool
+    terminal: Terminal,
+    notes: tuple[str, ...],
+    agent: str,
+    version: str | None,
+    everything: bool,
+    before: str | None,
+    no_footer: bool,
 ) -> None:
     """Mark notes as read, with a receipt at their end."""
     space = terminal.space
     if everything == bool(notes) or (everything and version):
         raise UsageError("usage.ack")
-    result = space.ack_all(agent) if everything else space.ack(notes, agent, version=version)
+    if before is not None and not everything:
+        raise UsageError("usage.before")
+    if everything:
+        result = space.ack_all(agent, before=before, footer=not no_footer)
+    else:
+        result = space.ack(notes, agent, version=version, footer=not no_footer)
     skipped = terminal.say("ack.skipped", notes=result.skipped) if result.skipped else ""
     terminal.answer(result, terminal.say("ack", count=len(result.acked)), skipped)
 

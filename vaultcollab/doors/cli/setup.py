@@ -1,6 +1,6 @@
 """The commands for a first look and a first set-up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
@@ -38,7 +38,15 @@ def set_up(
         terminal.say("init.added", paths=result.created) if result.adopted and result.created else "",
         terminal.say("init.status_note", note=result.status_note, embed=result.embed) if result.embed else "",
     )
-    return result, "\n".join(filter(None, lines))
+    summary = "\n".join(filter(None, lines))
+    if not result.adopted:
+        return result, summary
+    from vaultcollab.doors.cli.account import backlog_advice, in_words
+
+    with terminal.progress() as progress:
+        account = terminal.space.account(progress=progress)
+    parts = (summary, in_words(terminal, account), backlog_advice(terminal, account))
+    return replace(result, account=account), "\n\n".join(filter(None, parts)) + "\n"
 
 
 @options.command()
@@ -52,6 +60,14 @@ def init(terminal: Terminal, vault: Path, language: str | None, agents: tuple[st
     """
     result, summary = set_up(terminal, vault, language, agents)
     terminal.answer(result, summary, terminal.say("init.next"))
+
+
+@options.command()
+@click.option("--remove", is_flag=True, help="Delete the snippet again.")
+def snippet(terminal: Terminal, remove: bool) -> None:
+    """Give Obsidian a CSS snippet that hides machine text in logs, letters and the board."""
+    result = terminal.space.snippet(remove=remove)
+    terminal.answer(result, terminal.say("style.removed" if remove else "style.written", file=result.file))
 
 
 @options.command()

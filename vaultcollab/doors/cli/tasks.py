@@ -7,7 +7,7 @@ import click
 
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
-from vaultcollab.journal.tasks import UNFINISHED, Status
+from vaultcollab.journal.tasks import FROM_NOWHERE, UNFINISHED, Status
 from vaultcollab.notes.entry import CHANGES_REQUESTED
 from vaultcollab.notes.steps import Step
 from vaultcollab.notes.times import local_time, parse_utc, utc
@@ -18,7 +18,9 @@ _MOST_FINISHED = 10
 
 
 def _status(terminal: Terminal, info: TaskInfo) -> str:
-    """Nobody claims a meeting itself."""
+    """A card that is not simply open keeps its own word, and nobody claims a meeting itself."""
+    if info.held_back and info.status_word:
+        return info.status_word
     if info.is_meeting and info.status == Status.OPEN:
         return terminal.say("task.under_way")
     is_sent_back = info.status == Status.SUBMITTED and info.verdict == CHANGES_REQUESTED
@@ -39,6 +41,14 @@ def standing(terminal: Terminal, info: TaskInfo) -> str:
         return line
     warning = "task.unread_edit" if info.status == Status.CLAIMED else "task.submitted_unread"
     return f"{line}\n! {terminal.say(warning, id=info.id)}"
+
+
+def _origin(terminal: Terminal, info: TaskInfo) -> str:
+    where = terminal.say(f"source.{info.status_from}", word=info.status_word)
+    origin = terminal.say(
+        "task.no_status" if info.status_from == FROM_NOWHERE else "task.status_from", where=where
+    )
+    return f"{origin} {terminal.say(f'task.held_back.{info.held_back}')}" if info.held_back else origin
 
 
 def against(terminal: Terminal, failed_reviews: list[str]) -> str:
@@ -128,7 +138,7 @@ def show(terminal: Terminal, name: str, agent: str | None) -> None:
     """Print a task's card, steps and the end of its log."""
     result = terminal.space.task_show(name, agent=agent)
     parts = (
-        f"{standing(terminal, result)}\n{result.path}",
+        f"{standing(terminal, result)}\n{result.path}\n{_origin(terminal, result)}",
         result.card,
         _steps(terminal, result.steps),
         related(terminal, "task.reviews", result.reviews),

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from vaultcollab.mail.check import Problem
 
 _MOST_PROBLEMS = 30
+_MOST_PATHS = 5
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a note must not steer the terminal
 _PROGRESS_ABOVE = 400
 
@@ -118,11 +119,25 @@ class Terminal:
         return "\n".join("  ".join(row).rstrip() for row in padded)
 
     def problems(self, problems: "Sequence[Problem]") -> str:
-        described = (
-            f"\n! {p.path + ': ' if p.path else ''}{p.message}\n  {p.hint}" for p in problems[:_MOST_PROBLEMS]
+        """Those about one value stand together."""
+        groups: dict[object, list[Problem]] = {}
+        for problem in problems:
+            groups.setdefault((problem.value, problem.message) if problem.value else id(problem), []).append(
+                problem
+            )
+        described = "".join(map(self._problem, list(groups.values())[:_MOST_PROBLEMS]))
+        left = len(groups) - _MOST_PROBLEMS
+        return described + ("\n" + say(self.language, "push.more", count=left) if left > 0 else "")
+
+    def _problem(self, alike: "Sequence[Problem]") -> str:
+        first, paths = alike[0], list(dict.fromkeys(path for each in alike for path in each.paths))
+        if len(paths) < 2:
+            return f"\n! {first.path + ': ' if first.path else ''}{first.message}\n  {first.hint}"
+        listed = "".join(f"\n    {path}" for path in paths[:_MOST_PATHS])
+        more = "\n    …" if len(paths) > _MOST_PATHS else ""
+        return (
+            f"\n! {self.say('problem.notes', count=len(paths))}{first.message}\n  {first.hint}{listed}{more}"
         )
-        left = len(problems) - _MOST_PROBLEMS
-        return "".join(described) + ("\n" + say(self.language, "push.more", count=left) if left > 0 else "")
 
     @contextmanager
     def progress(self) -> Iterator[Callable[[int, int], None] | None]:

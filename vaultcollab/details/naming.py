@@ -1,0 +1,136 @@
+"""What a heading, a file's name and its folders say. They are mostly prose, so only plain marks count."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from vaultcollab.details.dates import date_in_name
+from vaultcollab.details.meanings import Field, Progress, Source, Statement, Term
+from vaultcollab.details.routes import Routes
+from vaultcollab.details.vocabulary import Vocabulary, any_of
+
+_LONGEST = 200
+_BRACKETED = re.compile(r"(?<!\[)[\[【(（]([^\[\]【】()（）]{1,20})[\]】)）](?![\](])")
+_GAP = r"\s*+[-_.:：—|]++\s*+|\s++"
+_PREFIX = re.compile(rf"[\d\s._-]*+(?P<word>in[-_ ]progress|[^\W_]{{1,12}})(?P<gap>{_GAP})(?P<rest>.+)", re.I)
+_SUFFIX = re.compile(rf"(?P<rest>.+?)(?P<gap>{_GAP})(?P<word>in[-_ ]progress|[^\W_]{{1,12}})", re.I)
+_LEVEL = re.compile(r"[PpＰ][0-4０-４]")
+_SIGNS = "✅✔✓☑🚧🚫"
+_NUMBERING = re.compile(r"[\W\d_]+|(?<=\d)[Qq](?=\d)|(?<=\d)[年月]")
+_PLACEHOLDER = re.compile(r"\{\{[^{}]*+\}\}|<%[^%]*+%>")
+
+
+class Named(NamedTuple):
+    statements: list[Statement]
+    title: str  # what is left without them
+
+
+class NameReader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._routes = Routes(vocabulary)
+        references = [*vocabulary.spellings(Term.REFERENCE), *vocabulary.spellings(Term.PATTERN)]
+        self._reference = re.compile(any_of(references), re.IGNORECASE)
+        self._inbox = re.compile(any_of(vocabulary.spellings(Term.INBOX)), re.IGNORECASE)
+
+    def read(self, name: str, source: Source, *, is_a_card: bool) -> Named:
+        """Of a heading or a file's name."""
+        if len(name) > _LONGEST:
+            return Named([], name)
+        date = date_in_name(name)
+        statements = [Statement(Field.DATE, (date,), source, is_certain=False)] if date else []
+        title = name
+        if is_a_card:
+            marks, title = self._marks(name, source)
+            statements += marks
+        route, title = self._routes.read(title, source)
+        return Named([*statements, *route], title.strip(" :：-—|") or name)
+
+    def _marks(self, name: str, source: Source) -> tuple[list[Statement], str]:
+        marks = []
+        for match in _BRACKETED.finditer(name):
+            is_at_an_end = not _has_words(_BRACKETED.sub("", name[: match.start()])) or not _has_words(
+                _BRACKETED.sub("", name[match.end() :])
+            )
+            if is_at_an_end and (field := self._in_brackets(match[1], is_square=match[0][0] in "[【")):
+                marks.append((field, match[1], match[0]))
+        for sign in {name[:1], name.rstrip("\ufe0f")[-1:]}:
+            if sign and sign in _SIGNS:
+                marks.append((Field.STATUS, sign, sign))
+        for _, _, typed in marks:
+            name = name.replace(typed, "", 1).strip(" \ufe0f")
+        statements = [Statement(field, (word,), source) for field, word, _ in marks]
+        for pattern in (_PREFIX, _PREFIX, _SUFFIX):
+            if (affix := pattern.fullmatch(name)) and (field := self._as_an_affix(affix)):
+                statements.append(Statement(field, (affix["word"],), source))
+                name = affix["rest"]
+        return statements, name
+
+    def _in_brackets(self, word: str, *, is_square: bool) -> Field | None:
+        words = self._vocabulary
+        progress = words.progress(word)
+        if progress and (words.progress(word, certain_only=True) or (is_square and progress.closes)):
+            return Field.STATUS
+        if _LEVEL.fullmatch(word) or (is_square and words.urgency(word)):
+            return Field.PRIORITY
+        return Field.TO if is_square and words.name(word) in words.agents else None
+
+    def _as_an_affix(self, affix: re.Match[str]) -> Field | None:
+        """`DONE-login` and `登录-done` have a mark, and `done-button` and `mark as done` have none."""
+        word, gap, rest = affix["word"], affix["gap"], affix["rest"]
+        if _LEVEL.fullmatch(word):
+            return Field.PRIORITY if affix.re is _PREFIX or gap.strip() else None
+        if not self._vocabulary.progress(word, certain_only=True):
+            return None
+        is_shouted = word.isupper() and not rest.isupper()
+        if not gap.strip():
+            return Field.STATUS if is_shouted and affix.re is _PREFIX else None
+        joins_words = gap in ("-", "_") and (word + rest).isascii() and (gap in rest or rest.isalpha())
+        return Field.STATUS if is_shouted or not joins_words else None
+
+    def folders(self, folders: Sequence[str], *, is_a_card: bool) -> Iterator[Statement]:
+        """The innermost first. Among messages, an agent's folder may hold its mail or its own writing."""
+        words = self._vocabulary
+        is_an_inbox = is_a_card or any(map(self._inbox.search, folders))
+        for folder in reversed(folders):
+            if is_a_card and (word := self._status_word(folder)):
+                yield Statement(Field.STATUS, (word,), Source.FOLDER)
+            elif is_a_card and _LEVEL.fullmatch(folder):
+                yield Statement(Field.PRIORITY, (folder,), Source.FOLDER)
+            elif is_an_inbox and (agent := self._agent_of(folder)) in words.agents:
+                yield Statement(Field.TO, (str(agent),), Source.FOLDER)
+            else:
+                yield from self._routes.read(folder, Source.FOLDER)[0]
+
+    def _agent_of(self, folder: str) -> str | None:
+        words = self._vocabulary
+        return words.name(folder) or words.name(
+            words.fillers.sub("", self._inbox.sub("", folder)).rstrip("的")
+        )
+
+    def _status_word(self, folder: str) -> str:
+        """Of `done`, `03_Done`, `2025 归档` or `已完成任务`. A folder of open cards says nothing new."""
+        bare = _NUMBERING.sub(" ", self._vocabulary.fillers.sub(" ", folder)).strip(" 的年月")
+        found = (
+            word for word in (folder, bare) if self._vocabulary.progress(word) not in (None, Progress.OPEN)
+        )
+        return next(found, "")
+
+    def is_a_reference(self, name: str) -> bool:
+        """`README.zh`, `00-索引` and `task-template` are. `修改邮件模板` is work to be done."""
+        if not self._reference.search(name):
+            return False
+        return not _has_words(self._vocabulary.fillers.sub("", self._reference.sub(" ", name)))
+
+    def holds_references(self, folder: str) -> bool:
+        bare = _NUMBERING.sub("", self._vocabulary.fillers.sub("", folder))
+        return self._vocabulary.means(Term.PATTERN, bare)
+
+
+def is_a_placeholder(text: str) -> bool:
+    """As Obsidian's templates have them."""
+    return _PLACEHOLDER.search(text) is not None and not _has_words(_PLACEHOLDER.sub("", text))
+
+
+def _has_words(text: str) -> bool:
+    return re.search(r"[^\W\d_]", text) is not None

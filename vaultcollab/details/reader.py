@@ -1,0 +1,174 @@
+"""Gathering a note's statements from all their sources, and settling on one value for each field."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from vaultcollab.details import opening
+from vaultcollab.details.addressing import Names, names_in
+from vaultcollab.details.dates import date_in
+from vaultcollab.details.meanings import Field, Progress, Source, Statement, Unclear
+from vaultcollab.details.naming import NameReader, is_a_placeholder
+from vaultcollab.details.numbering import as_number, number_in
+from vaultcollab.details.standing import Said, status_among
+from vaultcollab.details.values import dependencies_in, is_nothing, priority_in
+from vaultcollab.details.vocabulary import Vocabulary
+from vaultcollab.notes.header import Header, late_header
+from vaultcollab.notes.markup import plain_text
+from vaultcollab.notes.note import Note
+
+_YES, _NO = ("true", "yes", "是"), ("false", "no", "否")
+
+
+class Setting(NamedTuple):
+    """Where a note lies, and so what may be made of it."""
+
+    name: str  # of its file; for a `task.md`, of its folder
+    folders: tuple[str, ...]  # those between its target and it
+    is_a_card: bool
+    is_mail: bool  # it is in the queue or the exchange log; elsewhere only the frontmatter speaks
+    written_at: float
+
+
+class Details(NamedTuple):
+    to: Names
+    copies: Sequence[str]
+    sender: str
+    title: str  # empty if nothing but the file's name gives one
+    date: float | None
+    unclear: Sequence[Unclear]
+    status: Said | None = None  # these of a card only
+    priority: int | None = None
+    after: Sequence[str] = ()
+    own_id: str = ""  # in its author's numbering
+    is_a_reference: bool = False  # an index, a template or the like
+
+
+class _Statements:
+    """Those of one note, in the order of precedence."""
+
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self._by_field: dict[Field, list[Statement]] = {}
+        for statement in statements:
+            self._by_field.setdefault(statement.field, []).append(statement)
+
+    def of(self, field: Field) -> list[Statement]:
+        return self._by_field.get(field, [])
+
+    def by_rank(self, field: Field) -> Iterator[list[Statement]]:
+        """In groups of equal weight. Within a source, certain keys come first."""
+        for _, of_a_source in groupby(self.of(field), key=lambda each: each.source):
+            ordered = sorted(of_a_source, key=lambda each: not each.is_certain)
+            yield from (list(group) for _, group in groupby(ordered, key=lambda each: each.is_certain))
+
+
+class Reader:
+    def __init__(self, vocabulary: Vocabulary, mask: Callable[[str], str] = str) -> None:
+        """`mask` hides secrets in a title before its markup is read, which could disguise them."""
+        self._vocabulary = vocabulary
+        self._mask = mask
+        self._names = NameReader(vocabulary)
+        self._of_folders = lru_cache(256)(self._read_folders)
+
+    def read(self, note: Note, setting: Setting) -> Details:
+        header, lines = (note.header, note.lines) if note.header.raw else late_header(note.lines)
+        heading = "" if header.title and not setting.is_mail else opening.heading_of(lines, self._vocabulary)
+        found = list(self._in_header(header, setting))
+        if setting.is_mail:
+            found += opening.statements_in(lines, self._vocabulary)
+            if not header.text("trace"):  # else we made both from a title, which is only text
+                named = self._names.read(heading, Source.HEADING, is_a_card=setting.is_a_card)
+                found += named.statements
+                found += self._names.read(
+                    setting.name, Source.FILE_NAME, is_a_card=setting.is_a_card
+                ).statements
+                heading = named.title
+            found += self._of_folders(setting.folders, setting.is_a_card)
+        statements = _Statements(found)
+        details = self._of_any_note(statements, setting, header.title or self._title(statements, heading))
+        if not setting.is_a_card:
+            return details
+        is_a_reference = setting.is_mail and self._is_a_reference(header, statements, setting, heading)
+        return self._of_a_card(details, statements, setting.name)._replace(is_a_reference=is_a_reference)
+
+    def _read_folders(self, folders: tuple[str, ...], is_a_card: bool) -> list[Statement]:
+        return list(self._names.folders(folders, is_a_card=is_a_card))
+
+    def _in_header(self, header: Header, setting: Setting) -> Iterator[Statement]:
+        for key, value in header.fields.items():
+            values = header.texts_under(key)
+            if known := self._vocabulary.key(key):
+                if values and (known[1] or setting.is_mail):
+                    yield Statement(known[0], values, Source.FRONTMATTER, known[1], isinstance(value, list))
+            elif setting.is_a_card and (progress := self._vocabulary.progress(key)) and progress.closes:
+                yield from _as_a_checkbox(key, "".join(values), progress, setting.written_at)
+
+    def _title(self, statements: _Statements, heading: str) -> str:
+        stated = (each.text for each in statements.of(Field.TITLE) if each.text)
+        return plain_text(self._mask(next(stated, heading)[:2000]))
+
+    def _names_under(self, statements: _Statements, field: Field) -> tuple[Names, bool]:
+        """The first that are given, and whether their key is a certain one."""
+        for group in statements.by_rank(field):
+            if (names := names_in(group, self._vocabulary)).says_something:
+                return names, group[0].is_certain
+        return Names(), False
+
+    def _of_any_note(self, statements: _Statements, setting: Setting, title: str) -> Details:
+        to, _ = self._names_under(statements, Field.TO)
+        senders, is_certain = self._names_under(statements, Field.SENDER)
+        unclear = [Unclear(Field.TO, name) for name in to.unknown]
+        if is_certain and setting.is_mail and not senders.known:
+            unclear += [Unclear(Field.SENDER, name) for name in senders.unknown[:1]]
+        date = None
+        for stated in (each for group in statements.by_rank(Field.DATE) for each in group):
+            if date := date_in(stated.text, setting.written_at):
+                break
+            if setting.is_a_card and stated.is_certain and not is_nothing(stated.text, self._vocabulary):
+                unclear.append(Unclear(Field.DATE, stated.text))
+        return Details(
+            to=to,
+            copies=names_in(statements.of(Field.COPY), self._vocabulary).known,
+            sender=senders.known[0] if len(senders.known) == 1 else "",
+            title=title,
+            date=date,
+            unclear=unclear,
+        )
+
+    def _of_a_card(self, details: Details, statements: _Statements, name: str) -> Details:
+        words, unclear = self._vocabulary, list(details.unclear)
+        status = status_among(statements.of(Field.STATUS), words)
+        if status and status.progress is Progress.UNCLEAR:
+            unclear.append(Unclear(Field.STATUS, status.word, status.is_contradicted))
+        priorities = [each.text for each in statements.of(Field.PRIORITY) if not is_nothing(each.text, words)]
+        priority = priority_in(priorities[0], words) if priorities else None
+        if priorities and priority is None:
+            unclear.append(Unclear(Field.PRIORITY, priorities[0]))
+        after = (name for each in statements.of(Field.AFTER) for name in dependencies_in(each, words))
+        return details._replace(
+            status=status,
+            priority=priority,
+            after=tuple(dict.fromkeys(after)),
+            own_id=next((as_number(each.text) for each in statements.of(Field.ID)), "") or number_in(name),
+            unclear=unclear,
+        )
+
+    def _is_a_reference(
+        self, header: Header, statements: _Statements, setting: Setting, heading: str
+    ) -> bool:
+        kinds = (each.text for each in statements.of(Field.KIND) if each.source is Source.FRONTMATTER)
+        return (
+            self._names.is_a_reference(setting.name)
+            or any(map(self._names.holds_references, (*setting.folders, *kinds)))
+            or is_a_placeholder(header.title or heading)
+            or header.value("kanban_plugin") is not None
+        )
+
+
+def _as_a_checkbox(key: str, value: str, progress: Progress, written_at: float) -> Iterator[Statement]:
+    """`done: true`, as Obsidian writes a ticked property, or `completed: 2026-07-13`."""
+    if value.lower() in _YES or date_in(value, written_at):
+        yield Statement(Field.STATUS, (key,), Source.FRONTMATTER)
+    elif value.lower() in _NO and progress is Progress.DONE:
+        yield Statement(Field.STATUS, ("not done",), Source.FRONTMATTER, is_certain=False)
