@@ -1,7 +1,8 @@
 """Making sense of names: who a note is for, and who it is from."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from vaultcollab.details.meanings import Source, Statement, Term
@@ -27,7 +28,8 @@ class Names(NamedTuple):
         return bool(self.known or self.unknown or self.has_everyone)
 
 
-def names_in(statements: Sequence[Statement], vocabulary: Vocabulary) -> Names:
+@lru_cache(1024)  # a vault has few ways to address a note
+def names_in(statements: tuple[Statement, ...], vocabulary: Vocabulary) -> Names:
     known, unknown, has_everyone = [], [], False
     for statement in statements:
         for part in (part for value in statement.values for part in _parts(value, vocabulary)):

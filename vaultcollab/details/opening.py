@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from vaultcollab.details.meanings import Field, Source, Statement, Term
-from vaultcollab.details.pairs import Pair, cells_of, field_of, pairs_in, shielded
+from vaultcollab.details.pairs import cells_of, field_of, may_hold_a_key, pairs_in, shielded
 from vaultcollab.details.vocabulary import Vocabulary, plain
 from vaultcollab.notes.fences import find_code
 
@@ -14,8 +15,6 @@ MOST_LINES = 40  # blank ones too
 _HEADING = re.compile(r"(#{1,6})\s++(.+)")
 _ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,2}[.)])\s++(?:\[.\] )?(.+)")
 _RULE = re.compile(r"[-*_=|: ]+")
-_MAY_BE_A_PAIR = re.compile(r"[:：【\[=]|\*\*")
-_COMMENTS = {"<!--": "-->", "%%": "%%"}
 
 
 class Line(NamedTuple):
@@ -59,7 +58,7 @@ def as_mere_text(markdown: str, vocabulary: Vocabulary) -> str:
 
 
 def _states_something(line: str, vocabulary: Vocabulary) -> bool:
-    pairs = pairs_in(line, vocabulary) if _MAY_BE_A_PAIR.search(line) else []
+    pairs = pairs_in(line, vocabulary)
     known = field_of(pairs[0].key, vocabulary) if pairs else None
     if known and line.startswith("# "):  # `# To: Agent B` does, and `# Status: a new page` is a title
         return known[0] is not Field.STATUS or vocabulary.progress(pairs[0].value) is not None
@@ -75,8 +74,8 @@ def _shown(lines: Sequence[str]) -> Iterator[Line]:
             closing = "" if closing in text else closing
         elif number in code:
             yield Line(number, "`")
-        elif text.startswith(tuple(_COMMENTS)):
-            closing = next(end for start, end in _COMMENTS.items() if text.startswith(start))
+        elif text.startswith(("<!--", "%%")):
+            closing = "%%" if text.startswith("%%") else "-->"
             closing = "" if closing in text[2:] else closing
         else:
             yield Line(number, text)
@@ -100,6 +99,7 @@ def _before_the_sections(lines: Sequence[str], vocabulary: Vocabulary) -> list[L
     return kept
 
 
+@lru_cache(1024)
 def _heads_details(heading: str, vocabulary: Vocabulary) -> bool:
     word = plain(heading)
     endings = (word[-length:] for length in range(2, 12))
@@ -108,6 +108,8 @@ def _heads_details(heading: str, vocabulary: Vocabulary) -> bool:
 
 
 def _find(lines: Sequence[str], vocabulary: Vocabulary) -> Iterator[Found]:
+    if not may_hold_a_key(lines[:MOST_LINES], vocabulary):
+        return
     for number, key, values in _Walk(_before_the_sections(lines, vocabulary), vocabulary).entries():
         if known := field_of(key, vocabulary):
             yield Found(number, key, Statement(known[0], values, Source.LINE, known[1], len(values) > 1))
@@ -146,7 +148,7 @@ class _Walk:
         for position, line in enumerate(block):
             if _is_nested(line.text, block[0].text if position else "") or _RULE.fullmatch(line.text):
                 continue
-            pairs = self._pairs(line.text)
+            pairs = pairs_in(line.text, self._vocabulary)
             if line.text.startswith("#") and not pairs:
                 key = line.text.lstrip("# ")
                 yield _Entry(line.number, key, self._values_below(line, or_a_line=True))
@@ -157,9 +159,6 @@ class _Walk:
             if not is_known and line.text.rstrip("*_").endswith((":", "：")):
                 self._is_example = line is block[-1]
                 return
-
-    def _pairs(self, text: str) -> list[Pair]:
-        return pairs_in(text, self._vocabulary) if _MAY_BE_A_PAIR.search(text) else []
 
     def _values_below(self, key: Line, *, or_a_line: bool = False) -> tuple[str, ...]:
         """The list under a key. Under a heading, a single line may be the value too."""
@@ -182,7 +181,7 @@ class _Walk:
         if callout := re.match(r"\[!(\w+)\]", inner[0].text):
             is_a_box, inner = callout[1].lower() not in ("quote", "cite", "example"), inner[1:]
         else:
-            pairs = [self._pairs(line.text) for line in inner]
+            pairs = [pairs_in(line.text, self._vocabulary) for line in inner]
             is_a_box = all(pairs) and (sum(map(len, pairs)) > 1 or "**" in inner[0].text)
         if is_a_box:
             yield from self._paragraph([line for line in inner if not line.text.startswith(">")])

@@ -1,12 +1,17 @@
 """One line as `key: value`, however it is decorated."""
 
 import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from vaultcollab.details.meanings import Field
 from vaultcollab.details.vocabulary import SHIELD, Vocabulary
 
 LONGEST_LINE = 500
+_MAY_BE_A_PAIR = re.compile(r"[:：【\[=|]|\*\*")
+_BEFORE_A_VALUE = re.compile(r"(?<!\w)(\w++)[^\w\n]{0,8}?(?:[:=】\]|<]|\*\*|$)", re.MULTILINE)
 _EMPHASIS = re.compile(r"\*\*|__|==|</?(?:b|strong|br ?/?)>|<!--[^<>]*+>| \^[a-z0-9]{4,8}$")
 _BULLET = re.compile(r"\s*+(?:#{1,6}|[-*+]|\d{1,2}[.)、])\s++")
 _KEY = r"[^:：|｜`\"“「『'‘，。,~\[\]【】]{1,30}"
@@ -28,6 +33,7 @@ class Pair(NamedTuple):
     value: str
 
 
+@lru_cache(4096)
 def field_of(key: str, vocabulary: Vocabulary) -> tuple[Field, bool] | None:
     """Also of `状态 (Status)`, which says it twice."""
     if found := vocabulary.key(key):
@@ -36,9 +42,20 @@ def field_of(key: str, vocabulary: Vocabulary) -> tuple[Field, bool] | None:
     return first if first and others and others[0] and others[0][0] is first[0] else None
 
 
-def pairs_in(line: str, vocabulary: Vocabulary) -> list[Pair]:
+def may_hold_a_key(lines: Sequence[str], vocabulary: Vocabulary) -> bool:
+    """Quick, and rather true than false. Most notes hold none, and need not be taken apart."""
+    candidates = (
+        line[:LONGEST_LINE] for line in lines if line.startswith("#") or _MAY_BE_A_PAIR.search(line)
+    )
+    text = unicodedata.normalize("NFKC", "\n".join(candidates)).casefold()
+    squeezed = text.replace(" ", "").replace("_", "").replace("-", "")
+    return any(word.endswith(vocabulary.keys) for word in set(_BEFORE_A_VALUE.findall(squeezed)))
+
+
+@lru_cache(4096)  # the same lines stand in card after card
+def pairs_in(line: str, vocabulary: Vocabulary) -> Sequence[Pair]:
     """Whether their keys are known or not. There are none in a line of prose."""
-    if len(line) > LONGEST_LINE:
+    if len(line) > LONGEST_LINE or not _MAY_BE_A_PAIR.search(line):
         return []
     if bullet := _BULLET.match(line):
         line = line[bullet.end() :]

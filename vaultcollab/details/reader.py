@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 from vaultcollab.details import opening
@@ -18,6 +17,7 @@ from vaultcollab.notes.header import Header, late_header
 from vaultcollab.notes.markup import plain_text
 from vaultcollab.notes.note import Note
 
+_RANKS = {source: rank for rank, source in enumerate(Source)}
 _YES, _NO = ("true", "yes", "是"), ("false", "no", "否")
 
 
@@ -56,11 +56,12 @@ class _Statements:
     def of(self, field: Field) -> list[Statement]:
         return self._by_field.get(field, [])
 
-    def by_rank(self, field: Field) -> Iterator[list[Statement]]:
+    def by_rank(self, field: Field) -> list[tuple[Statement, ...]]:
         """In groups of equal weight. Within a source, certain keys come first."""
-        for _, of_a_source in groupby(self.of(field), key=lambda each: each.source):
-            ordered = sorted(of_a_source, key=lambda each: not each.is_certain)
-            yield from (list(group) for _, group in groupby(ordered, key=lambda each: each.is_certain))
+        groups: dict[tuple[int, bool], list[Statement]] = {}
+        for each in self.of(field):
+            groups.setdefault((_RANKS[each.source], not each.is_certain), []).append(each)
+        return [tuple(groups[weight]) for weight in sorted(groups)]
 
 
 class Reader:
@@ -129,7 +130,7 @@ class Reader:
                 unclear.append(Unclear(Field.DATE, stated.text))
         return Details(
             to=to,
-            copies=names_in(statements.of(Field.COPY), self._vocabulary).known,
+            copies=names_in(tuple(statements.of(Field.COPY)), self._vocabulary).known,
             sender=senders.known[0] if len(senders.known) == 1 else "",
             title=title,
             date=date,

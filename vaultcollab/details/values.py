@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import unquote
 
 from vaultcollab.details.meanings import Progress, Statement, Term, Urgency
@@ -20,6 +21,7 @@ _MARKDOWN_LINK = re.compile(r"\]\((?:\.\./)*+([^():]++)\)")
 _BETWEEN_ITEMS = re.compile(r"[,，、;；](?![^()（）]*+[)）])")
 
 
+@lru_cache(1024)
 def is_nothing(value: str, vocabulary: Vocabulary) -> bool:
     """`none`, `无（可以先做）`, or just a dash."""
     opening = _REMARK.split(unicodedata.normalize("NFKC", value).lstrip("(*_"), maxsplit=1)[0]
@@ -33,6 +35,7 @@ def _latest(value: str) -> str:
     return text if "(" in text else _ARROW.split(text)[-1]
 
 
+@lru_cache(1024)
 def progress_in(value: str, vocabulary: Vocabulary) -> Progress:
     """A remark may follow the word. One that takes it back makes it unclear."""
     text = _latest(value).replace("[x]", "✅").replace("100%", "")

@@ -43,6 +43,7 @@ class Vocabulary:
         self.agents = agents
         self._added = added or {}
         self._keys = {plain(w.spelling): (field, w.is_certain) for field, w in self._words_for(Field)}
+        self.keys = tuple(self._keys)
         self._progress = {plain(w.spelling): (state, w.is_certain) for state, w in self._words_for(Progress)}
         self._urgency = {plain(w.spelling): urgency for urgency, w in self._words_for(Urgency)}
         self._terms = {(term, plain(w.spelling)) for term, w in self._words_for(Term)}

@@ -50,6 +50,6 @@ def read_draft(ctx: Context, text: str) -> Draft:
             addressing.append(Statement(field, header.texts_under(key), Source.FRONTMATTER))
         elif plain(key) not in _OURS and not (field in _GIVEN_BY_THE_COMMAND and is_certain):
             kept[key] = value
-    names = names_in(addressing, vocabulary)
+    names = names_in(tuple(addressing), vocabulary)
     to = () if names.has_everyone else (*names.known, *names.unknown)
     return Draft(body.strip("\n") or header.title, to, header.title, kept)

@@ -1,6 +1,7 @@
 """A note's frontmatter, read as forgivingly as people type it."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import yaml
@@ -29,7 +30,10 @@ class Header(NamedTuple):
     remarks: tuple[tuple[str, str], ...] = ()  # key and ` #…`: a comment to YAML, but often text to people
 
     def value(self, key: str) -> object:
-        return next((value for name, value in self.fields.items() if _plain_key(name) == key), None)
+        for name, value in self.fields.items():
+            if _plain_key(name) == key:
+                return value
+        return None
 
     @property
     def title(self) -> str:
@@ -40,7 +44,9 @@ class Header(NamedTuple):
     def text(self, key: str) -> str:
         """Obsidian turns a property into a list of one when its type is changed."""
         value = self.value(key)
-        texts = [] if isinstance(value, dict) else _texts(value)
+        if value is None or isinstance(value, dict):
+            return ""
+        texts = _texts(value)
         return texts[0].strip() if len(texts) == 1 else ""
 
     def texts_under(self, name: str) -> tuple[str, ...]:
@@ -59,6 +65,7 @@ class Header(NamedTuple):
 NO_HEADER = Header("", {})
 
 
+@lru_cache(1024)
 def _plain_key(name: str) -> str:
     spelt = name.strip().casefold().replace("-", "_")
     return _SYNONYMS.get(spelt, spelt)
