@@ -87,7 +87,7 @@ class FileReader:
         layout, file = self._ctx.layout, self._snapshot.file(path)
         if layout.is_secret(path) or path in self._secret:
             return True
-        if file.is_symlink() and layout.is_secret(os.path.basename(os.path.realpath(file))):
+        if os.path.islink(file) and layout.is_secret(os.path.basename(os.path.realpath(file))):
             return True
         return note is not None and any(is_copy(known, note) for known in self._secret.values())
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from vaultcollab.context import Context
@@ -160,7 +161,7 @@ def absorb_ledgers(ctx: Context, snapshot: Snapshot, *, whole: bool, trust_stamp
         if earlier and earlier.stamp == stamp and trust_stamps:
             continue
         try:
-            data = snapshot.file(path).read_bytes()
+            data = Path(snapshot.file(path)).read_bytes()
         except OSError:
             ctx.journal.problems.add(path, Fault.UNREADABLE, ctx.clock())
             continue

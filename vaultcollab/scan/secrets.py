@@ -39,7 +39,7 @@ def likeness(known: SecretFile, note: Note, inode: int) -> float:
     return 2 * share + (same_file and (share > 0 or not is_message))
 
 
-def follow_credentials(ctx: Context, changed: Collection[Path]) -> set[str]:
+def follow_credentials(ctx: Context, changed: Collection[str]) -> set[str]:
     """Call before any of the changed files is recorded. Returns the paths that it has moved away from."""
     table = ctx.journal.secret_files
     own = f"{ctx.config.space}/{ctx.layout.path(Target.CREDENTIALS)}"
@@ -68,7 +68,7 @@ def _mask_titles(ctx: Context) -> None:
                 index.put(row._replace(title=credentials.mask(title), outdated=True))
 
 
-def _follow(ctx: Context, known: SecretFile, changed: Collection[Path], *, is_own: bool) -> bool:
+def _follow(ctx: Context, known: SecretFile, changed: Collection[str], *, is_own: bool) -> bool:
     """True if it is elsewhere now, and no file has its path."""
     table, now = ctx.journal.secret_files, ctx.clock()
     stamp = stamp_of(file := ctx.config.vault / known.path)
@@ -80,9 +80,9 @@ def _follow(ctx: Context, known: SecretFile, changed: Collection[Path], *, is_ow
     is_there = stamp and note and (not known.sketch or likeness(known, note, parse_stamp(stamp).inode) >= 1)
     if not is_there and known.stamp != _FIRST_SEEN:
         last = parse_stamp(known.stamp)
-        files = (
-            changed if known.lost_at else unwatched_notes(ctx, last.modified_ns / 1e9, or_inode=last.inode)
-        )
+        files: Iterable[Path] = map(Path, changed)
+        if not known.lost_at:
+            files = unwatched_notes(ctx, last.modified_ns / 1e9, or_inode=last.inode)
         if successor := _most_alike(ctx, known, files):
             table.put(successor)
             if not ctx.layout.is_secret(successor.path):

@@ -34,7 +34,7 @@ def parse_stamp(stamp: str) -> StampParts:
     return StampParts(*map(int, stamp.split(":")))
 
 
-def stamp_of(file: Path) -> str | None:
+def stamp_of(file: Path | str) -> str | None:
     try:
         return stamp(os.stat(file))
     except (FileNotFoundError, NotADirectoryError):
@@ -52,7 +52,7 @@ def confined(vault: Path, file: Path) -> Path:
     return file
 
 
-def read_content(file: Path, *, keep: bool = True) -> Content:
+def read_content(file: Path | str, *, keep: bool = True) -> Content:
     """The stamp is taken first, so that a write during the read shows as a later change."""
     status = os.stat(file)
     if not stat.S_ISREG(status.st_mode):
@@ -70,7 +70,7 @@ def hash_of(file: str) -> str:
         return hashlib.sha256(stream.readall()).hexdigest()
 
 
-def hash_if_unchanged(file: Path, expected: str) -> str | None:
+def hash_if_unchanged(file: str, expected: str) -> str | None:
     """Of the large file that has this stamp. It gives up, with None, as soon as the stamp differs."""
     digest = hashlib.sha256()
     with open(file, "rb", buffering=0) as stream:

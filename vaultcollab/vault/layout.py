@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from vaultcollab.config.model import PER_AGENT_TARGETS, SINGLE_NOTE_TARGETS, Config, Target
@@ -50,6 +51,7 @@ class Place(NamedTuple):
     owner: str = ""  # the agent in `{agent}`
 
 
+@lru_cache(256)
 def is_ignored(name: str) -> bool:
     """Hidden files, the temporary files of editors and sync tools, and what package managers fetch."""
     lower = name.lower()
@@ -62,6 +64,7 @@ def is_ignored(name: str) -> bool:
     )
 
 
+@lru_cache(256)  # a scan asks often about the few files that it has in hand
 def original_of(path: str) -> str:
     """The note that `path` is a conflict copy of; `path` itself for any other note."""
     original = _CONFLICT_MARK.sub("", path)

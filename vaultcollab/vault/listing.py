@@ -52,8 +52,9 @@ class Snapshot:
         self.spellings: dict[str, str] = {}  # where the disk spells a path otherwise
         self.obstacles: dict[str, Fault] = {}  # what is there is not deleted
 
-    def file(self, path: str) -> Path:
-        return self._root / self.spellings.get(path, path)
+    def file(self, path: str) -> str:
+        """Not a `Path`, which takes longer to make than the file takes to open."""
+        return f"{self._root}/{self.spellings.get(path, path)}".replace("/", os.sep)
 
     def hides(self, path: str) -> bool:
         return any(path == blocked or path.startswith(blocked + "/") for blocked in self.obstacles)
