@@ -96,7 +96,7 @@ class TestAReadNote:
 
     def test_that_fails_to_read_stops_no_scan(self, home, monkeypatch):
         def read_content(file, **options):
-            if file.name == "note.md":
+            if file.endswith("note.md"):
                 raise OSError(5, "Input/output error")
             return real(file, **options)
 

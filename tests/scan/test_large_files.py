@@ -16,7 +16,9 @@ def hashed(monkeypatch):
     monkeypatch.setattr(large, "LARGE_BYTES", 1000)
     monkeypatch.setattr(large, "COARSEST_CLOCK", 30)
     monkeypatch.setattr(
-        large, "hash_if_unchanged", lambda file, stamp: names.append(file.name) or real(file, stamp)
+        large,
+        "hash_if_unchanged",
+        lambda file, stamp: names.append(os.path.basename(file)) or real(file, stamp),
     )
     return names
 
