@@ -11,7 +11,7 @@ from vaultcollab.details.vocabulary import SHIELD, Vocabulary
 
 LONGEST_LINE = 500
 _MAY_BE_A_PAIR = re.compile(r"[:：【\[=|]|\*\*")
-_BEFORE_A_VALUE = re.compile(r"(?<!\w)(\w++)[^\w\n]{0,8}?(?:[:=】\]|<]|\*\*|$)")
+_BEFORE_A_VALUE = re.compile(r"(?<!\w)(\w++)[^\w\n]{0,8}?(?:[:=】\]|<]|\*\*|$)", re.MULTILINE)
 _EMPHASIS = re.compile(r"\*\*|__|==|</?(?:b|strong|br ?/?)>|<!--[^<>]*+>| \^[a-z0-9]{4,8}$")
 _BULLET = re.compile(r"\s*+(?:#{1,6}|[-*+]|\d{1,2}[.)、])\s++")
 _KEY = r"[^:：|｜`\"“「『'‘，。,~\[\]【】]{1,30}"
@@ -45,12 +45,9 @@ def field_of(key: str, vocabulary: Vocabulary) -> tuple[Field, bool] | None:
 def may_hold_a_key(lines: Sequence[str], vocabulary: Vocabulary) -> bool:
     """Quick, and rather true than false. Most notes hold none, and need not be taken apart."""
     candidates = (line for line in lines if line.startswith("#") or _MAY_BE_A_PAIR.search(line))
-    return any(word.endswith(vocabulary.keys) for line in candidates for word in _before_values(line))
-
-
-def _before_values(line: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", line[:LONGEST_LINE]).casefold()
-    return _BEFORE_A_VALUE.findall(text.replace(" ", "").replace("_", "").replace("-", ""))
+    text = unicodedata.normalize("NFKC", "\n".join(line[:LONGEST_LINE] for line in candidates)).casefold()
+    words = _BEFORE_A_VALUE.findall(text.replace(" ", "").replace("_", "").replace("-", ""))
+    return any(word.endswith(vocabulary.keys) for word in set(words))
 
 
 @lru_cache(4096)  # the same lines stand in card after card
