@@ -1,5 +1,5 @@
 # Every key of vaultcollab's configuration. Only `vault` is required.
-# Keep the file private and outside the vault. Durations take ms, s, m and h.
+# Keep the file private and outside the vault. Durations take ms, s, m, h, d and w.
 
 vault: ~/Notes                # the Obsidian vault; a relative path starts at this file
 language: zh                  # zh or en: folder names, footers and messages

@@ -13,6 +13,7 @@ from vaultcollab.details.meanings import Field, Progress, Source, Urgency
 from vaultcollab.details.opening import as_mere_text
 from vaultcollab.details.reader import Reader, Setting
 from vaultcollab.details.table import TABLE
+from vaultcollab.details.values import progress_in
 from vaultcollab.details.vocabulary import SHIELD, Vocabulary, plain, words_in_table
 from vaultcollab.notes.note import parse_note
 
@@ -66,6 +67,9 @@ DECORATIONS = [
     "# Title\n编号：7，{k}：{v}",
     "# Title\nID: 7  {k}: {v}",
     "# Title\n\n---\n{k}: {v}\n---\n\nText",
+    "# Title\n\nTask details:\n- {k}: {v}",
+    "# Title\n\n**任务信息：**\n\n- {k}：{v}",
+    "# Title\n\nOne sentence first.\n{k}：{v}\n原因：不需要了",
 ]
 
 
@@ -98,6 +102,11 @@ def test_a_detail_is_read_however_it_is_decorated(form):
         "Text\n" * 45 + "status: done",
         "<!--\nstatus: done\n-->\nText",
         "Status code: 500",
+        "To reproduce it\n1. Open the orders\n2. Status: Completed\n3. Click on refund",
+        "# Title\n## Context\nText\n## Result\nstatus: 200",
+        "# Title\n## Context\n```\n## Status\ndone\n```",
+        "---\ntags: [review, history]\n---\nText",
+        "完成：2026-07-13",
         "| Task | Status |\n|---|---|\n| a | done |\n| b | done |",
         "| Status | Owner |\n|---|---|\n| done | Codex |\n| open | Claude |",
         "执行：npm run build",
@@ -131,7 +140,8 @@ MEANINGS = {
     Progress.WAITING: "blocked|Blocked: needs a key|on hold|待审核|in review",
     Progress.CANCELLED: "取消|❌ 已取消|won't do|Canceled (duplicate of 7)",
     Progress.UNCLEAR: "差不多了|done?|almost done|完成一半|完成 50%|❌ 完成|[ ] done"
-    "|已完成，待验收|done except the tests|open / done",
+    "|已完成，待验收|done except the tests|open / done|Done (reverted)|Done, but it broke again"
+    "|已完成（审查未通过）|已完成，需返工|Open (do not start until Friday)|待办（先别做）",
 }
 
 
@@ -150,7 +160,23 @@ def test_a_status_may_have_signs_and_a_remark(meant, value):
         ("x", "已完成任务/a", Progress.DONE),
         ("x", "_archive-2025/a", Progress.ARCHIVED),
         ("x", "in-progress/a", Progress.STARTED),
-        ("x", "done-button/a", None),
+        ("x", "done-button/a", Progress.UNCLEAR),
+        ("x", "Done (March)/a", Progress.DONE),
+        ("x", "done-2026-q1/a", Progress.DONE),
+        ("x", "三月已完成/a", Progress.DONE),
+        ("x", "archive-old/a", Progress.ARCHIVED),
+        ("x", "归档备份/a", Progress.ARCHIVED),
+        ("x", "order-history/a", None),
+        ("x", "not-done/a", None),
+        ("**Completed:** 2026-07-13", "a", Progress.DONE),
+        ("是否完成：是", "a", Progress.DONE),
+        ("Progress: 100%", "a", Progress.DONE),
+        ("# Login\n#task #done", "a", Progress.DONE),
+        ("---\ntags: [task, status/blocked]\n---\nx", "a", Progress.WAITING),
+        ("# Login\n## Description\nText\n## Status\nDone, merged in #41", "a", Progress.DONE),
+        ("# 迁移\n## 任务描述\n" + "文字\n" * 60 + "## 执行结果\n状态：✅ 已完成", "a", Progress.DONE),
+        ("Status: open\n\nThe shop shows this.\n\nstatus: canceled\namount: 12", "a", Progress.OPEN),
+        ("这笔订单退不了款。\n\n订单号：1042\n状态：已完成", "a", Progress.UNCLEAR),
         ("x", "todo/a", None),
         ("x", "【已完成】修登录", Progress.DONE),
         ("x", "✅ 修登录", Progress.DONE),
@@ -199,6 +225,7 @@ def test_names_and_folders_give_a_status_and_sources_have_an_order(text, path, m
         ("# Planner → Codex: login", "a", "", ("Codex",)),
         ("x", "20260713T1405Z-claude-to-agent-b-login", "Claude", ("Agent B",)),
         ("x", "001_from-codex_to-claude_login", "Codex", ("Claude",)),
+        ("x", "claude-to-codex-and-agent-b", "Claude", ("Codex", "Agent B")),
         ("x", "[Codex] 修登录", "", ("Codex",)),
         ("x", "codex/a", "", ("Codex",)),
         ("x", "claude-to-codex/a", "Claude", ("Codex",)),
@@ -218,6 +245,28 @@ def test_who_it_is_from_and_for(text, path, sender, to):
     details = read(text, path)
     assert (details.sender, details.to.known) == (sender, to)
     assert not details.unclear
+
+
+@pytest.mark.parametrize(
+    ("text", "is_for_all"),
+    [
+        ("# Report\n\nAgent: Codex\n\nIt is finished.", True),
+        ("---\nowner: Codex\n---\nIt is finished.", True),
+        ("执行人：Codex\n\nClaude，登录修好了。", True),
+        ("See the mail below.\n\nFrom: Claude\nTo: Codex", True),
+        ("执行：Codex\n\nCodex, please look.", False),
+        ("---\nto: Codex\n---\nClaude, as I said, is busy.", False),
+    ],
+)
+def test_a_message_is_hidden_from_others_only_by_what_is_surely_its_address(text, is_for_all):
+    assert read(text, is_a_card=False).to.has_everyone is is_for_all
+
+
+@pytest.mark.parametrize("value", ["Done?", "[ ] Done", "Done, but it broke again"])
+def test_a_whole_value_can_be_given_a_meaning_and_its_words_keep_theirs(value):
+    words = Vocabulary((), {"waiting": [value]})
+    assert progress_in(value, words) is Progress.WAITING
+    assert progress_in("Done", words) is Progress.DONE
 
 
 def test_among_messages_an_agents_folder_addresses_only_as_an_inbox():
@@ -352,6 +401,14 @@ def test_titles(text, title):
             for name in ("修改邮件模板", "update README", "index the logs", "task-7", "claude/fix")
         ),
         ("# {{title}}", "new", True),
+        ("# Build it\nTo: Codex\nStatus: open", "dashboard", False),
+        ("# Title\nTo: Codex\nStatus: open", "task-template", True),
+        (
+            "# Sprint 12\n| Card | Size |\n|---|---|\n| [[a]] | S |\n| [[b]] | M |\n| [[c]] | L |",
+            "Sprint 12",
+            True,
+        ),
+        ("Read these.\n- [[a]]\n- [[b]]\n- [[c]]", "reading", False),
         ("# Escape {{title}} in mails", "a", False),
         ("---\ntype: index\n---", "all", True),
         ("---\nkanban-plugin: board\n---", "work", True),

@@ -13,7 +13,7 @@ from vaultcollab.notes.names import means_everyone
 _REMARK = re.compile(r"\([^()]*+\)|（[^（）]*+）|~~[^~]*+~~| [-—]++ .*")
 _LINK = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]")
 _BETWEEN_NAMES = re.compile(r"[,，、;；]|\s(?=[@＠])")
-_JOINING_NAMES = re.compile(r"[/&+|]| (?:and|or) |[和与與或及]", re.IGNORECASE)
+_JOINING_NAMES = re.compile(r"[/&+|]|[ _-](?:and|or)[ _-]|[和与與或及]", re.IGNORECASE)
 _AROUND_A_NAME = re.compile(r"^[\W_]++|[\W_]++$")
 _LIKE_A_NAME = re.compile(r"[A-Za-z][\w-]{0,23}|(?:[A-Z]\w{0,15} ?){2,3}|[^\W\x00-\x7f]{1,3}")
 

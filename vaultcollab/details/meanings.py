@@ -1,6 +1,6 @@
 """What a word can mean, and where it can stand. Each meaning's value is its name under `words`."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 
@@ -49,6 +49,12 @@ class Term(StrEnum):
     SECTION = "section"  # a heading that is no title
     SUMMARY = "summary"  # part of a heading under which details are listed
     INBOX = "inbox"  # a folder, beside the name of the agent that it is for
+    OUTCOME = "outcome"  # a heading under which a status counts, however far down it stands
+    COMPANION = "companion"  # a key that people write beside a status
+    ROLE = "role"  # a key that names who does a card, but in a message may name its author
+    RESERVATION = "reservation"  # in a remark, it takes `done` back
+    HOLD = "hold"  # in a remark, it takes `open` back
+    PERIOD = "period"  # says nothing in a folder's name
 
 
 Meaning = Field | Progress | Urgency | Term
@@ -70,16 +76,31 @@ class Source(StrEnum):
     FOLDER = "folder"
 
 
+class Footing(Enum):
+    """How surely a statement is about its own note."""
+
+    FIRM = auto()
+    LOOSE = auto()  # after prose, or under a key that is a role
+    STRAY = auto()  # after prose, and among data that is about something else
+
+
 class Statement(NamedTuple):
     field: Field
     values: tuple[str, ...]  # as they were typed
     source: Source
     is_certain: bool = True  # its key means nothing else
     is_a_list: bool = False
+    footing: Footing = Footing.FIRM
 
     @property
     def text(self) -> str:
         return ", ".join(self.values)
+
+
+class Doubt(StrEnum):
+    UNKNOWN = "unknown"
+    CONTRADICTION = "contradiction"  # the value is both sides of it
+    STRAY = "stray_status"
 
 
 class Unclear(NamedTuple):
@@ -87,4 +108,4 @@ class Unclear(NamedTuple):
 
     field: Field
     value: str
-    is_a_contradiction: bool = False  # the value is both sides of it
+    doubt: Doubt = Doubt.UNKNOWN

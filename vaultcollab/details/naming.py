@@ -16,7 +16,7 @@ _PREFIX = re.compile(rf"[\d\s._-]*+(?P<word>in[-_ ]progress|[^\W_]{{1,12}})(?P<g
 _SUFFIX = re.compile(rf"(?P<rest>.+?)(?P<gap>{_GAP})(?P<word>in[-_ ]progress|[^\W_]{{1,12}})", re.I)
 _LEVEL = re.compile(r"[PpＰ][0-4０-４]")
 _SIGNS = "✅✔✓☑🚧🚫"
-_NUMBERING = re.compile(r"[\W\d_]+|(?<=\d)[Qq](?=\d)|(?<=\d)[年月]")
+_NUMBERING = re.compile(r"[\W\d_]+|(?<=\d)[Qq](?=\d)|(?<=\d)[年月]|第?[一二三四五六七八九十]++[月期批周]")
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*+\}\}|<%[^%]*+%>")
 
 
@@ -31,6 +31,8 @@ class NameReader:
         self._routes = Routes(vocabulary)
         references = [*vocabulary.spellings(Term.REFERENCE), *vocabulary.spellings(Term.PATTERN)]
         self._reference = re.compile(any_of(references), re.IGNORECASE)
+        closing = any_of(vocabulary.closing_words)
+        self._closing_at_an_end = re.compile(f"^{closing}|(?<![a-z]){closing}$", re.IGNORECASE)
         self._inbox = re.compile(any_of(vocabulary.spellings(Term.INBOX)), re.IGNORECASE)
 
     def read(self, name: str, source: Source, *, is_a_card: bool) -> Named:
@@ -109,12 +111,14 @@ class NameReader:
         )
 
     def _status_word(self, folder: str) -> str:
-        """Of `done`, `03_Done`, `2025 归档` or `已完成任务`. A folder of open cards says nothing new."""
-        bare = _NUMBERING.sub(" ", self._vocabulary.fillers.sub(" ", folder)).strip(" 的年月")
-        found = (
-            word for word in (folder, bare) if self._vocabulary.progress(word) not in (None, Progress.OPEN)
-        )
-        return next(found, "")
+        """Of `03_Done`, `2025 归档` or `done-march`. `done-maybe` comes back whole, to be unclear."""
+        words = self._vocabulary
+        plain_name = _NUMBERING.sub(" ", words.fillers.sub(" ", _BRACKETED.sub(" ", folder))).strip(" 的年月")
+        undated = words.pattern_of(Term.PERIOD).sub(" ", plain_name).strip()
+        for word in (folder, plain_name, undated):
+            if progress := words.progress(word):
+                return "" if progress is Progress.OPEN else word  # a folder of open cards says nothing new
+        return folder if self._closing_at_an_end.search(plain_name) else ""
 
     def is_a_reference(self, name: str) -> bool:
         """`README.zh`, `00-索引` and `task-template` are. `修改邮件模板` is work to be done."""

@@ -1,25 +1,24 @@
 """The opening of a note: its heading, and the `key: value` lines that speak of the note itself."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
-from vaultcollab.details.meanings import Field, Source, Statement, Term
-from vaultcollab.details.pairs import cells_of, field_of, may_hold_a_key, pairs_in, shielded
-from vaultcollab.details.vocabulary import Vocabulary, plain
+from vaultcollab.details.meanings import Field, Footing, Source, Statement, Term
+from vaultcollab.details.pairs import field_of, may_hold_a_key, shielded
+from vaultcollab.details.values import as_a_checkbox, statuses_among
+from vaultcollab.details.vocabulary import Vocabulary
+from vaultcollab.details.walk import RULE, Line, Walk, heads_details, states_something
 from vaultcollab.notes.fences import find_code
 
 MOST_LINES = 40  # blank ones too
+_CALL = re.compile(r"(\w[\w ]{0,23})[,，]")
+_TAGS = re.compile(r"(?:#[\w/-]++ *+)++")
+_ROW_WITH_A_LINK = re.compile(r"\s*+[-*+|].{0,200}?(?:\[\[|\.md\))")
 _HEADING = re.compile(r"(#{1,6})\s++(.+)")
-_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,2}[.)])\s++(?:\[.\] )?(.+)")
-_RULE = re.compile(r"[-*_=|: ]+")
-
-
-class Line(NamedTuple):
-    number: int
-    text: str
 
 
 class Found(NamedTuple):
@@ -35,34 +34,40 @@ def heading_of(lines: Sequence[str], vocabulary: Vocabulary) -> str:
             has_siblings = len(heading[1]) > 1 and any(
                 line.startswith(f"{heading[1]} ") for line in lines[number + 1 : 5 * MOST_LINES]
             )
-            heads_details = len(heading[1]) > 1 and _heads_details(heading[2], vocabulary)
-            if has_siblings or heads_details or vocabulary.means(Term.SECTION, heading[2]):
+            is_over_details = len(heading[1]) > 1 and heads_details(heading[2], vocabulary)
+            if has_siblings or is_over_details or vocabulary.means(Term.SECTION, heading[2]):
                 return ""
-            if not _states_something(text, vocabulary):
+            if not states_something(text, vocabulary):
                 return heading[2]
-        elif text and not _RULE.fullmatch(text) and not _states_something(text, vocabulary):
+        elif text and not RULE.fullmatch(text) and not states_something(text, vocabulary):
             return ""
     return ""
 
 
-def statements_in(lines: Sequence[str], vocabulary: Vocabulary) -> list[Statement]:
-    return [found.statement for found in _find(lines, vocabulary)]
+def statements_in(lines: Sequence[str], vocabulary: Vocabulary, written_at: float) -> list[Statement]:
+    return [found.statement for found in _find(lines, vocabulary, written_at)]
 
 
 def as_mere_text(markdown: str, vocabulary: Vocabulary) -> str:
     """It looks the same, but none of its lines says anything of the card that it is put into."""
     lines = markdown.split("\n")
-    for found in _find(lines, vocabulary):
+    for found in list(_find(lines, vocabulary, written_at=math.inf)):
         lines[found.line] = shielded(lines[found.line], found.key)
     return "\n".join(lines)
 
 
-def _states_something(line: str, vocabulary: Vocabulary) -> bool:
-    pairs = pairs_in(line, vocabulary)
-    known = field_of(pairs[0].key, vocabulary) if pairs else None
-    if known and line.startswith("# "):  # `# To: Agent B` does, and `# Status: a new page` is a title
-        return known[0] is not Field.STATUS or vocabulary.progress(pairs[0].value) is not None
-    return known is not None
+def calls_upon(lines: Sequence[str], vocabulary: Vocabulary) -> set[str]:
+    """The agents whom a line speaks to, as in `Claude, please look`."""
+    called = (_CALL.match(line.text) for line in _shown(lines))
+    return set(filter(None, (vocabulary.name(call[1]) for call in called if call)))
+
+
+def only_lists_notes(lines: Sequence[str]) -> bool:
+    """As an index does: under its headings, there is nothing but rows and items with links."""
+    rows = [line for line in lines[:MOST_LINES] if line and line[0] != "#" and not RULE.fullmatch(line)]
+    if rows and rows[0].startswith("|"):
+        del rows[0]
+    return len(rows) > 2 and all(map(_ROW_WITH_A_LINK.match, rows))
 
 
 def _shown(lines: Sequence[str]) -> Iterator[Line]:
@@ -87,8 +92,8 @@ def _before_the_sections(lines: Sequence[str], vocabulary: Vocabulary) -> list[L
     for line in _shown(lines):
         heading = _HEADING.match(line.text[:200]) if line.text.startswith("#") else None
         is_lower = heading is not None and len(heading[1]) > 1
-        if heading and not _states_something(line.text, vocabulary):
-            if (has_title or is_lower) and _heads_details(heading[2], vocabulary):
+        if heading and not states_something(line.text, vocabulary):
+            if (has_title or is_lower) and heads_details(heading[2], vocabulary):
                 kept.append(line)
                 continue
             if has_title or (is_lower and vocabulary.means(Term.SECTION, heading[2])):
@@ -99,116 +104,44 @@ def _before_the_sections(lines: Sequence[str], vocabulary: Vocabulary) -> list[L
     return kept
 
 
+def _later_sections(lines: Sequence[str], after: int, vocabulary: Vocabulary) -> Iterator[list[Line]]:
+    """Those such as `## Status` and `## Result`, which get added below the work's description."""
+    headings = [(n, _HEADING.match(text[:200])) for n, text in enumerate(lines) if text.startswith("##")]
+    wanted = [
+        n for n, heading in headings if n > after and heading and _heads_a_status(heading[2], vocabulary)
+    ]
+    code = find_code(lines).lines if wanted else ()
+    for start in (number for number in wanted if number not in code):
+        heading, *below = (Line(start + n, text) for n, text in _shown(lines[start : start + MOST_LINES]))
+        yield [heading, *takewhile(lambda line: not line.text.startswith("#"), below)]
+
+
 @lru_cache(1024)
-def _heads_details(heading: str, vocabulary: Vocabulary) -> bool:
-    word = plain(heading)
-    endings = (word[-length:] for length in range(2, 12))
-    is_a_summary = len(word) <= 20 and any(vocabulary.means(Term.SUMMARY, ending) for ending in endings)
-    return is_a_summary or vocabulary.key(heading) is not None
+def _heads_a_status(heading: str, vocabulary: Vocabulary) -> bool:
+    return vocabulary.means(Term.OUTCOME, heading) or vocabulary.key(heading) == (Field.STATUS, True)
 
 
-def _find(lines: Sequence[str], vocabulary: Vocabulary) -> Iterator[Found]:
-    if not may_hold_a_key(lines[:MOST_LINES], vocabulary):
-        return
-    for number, key, values in _Walk(_before_the_sections(lines, vocabulary), vocabulary).entries():
+def _find(lines: Sequence[str], vocabulary: Vocabulary, written_at: float) -> Iterator[Found]:
+    first = _before_the_sections(lines, vocabulary) if may_hold_a_key(lines[:MOST_LINES], vocabulary) else []
+    yield from _find_in(first, vocabulary, written_at)
+    for section in _later_sections(lines, first[-1].number if first else -1, vocabulary):
+        statuses = (f for f in _find_in(section, vocabulary, written_at) if f.statement.field is Field.STATUS)
+        # Under a result, `status: 200` is no status of the card's.
+        yield from (
+            found._replace(statement=found.statement._replace(is_certain=False)) for found in statuses
+        )
+
+
+def _find_in(lines: list[Line], vocabulary: Vocabulary, written_at: float) -> Iterator[Found]:
+    for number, key, values, footing in Walk(lines, vocabulary).entries():
         if known := field_of(key, vocabulary):
-            yield Found(number, key, Statement(known[0], values, Source.LINE, known[1], len(values) > 1))
-
-
-class _Entry(NamedTuple):
-    line: int
-    key: str
-    values: tuple[str, ...]
-
-
-class _Walk:
-    """Block by block, as what a line means depends on what came before it."""
-
-    def __init__(self, lines: list[Line], vocabulary: Vocabulary) -> None:
-        self._lines = lines
-        self._vocabulary = vocabulary
-        self._has_seen_prose = False
-        self._is_example = False  # prose that ends in a colon has introduced what follows
-
-    def entries(self) -> Iterator[_Entry]:
-        for kind, group in groupby(self._lines, key=_kind_of_block):
-            block = list(group)
-            if not kind:
-                continue
-            if self._is_example:
-                self._is_example = False
-            elif kind == "|":
-                yield from self._table(block)
-            elif kind == ">":
-                yield from self._quote(block)
-            else:
-                yield from self._paragraph(block)
-
-    def _paragraph(self, block: list[Line]) -> Iterator[_Entry]:
-        for position, line in enumerate(block):
-            if _is_nested(line.text, block[0].text if position else "") or _RULE.fullmatch(line.text):
-                continue
-            pairs = pairs_in(line.text, self._vocabulary)
-            if line.text.startswith("#") and not pairs:
-                key = line.text.lstrip("# ")
-                yield _Entry(line.number, key, self._values_below(line, or_a_line=True))
-            for key, value in pairs:
-                yield _Entry(line.number, key, (value,) if value else self._values_below(line))
-            is_known = any(field_of(key, self._vocabulary) for key, _ in pairs)
-            self._has_seen_prose |= not pairs and not line.text.startswith("#")
-            if not is_known and line.text.rstrip("*_").endswith((":", "：")):
-                self._is_example = line is block[-1]
-                return
-
-    def _values_below(self, key: Line, *, or_a_line: bool = False) -> tuple[str, ...]:
-        """The list under a key. Under a heading, a single line may be the value too."""
-        below = [line.text for line in self._lines if line.number > key.number and line.text]
-        indent = " " if _ITEM.match(key.text) else ""
-        items = takewhile(lambda text: text.startswith(indent) and not self._is_a_detail(text), below)
-        listed = tuple(item[1] for item in takewhile(bool, map(_ITEM.match, items)) if item)
-        is_a_value = or_a_line and below and not below[0].startswith(("#", "`", ">", "|"))
-        return listed or (tuple(below[:1]) if is_a_value and not self._is_a_detail(below[0]) else ())
-
-    def _is_a_detail(self, text: str) -> bool:
-        return _states_something(text, self._vocabulary)
-
-    def _quote(self, block: list[Line]) -> Iterator[_Entry]:
-        """A box of details under the title, as opposed to someone else's words."""
-        inner = [Line(number, text.lstrip()[1:].strip()) for number, text in block]
-        inner = [line for line in inner if line.text]
-        if not inner or self._has_seen_prose:
-            return
-        if callout := re.match(r"\[!(\w+)\]", inner[0].text):
-            is_a_box, inner = callout[1].lower() not in ("quote", "cite", "example"), inner[1:]
-        else:
-            pairs = [pairs_in(line.text, self._vocabulary) for line in inner]
-            is_a_box = all(pairs) and (sum(map(len, pairs)) > 1 or "**" in inner[0].text)
-        if is_a_box:
-            yield from self._paragraph([line for line in inner if not line.text.startswith(">")])
-            self._is_example = False
-
-    def _table(self, block: list[Line]) -> Iterator[_Entry]:
-        """Keys down its first column, or across the top of a single row. Any other lists other things."""
-        rows = [(line.number, cells_of(line.text)) for line in block if not _RULE.fullmatch(line.text)]
-        if len(rows) == 2 and len(block) == 3 and all(map(self._is_a_key, rows[0][1][:2])):
-            (number, keys), (_, values) = rows
-            yield from (_Entry(number, key, (value,)) for key, value in zip(keys, values, strict=False))
-            return
-        has_headings = bool(rows) and len(rows) < len(block) and all(map(self._is_a_key, rows[0][1]))
-        for number, cells in [] if has_headings else rows:
-            if len(cells) == 2:
-                yield _Entry(number, cells[0], (cells[1],))
-
-    def _is_a_key(self, cell: str) -> bool:
-        return field_of(cell, self._vocabulary) is not None
-
-
-def _kind_of_block(line: Line) -> str:
-    first = line.text.lstrip()[:1]
-    return first if first in ("", ">", "|") else "text"
-
-
-def _is_nested(text: str, first_of_block: str) -> bool:
-    """Indented as code, or under an item of a list, of which it then speaks."""
-    is_in_a_list = _ITEM.match(first_of_block) is not None and not first_of_block.startswith(" ")
-    return text.startswith(("    ", "\t")) or (text.startswith("  ") and is_in_a_list)
+            if footing is Footing.FIRM and vocabulary.means(Term.ROLE, key):
+                footing = Footing.LOOSE
+            yield Found(
+                number, key, Statement(known[0], values, Source.LINE, known[1], len(values) > 1, footing)
+            )
+        elif status := as_a_checkbox(key, "".join(values), written_at, vocabulary):
+            yield Found(number, key, Statement(Field.STATUS, (status,), Source.LINE, footing=footing))
+    for line in (line for line in lines if _TAGS.fullmatch(line.text[:200])):
+        for status in statuses_among(line.text.split(), vocabulary):
+            yield Found(line.number, status, Statement(Field.STATUS, (status,), Source.LINE))

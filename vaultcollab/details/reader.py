@@ -7,18 +7,17 @@ from typing import NamedTuple
 from vaultcollab.details import opening
 from vaultcollab.details.addressing import Names, names_in
 from vaultcollab.details.dates import date_in
-from vaultcollab.details.meanings import Field, Progress, Source, Statement, Unclear
+from vaultcollab.details.meanings import Field, Footing, Progress, Source, Statement, Term, Unclear
 from vaultcollab.details.naming import NameReader, is_a_placeholder
 from vaultcollab.details.numbering import as_number, number_in
 from vaultcollab.details.standing import Said, status_among
-from vaultcollab.details.values import dependencies_in, is_nothing, priority_in
+from vaultcollab.details.values import as_a_checkbox, dependencies_in, is_nothing, priority_in, statuses_among
 from vaultcollab.details.vocabulary import Vocabulary
 from vaultcollab.notes.header import Header, late_header
 from vaultcollab.notes.markup import plain_text
 from vaultcollab.notes.note import Note
 
 _RANKS = {source: rank for rank, source in enumerate(Source)}
-_YES, _NO = ("true", "yes", "是"), ("false", "no", "否")
 
 
 class Setting(NamedTuple):
@@ -77,7 +76,7 @@ class Reader:
         heading = "" if header.title and not setting.is_mail else opening.heading_of(lines, self._vocabulary)
         found = list(self._in_header(header, setting))
         if setting.is_mail:
-            found += opening.statements_in(lines, self._vocabulary)
+            found += opening.statements_in(lines, self._vocabulary, setting.written_at)
             if not header.text("trace"):  # else we made both from a title, which is only text
                 named = self._names.read(heading, Source.HEADING, is_a_card=setting.is_a_card)
                 found += named.statements
@@ -89,21 +88,35 @@ class Reader:
         statements = _Statements(found)
         details = self._of_any_note(statements, setting, header.title or self._title(statements, heading))
         if not setting.is_a_card:
-            return details
-        is_a_reference = setting.is_mail and self._is_a_reference(header, statements, setting, heading)
+            is_open_to_all = setting.is_mail and self._may_be_for_others(
+                details.to, statements, header, lines
+            )
+            return details._replace(to=details.to._replace(has_everyone=True)) if is_open_to_all else details
+        is_a_reference = setting.is_mail and (
+            self._is_a_pattern(header, statements, setting, heading)
+            or self._is_an_overview(statements, setting, lines)
+        )
         return self._of_a_card(details, statements, setting.name)._replace(is_a_reference=is_a_reference)
 
     def _read_folders(self, folders: tuple[str, ...], is_a_card: bool) -> list[Statement]:
         return list(self._names.folders(folders, is_a_card=is_a_card))
 
     def _in_header(self, header: Header, setting: Setting) -> Iterator[Statement]:
+        words = self._vocabulary
         for key, value in header.fields.items():
             values = header.texts_under(key)
-            if known := self._vocabulary.key(key):
+            if known := words.key(key):
                 if values and (known[1] or setting.is_mail):
-                    yield Statement(known[0], values, Source.FRONTMATTER, known[1], isinstance(value, list))
-            elif setting.is_a_card and (progress := self._vocabulary.progress(key)) and progress.closes:
-                yield from _as_a_checkbox(key, "".join(values), progress, setting.written_at)
+                    footing = Footing.LOOSE if words.means(Term.ROLE, key) else Footing.FIRM
+                    yield Statement(
+                        known[0], values, Source.FRONTMATTER, known[1], isinstance(value, list), footing
+                    )
+            elif setting.is_a_card and (
+                status := as_a_checkbox(key, "".join(values), setting.written_at, words)
+            ):
+                yield Statement(Field.STATUS, (status,), Source.FRONTMATTER)
+        for status in statuses_among(header.items("tags"), words) if setting.is_a_card else ():
+            yield Statement(Field.STATUS, (status,), Source.FRONTMATTER)
 
     def _title(self, statements: _Statements, heading: str) -> str:
         stated = (each.text for each in statements.of(Field.TITLE) if each.text)
@@ -141,7 +154,7 @@ class Reader:
         words, unclear = self._vocabulary, list(details.unclear)
         status = status_among(statements.of(Field.STATUS), words)
         if status and status.progress is Progress.UNCLEAR:
-            unclear.append(Unclear(Field.STATUS, status.word, status.is_contradicted))
+            unclear.append(Unclear(Field.STATUS, status.word, status.doubt))
         priorities = [each.text for each in statements.of(Field.PRIORITY) if not is_nothing(each.text, words)]
         priority = priority_in(priorities[0], words) if priorities else None
         if priorities and priority is None:
@@ -155,21 +168,32 @@ class Reader:
             unclear=unclear,
         )
 
-    def _is_a_reference(
-        self, header: Header, statements: _Statements, setting: Setting, heading: str
+    def _may_be_for_others(
+        self, to: Names, statements: _Statements, header: Header, lines: Sequence[str]
     ) -> bool:
+        """A message is hidden from the rest only by what is surely its address."""
+        if not to.known or header.items("to"):
+            return False
+        is_surely_addressed = any(each.footing is Footing.FIRM for each in statements.of(Field.TO))
+        return not is_surely_addressed or not opening.calls_upon(lines, self._vocabulary) <= {*to.known}
+
+    def _is_a_pattern(self, header: Header, statements: _Statements, setting: Setting, heading: str) -> bool:
+        """A template, an example or an index. These may well hold an address and a status."""
         kinds = (each.text for each in statements.of(Field.KIND) if each.source is Source.FRONTMATTER)
         return (
-            self._names.is_a_reference(setting.name)
+            (
+                self._names.is_a_reference(setting.name)
+                and bool(self._vocabulary.pattern_of(Term.PATTERN).search(setting.name))
+            )
             or any(map(self._names.holds_references, (*setting.folders, *kinds)))
             or is_a_placeholder(header.title or heading)
             or header.value("kanban_plugin") is not None
         )
 
-
-def _as_a_checkbox(key: str, value: str, progress: Progress, written_at: float) -> Iterator[Statement]:
-    """`done: true`, as Obsidian writes a ticked property, or `completed: 2026-07-13`."""
-    if value.lower() in _YES or date_in(value, written_at):
-        yield Statement(Field.STATUS, (key,), Source.FRONTMATTER)
-    elif value.lower() in _NO and progress is Progress.DONE:
-        yield Statement(Field.STATUS, ("not done",), Source.FRONTMATTER, is_certain=False)
+    def _is_an_overview(self, statements: _Statements, setting: Setting, lines: Sequence[str]) -> bool:
+        """`dashboard.md` is one, unless it is addressed and has a status, as the task to build one does."""
+        said = (*statements.of(Field.TO), *statements.of(Field.STATUS))
+        stated = {each.field for each in said if each.source is not Source.FOLDER}
+        if self._names.is_a_reference(setting.name):
+            return stated != {Field.TO, Field.STATUS}
+        return not stated and opening.only_lists_notes(lines)

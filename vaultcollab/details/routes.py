@@ -21,9 +21,9 @@ class Routes:
         filler = any_of(vocabulary.spellings(Term.FILLER))
         # Only a date, a number or a word such as "handoff" comes before it: "Move from A to B" is no address.
         start = rf"(?:^|(?<=[:：|—\[【(（])|(?<= - )|(?<=__))(?:[\W\d_]|[TZ](?![a-z])|{filler})*?"
-        more = rf"(?:\s?[,，、&+/和]\s?{anyone})*"
+        more = rf"(?:(?:\s?[,，、&+/和]\s?|[ _-]and[ _-]){anyone})*"
         forms = (
-            rf"(?:{_FROM}{_GAP})?(?P<sender>{anyone}){_GAP}(?:{_ARROW}|{_TO}){_GAP}(?P<to>{anyone}{more})",
+            rf"(?:{_FROM}{_GAP})?(?P<sender>{anyone}){_GAP}(?:{_ARROW}|{_TO}){_GAP}(?P<to>{anyone}{more})(?:\s?的{filler})?",
             rf"(?:{_TO}|for|{_ARROW}){_GAP}(?P<to>{agent}{more})(?:{_GAP}{_FROM}{_GAP}(?P<sender>{anyone})|\s?的{filler})?{_ENDS}",
             rf"{_FROM}{_GAP}(?P<sender>{agent}){_ENDS}",
             rf"(?P<sender>{agent})\s?{_ARROW}\s?(?P<to>{_STRANGER})(?=\s?[:：\]】])",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.details.meanings import Progress, Source, Statement
+from vaultcollab.details.meanings import Doubt, Footing, Progress, Source, Statement
 from vaultcollab.details.values import is_nothing, progress_in
 from vaultcollab.details.vocabulary import Vocabulary
 
@@ -12,7 +12,7 @@ class Said(NamedTuple):
     progress: Progress
     word: str  # as it was typed
     source: Source
-    is_contradicted: bool = False  # then `word` has both sides
+    doubt: Doubt = Doubt.UNKNOWN  # why, if it is unclear
 
 
 def status_among(statements: Sequence[Statement], vocabulary: Vocabulary) -> Said | None:
@@ -44,11 +44,13 @@ def _understood(statement: Statement, vocabulary: Vocabulary) -> Said | None:
     progress = progress_in(word, vocabulary)
     if progress is Progress.UNCLEAR and (is_nothing(word, vocabulary) or not statement.is_certain):
         return None  # as in `progress: 40%` or `state: Ohio`
+    if progress.closes and statement.footing is Footing.STRAY:
+        return Said(Progress.UNCLEAR, word, statement.source, Doubt.STRAY)
     return Said(progress, word, statement.source)
 
 
 def _contradiction(first: Said, other: Said) -> Said:
-    return Said(Progress.UNCLEAR, f"{first.word} ≠ {other.word}", first.source, is_contradicted=True)
+    return Said(Progress.UNCLEAR, f"{first.word} ≠ {other.word}", first.source, Doubt.CONTRADICTION)
 
 
 def _is_cancelled(said: Said) -> bool:

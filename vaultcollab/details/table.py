@@ -21,8 +21,8 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         "from sender from-agent author? created-by? creator? requester? requested-by? reporter? assigned-by?",
     ),
     Field.STATUS: (
-        "状态 任务状态 当前状态 处理状态 完成状态 完成情况 进度?",
-        "狀態 任務狀態 當前狀態 目前狀態 處理狀態 完成狀態 完成情況 進度?",
+        "状态 任务状态 当前状态 执行状态 处理状态 完成状态 完成情况 进度?",
+        "狀態 任務狀態 當前狀態 目前狀態 執行狀態 處理狀態 完成狀態 完成情況 進度?",
         "status task-status current-status state? stage? progress?",
     ),
     Field.PRIORITY: ("优先级 优先度 紧急程度 紧急度", "優先級 優先度 優先順序 優先權 緊急程度 緊急度", "priority prio urgency"),
@@ -51,14 +51,14 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         "in-progress wip doing ongoing started? claimed? active? working? running? processing? partial? 🚧 🔄",
     ),
     Progress.WAITING: (
-        "已阻塞 受阻 等待中 已暂停 已搁置 待审查 待审核 审查中 审核中 待验收 待确认 待定 已提交 阻塞? 等待? 暂停? 搁置? 挂起? 草稿?",
-        "已暫停 已擱置 待審查 待審核 審查中 審核中 待驗收 待確認 暫停? 擱置? 掛起?",
+        "已阻塞 受阻 等待中 已暂停 已搁置 待审查 待审核 审查中 审核中 待验收 待确认 待定 已提交 暂缓 阻塞? 等待? 暂停? 搁置? 挂起? 草稿?",
+        "已暫停 已擱置 待審查 待審核 審查中 審核中 待驗收 待確認 暫緩 暫停? 擱置? 掛起?",
         "blocked on-hold in-review needs-review pending-review ready-for-review waiting? paused? deferred?"
-        " postponed? someday? submitted? review? draft? drafts? ⏸",
+        " postponed? icebox? someday? submitted? review? draft? drafts? ⏸",
     ),
     Progress.DONE: (
-        "已完成 已完结 已解决 已处理 已修复 已关闭 已结束 已验收 已合并 已交付 做完了 完成了 完成? 完结? 做完? 搞定? 关闭?",
-        "已完結 已解決 已處理 已修復 已關閉 已結束 已驗收 已合併 已結案 完結? 結案? 關閉?",
+        "已完成 已完结 已解决 已处理 已修复 已关闭 已结束 已验收 已合并 已交付 已办 已办结 做完了 完成了 完成? 完结? 做完? 搞定? 关闭?",
+        "已完結 已解決 已處理 已修復 已關閉 已結束 已驗收 已合併 已結案 已辦 已辦結 完結? 結案? 關閉?",
         "done completed finished resolved closed? complete? fixed? merged? shipped? delivered? processed? ✅ ✔ ✓ ☑",
     ),
     Progress.CANCELLED: (
@@ -107,4 +107,23 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         "metadata meta info information details properties header",
     ),
     Term.INBOX: ("收件箱 信箱", "收件匣", "inbox inboxes mailbox"),
+    Term.OUTCOME: ("结果 执行结果 处理结果 完成记录 完成报告", "結果 執行結果 處理結果 完成記錄 完成報告", "result results outcome resolution completion"),
+    Term.COMPANION: (
+        "原因 理由 备注 说明 结果 提交 截止 截止日期 完成时间 更新时间",
+        "備註 說明 結果 完成時間 更新時間",
+        "reason why note notes comment result commit pr due deadline updated",
+    ),
+    Term.ROLE: ("负责人 负责 智能体", "負責人 負責 智能體", "agent owner owners responsible worker"),
+    Term.RESERVATION: (
+        "但 除了 仅 只做 还差 还没 还需 尚未 未通过 没通过 不通过 未测 失败 回滚 撤回 返工 重做 打回 复现",
+        "僅 還差 還沒 還需 未通過 沒通過 不通過 未測 失敗 回滾 復現",
+        "but except only partly partially still not reverted rolled-back failed failing broke broken rework redo sent-back",
+    ),
+    Term.HOLD: ("先别 先不 暂不 不要 重复 忽略", "先別 暫不 重複", "do-not don't until wait ignore duplicate"),
+    Term.PERIOD: (
+        "上半年 下半年 季度 本周 上周 去年 旧 备份",
+        "本週 上週 舊 備份",
+        "january february march april may june july august september october november december jan feb mar apr jun"
+        " jul aug sep oct nov dec q h w week sprint phase old backup",
+    ),
 }  # fmt: skip

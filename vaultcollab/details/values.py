@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
+from vaultcollab.details.dates import date_in
 from vaultcollab.details.meanings import Progress, Statement, Term, Urgency
 from vaultcollab.details.vocabulary import Vocabulary
 
 LONGEST_VALUE = 200
+_YES, _NO = ("true", "yes", "是"), ("false", "no", "否")
 _STRUCK_OUT = re.compile(r"~~[^~]*+~~")
 _ARROW = re.compile(r"→|->|=>")
 _REMARK = re.compile(r"[(,;:。—@#]| -+ | (?:by|at|since) | (?:on|in) (?=\W?\d)|(?<!\d)(?=\d{1,4}[-/.年月]\d)")
@@ -38,16 +41,46 @@ def _latest(value: str) -> str:
 @lru_cache(1024)
 def progress_in(value: str, vocabulary: Vocabulary) -> Progress:
     """A remark may follow the word. One that takes it back makes it unclear."""
+    if listed := vocabulary.progress_of_phrase(value):
+        return listed
+    if _latest(value).strip() == "100%":
+        return Progress.DONE
     text = _latest(value).replace("[x]", "✅").replace("100%", "")
     head, *remarks = [part for part in _REMARK.split(text) if part.strip()] or [""]
     said = {vocabulary.progress(word) for word in _ALTERNATIVES.split(head) if word.strip()}
     if len(said) != 1 or (progress := said.pop()) is None:
         return Progress.UNCLEAR
-    others = filter(None, map(vocabulary.progress, remarks))
-    is_doubted = _DOUBT.search(text) and progress is not Progress.CANCELLED
-    if progress.closes and (is_doubted or not all(other.closes for other in others)):
+    is_doubted = progress.closes and progress is not Progress.CANCELLED and _DOUBT.search(text)
+    if is_doubted or any(_takes_back(remark, progress, vocabulary) for remark in remarks):
         return Progress.UNCLEAR
     return progress
+
+
+def _takes_back(remark: str, progress: Progress, vocabulary: Vocabulary) -> bool:
+    if other := vocabulary.progress(remark):
+        return progress.closes and not other.closes
+    term = {Progress.DONE: Term.RESERVATION, Progress.OPEN: Term.HOLD}.get(progress)
+    return term is not None and vocabulary.pattern_of(term).search(remark) is not None
+
+
+def as_a_checkbox(key: str, value: str, written_at: float, vocabulary: Vocabulary) -> str:
+    """The status that `done: true`, `是否完成：否` or `completed: 2026-07-13` stands for, if any."""
+    word = key.removeprefix("是否")
+    progress = vocabulary.progress(word)
+    if progress is None or not progress.closes:
+        return ""
+    may_be_a_deadline = not word.isascii() and not vocabulary.progress(word, certain_only=True)  # `完成：…`
+    if value.lower() in _YES or (date_in(value, written_at) and not may_be_a_deadline):
+        return word
+    return "not done" if value.lower() in _NO and progress is Progress.DONE else ""
+
+
+def statuses_among(tags: Iterable[str], vocabulary: Vocabulary) -> list[str]:
+    """Of `#done` or `status/blocked`. Most tags are topics, so only a certain word counts."""
+    leaves = (tag.rpartition("/")[2].lstrip("#") for tag in tags)
+    return [
+        leaf for leaf in leaves if vocabulary.progress(leaf, certain_only=True) not in (None, Progress.OPEN)
+    ]
 
 
 def priority_in(value: str, vocabulary: Vocabulary) -> int | None:

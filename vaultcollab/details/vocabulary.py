@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from vaultcollab.details.meanings import Field, Meaning, Progress, Term, Urgency
@@ -12,6 +12,7 @@ from vaultcollab.notes.names import USER, comparable, match_name
 
 SHIELD = "\u2060"  # invisible; a key that holds it is no key
 _NO_PART_OF_A_WORD = re.compile(rf"[^\w{SHIELD}]|_")
+_IS_A_PHRASE = re.compile(r"\w.*[?？(（,，]|\[ \]")  # without its signs, `Done?` would redefine `done`
 _Kind = TypeVar("_Kind", Field, Progress, Urgency, Term)
 
 
@@ -31,7 +32,7 @@ def any_of(spellings: Iterable[str]) -> str:
     """A pattern for these words, however their parts are joined."""
     longest_first = sorted({plain(spelling) for spelling in spellings}, key=lambda word: (-len(word), word))
     patterns = (
-        "[ _-]?".join(map(re.escape, word)) + ("(?![a-z])" if word[-1].isascii() else "")
+        "[ _'’-]?".join(map(re.escape, word)) + ("(?![a-z])" if word[-1].isascii() else "")
         for word in longest_first
     )
     return f"(?:{'|'.join(patterns)})"
@@ -43,8 +44,17 @@ class Vocabulary:
         self.agents = agents
         self._added = added or {}
         self._keys = {plain(w.spelling): (field, w.is_certain) for field, w in self._words_for(Field)}
-        self.keys = tuple(self._keys)
-        self._progress = {plain(w.spelling): (state, w.is_certain) for state, w in self._words_for(Progress)}
+        self._progress = {
+            plain(word.spelling): (state, word.is_certain)
+            for state, word in self._words_for(Progress)
+            if not _IS_A_PHRASE.search(word.spelling)
+        }
+        self._phrases = {_as_typed(text): state for state in Progress for text in self._added.get(state, ())}
+        self.closing_words = [
+            word for word, (state, is_certain) in self._progress.items() if state.closes and is_certain
+        ]
+        self.keys = (*self._keys, *self.closing_words, "完成")  # such a word can be the key of a checkbox
+        self._patterns: dict[Term, re.Pattern[str]] = {}
         self._urgency = {plain(w.spelling): urgency for urgency, w in self._words_for(Urgency)}
         self._terms = {(term, plain(w.spelling)) for term, w in self._words_for(Term)}
         self._nicknames = {
@@ -69,6 +79,10 @@ class Vocabulary:
         progress, is_certain = self._progress.get(plain(text), (None, False))
         return progress if is_certain or not certain_only else None
 
+    def progress_of_phrase(self, text: str) -> Progress | None:
+        """Only of a whole value that the configuration lists, with its signs and remarks."""
+        return self._phrases.get(_as_typed(text))
+
     def urgency(self, text: str) -> Urgency | None:
         return self._urgency.get(plain(text))
 
@@ -83,9 +97,19 @@ class Vocabulary:
     def names(self) -> list[str]:
         return [*self.agents, *self._nicknames]
 
-    @cached_property
+    def pattern_of(self, term: Term) -> re.Pattern[str]:
+        """It finds those words within a text."""
+        if term not in self._patterns:
+            self._patterns[term] = re.compile(f"(?<![a-z]){any_of(self.spellings(term))}", re.IGNORECASE)
+        return self._patterns[term]
+
+    @property
     def fillers(self) -> re.Pattern[str]:
-        return re.compile(f"(?<![a-z]){any_of(self.spellings(Term.FILLER))}", re.IGNORECASE)
+        return self.pattern_of(Term.FILLER)
+
+
+def _as_typed(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def words_in_table(meaning: Meaning) -> list[Word]:

@@ -22,6 +22,7 @@ class Unheeded(StrEnum):
 
     UNADDRESSED = "unaddressed"
     ADDRESSEE = "addressee"
+    CLOSED = "closed"
     STATUS = "status"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.config.model import Target
-from vaultcollab.details.meanings import Field, Progress, Source, Unclear
+from vaultcollab.details.meanings import Doubt, Field, Progress, Source, Unclear
 from vaultcollab.journal.database import Table
 from vaultcollab.journal.schema import reversed_path
 from vaultcollab.vault.layout import Role
@@ -113,7 +113,9 @@ def _read_facts(text: str) -> Facts:
     fields = json.loads(text)
     for name in ("receipts", "inherited"):
         fields[name] = tuple(SeenReceipt(*receipt) for receipt in fields.get(name, ()))
-    fields["unclear"] = tuple(Unclear(Field(field), *rest) for field, *rest in fields.get("unclear", ()))
+    fields["unclear"] = tuple(
+        Unclear(Field(field), value, Doubt(doubt)) for field, value, doubt in fields.get("unclear", ())
+    )
     card = fields.get("card", {})
     card |= {name: kind(card[name]) for name, kind in _ENUMS_OF_A_CARD.items() if name in card}
     return Facts(**{**fields, "card": CardFields(**card)})

@@ -21,6 +21,7 @@ class CardGroup:
     status_from: str
     word: str  # the commonest among them
     count: int
+    spellings: int  # how many different words they have
 
 
 @dataclass(frozen=True)
@@ -52,5 +53,7 @@ def _grouped(tasks: list[TaskRow]) -> list[CardGroup]:
     for task in tasks:
         outcome = (task.held_back or task.status).value
         words.setdefault((outcome, task.status_from), Counter())[task.status_word] += 1
-    groups = (CardGroup(*key, each.most_common(1)[0][0], each.total()) for key, each in words.items())
+    groups = (
+        CardGroup(*key, each.most_common(1)[0][0], each.total(), len(each)) for key, each in words.items()
+    )
     return sorted(groups, key=lambda group: (_OUTCOMES.index(group.outcome), -group.count))

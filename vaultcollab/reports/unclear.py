@@ -1,10 +1,11 @@
 """What notes say that was not understood, grouped by value."""
 
+import json
 from collections import defaultdict
 from dataclasses import replace
 
 from vaultcollab.context import Context
-from vaultcollab.details.meanings import Field, Unclear
+from vaultcollab.details.meanings import Doubt, Field, Unclear
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail.check import Problem, describe_problem
@@ -38,7 +39,7 @@ def _unclear_values(ctx: Context) -> list[Problem]:
                 notes[unclear].append(row)
     problems = []
     for unclear, rows in notes.items():
-        code = "contradiction" if unclear.is_a_contradiction else _CODES[unclear.field]
+        code = _CODES[unclear.field] if unclear.doubt is Doubt.UNKNOWN else unclear.doubt.value
         problem = _about(ctx, code, unclear.value, [row.path for row in rows])
         # Programs look for an unknown `to` under the path of each note that has it.
         others = [row for row in rows[1:] if unclear.field is Field.TO and not row.facts.loosely_addressed]
@@ -61,4 +62,5 @@ def _missing_dependencies(ctx: Context) -> list[Problem]:
 
 
 def _about(ctx: Context, key: str, value: str, paths: list[str]) -> Problem:
-    return replace(describe_problem(ctx, key, paths[0], value=value), value=value, paths=paths)
+    problem = describe_problem(ctx, key, paths[0], value=value, in_yaml=json.dumps(value, ensure_ascii=False))
+    return replace(problem, value=value, paths=paths)

@@ -19,7 +19,7 @@ def why_unheeded(
     if row.target not in (Target.QUEUE, Target.EXCHANGE) or row.role is Role.LOG or finding.note is None:
         return None
     if facts.card.progress and facts.card.progress.closes:
-        return None
+        return Unheeded.CLOSED if is_new else None
     unclear = {each.field for each in facts.unclear if is_new or each.value.rpartition(" ≠ ")[2] in added}
     if Field.STATUS in unclear:
         return Unheeded.STATUS

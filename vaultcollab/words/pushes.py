@@ -72,6 +72,7 @@ WORDS = {
     "event.new.yours": ("Your new {thing}: {title}", "你的新{thing}：{title}"),
     "unheeded.unaddressed": ("It names no agent, so it woke nobody. To assign it, add the line “to: NAME”.", "没写交给谁，所以没有唤醒任何智能体。要指派，请加一行“收件人：名字”。"),
     "unheeded.addressee": ("It is addressed to no known agent, so it woke nobody. Correct the name to assign it.", "收件人不是已知的智能体，所以没有唤醒任何智能体。改正名字即可指派。"),
+    "unheeded.closed": ("It says that it has ended, so it is not handed out.", "它写着已经结束，所以不会派出。"),
     "unheeded.status": ("Its status is unclear, so it is not handed out. Write open, done or cancelled.", "看不懂它的状态，所以不会派出。请写 待办、已完成 或 已取消。"),
     "event.edited": ("Edited {thing}: {title}", "{thing}有更新：{title}"),
     "event.edited.by": ("{who} edited a {thing}: {title}", "{who} 更新了{thing}：{title}"),

@@ -64,6 +64,7 @@ WORDS = {
     "account.waiting": ("on hold, not handed out", "搁置中，不派出"),
     "account.unclear": ("unclear, not handed out", "看不懂，不派出"),
     "account.addressee": ("for no known agent, not handed out", "收件人未知，不派出"),
+    "account.and_others": ("{source}, or another word there", "{source}等写法"),
     "account.references": ("Taken as notes and not as tasks: {names}", "这些算作普通笔记，不算任务：{names}"),
     "account.not_understood": ("Not understood: {values}. `vaultcollab check` says where, and how to mend it.", "没看懂的写法：{values}。`vaultcollab check` 会列出位置和改法。"),
     "account.backlog": ("Some unread notes are over a week old. To start an agent from this week, without writing into them:{commands}", "有些未读笔记已经超过一周。想让智能体从本周开始，又不改动那些旧笔记，请运行：{commands}"),

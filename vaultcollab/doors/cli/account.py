@@ -35,7 +35,13 @@ def backlog_advice(terminal: Terminal, account: Account) -> str:
 def _row(terminal: Terminal, group: CardGroup) -> tuple[str, ...]:
     key = f"account.{group.outcome}"
     outcome = terminal.say(key) if knows(f"cli.{key}") else terminal.status(group.outcome)
-    return "", str(group.count), outcome, terminal.say(f"source.{group.status_from}", word=group.word)
+    source = terminal.say(f"source.{group.status_from}", word=group.word)
+    return (
+        "",
+        str(group.count),
+        outcome,
+        terminal.say("account.and_others", source=source) if group.spellings > 1 else source,
+    )
 
 
 def _some(names: list[str]) -> str:
