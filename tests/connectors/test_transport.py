@@ -8,11 +8,11 @@ from tests.support.home import python
 from tests.support.services import SERVICES
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Message, Result
-from vaultcollab.connectors.services import connect
+from vaultcollab.connectors.services import apprise_url, connect
 
 URLS = [
-    *(service.url for service in SERVICES),
-    *("wechat://corp:secret@1000002/@all", "feishu://ab-12", "lark://ab-12", "barks://host/key"),
+    *(apprise_url(service.url) for service in SERVICES),
+    *("wechat://corp:secret@1000002/@all", "lark://ab-12"),
     *("ntfys://host/topic", "mailtos://me:secret@example.com", f"discord://{'1' * 24}/{'t' * 64}"),
     *("jsons://host/", "gotify://host/token", "pover://user@token"),
 ]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.services import WeCom
+from tests.support.services import Bark, PushPlus, WeCom, WeComApp
 from vaultcollab import RefusedError, UsageError
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.replies import Reply, judge
@@ -18,6 +18,13 @@ BOT = "123456789:AAH" + "x" * 32
         ("https://sctapi.ftqq.com/SCT1Tab12.send", "schan://SCT1Tab12", "ServerChan", 5),
         (f"https://api.telegram.org/bot{BOT}/sendMessage?chat_id=-7", f"tgram://{BOT}/-7", "Telegram", None),
         ("https://api.day.app/ab12/Hello", "barks://api.day.app/ab12", "Bark", None),
+        ("https://api.day.app/ab12/Hi?group=a%20b", "barks://api.day.app/ab12?group=a%20b", "Bark", None),
+        (
+            f"https://api.telegram.org/bot{BOT}/sendMessage?chat_id=-7&text=hi&message_thread_id=5",
+            f"tgram://{BOT}/-7?topic=5",
+            "Telegram",
+            None,
+        ),
         ("https://ntfy.sh/ab12", "ntfys://ntfy.sh/ab12", "ntfy", 250),
         (
             f"pushplus://{'a' * 32}?channel=clawbot",
@@ -26,7 +33,7 @@ BOT = "123456789:AAH" + "x" * 32
             10,
         ),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_add_takes_the_url_that_the_service_shows(home, pasted, stored, service, per_day):
     added = home.space.channel_add("phone", pasted)
@@ -45,6 +52,52 @@ def test_add_catches_the_traps_without_showing_the_url(home, url):
         and BOT not in str(refusal.value)
         and home.config.read_bytes() == before
     )
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("wechat://corp:s3cr3t@1000002", "nobody"),
+        ("wxpusher://AT_s3cr3t/", "nobody"),
+        ("https://ntfy.sh/topic?auth=s3cr3t", "“auth”"),
+        ("https://api.day.app/s3cr3t?ciphertext=x", "“ciphertext”"),
+    ],
+    ids=range(4),
+)
+def test_add_refuses_by_name_what_would_be_lost(home, url, cause):
+    refusal = home.call("channel", "add", "phone", url, status=2)
+    assert cause in refusal
+    assert "s3cr3t" not in refusal
+
+
+def test_a_stored_url_with_a_foreign_parameter_still_sends(home, serve):
+    (bark,) = serve(Bark)
+    home.configure(channels={"phone": f"{Bark.url}&autoCopy=1"})
+    assert home.space.channel_test().ok
+    assert bark.fields["group"] == "agents"
+
+
+def test_a_wecom_app_with_a_wrong_secret_is_misconfigured(home, serve):
+    serve(WeComApp)
+    home.configure(channels={"phone": WeComApp.url.replace("s3cr3t", "wrong")})
+    assert home.space.channel_test().channels[0].result == Result.MISCONFIGURED
+
+
+def test_no_two_messages_to_pushplus_are_alike(home, serve):
+    (pushplus,) = serve(PushPlus)
+    for _ in range(5):
+        home.clock.advance(60)
+        home.space.channel_test()
+    assert len(pushplus.messages) == 5
+
+
+def test_what_pushplus_refuses_counts_toward_its_quota(home, serve, turn):
+    (pushplus,) = serve(PushPlus, per_day=10)
+    pushplus.forced = PushPlus.rate_limited
+    home.write("Exchange Log/n.md", "x")
+    for _ in range(23):
+        turn(3600)
+    assert 0 < len(pushplus.requests) <= 10
 
 
 def test_add_test_list_and_remove_keep_the_comments(home, ntfy):
@@ -80,6 +133,10 @@ def test_test_tells_what_the_service_answered(home, serve):
             '{"code": 400, "message": "failed to get device token"}',
             Result.MISCONFIGURED,
         ),
+        ("feishu", 200, '{"code": 9499, "msg": "too many request"}', Result.WAIT),
+        ("feishu", 200, '{"code": 9499, "msg": "Bad Request"}', Result.UNSENDABLE),
+        ("bark", 500, '{"code": 500, "message": "push failed: Unregistered"}', Result.MISCONFIGURED),
+        ("bark", 500, '{"code": 500, "message": "push failed: timeout"}', Result.FAILED),
         ("ntfy", 429, '{"code": 42908}', Result.OUT_OF_QUOTA),
         ("ntfy", 429, '{"code": 42901}', Result.WAIT),
         (
@@ -89,7 +146,7 @@ def test_test_tells_what_the_service_answered(home, serve):
             Result.OUT_OF_QUOTA,
         ),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_replies(scheme, status, text, result):
     assert judge(Reply(status, text), service_of(f"{scheme}://key").read).result == result

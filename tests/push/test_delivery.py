@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.home import A, B, eventually
 from tests.support.servers import free_port, http_server
-from tests.support.services import SERVICES, PushPlus, ServerChan, Telegram, WeCom
+from tests.support.services import SERVICES, Bark, PushPlus, ServerChan, Telegram, WeCom
 from vaultcollab import VaultcollabError
 from vaultcollab.connectors import transport
 from vaultcollab.push import dispatch
@@ -130,8 +130,9 @@ def test_markup_and_mentions_do_nothing(home, serve, turn, kind):
     )
     turn()
     (message,) = service.messages
-    live = ["@all", "@everyone"] + ([] if kind is Telegram else ["<@", "<at", "<!", "](", "<b>"])
-    assert not service.refusals and [markup for markup in live if markup in message] == []
+    mentions, markup = ["@all", "@everyone"], ["<@", "<at", "<!", "](", "<b>"]
+    live = {Bark: [], Telegram: mentions}.get(kind, mentions + markup)
+    assert not service.refusals and [sign for sign in live if sign in message] == []
 
 
 def test_excerpts_are_masked_or_left_out(home, serve, turn, phone):

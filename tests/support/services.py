@@ -1,16 +1,18 @@
 """Strict stand-ins for the hosted services. They refuse what the real ones are documented to refuse."""
 
+import base64
+import hmac
 import html
 import json
 import re
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 DAY = 86400
 
 
 class Mock:
     rate = (10**6, 1)
-    per_day = 10**6
+    per_day = most_alike = 10**6
     ok = rate_limited = out_of_quota = too_long = bad_key = None
 
     def __init__(self, clock):
@@ -27,7 +29,8 @@ class Mock:
         text, fits = self.read(body)
         refusal = (
             self.forced
-            or (self.key not in path + body.decode() and self.bad_key)
+            or (not self.is_authorised(path, body) and self.bad_key)
+            or (self.messages.count(text) >= self.most_alike and self.rate_limited)
             or (sum(at > now - self.rate[1] for at in self.requests) > self.rate[0] and self.rate_limited)
             or (sum(at > now - DAY for at in self.accepted) >= self.per_day and self.out_of_quota)
             or (not fits and self.too_long)
@@ -38,6 +41,9 @@ class Mock:
         self.accepted.append(now)
         self.messages.append(text)
         return 200, self.ok
+
+    def is_authorised(self, path, body):
+        return self.key in path + body.decode()
 
 
 class WeCom(Mock):
@@ -56,15 +62,21 @@ class WeCom(Mock):
 
 class DingTalk(Mock):
     host, key = "oapi.dingtalk.com", "d1n6" * 16
-    url = f"dingtalk://{key}"
+    secret = "SEC" + "5e" * 32
+    url = f"dingtalk://{secret}@{key}"
     rate = (20, 60)
     ok = {"errcode": 0, "errmsg": "ok"}
     rate_limited = 200, {"errcode": 130101, "errmsg": "send too fast"}
     too_long = 200, {"errcode": 460101, "errmsg": "message too long"}
-    bad_key = 200, {"errcode": 310000, "errmsg": "keywords not in content"}
+    bad_key = 200, {"errcode": 310000, "errmsg": "sign not match"}
 
     def read(self, body):
         return json.loads(body)["text"]["content"], len(body) <= 20_000
+
+    def is_authorised(self, path, body):
+        query = dict(parse_qsl(urlsplit(path).query))
+        digest = hmac.digest(self.secret.encode(), f"{query['timestamp']}\n{self.secret}".encode(), "sha256")
+        return query["access_token"] == self.key and query["sign"] == base64.b64encode(digest).decode()
 
 
 class ServerChan(Mock):
@@ -85,7 +97,7 @@ class ServerChan(Mock):
 class PushPlus(Mock):
     host, key = "www.pushplus.plus", "9f" * 16
     url = f"pushplus://{key}"
-    rate, per_day = (5, 60), 200
+    rate, per_day, most_alike = (5, 60), 200, 3
     ok = {"code": 200, "msg": "请求成功"}
     rate_limited = 200, {"code": 999, "msg": "请求过快"}
     out_of_quota = 200, {"code": 900, "msg": "用户账号使用受限"}
@@ -128,7 +140,51 @@ class Telegram(Mock):
         return text, "<" not in markup and len(text.encode("utf-16-le")) <= 2 * 4096
 
 
-SERVICES = (WeCom, DingTalk, ServerChan, PushPlus, WxPusher, Telegram)
+class Feishu(Mock):
+    host, key = "open.feishu.cn", "0f3e1c52-7b1d-4c1e-9a55-5d2b8e6f7a10"
+    url = f"https://open.feishu.cn/open-apis/bot/v2/hook/{key}"
+    rate = (5, 1)
+    ok = {"code": 0, "data": {}, "msg": "success"}
+    rate_limited = 200, {"code": 9499, "msg": "too many request"}
+    too_long = 200, {"code": 9499, "msg": "Bad Request"}
+    bad_key = 200, {"code": 19001, "msg": "param invalid: incoming webhook access token invalid"}
+
+    def read(self, body):
+        return json.loads(body)["content"]["text"], len(body) <= 20 * 1024
+
+
+class Bark(Mock):
+    host, key = "api.day.app", "Xk3vB7qLmN9pR2sT5uW8yZ"
+    url = f"https://api.day.app/{key}/Sample?group=agents"
+    ok = {"code": 200, "message": "success"}
+    rate_limited = 429, {"code": 429, "message": "too many requests"}
+    too_long = 500, {"code": 500, "message": "push failed: APNS push failed: PayloadTooLarge"}
+    bad_key = 500, {"code": 500, "message": "push failed: APNS push failed: BadDeviceToken"}
+
+    def read(self, body):
+        self.fields = json.loads(body)
+        fits = len(json.dumps(self.fields, ensure_ascii=False).encode()) <= 4096
+        return f"{self.fields['title']}\n{self.fields['body']}", fits
+
+
+class WeComApp(WeCom):
+    host, key = "qyapi.weixin.qq.com/app", "s3cr3t-of-the-app-" + "k" * 25
+    url = f"wechat://ww0123456789abcdef:{key}@1000002/someone"
+    access_token = "acce55-" + "t" * 40
+    rate = (30, 60)
+    bad_key = 200, {"errcode": 48001, "errmsg": "api forbidden"}
+
+    def answer(self, path, body):
+        if not path.startswith("/cgi-bin/gettoken"):
+            return super().answer(path, body)
+        granted = {"errcode": 0, "errmsg": "ok", "access_token": self.access_token, "expires_in": 7200}
+        return 200, granted if self.key in path else {"errcode": 40001, "errmsg": "invalid credential"}
+
+    def is_authorised(self, path, body):
+        return self.access_token in path and json.loads(body)["touser"] == "someone"
+
+
+SERVICES = (WeCom, WeComApp, DingTalk, Feishu, ServerChan, PushPlus, WxPusher, Telegram, Bark)
 
 
 def redirect(monkeypatch, port):
@@ -140,7 +196,8 @@ def redirect(monkeypatch, port):
     def to_loopback(adapter, request, **options):
         parts = urlsplit(request.url)
         if parts.hostname != "127.0.0.1":
-            request.headers["X-Meant-For"] = parts.hostname
+            is_for_an_app = parts.path.startswith(("/cgi-bin/gettoken", "/cgi-bin/message"))
+            request.headers["X-Meant-For"] = parts.hostname + "/app" * is_for_an_app
             request.url = f"http://127.0.0.1:{port}{parts.path}?{parts.query}"
         return send(adapter, request, **options)
 

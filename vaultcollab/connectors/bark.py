@@ -1,12 +1,18 @@
 """Bark, for iPhones."""
 
+import re
+
 from vaultcollab.connectors.base import Limits, Result, in_utf8
-from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, Volume, by_code
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
+
+_KEPT = ("group", "sound", "level", "icon", "badge", "volume", "call")
+_NO_SUCH_DEVICE = re.compile("device|unregistered", re.IGNORECASE)  # Apple's refusals come as HTTP 500
 
 
 class Bark(RepliesInJson):
     schemes = ("bark", "barks")
     webhooks = ((rf"api\.day\.app/{KEY}", r"barks://api.day.app/\1"),)
+    query = {name: name for name in _KEPT} | {"isarchive": "archive"} | dropped("title", "body")
     limits = Limits("Bark", 2600, in_utf8, live="")  # the rest of 4,096 is for the link and the envelope
     volume = Volume("level", loud="timeSensitive", quiet="passive")
 
@@ -14,6 +20,6 @@ class Bark(RepliesInJson):
         vars(plugin)["click"] = link or None
 
     def read(self, reply: Fields) -> Result:
-        if reply.get("code") == 400 and "device" in str(reply.get("message")).lower():
+        if reply.get("code") in (400, 410, 500) and _NO_SUCH_DEVICE.search(str(reply.get("message"))):
             return Result.MISCONFIGURED
         return by_code(reply.get("code"), accepted=(200,))

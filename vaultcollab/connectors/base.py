@@ -91,6 +91,8 @@ class Limits(NamedTuple):
     is_a_chat: bool = False  # the person can answer where the message arrives
     buttons: int = 0  # under one message
     allowance: Allowance | None = None
+    counts_refusals: bool = False  # toward its quota
+    refuses_repeats: bool = False  # so each message ends with its time
 
     def defuse(self, text: str) -> str:
         return re.sub(self.live, lambda match: match[0].translate(_FULL_WIDTH), text) if self.live else text

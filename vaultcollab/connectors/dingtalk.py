@@ -1,7 +1,10 @@
 """DingTalk (钉钉): a group's bot."""
 
+from typing import Any
+from urllib.parse import unquote
+
 from vaultcollab.connectors.base import Limits, Rate, Result, in_json
-from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code, dropped
 
 
 class DingTalk(RepliesInJson):
@@ -10,7 +13,18 @@ class DingTalk(RepliesInJson):
         (rf"oapi\.dingtalk\.com/robot/send\?access_token={KEY}&secret={KEY}", r"dingtalk://\2@\1"),
         (rf"oapi\.dingtalk\.com/robot/send\?access_token={KEY}", r"dingtalk://\1"),
     )
+    query = dropped("access_token", "secret")
     limits = Limits("DingTalk", 19_000, in_json, (Rate(20, 60),))
+
+    def adjust(self, plugin: Any) -> None:
+        """apprise encodes the signature, and then its HTTP library does so again."""
+        signed = plugin.get_signature
+
+        def get_signature() -> tuple[str, str]:
+            timestamp, signature = signed()
+            return timestamp, unquote(signature)
+
+        plugin.get_signature = get_signature
 
     def read(self, reply: Fields) -> Result:
         return by_code(

@@ -13,10 +13,12 @@ class Feishu(RepliesInJson):
     limits = Limits("Feishu", 19_000, in_json, (Rate(100, 60), Rate(5, 1)))
 
     def read(self, reply: Fields) -> Result:
+        if reply.get("code") == 9499 and "bad request" in str(reply.get("msg")).lower():
+            return Result.UNSENDABLE  # else that code means "too many requests"
         return by_code(
             reply.get("code", reply.get("StatusCode")),
             accepted=(0,),
-            wait=(11232,),
+            wait=(9499, 11232),
             misconfigured=(19001, 19007, 19021, 19022, 19024),
-            unsendable=(9499, 19036),
+            unsendable=(19036,),
         )

@@ -1,12 +1,13 @@
 """ntfy, hosted or on a server of one's own."""
 
 from vaultcollab.connectors.base import Limits, Result, in_utf16
-from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, Volume, by_code
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
 
 
 class Ntfy(RepliesInJson):
     schemes = ("ntfy", "ntfys")
     webhooks = ((rf"ntfy\.sh/{KEY}", r"ntfys://ntfy.sh/\1"),)
+    query = {"priority": "priority", "tags": "xtags", "email": "email"} | dropped("title", "message")
     limits = Limits("ntfy", 1200, in_utf16, live="")  # beyond this size, apprise uploads the text as a file
     volume = Volume("priority", loud="high", quiet="low")
 

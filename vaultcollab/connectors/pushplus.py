@@ -1,15 +1,26 @@
 """PushPlus (推送加), a relay to WeChat."""
 
 from vaultcollab.connectors.base import DAY, Limits, Rate, Result
-from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.errors import UsageError
 
 
 class PushPlus(RepliesInJson):
     schemes = ("pushplus", "wecom")
     webhooks = ((rf"(?:www\.)?pushplus\.plus/send/?\?token={KEY}", r"pushplus://\1"),)
-    # 400 requests in a day earn a ban, refused ones included.
-    limits = Limits("PushPlus", 20_000, len, (Rate(5, 60), Rate(390, DAY)), per_day=200, utc_offset=8)
+    query = {name: name for name in ("topic", "channel", "webhook")} | dropped(
+        "token", "title", "content", "template"
+    )
+    limits = Limits(
+        "PushPlus",
+        19_950,  # the rest of 20,000 is for the time
+        len,
+        (Rate(5, 60), Rate(390, DAY)),  # 400 requests in a day earn a ban
+        per_day=200,
+        utc_offset=8,
+        counts_refusals=True,
+        refuses_repeats=True,
+    )
     text_format = "text"
 
     def check(self, url: str) -> None:

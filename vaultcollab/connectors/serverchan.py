@@ -3,12 +3,13 @@
 import re
 
 from vaultcollab.connectors.base import Limits, Rate, Result, in_utf8
-from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code, dropped
 
 
 class ServerChan(RepliesInJson):
     schemes = ("schan",)
     webhooks = ((rf"(?:sctapi\.ftqq\.com|\w+\.push\.ft07\.com(?:/send)?)/{KEY}\.send", r"schan://\1"),)
+    query = dropped("title", "text", "desp")
     # Escaping can double the size, within its 32 KB.
     limits = Limits("ServerChan", 15_000, in_utf8, (Rate(50, 60),), per_day=5, title_length=32, utc_offset=8)
     plugin = "serverchan"

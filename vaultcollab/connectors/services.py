@@ -34,7 +34,9 @@ def service_of(url: str) -> Service:
 def limits_of(url: str) -> Limits:
     service = service_of(url)
     if re.search(r"[?&](channel|mode)=[^&]*clawbot", url, re.IGNORECASE):  # several relays offer this route
-        return service.limits._replace(name="WeChat ClawBot", size=3800, measure=len, per_day=10)
+        return service.limits._replace(
+            name="WeChat ClawBot", size=3800, measure=len, per_day=10, counts_refusals=False
+        )
     return service.limits_for(url)
 
 
@@ -58,9 +60,20 @@ def with_overrides(limits: Limits, channel: Channel) -> Limits:
     return limits._replace(size=channel.max_size or limits.size)
 
 
+def _unquoted(given: str) -> str:
+    return given.strip().strip("<>\"'“”")
+
+
+def check_pasted(given: str) -> None:
+    """Only for a new channel: one that is stored goes on working as it did."""
+    url = _unquoted(given)
+    for service in (service for service in SERVICES if service.from_webhook(url)):
+        service.check_pasted(url)
+
+
 def apprise_url(given: str) -> str:
     """The apprise URL for a service's own webhook URL; any other URL as it is."""
-    url = given.strip().strip("<>\"'“”")
+    url = _unquoted(given)
     return next(filter(None, (service.from_webhook(url) for service in SERVICES)), url)
 
 

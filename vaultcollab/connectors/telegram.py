@@ -4,7 +4,7 @@ import re
 
 from vaultcollab.config.model import VARIABLE
 from vaultcollab.connectors.base import MENTIONS, Limits, Rate, Result, in_utf16
-from vaultcollab.connectors.service import Fields, RepliesInJson, Volume, by_code
+from vaultcollab.connectors.service import Fields, RepliesInJson, Volume, by_code, dropped
 from vaultcollab.errors import UsageError
 
 
@@ -13,6 +13,9 @@ class Telegram(RepliesInJson):
     webhooks = (
         (r"api\.telegram\.org/bot([^/?]+)/\w+\?(?:.*&)?chat_id=(-?\d+)", r"tgram://\1/\2"),
         (r"api\.telegram\.org/bot([^/?]+)", r"tgram://\1"),
+    )
+    query = {"message_thread_id": "topic", "disable_notification": "silent"} | dropped(
+        "chat_id", "text", "parse_mode"
     )
     limits = Limits("Telegram", 4096, in_utf16, (Rate(1, 1), Rate(20, 60)), live=MENTIONS)
     plugin = "telegram"

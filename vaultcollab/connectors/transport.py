@@ -111,6 +111,7 @@ class AppriseConnector:
         formatted = with_parameter(url, "format", service.text_format) if service.text_format else url
         self._plugin = plugin = _load_plugin(formatted, service.plugin)
         _overhear_apprise()
+        service.adjust(plugin)
         if proxy not in ("", NO_PROXY) and not _sends_by_http(plugin):
             raise UsageError("channel_url.proxy_unused")
         # Retrying, pacing and fitting are ours, and `optional` would turn failure into success.

@@ -1,7 +1,9 @@
 """WeCom (企业微信): a group's bot, and an app of one's own."""
 
 from vaultcollab.connectors.base import Limits, Rate, Result, in_utf8
-from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
+from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code, dropped
+from vaultcollab.connectors.urls import names_a_recipient
+from vaultcollab.errors import UsageError
 
 
 class _WeCom(RepliesInJson):
@@ -12,7 +14,20 @@ class _WeCom(RepliesInJson):
             reply.get("errcode"),
             accepted=(0,),
             wait=(45009, 45033),
-            misconfigured=(93000, 93004, 93008, 40001, 40003, 40013, 40056, 40091, 60020, 81013, 301002),
+            misconfigured=(
+                93000,
+                93004,
+                93008,
+                40001,
+                40003,
+                40013,
+                40056,
+                40091,
+                48001,
+                60020,
+                81013,
+                301002,
+            ),
             unsendable=(40058, 44004, 45002),
         )
 
@@ -20,9 +35,14 @@ class _WeCom(RepliesInJson):
 class WeComBot(_WeCom):
     schemes = ("wecombot",)
     webhooks = ((rf"qyapi\.weixin\.qq\.com/cgi-bin/webhook/send/?\?key={KEY}", r"wecombot://\1"),)
+    query = dropped("key")
     limits = Limits("WeCom bot", 2048, in_utf8, (Rate(20, 60),))
 
 
 class WeComApp(_WeCom):
     schemes = ("wechat",)
     limits = Limits("WeCom app", 2048, in_utf8, (Rate(30, 60),))
+
+    def check(self, url: str) -> None:
+        if not names_a_recipient(url):
+            raise UsageError("channel_url.recipient", form="wechat://CORPID:SECRET@AGENTID/USERID")

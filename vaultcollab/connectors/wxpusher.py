@@ -2,11 +2,17 @@
 
 from vaultcollab.connectors.base import Limits, Rate, Result
 from vaultcollab.connectors.service import Fields, RepliesInJson, by_code
+from vaultcollab.connectors.urls import names_a_recipient
+from vaultcollab.errors import UsageError
 
 
 class WxPusher(RepliesInJson):
     schemes = ("wxpusher",)
     limits = Limits("WxPusher", 40_000, len, (Rate(20, 10),))
+
+    def check(self, url: str) -> None:
+        if not names_a_recipient(url):
+            raise UsageError("channel_url.recipient", form="wxpusher://AT_TOKEN/UID_YOURS")
 
     def read(self, reply: Fields) -> Result:
         result = by_code(reply.get("code"), accepted=(1000,), misconfigured=(1001, 1002, 1003, 1004))

@@ -11,6 +11,7 @@ from vaultcollab.config.proxies import may_be_a_proxy
 from vaultcollab.connectors.base import Message, Result
 from vaultcollab.connectors.services import (
     apprise_url,
+    check_pasted,
     connect,
     limits_of_channel,
     resolve,
@@ -101,6 +102,7 @@ def add_channel(ctx: Context, name: str, given: str, proxy: str | None) -> Chann
     if len(given) > _LONGEST_URL:
         raise UsageError("too_large", what="URL", limit=_LONGEST_URL)
     wanted = Channel(name, url := apprise_url(given), proxy=checked_proxy(proxy))
+    check_pasted(given)
     service_of(url).check(url)
     if not _unset(wanted):
         connect(resolve(wanted, os.environ))

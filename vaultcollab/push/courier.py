@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Sequence
+from datetime import datetime
 
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import DAY, Connector, Limits, Message, Outcome, Result
@@ -54,7 +55,7 @@ class Courier:
             _record_success(ctx, channel, due.events, message, Health(health.url_hash, error=doubt))
             return NextSend(now, Hold.NONE)
         self._connector = None
-        if outcome.result is not Result.UNKNOWN:
+        if not _uses_quota(outcome.result, limits):
             outbox.discount_attempt(attempt)
         if outcome.result is Result.CLOSED:
             return NextSend(now, Hold.NONE)  # no backoff: from now on, the allowance holds it
@@ -76,7 +77,7 @@ class Courier:
         if isinstance(connector := self.prepare(ctx, channel), Outcome):
             return connector
         outcome = self._send(ctx, channel, connector, message, ())
-        counts = outcome.result in (Result.ACCEPTED, Result.UNKNOWN, Result.UNCONFIRMED)
+        counts = _uses_quota(outcome.result, connector.limits)
         ctx.journal.outbox.add_attempt(channel.name, Attempt(ctx.clock(), counts, False))
         return outcome
 
@@ -88,6 +89,9 @@ class Courier:
         message: Message,
         events: Sequence[EventRow],
     ) -> Outcome:
+        if connector.limits.refuses_repeats:
+            sent_at = datetime.fromtimestamp(ctx.clock()).time().isoformat("milliseconds")
+            message = message._replace(body=f"{message.body}\n{sent_at}")
         return connector.send(message)
 
     def _next_send(
@@ -110,6 +114,12 @@ class Courier:
         self, ctx: Context, channel: Channel, events: Sequence[EventRow], limits: Limits, detail: Detail
     ) -> Message:
         return compose(events, ctx.config, limits, detail)
+
+
+def _uses_quota(result: Result, limits: Limits) -> bool:
+    if limits.counts_refusals:
+        return result is not Result.UNREACHABLE
+    return result in (Result.ACCEPTED, Result.UNKNOWN, Result.UNCONFIRMED)
 
 
 def describe(ctx: Context, outcome: Outcome) -> str:

@@ -74,6 +74,8 @@ WORDS = {
     "channel_url.variable": ("The variable {name} is not set.\nSet it where the watcher runs, or put the URL itself into the configuration.", "环境变量 {name} 没有设置。\n请在运行监视器的环境里设置它，或把地址直接写进配置。"),
     "channel_url.wecom": ("wecom:// is PushPlus, and would give your key and messages to another company.\nFor a WeCom bot use wecombot://KEY; for PushPlus, pushplus://TOKEN?channel=cp.", "wecom:// 其实是 PushPlus，会把你的密钥和消息发给另一家公司。\n企业微信群机器人请用 wecombot://KEY；PushPlus 请用 pushplus://TOKEN?channel=cp。"),
     "channel_url.telegram_chat": ("A Telegram URL needs exactly one chat id. With none, it goes to whoever wrote to the bot first.\nUse tgram://TOKEN/CHAT_ID, and a channel for each chat.", "Telegram 地址必须恰好带一个 chat id，否则消息会发给最先联系机器人的人。\n请写成 tgram://TOKEN/CHAT_ID，每个会话一个通道。"),
+    "channel_url.recipient": ("That URL names nobody to send to.\nWrite it as {form}.", "这个地址里没有收件人。\n请写成 {form}。"),
+    "channel_url.parameter": ("The parameter “{name}” of that URL cannot be carried over, so nothing was added.\nLeave it out, or write the channel as an apprise URL; `vaultcollab manual pushes` has the forms.", "地址里的参数“{name}”无法沿用，因此没有添加。\n请去掉它，或改写成 apprise 地址；写法见 `vaultcollab manual pushes`。"),
     "channel_exists": ('The channel "{name}" has that name or URL already.\nRemove it first with `vaultcollab channel remove`.', "通道“{name}”已经用了这个名字或地址。\n请先用 `vaultcollab channel remove` 删除它。"),
     "unknown_channel": ('There is no channel "{name}".{nearest}\n`vaultcollab channel list` shows them.', "没有叫“{name}”的通道。{nearest}\n可用 `vaultcollab channel list` 查看。"),
     "no_channel": ("No channel is configured.\nAdd one with `vaultcollab channel add NAME URL`.", "还没有配置通道。\n请用 `vaultcollab channel add 名字 地址` 添加。"),
