@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 APP = "vaultcollab"
@@ -17,7 +18,7 @@ def config_file(given: str | os.PathLike[str] | None = None) -> Path:
         return expanded(chosen).absolute()
     import platformdirs
 
-    return platformdirs.user_config_path(APP, appauthor=False) / "config.yaml"
+    return as_others_see(platformdirs.user_config_path(APP, appauthor=False)) / "config.yaml"
 
 
 def state_root(given: str | os.PathLike[str] | None = None) -> Path:
@@ -25,7 +26,12 @@ def state_root(given: str | os.PathLike[str] | None = None) -> Path:
         return expanded(chosen).absolute()
     import platformdirs
 
-    return platformdirs.user_state_path(APP, appauthor=False)
+    return as_others_see(platformdirs.user_state_path(APP, appauthor=False))
+
+
+def as_others_see(path: Path) -> Path:
+    """The Microsoft Store's Python puts what it creates under AppData somewhere else, unseen by us."""
+    return Path(os.path.realpath(path)) if sys.platform == "win32" else path
 
 
 def state_folder(root: Path, space: Path) -> Path:

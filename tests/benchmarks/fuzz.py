@@ -42,7 +42,9 @@ def check(data):
     if not hasattr(check, "examiner"):
         config = parse_config("vault: v\nlanguage: en", Path(tempfile.gettempdir(), "c.yaml"))
         check.examiner = Examiner(config)
-    finding = check.examiner.examine("Task Queue/t.md", Place(Target.QUEUE), Content(None, "", data))
+    finding = check.examiner.examine(
+        "Task Queue/t.md", Place(Target.QUEUE), Content(Path.cwd().stat(), "", data)
+    )
     note = finding.note
     json.dumps(finding.facts, ensure_ascii=False).encode()
     assert fold(note.entries.all(), 0).status in list(Status)

@@ -1,13 +1,20 @@
 import os
 import plistlib
 import shlex
+import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from tests.support.home import A, B
+from tests.support.managers import put_manager_on_path
+from tests.support.needs import linux_only, posix_only, program, symlinks
+from vaultcollab.startup import process, service
 from vaultcollab.startup.service import define
+from vaultcollab.startup.task_scheduler import windowless_command
 
 
 def test_each_definition_carries_the_whole_command(make_home):
@@ -23,18 +30,76 @@ def test_each_definition_carries_the_whole_command(make_home):
     )
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="stands in for systemctl")
-def test_install_and_uninstall_drive_the_manager_and_warn_of_variables(home):
+@pytest.fixture
+def stopped_afterwards(home):
+    yield
+    home.space.stop()
+
+
+@linux_only
+def test_install_and_uninstall_drive_the_manager_and_warn_of_variables(home, monkeypatch, stopped_afterwards):
     home.configure(channels={"phone": "${WECOM_URL}"})
-    stand_in = home.folder / "systemctl"
-    stand_in.write_text(f'#!/bin/sh\necho "$2" >> "{home.folder}/calls"\n')
-    stand_in.chmod(0o755)
-    env = {"PATH": f"{home.folder}{os.pathsep}{os.environ['PATH']}"}
-    installed = home.run("service", "install", "--json", env=env)
-    assert (
-        "WECOM_URL" in installed["warnings"][0]
-        and "Restart=on-failure" in Path(installed["file"]).read_text()
-    )
-    home.run("service", "uninstall", env=env)
+    put_manager_on_path(home.folder, monkeypatch, "systemctl")
+    installed = home.run("service", "install", "--json")
+    assert "WECOM_URL" in installed["warnings"][0]
+    assert home.space.status().watcher.running
+    home.run("service", "uninstall")
     assert (home.folder / "calls").read_text().split() == ["daemon-reload", "enable", "disable"]
     assert not Path(installed["file"]).exists()
+
+
+@linux_only
+def test_a_manager_that_starts_no_watcher_is_no_success(home, monkeypatch):
+    put_manager_on_path(home.folder, monkeypatch, "systemctl", script="")
+    monkeypatch.setattr(process, "_PATIENCE", 0.2)
+    assert "no watcher has started" in home.call("service", "install", status=1)
+
+
+@posix_only
+def test_a_second_install_under_launchd_leaves_a_watcher_running(home, monkeypatch, stopped_afterwards):
+    put_manager_on_path(home.folder, monkeypatch, "launchctl")
+    monkeypatch.setattr(service, "define", partial(define, platform="darwin"))
+    home.space.service_install()
+    first = home.space.status().watcher.pid
+    home.space.service_install()
+    assert home.space.status().watcher.pid not in (None, first)
+
+
+def test_launchd_is_warned_of_a_guarded_folder_with_the_python_to_allow(make_home):
+    (warning,) = define(make_home("user/Documents").ctx, "darwin").warnings
+    assert os.path.isfile(warning.values["python"])
+    assert define(make_home("user/Notes").ctx, "darwin").warnings == []
+
+
+@linux_only
+@pytest.mark.parametrize("folder", ["it's", "cost$", "plain"])
+def test_systemd_takes_any_path_to_python(home, monkeypatch, folder):
+    (home.folder / folder).mkdir()
+    (python := home.folder / folder / "python").symlink_to(sys.executable)
+    monkeypatch.setattr(sys, "executable", str(python))
+    (unit := home.folder / "watcher.service").write_text(define(home.ctx, "linux").text)
+    verified = subprocess.run([program("systemd-analyze"), "verify", unit], capture_output=True, text=True)
+    assert verified.returncode == 0, verified.stderr
+
+
+def test_a_scheduled_task_has_normal_priority(home):
+    task = ElementTree.fromstring(define(home.ctx, "win32").text.encode("utf-16"))
+    assert task.findtext(".//{*}Priority") == "5"
+
+
+@symlinks
+def test_schtasks_gets_the_real_path_of_a_redirected_folder(home):
+    home.space.close()
+    home.state.rename(real := home.folder / "LocalCache")
+    home.state.symlink_to(real, target_is_directory=True)
+    assert define(home.ctx, "win32").file.is_relative_to(real)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="runs pythonw.exe")
+def test_under_uv_the_base_pythonw_starts_the_watcher_without_a_window(home, monkeypatch):
+    (home.folder / "pyvenv.cfg").write_text("home = C:\\Python\nuv = 0.9.0\n")
+    monkeypatch.setattr(sys, "prefix", str(home.folder))
+    command = windowless_command(home.ctx, "post", "from the task", "--as", A)
+    assert command[:2] == [os.path.join(sys.base_prefix, "pythonw.exe"), "-I"]
+    subprocess.run(command, check=True)
+    assert "from the task" in home.unread(B)[0]

@@ -15,6 +15,7 @@ WINDOWS = sys.platform == "win32"
 UNDER_WINE = WINDOWS and "WINEPREFIX" in os.environ
 
 posix_only = pytest.mark.skipif(WINDOWS, reason="tests a POSIX feature")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="tests a feature of Linux")
 symlinks = pytest.mark.skipif(UNDER_WINE, reason="Wine cannot create symbolic links")
 
 

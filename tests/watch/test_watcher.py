@@ -5,16 +5,20 @@ import shutil
 import signal
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
+import psutil
 import pytest
-from watchdog.events import EventsLostEvent
+from watchdog.events import EventsLostEvent, FileCreatedEvent
 
 from tests.support.home import A, B, eventually
-from tests.support.needs import posix_only, program
+from tests.support.needs import linux_only, posix_only, program
 from vaultcollab import WaitTimeoutError
+from vaultcollab.vault.disks import as_spelt_on_disk
 from vaultcollab.vault.listing import Snapshot
 from vaultcollab.watch import listener, logfile, loop, schedule
+from vaultcollab.watch.hearing import Hearing
 from vaultcollab.watch.reloading import Reloader
 
 STATE = "Shared Rules/.watchdog_state.json"
@@ -164,6 +168,49 @@ def test_it_polls_where_events_cannot_be_had(home, phone, monkeypatch, caplog, f
         watcher.step()
         home.write("Exchange Log/n.md", "polled")
         watcher.until(lambda: phone.heard("polled"))
+
+
+@linux_only
+def test_it_polls_once_a_change_had_no_event_though_its_own_writes_have_one(home, phone, caplog):
+    home.write("Exchange Log/n.md", "first")
+    os.link(home.root / "Exchange Log/n.md", other_side := home.folder / "as Windows has it.md")
+    with stepped(home, phone, scan_every="1s") as watcher:
+        watcher.until(lambda: phone.heard("first"))
+        other_side.write_text("second")
+        watcher.until(lambda: "so the space is polled" in caplog.text)
+
+
+def test_changes_that_had_their_events_start_no_polling():
+    hearing = Hearing()
+    hearing.hear("a/early.md")
+    hearing.hear("moved")
+    hearing.compare(["a/early.md", "moved/in.md", "a/late.md"], [], now=0)
+    hearing.hear("a/late.md")
+    assert not hearing.has_missed_a_change(now=60)
+
+
+@linux_only
+def test_it_polls_a_windows_drive_under_wsl_from_the_start(home, phone, monkeypatch, caplog):
+    mounts = [
+        SimpleNamespace(mountpoint="/", fstype="ext4"),
+        SimpleNamespace(mountpoint=str(home.folder), fstype="9p"),
+    ]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    with stepped(home, phone):
+        assert "a 9p mount" in caplog.text
+
+
+def test_an_event_counts_whatever_letter_case_it_gives_the_root(home):
+    with closing(listener.Listener(home.ctx, threading.Event())) as hearer:
+        hearer.heal()
+        hearer.take()
+        hearer.dispatch(FileCreatedEvent(os.path.join(str(home.root).upper(), "Exchange Log", "n.md")))
+        assert hearer.take() == (True, {"Exchange Log/n.md"})
+
+
+def test_a_folder_is_spelt_as_the_disk_has_it(tmp_path):
+    (tmp_path / "Notes").mkdir()
+    assert as_spelt_on_disk(tmp_path / "notes").name == "Notes"
 
 
 def test_it_picks_up_a_changed_configuration_and_keeps_the_old_one_if_that_is_wrong(home, phone):

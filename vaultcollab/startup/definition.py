@@ -4,12 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultcollab.words import Phrase
+
+
+class Order(NamedTuple):
+    """One command of the service manager's."""
+
+    words: Sequence[str]
+    may_fail: bool = False
+    tries: int = 1
+
 
 class Definition(NamedTuple):
     manager: str
     file: Path
     text: str
-    install: Sequence[Sequence[str]]
-    uninstall: Sequence[Sequence[str]]
+    install: Sequence[Order]
+    uninstall: Sequence[Order]
     encoding: str = "utf-8"
     path_pattern: str = ""  # finds the PATH in its text, unless it takes the account's
+    warnings: Sequence[Phrase] = ()

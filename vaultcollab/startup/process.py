@@ -6,8 +6,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from vaultcollab.errors import RefusedError, VaultcollabError
 logger = logging.getLogger(__name__)
 
 _PATIENCE = 20
+_LINGERS = 5
 _OF_A_RUN = tuple(f"VAULTCOLLAB_{name}" for name in ("AGENT", "RUN", "TRACE", "TASK", "TOKEN", "HOST"))
 _BREAK_AWAY, _NO_WINDOW, _NEW_GROUP = 0x01000000, 0x08000000, 0x200
 
@@ -81,15 +82,31 @@ def start(ctx: Context, environment: Mapping[str, str] = os.environ) -> WatcherS
     errors = ctx.state / "watcher.err"
     process = _spawn(ctx, errors, environment)
     threading.Thread(target=process.wait, daemon=True).start()  # leaves no zombie in a long-lived caller
+    if not (status := await_watcher(ctx, has_given_up=lambda: process.returncode is not None)).running:
+        raise VaultcollabError("not_started", reason=errors.read_text("utf-8", "replace")[-500:].strip())
+    return status
+
+
+def await_watcher(ctx: Context, has_given_up: Callable[[], bool] = lambda: False) -> WatcherStatus:
+    """For one that has just been started."""
     deadline = time.monotonic() + _PATIENCE
-    while time.monotonic() < deadline:
-        exit_status = process.returncode
-        if (status := watcher_status(ctx)).running:
+    while True:
+        is_last_look = has_given_up() or time.monotonic() > deadline
+        if (status := watcher_status(ctx)).running or is_last_look:
             return status
-        if exit_status is not None:
-            break
         time.sleep(0.05)
-    raise VaultcollabError("not_started", reason=errors.read_text("utf-8", "replace")[-500:].strip())
+
+
+def await_exit(watcher: WatcherStatus) -> None:
+    """Its process outlasts its lock by a moment. A program that ran it in a thread need not exit at all."""
+    import psutil
+
+    deadline = time.monotonic() + _LINGERS
+    with suppress(psutil.NoSuchProcess):
+        while watcher.pid and time.monotonic() < deadline:
+            if psutil.Process(watcher.pid).status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.05)
 
 
 def revive(ctx: Context) -> None:

@@ -5,7 +5,8 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
@@ -13,7 +14,7 @@ from vaultcollab.errors import VaultcollabError
 from vaultcollab.notes.encoding import decode
 from vaultcollab.notes.text import one_line
 from vaultcollab.startup import process
-from vaultcollab.startup.definition import Definition
+from vaultcollab.startup.definition import Definition, Order
 from vaultcollab.startup.launchd import launch_agent
 from vaultcollab.startup.systemd import user_unit
 from vaultcollab.startup.task_scheduler import scheduled_task
@@ -66,46 +67,69 @@ def _warnings(ctx: Context, manager: str) -> list[str]:
     return warnings
 
 
-def _run(commands: Sequence[Sequence[str]], definition: Definition, warnings: list[str]) -> None:
-    for command in commands:
-        try:
-            done = subprocess.run(
-                command, stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=False
-            )
-            failure = (
-                f"{done.returncode} {decode(done.stderr or done.stdout).text}" if done.returncode else ""
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            failure = str(error)
+def _failure_of(order: Order) -> str:
+    try:
+        done = subprocess.run(
+            order.words,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=60,
+            check=False,
+            start_new_session=True,  # Ctrl+C must not end it halfway
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return str(error)
+    return f"{done.returncode} {decode(done.stderr or done.stdout).text}" if done.returncode else ""
+
+
+def _carry_out(order: Order, definition: Definition, warnings: list[str]) -> None:
+    failure = _failure_of(order)
+    for _ in range(order.tries - 1):
         if failure:
-            reason = one_line(failure, 300)
-            raise VaultcollabError(
-                "service", command=" ".join(command), reason=reason, file=definition.file, notes=warnings
-            )
+            time.sleep(1)
+            failure = _failure_of(order)
+    if failure and not order.may_fail:
+        command, reason = " ".join(order.words), one_line(failure, 300)
+        raise VaultcollabError(
+            "service", command=command, reason=reason, file=definition.file, notes=warnings
+        )
 
 
 def install(ctx: Context, *, dry_run: bool) -> ServiceChange:
     definition = define(ctx)
-    warnings = _warnings(ctx, definition.manager)
+    warnings = [ctx.say(each.key, **each.values) for each in definition.warnings]
+    warnings += _warnings(ctx, definition.manager)
     if not dry_run:
         definition.file.parent.mkdir(parents=True, exist_ok=True)
         definition.file.write_text(definition.text, definition.encoding)
-        was_running = process.watcher_status(ctx).running
-        process.stop(ctx)  # so that the service's own watcher gets the lock
-        try:
-            _run(definition.install, definition, warnings)
-        except VaultcollabError:
-            if was_running:
-                process.start(ctx)
-            raise
+        _hand_over(ctx, definition, warnings)
     return ServiceChange(definition.manager, str(definition.file), definition.text, warnings)
+
+
+def _hand_over(ctx: Context, definition: Definition, warnings: list[str]) -> None:
+    """A manager's success proves nothing: only the watcher's lock does."""
+    earlier = process.watcher_status(ctx)
+    process.stop(ctx)
+    process.await_exit(earlier)  # or its manager would take it for running, and start none
+    try:
+        for order in definition.install:
+            _carry_out(order, definition, warnings)
+        if not process.await_watcher(ctx).running:
+            raise VaultcollabError(
+                "service.silent", manager=definition.manager, file=definition.file, notes=warnings
+            )
+    except VaultcollabError:
+        if earlier.running:
+            process.start(ctx)
+        raise
 
 
 def uninstall(ctx: Context) -> ServiceChange:
     definition = define(ctx)
     if definition.file.exists():
         try:
-            _run(definition.uninstall, definition, [])
+            for order in definition.uninstall:
+                _carry_out(order, definition, [])
         finally:
             definition.file.unlink()
         process.stop(ctx)

@@ -1,11 +1,14 @@
 """Linux: a user unit."""
 
 import os
+import re
+import sys
 from pathlib import Path
 
 from vaultcollab.context import Context
-from vaultcollab.startup.definition import Definition
+from vaultcollab.startup.definition import Definition, Order
 
+_REFUSED_IN_A_PROGRAM = re.compile(r"""['"\\$*?\[\n]""")  # systemd takes these in an argument only
 _UNIT = """\
 [Unit]
 Description=vaultcollab watcher
@@ -27,14 +30,17 @@ def user_unit(ctx: Context, name: str) -> Definition:
             '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
         )
 
-    command = " ".join(quoted(word).replace("$", "$$") for word in ctx.own_command("watch"))
+    words = ctx.own_command("watch", python=sys.executable)
+    if _REFUSED_IN_A_PROGRAM.search(words[0]):
+        words = ["/bin/sh", "-c", 'exec "$@"', "sh", *words]
+    command = " ".join(quoted(word).replace("$", "$$") for word in words)
     folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "systemd" / "user"
     systemctl, unit = ("systemctl", "--user"), f"{name}.service"
     return Definition(
         "systemd",
         folder / unit,
         _UNIT.format(command=command, path=quoted(f"PATH={os.environ.get('PATH', os.defpath)}")),
-        install=[(*systemctl, "daemon-reload"), (*systemctl, "enable", "--now", unit)],
-        uninstall=[(*systemctl, "disable", "--now", unit)],
+        install=[Order((*systemctl, "daemon-reload")), Order((*systemctl, "enable", "--now", unit))],
+        uninstall=[Order((*systemctl, "disable", "--now", unit))],
         path_pattern=r'Environment="PATH=(.*)"',
     )

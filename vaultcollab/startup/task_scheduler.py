@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from vaultcollab.context import Context
-from vaultcollab.startup.definition import Definition
+from vaultcollab.startup.definition import Definition, Order
 
 # Task Scheduler restarts only what failed to launch, so a trigger repeats, and is ignored while it runs.
 _TASK = """\
@@ -28,6 +28,7 @@ _TASK = """\
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>5</Priority>
     <RestartOnFailure><Interval>PT1M</Interval><Count>3</Count></RestartOnFailure>
   </Settings>
   <Actions Context="Author">
@@ -35,15 +36,31 @@ _TASK = """\
   </Actions>
 </Task>
 """
+_WITHOUT_A_WINDOW = (
+    "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:], creationflags=0x08000000))"
+)
+
+
+def windowless_command(ctx: Context, *arguments: str) -> list[str]:
+    """An environment's `pythonw.exe` only starts another Python, and uv's starts one with a console."""
+    windowless = Path(sys.base_prefix, "pythonw.exe")
+    if _is_made_by_uv(Path(sys.prefix)) and windowless.exists():
+        return [str(windowless), "-I", "-c", _WITHOUT_A_WINDOW, *ctx.own_command(*arguments)]
+    windowless = Path(sys.executable).with_name("pythonw.exe")
+    return ctx.own_command(*arguments, python=str(windowless) if windowless.exists() else sys.executable)
+
+
+def _is_made_by_uv(environment: Path) -> bool:
+    settings = environment / "pyvenv.cfg"
+    return settings.exists() and any(line.startswith(b"uv ") for line in settings.read_bytes().splitlines())
 
 
 def scheduled_task(ctx: Context, name: str) -> Definition:
-    windowless = Path(sys.executable).with_name("pythonw.exe")
-    program, *arguments = ctx.own_command(
-        "watch", python=str(windowless) if windowless.exists() else sys.executable
-    )
+    program, *arguments = windowless_command(ctx, "watch")
     user = "\\".join(filter(None, (os.environ.get("USERDOMAIN"), os.environ.get("USERNAME"))))
-    file = ctx.state / f"{name}.xml"
+    file = Path(
+        os.path.realpath(ctx.state), f"{name}.xml"
+    )  # the Store's Python sees other paths than schtasks
     return Definition(
         "Task Scheduler",
         file,
@@ -51,9 +68,9 @@ def scheduled_task(ctx: Context, name: str) -> Definition:
             user=escape(user), program=escape(program), arguments=escape(subprocess.list2cmdline(arguments))
         ),
         install=[
-            ("schtasks", "/Create", "/F", "/TN", name, "/XML", str(file)),
-            ("schtasks", "/Run", "/TN", name),
+            Order(("schtasks", "/Create", "/F", "/TN", name, "/XML", str(file))),
+            Order(("schtasks", "/Run", "/TN", name)),
         ],
-        uninstall=[("schtasks", "/Delete", "/F", "/TN", name)],
+        uninstall=[Order(("schtasks", "/Delete", "/F", "/TN", name))],
         encoding="utf-16",
     )

@@ -4,13 +4,17 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Iterable
+from pathlib import Path
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from vaultcollab.context import Context
+from vaultcollab.vault.disks import as_spelt_on_disk, shared_mount_under
 from vaultcollab.vault.listing import key_of
+from vaultcollab.watch.hearing import EVERYTHING, Hearing
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +44,7 @@ class Listener(events.FileSystemEventHandler):
         self._asked = self._everything = self._root_gone = False
         self._heard_at = self._retry_at = self._distrusted_until = float("-inf")
         self._expected_since: float | None = None
+        self._hearing = Hearing()
 
     @property
     def polling(self) -> bool:
@@ -50,14 +55,24 @@ class Listener(events.FileSystemEventHandler):
         with self._lock:
             self._heard_at = time.monotonic()
             if isinstance(event, events.EventsLostEvent):
-                self._asked = self._everything = True
+                self._ask_for_everything()
             for path in filter(None, map(os.fsdecode, (event.src_path, event.dest_path))):
-                self._note(path.removeprefix(self._root).replace(os.sep, "/").strip("/"), event)
+                self._note(self._within_root(path), event)
         if self._asked:
             self._alarm.set()
 
+    def _ask_for_everything(self) -> None:
+        self._asked = self._everything = True
+        self._hearing.hear(EVERYTHING)
+
+    def _within_root(self, path: str) -> str:
+        """Whatever letter case the event gives the root."""
+        depth = len(Path(self._root).parts)
+        return "/".join(Path(path).parts[depth:])
+
     def _note(self, spelling: str, event: events.FileSystemEvent) -> None:
         layout, path = self._ctx.layout, key_of(spelling)
+        self._hearing.hear(path)
         self._root_gone |= not path and event.event_type in ("deleted", "moved")
         # Windows cannot say whether what was deleted was a folder.
         if layout.place(path) and (not event.is_directory or layout.folder_of(path)):
@@ -85,17 +100,29 @@ class Listener(events.FileSystemEventHandler):
         if self._expected_since is None and self._heard_at < since:
             self._expected_since = time.monotonic()
 
+    def compare_with_scan(self, changed: Iterable[str]) -> None:
+        """A full scan has found these, and each should have had its event."""
+        with self._lock:
+            still_to_scan = [EVERYTHING] if self._everything else map(key_of, self._paths)
+            self._hearing.compare(changed, still_to_scan, time.monotonic())
+
+    def _distrust(self, until: float, reason: str) -> None:
+        if not self.polling:
+            logger.warning("%s", self._ctx.say("cli.watch.polling", reason=reason))
+        self._distrusted_until = max(self._distrusted_until, until)
+
     def heal(self) -> None:
         """Start or restart the observer if need be. Call about once a second."""
         now = time.monotonic()
         if self._expected_since is not None and now > self._expected_since + _SILENT_AFTER:
             deaf, self._expected_since = self._heard_at < self._expected_since - _SILENT_AFTER, None
             if deaf and not self.polling:
-                logger.warning(
-                    "%s", self._ctx.say("cli.watch.polling", reason=self._ctx.say("cli.watch.no_events"))
-                )
-                self._distrusted_until = now + _DISTRUSTED_FOR
+                self._distrust(now + _DISTRUSTED_FOR, self._ctx.say("cli.watch.no_events"))
                 self.close()
+        with self._lock:
+            has_missed = self._hearing.has_missed_a_change(now)
+        if has_missed:
+            self._distrust(now + _DISTRUSTED_FOR, self._ctx.say("cli.watch.no_events"))
         identity = self._root_identity()
         observer = self._observer
         alive = observer and observer.is_alive() and all(emitter.is_alive() for emitter in observer.emitters)
@@ -115,7 +142,8 @@ class Listener(events.FileSystemEventHandler):
 
     def _restart(self, identity: tuple[int, int] | None) -> None:
         self.close()
-        self._identity, self._root, self._root_gone = identity, os.path.realpath(self._ctx.root), False
+        root = as_spelt_on_disk(Path(os.path.realpath(self._ctx.root)))
+        self._identity, self._root, self._root_gone = identity, str(root), False
         if identity:
             observer = Observer()
             try:
@@ -127,8 +155,10 @@ class Listener(events.FileSystemEventHandler):
                     logger.warning("%s", self._ctx.say("cli.watch.polling", reason=error))
                 self._retry_at = time.monotonic() + _RESTART_EVERY
                 observer.unschedule_all()
+            if kind := shared_mount_under(root):
+                self._distrust(float("inf"), self._ctx.say("cli.watch.mount", kind=kind))
         with self._lock:
-            self._asked = self._everything = True  # for what happened while nobody listened
+            self._ask_for_everything()  # for what happened while nobody listened
 
     def close(self) -> None:
         if observer := self._observer:

@@ -19,7 +19,7 @@ class Scanner:
         self.listener = Listener(ctx, alarm)
         self._alarm = alarm
         self._progress = progress
-        self._looked_at: float | None = None  # None until the first scan has ended
+        self._has_scanned = False
         self._poll_at = 0.0
 
     def listen_anew(self, ctx: Context) -> None:
@@ -27,40 +27,37 @@ class Scanner:
         self.listener = Listener(ctx, self._alarm)
 
     def scan_all(self, ctx: Context) -> float:
-        asked, _ = self.listener.take()
-        log_scan(
-            ctx, self._first_scan(ctx) if self._looked_at is None else self._scan(ctx, None, asked=asked)
-        )
+        self.listener.take()
+        log_scan(ctx, self._scan(ctx, None) if self._has_scanned else self._first_scan(ctx))
         return ctx.clock() + ctx.config.scan_every
 
     def follow_events(self, ctx: Context) -> float | None:
         asked, paths = self.listener.take()
         polls = self.listener.polling and time.monotonic() >= self._poll_at
-        if self._looked_at is None:
+        if not self._has_scanned:
             return None  # the first scan has failed, and is tried again
         if asked or polls:
-            scan = self._scan(ctx, None if polls else paths, asked=asked)
+            scan = self._scan(ctx, None if polls else paths)
             if scan.changed:
                 log_scan(ctx, scan)
         return ctx.clock() + self._poll_at - time.monotonic() if self.listener.polling else None
 
     def _first_scan(self, ctx: Context) -> Scan:
-        began = time.monotonic()
         ctx.journal.check_integrity()
         for agent in ctx.config.agents:  # a killed watcher may have recorded news unannounced
             signals.announce_news(str(ctx.state), agent)
         scan = refresh(ctx, trust=Trust.HASHES, progress=self._progress)
-        self._looked_at = began
+        self._has_scanned = True
+        self.listener.compare_with_scan([])  # nobody was listening for what it has found
         return scan
 
-    def _scan(self, ctx: Context, only: Collection[str] | None, *, asked: bool) -> Scan:
+    def _scan(self, ctx: Context, only: Collection[str] | None) -> Scan:
         began = time.monotonic()
         try:
             scan = refresh(ctx, only)
         finally:
             now = time.monotonic()
             self._poll_at = now + max(_SHARE_OF_TIME * (now - began), _POLL_EVERY)
-        if scan.changed and not asked and self._looked_at is not None:
-            self.listener.expect_event(since=self._looked_at)
-        self._looked_at = began
+        if only is None:
+            self.listener.compare_with_scan(scan.changed)
         return scan

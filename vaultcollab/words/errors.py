@@ -24,6 +24,7 @@ WORDS = {
     "usage.target": ("Nothing can be posted to that target.{nearest}\nUse one of {known}.", "不能向这个目标发送。{nearest}\n可用的目标：{known}。"),
     "usage.text_twice": ("The text was given twice.\nGive it as an argument or with --file, not both.", "内容给了两次。\n直接写在参数里，或用 --file，二者选一。"),
     "usage.version_of_one": ("--version belongs to one note.\nAck the notes one at a time.", "--version 只对应一篇笔记。\n请逐篇标记。"),
+    "usage.question_marks": ("The piped text is mostly question marks, so nothing was written. Windows PowerShell 5.1 turns piped Chinese into them.\nSave the text as a file and give --file, or use the MCP tools.", "从管道收到的文字大部分是问号，因此没有写入。Windows PowerShell 5.1 会把经过管道的中文变成问号。\n请把文字存成文件后用 --file 传入，或改用 MCP 工具。"),
     "empty": ("{what} is empty.\nGive it some content; text can come as an argument, with --file, or from standard input with -.", "{what} 是空的。\n请提供内容；文字可以写在参数里、用 --file，或用 - 从标准输入读取。"),
     "too_large": ("{what} is past its limit of {limit}.\nMake it smaller, or split it.", "{what} 超出了上限（{limit}）。\n请缩小或拆分。"),
     "too_large.review": ("A review pins at most {count} files and 1 GiB.\nName fewer, or have git ignore what is generated.", "一次审查最多锁定 {count} 个文件、1 GiB。\n请少选一些，或让 git 忽略生成的文件。"),
@@ -69,6 +70,7 @@ WORDS = {
     "not_started": ("The watcher did not start. {reason}\nRun `vaultcollab watch` to see why.", "监视器没有启动。{reason}\n请运行 `vaultcollab watch` 查看原因。"),
     "not_stopped": ("The watcher has not ended yet.\nIt ends after its present scan; if not, end the process that `status` names.", "监视器还没有结束。\n它会在本次扫描后退出；否则请手动结束 `status` 显示的进程。"),
     "service": ("`{command}` failed: {reason}{notes}\nThe definition's place is {file}. Without a service manager, use `vaultcollab start`.", "`{command}` 失败：{reason}{notes}\n服务定义的位置是 {file}。没有服务管理器时，请用 `vaultcollab start`。"),
+    "service.silent": ("{manager} has taken the service, but no watcher has started.{notes}\nRun `vaultcollab watch` to see why. The service is defined in {file}.", "{manager} 已接受这个服务，但监视器没有启动。{notes}\n请运行 `vaultcollab watch` 查看原因。服务定义在 {file}。"),
     # Channels
     "channel_url": ("That is not a URL that apprise can send to.\nCompare it with the forms in docs/pushes.md.", "这不是 apprise 能发送的地址。\n请对照 docs/pushes.md 里的写法。"),
     "channel_url.variable": ("The variable {name} is not set.\nSet it where the watcher runs, or put the URL itself into the configuration.", "环境变量 {name} 没有设置。\n请在运行监视器的环境里设置它，或把地址直接写进配置。"),

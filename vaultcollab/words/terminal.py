@@ -150,6 +150,8 @@ WORDS = {
     "status.channel": ("{name}: {count} waiting", "{name}：{count} 条待发"),
     "doctor.fine": ("Nothing is wrong.", "一切正常。"),
     "service.installed": ("Installed with {manager}: {file}", "已通过 {manager} 安装：{file}"),
+    "service.permission": ("macOS keeps services out of {folder}, whatever your terminal may do. Under System Settings → Privacy & Security → Full Disk Access, add {python}", "即使终端有权限，macOS 也不允许服务访问 {folder}。请在“系统设置 → 隐私与安全性 → 完全磁盘访问权限”里添加 {python}"),
+    "watch.mount": ("a {kind} mount does not report changes from its other side", "{kind} 挂载不会报告另一侧的改动"),
     "service.removed": ("{manager} no longer starts the watcher.", "{manager} 不会再启动监视器。"),
     "service.variable.systemd": ("The service will not see {name} from your shell. Set it in ~/.config/environment.d/vaultcollab.conf.", "服务看不到你 shell 里的 {name}。请写入 ~/.config/environment.d/vaultcollab.conf。"),
     "service.variable.launchd": ("The service will not see {name} from your shell. Add it to EnvironmentVariables in the agent's file.", "服务看不到你 shell 里的 {name}。请加到服务文件的 EnvironmentVariables 里。"),

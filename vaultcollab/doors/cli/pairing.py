@@ -13,6 +13,7 @@ from vaultcollab.connectors.pairing.base import Invitation
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.qr import print_qr
 from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.locations import as_others_see
 
 
 @options.command()
@@ -65,9 +66,8 @@ def pair(
 def _invite(terminal: Terminal, picture: Path, invitation: Invitation) -> None:
     segno.make(invitation.link, micro=False).save(str(picture), scale=8)
     print_qr(invitation.link)
-    terminal.tell(
-        f"{invitation.instructions}\n{terminal.say('pair.otherwise', link=invitation.link, file=picture)}"
-    )
+    terminal.tell(invitation.instructions)
+    terminal.tell(terminal.say("pair.otherwise", link=invitation.link, file=as_others_see(picture)))
 
 
 def _ask(terminal: Terminal, prompt: str) -> str:
