@@ -24,11 +24,11 @@ still_after: 3s               # a note must rest this long before it is pushed o
 autostart: true               # a hook restarts a dead watcher when a conversation starts
 permission_wait: 5m           # how long a relayed permission prompt waits for your phone; 1h at most
 ignore: [dist, "*.log"]       # files and folders that are no mail, by name or by their path in the space
-words:                        # more words for reading cards and messages; see docs/format.md
+words:                        # more words for reading cards and messages; see `vaultcollab manual format`
   done: [搞掂, signed off]      # for a status, a priority or a key
   user: [boss]                # other names for you, or for an agent
 
-# The ways to your phone. `vaultcollab channel add` and `pair` write these; see docs/phone.md.
+# The ways to your phone. `vaultcollab channel add` and `pair` write these; see `vaultcollab manual phone`.
 channels:
   phone:
     url: ${WECOM_URL}         # any apprise URL; ${NAME} is read from the environment when sending
@@ -49,7 +49,7 @@ channels:
     person: ${NTFY_TOPIC}     # your id at the service; for ntfy, the topic that you read
     replies: ${NTFY_REPLIES}  # only for ntfy: the topic that you write to
 
-# Agents that the watcher starts when something is addressed to them. `connect --wake` writes these; see docs/agents.md.
+# Agents that the watcher starts when something is addressed to them. `connect --wake` writes these; see `vaultcollab manual agents`.
 wake:
   Agent B:
     host: codex               # its recipe's arguments follow the command; without it, the command runs as written

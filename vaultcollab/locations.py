@@ -43,8 +43,11 @@ def short_hash(text: str, length: int) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length]
 
 
-def template(language: str, name: str) -> str:
+def packaged(name: str) -> Path:
+    """A wheel carries the templates and the manual inside the package; a checkout has them beside it."""
     package = Path(__file__).parent
-    # A wheel carries the templates inside the package; a checkout has them beside it.
-    folder = package / "templates" if (package / "templates").is_dir() else package.parent / "templates"
-    return (folder / language / name).read_text(encoding="utf-8")
+    return package / name if (package / name).exists() else package.parent / name
+
+
+def template(language: str, name: str) -> str:
+    return (packaged("templates") / language / name).read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-# vaultcollab. Every key is explained in config.example.yaml.
+# vaultcollab. `vaultcollab manual config` explains every key.
 # Keep this file private, and outside the vault: channel URLs are secrets.
 vault: $vault
 language: $language

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.support.home import A, B
-from vaultcollab import Space, UsageError
+from vaultcollab import Space, UsageError, locations
+from vaultcollab.config.load import load_config
 
 
 def snapshot(folder):
@@ -46,3 +47,35 @@ def test_doctor_names_each_problem_with_its_remedy(home):
     assert {problem["code"] for problem in problems} == expected and all(
         problem["hint"] for problem in problems
     )
+
+
+@pytest.fixture
+def vault(tmp_path):
+    (tmp_path / "Notes" / ".obsidian").mkdir(parents=True)
+    (tmp_path / "Notes" / "Projects").mkdir()
+    return tmp_path / "Notes"
+
+
+def test_a_subfolder_gets_the_space_and_its_vault_is_found(vault):
+    assert Space.init(vault / "Projects").space == str(vault / "Projects" / "Agent Collaboration")
+    assert load_config(locations.config_file()).vault == vault
+    assert Space.init(vault / "Projects").created == []
+
+
+@pytest.mark.parametrize("given", ["协作", "协作/任务队列"])
+def test_the_space_itself_or_a_folder_of_it_is_adopted(vault, given):
+    for name in ("任务队列", "交流记录"):
+        (vault / "协作" / name).mkdir(parents=True)
+    made = Space.init(vault / given)
+    assert (made.space, made.language, made.adopted) == (str(vault / "协作"), "zh", True)
+
+
+def test_a_subfolder_gets_no_second_space_beside_the_vaults_own(vault):
+    (vault / "07-智能体协作").mkdir()
+    assert Space.init(vault / "Projects").space == str(vault / "07-智能体协作")
+
+
+def test_a_home_that_was_once_opened_in_obsidian_is_no_vault(tmp_path):
+    (tmp_path / "user" / ".obsidian").mkdir(parents=True)
+    Space.init(tmp_path / "user" / "Notes")
+    assert load_config(locations.config_file()).vault == tmp_path / "user" / "Notes"

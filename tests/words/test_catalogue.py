@@ -11,7 +11,7 @@ CATALOGUE = {
     for name, pair in import_module(f"vaultcollab.words.{module}").WORDS.items()
 }
 ERRORS = ("VaultcollabError", "UsageError", "RefusedError", "WaitTimeoutError", "DamagedJournalError")
-FRAGMENTS = ("error.did_you_mean", "error.a_file", "error.folders_deep")
+FRAGMENTS = ("error.did_you_mean", "error.a_file", "error.one_or_other", "error.folders_deep")
 PREFIXES = {**dict.fromkeys(ERRORS, "error."), "alert": "push.alert.", "describe_problem": "problem."}
 
 
@@ -25,9 +25,12 @@ def uses():
             name = ast.unparse(call.func)
             last = name.rpartition(".")[2]
             key = next((a.value for a in call.args[:2] if isinstance(a, ast.Constant)), None)
-            if key and last in (*PREFIXES, "say", "Phrase", "WrongValueError"):
+            if key and (last in (*PREFIXES, "say", "Phrase", "WrongValueError") or name == "dialogue.tell"):
                 on_terminal = name == "terminal.say" or (name, file.name) == ("self.say", "terminal.py")
-                prefix = "cli." if on_terminal else "chat.pair." if name == "guide.say" else ""
+                in_wizard = name.startswith("dialogue.") or (name, file.name) == ("self.say", "dialogue.py")
+                prefix = (
+                    "cli." if on_terminal else "chat.pair." if name == "guide.say" else "wizard." * in_wizard
+                )
                 yield PREFIXES.get(last, prefix) + key, {k.arg for k in call.keywords}
 
 

@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import shlex
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +11,13 @@ from typing import NamedTuple
 from vaultcollab import locations, signals
 from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
-from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
 from vaultcollab.agents.obstacles import Site, machine_for, program_problems
 from vaultcollab.agents.project_files import installed, wanted_files, write_file
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
 from vaultcollab.decisions.permissions import chats_that_can_answer
 from vaultcollab.errors import UsageError
+from vaultcollab.extras import command_to_add
 from vaultcollab.journal.connections import ConnectionRow
 from vaultcollab.notes.secrets import mask
 from vaultcollab.vault.files import is_inside
@@ -33,6 +32,7 @@ class Wishes(NamedTuple):
     pass_env: Sequence[str]
     offer: Callable[[list[str]], bool]  # whether to pass those variables too
     dry_run: bool
+    is_guided: bool  # the watcher and the phone come next, so no step asks for them
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class Connection:
     wake: bool
     ask_phone: bool
     offered_env: list[str]  # variables that a run is likely to need, and does not get
+    left_to_you: list[str]  # those of the steps that are to be done in the host
 
 
 def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) -> Connection:
@@ -65,11 +66,12 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
     _refuse_what_cannot_work(ctx, host, project, wanted, wishes)
     files = wanted_files(ctx, host, project, wanted)
     entry, offered = _entry_for(ctx, host, agent, project, wishes) if wanted.wakes else (None, [])
-    steps = [*host.steps_to_connect(wanted), *_steps_in_general(ctx, project)]
+    in_the_host = list(host.steps_to_connect(wanted))
+    steps = [*in_the_host, *_steps_in_general(ctx, project)]
     if entry:
-        steps = [*_what_waking_means(ctx, host, agent, entry), *steps, *_steps_to_wake(ctx, offered)]
+        steps = [*_what_waking_means(ctx, host, agent, entry), *steps, *_steps_to_wake(ctx, offered, wishes)]
     if wanted.asks_phone:
-        steps += _steps_to_ask_phone(ctx, host)
+        steps += _steps_to_ask_phone(ctx, host, wishes)
     changes, undone = _apply(ctx, host, project, files, {agent: entry} if entry else {}, wishes.dry_run)
     if not wishes.dry_run:
         ctx.journal.connections.put(ConnectionRow(host.name, agent, str(project)))
@@ -89,6 +91,7 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
         wanted.wakes,
         wanted.asks_phone,
         offered,
+        _in_words(ctx, in_the_host),
     )
 
 
@@ -102,7 +105,7 @@ def disconnect(ctx: Context, host: Host, agent: str, folder: Path, *, dry_run: b
     if not dry_run:
         ctx.journal.connections.remove(host.name, str(project))
     said = _in_words(ctx, others + undone + host.steps_to_remove())
-    return Connection(host.name, agent, str(project), dry_run, changes, said, False, False, [])
+    return Connection(host.name, agent, str(project), dry_run, changes, said, False, False, [], [])
 
 
 def _project_at(folder: Path) -> Path:
@@ -167,8 +170,7 @@ def _in_words(ctx: Context, steps: Sequence[Phrase]) -> list[str]:
 
 def _steps_in_general(ctx: Context, project: Path) -> Iterator[Phrase]:
     if importlib.util.find_spec("mcp") is None:
-        command = line_for_this_system([sys.executable, "-m", "pip", "install", "mcp"], Shell.CMD)
-        yield Phrase("cli.connect.mcp", command=command)
+        yield Phrase("cli.connect.mcp", command=command_to_add("mcp"))
     if is_inside(ctx.config.vault, project):
         yield Phrase("cli.connect.in_vault")
 
@@ -185,17 +187,17 @@ def _what_waking_means(ctx: Context, host: Host, agent: str, entry: Wake) -> Ite
         yield Phrase("cli.connect.wake.moved", agent=agent, host=former.host, project=former.cwd)
 
 
-def _steps_to_wake(ctx: Context, offered: list[str]) -> Iterator[Phrase]:
-    if offered:
+def _steps_to_wake(ctx: Context, offered: list[str], wishes: Wishes) -> Iterator[Phrase]:
+    if offered and not wishes.is_guided:
         flags = " ".join(f"--pass-env {name}" for name in offered)
         yield Phrase("cli.connect.wake.variables", names=", ".join(offered), flags=flags)
     if not ctx.config.primary:
         yield Phrase("cli.watch.secondary")
-    elif not signals.is_beating(str(ctx.state)):
+    elif not (wishes.is_guided or signals.is_beating(str(ctx.state))):
         yield Phrase("cli.connect.wake.start")
 
 
-def _steps_to_ask_phone(ctx: Context, host: Host) -> Iterator[Phrase]:
+def _steps_to_ask_phone(ctx: Context, host: Host, wishes: Wishes) -> Iterator[Phrase]:
     yield Phrase("cli.connect.ask_phone", title=host.title, minutes=f"{ctx.config.permission_wait / 60:.2g}")
-    if not chats_that_can_answer(ctx):
+    if not (wishes.is_guided or chats_that_can_answer(ctx)):
         yield Phrase("cli.connect.ask_phone.unpaired")

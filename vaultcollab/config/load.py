@@ -74,6 +74,17 @@ def load_config(file: Path) -> Config:
     return parse_config(plain_spaces(decode(data).text), file)
 
 
+def language_in(file: Path) -> str | None:
+    """Even if the rest is wrong, so that the problems can be told in it."""
+    try:
+        return load_config(file).language
+    except UsageError:
+        if not (os.path.isfile(file) and os.access(file, os.R_OK)) or file.stat().st_size > MAX_BYTES:
+            return None
+    stated = re.search(r"(?im)^language\W+(zh|en)", decode(file.read_bytes()).text)
+    return stated[1].lower() if stated else None
+
+
 def plain_spaces(text: str) -> str:
     """Pasting from the web, or typing Chinese, brings spaces that YAML refuses and nobody can see."""
     return re.sub(r"(?m)(?:^|(?<=:))[ \u00a0\u3000]+", lambda match: " " * len(match[0]), text)

@@ -169,13 +169,16 @@ def parse_duration(text: str) -> float | None:
     return seconds if seconds <= _LONGEST_DURATION else None
 
 
+def count_targets(folder: Path, language: str) -> int:
+    return sum((folder / name).exists() for name in DEFAULT_TARGETS[language].values())
+
+
 def detect_language(vault: Path, space: str | None) -> str | None:
     """The language of a space that is already there, by how many of its targets exist."""
 
     def evidence(language: str) -> int:
         folder = vault / (space or DEFAULT_SPACE[language])
-        found = sum((folder / name).exists() for name in DEFAULT_TARGETS[language].values())
-        return found + (space is None and folder.is_dir())
+        return count_targets(folder, language) + (space is None and folder.is_dir())
 
     best = max(DEFAULT_SPACE, key=evidence)
     return best if evidence(best) else None

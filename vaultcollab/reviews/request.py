@@ -29,6 +29,7 @@ from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.meetings import cards_of, find_whole, read_pins, require_review
 from vaultcollab.tasks.table import latest_try, task_named
 from vaultcollab.tasks.views import TaskInfo, summarise
+from vaultcollab.words import status_named
 from vaultcollab.writer.templates import fill
 
 _MOST_CHECKS = 100
@@ -115,7 +116,12 @@ def resume(ctx: Context, name: str, remark: str) -> None:
     """The person lets a meeting go on whose rounds kept failing."""
     with log.changing(ctx, name) as review:
         if not review.state.meeting.is_deadlocked:
-            raise RefusedError("wrong_status", id=review.id, status=review.status, allowed=Status.SUBMITTED)
+            raise RefusedError(
+                "wrong_status",
+                id=review.id,
+                status=status_named(review.status),
+                allowed=status_named(Status.SUBMITTED),
+            )
         log.append(ctx, review, EntryKind.RESUMED, USER, compose.checked_text(remark, required=False))
 
 
@@ -140,7 +146,7 @@ def _require_room_for_a_round(review: Task, agent: str) -> None:
     if review.status in (Status.OPEN, Status.CLAIMED):
         raise RefusedError("round_open", id=review.id, round=max(review.round, 1))
     if not state.may_have_another_round:
-        raise RefusedError("review_ended", id=review.id, status=review.status)
+        raise RefusedError("review_ended", id=review.id, status=status_named(review.status))
     if state.meeting.is_deadlocked and agent != USER:
         raise RefusedError("deadlocked", id=review.id)
 

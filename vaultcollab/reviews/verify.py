@@ -11,6 +11,7 @@ from vaultcollab.pins.worktrees import relocation_to
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.meetings import find_whole, read_pins, require_review
 from vaultcollab.tasks.views import TaskInfo, summarise
+from vaultcollab.words import status_named
 
 
 def verify(ctx: Context, name: str, folder: Path) -> TaskInfo:
@@ -27,7 +28,7 @@ def signed_pins(ctx: Context, review: Task) -> Pins:
     state = review.state
     if not state.is_approved or review.status not in (Status.SUBMITTED, Status.DONE):
         given = state.verdict.data.verdict if state.verdict else "–"
-        raise RefusedError("not_approved", id=review.id, status=review.status, verdict=given)
+        raise RefusedError("not_approved", id=review.id, status=status_named(review.status), verdict=given)
     if not state.signed:
         raise RefusedError("not_signed", id=review.id)
     return read_pins(ctx, review)

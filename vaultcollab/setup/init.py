@@ -23,6 +23,7 @@ from vaultcollab.notes.names import match_name, nfc
 from vaultcollab.notes.note import parse_note
 from vaultcollab.reports.account import Account
 from vaultcollab.reports.embedding import missing_embed
+from vaultcollab.setup.vaults import Site, site_for, vault_around
 from vaultcollab.vault.files import confined, is_inside, read_content
 from vaultcollab.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
 from vaultcollab.vault.writing import create_file
@@ -44,22 +45,39 @@ class Initialised:
     account: Account | None = None  # the command adds it for an adopted space; see `Space.account`
 
 
+def locate(given: Path, file: Path, state_root: Path, language: str | None, language_if_new: str) -> Site:
+    folder = _as_a_folder(given)
+    vault = vault_around(folder, (file, state_root))
+    for place in (file, state_root):
+        if is_inside(vault, place):
+            raise UsageError("config.inside_vault", file=place)
+    return site_for(folder, vault, language, language_if_new)
+
+
+def _as_a_folder(given: Path) -> Path:
+    folder = Path(os.path.realpath(locations.expanded(given)))
+    if not (folder.is_dir() or (folder.parent.is_dir() and not folder.exists())):
+        raise UsageError("not_found.file", file=folder)
+    return folder
+
+
+def is_for(config: Config, given: Path) -> bool:
+    """Whether that folder is the configuration's vault, or one within it that is no vault of its own."""
+    folder = Path(os.path.realpath(locations.expanded(given)))
+    return folder == config.vault or vault_around(folder, ()) == config.vault
+
+
 def init(
-    vault: Path, file: Path, state_root: Path, language: str | None, agents: Sequence[str]
+    given: Path, file: Path, state_root: Path, language: str | None, agents: Sequence[str]
 ) -> Initialised:
-    vault = Path(os.path.realpath(locations.expanded(vault)))
     if language not in (None, *LANGUAGES):
         raise UsageError("usage.language")
-    if not (vault.is_dir() or (vault.parent.is_dir() and not vault.exists())):
-        raise UsageError("not_found.file", file=vault)
+    site = locate(given, file, state_root, language, system_language())
     if file.exists():
-        config = _extend(load_config(file), vault, language, agents)
+        config = _extend(load_config(file), given, language, agents)
         check_places(config, state_root)
     else:
-        language = language or model.detect_language(vault, None) or system_language()
-        names = _checked([*agents, *_agents_found(vault, language)]) or model.DEFAULT_AGENTS
-        values = {"vault": _yaml(str(vault)), "language": language, "agents": _yaml(names)}
-        text = Template(locations.template(language, "config.yaml")).substitute(values)
+        text = _new_config(site, checked_names([*agents, *agents_found(site)]) or model.DEFAULT_AGENTS)
         check_places(parse_config(text, file), state_root)
         config = save_config(file, text)
     root = config.vault / config.space
@@ -67,15 +85,28 @@ def init(
     created = _create_missing(config, root) if config.primary else []  # else a sync tool brings them
     status_note, embed = Layout(config).status_note, missing_embed(config)
     return Initialised(
-        str(file), str(root), config.language, list(config.agents), adopted, created, status_note, embed
+        str(locations.as_others_see(file)),
+        str(root),
+        config.language,
+        list(config.agents),
+        adopted,
+        created,
+        status_note,
+        embed,
     )
+
+
+def _new_config(site: Site, agents: Sequence[str]) -> str:
+    values = {"vault": _yaml(str(site.vault)), "language": site.language, "agents": _yaml(agents)}
+    text = Template(locations.template(site.language, "config.yaml")).substitute(values)
+    return text if site.space == model.DEFAULT_SPACE[site.language] else f"{text}space: {_yaml(site.space)}\n"
 
 
 def _yaml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _checked(names: Sequence[str]) -> tuple[str, ...]:
+def checked_names(names: Sequence[str]) -> tuple[str, ...]:
     distinct: list[str] = []
     for name in names:
         if match_name(name, distinct) not in distinct:
@@ -86,10 +117,10 @@ def _checked(names: Sequence[str]) -> tuple[str, ...]:
         raise UsageError("usage.agent", what=wrong.phrase) from None
 
 
-def _extend(config: Config, vault: Path, language: str | None, agents: Sequence[str]) -> Config:
-    if config.vault != vault or language not in (None, config.language):
+def _extend(config: Config, given: Path, language: str | None, agents: Sequence[str]) -> Config:
+    if not is_for(config, given) or language not in (None, config.language):
         raise UsageError("config.other_vault", file=config.file, vault=config.vault, language=config.language)
-    names = _checked([*config.agents, *agents])
+    names = checked_names([*config.agents, *agents])
     if names == config.agents:
         return config
 
@@ -106,12 +137,12 @@ def _is_agent_name(name: str) -> bool:
         return False
 
 
-def _agents_found(vault: Path, language: str) -> list[str]:
+def agents_found(site: Site) -> list[str]:
     """By the folders and letters that bear their names; failing those, by their footers."""
-    root = vault / model.DEFAULT_SPACE[language]
+    vault, root = site.vault, site.root
     if not root.is_dir() or not is_inside(vault, root):
         return []
-    patterns = (model.DEFAULT_TARGETS[language][target] for target in model.PER_AGENT_TARGETS)
+    patterns = (model.DEFAULT_TARGETS[site.language][target] for target in model.PER_AGENT_TARGETS)
     pattern = "|".join(re.escape(path).replace(re.escape("{agent}"), "(.+)") for path in patterns)
     entries = sorted(
         nfc(name) for name in os.listdir(root) if not is_ignored(name) and original_of(name) == name

@@ -87,6 +87,21 @@ class OpenSpace:
     def vault(self) -> Path:
         return self._ctx.config.vault
 
+    @property
+    def root(self) -> Path:
+        """The space's own folder."""
+        return self._ctx.root
+
+    @property
+    def agents(self) -> list[str]:
+        return list(self._ctx.config.agents)
+
+    def is_in(self, vault: AnyPath) -> bool:
+        """Whether that is its vault, or a folder of it."""
+        from vaultcollab.setup.init import is_for
+
+        return is_for(self._ctx.config, Path(vault))
+
     def close(self) -> None:
         """Let go of the journal. A later verb opens it again."""
         self._ctx.journal.database.close()

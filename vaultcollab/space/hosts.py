@@ -11,6 +11,7 @@ from vaultcollab.space.base import AnyPath, OpenSpace, verb
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
     from vaultcollab.decisions.permissions import Ruling
+    from vaultcollab.journal.connections import ConnectionRow
 
 
 class HostVerbs(OpenSpace):
@@ -27,8 +28,12 @@ class HostVerbs(OpenSpace):
         ask_phone: bool | None = None,
         pass_env: Sequence[str] = (),
         offer: Callable[[list[str]], bool] = lambda names: False,
+        guided: bool = False,
     ) -> Connection:
-        """None leaves `wake` or `ask_phone` as it is. `offer` says whether to pass the variables it gets."""
+        """None leaves `wake` or `ask_phone` as it is. `offer` says whether to pass the variables it gets.
+
+        With `guided`, the steps do not ask for a watcher or a paired chat, which the caller sets up next.
+        """
         from vaultcollab.agents.connect import Wishes, connect, disconnect
         from vaultcollab.agents.hosts import host_named
 
@@ -36,8 +41,13 @@ class HostVerbs(OpenSpace):
         if remove:
             return self._reconfigured(disconnect(ctx, host_named(host), name, Path(project), dry_run=dry_run))
         variables = [pass_env] if isinstance(pass_env, str) else pass_env
-        wishes = Wishes(wake, ask_phone, variables, offer, dry_run)
+        wishes = Wishes(wake, ask_phone, variables, offer, dry_run, guided)
         return self._reconfigured(connect(ctx, host_named(host), name, Path(project), wishes))
+
+    @verb
+    def connections(self) -> list[ConnectionRow]:
+        """The hosts that `connect` has set up on this machine."""
+        return self._ctx.journal.connections.all()
 
     @verb
     def hook(self, agent: str, conversation: str, moment: str) -> str:

@@ -22,7 +22,7 @@ from vaultcollab.tasks.state import State, fold
 from vaultcollab.vault.files import parse_stamp
 from vaultcollab.vault.layout import CARD_FILE, Role, card_of, log_of, name_of
 from vaultcollab.vault.listing import key_of
-from vaultcollab.words import did_you_mean
+from vaultcollab.words import did_you_mean, status_named
 
 NORMAL_PRIORITY = 2
 _HOLDING_BACK = {
@@ -253,7 +253,7 @@ def find_task(ctx: Context, name: str) -> Task:
     if len(cards) > 1:
         raise UsageError("ambiguous", name=name, candidates=[card.path for card in cards[:10]])
     if not cards and (gone := find_departure(ctx, name[:1000])):
-        raise UsageError("not_found.departed", id=gone.id, status=gone.status)
+        raise UsageError("not_found.departed", id=gone.id, status=status_named(gone.status))
     if not cards:
         known = [card.facts.card.id or id_by_path(ctx, card.path) for card in ctx.journal.index.cards()]
         raise UsageError("not_found.task", name=name[:200], nearest=did_you_mean(name[:200], known))

@@ -26,6 +26,7 @@ from vaultcollab.tasks.meetings import card_claimed_with, own_card, read_pins
 from vaultcollab.tasks.state import Lease
 from vaultcollab.tasks.table import blockers, current_tasks
 from vaultcollab.tasks.views import TaskInfo, summarise
+from vaultcollab.words import status_named
 
 DEFAULT_TTL = 30 * 60
 _TOKEN = re.compile("vct[0-9a-f]{32}")
@@ -112,7 +113,9 @@ def holding(ctx: Context, name: str, token: str, result: str = "") -> Iterator[t
         if kept := bool(result and (earlier or _TOKEN.fullmatch(token.strip()))):
             log.append(ctx, task, EntryKind.LATE, earlier.holder if earlier else "?", result)
         refusal = _why_not(task, hashed) + (".kept" if kept else "")
-        raise RefusedError(refusal, id=task.id, status=task.status, allowed=Status.CLAIMED)
+        raise RefusedError(
+            refusal, id=task.id, status=status_named(task.status), allowed=status_named(Status.CLAIMED)
+        )
 
 
 def _why_not(task: Task, hashed: str) -> str:

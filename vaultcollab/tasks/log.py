@@ -28,6 +28,7 @@ from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks.catalog import Task, find_task, load_task
 from vaultcollab.tasks.skew import correction
 from vaultcollab.vault.layout import log_of
+from vaultcollab.words import status_named
 from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import LogEntry
 from vaultcollab.writer.restoring import restore
@@ -64,7 +65,9 @@ def corrected(ctx: Context, task: Task) -> Task:
 
 def require_status(task: Task, *allowed: Status) -> None:
     if task.status not in allowed:
-        raise RefusedError("wrong_status", id=task.id, status=task.status, allowed=" / ".join(allowed))
+        raise RefusedError(
+            "wrong_status", id=task.id, status=status_named(task.status), allowed=status_named(*allowed)
+        )
 
 
 def append(

@@ -16,6 +16,7 @@ _MODULES = {
     "chat": "chat",
     "note": "generated",
     "cli": "terminal",
+    "wizard": "wizard",
 }
 
 
@@ -50,6 +51,12 @@ def _render(language: str, value: object) -> object:
     if isinstance(value, list):
         return "".join(f"\n  {_render(language, item)}" for item in value)
     return value
+
+
+def status_named(first: str, *others: str) -> Phrase:
+    """For within a sentence: one status, or any of several."""
+    name = Phrase(f"note.in_a_sentence.{first}")
+    return Phrase("error.one_or_other", one=name, other=status_named(*others)) if others else name
 
 
 def did_you_mean(given: str, known: "list[str] | tuple[str, ...]") -> Phrase | str:

@@ -29,7 +29,7 @@ WORDS = {
     "target_missing": ('This target does not exist.\nRun `vaultcollab init "{vault}"`, or give its real name under `targets`.', "这个监视目标不存在。\n请运行 `vaultcollab init \"{vault}\"`，或在 `targets` 里写上它实际的名字。"),
     "status_taken": ("A note of your own has the overview's name, so no overview is written.\nRename your note.", "你自己的笔记与状态总览同名，因此不会生成总览。\n请给那篇笔记改名。"),
     "status_not_embedded": ("The overview of what needs you is this note, and the board does not show it.\nOpen it in Obsidian, or add this line to the board: {embed}", "这篇笔记是状态总览，列有需要你处理的事，但监督板没有嵌入它。\n可以直接在 Obsidian 里打开，或在监督板里加上这一行：{embed}"),
-    "no_channel": ("No channel is configured, so nothing reaches your phone.\nRun `vaultcollab pair wechat`, or `vaultcollab channel add NAME URL`; see docs/phone.md.", "还没有配置通道，手机收不到任何消息。\n请运行 `vaultcollab pair wechat`，或 `vaultcollab channel add 名字 地址`，参见 docs/phone.md。"),
+    "no_channel": ("No channel is configured, so nothing reaches your phone.\nRun `vaultcollab setup`, or see `vaultcollab manual phone`.", "还没有配置通道，手机收不到任何消息。\n请运行 `vaultcollab setup`，或参看 `vaultcollab manual phone`。"),
     "gate_missing": ("This repository asks for the gate, but this hook is missing or is another tool's, so any commit passes.\nIn the repository, run `vaultcollab review gate` again.", "这个仓库启用了提交关卡，但这个钩子不见了或被别的工具覆盖，任何提交都能通过。\n请在仓库里重新运行 `vaultcollab review gate`。"),
     "channel": ("The channel {name} fails: {reason}\nMend it, and run `vaultcollab channel test`. Its messages are kept until then.", "通道 {name} 不可用：{reason}\n修好后运行 `vaultcollab channel test`。在此之前，消息会一直保留。"),
     "chat_closed": ("{count} changes wait for {name}, which takes no more until you write to it.\nSend its bot “todo”.", "有 {count} 项更新在等待 {name}，要等你发一条消息才能继续推送。\n请给那边的机器人发一句“待办”。"),

@@ -117,6 +117,15 @@ class Host:
     own_variables: Sequence[str] = ()  # patterns for those that hold its keys and addresses
     run_variables: Mapping[str, str] = MappingProxyType({})
 
+    @property
+    def agent_name(self) -> str:
+        """For an agent that has none yet."""
+        return self.title.split()[0]
+
+    @property
+    def can_be_woken_safely(self) -> bool:
+        return bool(self.tried_version) and self.keeps_to_project
+
     # Connecting
 
     def configure(self, file: str, document: Document, installation: Installation | None) -> None:

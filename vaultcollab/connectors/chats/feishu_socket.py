@@ -18,6 +18,7 @@ from vaultcollab.config.model import NO_PROXY, Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.errors import UsageError
+from vaultcollab.extras import command_to_add
 
 _HANDSHAKE_TIMEOUT = 10
 _ENDED = {"failure": Result.UNREACHABLE}
@@ -25,7 +26,7 @@ _ENDED = {"failure": Result.UNREACHABLE}
 
 def require_sdk() -> None:
     if find_spec("lark_channel") is None:
-        raise UsageError("feishu_missing")
+        raise UsageError("feishu_missing", command=command_to_add("feishu"))
 
 
 class Socket:

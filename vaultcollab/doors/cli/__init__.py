@@ -1,19 +1,23 @@
 """The command line. Each command's module loads only when that command runs."""
 
 import os
-import re
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 import click
 
+from vaultcollab.doors.cli.helping import help_of, help_option
+from vaultcollab.doors.cli.options import no_such_command
 from vaultcollab.doors.cli.terminal import Terminal, prepare_streams
+from vaultcollab.doors.cli.usage import as_our_own
 from vaultcollab.errors import UsageError, VaultcollabError, explain
-from vaultcollab.words import did_you_mean
 
 SECTIONS = {
     "Getting started": {
+        "setup": "setup",
         "demo": "setup",
+        "manual": "setup",
         "init": "setup",
         "watch": "watcher",
         "pair": "pairing",
@@ -36,6 +40,8 @@ _ALIASES = {"看看任务": "check", "协作空间": "check", "待办": "todo"}
 
 
 class _Root(click.Group):
+    sections = SECTIONS
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -44,7 +50,7 @@ class _Root(click.Group):
         if name not in _MODULES:
             if ctx.resilient_parsing:
                 return None
-            raise UsageError("usage.command", name=name, nearest=did_you_mean(name, list(_MODULES)))
+            raise no_such_command(ctx, name, list(_MODULES))
         command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
         return command
 
@@ -57,25 +63,35 @@ class _Root(click.Group):
                 )
 
 
-@click.group("vaultcollab", cls=_Root)
-@click.option(
+def _remember(ctx: click.Context, parameter: click.Parameter, path: Path | None) -> None:
+    """At once, since the configuration gives the language of `--help` and of usage errors."""
+    setattr(ctx.ensure_object(Terminal), parameter.name or "", path)
+
+
+_place = partial(click.option, type=Path, is_eager=True, expose_value=False, callback=_remember)
+
+
+@click.group("vaultcollab", cls=_Root, add_help_option=False, invoke_without_command=True)
+@_place(
     "--config",
-    type=Path,
     metavar="FILE",
     help="The configuration. Default: VAULTCOLLAB_CONFIG, else your configuration folder.",
 )
-@click.option(
+@_place(
     "--state-dir",
-    type=Path,
     metavar="DIR",
     help="The journal and locks. Default: VAULTCOLLAB_STATE_DIR, else your state folder.",
 )
 @click.version_option(package_name="vaultcollab")
+@help_option
 @click.pass_context
-def root(ctx: click.Context, config: Path | None, state_dir: Path | None) -> None:
+def root(ctx: click.Context) -> None:
     """Inboxes, receipts, tasks and phone pushes for AI agents that share an Obsidian vault."""
-    terminal = ctx.ensure_object(Terminal)
-    terminal.config, terminal.state_dir = config, state_dir
+    if ctx.invoked_subcommand is None:
+        from vaultcollab.doors.cli.welcome import welcome
+
+        welcome(ctx)
+        ctx.exit(UsageError.exit_status)
 
 
 def run(arguments: list[str]) -> int:
@@ -88,13 +104,10 @@ def run(arguments: list[str]) -> int:
             arguments, "vaultcollab", obj=terminal, standalone_mode=False, windows_expand_args=False
         )
     except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
+        terminal.complain(help_of(error.ctx))
         return error.exit_code
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "vaultcollab"
-        reason = re.sub(r"\w+://\S+", "URL", error.format_message())  # it may be a channel's
-        reason = re.sub(r"\w+:[\w-]{16,}|tk_\w+", "TOKEN", reason)
-        return terminal.fail(UsageError("usage", reason=reason, command=command))
+        return terminal.fail(as_our_own(error))
     except (click.Abort, KeyboardInterrupt):
         return 130
     except Exception as error:

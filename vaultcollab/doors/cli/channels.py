@@ -7,7 +7,7 @@ from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import VaultcollabError
 
 
-@click.group()
+@options.group
 def channel() -> None:
     """Add, list, test and remove the ways to your phone."""
 

@@ -11,6 +11,7 @@ from vaultcollab.doors import hook as hook_door
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import VaultcollabError
+from vaultcollab.extras import command_to_add
 
 _host = click.argument(
     "host", shell_complete=lambda _ctx, _param, typed: [name for name in HOSTS if name.startswith(typed)]
@@ -71,5 +72,5 @@ def mcp(terminal: Terminal, agent: str) -> None:
     try:
         from vaultcollab.doors.mcp import serve
     except ModuleNotFoundError as error:
-        raise VaultcollabError("mcp_missing") from error
+        raise VaultcollabError("mcp_missing", command=command_to_add("mcp")) from error
     serve(terminal.open_space, agent)

@@ -11,13 +11,32 @@ import click
 
 from vaultcollab import locations
 from vaultcollab.config.load import load_config
+from vaultcollab.doors.cli.helping import help_option
 from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.doors.cli.usage import without_secrets
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.notes.encoding import decode
 from vaultcollab.notes.names import match_name
+from vaultcollab.words import LANGUAGES, did_you_mean
 
 Handler = Callable[..., Any]
 _LONGEST_INPUT = 2 * 1024 * 1024 + 2  # a mebibyte of text, in UTF-16 with its mark
+
+
+class _Group(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if (found := super().get_command(ctx, cmd_name)) or ctx.resilient_parsing:
+            return found
+        raise no_such_command(ctx, cmd_name, list(self.commands))
+
+
+def no_such_command(ctx: click.Context, name: str, known: list[str]) -> UsageError:
+    nearest = did_you_mean(name, known)
+    return UsageError("usage.command", name=without_secrets(name), nearest=nearest, command=ctx.command_path)
+
+
+def group(function: Callable[[], None]) -> click.Group:
+    return help_option(click.group(cls=_Group, add_help_option=False)(function))
 
 
 def command(group: click.Group | None = None, name: str | None = None) -> Callable[[Handler], click.Command]:
@@ -26,15 +45,22 @@ def command(group: click.Group | None = None, name: str | None = None) -> Callab
     def decorate(handler: Handler) -> click.Command:
         @functools.wraps(handler)
         def invoke(as_json: bool, **arguments: Any) -> Any:
-            terminal = click.get_current_context().ensure_object(Terminal)
+            ctx = click.get_current_context()
+            if ctx.args:
+                raise UsageError(
+                    "usage.extra", words=without_secrets(" ".join(ctx.args)), command=ctx.command_path
+                )
+            terminal = ctx.ensure_object(Terminal)
             terminal.as_json = as_json
             return handler(terminal, **arguments)
 
         # Markdown often begins with a dash.
-        settings = {"ignore_unknown_options": getattr(handler, "takes_text", False)}
-        made = (group.command if group else click.command)(name, context_settings=settings)(invoke)
+        settings = {"ignore_unknown_options": getattr(handler, "takes_text", False), "allow_extra_args": True}
+        made = (group.command if group else click.command)(
+            name, context_settings=settings, add_help_option=False
+        )(invoke)
         made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))
-        return made
+        return help_option(made)
 
     return decorate
 
@@ -53,6 +79,12 @@ def _only_oneself(_ctx: click.Context, _parameter: click.Parameter, name: str | 
     if name and "VAULTCOLLAB_HOST" in os.environ and match_name(name, [woken]) != woken:
         raise RefusedError("only_oneself", agent=woken)
     return name
+
+
+def _speak(ctx: click.Context, _: click.Parameter, language: str | None) -> str | None:
+    if language:
+        ctx.ensure_object(Terminal).language = language
+    return language
 
 
 def agent(help: str = "Who you are; the person is `user`.", **settings: Any) -> Callable[[Handler], Handler]:
@@ -75,6 +107,14 @@ def to(help: str, **settings: Any) -> Callable[[Handler], Handler]:
 proxy = click.option(
     "--proxy", metavar="URL", help="An HTTP or SOCKS5 proxy for this channel, or none. Default: the system's."
 )
+server = click.option("--server", metavar="URL", help="A server other than the service's own.")
+language = click.option(
+    "--language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    help="Default: the space's own, else the system's.",
+    is_eager=True,
+    callback=_speak,
+)
 task_id = click.argument("name", metavar="ID")
 token = click.option(
     "--token",
@@ -96,7 +136,14 @@ def read_text(source: str) -> str:
         raise UsageError("not_found.file", file=source) from None
     if len(data) > _LONGEST_INPUT:
         raise UsageError("too_large", what=source, limit="1 MiB")
-    return decode(data).text
+    text = decode(data).text
+    if source == "-" and _is_mostly_question_marks(text):
+        raise UsageError("usage.question_marks")
+    return text
+
+
+def _is_mostly_question_marks(text: str) -> bool:
+    return text.isascii() and text.count("?") > max(len("".join(text.split())) / 2, 1)
 
 
 def _joined(_ctx: click.Context, _parameter: click.Parameter, words: tuple[str, ...]) -> str | None:
@@ -112,7 +159,7 @@ def text(
         @functools.wraps(handler)
         def with_text(terminal: Terminal, text: str | None, file: str | None, **arguments: Any) -> Any:
             if text is not None and not option and re.fullmatch(r"--[a-z][\w-]*(=.*)?", text):
-                raise click.NoSuchOption(text.partition("=")[0])
+                raise click.NoSuchOption(text.partition("=")[0], ctx=click.get_current_context())
             if text is not None and file:
                 raise UsageError("usage.text_twice")
             source = file or ("-" if text == "-" else None)

@@ -4,6 +4,7 @@ import sys
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import segno
@@ -15,6 +16,9 @@ from vaultcollab.doors.cli.qr import print_qr
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.locations import as_others_see
 
+if TYPE_CHECKING:
+    from vaultcollab.chat.pairing import Paired
+
 
 @options.command()
 @click.argument("service", metavar="wechat|telegram|feishu|ntfy")
@@ -24,7 +28,7 @@ from vaultcollab.locations import as_others_see
     metavar="TOKEN",
     help="Telegram's bot token, an ntfy access token, or Feishu's APP_ID:SECRET; - reads standard input.",
 )
-@click.option("--server", metavar="URL", help="A server other than the service's own.")
+@options.server
 @options.proxy
 def pair(
     terminal: Terminal,
@@ -39,28 +43,28 @@ def pair(
     It waits until you have scanned or sent its code. With --json it prints a line with `link` and `code`
     as soon as there is one, and a last line with `paired`.
     """
-    space = terminal.space
     if token == "-":
         token = options.read_text(token)
     elif not token and service.lower() == ChatService.TELEGRAM and sys.stdin and sys.stdin.isatty():
         token = click.prompt(terminal.say("pair.token"), hide_input=True, prompt_suffix=" ", err=True)
-    with tempfile.TemporaryDirectory(prefix="vaultcollab-") as folder:
-        result = space.pair(
-            service,
-            terminal.announce if terminal.as_json else partial(_invite, terminal, Path(folder, "pair.png")),
-            name=name,
-            token=token,
-            server=server,
-            proxy=proxy,
-            warn=terminal.tell,
-            ask=partial(_ask, terminal),
-        )
+    result = pair_here(terminal, service, name=name, token=token, server=server, proxy=proxy)
     terminal.answer(
         result,
         terminal.say("paired", name=result.name),
         "" if result.watching else terminal.say("paired.start"),
         terminal.say("paired.greeted" if result.greeted else "paired.write_first"),
     )
+
+
+def pair_here(terminal: Terminal, service: str, **particulars: str | None) -> "Paired":
+    with tempfile.TemporaryDirectory(prefix="vaultcollab-") as folder:
+        return terminal.space.pair(
+            service,
+            terminal.announce if terminal.as_json else partial(_invite, terminal, Path(folder, "pair.png")),
+            warn=terminal.tell,
+            ask=partial(_ask, terminal),
+            **particulars,
+        )
 
 
 def _invite(terminal: Terminal, picture: Path, invitation: Invitation) -> None:

@@ -7,6 +7,7 @@ import click
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.tasks import related, standing
 from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.errors import UsageError
 
 if TYPE_CHECKING:
     from vaultcollab.reviews.request import ReviewRequest
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 Answers = tuple[tuple[str, str], ...]
 
 
-@click.group()
+@options.group
 def review() -> None:
     """Reviews that hold only while their files are unchanged."""
 
@@ -54,7 +55,7 @@ def _tell_of_request(terminal: Terminal, result: "ReviewRequest") -> None:
 def request(terminal: Terminal, files: tuple[str, ...], agent: str, text: str, **particulars: Any) -> None:
     """Pin files, folders or git's changes, and ask for their review."""
     if not (files or particulars["changed"]):
-        raise click.MissingParameter(param_hint="'FILE...' or '--changed'", param_type="argument")
+        raise UsageError("usage.either", one="FILE", other="--changed", command="vaultcollab review request")
     _tell_of_request(terminal, terminal.space.review_request(files, agent, body=text, **particulars))
 
 
@@ -125,7 +126,7 @@ def verify(terminal: Terminal, name: str | None, staged: bool, project: str) -> 
         key = "gate.passed" if passage.files else "gate.nothing"
         terminal.answer(passage, terminal.say(key, count=len(passage.files), ids=", ".join(passage.reviews)))
     elif name is None:
-        raise click.MissingParameter(param_hint="'ID' or '--staged'", param_type="argument")
+        raise UsageError("usage.either", one="ID", other="--staged", command="vaultcollab review verify")
     else:
         result = terminal.space.review_verify(name, project=project)
         terminal.answer(result, terminal.say("review.verified", id=result.id))

@@ -1,5 +1,6 @@
 """The commands for a first look and a first set-up."""
 
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,14 +9,8 @@ import click
 from vaultcollab import locations
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.errors import UsageError
 from vaultcollab.space import Space
-from vaultcollab.words import LANGUAGES
-
-_language = click.option(
-    "--language",
-    type=click.Choice(LANGUAGES, case_sensitive=False),
-    help="Default: the space's own, else the system's.",
-)
 
 
 @dataclass(frozen=True)
@@ -26,14 +21,16 @@ class _Text:
 def set_up(
     terminal: Terminal, vault: Path, language: str | None = None, agents: tuple[str, ...] = ()
 ) -> tuple[object, str]:
-    is_new = not locations.expanded(vault).exists()
+    was_missing = not (folder := locations.expanded(vault)).exists()
     result = Space.init(
         vault, terminal.config, language=language, agents=agents, state_dir=terminal.state_dir
     )
     terminal.language = result.language
     values = {"space": result.space, "agents": ", ".join(result.agents), "config": result.config}
     lines = (
-        terminal.say("init.new_vault", vault=vault, config=result.config) if is_new else "",
+        terminal.say("init.new_vault", vault=vault, config=result.config)
+        if was_missing and folder.exists()
+        else "",
         terminal.say("init.adopted" if result.adopted else "init.created", **values),
         terminal.say("init.added", paths=result.created) if result.adopted and result.created else "",
         terminal.say("init.status_note", note=result.status_note, embed=result.embed) if result.embed else "",
@@ -50,13 +47,41 @@ def set_up(
 
 
 @options.command()
+@options.language
+@options.server
+@options.proxy
+def setup(terminal: Terminal, language: str | None, server: str | None, proxy: str | None) -> None:
+    """Be guided through it all: vault, agents, phone and service.
+
+    Any step can be skipped, and a second run only mends. Without a terminal, it prints the equivalent
+    commands and exits with status 2.
+    """
+    if terminal.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("usage.no_terminal", commands=_by_hand(terminal))
+    from vaultcollab.doors.wizard import guide
+    from vaultcollab.doors.wizard.phone import Route
+
+    guide(terminal, language, Route(server, proxy))
+
+
+def _by_hand(terminal: Terminal) -> list[str]:
+    from vaultcollab.setup.by_hand import equivalent_commands
+
+    places = {"--config": terminal.config, "--state-dir": terminal.state_dir}
+    flags = [word for flag, path in places.items() if path for word in (flag, str(path))]
+    vault = str(terminal.space.vault) if locations.config_file(terminal.config).exists() else None
+    return equivalent_commands(terminal.language, vault, flags)
+
+
+@options.command()
 @click.argument("vault", type=click.Path(path_type=Path))
-@_language
+@options.language
 @click.option("--agent", "agents", metavar="NAME", multiple=True, help="An agent's name; may be repeated.")
 def init(terminal: Terminal, vault: Path, language: str | None, agents: tuple[str, ...]) -> None:
     """Create a space in a vault, or adopt the one that is there.
 
-    It overwrites nothing. Run it again to add an agent, or to restore a missing folder.
+    It overwrites nothing. Run it again to add an agent, or to restore a missing folder. VAULT may
+    be a folder within a vault.
     """
     result, summary = set_up(terminal, vault, language, agents)
     terminal.answer(result, summary, terminal.say("init.next"))
@@ -71,7 +96,7 @@ def snippet(terminal: Terminal, remove: bool) -> None:
 
 
 @options.command()
-@_language
+@options.language
 def demo(terminal: Terminal, language: str | None) -> None:
     """Play a task, a review and a sign-off in a temporary vault."""
     from vaultcollab.doors.demo import play
@@ -80,6 +105,24 @@ def demo(terminal: Terminal, language: str | None) -> None:
     play(language or terminal.language, lines.append if terminal.as_json else terminal.tell)
     if terminal.as_json:
         terminal.answer(_Text("\n".join(lines)))
+
+
+@options.command()
+@click.argument("page", required=False)
+@options.language
+def manual(terminal: Terminal, page: str | None, language: str | None) -> None:
+    """Print a page of the manual.
+
+    Without PAGE, it lists the pages.
+    """
+    from vaultcollab.setup.manual import page_named, pages
+
+    if page:
+        text = page_named(page, terminal.language).text
+    else:
+        rows = [(each.name, each.title) for each in pages(terminal.language)]
+        text = f"{terminal.table((), rows)}\n\n{terminal.say('manual.how')}"
+    terminal.answer(_Text(text), text)
 
 
 @options.command()

@@ -84,7 +84,7 @@ def _steps(terminal: Terminal, steps: list[Step]) -> str:
     return terminal.table(terminal.say("task.step_columns").split("|"), rows) if rows else ""
 
 
-@click.group()
+@options.group
 def task() -> None:
     """Hand work over, with one holder at a time."""
 

@@ -10,8 +10,10 @@ from dataclasses import asdict
 from functools import cached_property
 from json import dumps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
+from vaultcollab import locations
+from vaultcollab.config.load import language_in
 from vaultcollab.errors import VaultcollabError, WaitTimeoutError
 from vaultcollab.notes.text import printable
 from vaultcollab.space import Space
@@ -37,13 +39,27 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding="utf-8" if in_git_bash else None, errors="replace")
 
 
+def _write(text: str, stream: TextIO) -> None:
+    """In UTF-8 where the code page lacks the text's letters. For a mere emoji, readers of GBK keep theirs."""
+    if isinstance(stream, io.TextIOWrapper) and not stream.encoding.lower().startswith("utf"):
+        try:
+            "".join(filter(str.isalpha, text)).encode(stream.encoding)
+        except UnicodeEncodeError:
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    print(_CONTROLS.sub("\ufffd", text), file=stream, flush=True)
+
+
 class Terminal:
     def __init__(self, *, as_json: bool = False) -> None:
         self.as_json = as_json
         self.config: Path | None = None
         self.state_dir: Path | None = None
-        self.language = system_language()
         self._answered = False
+
+    @cached_property
+    def language(self) -> str:
+        """Until a space is open, or a flag names one."""
+        return language_in(locations.config_file(self.config)) or system_language()
 
     def open_space(self) -> Space:
         return Space.open(self.config, state_dir=self.state_dir)
@@ -57,6 +73,12 @@ class Terminal:
     def close(self) -> None:
         if "space" in vars(self):
             self.space.close()
+
+    def reopen(self) -> None:
+        """After the configuration has changed."""
+        self.close()
+        self.space = self.open_space()
+        self.language = self.space.language
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.language, f"cli.{key}", **values)
@@ -74,7 +96,13 @@ class Terminal:
 
     def tell(self, text: str) -> None:
         """Beside the answer: with `--json`, standard output holds one document and nothing else."""
-        print(_CONTROLS.sub("\ufffd", text), file=sys.stderr if self.as_json else sys.stdout, flush=True)
+        _write(text, sys.stderr if self.as_json else sys.stdout)
+
+    def show(self, text: str) -> None:
+        _write(text, sys.stdout)
+
+    def complain(self, text: str) -> None:
+        _write(text, sys.stderr)
 
     def answer(self, result: Any, *lines: str) -> None:
         if self.as_json:
@@ -93,8 +121,7 @@ class Terminal:
         self._answered = True
 
     def fail(self, error: VaultcollabError) -> int:
-        if "space" in vars(self):
-            error.language = self.language
+        error.language = self.language
         if self.as_json and not self._answered:
             still_open = (
                 asdict(error.question) if isinstance(error, WaitTimeoutError) and error.question else {}
@@ -103,7 +130,7 @@ class Terminal:
                 {**still_open, "error": {"code": error.code, "message": error.message, "hint": error.hint}}
             )
         else:
-            print(_CONTROLS.sub("\ufffd", f"{error.message}\n{error.hint}"), file=sys.stderr)
+            self.complain(f"{error.message}\n{error.hint}")
         return error.exit_status
 
     def table(self, headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

@@ -32,7 +32,7 @@ def watch(terminal: Terminal, vault: Path | None, once: bool) -> None:
     if vault and not locations.config_file(terminal.config).exists():
         terminal.tell(set_up(terminal, vault)[1])
     space, stopping = terminal.space, threading.Event()
-    if vault and locations.expanded(vault).resolve() != space.vault:
+    if vault and not space.is_in(vault):
         config = locations.config_file(terminal.config)
         raise UsageError("config.other_vault", file=config, vault=space.vault, language=space.language)
     for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
@@ -72,7 +72,7 @@ def stop(terminal: Terminal) -> None:
     terminal.answer(result, terminal.say("watcher.ended"))
 
 
-@click.group()
+@options.group
 def service() -> None:
     """Start the watcher at login, and again after a crash."""
 

@@ -1,0 +1,78 @@
+"""Finding vaults: those that Obsidian knows, and the one that a folder lies in."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from vaultcollab.config import model
+from vaultcollab.notes.encoding import decode
+from vaultcollab.vault.files import is_inside
+
+logger = logging.getLogger(__name__)
+
+_MARK = ".obsidian"
+_IN_SANDBOXES = (".var/app/md.obsidian.Obsidian/config", "snap/obsidian/current/.config")
+
+
+class Site(NamedTuple):
+    """Where a space is, or is to be."""
+
+    vault: Path
+    space: str  # within the vault
+    language: str
+    chosen: Path  # the folder that the person named
+
+    @property
+    def root(self) -> Path:
+        return self.vault / self.space
+
+
+def known_vaults() -> list[Path]:
+    """The open ones first, and then the most recently used."""
+    folders = [platformdirs.user_config_path(roaming=True)]
+    folders += [Path.home() / name for name in _IN_SANDBOXES if sys.platform == "linux"]
+    listed = [vault for folder in folders for vault in _listed_in(folder / "obsidian" / "obsidian.json")]
+    return list(dict.fromkeys(vault for vault in listed if os.path.isdir(vault)))
+
+
+def _listed_in(file: Path) -> list[Path]:
+    try:
+        entries = json.loads(decode(file.read_bytes()).text).get("vaults", {}).values()
+        by_use = sorted(entries, key=lambda each: (not each.get("open"), -each.get("ts", 0)))
+        return [Path(each["path"]) for each in by_use]
+    except FileNotFoundError:
+        return []
+    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+        logger.warning("%s: %r", file, error)
+        return []
+
+
+def vault_around(folder: Path, kept_outside: Sequence[Path]) -> Path:
+    """The folder itself, unless it lies in a vault. A home that was once opened in Obsidian is none."""
+    for vault in (folder, *folder.parents):
+        is_hidden = any(part.startswith(".") for part in folder.relative_to(vault).parts)
+        if os.path.isdir(vault / _MARK) and not is_hidden:
+            return folder if any(is_inside(vault, place) for place in kept_outside) else vault
+    return folder
+
+
+def site_for(folder: Path, vault: Path, language: str | None, language_if_new: str) -> Site:
+    """A space that the folder is in, or else one beside or above it. A new one goes into the folder."""
+    within = [each for each in (folder, *folder.parents) if each != vault and each.is_relative_to(vault)]
+    for candidate in within:
+        space = candidate.relative_to(vault).as_posix()
+        found = model.detect_language(vault, space)
+        if found and model.count_targets(candidate, found) > 1:
+            return Site(vault, space, language or found, folder)
+    spaces = ((parent, model.detect_language(parent, None)) for parent in (*within, vault))
+    parent, found = next((each for each in spaces if each[1]), (folder, None))
+    language = language or found or language_if_new
+    return Site(
+        vault, (parent / model.DEFAULT_SPACE[language]).relative_to(vault).as_posix(), language, folder
+    )
