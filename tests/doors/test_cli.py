@@ -7,7 +7,7 @@ import pytest
 from rich.cells import cell_len
 
 import vaultcollab
-from tests.doors import reference
+from tests.doors import picture, reference
 from tests.support.home import A, B
 
 
@@ -109,6 +109,8 @@ def test_the_demo(home, language, footer):
     played = home.call("demo", "--language", language)
     assert footer in played and played.count("»") == 5 and "login.py" in played.split("\n8. ")[-1]
     assert {"en": "Answered Agent B: GBK", "zh": "已回答 Agent B：GBK"}[language] in played
+    drawn, stored = picture.picture(played, language), picture.FILES[language].read_text("utf-8")
+    assert picture.without_numbers(stored) == picture.without_numbers(drawn)
 
 
 def test_every_task_command(home):

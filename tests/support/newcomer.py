@@ -69,7 +69,14 @@ class Machine:
         found = (
             file for file in (self.folder / "user").rglob("*") if file.is_file() and state not in file.parents
         )
-        kept_current = ("watchdog.log", ".watchdog_state.json", "协作状态.md", "Status.md", "active.json")
+        kept_current = (
+            "watchdog.log",
+            ".watchdog_state.json",
+            ".scan_trigger",
+            "协作状态.md",
+            "Status.md",
+            "active.json",
+        )
         return {file: file.read_bytes() for file in found if file.name not in kept_current}
 
 

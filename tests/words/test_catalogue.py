@@ -27,7 +27,7 @@ def uses():
             key = next((a.value for a in call.args[:2] if isinstance(a, ast.Constant)), None)
             if key and (last in (*PREFIXES, "say", "Phrase", "WrongValueError") or name == "dialogue.tell"):
                 on_terminal = name == "terminal.say" or (name, file.name) == ("self.say", "terminal.py")
-                in_wizard = name.startswith("dialogue.") or (name, file.name) == ("self.say", "dialogue.py")
+                in_wizard = "dialogue." in name or (name, file.name) == ("self.say", "dialogue.py")
                 prefix = (
                     "cli." if on_terminal else "chat.pair." if name == "guide.say" else "wizard." * in_wizard
                 )
