@@ -11,7 +11,7 @@ import pytest
 from tests.support.chats import WeChatApp
 from tests.support.managers import put_manager_on_path
 from tests.support.needs import linux_only
-from tests.support.newcomer import CTRL_C, DOWN, UP, new_machine
+from tests.support.newcomer import CTRL_C, CTRL_D, DOWN, UP, new_machine
 from vaultcollab import locations
 from vaultcollab.config.load import load_config
 
@@ -92,6 +92,16 @@ def test_ctrl_c_before_the_space_is_made_leaves_nothing(machine):
     person.sees("Stopped.")
     assert person.is_done() == 130
     assert machine.files() == before
+
+
+def test_a_broken_list_of_vaults_is_named_and_ctrl_d_stops(machine):
+    machine.listing.write_text('{"vaults": {')
+    person = machine.run_setup("--language", "zh")
+    person.sees("读不懂 Obsidian 的仓库列表")
+    person.sees("留空则退出")
+    person.process.send(CTRL_D)
+    person.sees("已退出")
+    assert person.is_done() == 130
 
 
 def test_failures_are_told_and_an_unanswered_question_is_closed(machine, monkeypatch, phone, dead_port):

@@ -11,7 +11,7 @@ from tests.support.agents import put_on_path
 from tests.support.managers import put_manager_on_path
 from vaultcollab import Space, locations
 
-UP, DOWN, ENTER, CTRL_C = "\x1b[A", "\x1b[B", "\r", "\x03"
+UP, DOWN, ENTER, CTRL_C, CTRL_D = "\x1b[A", "\x1b[B", "\r", "\x03", "\x04"
 
 
 class Person:
@@ -39,10 +39,11 @@ class Machine:
         self.vault, self.project = folder / "user" / "我的 笔记", folder / "user" / "code"
         (self.vault / ".obsidian").mkdir(parents=True)
         self.project.mkdir()
-        listing = platformdirs.user_config_path() / "obsidian" / "obsidian.json"
-        listing.parent.mkdir(parents=True)
+        self.listing = platformdirs.user_config_path() / "obsidian" / "obsidian.json"
+        self.listing.parent.mkdir(parents=True)
         gone = {"path": str(folder / "deleted"), "open": True}
-        listing.write_text(json.dumps({"vaults": {"a1": gone, "b2": {"path": str(self.vault), "ts": 1}}}))
+        vaults = {"a1": gone, "b2": {"path": str(self.vault), "ts": 1}, "c3": {"ts": None}}
+        self.listing.write_text(json.dumps({"vaults": vaults}))
 
     def run_setup(self, *flags):
         import pexpect

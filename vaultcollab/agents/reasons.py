@@ -34,7 +34,7 @@ def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
         except VaultcollabError:
             raise  # the journal has failed, and all of them are tried again
         except Exception:  # one bad event must not hold back the pushes that are handed over with it
-            logger.exception("Event %d wakes nobody", event.seq)
+            logger.exception("%s", ctx.say("cli.wakes_nobody", number=event.seq))
 
 
 def _note_reasons_in(ctx: Context, event: EventRow) -> None:

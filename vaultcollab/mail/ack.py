@@ -64,7 +64,7 @@ def ack_shown(ctx: Context, row: NoteRow, agent: str) -> None:
             write_in_ledger(ctx, for_ledger)
             ctx.journal.reading.set_last_read(row.path, agent, None)
     except (OSError, RefusedError) as error:  # the command's own work must not fail for it
-        logger.warning("%s stays unread for %s: %s", row.path, agent, error)
+        logger.warning("%s", ctx.say("cli.no_receipt", path=row.path, agent=agent, reason=error))
 
 
 def _ack(

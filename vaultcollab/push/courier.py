@@ -20,6 +20,7 @@ from vaultcollab.push.headline import headline, subject_of
 from vaultcollab.push.health import after_failure, chat_key, health_with
 from vaultcollab.push.message import compose
 from vaultcollab.vault.layout import name_of, original_of
+from vaultcollab.words import say
 
 logger = logging.getLogger(__name__)
 
@@ -174,7 +175,7 @@ def _or_its_stand_in(event: EventRow, language: str) -> EventRow:
     try:
         headline(event, language)
     except Exception:
-        logger.exception("Event %d cannot be told", event.seq)
+        logger.exception("%s", say(language, "cli.not_told", number=event.seq))
         return event._replace(what=UNTELLABLE)
     return event
 

@@ -24,7 +24,7 @@ def path_in_space(ctx: Context, in_vault: str) -> str:
 
 def unwatched_notes(ctx: Context, written_since: float, *, or_inode: int | None = None) -> Iterator[Path]:
     """Those that the index lacks, and that were written or renamed since."""
-    for file in _notes_under(ctx.config.vault):
+    for file in _notes_under(ctx, ctx.config.vault):
         if stamp := stamp_of(file):
             found = parse_stamp(stamp)
             is_recent = max(found.modified_ns, found.changed_ns) / 1e9 >= written_since
@@ -36,15 +36,15 @@ def is_indexed(ctx: Context, file: Path) -> bool:
     return ctx.journal.index.has(path_in_space(ctx, path_in_vault(ctx, file)))
 
 
-def _notes_under(folder: Path, depth: int = 0) -> Iterator[Path]:
+def _notes_under(ctx: Context, folder: Path, depth: int = 0) -> Iterator[Path]:
     try:
         with os.scandir(folder) as entries:
             listed = [entry for entry in entries if not is_ignored(entry.name)]
     except OSError as error:
-        logger.warning("%s could not be searched: %s", folder, error.strerror)
+        logger.warning("%s", ctx.say("cli.not_searched", path=folder, reason=error.strerror))
         return
     for entry in listed:
         if entry.is_dir(follow_symlinks=False) and depth < MAX_DEPTH:
-            yield from _notes_under(Path(entry.path), depth + 1)
+            yield from _notes_under(ctx, Path(entry.path), depth + 1)
         elif is_markdown(entry.name):
             yield Path(entry.path)

@@ -62,7 +62,7 @@ class FileReader:
             return None  # the next scan finds it gone
         except Exception as error:  # one broken note never stops a scan
             if not isinstance(error, OSError):
-                logger.exception("%s could not be parsed", path)
+                logger.exception("%s", self._ctx.say("cli.not_parsed", path=path))
             mark_unreadable(self._ctx, path)
             return None
 

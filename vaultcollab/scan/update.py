@@ -127,7 +127,7 @@ class Update:
         try:
             ledger.write_pending(ctx)
         except (OSError, RefusedError) as error:
-            logger.warning("The ledger could not be written, and will be at the next change: %s", error)
+            logger.warning("%s", ctx.say("cli.no_ledger", reason=error))
         return self._recorder.changed
 
     def _end_first_scan(self) -> None:

@@ -14,7 +14,7 @@ def equivalent_commands(language: str, vault: str | None, flags: Sequence[str]) 
     """`flags` name the configuration and the state, if the person has."""
     hosts = hosts_on_path() or [HOSTS["claude"], HOSTS["codex"]]
     names = [host.agent_name for host in hosts]
-    vault = vault or next(map(str, known_vaults()), "VAULT")
+    vault = vault or next(map(str, known_vaults(language)), "VAULT")
     commands = [
         ["init", vault, "--language", language, *(word for name in names for word in ("--agent", name))],
         *(["ack", "--all", "--before", BACKLOG_AGE, "--no-footer", "--as", name] for name in names),

@@ -13,6 +13,7 @@ import platformdirs
 from vaultcollab.config import model
 from vaultcollab.notes.encoding import decode
 from vaultcollab.vault.files import is_inside
+from vaultcollab.words import say
 
 logger = logging.getLogger(__name__)
 
@@ -33,23 +34,24 @@ class Site(NamedTuple):
         return self.vault / self.space
 
 
-def known_vaults() -> list[Path]:
+def known_vaults(language: str) -> list[Path]:
     """The open ones first, and then the most recently used."""
     folders = [platformdirs.user_config_path(roaming=True)]
     folders += [Path.home() / name for name in _IN_SANDBOXES if sys.platform == "linux"]
-    listed = [vault for folder in folders for vault in _listed_in(folder / "obsidian" / "obsidian.json")]
+    files = [folder / "obsidian" / "obsidian.json" for folder in folders]
+    listed = [vault for file in files for vault in _listed_in(file, language)]
     return list(dict.fromkeys(vault for vault in listed if os.path.isdir(vault)))
 
 
-def _listed_in(file: Path) -> list[Path]:
+def _listed_in(file: Path, language: str) -> list[Path]:
     try:
         entries = json.loads(decode(file.read_bytes()).text).get("vaults", {}).values()
-        by_use = sorted(entries, key=lambda each: (not each.get("open"), -each.get("ts", 0)))
-        return [Path(each["path"]) for each in by_use]
+        by_use = sorted(entries, key=lambda each: (not each.get("open"), -(each.get("ts") or 0)))
+        return [Path(each["path"]) for each in by_use if each.get("path")]
     except FileNotFoundError:
         return []
-    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
-        logger.warning("%s: %r", file, error)
+    except (OSError, ValueError, TypeError, AttributeError) as error:
+        logger.warning("%s", say(language, "cli.no_vault_list", file=file, reason=error))
         return []
 
 

@@ -154,7 +154,7 @@ def _archived_unwatched(ctx: Context, since: float) -> set[str]:
         try:
             content = read_content(file).data if is_inside(ctx.config.vault, file) else None
         except OSError as error:
-            logger.warning("%s could not be searched for archived posts: %s", file, error.strerror)
+            logger.warning("%s", ctx.say("cli.not_searched", path=file, reason=error.strerror))
             continue
         found.update(found_id.decode() for found_id in _ENTRY_ID.findall(content or b""))
     return found

@@ -9,7 +9,7 @@ def guide(terminal: Terminal, language: str | None, route: phone.Route) -> None:
     dialogue = Dialogue(terminal)
     try:
         _go_through(dialogue, language, route)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, EOFError):  # Ctrl+C and Ctrl+D
         dialogue.tell("interrupted")
         raise
 

@@ -115,6 +115,7 @@ class _Connecting:
     def __init__(self, dialogue: Dialogue) -> None:
         self._dialogue = dialogue
         self._may_pass: dict[str, bool] = {}  # variables, so that each is asked about once
+        self._told: set[str] = set()  # what holds for every host is said once
         self.left_to_do: list[str] = []
 
     def connect(
@@ -136,8 +137,10 @@ class _Connecting:
             return
         dialogue.tell("connected", title=host.title, agent=agent, project=connection.project)
         if connection.changes:
-            for step in (step for step in connection.steps if step not in connection.left_to_you):
-                dialogue.terminal.tell(indent(step, "  "))
+            for step in connection.steps:
+                if step not in connection.left_to_you and step not in self._told:
+                    self._told.add(step)
+                    dialogue.terminal.tell(indent(step, "  "))
             steps = indent("\n".join(connection.left_to_you), "  ")
             self.left_to_do.append(f"{host.title} · {connection.project}\n{steps}")
 

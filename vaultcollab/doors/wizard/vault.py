@@ -40,7 +40,8 @@ def choose(dialogue: Dialogue) -> Site | None:
 
 
 def _ask_for_folder(dialogue: Dialogue) -> Path | None:
-    known: dict[str, Path | None] = {str(vault): vault for vault in known_vaults()}
+    vaults = known_vaults(dialogue.terminal.language)
+    known: dict[str, Path | None] = {str(vault): vault for vault in vaults}
     chosen = (
         dialogue.choose(dialogue.say("vault.which"), known | {dialogue.say("vault.other"): None})
         if known
