@@ -168,6 +168,23 @@ def test_doctor_reads_the_trust_that_gemini_has(home, project, tmp_path, rules, 
     assert ("untrusted" not in problems(home)) == is_trusted
 
 
+@pytest.mark.parametrize(("wake", "code"), [(True, "project_missing"), (False, "hooks_outdated")])
+def test_a_project_that_is_gone_is_named_and_can_be_removed(home, project, wake, code):
+    home.space.connect("claude", B, project=project, wake=wake)
+    project.rename(project.with_name("moved"))
+    assert [each.code for each in home.space.doctor().problems if each.path == str(project)] == [code]
+    home.space.connect("claude", B, project=project, remove=True)
+    assert code not in problems(home)
+    assert not project.exists()
+
+
+def test_connecting_in_its_new_place_forgets_a_project_that_has_moved(home, project):
+    home.space.connect("claude", B, project=project, wake=True)
+    moved = project.rename(project.with_name("moved"))
+    home.space.connect("claude", B, project=moved, wake=True)
+    assert [each.project for each in home.space.connections()] == [str(moved)]
+
+
 def test_doctor_finds_a_hook_line_from_another_python(home, project):
     home.space.connect("claude", B, project=project)
     file = project / ".claude/settings.json"

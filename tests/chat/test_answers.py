@@ -71,6 +71,13 @@ def test_a_yes_for_a_decision_that_closed_overnight_does_not_fall_to_the_next(ho
     assert statuses(home)[second.id] == "submitted"
 
 
+def test_an_option_for_a_question_that_was_closed_unanswered_goes_to_no_agent(home, talk, question):
+    home.space.answer(question.number, "seen")
+    unread = home.space.status().unread
+    assert f"#{question.number} was closed already" in talk.say("1")
+    assert home.space.status().unread == unread
+
+
 def test_other_words_for_a_submission_are_a_remark(home, talk):
     task, _ = submitted_task(home)
     talk.turn()

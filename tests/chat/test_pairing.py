@@ -80,11 +80,11 @@ def test_a_code_runs_out(home, telegram):
 
 
 @pytest.mark.parametrize("is_reachable", [True, False])
-def test_an_error_holds_no_token(home, telegram, dead_port, is_reachable):
+def test_an_error_names_its_cause_and_holds_no_token(home, telegram, dead_port, is_reachable):
     token = "987654321:" + "z" * 35
     server = telegram.server if is_reachable else f"http://127.0.0.1:{dead_port}"
     said = home.run("pair", "telegram", "--token", token, "--server", server, status=1)
-    assert "Pairing with telegram failed" in said
+    assert ("did not accept the token" if is_reachable else "Check the network") in said
     assert "zzzz" not in said
 
 

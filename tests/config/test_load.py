@@ -40,6 +40,11 @@ def test_all_problems_are_listed_with_key_line_and_the_nearest_name(tmp_path):
         assert expected in refusal.value.message
 
 
+def test_a_key_in_the_wrong_place_is_told_where_it_belongs(tmp_path):
+    with pytest.raises(UsageError, match="belongs under a name in `channels`"):
+        loaded(tmp_path, "vault: v\nlanguage: en\nquiet_hours: 22:00-07:00\n")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_however_it_is_saved(tmp_path, encoding):
     config = loaded(

@@ -340,6 +340,7 @@ def test_adopting_ends_with_an_account(home):
     assert "Notes read: 10. Agents: Agent A, Agent B. Cards in the queue: 4." in said
     assert "1 open no status given 1 unclear, not handed out “再说” in the opening lines" in said
     assert "1 done the folder “done”" in said
+    assert "To close an old card" in said
     assert "not as tasks: README.md" in said
     assert 'vaultcollab ack --all --before 7d --no-footer --as "Agent B"' in said
     assert home.call("init", home.vault, "--json")["account"]["backlog"] == {A: 5, B: 5}

@@ -13,7 +13,9 @@ from rich.cells import cell_len
 from tests.support.home import A, B
 from tests.support.needs import PROJECT
 from vaultcollab.doors.cli import root
+from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.setup.manual import pages
+from vaultcollab.words import history
 from vaultcollab.words.help import CHINESE
 
 HAS_CHINESE = re.compile("[\u4e00-\u9fff]").search
@@ -113,6 +115,25 @@ def test_the_manual_is_in_the_persons_language_where_it_can_be(chinese):
     assert HAS_CHINESE(chinese.call("manual", "phone").partition("\n")[0])
     assert chinese.call("manual", "format").startswith("# The format")
     assert "troubleshooting" in chinese.call("manual")
+
+
+def test_a_page_is_found_by_its_title_too(chinese):
+    assert chinese.call("manual", "故障排查") == chinese.call("manual", "troubleshooting")
+
+
+@pytest.mark.parametrize("command", [(), ("task", "new")])
+@pytest.mark.parametrize("word", ["help", "帮助"], ids=["en", "zh"])
+def test_help_can_be_asked_for_in_a_word(chinese, word, command):
+    assert chinese.call(word, *command) == chinese.call(*command, "--help")
+
+
+def test_the_history_names_its_events_in_chinese(chinese):
+    chinese.space.task_claim(chinese.space.task_new("t", A, to=B).id, agent=B)
+    assert "认领" in chinese.call("history")
+
+
+def test_every_kind_of_log_entry_has_a_chinese_name():
+    assert {kind.value for kind in EntryKind if kind.belongs_in_a_log} <= set(history.CHINESE)
 
 
 def test_the_two_example_configurations_are_equal():

@@ -11,8 +11,8 @@ import pytest
 from tests.support.chats import WeChatApp
 from tests.support.managers import put_manager_on_path
 from tests.support.needs import linux_only
-from tests.support.newcomer import CTRL_C, CTRL_D, DOWN, UP, new_machine
-from vaultcollab import locations
+from tests.support.newcomer import CTRL_C, CTRL_D, DOWN, ENTER, UP, new_machine
+from vaultcollab import Space, locations
 from vaultcollab.config.load import load_config
 
 pytestmark = linux_only
@@ -22,6 +22,12 @@ pytestmark = linux_only
 def machine(tmp_path, monkeypatch):
     with new_machine(tmp_path, monkeypatch) as made:
         yield made
+
+
+def skip_the_rest(person):
+    person.answers_to("reach you", UP)
+    person.answers_to("When should it run", UP)
+    return person.is_done()
 
 
 def test_from_an_empty_home_to_an_answered_question_in_chinese_and_again(machine, monkeypatch):
@@ -74,13 +80,56 @@ def test_an_old_space_is_adopted_with_its_agents_and_starts_from_this_week(machi
     person.answers_to("Which of them is Claude Code")
     person.answers_to("from this week?")
     person.answers_to("empty to skip")
-    person.answers_to("reach you", UP)
-    person.answers_to("When should it run", UP)
-    assert person.is_done() == 0
+    assert skip_the_rest(person) == 0
     assert machine.space().agents == ["Planner", "Codex"]
     assert "Exchange Log/old.md" not in [note.path for note in machine.space().inbox("Planner").notes]
     assert old.read_text() == "From last year."
     assert list(machine.project.iterdir()) == []
+
+
+def test_one_enter_takes_a_typed_folder(machine):
+    person = machine.run_setup("--language", "en")
+    person.answers_to("which Obsidian vault")
+    person.answers_to("should join in")
+    person.sees("empty to skip")
+    person.process.send(str(machine.project))
+    time.sleep(1)  # in which a list of suggestions would open
+    person.process.send(ENTER)
+    person.sees("should it be woken")
+
+
+def test_a_renamed_vault_is_followed_with_its_history(machine):
+    Space.init(machine.vault, language="en", agents=["Claude", "Codex"])
+    task = machine.space().task_new("Kept", "user")
+    machine.space().task_cancel(task.id, "user")
+    renamed = machine.vault.rename(machine.vault.with_name("renamed"))
+    person = machine.run_setup()
+    for folder, outcome in ((machine.project, "holds no space"), (renamed, "should join in")):
+        person.answers_to("What has happened")
+        person.answers_to("empty to stop", str(folder))
+        person.sees(outcome)
+    person.process.send(ENTER)
+    person.answers_to("empty to skip")
+    assert skip_the_rest(person) == 0
+    assert not machine.vault.exists()
+    assert "cancelled" in [event.kind for event in machine.space().history().events]
+
+
+def test_nothing_is_created_where_a_drive_is_away(machine):
+    Space.init(machine.vault, language="en")
+    machine.vault.rename(machine.vault.with_name("unplugged"))
+    person = machine.run_setup()
+    person.answers_to("What has happened", DOWN)
+    person.sees("nothing was changed")
+    assert person.is_done() == 0
+    assert not machine.vault.exists()
+
+
+def test_a_space_in_the_other_language_is_explained(machine):
+    (machine.vault / "Agent Collaboration/Exchange Log").mkdir(parents=True)
+    person = machine.run_setup("--language", "zh")
+    person.answers_to("哪个 Obsidian 仓库")
+    person.sees("都会用英文")
 
 
 def test_ctrl_c_before_the_space_is_made_leaves_nothing(machine):
@@ -128,10 +177,14 @@ def test_failures_are_told_and_an_unanswered_question_is_closed(machine, monkeyp
 
 def test_without_a_terminal_it_prints_commands_that_work(machine):
     program = [sys.executable, "-m", "vaultcollab"]
-    refused = subprocess.run([*program, "setup"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    flags = ["--server", "http://127.0.0.1:9"]
+    refused = subprocess.run(
+        [*program, "setup", *flags], stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
     assert refused.returncode == 2
     assert not locations.config_file().exists()
     lines = [line for line in refused.stderr.splitlines() if line.startswith("  vaultcollab")]
+    assert shlex.split(lines[-3])[-2:] == flags
     for line in lines[:-3]:  # the others wait for a phone
         subprocess.run(
             [*program, *shlex.split(line.replace("PROJECT", str(machine.project)))[1:]], check=True

@@ -74,7 +74,7 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
         steps += _steps_to_ask_phone(ctx, host, wishes)
     changes, undone = _apply(ctx, host, project, files, {agent: entry} if entry else {}, wishes.dry_run)
     if not wishes.dry_run:
-        ctx.journal.connections.put(ConnectionRow(host.name, agent, str(project)))
+        _remember(ctx, ConnectionRow(host.name, agent, str(project)))
     said = _in_words(ctx, undone + steps)
     if entry and wishes.wake:
         problems = program_problems(ctx, Site(agent, host, machine_for(ctx, agent, entry)), newer_too=True)
@@ -96,7 +96,7 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
 
 
 def disconnect(ctx: Context, host: Host, agent: str, folder: Path, *, dry_run: bool) -> Connection:
-    project = _project_at(folder)
+    project = _project_at(folder, or_among=_projects_of(ctx, host))
     changes, undone = _apply(ctx, host, project, wanted_files(ctx, host, project, None), {}, dry_run)
     here = (
         row for row in ctx.journal.connections.all() if (row.host, row.project) == (host.name, str(project))
@@ -108,11 +108,34 @@ def disconnect(ctx: Context, host: Host, agent: str, folder: Path, *, dry_run: b
     return Connection(host.name, agent, str(project), dry_run, changes, said, False, False, [], [])
 
 
-def _project_at(folder: Path) -> Path:
+def _project_at(folder: Path, or_among: Sequence[str] = ()) -> Path:
     project = Path(os.path.realpath(locations.expanded(folder)))
-    if not project.is_dir():
+    if not (project.is_dir() or str(project) in or_among):
         raise UsageError("not_found.file", file=project)
     return project
+
+
+def _projects_of(ctx: Context, host: Host) -> list[str]:
+    return [row.project for row in known_connections(ctx) if row.host == host.name]
+
+
+def known_connections(ctx: Context) -> list[ConnectionRow]:
+    """The configuration still knows those that a lost journal does not."""
+    woken = (
+        ConnectionRow(wake.host, agent, str(machine_for(ctx, agent, wake).project))
+        for agent, wake in ctx.config.wake.items()
+        if wake.host
+    )
+    return list(dict.fromkeys([*ctx.journal.connections.all(), *woken]))
+
+
+def _remember(ctx: Context, connection: ConnectionRow) -> None:
+    """An earlier folder of that agent that is gone has most likely become this one."""
+    table = ctx.journal.connections
+    for row in table.all():
+        if (row.host, row.agent) == (connection.host, connection.agent) and not os.path.isdir(row.project):
+            table.remove(row.host, row.project)
+    table.put(connection)
 
 
 def _refuse_what_cannot_work(

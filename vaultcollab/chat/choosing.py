@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vaultcollab.chat.phrases import Form, Said
 from vaultcollab.decisions.meaning import is_a_verdict, is_an_option, is_casual, plain_words
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
-from vaultcollab.journal.decisions import DecisionKind, DecisionRow
+from vaultcollab.journal.decisions import OF_PERMISSIONS, DecisionKind, DecisionRow
 from vaultcollab.notes.names import comparable
 
 _SECOND_THOUGHTS = re.compile(
@@ -47,7 +47,7 @@ class Scene(NamedTuple):
     just_decided: DecisionRow | None = None  # by the message before
     awaits_a_reason: bool = False  # that message was a tap on "reject"
     is_anything_paused: bool = False
-    lapsed_permission: DecisionRow | None = None  # pushed since their last message, and left unanswered
+    lapsed: DecisionRow | None = None  # pushed since their last message, and closed with no answer
 
     @property
     def every(self) -> list[DecisionRow]:
@@ -193,9 +193,14 @@ def _by_itself(words: str, scene: Scene) -> Action:
         )
         if not (is_bare and (scene.unseen or is_in_passing)):
             return answer_with(words, only)
-    if is_bare and scene.lapsed_permission and not scene.every:
-        return Action(Deed.LATE_TAP, scene.lapsed_permission.id)  # passed on, it could be read as consent
+    if is_bare and scene.lapsed and not scene.every and _is_meant_for(scene.lapsed, words):
+        return Action(Deed.LATE_TAP, scene.lapsed.id)
     return (_which(words, scene.every) if is_bare else None) or Action(Deed.MESSAGE, "", words)
+
+
+def _is_meant_for(lapsed: DecisionRow, words: str) -> bool:
+    """Passed on, a yes could be read as consent, and an option's number would mean nothing."""
+    return lapsed.cause in OF_PERMISSIONS or plain_words(words).isdigit()
 
 
 def _adds_to_the_last_answer(words: str, scene: Scene, *, is_bare: bool) -> bool:

@@ -52,13 +52,20 @@ def pair(
     try:
         match = WAYS[service].pair(resolve(wanted, os.environ), guide)
     except ServiceError as error:
-        raise VaultcollabError("pairing", service=service, reason=describe(ctx, error.outcome)) from None
+        key = _error_for(error.outcome.result, was_given_a_token=bool(token))
+        raise VaultcollabError(key, service=service, reason=describe(ctx, error.outcome)) from None
     token_as_given = wanted.token if VARIABLE.search(wanted.token) else match.channel.token
     paired = match.channel._replace(token=token_as_given, proxy=wanted.proxy)
     if paired.address not in (other.address for other in ctx.config.channels.values()):
         use_up(ctx, paired, match.heard)  # before a running watcher can find the channel
     channel = save_channel(ctx, paired)
     return Paired(True, channel.name, service.value, _greet(ctx, channel), watcher_status(ctx).running)
+
+
+def _error_for(result: Result, *, was_given_a_token: bool) -> str:
+    if result in (Result.UNREACHABLE, Result.UNKNOWN):
+        return "pairing.unreached"
+    return "pairing.token" if was_given_a_token and result is Result.MISCONFIGURED else "pairing"
 
 
 def _service_named(given: str) -> ChatService:

@@ -10,7 +10,7 @@ from vaultcollab.context import Context
 from vaultcollab.decisions.views import with_description
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
 from vaultcollab.journal.chats import PushRow
-from vaultcollab.journal.decisions import OF_PERMISSIONS, DecisionKind, DecisionRow, Ending
+from vaultcollab.journal.decisions import DecisionKind, DecisionRow, Ending
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.notes.names import comparable
 from vaultcollab.tasks.table import current_tasks, task_named
@@ -56,14 +56,14 @@ def scene_of(ctx: Context, message: MessageRow, said: Said) -> Scene:
         and decided is not None
         and decided.cause.kind is not DecisionKind.QUESTION,
         is_anything_paused=bool(journal.waking.paused_agents()),
-        lapsed_permission=_lapsed_permission(ctx, since),
+        lapsed=_lapsed(ctx, since),
     )
 
 
-def _lapsed_permission(ctx: Context, pushes: Sequence[PushRow]) -> DecisionRow | None:
+def _lapsed(ctx: Context, pushes: Sequence[PushRow]) -> DecisionRow | None:
     last = next((push.decision for push in reversed(pushes) if push.decision), "")
     row = ctx.journal.decisions.get(last)
-    return row if row and row.cause in OF_PERMISSIONS and row.ending is Ending.SUPERSEDED else None
+    return row if row and row.ending in (Ending.SUPERSEDED, Ending.SEEN) else None
 
 
 def _just_before(before: MessageRow | None, message: MessageRow, *deeds: Deed) -> Action | None:

@@ -99,6 +99,13 @@ def parse_config(text: str, file: Path) -> Config:
     return config
 
 
+def _unknown(key: str, keys: _Readers) -> Phrase:
+    for section, its_keys in (("channels", CHANNEL_KEYS), ("wake", WAKE_KEYS)):
+        if keys is TOP_KEYS and key in its_keys:
+            return Phrase("config.misplaced", section=section)
+    return Phrase("config.unknown_key", nearest=did_you_mean(key, list(keys)))
+
+
 class _Reader:
     def __init__(self, file: Path) -> None:
         self.file = file
@@ -164,7 +171,7 @@ class _Reader:
         for name, value in self.pairs(node, where):
             key, full_name = re.sub(r"[ -]", "_", name.lower()), f"{where}.{name}".lstrip(".")
             if key not in keys:
-                self.report(full_name, Phrase("config.unknown_key", nearest=did_you_mean(key, list(keys))))
+                self.report(full_name, _unknown(key, keys))
             elif not _is_blank(value):
                 given.add(key)
                 try:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from vaultcollab.agents import obstacles
 from vaultcollab.agents.child import allowed_environment, matching
+from vaultcollab.agents.connect import known_connections
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
 from vaultcollab.agents.hosts.shells import line_for_this_system
@@ -17,14 +18,13 @@ from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
 from vaultcollab.decisions.permissions import chats_that_can_answer
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.journal.connections import ConnectionRow
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.reports.status import as_problem
 from vaultcollab.startup.service import watchers_environment
 
 
 def host_problems(ctx: Context) -> Iterator[Problem]:
-    connections = _connections(ctx)
+    connections = known_connections(ctx)
     for host, agent, project in connections:
         machine = ThisMachine(host, Path(project), allowed_environment(os.environ, HOSTS[host].own_variables))
         try:
@@ -42,25 +42,18 @@ def host_problems(ctx: Context) -> Iterator[Problem]:
                 yield describe_problem(ctx, "gave_up", reason.path, agent=agent)
 
 
-def _connections(ctx: Context) -> list[ConnectionRow]:
-    """The configuration still knows those that a lost journal does not."""
-    woken = (
-        ConnectionRow(wake.host, agent, str(obstacles.machine_for(ctx, agent, wake).project))
-        for agent, wake in ctx.config.wake.items()
-        if wake.host
-    )
-    return list(dict.fromkeys([*ctx.journal.connections.all(), *woken]))
-
-
 def _of_a_project(ctx: Context, site: Site) -> Iterator[Problem]:
     host, project = site.host, site.machine.project
     installation = installed(ctx, host, site.agent, project)
+    if not project.is_dir():
+        if not installation.wakes:  # else it is told of with the waking
+            yield problem_at(ctx, site, "hooks_outdated.moved")
+        return
     if files := wanted_files(ctx, host, project, installation):
         only_the_skill = all(file.match(SKILL) for file in files)
         outdated = "hooks_outdated.python" if _runs_another_python(host, project) else "hooks_outdated"
         yield problem_at(ctx, site, "skill_outdated" if only_the_skill else outdated, python=sys.executable)
-    if project.is_dir():
-        yield from obstacles.missing_trust(ctx, site)
+    yield from obstacles.missing_trust(ctx, site)
     if installation.asks_phone and not chats_that_can_answer(ctx):
         yield problem_at(ctx, site, "nobody_to_ask")
 

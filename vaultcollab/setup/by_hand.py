@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
+from vaultcollab.config.model import DEFAULT_AGENTS
 from vaultcollab.reports.account import BACKLOG_AGE
 from vaultcollab.setup.hosts import hosts_on_path
 from vaultcollab.setup.vaults import known_vaults
 from vaultcollab.words import say
 
 
-def equivalent_commands(language: str, vault: str | None, flags: Sequence[str]) -> list[str]:
-    """`flags` name the configuration and the state, if the person has."""
-    hosts = hosts_on_path() or [HOSTS["claude"], HOSTS["codex"]]
-    names = [host.agent_name for host in hosts]
+def equivalent_commands(
+    language: str, vault: str | None, places: Sequence[str], route: Sequence[str]
+) -> list[str]:
+    """The person's own flags: `places` for the configuration and the state, `route` for the chat."""
+    hosts = hosts_on_path()
+    names = [host.agent_name for host in hosts] or DEFAULT_AGENTS
     vault = vault or next(map(str, known_vaults(language)), "VAULT")
     commands = [
         ["init", vault, "--language", language, *(word for name in names for word in ("--agent", name))],
@@ -30,8 +32,8 @@ def equivalent_commands(language: str, vault: str | None, flags: Sequence[str]) 
             ]
             for host in hosts
         ),
-        ["pair", "wechat"],
+        ["pair", "wechat", *route],
         ["service", "install"],
         ["ask", say(language, "wizard.trial.question"), "--as", names[0], "--wait", "5m"],
     ]
-    return [line_for_this_system(["vaultcollab", *flags, *words], Shell.CMD) for words in commands]
+    return [line_for_this_system(["vaultcollab", *places, *words], Shell.CMD) for words in commands]

@@ -32,7 +32,8 @@ def pages(language: str) -> list[Page]:
 
 
 def page_named(name: str, language: str) -> Page:
-    known = {page.name: page for page in pages(language)}
+    """By its name or its title."""
+    known = {word.lower(): page for page in pages(language) for word in (page.title, page.name)}
     if (page := known.get(Path(name.strip().lower()).stem)) is None:
         raise UsageError("not_found.page", name=name, nearest=did_you_mean(name, list(known)))
     return page

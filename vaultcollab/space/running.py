@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultcollab import locations
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from vaultcollab.connectors.pairing.base import Invitation
     from vaultcollab.push.channels import ChannelInfo, Channels, ChannelTests
     from vaultcollab.reports.status import Status
+    from vaultcollab.setup.moving import Moved
     from vaultcollab.setup.snippet import Snippet
     from vaultcollab.startup.process import WatcherStatus
     from vaultcollab.startup.service import ServiceChange
@@ -39,6 +41,13 @@ class RunningVerbs(OpenSpace):
         from vaultcollab.watch.watching import watch
 
         return watch(self._ctx, once=once, stop=stop or threading.Event(), report=report, progress=progress)
+
+    @verb
+    def follow_vault(self, folder: AnyPath) -> Moved:
+        """After a move or a new name. `folder` is the vault or the space, where it is now."""
+        from vaultcollab.setup.moving import follow_vault
+
+        return self._reconfigured(follow_vault(self._ctx, Path(folder)))
 
     @verb
     def snippet(self, *, remove: bool = False) -> Snippet:

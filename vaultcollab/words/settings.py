@@ -8,6 +8,7 @@ WORDS = {
     "repeated": ("is given twice", "写了两次"),
     "required": ("is required", "必须填写"),
     "unknown_key": ("is not a known key.{nearest}", "没有这个配置项。{nearest}"),
+    "misplaced": ("belongs under a name in `{section}`.", "应该写在 {section} 里某个名字的下面。"),
     "unknown_agent": ("is not one of `agents`.{nearest}", "不在 agents 之中。{nearest}"),
     "text": ("must be some text", "必须是一段文字"),
     "flag": ("must be true or false", "必须是 true 或 false"),

@@ -37,6 +37,7 @@ SECTIONS = {
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 _ALIASES = {"看看任务": "check", "协作空间": "check", "待办": "todo"}
+_WORDS_FOR_HELP = ("help", "帮助")
 
 
 class _Root(click.Group):
@@ -53,6 +54,16 @@ class _Root(click.Group):
             raise no_such_command(ctx, name, list(_MODULES))
         command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _WORDS_FOR_HELP or ctx.resilient_parsing:
+            return super().resolve_command(ctx, args)
+        if not args[1:]:
+            ctx.ensure_object(Terminal).show(help_of(ctx))
+            ctx.exit()
+        return super().resolve_command(ctx, [*args[1:], "--help"])
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():

@@ -1,6 +1,7 @@
 """The account of an adopted vault, in a few lines."""
 
 from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.journal.tasks import Status
 from vaultcollab.reports.account import BACKLOG_AGE, Account, CardGroup
 from vaultcollab.words import knows
 
@@ -12,6 +13,8 @@ def in_words(terminal: Terminal, account: Account) -> str:
     if account.cards:
         lines.append(terminal.say("account.cards", count=sum(group.count for group in account.cards)))
         lines.append(terminal.table((), [_row(terminal, group) for group in account.cards]))
+    if any(group.outcome == Status.OPEN for group in account.cards):
+        lines.append(terminal.say("account.closing"))
     if account.references:
         names = [path.partition("/")[2] for path in account.references]
         lines.append(terminal.say("account.references", names=_some(names)))

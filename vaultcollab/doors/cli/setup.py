@@ -53,24 +53,28 @@ def set_up(
 def setup(terminal: Terminal, language: str | None, server: str | None, proxy: str | None) -> None:
     """Be guided through it all: vault, agents, phone and service.
 
-    Any step can be skipped, and a second run only mends. Without a terminal, it prints the equivalent
-    commands and exits with status 2.
+    Any step but the first can be skipped, and a second run only mends. Without a terminal, it prints the
+    equivalent commands and exits with status 2.
     """
     if terminal.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-        raise UsageError("usage.no_terminal", commands=_by_hand(terminal))
+        raise UsageError("usage.no_terminal", commands=_by_hand(terminal, server, proxy))
     from vaultcollab.doors.wizard import guide
     from vaultcollab.doors.wizard.phone import Route
 
     guide(terminal, language, Route(server, proxy))
 
 
-def _by_hand(terminal: Terminal) -> list[str]:
+def _by_hand(terminal: Terminal, server: str | None, proxy: str | None) -> list[str]:
     from vaultcollab.setup.by_hand import equivalent_commands
 
-    places = {"--config": terminal.config, "--state-dir": terminal.state_dir}
-    flags = [word for flag, path in places.items() if path for word in (flag, str(path))]
+    places = _as_flags({"--config": terminal.config, "--state-dir": terminal.state_dir})
+    route = _as_flags({"--server": server, "--proxy": proxy})
     vault = str(terminal.space.vault) if locations.config_file(terminal.config).exists() else None
-    return equivalent_commands(terminal.language, vault, flags)
+    return equivalent_commands(terminal.language, vault, places, route)
+
+
+def _as_flags(values: dict[str, object]) -> list[str]:
+    return [word for flag, value in values.items() if value for word in (flag, str(value))]
 
 
 @options.command()

@@ -15,6 +15,7 @@ from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
 from vaultcollab.notes.times import local_time, parse_utc
 from vaultcollab.space import Space
+from vaultcollab.words.history import CHINESE as CHINESE_KINDS
 
 if TYPE_CHECKING:
     from vaultcollab.reports.status import Status
@@ -136,11 +137,12 @@ def doctor(terminal: Terminal) -> None:
 def history(terminal: Terminal, trace: str | None, limit: int) -> None:
     """List changes, pushes, claims and runs, in order."""
     result = terminal.space.history(trace=trace, limit=limit)
+    kinds = CHINESE_KINDS if terminal.language == "zh" else {}
     rows = [
         (
             local_time(parse_utc(e.at) or 0),
             e.trace[:8],
-            e.kind,
+            kinds.get(e.kind, e.kind),
             e.actor or e.detail.get("channel", ""),
             e.title or e.detail.get("code", ""),
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import questionary
+from questionary.prompts.path import GreatUXPathCompleter
 
 from vaultcollab import locations
 from vaultcollab.doors.cli.terminal import Terminal
@@ -71,7 +72,11 @@ class Dialogue:
 
     def folder(self, question: str, default: str = "") -> Path | None:
         """Windows' "Copy as path" and a drag into the terminal both add quotes."""
-        typed = questionary.path(question, default, only_directories=True).unsafe_ask()
+        # Not `questionary.path`: its suggestions swallow the Enter, and it halves the `\\` of a network path.
+        at_tab = GreatUXPathCompleter(only_directories=True, expanduser=True)
+        typed = questionary.text(
+            question, default, completer=at_tab, complete_while_typing=False
+        ).unsafe_ask()
         name = os.path.expandvars(typed.strip().strip("\"'“”"))
         return locations.expanded(name).absolute() if name else None
 

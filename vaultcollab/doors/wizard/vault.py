@@ -1,5 +1,6 @@
 """The language, the vault, and its space."""
 
+from enum import Enum
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,14 @@ from vaultcollab.space import Space
 _LANGUAGES = {"中文": "zh", "English": "en"}
 
 
+class Missing(Enum):
+    """Why the configured space is not there."""
+
+    MOVED = "moved"
+    AWAY = "away"
+    DELETED = "deleted"
+
+
 def greet(dialogue: Dialogue, language: str | None) -> None:
     terminal = dialogue.terminal
     if not (language or dialogue.config_file.exists()):
@@ -24,26 +33,52 @@ def greet(dialogue: Dialogue, language: str | None) -> None:
 
 def choose(dialogue: Dialogue) -> Site | None:
     """None if the person names no vault."""
-    if dialogue.config_file.exists():
-        space = dialogue.space
-        dialogue.tell("vault.kept", vault=space.vault, config=dialogue.config_file)
-        return Site(space.vault, space.root.relative_to(space.vault).as_posix(), space.language, space.vault)
+    return _configured_site(dialogue) if dialogue.config_file.exists() else _ask_for_site(dialogue)
+
+
+def _configured_site(dialogue: Dialogue) -> Site | None:
+    space = dialogue.space
+    if not space.root.is_dir() and not _settle_missing_space(dialogue):
+        return None
+    dialogue.tell("vault.kept", vault=space.vault, config=dialogue.config_file)
+    return Site(space.vault, space.root.relative_to(space.vault).as_posix(), space.language, space.vault)
+
+
+def _settle_missing_space(dialogue: Dialogue) -> bool:
+    """Returns whether to go on. An empty space in its place would look as if everything were deleted."""
+    space = dialogue.space
+    choices = {dialogue.say(f"missing.{each.value}"): each for each in Missing}
+    while not space.root.is_dir():
+        match dialogue.choose(dialogue.say("missing", folder=space.root), choices):
+            case Missing.MOVED:
+                if folder := _ask_for_folder(dialogue, "missing.where"):
+                    dialogue.attempt(partial(space.follow_vault, folder))
+            case Missing.AWAY:
+                return False
+            case Missing.DELETED:
+                return True
+    return True
+
+
+def _ask_for_site(dialogue: Dialogue) -> Site | None:
     state_root = locations.state_root(dialogue.terminal.state_dir)
-    while folder := _ask_for_folder(dialogue):
+    while folder := _ask_for_folder(dialogue, "vault.which"):
         # A space that is there keeps its own language, whichever the person reads.
         site = dialogue.attempt(
             partial(locate, folder, dialogue.config_file, state_root, None, dialogue.terminal.language)
         )
         if site and (folder.exists() or dialogue.confirm(dialogue.say("vault.create", folder=folder))):
+            if site.language != dialogue.terminal.language:
+                dialogue.tell("vault.other_language")
             return site
     return None
 
 
-def _ask_for_folder(dialogue: Dialogue) -> Path | None:
+def _ask_for_folder(dialogue: Dialogue, question: str) -> Path | None:
     vaults = known_vaults(dialogue.terminal.language)
     known: dict[str, Path | None] = {str(vault): vault for vault in vaults}
     chosen = (
-        dialogue.choose(dialogue.say("vault.which"), known | {dialogue.say("vault.other"): None})
+        dialogue.choose(dialogue.say(question), known | {dialogue.say("vault.other"): None})
         if known
         else None
     )
