@@ -117,6 +117,20 @@ class TestAPushThatWaits:
         assert phone.heard("could not be put into words")
 
 
+def test_a_process_that_still_looks_at_the_old_place_raises_no_alert(home):
+    with closing(Space.open(home.config, state_dir=home.state)) as earlier:
+        home.space.follow_vault(home.vault.rename(home.folder / "renamed"))
+        with pytest.raises(VaultcollabError, match="missing or empty"):
+            earlier.inbox(A)
+    assert home.alerts() == []
+
+
+def test_a_renamed_space_is_followed(home):
+    renamed = home.root.rename(home.vault / "团队")
+    assert home.space.follow_vault(renamed).space == str(renamed)
+    assert home.unread(A) == []
+
+
 def test_a_new_vault_where_a_renamed_one_was_has_a_journal_of_its_own(make_home):
     home = make_home().settle_in()
     home.configure(vault=str(home.vault.rename(home.folder / "renamed")))

@@ -7,8 +7,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from vaultcollab import signals
+from vaultcollab.config.load import load_config
 from vaultcollab.context import Context
-from vaultcollab.errors import VaultcollabError
+from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.journal.database import DamagedJournalError
 from vaultcollab.notes.faults import Fault
 from vaultcollab.scan.large import hash_large_files, is_large
@@ -170,13 +171,22 @@ def _guard(ctx: Context, snapshot: Snapshot, known: int) -> None:
     if emptied and not was_missing:
         emptied = known + journal.index.count_gone_since(now - _VANISHING) > 1
     missing = emptied or not ctx.root.is_dir()
-    if missing != was_missing:
+    if missing != was_missing and not (missing and _is_configured_elsewhere(ctx)):
         with journal.transaction():
             if missing != journal.standing.get().missing:
                 journal.standing.set_missing(missing, now)
                 ctx.alert("vault_missing" if missing else "vault_back", urgent=missing, folder=str(ctx.root))
     if missing:
         raise VaultcollabError("vault_missing", folder=ctx.root)
+
+
+def _is_configured_elsewhere(ctx: Context) -> bool:
+    """For a few seconds after a move is entered, a watcher still looks at the old place."""
+    try:
+        config = load_config(ctx.config.file)
+    except UsageError:
+        return False  # a wrong configuration has its own alert
+    return config.vault / config.space != ctx.root
 
 
 def _is_left_behind(ctx: Context, path: str) -> bool:

@@ -135,7 +135,7 @@ class Update:
         with journal.transaction():
             if not journal.standing.get().scanned:  # else another process has done it
                 journal.standing.set_scanned()
-                titles = [row.title for row in journal.index.newest(_SUMMARY_TITLES)]
+                titles = ", ".join(row.title for row in journal.index.newest(_SUMMARY_TITLES))
                 newest = self._ctx.say("push.event.summary.newest", titles=titles) if titles else ""
                 summary = Summary(journal.index.counts())
                 journal.events.put(EventRow(now, summary, trace=new_trace(), excerpt=newest, settled_at=now))

@@ -8,6 +8,7 @@ from vaultcollab.config.edit import edit_config, spelt_key
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.setup.init import locate
+from vaultcollab.setup.vaults import site_for
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,9 @@ def follow_vault(ctx: Context, folder: Path) -> Moved:
     site = locate(folder, config.file, ctx.state_root, config.language, config.language)
     if (site.vault / config.space).is_dir():
         site = site._replace(space=config.space)
+    if not site.root.is_dir() and site.chosen.is_relative_to(config.vault):
+        # A vault that Obsidian never opened bears no mark, so only the configuration knows its top.
+        site = site_for(site.chosen, config.vault, config.language, config.language)
     if not site.root.is_dir():
         raise UsageError("not_found.space", folder=site.chosen, space=config.space)
 

@@ -66,7 +66,7 @@ WORDS = {
     "review.changed_since": ("Careful: it has changes that were made after its review.", "注意：审查之后又有改动，这部分没有审查过。"),
     "review.against": ("Careful: its review did not pass.", "注意：它的审查没有通过。"),
     "event.summary": ("Watching {count} notes\nFrom now on, changes are told here. The space has: {groups}.", "开始监视 {count} 篇笔记\n以后的改动会推送到这里。现有：{groups}。"),
-    "event.summary.newest": ("The newest:{titles}", "最新的几篇：{titles}"),
+    "event.summary.newest": ("The newest: {titles}", "最新的几篇：{titles}"),
     "event.backlog": ("{count} older changes waited too long to be listed", "另有 {count} 项较早的更新，因积压过久不再列出"),
     "event.new": ("New {thing}: {title}", "新{thing}：{title}"),
     "event.new.by": ("New {thing} from {who}: {title}", "{who} 的新{thing}：{title}"),
