@@ -1,5 +1,8 @@
 """The real watcher, with services that fail."""
 
+import os
+from pathlib import Path
+
 import psutil
 import pytest
 import yaml
@@ -83,6 +86,19 @@ def test_watch_once_takes_what_came_while_nothing_ran(home, service):
         for _ in range(2):
             home.call("watch", "--once")
         assert len(app.heard("Given to Agent B")) == 1
+    assert len(statuses(home)) == 1
+
+
+def test_watch_once_waits_for_a_feishu_listener_that_is_slow_to_start(home, monkeypatch):
+    with APPS["feishu"]().running() as app:
+        app.pair(home)
+        app.say("@Agent B task Export CSV")
+        slow_start = home.folder / "slow" / "sitecustomize.py"
+        slow_start.parent.mkdir()
+        guard = Path(os.environ["PYTHONPATH"], "sitecustomize.py").read_text()
+        slow_start.write_text(f"{guard}\nimport time\ntime.sleep(5)\n")
+        monkeypatch.setenv("PYTHONPATH", str(slow_start.parent))
+        home.call("watch", "--once")
     assert len(statuses(home)) == 1
 
 

@@ -20,7 +20,7 @@ def test_missing_trust_is_named_after_one_try(desk, host):
     desk.run("connect", host, "--as", A, "--wake", *variables)
     assert desk.problems() & {"untrusted", "server_unapproved"}
     agent.answer_everything("I have no tools.")
-    assert ("mcp approve" if host == "qwen" else "does not trust the project") in why_it_is_stuck(desk)
+    assert ("mcp approve" if host == "qwen" else "does not trust the folder") in why_it_is_stuck(desk)
 
 
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini"])

@@ -17,17 +17,25 @@ from vaultcollab.startup.service import define
 from vaultcollab.startup.task_scheduler import windowless_command
 
 
-def test_each_definition_carries_the_whole_command(make_home):
-    home = make_home("100% 我的 & $HOME")
-    command = home.command("watch")
-    start = next(line for line in define(home.ctx, "linux").text.split("\n") if line.startswith("ExecStart="))
-    assert shlex.split(start.partition("=")[2].replace("%%", "%").replace("$$", "$")) == command
-    assert plistlib.loads(define(home.ctx, "darwin").text.encode())["ProgramArguments"] == command
-    task = ElementTree.fromstring(define(home.ctx, "win32").text.encode("utf-16"))
-    assert (
-        f'"{home.config}"' in task.findtext(".//{*}Arguments")
-        and task.findtext(".//{*}ExecutionTimeLimit") == "PT0S"
-    )
+class TestADefinitionCarriesTheWholeCommand:
+    @pytest.fixture
+    def home(self, make_home):
+        return make_home("100% 我的 & $HOME")
+
+    @posix_only
+    def test_for_systemd(self, home):
+        lines = define(home.ctx, "linux").text.split("\n")
+        start = next(line for line in lines if line.startswith("ExecStart=")).partition("=")[2]
+        assert shlex.split(start.replace("%%", "%").replace("$$", "$")) == home.command("watch")
+
+    def test_for_launchd(self, home):
+        agent = plistlib.loads(define(home.ctx, "darwin").text.encode())
+        assert agent["ProgramArguments"] == home.command("watch")
+
+    def test_for_task_scheduler(self, home):
+        task = ElementTree.fromstring(define(home.ctx, "win32").text.encode("utf-16"))
+        assert f'"{home.config}"' in task.findtext(".//{*}Arguments")
+        assert task.findtext(".//{*}ExecutionTimeLimit") == "PT0S"
 
 
 @pytest.fixture
@@ -65,6 +73,7 @@ def test_a_second_install_under_launchd_leaves_a_watcher_running(home, monkeypat
     assert home.space.status().watcher.pid not in (None, first)
 
 
+@posix_only
 def test_launchd_is_warned_of_a_guarded_folder_with_the_python_to_allow(make_home):
     (warning,) = define(make_home("user/Documents").ctx, "darwin").warnings
     assert os.path.isfile(warning.values["python"])

@@ -1,7 +1,8 @@
 """Feishu's long connection, in a process of its own, since the SDK has a global loop and no way to stop.
 
-The child gets the channel on standard input. It prints a line for each event, and acknowledges the
-event once the parent has answered with a line. It ends with the connection, or with its input.
+The child gets the channel on standard input. It prints a line when it has loaded the SDK, and then one
+for each event, which it acknowledges once the parent has answered with a line. It ends with the
+connection, or with its input.
 """
 
 import json
@@ -21,6 +22,8 @@ from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
 
 _HANDSHAKE_TIMEOUT = 10
+_LONGEST_START = 60  # seconds; the SDK is large, and a cold or busy machine is slow to load it
+_STARTED = {"started": True}
 _ENDED = {"failure": Result.UNREACHABLE}
 
 
@@ -42,12 +45,14 @@ class Socket:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._reports: queue.Queue[Document] = queue.Queue()
+        self._started = threading.Event()
         self._owes_acknowledgement = False
         threading.Thread(target=self._collect, name="feishu", daemon=True).start()
         self._tell({"server": channel.url, "token": channel.token, "proxy": channel.proxy})
 
     def next_report(self, seconds: float) -> Document:
         """It has an `event`, or a `failure`, or nothing if the time ran out."""
+        self._started.wait(_LONGEST_START)
         if self._owes_acknowledgement:
             self._tell("stored")
         try:
@@ -69,8 +74,12 @@ class Socket:
     def _collect(self) -> None:
         with suppress(OSError), self._child as child:  # closing its input fails if a line was left in it
             for line in child.stdout or ():
-                self._reports.put(Document.parse(line))
+                if (report := Document.parse(line))["started"].value:
+                    self._started.set()
+                else:
+                    self._reports.put(report)
         self._reports.put(Document(_ENDED))
+        self._started.set()
 
 
 def _report(value: object) -> None:
@@ -115,6 +124,7 @@ def _relay() -> None:
         handshake_timeout=_HANDSHAKE_TIMEOUT,
     )
     client.on_reconnecting = lambda: _fail(Result.UNREACHABLE)  # the parent does that, and sooner
+    _report(_STARTED)
     try:
         client.start()
     except ClientException as refusal:
