@@ -24,6 +24,7 @@ from vaultcollab.words import did_you_mean, say
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+    from vaultcollab.details.vocabulary import Vocabulary
     from vaultcollab.vault.credentials import Credentials
 
 _LOCK_TIMEOUT = 60
@@ -81,6 +82,12 @@ class Context:
         from vaultcollab.vault.credentials import Credentials
 
         return Credentials(self.config.vault, self.root, self.layout, self.journal.secret_files)
+
+    @cached_property
+    def vocabulary(self) -> "Vocabulary":
+        from vaultcollab.details.vocabulary import Vocabulary
+
+        return Vocabulary(self.config.agents, self.config.words)
 
     def alert(
         self,

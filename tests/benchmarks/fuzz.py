@@ -31,6 +31,7 @@ def check(data):
     """Nothing raises, what is kept can be stored, and a footer never changes the fingerprint."""
     from vaultcollab.config.load import parse_config
     from vaultcollab.config.model import Target
+    from vaultcollab.details.vocabulary import Vocabulary
     from vaultcollab.journal.tasks import Status
     from vaultcollab.notes.footer import plan_footer
     from vaultcollab.notes.note import parse_note
@@ -41,7 +42,7 @@ def check(data):
 
     if not hasattr(check, "examiner"):
         config = parse_config("vault: v\nlanguage: en", Path(tempfile.gettempdir(), "c.yaml"))
-        check.examiner = Examiner(config)
+        check.examiner = Examiner(config, Vocabulary(config.agents))
     finding = check.examiner.examine(
         "Task Queue/t.md", Place(Target.QUEUE), Content(Path.cwd().stat(), "", data)
     )

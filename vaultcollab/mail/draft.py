@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vaultcollab.context import Context
 from vaultcollab.details.addressing import names_in
 from vaultcollab.details.meanings import Field, Source, Statement
-from vaultcollab.details.vocabulary import Vocabulary, plain
+from vaultcollab.details.vocabulary import plain
 from vaultcollab.notes.header import split_header
 
 # These have effects, which only a command may bring about: text cannot sign for the person, or forge a task.
@@ -43,7 +43,7 @@ def read_draft(ctx: Context, text: str) -> Draft:
     header, body = split_header(opening.replace("\r\n", "\n"))
     if not header.fields or "" in header.fields or not (body.strip() or header.title):
         return Draft(text)
-    vocabulary, addressing, kept = Vocabulary(ctx.config.agents, ctx.config.words), [], {}
+    vocabulary, addressing, kept = ctx.vocabulary, [], {}
     for key, value in header.fields.items():
         field, is_certain = vocabulary.key(key) or (None, False)
         if field is Field.TO and is_certain:

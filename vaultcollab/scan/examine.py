@@ -66,13 +66,13 @@ class Finding(NamedTuple):
 
 
 class Examiner:
-    def __init__(self, config: Config, mask: Callable[[str], str] = str) -> None:
+    def __init__(self, config: Config, vocabulary: Vocabulary, mask: Callable[[str], str] = str) -> None:
         self._mask = mask
         self._agents = config.agents
         self._layout = Layout(config)
         self._mention = mention_pattern((*config.agents, *NAMES_OF_EVERYONE))
         self._agent_named = lru_cache(partial(match_name, agents=config.agents))
-        self._reader = Reader(Vocabulary(config.agents, config.words), mask)
+        self._reader = Reader(vocabulary, mask)
 
     def examine(self, path: str, place: Place, content: Content) -> Finding:
         role = role_of(path, place.target)

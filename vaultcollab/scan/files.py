@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from vaultcollab.context import Context
@@ -40,7 +41,11 @@ class FileReader:
         self._reparse = reparse
         tracked = (file for file in ctx.journal.secret_files.all() if not file.lost_at)
         self._secret = {path_in_space(ctx, file.path): file for file in tracked}
-        self._examiner = Examiner(ctx.config, ctx.credentials.mask)
+
+    @cached_property
+    def _examiner(self) -> Examiner:
+        """Most scans find nothing to examine."""
+        return Examiner(self._ctx.config, self._ctx.vocabulary, self._ctx.credentials.mask)
 
     def batches(self, paths: Iterable[str]) -> Iterator[list[FileRead]]:
         batch: list[FileRead] = []

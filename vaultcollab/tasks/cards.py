@@ -10,7 +10,6 @@ from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.details.opening import as_mere_text
 from vaultcollab.details.values import priority_in
-from vaultcollab.details.vocabulary import Vocabulary
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.mail import compose
@@ -68,10 +67,6 @@ def create_card(
     return find_task(ctx, write(ctx, NewNote(card, text, author, companions)) or card)
 
 
-def _vocabulary(ctx: Context) -> Vocabulary:
-    return Vocabulary(ctx.config.agents, ctx.config.words)
-
-
 def new_task(
     ctx: Context,
     title: str,
@@ -84,13 +79,13 @@ def new_task(
     title = compose.checked_title(title)
     fields = {"title": title, "from": agent, **compose.to_field(compose.addressees(ctx, to))}
     if priority is not None:
-        if (rank := priority_in(priority, _vocabulary(ctx))) is None:
+        if (rank := priority_in(priority, ctx.vocabulary)) is None:
             raise UsageError("usage.priority")
         fields["priority"] = f"P{rank}"
     if after:
         fields["after"] = [_dependency_id(ctx, name) for name in after]
     body = markup.inert(compose.checked_text(body, required=False))
-    text = as_mere_text(fill(ctx, "task.md", title=markup.literal(title), body=body), _vocabulary(ctx))
+    text = as_mere_text(fill(ctx, "task.md", title=markup.literal(title), body=body), ctx.vocabulary)
     fields["trace"] = compose.current_trace()
     return summarise(
         ctx, create_card(ctx, ctx.layout.path(Target.QUEUE), new_id(ctx, "T"), agent, fields, text)
@@ -215,7 +210,7 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
     )
     queue, not_before = ctx.layout.path(Target.QUEUE), task.state.last_at + 0.002
     log_text = blank_log(ctx, task.card.title) + _same_plan(ctx, task, agent)
-    create_card(ctx, queue, retry, agent, fields, as_mere_text(body, _vocabulary(ctx)), not_before, log_text)
+    create_card(ctx, queue, retry, agent, fields, as_mere_text(body, ctx.vocabulary), not_before, log_text)
 
 
 def _same_plan(ctx: Context, task: Task, agent: str) -> str:
