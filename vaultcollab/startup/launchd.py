@@ -51,5 +51,5 @@ def launch_agent(ctx: Context, name: str) -> Definition:
 def _lack_of_permission(vault: Path) -> list[Phrase]:
     home = Path(os.path.realpath(Path.home()))
     guarded = (home / name for name in _GUARDED if vault.is_relative_to(home / name))
-    python = psutil.Process().exe()  # a framework build runs another file than `sys.executable`
-    return [Phrase("cli.service.permission", folder=folder, python=python) for folder in guarded]
+    # A framework build runs another file than `sys.executable`.
+    return [Phrase("cli.service.permission", folder=each, python=psutil.Process().exe()) for each in guarded]
