@@ -6,6 +6,8 @@ from tests.support.decisions import ask
 from tests.support.home import A, B
 from tests.support.servers import http_server
 from tests.support.services import ServerChan, redirect
+from vaultcollab.push.courier import Courier
+from vaultcollab.watch.jobs import hand_over
 
 
 def test_progress_is_one_line_after_the_gathering_time(home, turn, phone):
@@ -29,6 +31,17 @@ def test_progress_goes_with_the_next_message(home, turn, phone):
     turn()
     (message,) = phone.messages
     assert "Your new task: Export CSV" in message
+
+
+def test_a_question_that_leaves_before_its_note_was_settled_is_pushed_once(home, turn, phone):
+    home.configure(channels={"phone": phone.url}, still_after="30s")
+    home.write("Exchange Log/encoding.md", f"---\nfrom: {B}\nto: user\n---\nUTF-8 or GBK?\n")
+    turn()
+    home.clock.advance(31)
+    hand_over(home.ctx, print)
+    Courier().deliver(home.ctx, home.ctx.config.channels["phone"])
+    turn(60)
+    assert len(phone.messages) == 1
 
 
 def test_on_a_quota_of_five_the_third_question_of_the_morning_goes_at_once(home, serve, turn):

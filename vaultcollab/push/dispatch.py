@@ -6,10 +6,11 @@ from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
 from vaultcollab.journal.decisions import OF_PERMISSIONS
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Alert, Asked, Backlog
+from vaultcollab.journal.happenings import Alert, Answered, Asked, Backlog
 from vaultcollab.notes.traces import new_trace
 from vaultcollab.push.renaming import follow_channels
 from vaultcollab.push.speed import without_repeats
+from vaultcollab.scan.stillness import is_still
 
 _QUIET_FOR = 0.7  # changes that settle this close together make one message
 _LONGEST_GATHERING = 10
@@ -27,6 +28,17 @@ def wants(channel: Channel, event: EventRow) -> bool:
     if isinstance(event.what, Asked) and event.what.cause in OF_PERMISSIONS:
         return bool(channel.chat) and channel.excerpts  # no other can answer it
     return not event.target or event.target in channel.targets
+
+
+def take_settled(ctx: Context) -> list[EventRow]:
+    """Call in a transaction. A decision takes its still note's change along, or that would be told twice."""
+    events = ctx.journal.events
+    taken = events.take_undispatched()
+    for path in {event.path for event in taken if isinstance(event.what, Asked | Answered)}:
+        change, note = events.unsettled_at(path), ctx.journal.index.get(path)
+        if change and note and is_still(ctx, note):
+            events.settle(change.seq, ctx.clock())
+    return sorted([*taken, *events.take_undispatched()], key=lambda event: event.seq)
 
 
 def queue(ctx: Context, events: Sequence[EventRow]) -> None:

@@ -16,7 +16,7 @@ from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.text import one_line
 from vaultcollab.push.courier import as_they_stand, tellable
-from vaultcollab.push.dispatch import gathered_at, queue
+from vaultcollab.push.dispatch import gathered_at, queue, take_settled
 from vaultcollab.push.message import compose
 from vaultcollab.push.speed import without_repeats
 from vaultcollab.scan import ledger
@@ -83,7 +83,7 @@ def hand_over(ctx: Context, report: Report) -> None:
         if ctx.config.primary and not ctx.journal.standing.get().missing:
             take_stock(ctx)  # so that no event leaves without the decision that it opens
             tell(ctx)
-        events = ctx.journal.events.take_undispatched()
+        events = take_settled(ctx)
         if not (events and ctx.config.primary):
             return
         queue(ctx, events)
