@@ -1,6 +1,7 @@
 import json
 import os
 import sys
+import tomllib
 
 import pytest
 
@@ -55,6 +56,16 @@ def test_each_choice_can_be_taken_back_alone(home, project, host):
     assert home.space.connect(host, B, project=project, wake=False).ask_phone
     home.space.connect(host, B, project=project, ask_phone=False)
     assert files_in(project) == plain
+
+
+def test_the_start_up_time_that_the_person_gave_codex_stays(home, project):
+    file = project / ".codex/config.toml"
+    file.parent.mkdir()
+    file.write_text("[mcp_servers.vaultcollab]\nstartup_timeout_sec = 300\n")
+    home.space.connect("codex", B, project=project, wake=True)
+    assert (
+        tomllib.loads(file.read_bytes().decode())["mcp_servers"]["vaultcollab"]["startup_timeout_sec"] == 300
+    )
 
 
 def test_it_says_what_the_agent_may_do_and_gives_no_trust(home, project):

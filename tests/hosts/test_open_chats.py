@@ -9,7 +9,7 @@ pytestmark = [pytest.mark.timeout(600), pytest.mark.parametrize("host", ["claude
 
 
 def test_mail_wakes_an_idle_chat_and_a_run_takes_over_once_it_is_closed(desk, host):
-    agent = desk.connect(host, A)
+    agent = desk.connect(host, A, server_delay=8)
     desk.start_watcher()
     desk.open_chat(agent)
 

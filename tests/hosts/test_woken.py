@@ -77,6 +77,16 @@ def test_it_may_do_no_more_and_keeps_its_envelope_through_mail(desk, host):
     assert [step.status for step in desk.space.task_show(task).steps] == ["done", "open"]
 
 
+@pytest.mark.parametrize(("host", "delay"), [("claude", 8), ("codex", 16)])
+def test_it_waits_for_a_server_that_is_slow_to_start(desk, host, delay):
+    agent = desk.connect(host, A, server_delay=delay)
+    desk.start_watcher()
+    task = desk.space.task_new("Export", "user", to=A, body="Amounts are in cents.").id
+
+    assert "mcp__vaultcollab" in agent.prompted()  # a real model calls only the tools that it is told of
+    assert "Amounts are in cents." in agent.tool("task_show", id=task)
+
+
 @pytest.mark.parametrize(("making", "reviewing"), [("codex", "claude")])
 def test_two_hosts_finish_a_task_and_its_review(desk, making, reviewing):
     maker, reviewer = desk.connect(making, A), desk.connect(reviewing, B)

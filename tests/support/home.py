@@ -17,12 +17,12 @@ from vaultcollab.doors import cli
 A, B, C = "Agent A", "Agent B", "Agent C"
 
 
-def eventually(probe, seconds=30):
+def eventually(probe, seconds=30, pause=0.05):
     """The probe's first true value. The limit only ends a failing test; it measures nothing."""
     deadline = time.monotonic() + seconds
     while not (value := probe()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 

@@ -14,6 +14,7 @@ from tests.support.hosts.isolation import is_isolated
 from tests.support.hosts.programs import PROGRAMS
 from vaultcollab import Space
 from vaultcollab.agents.chat_process import is_alive
+from vaultcollab.agents.hosts import HOSTS
 
 
 def installed_copy(name):
@@ -59,14 +60,24 @@ class Desk:
             self.set_variable(variable, value)
         return program
 
-    def connect(self, name, agent, *flags):
+    def connect(self, name, agent, *flags, server_delay=0):
         """Takes the variables that are offered, and gives the trust that is asked for."""
         program, command = self.install(name), ("connect", name, "--as", agent)
         said = self.run(*command, "--wake", *flags)
         if offered := re.search(r"(?m)^  (--pass-env .*)", said):
             said = self.run(*command, *shlex.split(offered[1]))
+        if server_delay:
+            self.delay_server(name, server_delay)
         program.trust(said)
         return program
+
+    def delay_server(self, name, seconds):
+        """Our MCP server then starts as late as on a busy machine."""
+        file = self.project / HOSTS[name].mcp_file
+        late = f"import runpy, time; time.sleep({seconds}); runpy.run_module('vaultcollab', None, '__main__')"
+        text, count = re.subn(r'"-m",\s*"vaultcollab"', f'"-c", "{late}"', file.read_text())
+        assert count == 1
+        file.write_text(text)
 
     def start_watcher(self):
         self.run("start")
@@ -91,6 +102,7 @@ class Desk:
         self.await_screen(program.when_ready)
         self.type("hello")
         program.prompted()
+        program.await_our_tools()  # a chat takes a prompt before its servers have started
         program.say("Hello to you.")
         self.await_screen("Hello to you.")
 

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+from tests.support.home import eventually
 from tests.support.hosts.model import Model
 from tests.support.hosts.wire import ToolCall
 
@@ -29,6 +30,9 @@ class Program(Model):
 
     def tool(self, name, **arguments):
         return self.use(ToolCall(self.tool_prefix + name, arguments))
+
+    def await_our_tools(self):
+        eventually(lambda: "not_found" in self.tool("task_show", id="T-none"), 90, pause=1)
 
     def shell_call(self, line):
         return ToolCall(self.shell_tool, {"command": line})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from types import MappingProxyType
 
 from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.base import (
@@ -36,6 +37,8 @@ class Claude(Host):
         "CLAUDE_CODE_USE_*",
         "CLAUDE_CODE_GIT_BASH_PATH",
     )
+    # Or, on a busy machine, the turn starts before our server has.
+    run_variables = MappingProxyType({"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "30000"})
 
     def configure(self, file: str, document: Document, installation: Installation | None) -> None:
         super().configure(file, document, installation)

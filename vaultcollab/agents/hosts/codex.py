@@ -25,6 +25,8 @@ _FOR_WAKING = {
     "default_tools_approval_mode": "approve",
     "env_vars": ["VAULTCOLLAB_RUN", "VAULTCOLLAB_TASK", "VAULTCOLLAB_TRACE"],
 }
+# It gives each of two tries half of that time. Its own 30 seconds are too few on a busy machine.
+_TIMEOUT_KEY, _TIMEOUT = "startup_timeout_sec", 90
 _RULES_FILE = f".codex/rules/{SERVER}.rules"
 _HEADLESS = {"exec", "e", "review", "queue", "mcp-server"}
 
@@ -41,9 +43,16 @@ class Codex(Host):
 
     def configure(self, file: str, document: Document, installation: Installation | None) -> None:
         super().configure(file, document, installation)
-        if file == self.mcp_file and installation and installation.woke_before and not installation.wakes:
+        if file != self.mcp_file or not installation:
+            return
+        entry = document[self.mcp_key][SERVER]
+        if installation.wakes:
+            entry.setdefault(_TIMEOUT_KEY, _TIMEOUT)
+        elif installation.woke_before:
             for key in _FOR_WAKING:
-                document[self.mcp_key][SERVER].pop(key, None)
+                entry.pop(key, None)
+            if entry.get(_TIMEOUT_KEY) == _TIMEOUT:  # any other is the person's own
+                del entry[_TIMEOUT_KEY]
 
     def server_entry(self, installation: Installation) -> dict[str, object]:
         return {**installation.server_entry, **(_FOR_WAKING if installation.wakes else {})}
