@@ -62,6 +62,7 @@ def fire(home, host, moment, **fields):
 
 
 @pytest.mark.parametrize("host", WITH_HOOKS)
+@pytest.mark.slow
 def test_the_commands_that_connect_wrote(home, host):
     home.space.connect(host, B, project=home.project)
     assert fire(home, host, "start") is None

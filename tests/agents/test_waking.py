@@ -26,6 +26,7 @@ space.ack_all(me)
 """
 
 
+@pytest.mark.slow
 def test_two_woken_agents_take_a_task_through_a_rejection_to_done(home):
     home.configure(wake={A: stand_in(home, SUPERVISOR), B: stand_in(home, WORKER)})
     with home.watching():
@@ -40,6 +41,7 @@ def test_two_woken_agents_take_a_task_through_a_rejection_to_done(home):
 
 
 @pytest.mark.parametrize("how", ["reply_to=note.path", "to=other, target='letters'"])
+@pytest.mark.slow
 def test_two_agents_that_only_say_received_are_stopped(home, how):
     echo = f"""
 env.pop("VAULTCOLLAB_TRACE")
@@ -111,6 +113,7 @@ def test_the_notice_is_on_standard_input_and_secrets_stay_behind(home, monkeypat
     assert "X_TOKEN" not in environment and environment["WANTED"] == "passed"
 
 
+@pytest.mark.slow
 def test_a_run_four_times_as_long_as_its_lease_keeps_it(home):
     home.configure(
         wake={
@@ -146,6 +149,7 @@ def survivors(home):
 
 
 @pytest.mark.parametrize("ending", ["cancel", "typed", "exit", "timeout", "shutdown"])
+@pytest.mark.slow
 def test_no_process_is_left_and_the_output_is_kept(home, ending):
     script = SPAWNER + ("" if ending == "exit" else "time.sleep(300)")
     home.configure(wake={B: stand_in(home, script, tries=1, timeout="8s" if ending == "timeout" else "5m")})

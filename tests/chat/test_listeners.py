@@ -63,6 +63,7 @@ def test_nonsense_from_a_service_stops_nothing(talk, nonsense):
     assert talk.say("todo") == "Nothing needs you."
 
 
+@pytest.mark.slow
 def test_feishu_reconnects_and_its_process_ends_with_a_killed_watcher(home):
     with FeishuApp().running() as app, home.watching() as watcher:
         app.pair(home)
@@ -79,6 +80,7 @@ def test_feishu_reconnects_and_its_process_ends_with_a_killed_watcher(home):
 
 
 @pytest.mark.parametrize("service", APPS)
+@pytest.mark.slow
 def test_watch_once_takes_what_came_while_nothing_ran(home, service):
     with APPS[service]().running() as app:
         app.pair(home)
@@ -89,6 +91,7 @@ def test_watch_once_takes_what_came_while_nothing_ran(home, service):
     assert len(statuses(home)) == 1
 
 
+@pytest.mark.slow
 def test_watch_once_waits_for_a_feishu_listener_that_is_slow_to_start(home, monkeypatch):
     with APPS["feishu"]().running() as app:
         app.pair(home)

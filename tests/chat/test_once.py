@@ -1,15 +1,13 @@
 """A message has one effect, however it is delivered and wherever the watcher dies."""
 
 import itertools
-import random
 import sys
 import time
 
 import pytest
 
-from tests.support.chats import APPS
+from tests.benchmarks.kills import effects_despite_kills, marks
 from tests.support.decisions import ask, open_numbers, submitted_task
-from tests.support.home import B, eventually
 from tests.support.needs import scaled
 from tests.support.tasks import statuses
 from vaultcollab.chat.handling import handle_next
@@ -95,6 +93,7 @@ def a_rejection(home, mark):
 
 
 @pytest.mark.parametrize("deed", [a_task, a_message, a_bare_answer, a_rejection])
+@pytest.mark.slow
 def test_a_crash_before_any_write_leaves_one_effect_and_one_reply(home, talk, monkeypatch, deed):
     for step in itertools.count(0, 1 if scaled(12) == 12 else 7):
         words, has_one_effect = deed(home, f"mark-{step}-")
@@ -112,23 +111,5 @@ def test_a_crash_before_any_write_leaves_one_effect_and_one_reply(home, talk, mo
 
 @pytest.mark.parametrize("service", ["wechat", "telegram"])
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_200_messages_with_20_kills_give_200_effects(home, service):
-    chance = random.Random(13)
-    with APPS[service]().running() as app:
-        app.pair(home)
-        for batch in range(20):
-            watcher = home.spawn("watch")
-            try:
-                for number in range(10 * batch, 10 * batch + 10):
-                    app.say(f"@Agent B {'task' * (number % 2)} mark-{number}-", ago=1000 - 5 * number)
-                wanted = 10 * batch + chance.randrange(7)
-                eventually(lambda count=wanted: len(home.events("replied")) > count)
-                time.sleep(chance.uniform(0, 0.03))
-            finally:
-                watcher.kill()
-                watcher.wait()
-        (home.ctx.state / "heartbeat").unlink(missing_ok=True)
-        with home.watching():
-            eventually(lambda: len(home.events("replied")) >= 200)
-    titles = [note.title for note in home.space.inbox(B, limit=1000).notes]
-    assert sorted(titles) == sorted(f"mark-{number}-" for number in range(200))
+def test_each_message_has_one_effect_though_the_watcher_is_killed(home, service):
+    assert effects_despite_kills(home, service, kills=2) == sorted(marks(20))

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.home import A, eventually
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 
 def why_it_is_stuck(desk):

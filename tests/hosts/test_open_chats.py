@@ -5,7 +5,11 @@ import pytest
 from tests.support.chats import TelegramApp
 from tests.support.home import A, eventually
 
-pytestmark = [pytest.mark.timeout(600), pytest.mark.parametrize("host", ["claude", "codex"])]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.timeout(600),
+    pytest.mark.parametrize("host", ["claude", "codex"]),
+]
 
 
 def test_mail_wakes_an_idle_chat_and_a_run_takes_over_once_it_is_closed(desk, host):

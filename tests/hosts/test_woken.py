@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.home import A, B, eventually
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 IN_CI = ["claude", "codex", "gemini"]
 
 

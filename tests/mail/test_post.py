@@ -63,6 +63,7 @@ def test_mail_to_a_misspelt_name_is_refused(home):
     assert not list((home.root / "Exchange Log").iterdir())
 
 
+@pytest.mark.slow
 def test_thirty_posts_and_acks_at_once_all_survive(home):
     notes = [home.write(f"Exchange Log/{number}.md", f"note {number}\n") for number in range(scaled(5))]
     commands = [("ack", note, "--as", agent) for note in notes for agent in (A, B)]

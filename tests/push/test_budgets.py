@@ -2,6 +2,7 @@ import random
 import re
 import time
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,6 +42,7 @@ def test_500_long_chinese_titles_reach_wecom_in_one_message_that_fits(home, serv
     assert named > 5 and named + counted == count
 
 
+@pytest.mark.slow
 def test_a_day_of_300_changes_stays_inside_every_quota(home, serve, turn):
     mocks = serve(*SERVICES)
     chance, started = random.Random(7), home.clock()

@@ -126,6 +126,7 @@ class Meeting(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("reviewers", [[B, C], [B]], ids=["two", "one"])
+@pytest.mark.slow
 def test_rounds_follow_their_model(make_home, model_of_three, reviewers):
     names = map(str, itertools.count())
     run_state_machine_as_test(

@@ -77,6 +77,7 @@ def see_it_through(home, ntfy, task):
     eventually(lambda: home.space.task_show(task.id).status == "done")
 
 
+@pytest.mark.slow
 def test_the_day_takes_few_pushes_and_only_the_decisions_ring(team, ntfy):
     with team.watching():
         task, question = ask_first(team, ntfy)
@@ -111,6 +112,7 @@ def changes_to_tell(home):
 
 
 @pytest.mark.parametrize("mishap", ["killed", "journal deleted"])
+@pytest.mark.slow
 def test_it_ends_well_after_a_mishap_between_a_question_and_its_answer(team, ntfy, mishap):
     with team.watching() as watcher:
         task, question = ask_first(team, ntfy)
@@ -129,6 +131,7 @@ def test_it_ends_well_after_a_mishap_between_a_question_and_its_answer(team, ntf
 
 
 @pytest.mark.parametrize("service", APPS)
+@pytest.mark.slow
 def test_the_whole_day_happens_in_the_chat(agents, service):
     with APPS[service]().running() as app:
         app.pair(agents)

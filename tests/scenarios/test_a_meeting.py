@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.support.agents import stand_in
 from tests.support.chats import TelegramApp
 from tests.support.git import Repository
@@ -38,6 +40,7 @@ space.ack_all(me)
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_meeting_rings_once_and_the_gate_lets_only_its_work_through(make_home):
     home = make_home(language="zh", agents=("Codex", "Claude", "Gemini")).settle_in()
     scripts = {"Codex": CODER, "Claude": REVIEWER, "Gemini": REVIEWER}

@@ -107,6 +107,7 @@ def with_git(homes):
 
 
 @pytest.mark.parametrize("tool", [with_git, with_syncthing])
+@pytest.mark.slow
 def test_one_push_shared_receipts_and_one_holder(make_home, phone, tool):
     desktop = make_home("desktop", channels={"phone": phone.url})
     laptop = make_home("laptop", channels={"phone": phone.url}, primary=False)

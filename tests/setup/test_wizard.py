@@ -30,6 +30,7 @@ def skip_the_rest(person):
     return person.is_done()
 
 
+@pytest.mark.slow
 def test_from_an_empty_home_to_an_answered_question_in_chinese_and_again(machine, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with WeChatApp().running() as wechat:

@@ -9,6 +9,7 @@ import zipfile
 from tests.support.needs import PROJECT
 
 FORMAT_1 = "b9e2fa5"  # format 1 and journal 1
+JOURNAL_2 = "831f13b"
 
 
 def is_in_history(commit):

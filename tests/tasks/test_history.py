@@ -271,6 +271,7 @@ class TestAPost:
         assert "use ••• for it" in home.text(BOARD)
 
 
+@pytest.mark.slow
 def test_205_posts_with_no_watcher_raise_no_alert(home):
     for number in range(scaled(205)):
         home.space.post(f"post {number}", A, target="board")

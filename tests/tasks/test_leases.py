@@ -178,6 +178,7 @@ print(json.dumps(mine))
 """
 
 
+@pytest.mark.slow
 def test_16_processes_racing_for_200_tasks_give_each_one_holder(home):
     home.configure(primary=False)  # without an overview to write after each claim, they race harder
     for number in range(scaled(200)):

@@ -152,6 +152,7 @@ class Tasks(RuleBasedStateMachine):
             assert self.logs[file].startswith(before)
 
 
+@pytest.mark.slow
 def test_tasks_follow_their_model(make_home):
     names = map(str, itertools.count())
     run_state_machine_as_test(
