@@ -11,7 +11,17 @@ from tests.support.home import Home
 from tests.support.needs import PROJECT, UNDER_WINE, path_without_hosts, scaled
 
 GUARD = PROJECT / "tests" / "support" / "guard"
-OF_AGENT_HOSTS = ("ANTHROPIC_", "CLAUDE", "CODEX_", "OPENAI_", "GEMINI_", "GOOGLE_", "QWEN_", "OPENC")
+OF_AGENT_HOSTS = (
+    "ANTHROPIC_",
+    "CLAUDE",
+    "CODEX_",
+    "OPENAI_",
+    "GEMINI_",
+    "GOOGLE_",
+    "QWEN_",
+    "OPENC",
+    "CURSOR_",
+)
 runpy.run_path(str(GUARD / "sitecustomize.py"))
 
 settings.register_profile(

@@ -165,7 +165,7 @@ def test_a_title_and_a_body_given_by_command_stay_text(home):
 def test_a_retry_keeps_what_a_typed_card_said_but_not_its_status(home):
     card(home, "a", "# 修\n收件人：Agent B\n优先级：高\n状态：进行中")
     home.space.task_submit("a", home.space.task_claim("a", B).token, "done")
-    retry = home.space.task_show(home.space.task_reject("a", A, "no").retry)
+    retry = home.space.task_show(home.space.task_reject("a", "user", "no").retry)
     assert (retry.to, retry.priority, retry.held_back) == ([B], "P1", None)
 
 

@@ -77,5 +77,5 @@ def test_ask_comes_back_with_its_number_when_its_wait_ends(home):
     tools = Tools(lambda: home.space, B)
     waiting = tools.ask("UTF-8 or GBK?", ("UTF-8", "GBK"), wait=0.1)
     assert waiting["answer"] is None
-    home.space.answer(waiting["number"], "2")
+    home.call("answer", waiting["number"], "2")
     assert tools.ask("UTF-8 or GBK?", ("UTF-8", "GBK"))["answer"] == "GBK"

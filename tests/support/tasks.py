@@ -1,6 +1,6 @@
 """Steps that many tests of tasks take."""
 
-from tests.support.home import A, B
+from tests.support.home import B
 
 
 def log_of(task):
@@ -17,7 +17,7 @@ def submit(home, name, text="the result"):
 
 def finish(home, name):
     submit(home, name)
-    return home.space.task_accept(name, A)
+    return home.space.task_accept(name, home.space.task_show(name).sender or "user")
 
 
 def statuses(home):

@@ -314,7 +314,7 @@ class TestReopening:
     def test_of_a_typed_card(self, home):
         home.write("Task Queue/signed.md", "x\n\n---\n✅ read @2026-07-13 14:05\n")
         home.write("Task Queue/marked.md", "---\nstatus: done\n---\nx")
-        assert home.space.task_reopen("signed", A).status == "open"
+        assert home.space.task_reopen("signed", "user").status == "open"
         assert "“done” in the frontmatter" in refused("closed_in_card", home.space.task_reopen, "marked", A)
 
     def test_of_a_review_is_the_persons_and_needs_a_new_signature(self, home):

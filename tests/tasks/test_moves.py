@@ -121,7 +121,7 @@ def test_a_typed_task_that_is_rejected_deleted_and_typed_again_is_new(home, text
     card = home.write("Task Queue/Weekly report.md", "last week")
     os.utime(home.root / card, (1e9, 1e9))
     submit(home, "Weekly report")
-    home.space.task_reject("Weekly report", A, "no")
+    home.space.task_reject("Weekly report", "user", "no")
     (home.root / card).unlink()
     if log_too:
         (home.root / "Task Queue/Weekly report.session.md").unlink()
@@ -130,7 +130,7 @@ def test_a_typed_task_that_is_rejected_deleted_and_typed_again_is_new(home, text
     home.write(card, text)
     assert submit(home, "Weekly report").status == "submitted"
     home.lose_journal()
-    assert home.space.task_reject("Weekly report", A, "no").retry == "Weekly report-2-retry1"
+    assert home.space.task_reject("Weekly report", "user", "no").retry == "Weekly report-2-retry1"
 
 
 def test_a_typed_task_that_comes_back_from_the_bin_is_the_same(home):

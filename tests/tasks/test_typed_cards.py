@@ -5,7 +5,7 @@ from tests.support.home import A, B
 
 def finish(home, name):
     home.space.task_submit(name, home.space.task_claim(name, B).token, "the old result")
-    home.space.task_accept(name, A)
+    home.space.task_accept(name, "user")
 
 
 def test_a_new_card_does_not_inherit_the_log_of_a_deleted_namesake(home):

@@ -23,10 +23,15 @@ def play(language: str, show: Callable[[str], None]) -> None:
         )
         with config.open("a", encoding="utf-8") as stream:
             stream.write("still_after: 100ms\n")
-        with closing(Space.open(config, state_dir=state)) as space:
+        with closing(_DemoSpace.open(config, state_dir=state)) as space:
             _Story(space, Path(created.space), show).tell(folder / "login.py")
         play_chat(load_config(config), state, folder / "export.py", show)
     show(f"\n{say(language, 'cli.demo.end')}")
+
+
+class _DemoSpace(Space):
+    def _require_the_person(self) -> None:
+        """It plays the person in a vault of its own, whoever has started it."""
 
 
 class _Story:

@@ -98,6 +98,10 @@ class Waking(Table):
     def paused_agents(self) -> list[str]:
         return self._db.column("SELECT agent FROM agent_pauses WHERE paused")
 
+    def last_word_on(self, agent: str) -> float:
+        """When it was last paused or resumed."""
+        return float(self._db.value("SELECT at FROM agent_pauses WHERE agent = ?", agent) or 0)
+
     def set_paused(self, agent: str, paused: bool, at: float) -> None:
         """The latest word holds, in whatever order the ledgers are read."""
         sql = """INSERT INTO agent_pauses VALUES (?, ?, ?) ON CONFLICT (agent)

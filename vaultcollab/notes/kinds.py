@@ -81,6 +81,7 @@ class EntryKind(StrEnum):
         return self in _IN_A_LOG
 
 
+RULINGS = (EntryKind.ACCEPTED, EntryKind.REJECTED, EntryKind.CANCELLED, EntryKind.SIGNED, EntryKind.DECLINED)
 _ELSEWHERE = Meaning()  # a post, the ledger's kinds, and those that we do not know
 _IN_A_LOG = {
     EntryKind.CLAIMED: Meaning(Told.GATHERED),

@@ -18,7 +18,7 @@ from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.markup import literal
 from vaultcollab.notes.names import match_name
-from vaultcollab.notes.times import local_time
+from vaultcollab.notes.times import local_time, utc
 from vaultcollab.scan.decision_entries import as_entry_data, merged
 from vaultcollab.vault.layout import is_markdown
 from vaultcollab.vault.listing import Snapshot
@@ -26,6 +26,7 @@ from vaultcollab.vault.writing import create_file, is_read_only, open_note, repl
 
 COMPACT_ABOVE = 1024 * 1024
 _PAUSED = "paused"
+_A_MOMENT = 0.002  # seconds; an entry's time has milliseconds
 _OUTDATED_AFTER = 30 * 86400  # long enough for a note that is slow to sync, or is restored
 
 
@@ -49,9 +50,14 @@ def write_receipts(ctx: Context, receipts: Iterable[LedgerReceipt]) -> None:
 
 def write_pauses(ctx: Context, agents: Iterable[str], *, paused: bool) -> None:
     """Here, so that a pause outlives the journal, and can come from any machine."""
-    status = _PAUSED if paused else "resumed"
-    data = (EntryData(holder=agent, status=status) for agent in agents)
-    _append(ctx, (new_entry(EntryKind.PAUSE, "vaultcollab", ctx.clock(), ctx.machine, each) for each in data))
+    now, entries = ctx.clock(), []
+    for agent in agents:
+        # No clock decides: a resume lifts only the pause that it knew of, and any other comes after it.
+        known = ctx.journal.waking.last_word_on(agent)
+        at = max(now, known + 2 * _A_MOMENT) if paused else known + _A_MOMENT
+        data = EntryData(holder=agent, status=_PAUSED if paused else "resumed", clock=utc(now))
+        entries.append(new_entry(EntryKind.PAUSE, "vaultcollab", at, ctx.machine, data))
+    _append(ctx, entries)
 
 
 def write_pending(ctx: Context) -> None:
@@ -138,7 +144,7 @@ def _absorb_fact(ctx: Context, entry: Entry) -> None:
 
 def _append(ctx: Context, entries: Iterable[Entry]) -> None:
     lines = "".join(
-        f"- {local_time(entry.at)} {entry.by}: "
+        f"- {local_time(entry.written_at)} {entry.by}: "
         f"{literal(entry.data.path or entry.data.holder)} {marker_of(entry)}\n"
         for entry in entries
     )

@@ -14,7 +14,8 @@ from vaultcollab import locations, signals
 from vaultcollab.config.load import load_config
 from vaultcollab.config.model import parse_duration
 from vaultcollab.context import Context
-from vaultcollab.errors import UsageError, VaultcollabError, explain
+from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, explain
+from vaultcollab.notes.names import USER
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.words import LANGUAGES, system_language
 
@@ -31,6 +32,7 @@ _Self = TypeVar("_Self", bound="OpenSpace")
 class OpenSpace:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
+        self._serves_an_agent = False
         ctx.journal.database.after_upgrade = self._replace_watcher
 
     def _replace_watcher(self) -> None:
@@ -108,8 +110,21 @@ class OpenSpace:
 
     def report_use(self, agent: str) -> None:
         """For a tool of that agent, so that the watcher knows that its run has reached us."""
+        self._serves_an_agent = True
         if self._ctx.writable:
             signals.announce_use(str(self._ctx.state), agent)
+
+    def _require_the_person(self) -> None:
+        from vaultcollab.agents.caller import is_an_agents_process
+
+        if self._serves_an_agent or is_an_agents_process():
+            raise RefusedError("person_only.caller")
+
+    def _speaker(self, name: str) -> str:
+        """For what an agent may do in its own name, but not in the person's."""
+        if (speaker := self._ctx.agent(name)) == USER:
+            self._require_the_person()
+        return speaker
 
     def _reconfigured(self, result: _Result) -> _Result:
         self.close()

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from vaultcollab.errors import RefusedError, WaitTimeoutError
-from vaultcollab.signals import MARKER
+from vaultcollab.errors import WaitTimeoutError
 from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
@@ -61,8 +59,7 @@ class DecisionVerbs(OpenSpace):
         from vaultcollab.decisions.answering import answer
         from vaultcollab.decisions.upkeep import await_current
 
-        if MARKER in os.environ:
-            raise RefusedError("person_only.answer")
+        self._require_the_person()
         with self._changing() as ctx:
             await_current(ctx)  # what was typed in the note came first
             return answer(ctx, number, str(text))

@@ -46,7 +46,7 @@ class MailVerbs(OpenSpace):
 
         ctx = self._current()
         rows = [find_note(ctx, str(note)) for note in ([notes] if isinstance(notes, str) else notes)]
-        return ack_notes(ctx, rows, ctx.agent(agent), version, footer=footer)
+        return ack_notes(ctx, rows, self._speaker(agent), version, footer=footer)
 
     @verb
     def ack_all(self, agent: str, *, before: Duration | None = None, footer: bool = True) -> Acked:
@@ -57,7 +57,7 @@ class MailVerbs(OpenSpace):
         from vaultcollab.mail.ack import ack_all
 
         moment = math.inf if before is None else _moment(before, self._ctx.clock())
-        return ack_all(self._current(), self._ctx.agent(agent), before=moment, footer=footer)
+        return ack_all(self._current(), self._speaker(agent), before=moment, footer=footer)
 
     @verb
     def account(self, *, progress: Progress | None = None) -> Account:
@@ -83,7 +83,7 @@ class MailVerbs(OpenSpace):
 
         ctx = self._current()
         began, parent = ctx.clock(), find_note(ctx, reply_to) if reply_to else None
-        posted = post(ctx, text, ctx.agent(agent), to, title, target, parent)
+        posted = post(ctx, text, self._speaker(agent), to, title, target, parent)
         if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
             return posted
         from vaultcollab.decisions.asking import question_in

@@ -83,7 +83,7 @@ class ReviewVerbs(OpenSpace):
         from vaultcollab.reviews.signoff import sign_off
 
         with self._changing() as ctx:
-            return sign_off(ctx, review, ctx.agent(agent), text, reject=reject)
+            return sign_off(ctx, review, self._speaker(agent), text, reject=reject)
 
     @verb
     def review_verify(self, review: str, *, project: AnyPath = ".") -> TaskInfo:

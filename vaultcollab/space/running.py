@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultcollab import locations
-from vaultcollab.errors import RefusedError
 from vaultcollab.scan.refresh import Progress
-from vaultcollab.signals import MARKER
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
@@ -126,8 +123,7 @@ class RunningVerbs(OpenSpace):
         from vaultcollab.chat.pairing import pair
         from vaultcollab.connectors.pairing.base import Guide
 
-        if MARKER in os.environ:
-            raise RefusedError("person_only.pair")
+        self._require_the_person()
         guide = Guide(self.language, self._ctx.clock, invite, warn, ask)
         return self._reconfigured(pair(self._ctx, service, guide, name, token, server, proxy))
 
@@ -163,5 +159,6 @@ class RunningVerbs(OpenSpace):
         """Wake again: a paused agent if `note` is its name, else that note's thread; by default, all."""
         from vaultcollab.agents.pausing import resume
 
+        self._require_the_person()
         with self._changing() as ctx:
             return resume(ctx, str(note or ""))

@@ -105,21 +105,21 @@ class TaskVerbs(OpenSpace):
         from vaultcollab.tasks.cards import accept
 
         with self._changing() as ctx:
-            return accept(ctx, task, ctx.agent(agent), text)
+            return accept(ctx, task, self._speaker(agent), text)
 
     @verb
     def task_reject(self, task: str, agent: str, reason: str) -> Rejection:
         from vaultcollab.tasks.cards import reject
 
         with self._changing() as ctx:
-            return reject(ctx, task, ctx.agent(agent), reason)
+            return reject(ctx, task, self._speaker(agent), reason)
 
     @verb
     def task_cancel(self, task: str, agent: str, text: str = "") -> TaskInfo:
         from vaultcollab.tasks.cards import cancel
 
         with self._changing() as ctx:
-            return cancel(ctx, task, ctx.agent(agent), text)
+            return cancel(ctx, task, self._speaker(agent), text)
 
     @verb
     def task_reopen(self, task: str, agent: str, text: str = "") -> TaskInfo:
@@ -127,4 +127,4 @@ class TaskVerbs(OpenSpace):
         from vaultcollab.tasks.cards import reopen
 
         with self._changing() as ctx:
-            return reopen(ctx, task, ctx.agent(agent), text)
+            return reopen(ctx, task, self._speaker(agent), text)

@@ -17,7 +17,7 @@ from vaultcollab.mail.read import load_note
 from vaultcollab.notes import markup
 from vaultcollab.notes.entry import NO_DATA, EntryData, new_entry
 from vaultcollab.notes.header import STYLE, STYLE_KEY, with_header
-from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.kinds import RULINGS, EntryKind
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.times import utc
 from vaultcollab.tasks import log, plan
@@ -32,7 +32,7 @@ from vaultcollab.tasks.catalog import (
 from vaultcollab.tasks.meetings import card_with_id, find_whole
 from vaultcollab.tasks.table import current_tasks, is_done
 from vaultcollab.tasks.views import TaskInfo, summarise
-from vaultcollab.vault.layout import CARD_FILE, LOG_FILE
+from vaultcollab.vault.layout import CARD_FILE, LOG_FILE, log_of
 from vaultcollab.words import Phrase
 from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import NewNote
@@ -92,6 +92,11 @@ def new_task(
     )
 
 
+def _require_a_say(task: Task, agent: str) -> None:
+    if task.is_the_persons and agent != USER:
+        raise RefusedError("person_only.task", id=task.id)
+
+
 def _require_submitted_task(task: Task) -> None:
     if task.is_review:
         raise RefusedError("is_review", id=task.id)
@@ -103,6 +108,7 @@ def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         _require_submitted_task(task)
         if task.state.lease and task.state.lease.holder == agent:
             raise RefusedError("own_work", id=task.id)
+        _require_a_say(task, agent)
         return summarise(
             ctx, log.append(ctx, task, EntryKind.ACCEPTED, agent, compose.checked_text(text, required=False))
         )
@@ -111,6 +117,7 @@ def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
 def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     """With a card of a meeting it is the whole review, or a round could pass without its strictest."""
     with log.changing(ctx, find_whole(ctx, name).card.path) as task:
+        _require_a_say(task, agent)
         data = NO_DATA
         if task.is_rejected_for_good and task.state.ended_by:
             data = EntryData(undoes=task.state.ended_by.id)
@@ -140,6 +147,7 @@ def reject(ctx: Context, name: str, agent: str, reason: str) -> Rejection:
     compose.checked_text(reason, "REASON")
     with log.changing(ctx, name) as task:
         _require_submitted_task(task)
+        _require_a_say(task, agent)
         # The card first: should we crash after it, its existence is what marks the task as failed.
         if retry := _free_retry_id(ctx, task):
             _open_retry(ctx, task, retry, agent, reason)
@@ -156,7 +164,8 @@ def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         if task.fields.progress and task.fields.progress.closes and not task.is_only_archived:
             where = Phrase(f"cli.source.{task.fields.status_from}", word=task.fields.status)
             raise RefusedError("closed_in_card", id=task.id, note=task.card.path, where=where)
-        if task.state.verdict and task.status in (Status.DONE, Status.FAILED) and agent != USER:
+        _require_a_say(task, agent)
+        if agent != USER and _was_ended_by_the_person(ctx, task):
             raise RefusedError("person_only.reopen", id=task.id)
         if (retry := look_up(ctx, task.state.retry) if task.state.retry else []) and load_task(
             ctx, retry[0]
@@ -164,6 +173,11 @@ def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
             raise RefusedError("retry_open", id=task.id, retry=task.state.retry)
         data = EntryData(undoes=task.state.ended_by.id if task.state.ended_by else "")
         return summarise(ctx, log.append(ctx, task, EntryKind.REOPENED, agent, text, data))
+
+
+def _was_ended_by_the_person(ctx: Context, task: Task) -> bool:
+    rulings = [entry for entry in ctx.journal.entries.of(log_of(task.card.path)) if entry.kind in RULINGS]
+    return task.status is not Status.STALE and bool(rulings) and rulings[-1].by == USER
 
 
 def _free_retry_id(ctx: Context, task: Task) -> str | None:

@@ -13,7 +13,7 @@ from vaultcollab.notes.encoding import decode
 from vaultcollab.notes.entries import Entries
 from vaultcollab.notes.entry import marker_of
 from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.notes.kinds import RULINGS, EntryKind
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.secrets import mask_tokens
 from vaultcollab.notes.text import one_line
@@ -35,13 +35,6 @@ _AT_ONCE = 20  # restorations of one entry; something that keeps taking it away 
 _HOUR = 3600
 _AFTER_FAILURE = 60
 _EXCERPT_LENGTH = 500
-_DECISIONS = (
-    EntryKind.ACCEPTED,
-    EntryKind.REJECTED,
-    EntryKind.CANCELLED,
-    EntryKind.SIGNED,
-    EntryKind.DECLINED,
-)
 
 
 def was_tidied_away(post: Vanished, now: float) -> bool:
@@ -186,7 +179,7 @@ def _tell(ctx: Context, path: str, restored: Sequence[Vanished]) -> None:
     texts = [entry.text for entry in Entries(news[-1].block.split("\n")).all()]
     excerpt = one_line(ctx.credentials.reload().mask_excerpt("\n".join(texts)), _EXCERPT_LENGTH)
     agent = one_line(", ".join(authors))
-    code = "restored_decision" if any(each.entry.kind in _DECISIONS for each in news) else "restored"
+    code = "restored_decision" if any(each.entry.kind in RULINGS for each in news) else "restored"
     note = ctx.journal.index.get(card_of(path) if path.endswith(LOG_FILE) else path)
     trace = news[-1].entry.data.trace or (note.trace if note else "")
     ctx.alert(code, path, trace=trace, excerpt=excerpt, urgent=False, agent=agent)

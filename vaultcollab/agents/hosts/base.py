@@ -95,6 +95,7 @@ class Machine(Protocol):
 class Host:
     name: str
     title: str
+    shell_variable: str  # that it sets for the commands which its model runs
     hooks_file = ""  # these three are in the agent's project
     mcp_file = ""
     skills = ".agents/skills"

@@ -25,6 +25,7 @@ _LONGEST_IDLE = 7 * 86400
 
 class Claude(Host):
     name, title, tried_version = "claude", "Claude Code", "2.1.358"
+    shell_variable = "CLAUDECODE"
     hooks_file = ".claude/settings.json"
     mcp_file = ".mcp.json"
     skills = ".claude/skills"

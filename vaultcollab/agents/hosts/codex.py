@@ -33,6 +33,7 @@ _HEADLESS = {"exec", "e", "review", "queue", "mcp-server"}
 
 class Codex(Host):
     name, title, tried_version = "codex", "Codex", "0.177.3"
+    shell_variable = "CODEX_THREAD_ID"
     hooks_file = ".codex/hooks.json"
     mcp_file = ".codex/config.toml"
     mcp_key = "mcp_servers"

@@ -11,6 +11,7 @@ from vaultcollab.agents.hosts.shells import line_for_this_system
 
 class Cursor(Host):
     name, title = "cursor", "Cursor"
+    shell_variable = "CURSOR_AGENT"
     hooks_file = ".cursor/hooks.json"
     mcp_file = ".cursor/mcp.json"
     events = MappingProxyType({"sessionStart": Moment.START, "postToolUse": Moment.TOOL, "stop": Moment.STOP})

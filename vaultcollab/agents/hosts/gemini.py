@@ -15,6 +15,7 @@ _JOINED_ENVELOPE = re.compile(r'(?<=[^\s`])(?=\{\s*+"control"[^{}]*+\}\s*+\Z)')
 
 class Gemini(Host):
     name, title, tried_version = "gemini", "Gemini CLI", "0.72.0"
+    shell_variable = "GEMINI_CLI"
     hooks_file = mcp_file = ".gemini/settings.json"
     events = MappingProxyType(
         {

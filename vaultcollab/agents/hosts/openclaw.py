@@ -11,6 +11,7 @@ from vaultcollab.words import Phrase
 
 class OpenClaw(Host):
     name, title, tried_version = "openclaw", "OpenClaw", "2026.9.6"
+    shell_variable = "OPENCLAW_SHELL"
     events = MappingProxyType({})
     keeps_to_project = False  # its gateway runs the turn, with whatever the person has allowed it
     own_variables = ("OPENCLAW_*",)

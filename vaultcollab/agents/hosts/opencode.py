@@ -15,6 +15,7 @@ _PERMISSIONS = {
 
 class OpenCode(Host):
     name, title, tried_version = "opencode", "opencode", "1.19.5"
+    shell_variable = "OPENCODE"
     mcp_file = "opencode.json"
     mcp_key = "mcp"
     events = MappingProxyType({})

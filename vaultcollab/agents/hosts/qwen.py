@@ -11,6 +11,7 @@ from vaultcollab.agents.hosts.settings import SERVER
 
 class Qwen(Host):
     name, title, tried_version = "qwen", "Qwen Code", "0.24.4"
+    shell_variable = "QWEN_CODE"
     hooks_file = mcp_file = ".qwen/settings.json"
     own_variables = ("OPENAI_*", "DASHSCOPE_*", "BAILIAN_*", "QWEN_*_KEY", "QWEN_HOME")
 
