@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vaultcollab.attention.meaning import Meaning, meaning_of_words
 from vaultcollab.chat.choosing import Quote, Scene, choose
 from vaultcollab.chat.phrases import Form, parse
-from vaultcollab.decisions.meaning import Meaning, meaning_of_words
 from vaultcollab.journal.chat_messages import Deed
 from vaultcollab.journal.decisions import Cause, DecisionRow
 

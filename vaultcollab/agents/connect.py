@@ -13,9 +13,9 @@ from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
 from vaultcollab.agents.obstacles import Site, machine_for, program_problems
 from vaultcollab.agents.project_files import installed, wanted_files, write_file
+from vaultcollab.attention.permissions import chats_that_can_answer
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
-from vaultcollab.decisions.permissions import chats_that_can_answer
 from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
 from vaultcollab.journal.connections import ConnectionRow

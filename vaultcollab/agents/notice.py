@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vaultcollab import locations, signals
+from vaultcollab.attention.views import answer_to, with_description
 from vaultcollab.context import Context
-from vaultcollab.decisions.views import answer_to, with_description
 from vaultcollab.journal.decisions import QUESTIONS, DecisionRow
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.text import one_line

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.agents import brake
+from vaultcollab.attention.of_waking import open_for_loop
 from vaultcollab.config.model import Target, WakeWhen
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_waking import open_for_loop
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry

@@ -14,9 +14,9 @@ from vaultcollab.agents.diagnosis import Futility, diagnose, last_words
 from vaultcollab.agents.envelopes import has_envelope
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.starting import Said, Started
+from vaultcollab.attention.upkeep import await_current, keep_current
+from vaultcollab.attention.views import answer_to
 from vaultcollab.context import Context
-from vaultcollab.decisions.upkeep import await_current, keep_current
-from vaultcollab.decisions.views import answer_to
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow

@@ -8,9 +8,9 @@ from vaultcollab.agents.diagnosis import Futility
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
+from vaultcollab.attention.of_waking import is_stuck_on, open_for_spent_tries
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_waking import is_stuck_on, open_for_spent_tries
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import WakeReason
 from vaultcollab.notes.entry import EntryData

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vaultcollab.attention.meaning import is_a_verdict, is_an_option, is_casual, plain_words
 from vaultcollab.chat.phrases import Form, Said
-from vaultcollab.decisions.meaning import is_a_verdict, is_an_option, is_casual, plain_words
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
 from vaultcollab.journal.decisions import OF_PERMISSIONS, DecisionKind, DecisionRow
 from vaultcollab.notes.names import comparable

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from vaultcollab.agents.pausing import pause, resume
+from vaultcollab.attention.answering import Outcome, answer_row, keep_unplaced
+from vaultcollab.attention.views import describe, how_it_ended, options_of, with_description
 from vaultcollab.chat import showing
 from vaultcollab.chat.reply import Reply
 from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
-from vaultcollab.decisions.answering import Outcome, answer_row, keep_unplaced
-from vaultcollab.decisions.views import describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
 from vaultcollab.journal.decisions import OF_PERMISSIONS, OF_WAKING, DecisionRow

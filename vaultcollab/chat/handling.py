@@ -2,6 +2,8 @@
 
 import logging
 
+from vaultcollab.attention.upkeep import keep_current
+from vaultcollab.attention.views import with_description
 from vaultcollab.chat.choosing import answer_with, choose
 from vaultcollab.chat.doing import perform, reply_if_it_was_done
 from vaultcollab.chat.phrases import parse
@@ -10,8 +12,6 @@ from vaultcollab.chat.scene import scene_of
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.incoming import Content
 from vaultcollab.context import Context
-from vaultcollab.decisions.upkeep import keep_current
-from vaultcollab.decisions.views import with_description
 from vaultcollab.errors import explain
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
 from vaultcollab.notes import markup

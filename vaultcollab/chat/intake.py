@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from vaultcollab.attention.views import as_event
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.context import Context
-from vaultcollab.decisions.views import as_event
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow, Refusal
 from vaultcollab.journal.chats import ChatRow
 from vaultcollab.notes.secrets import MASK

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from vaultcollab.decisions.meaning import is_a_verdict, plain_words, widths_evened
+from vaultcollab.attention.meaning import is_a_verdict, plain_words, widths_evened
 from vaultcollab.notes.names import USER, match_name, means_everyone, mention_pattern
 from vaultcollab.words import did_you_mean
 

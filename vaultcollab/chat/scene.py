@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from vaultcollab.attention.views import with_description
 from vaultcollab.chat.choosing import Quote, Scene
 from vaultcollab.chat.phrases import Form, Said
 from vaultcollab.chat.showing import may_be_shown
 from vaultcollab.connectors.incoming import Content
 from vaultcollab.context import Context
-from vaultcollab.decisions.views import with_description
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
 from vaultcollab.journal.chats import PushRow
 from vaultcollab.journal.decisions import DecisionKind, DecisionRow, Ending

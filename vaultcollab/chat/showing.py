@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from vaultcollab.attention.gestures import lines_of
+from vaultcollab.attention.questions import PROMPTS
+from vaultcollab.attention.upkeep import keep_current
+from vaultcollab.attention.views import describe, how_it_ended, with_description
 from vaultcollab.chat.reply import Reply
 from vaultcollab.config.model import Channel, Target
 from vaultcollab.context import Context
-from vaultcollab.decisions.gestures import lines_of
-from vaultcollab.decisions.questions import PROMPTS
-from vaultcollab.decisions.upkeep import keep_current
-from vaultcollab.decisions.views import describe, how_it_ended, with_description
 from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionRow
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import Status

@@ -3,8 +3,8 @@
 import json
 import logging
 
+from vaultcollab.attention.upkeep import keep_current
 from vaultcollab.context import Context
-from vaultcollab.decisions.upkeep import keep_current
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.reports import overview

@@ -14,9 +14,9 @@ from vaultcollab.agents.hosts.shells import line_for_this_system
 from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.agents.obstacles import Site, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
+from vaultcollab.attention.permissions import chats_that_can_answer
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
-from vaultcollab.decisions.permissions import chats_that_can_answer
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.reports.status import as_problem

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from vaultcollab.attention.views import Decision
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
-from vaultcollab.decisions.views import Decision
 from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable
 from vaultcollab.notes.entry import APPROVED

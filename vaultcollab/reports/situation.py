@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from vaultcollab.attention.unclaimed import overdue_at
+from vaultcollab.attention.views import Decision, open_decisions
 from vaultcollab.context import Context
-from vaultcollab.decisions.unclaimed import overdue_at
-from vaultcollab.decisions.views import Decision, open_decisions
 from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.journal.tasks import Status, TaskRow
 from vaultcollab.mail.check import Check, check_targets

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from vaultcollab.attention.upkeep import keep_current
 from vaultcollab.context import Context
-from vaultcollab.decisions.upkeep import keep_current
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail.check import Problem, describe_problem, note_problems

@@ -141,7 +141,7 @@ class OpenSpace:
 
     def _current_tasks(self) -> Context:
         """With what the person has ticked or typed carried out. Only a watcher would come back to it."""
-        from vaultcollab.decisions.upkeep import await_current, keep_current
+        from vaultcollab.attention.upkeep import await_current, keep_current
         from vaultcollab.tasks.upkeep import put_in_order
 
         put_in_order(ctx := self._current())

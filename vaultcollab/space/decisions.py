@@ -9,9 +9,9 @@ from vaultcollab.errors import WaitTimeoutError
 from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
-    from vaultcollab.decisions.answering import Outcome
-    from vaultcollab.decisions.asking import Question
-    from vaultcollab.decisions.views import Todo
+    from vaultcollab.attention.answering import Outcome
+    from vaultcollab.attention.asking import Question
+    from vaultcollab.attention.views import Todo
 
 
 class DecisionVerbs(OpenSpace):
@@ -26,7 +26,7 @@ class DecisionVerbs(OpenSpace):
         wait: Duration | None = None,
     ) -> Question:
         """Ask the person. If `wait` runs out, the `WaitTimeoutError` has the open `question`."""
-        from vaultcollab.decisions.asking import ask, take_answer
+        from vaultcollab.attention.asking import ask, take_answer
         from vaultcollab.watch.waiting import wait_for_answer
 
         patience = None if wait is None else seconds(wait, "wait")
@@ -46,8 +46,8 @@ class DecisionVerbs(OpenSpace):
     @verb
     def todo(self) -> Todo:
         """All that waits for the person, the latest first."""
-        from vaultcollab.decisions.upkeep import await_current
-        from vaultcollab.decisions.views import todo
+        from vaultcollab.attention.upkeep import await_current
+        from vaultcollab.attention.views import todo
 
         with self._changing() as ctx:
             await_current(ctx)
@@ -56,8 +56,8 @@ class DecisionVerbs(OpenSpace):
     @verb
     def answer(self, number: int | str, text: str) -> Outcome:
         """As the person: an option or its number, yes or no with a reason, or any words."""
-        from vaultcollab.decisions.answering import answer
-        from vaultcollab.decisions.upkeep import await_current
+        from vaultcollab.attention.answering import answer
+        from vaultcollab.attention.upkeep import await_current
 
         self._require_the_person()
         with self._changing() as ctx:

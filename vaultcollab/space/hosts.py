@@ -10,7 +10,7 @@ from vaultcollab.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
-    from vaultcollab.decisions.permissions import Ruling
+    from vaultcollab.attention.permissions import Ruling
     from vaultcollab.journal.connections import ConnectionRow
 
 
@@ -53,7 +53,7 @@ class HostVerbs(OpenSpace):
     def hook(self, agent: str, conversation: str, moment: str) -> str:
         """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
         from vaultcollab.agents.notice import take_call, take_news
-        from vaultcollab.decisions.upkeep import keep_current
+        from vaultcollab.attention.upkeep import keep_current
 
         ctx = self._ctx
         if not ctx.writable and moment not in ("start", "prompt"):
@@ -89,7 +89,7 @@ class HostVerbs(OpenSpace):
         self, agent: str, tool: str, arguments: object, folder: str, run: str, is_moot: Callable[[], bool]
     ) -> Ruling | None:
         """Ask the phone whether the host may make that call. None if no answer came."""
-        from vaultcollab.decisions.permissions import relay
-        from vaultcollab.decisions.tool_calls import ToolCall
+        from vaultcollab.attention.permissions import relay
+        from vaultcollab.attention.tool_calls import ToolCall
 
         return relay(self._ctx, self._ctx.agent(agent), ToolCall(tool, arguments, folder, run), is_moot)

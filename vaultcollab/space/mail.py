@@ -86,7 +86,7 @@ class MailVerbs(OpenSpace):
         posted = post(ctx, text, self._speaker(agent), to, title, target, parent)
         if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
             return posted
-        from vaultcollab.decisions.asking import question_in
+        from vaultcollab.attention.asking import question_in
 
         question = question_in(ctx, posted.path)
         self._write_overview()
@@ -103,7 +103,7 @@ class MailVerbs(OpenSpace):
     @verb
     def check(self, agent: str | None = None, *, progress: Progress | None = None) -> Report:
         """Read all eight targets afresh, trusting no index, and say how things stand."""
-        from vaultcollab.decisions.upkeep import await_current
+        from vaultcollab.attention.upkeep import await_current
         from vaultcollab.reports.generated import write_after_command
         from vaultcollab.reports.situation import report
 

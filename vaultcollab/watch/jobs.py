@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.agents.reasons import note_reasons
+from vaultcollab.attention.of_tasks import next_acceptance
+from vaultcollab.attention.permissions import close_abandoned
+from vaultcollab.attention.telling import OVERDUE_AFTER, tell
+from vaultcollab.attention.unclaimed import tell_of_unclaimed
+from vaultcollab.attention.upkeep import keep_current, take_stock
 from vaultcollab.connectors.service import Service
 from vaultcollab.context import Context
-from vaultcollab.decisions.of_tasks import next_acceptance
-from vaultcollab.decisions.permissions import close_abandoned
-from vaultcollab.decisions.telling import OVERDUE_AFTER, tell
-from vaultcollab.decisions.unclaimed import tell_of_unclaimed
-from vaultcollab.decisions.upkeep import keep_current, take_stock
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.text import one_line

@@ -26,7 +26,7 @@ def wait_for_mail(ctx: Context, agent: str, timeout: float | None, limit: int) -
 
 def wait_for_answer(ctx: Context, question: DecisionRow, timeout: float) -> DecisionRow:
     """It is still open if the time ran out."""
-    from vaultcollab.decisions.upkeep import keep_current
+    from vaultcollab.attention.upkeep import keep_current
 
     def current() -> DecisionRow:
         return ctx.journal.decisions.get(question.id) or question

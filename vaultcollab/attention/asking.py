@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vaultcollab.attention.follow_up import follow_up
+from vaultcollab.attention.questions import MOST_OPTIONS
+from vaultcollab.attention.upkeep import keep_current
+from vaultcollab.attention.views import answer_to, with_description
 from vaultcollab.context import Context
-from vaultcollab.decisions.follow_up import follow_up
-from vaultcollab.decisions.questions import MOST_OPTIONS
-from vaultcollab.decisions.upkeep import keep_current
-from vaultcollab.decisions.views import answer_to, with_description
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.journal.decisions import QUESTIONS, Cause, DecisionRow
 from vaultcollab.journal.tasks import UNFINISHED

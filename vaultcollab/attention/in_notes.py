@@ -1,12 +1,12 @@
 """Answers that the person gives in Obsidian: a tick, typed text, or a note that replies."""
 
+from vaultcollab.attention.answering import DECISIVE, carry_out, write_remark
+from vaultcollab.attention.gestures import Gesture, gesture_in, own_words
+from vaultcollab.attention.meaning import Meaning, Reply, meaning_of_ticks, meaning_of_words
+from vaultcollab.attention.opening import id_for
+from vaultcollab.attention.questions import is_still_in
+from vaultcollab.attention.views import how_it_ended, with_description
 from vaultcollab.context import Context
-from vaultcollab.decisions.answering import DECISIVE, carry_out, write_remark
-from vaultcollab.decisions.gestures import Gesture, gesture_in, own_words
-from vaultcollab.decisions.meaning import Meaning, Reply, meaning_of_ticks, meaning_of_words
-from vaultcollab.decisions.opening import id_for
-from vaultcollab.decisions.questions import is_still_in
-from vaultcollab.decisions.views import how_it_ended, with_description
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.decisions import QUESTIONS, Cause, DecisionRow, Ending
 from vaultcollab.journal.index import NoteRow

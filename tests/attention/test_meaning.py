@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultcollab.decisions.meaning import Meaning, Reply, meaning_of_words
+from vaultcollab.attention.meaning import Meaning, Reply, meaning_of_words
 from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.notes.sketch import additions_to, sketch_of
 

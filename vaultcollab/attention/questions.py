@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from vaultcollab.attention.gestures import lines_of
+from vaultcollab.attention.opening import id_for, open_decision
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
-from vaultcollab.decisions.gestures import lines_of
-from vaultcollab.decisions.opening import id_for, open_decision
 from vaultcollab.journal.decisions import Cause, DecisionRow, Ending
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from vaultcollab.attention.gestures import gesture_in
+from vaultcollab.attention.opening import id_for, open_decision
 from vaultcollab.context import Context
-from vaultcollab.decisions.gestures import gesture_in
-from vaultcollab.decisions.opening import id_for, open_decision
 from vaultcollab.journal.decisions import OF_TASKS, Cause, DecisionRow, Ending
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow
 from vaultcollab.mail.read import load_note

@@ -1,7 +1,7 @@
 """What follows from a question: its task waits, and the answer wakes its asker."""
 
+from vaultcollab.attention.views import answer_to
 from vaultcollab.context import Context
-from vaultcollab.decisions.views import answer_to
 from vaultcollab.journal.decisions import QUESTIONS, DecisionRow
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import WakeReason

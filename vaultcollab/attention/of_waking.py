@@ -1,7 +1,7 @@
 """The decisions that a brake on waking opens. Only the primary machine knows of them."""
 
+from vaultcollab.attention.opening import open_decision
 from vaultcollab.context import Context
-from vaultcollab.decisions.opening import open_decision
 from vaultcollab.journal.decisions import OF_WAKING, Cause, DecisionRow, Ending
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import WakeReason

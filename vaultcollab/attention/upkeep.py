@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from vaultcollab.attention import in_notes, questions
+from vaultcollab.attention.follow_up import RECENT, follow_up
+from vaultcollab.attention.of_tasks import follow_tasks
+from vaultcollab.attention.of_waking import follow_brakes
+from vaultcollab.attention.permissions import close_abandoned
+from vaultcollab.attention.telling import tell
+from vaultcollab.attention.views import with_description
 from vaultcollab.context import Context
-from vaultcollab.decisions import in_notes, questions
-from vaultcollab.decisions.follow_up import RECENT, follow_up
-from vaultcollab.decisions.of_tasks import follow_tasks
-from vaultcollab.decisions.of_waking import follow_brakes
-from vaultcollab.decisions.permissions import close_abandoned
-from vaultcollab.decisions.telling import tell
-from vaultcollab.decisions.views import with_description
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.decisions import QUESTIONS, Ending
 from vaultcollab.journal.index import NoteRow

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from vaultcollab.attention.gestures import gesture_in, own_words
+from vaultcollab.attention.meaning import meaning_of_words
+from vaultcollab.attention.of_tasks import as_it_stands, is_held_back
+from vaultcollab.attention.questions import described
 from vaultcollab.context import Context
-from vaultcollab.decisions.gestures import gesture_in, own_words
-from vaultcollab.decisions.meaning import meaning_of_words
-from vaultcollab.decisions.of_tasks import as_it_stands, is_held_back
-from vaultcollab.decisions.questions import described
 from vaultcollab.journal.decisions import (
     OF_PERMISSIONS,
     OF_TASKS,

@@ -1,7 +1,7 @@
 """Telling the person of each decision once, and of a question once more."""
 
+from vaultcollab.attention.views import as_event
 from vaultcollab.context import Context
-from vaultcollab.decisions.views import as_event
 
 OVERDUE_AFTER = 4 * 3600
 

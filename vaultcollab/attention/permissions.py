@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from vaultcollab import signals
+from vaultcollab.attention.opening import open_decision
+from vaultcollab.attention.tool_calls import ToolCall, show
 from vaultcollab.context import Context
-from vaultcollab.decisions.opening import open_decision
-from vaultcollab.decisions.tool_calls import ToolCall, show
 from vaultcollab.errors import RefusedError
 from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionRow, Ending
 from vaultcollab.journal.permissions import PermissionRow

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from vaultcollab.attention import of_waking, permissions
+from vaultcollab.attention.follow_up import follow_up
+from vaultcollab.attention.meaning import Meaning, Reply, meaning_of_words
+from vaultcollab.attention.of_tasks import is_held_back
+from vaultcollab.attention.views import Decision, describe, how_it_ended, options_of, with_description
 from vaultcollab.context import Context
-from vaultcollab.decisions import of_waking, permissions
-from vaultcollab.decisions.follow_up import follow_up
-from vaultcollab.decisions.meaning import Meaning, Reply, meaning_of_words
-from vaultcollab.decisions.of_tasks import is_held_back
-from vaultcollab.decisions.views import Decision, describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.journal.decisions import OF_PERMISSIONS, OF_WAKING, QUESTIONS, Cause, DecisionRow, Ending
 from vaultcollab.journal.events import EventRow
