@@ -97,15 +97,18 @@ class Context:
         trace: str = "",
         excerpt: str = "",
         urgent: bool = True,
+        once: str = "",
         **values: str | int,
     ) -> None:
-        """Tell the person. `code` names the sentence in `words.pushes`."""
+        """Tell the person. `code` names the sentence in `words.pushes`. Each `once` is told only once."""
         from vaultcollab.journal.events import EventRow
         from vaultcollab.journal.happenings import Alert
 
         now = self.clock()
         event = EventRow(now, Alert(code, values), path, trace=trace or new_trace(), excerpt=excerpt)
-        self.journal.events.put(event._replace(urgent=urgent, settled_at=now))
+        with self.journal.transaction():
+            if not once or self.journal.events.first_time(once, now):
+                self.journal.events.put(event._replace(urgent=urgent, settled_at=now))
 
     def own_command(self, *arguments: str, python: str = sys.executable) -> list[str]:
         """A command line that reaches this space from any folder, in an empty environment."""

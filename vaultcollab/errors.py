@@ -1,9 +1,13 @@
 """Errors that say what happened and what to do. Their wording is in `words.errors`."""
 
 import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from vaultcollab.words import Phrase, say, system_language
+
+_OF_THE_WHOLE_SPACE = ("journal", "disk_full", "locked", "vault_missing")
 
 
 class VaultcollabError(Exception):
@@ -62,6 +66,19 @@ def explain(error: Exception, language: str) -> VaultcollabError:
         known.__cause__ = error
     known.language = language
     return known
+
+
+@contextmanager
+def skipping(subject: str) -> Iterator[None]:
+    """One note that cannot be read or written must not hold up the others, or a command."""
+    try:
+        yield
+    except (OSError, VaultcollabError) as error:
+        if isinstance(error, VaultcollabError) and error.code in _OF_THE_WHOLE_SPACE:
+            raise
+        import logging
+
+        logging.getLogger(__name__).warning("%s: %s", subject, error)
 
 
 def _from_os_error(error: OSError) -> VaultcollabError:

@@ -10,6 +10,9 @@ import time
 BEAT_EVERY = 5.0
 _BEAT_LASTS = 3 * BEAT_EVERY
 MARKER = "VAULTCOLLAB_RUN"  # in the environment of every process of a woken run
+_BETWEEN_WORDS = str.maketrans("\\\"'`<>=|;", "/" + " " * 8)
+_MOST_NAMES = 50
+_LONGEST_REPORTS = 64 * 1024
 
 
 class Turn:
@@ -81,6 +84,43 @@ def announce_use(folder: str, agent: str) -> None:
 def last_use(folder: str, agent: str) -> str:
     """A value that differs whenever the agent has reached one of our tools."""
     return _read(_counter(folder, "used", agent))
+
+
+def _note_names(text: str) -> set[str]:
+    """The last word of each file name. Every task's files have the same names, so they keep their folder."""
+    names = set()
+    for before in text.lower().split(".md")[:-1][:_MOST_NAMES]:
+        words = before[-200:].translate(_BETWEEN_WORDS).replace("/", " / ").split()
+        is_in_a_folder = words[-2:] in (["/", "session"], ["/", "task"])
+        names.add("/".join([word for word in words if word != "/"][-1 - is_in_a_folder :]))
+    return names - {""}
+
+
+def report_tool_call(folder: str, agent: str, arguments: str) -> None:
+    """Of its arguments, only the names of notes are kept."""
+    if (names := _note_names(arguments)) and os.access(folder, os.W_OK):
+        file = _counter(folder, "named", agent)
+        is_old = os.path.exists(file) and os.path.getsize(file) > _LONGEST_REPORTS
+        kept = _reports_in(file)[-_MOST_NAMES:] if is_old else []
+        with open(file, "w" if is_old else "a", encoding="utf-8", errors="replace") as stream:
+            stream.writelines([*kept, f"{time.time()} {' '.join(names)}\n"])
+
+
+def _reports_in(file: str) -> list[str]:
+    try:
+        with open(file, encoding="utf-8", errors="replace") as stream:
+            return [line for line in stream if line.endswith("\n")]
+    except (FileNotFoundError, NotADirectoryError, PermissionError):  # a sandbox may hide the folder
+        return []
+
+
+def tool_calls_naming(folder: str, agent: str, path: str) -> list[float]:
+    """When the agent's hook has reported one."""
+    wanted = _note_names(path) | _note_names(path.rpartition("/")[2])
+    reports = (line.split() for line in _reports_in(_counter(folder, "named", agent)))
+    return [
+        float(at) for at, *names in filter(None, reports) if wanted.intersection(names) and at[0].isdigit()
+    ]
 
 
 def digest(text: str) -> str:

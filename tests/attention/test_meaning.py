@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultcollab.attention.meaning import Meaning, Reply, meaning_of_words
+from vaultcollab.attention.meaning import Meaning, Reading, read_named
 from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.notes.sketch import additions_to, sketch_of
 
@@ -10,52 +10,70 @@ from vaultcollab.notes.sketch import additions_to, sketch_of
 @pytest.mark.parametrize(
     ("words", "reply"),
     [
-        ("2", Reply(Meaning.ANSWER, "GBK")),
-        ("２。", Reply(Meaning.ANSWER, "GBK")),
-        ("选2", Reply(Meaning.ANSWER, "GBK")),
-        ("gbk", Reply(Meaning.ANSWER, "GBK")),
-        ("都不要，用 UTF-16", Reply(Meaning.ANSWER, "都不要，用 UTF-16")),
-        ("知道了。", Reply(Meaning.SEEN)),
-        ("3", Reply(Meaning.NO_SUCH_OPTION, "3")),
+        ("2", Reading(Meaning.ANSWER, "GBK")),
+        ("２。", Reading(Meaning.ANSWER, "GBK")),
+        ("选2", Reading(Meaning.ANSWER, "GBK")),
+        ("gbk", Reading(Meaning.ANSWER, "GBK")),
+        ("都不要，用 UTF-16", Reading(Meaning.ANSWER, "都不要，用 UTF-16")),
+        ("GBK 是什么", Reading(Meaning.REMARK, "GBK 是什么")),
+        ("see example.org/a?b=1", Reading(Meaning.ANSWER, "see example.org/a?b=1")),
+        ("知道了。", Reading(Meaning.SEEN)),
+        ("3", Reading(Meaning.NO_SUCH_OPTION, "3")),
     ],
 )
 def test_words_for_a_question(words, reply):
-    assert meaning_of_words(DecisionKind.QUESTION, ["UTF-8", "GBK"], words) == reply
+    assert read_named(DecisionKind.QUESTION, ["UTF-8", "GBK"], words) == reply
 
 
 def test_a_number_that_is_an_option_means_that_option():
-    assert meaning_of_words(DecisionKind.QUESTION, ["2", "1"], "1").text == "1"
+    assert read_named(DecisionKind.QUESTION, ["2", "1"], "1").text == "1"
 
 
 @pytest.mark.parametrize(
     ("words", "reply"),
     [
-        ("同意。", Reply(Meaning.YES)),
-        ("ＯＫ", Reply(Meaning.YES)),
-        ("好的，辛苦了", Reply(Meaning.YES)),
-        ("驳回金额不对", Reply(Meaning.NO, "金额不对")),
-        ("No, the total is wrong", Reply(Meaning.NO, "the total is wrong")),
-        ("2 金额错了", Reply(Meaning.NO, "金额错了")),
-        ("同意吗？", Reply(Meaning.REMARK, "同意吗？")),
-        ("同意，但先别提交", Reply(Meaning.REMARK, "同意，但先别提交")),
-        ("不错", Reply(Meaning.REMARK, "不错")),
-        ("no problem", Reply(Meaning.REMARK, "no problem")),
+        ("同意。", Reading(Meaning.YES)),
+        ("ＯＫ", Reading(Meaning.YES)),
+        ("好的，辛苦了", Reading(Meaning.YES)),
+        ("驳回 金额不对", Reading(Meaning.NO, "金额不对")),
+        ("No, the total is wrong", Reading(Meaning.NO, "the total is wrong")),
+        ("2，金额错了", Reading(Meaning.NO, "金额错了")),
+        ("同意吗？", Reading(Meaning.REMARK, "同意吗？")),
+        ("同意，但先别提交", Reading(Meaning.REMARK, "同意，但先别提交")),
+        ("不错", Reading(Meaning.REMARK, "不错")),
+        ("no problem", Reading(Meaning.REMARK, "no problem")),
+        ("不行，测试没通过", Reading(Meaning.NO, "测试没通过")),
+        ("reject: it is not good", Reading(Meaning.NO, "it is not good")),
+        *(
+            (words, Reading(Meaning.REMARK, words))
+            for words in (
+                "可以，",
+                "好的……",
+                "no, ship it",
+                "不，可以了",
+                "算了，就这样吧",
+                "2,000 rows",
+                "驳回？",
+            )
+        ),
     ],
 )
 def test_words_for_a_sign_off(words, reply):
-    assert meaning_of_words(DecisionKind.SIGNOFF, (), words) == reply
+    assert read_named(DecisionKind.SIGNOFF, (), words) == reply
 
 
 @pytest.mark.parametrize(
     ("words", "reply"),
     [
-        ("重试，换个思路", Reply(Meaning.YES, "换个思路")),
-        ("Cancel", Reply(Meaning.NO)),
-        ("重试没用", Reply(Meaning.REMARK, "重试没用")),
+        ("重试，换个思路", Reading(Meaning.REMARK, "重试，换个思路")),
+        ("再试一次吧", Reading(Meaning.YES)),
+        ("取消，不要了", Reading(Meaning.NO, "不要了")),
+        ("Cancel", Reading(Meaning.NO)),
+        ("重试没用", Reading(Meaning.REMARK, "重试没用")),
     ],
 )
 def test_words_for_something_stuck(words, reply):
-    assert meaning_of_words(DecisionKind.STUCK, (), words) == reply
+    assert read_named(DecisionKind.STUCK, (), words) == reply
 
 
 asked_lines = st.lists(st.text("ab 字，*", min_size=1, max_size=30), min_size=1, max_size=80)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.decisions import only_decision, open_numbers, submitted_task
 from tests.support.home import A, B
-from tests.support.tasks import log_of, statuses, submit
+from tests.support.tasks import log_of, mail_of, statuses, submit
 
 
 def test_only_a_task_that_the_person_gave_waits_for_them(home):
@@ -10,7 +10,7 @@ def test_only_a_task_that_the_person_gave_waits_for_them(home):
     assert open_numbers(home) == []
 
 
-@pytest.mark.parametrize("way", ["command", "tick", "typing"])
+@pytest.mark.parametrize("way", ["command", "tick", "reply"])
 def test_a_submission_is_accepted(home, way):
     task, decision = submitted_task(home)
     if way == "command":
@@ -18,7 +18,7 @@ def test_a_submission_is_accepted(home, way):
     elif way == "tick":
         home.replace(decision.path, "[ ] Accept", "[x] Accept")
     else:
-        home.append(decision.path, "\n通过\n")
+        home.write("Exchange Log/mine.md", f"回复 [[{task.path.removesuffix('.md')}]]：通过")
     assert statuses(home) == {task.id: "done"}
     assert open_numbers(home) == []
 
@@ -72,7 +72,7 @@ def test_the_third_rejection_is_stuck_until_the_person_says_retry(home):
         submit(home, attempt)
         home.space.task_reject(attempt, A, "wrong")
     assert only_decision(home).kind == "stuck"
-    home.space.answer(only_decision(home).number, "retry, with decimals")
+    home.space.answer(only_decision(home).number, "retry")
     assert statuses(home)[f"{name}-retry2"] == "open"
 
 
@@ -102,15 +102,11 @@ def test_a_task_that_nobody_picks_up_is_told_once(home):
     assert home.alerts() == ["unclaimed"]
 
 
-def notes_for(home, agent):
-    return "".join(home.text(note) for note in home.unread(agent) if note.startswith("Exchange Log"))
-
-
 def test_a_remark_typed_in_the_log_reaches_the_holder_and_the_person_hears_that_it_is_open(home):
     _, decision = submitted_task(home)
     home.append(decision.path, "\nWhich delimiter?\n")
     assert open_numbers(home) == [decision.number]
-    assert "Which delimiter?" in notes_for(home, B)
+    assert "Which delimiter?" in mail_of(home, B)
     assert home.alerts() == ["remark"]
 
 
@@ -120,7 +116,7 @@ def test_a_reason_typed_long_after_its_tick_reaches_the_holder(home):
     assert open_numbers(home) == []
     home.append(decision.path, "\nThe totals are wrong.\n")
     home.told()
-    assert "The totals are wrong." in notes_for(home, B)
+    assert "The totals are wrong." in mail_of(home, B)
 
 
 @pytest.fixture
@@ -139,7 +135,7 @@ def test_both_boxes_under_an_approval_decide_nothing(home, approved):
 def test_both_boxes_in_a_log_of_the_first_release_still_decline(home, approved):
     home.write(
         log_of(approved),
-        home.text(log_of(approved)).replace(',"status":"one_tick"', "").replace("[ ]", "[x]"),
+        home.text(log_of(approved)).replace(',"rules":"2"', "").replace("[ ]", "[x]"),
     )
     home.lose_journal()
     assert statuses(home) == {approved.id: "failed"}

@@ -55,7 +55,7 @@ def test_with_several_open_other_words_go_to_everyone(home, talk, question):
 def test_a_yes_written_before_its_decision_was_sent_approves_nothing(home, talk):
     task, _ = submitted_task(home)
     talk.turn()
-    assert talk.say("yes", ago=3600).startswith("Which one?")
+    assert talk.say("yes", ago=3600).startswith("Did you mean")
     assert statuses(home) == {task.id: "submitted"}
 
 
@@ -79,10 +79,10 @@ def test_an_option_for_a_question_that_was_closed_unanswered_goes_to_no_agent(ho
 
 
 def test_other_words_for_a_submission_are_a_remark(home, talk):
-    task, _ = submitted_task(home)
+    task, decision = submitted_task(home)
     talk.turn()
     assert "is still open" in talk.say("yes?")
-    talk.say("同意。")
+    talk.say(f"{decision.number} 同意。")
     assert statuses(home) == {task.id: "done"}
 
 
@@ -98,9 +98,11 @@ def test_a_mistyped_number_answers_nothing_and_its_words_are_kept(home, talk, qu
     assert len(home.unread(A)) == 1
 
 
-def test_an_amount_is_no_number(home, talk, question):
+def test_an_amount_is_no_number(home, talk):
+    ask(home, options=[])
+    talk.push()
     talk.say("5000 rows at most")
-    assert answer_taken(home) == "5000 rows at most"
+    assert ask(home, options=[]).answer == "5000 rows at most"
 
 
 def test_an_option_that_does_not_exist_is_refused(home, talk, question):
@@ -178,7 +180,7 @@ def test_a_casual_yes_counts_straight_after_its_push(talk, submission):
 
 def test_a_casual_yes_after_other_talk_asks_first(talk, submission):
     talk.say("@Agent A the report can wait")
-    assert talk.say("好的，谢谢").startswith("Which one?")
+    assert talk.say("好的，谢谢").startswith("Did you mean")
     assert submission.status() == "submitted"
 
 
@@ -199,17 +201,17 @@ def test_second_thoughts_go_with_the_last_answer_and_not_to_the_next_decision(ho
     assert submission.status() == "submitted"
 
 
-def test_words_after_a_tap_on_reject_are_its_reason_for_the_holder(home, talk, submission):
+def test_words_after_a_tap_on_reject_reach_the_holder(home, talk, submission):
     talk.app.tap(talk.app.last.buttons["reject"])
     talk.turn()
     talk.say("The totals are floats")
     assert any("The totals are floats" in home.text(note) for note in home.unread(B))
-    assert home.unread(A) == []
 
 
-def test_two_answers_in_one_message_decide_nothing(home, talk, submission, question):
-    assert "one message for each" in talk.say(f"{question.number} 1\n{submission.number} yes")
-    assert len(open_numbers(home)) == 2
+@pytest.mark.parametrize("joint", ["\n", " ", "，", "; "])
+def test_two_answers_in_one_message_are_each_taken(home, talk, submission, question, joint):
+    talk.say(f"{question.number} 2{joint}{submission.number} yes")
+    assert (answer_taken(home), submission.status()) == ("GBK", "done")
 
 
 @pytest.mark.parametrize(("words", "is_quoted"), [("在吗？", False), ("暂停", True), ("help", True)])

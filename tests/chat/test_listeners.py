@@ -111,8 +111,8 @@ def test_ntfy_has_three_buttons_and_takes_the_fourth_option_typed(home):
         ask(home, "很长的问题" * 300, options=[letter * 100 for letter in "甲乙丙丁"])
         home.call("watch", "--once")
         assert len(app.last.buttons) == 3
-        app.say("a file", {"Attach": f"{app.server}/notes.txt"})
         app.say("4")
+        app.say("a file", {"Attach": f"{app.server}/notes.txt"})
         home.call("watch", "--once")
         assert app.heard("no pictures or files")
     assert open_numbers(home) == []

@@ -83,13 +83,13 @@ def a_bare_answer(home, mark):
 
 
 def a_rejection(home, mark):
-    task, _ = submitted_task(home, f"Task {time.monotonic()}")
+    task, decision = submitted_task(home, f"Task {time.monotonic()}")
 
     def holds():
         retries = [name for name in statuses(home) if name.startswith(f"{task.id}-")]
         return len(retries) == 1 and not [file for file in files_with(home, mark) if "Exchange" in str(file)]
 
-    return f"no, {mark}", holds
+    return f"{decision.number} no, {mark}", holds
 
 
 @pytest.mark.parametrize("deed", [a_task, a_message, a_bare_answer, a_rejection])

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.home import B, eventually
 from vaultcollab import RefusedError, signals
-from vaultcollab.attention.permissions import open_permission
+from vaultcollab.attention.kinds.permission import open_permission
 from vaultcollab.attention.tool_calls import ToolCall, show
 from vaultcollab.journal.waking import RunRow
 from vaultcollab.notes.secrets import mask

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultcollab.attention.meaning import Meaning, meaning_of_words
+from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.chat.choosing import Quote, Scene, choose
-from vaultcollab.chat.phrases import Form, parse
+from vaultcollab.chat.phrases import Form, numbered_parts, parse
+from vaultcollab.chat.stopping import stop_in
 from vaultcollab.journal.chat_messages import Deed
 from vaultcollab.journal.decisions import Cause, DecisionRow
 
@@ -16,18 +17,16 @@ PHRASES = {
     "待办": {"form": Form.TODO},
     "todo": {"form": Form.TODO},
     "帮助": {"form": Form.HELP},
-    "暂停": {"form": Form.PAUSE, "agents": ()},
-    "暂停Codex": {"form": Form.PAUSE, "agents": ["Codex"]},
-    "pause agent b": {"form": Form.PAUSE, "agents": ["Agent B"]},
-    "@Codex 暂停": {"form": Form.PAUSE, "agents": ["Codex"]},
+    "暂停": {"form": Form.STOP, "agents": []},
+    "暂停Codex": {"form": Form.STOP, "agents": ["Codex"]},
+    "pause agent b": {"form": Form.STOP, "agents": ["Agent B"]},
+    "@Codex 暂停": {"form": Form.STOP, "agents": ["Codex"]},
     "继续 @小助手": {"form": Form.RESUME, "agents": ["小助手"]},
-    "resume all": {"form": Form.RESUME, "agents": ()},
+    "resume all": {"form": Form.RESUME, "agents": []},
     "看 412": {"form": Form.SHOW, "number": 412},
     "show #412": {"form": Form.SHOW, "number": 412},
     "取消": {"form": Form.CANCEL, "title": ""},
     "取消 给记账导出": {"form": Form.CANCEL, "title": "给记账导出"},
-    "412 2": {"form": Form.NUMBERED, "number": 412},
-    "#4120用 GBK": {"form": Form.NUMBERED, "number": 4120},
     "@Codex 任务 导出": {"form": Form.TASK, "agents": ["Codex"]},
     "codex，任务：导出": {"form": Form.TASK, "agents": ["Codex"]},
     "@所有人 task export": {"form": Form.TASK, "agents": []},
@@ -35,13 +34,17 @@ PHRASES = {
     "@Codex 任务做完了吗": {"form": Form.MESSAGE},
     "Codex任务给记账导出CSV": {"form": Form.TASK, "agents": ["Codex"]},
     "艾特Codex任务写文档": {"form": Form.TASK, "agents": ["Codex"]},
-    "Codex，暂停一下": {"form": Form.PAUSE, "agents": ["Codex"]},
-    "stop codex": {"form": Form.PAUSE, "agents": ["Codex"]},
+    "Codex，暂停一下": {"form": Form.STOP, "agents": ["Codex"]},
+    "stop codex": {"form": Form.STOP, "agents": ["Codex"]},
     "继续吧": {"form": Form.RESUME},
-    "同意 370": {"form": Form.NUMBERED, "number": 370},
     "取消，哦不，别取消": {"form": Form.WORDS},
     "@Codx 你好": {"form": Form.UNKNOWN_AGENT},
-    "pause codx": {"form": Form.UNKNOWN_AGENT},
+    "pause codx": {"form": Form.STOP, "agents": []},
+    "Agent B 任务取消": {"form": Form.MESSAGE, "agents": ["Agent B"]},
+    "Codex任务完成得不错": {"form": Form.MESSAGE},
+    "codex task is late": {"form": Form.MESSAGE},
+    "让 Codex 加个导出": {"form": Form.MESSAGE, "agents": ["Codex"]},
+    "@Codex 任务 暂停 按钮没反应": {"form": Form.TASK},
     "暂停这个功能的开发": {"form": Form.WORDS},
     "取消这个任务吗": {"form": Form.WORDS},
     "100.5 元": {"form": Form.WORDS},
@@ -64,7 +67,34 @@ def test_a_phrase_means_the_same_in_any_case_or_width(phrase, opening, spell, en
     assert {name: said[name] for name in PHRASES[phrase]} == PHRASES[phrase]
 
 
-@given(st.text(min_size=1).filter(lambda text: text[0].isalnum() and text[-1].isalnum()))
+@pytest.mark.parametrize(
+    ("words", "parts"),
+    [
+        ("412 2", [(412, "2")]),
+        ("＃４１２０用 GBK", [(4120, "用 GBK")]),
+        ("同意 412", [(412, "同意")]),
+        ("917 851 同意", [(917, "同意"), (851, "同意")]),
+        ("#917和#851都同意", [(917, "同意"), (851, "同意")]),
+        ("917, 851 and 999 yes", [(917, "yes"), (851, "yes"), (999, "yes")]),
+        ("917 同意，851 412 驳回", [(917, "同意"), (851, "驳回"), (412, "驳回")]),
+        ("917 同意，851 驳回 金额不对", [(917, "同意"), (851, "驳回 金额不对")]),
+        ("917 用 GBK\n851 用 Big5", [(917, "用 GBK"), (851, "用 Big5")]),
+        ("917 驳回 851 行有错", [(917, "驳回 851 行有错")]),
+        ("917 500 毫秒", [(917, "500 毫秒")]),
+        ("917 不要 851 同意", [(917, "不要 851 同意")]),
+        ("100.5 元", []),
+        ("ok 412", []),
+    ],
+)
+def test_the_numbers_that_a_message_answers(words, parts):
+    assert [part[:2] for part in numbered_parts(words, {412, 851, 917})] == parts
+
+
+@given(
+    st.text(min_size=1).filter(
+        lambda text: text[0].isalnum() and text[-1].isalnum() and not stop_in(text, AGENTS)
+    )
+)
 def test_a_tasks_words_are_kept_as_they_were_typed(words):
     assert parse(f"＠Codex 任务 {words}", AGENTS).rest.replace("\u200b", "") == words.replace("\u200b", "")
 
@@ -100,14 +130,15 @@ pieces = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
 def test_no_sentence_with_a_negation_or_a_question_mark_approves(before, doubt, after, cause, is_quoted):
     decision = DecisionRow(cause, "log", "", "Codex", 0, id="d", number=412)
     said = parse(before + doubt + after, AGENTS)
-    quote, numbered = Quote([decision]) if is_quoted else None, decision if said.number == 412 else None
-    action = choose(said, Scene([decision], quote=quote, numbered=numbered))
-    assert (
-        action.deed is not Deed.ANSWER
-        or meaning_of_words(cause.kind, (), action.words).meaning is not Meaning.YES
-    )
+    scene = Scene(AGENTS, open=[decision], in_focus=decision, numbered={412: decision})
+    for action in choose(said, scene._replace(quote=Quote([decision]) if is_quoted else None)):
+        assert (
+            action.deed is not Deed.ANSWER
+            or read_named(cause.kind, (), action.words).meaning is not Meaning.YES
+        )
 
 
 @given(st.text() | pieces)
 def test_with_nothing_open_no_text_decides_anything(text):
-    assert choose(parse(text, AGENTS), Scene()).deed not in (Deed.ANSWER, Deed.CANCEL)
+    deeds = {action.deed for action in choose(parse(text, AGENTS), Scene(AGENTS))}
+    assert deeds and not deeds & {Deed.ANSWER, Deed.CANCEL}

@@ -87,7 +87,7 @@ def test_an_unconfirmed_decision_is_told_elsewhere_takes_no_bare_yes_and_comes_a
     assert phone.heard(f"#{decision.number} may not have reached wechat")
     assert "not confirmed" in last_error(home)
     wechat.app.is_muted = False
-    assert wechat.say("ok").startswith("Which one?")
+    assert wechat.say("ok").startswith("Did you mean")
     assert statuses(home) == {task.id: "submitted"}
     assert wechat.app.last.text.startswith(f"#{decision.number} Please accept")
 
@@ -121,7 +121,7 @@ def test_anything_that_is_sent_to_open_the_allowance_signs_nothing(home, wechat)
     home.clock.advance(20 * 3600)
     task, _ = submitted_task(home)
     assert "Any reply" in wechat.push().text
-    assert wechat.say("1").startswith("Which one?")
+    assert wechat.say("1").startswith("Did you mean")
     assert statuses(home) == {task.id: "submitted"}
 
 

@@ -20,7 +20,7 @@ def steps_after_a_note(home, name):
     refresh(home.ctx, [home.write(f"Exchange Log/{name}.md", name)])
     steps, connection = [], home.ctx.journal.database._connection()
     connection.set_progress_handler(lambda: steps.append(1), 1)
-    for job in (jobs.check_leases, jobs.keep_decisions, write_overview):
+    for job in (jobs.watchers_pass, write_overview):
         job(home.ctx)
     connection.set_progress_handler(None, 1)
     return len(steps)

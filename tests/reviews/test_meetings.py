@@ -143,18 +143,18 @@ def test_the_third_failed_round_is_the_persons_to_decide(home, review):
     assert [line for line in headlines(home.told()) if "Stuck" in line]
     refused("deadlocked", home.space.review_again, review.id, A)
     home.space.ack_all(A)
-    home.space.answer(decision.number, "retry, with cents")
-    assert "with cents" in home.space.read(minutes_of(review), A).text
+    home.space.answer(decision.number, "retry")
+    assert "lets it go on" in home.space.read(minutes_of(review), A).text
     home.space.review_again(review.id, A)
     send_back(home, review)
     assert home.space.todo().decisions == []
 
 
-@pytest.mark.parametrize(("typed", "status"), [("取消", "cancelled"), ("重试", "submitted")])
-def test_a_deadlock_is_answered_in_the_minutes_too(home, review, typed, status):
+@pytest.mark.parametrize(("box", "status"), [("Cancel", "cancelled"), ("Try again", "submitted")])
+def test_a_deadlock_is_answered_in_the_minutes_too(home, review, box, status):
     fail_rounds(home, review, 3)
     only_decision(home)
-    home.append(minutes_of(review), f"\n{typed}\n")
+    home.replace(minutes_of(review), f"[ ] {box}", f"[x] {box}")
     assert home.space.todo().decisions == []
     assert statuses(home)[review.id] == status
 
@@ -212,7 +212,7 @@ def test_an_answer_to_an_earlier_round_signs_nothing(home, review, file):
     assert "round 2 is the latest" in refused("closed", home.space.answer, earlier, "yes")
     home.write(minutes_of(review), home.text(minutes_of(review)).replace("[ ] Sign", "[x] Sign", 1))
     refused("not_signed", home.space.review_verify, review.id)
-    assert home.alerts() == ["idle_tick"]
+    assert home.alerts() == ["too_late"]
 
 
 def test_the_person_can_take_a_signature_back(home, review):

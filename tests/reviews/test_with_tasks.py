@@ -34,11 +34,12 @@ def answer(home, review, route, *, yes):
         box = "Sign off" if yes else "Reject this"
         home.replace(minutes_of(review), f"[ ] {box}", f"[x] {box}")
     else:
-        home.append(minutes_of(review), "\n同意\n" if yes else "\n不同意，use tabs\n")
+        words = "同意" if yes else "不同意，use tabs"
+        home.write("Exchange Log/mine.md", f"Re: [[{review.path.removesuffix('.md')}]] {words}")
     return "\n".join(home.told())
 
 
-ROUTES = pytest.mark.parametrize("route", ["answer", "tick", "typing"])
+ROUTES = pytest.mark.parametrize("route", ["answer", "tick", "reply"])
 
 
 def test_a_task_lists_its_reviews(home, task, review):

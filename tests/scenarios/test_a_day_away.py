@@ -71,9 +71,15 @@ def ask_first(home, ntfy):
     return task, rung(ntfy, "Codex 问：用 UTF-8 还是 GBK？")
 
 
+def is_anybody_at_work(home):
+    return bool(home.ctx.journal.waking.runs_since(home.clock()))
+
+
 def see_it_through(home, ntfy, task):
-    home.replace(note_of(home, rung(ntfy, "请签字")), "- [ ] 签字", "- [x] 签字")
-    home.append(note_of(home, rung(ntfy, "请验收")), "\n同意\n")
+    home.run("answer", rung(ntfy, "请签字"), "同意")  # as Codex is at work, a tick would be doubtful
+    log = note_of(home, rung(ntfy, "请验收"))
+    eventually(lambda: not (any(home.space.status().unread.values()) or is_anybody_at_work(home)))
+    home.replace(log, "- [ ] 验收", "- [x] 验收")
     eventually(lambda: home.space.task_show(task.id).status == "done")
 
 
@@ -117,6 +123,7 @@ def test_it_ends_well_after_a_mishap_between_a_question_and_its_answer(team, ntf
     with team.watching() as watcher:
         task, question = ask_first(team, ntfy)
         path = note_of(team, question)
+        eventually(lambda: not is_anybody_at_work(team))
         watcher.kill()
         watcher.wait()
     (team.ctx.state / "heartbeat").unlink(missing_ok=True)

@@ -26,3 +26,8 @@ def statuses(home):
 
 def headlines(messages):
     return [message.removeprefix("» ").split("\n")[0] for message in messages]
+
+
+def mail_of(home, agent):
+    """The text of its unread messages."""
+    return "".join(home.text(note) for note in home.unread(agent) if note.startswith("Exchange Log"))

@@ -72,6 +72,7 @@ def test_a_clock_that_was_ahead_and_is_set_right(home):
     home.told()
     home.clock.advance(-8 * 3600)
     assert home.space.task_log(task, token, "still mine").holder == B
+    home.told()
     assert home.alerts() == ["clock_ahead"]
     home.clock.advance(1900)
     home.told()

@@ -137,7 +137,7 @@ def test_a_tick_that_has_no_effect_is_not_told_as_a_signature(home):
     home.told()
     home.replace(review.log, "[ ] Sign off", "[x] Sign off")
     (message,) = home.told()
-    assert "A ticked box has no effect" in message
+    assert "was closed already" in message
     assert "signed" not in message
 
 

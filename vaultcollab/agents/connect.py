@@ -13,7 +13,7 @@ from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
 from vaultcollab.agents.obstacles import Site, machine_for, program_problems
 from vaultcollab.agents.project_files import installed, wanted_files, write_file
-from vaultcollab.attention.permissions import chats_that_can_answer
+from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError

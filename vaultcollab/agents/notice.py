@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vaultcollab import locations, signals
-from vaultcollab.attention.views import answer_to, with_description
+from vaultcollab.attention.kinds.question import answer_to
+from vaultcollab.attention.views import with_description
 from vaultcollab.context import Context
-from vaultcollab.journal.decisions import QUESTIONS, DecisionRow
+from vaultcollab.journal.decisions import DecisionRow, Ending
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.text import one_line
 from vaultcollab.tasks.card_edits import has_unread_edit
@@ -102,7 +103,7 @@ def answer_lines(ctx: Context, questions: Sequence[DecisionRow]) -> list[str]:
             lines.append(
                 ctx.say(key, number=question.number, path=question.answer_path, question=title, answer=quoted)
             )
-        elif question.ending and question.cause in QUESTIONS:
+        elif question.is_a_question and question.ending not in (None, Ending.WITHDRAWN):
             lines.append(ctx.say("note.notice.unanswered", number=question.number, question=title))
     return lines
 

@@ -39,15 +39,15 @@ def resume(ctx: Context, name: str) -> Resumed:
     """`name` is an agent's or a note's, or else both; without one, everything goes on."""
     ctx.require_state()
     if not name:
-        return Resumed(_resume_threads(ctx, None), _resume_agents(ctx, ctx.config.agents))
+        return Resumed(_resume_threads(ctx, None), resume_agents(ctx, ctx.config.agents))
     agent = match_name(name, ctx.config.agents)
-    agents = _resume_agents(ctx, [agent]) if agent else []
+    agents = resume_agents(ctx, [agent]) if agent else []
     if agent and len(find_paths(ctx, name)) != 1:
         return Resumed([], agents)
     return Resumed(_resume_threads(ctx, find_note(ctx, name)), agents)
 
 
-def _resume_agents(ctx: Context, agents: Sequence[str]) -> list[str]:
+def resume_agents(ctx: Context, agents: Sequence[str]) -> list[str]:
     """Returns those that were paused."""
     if paused := [agent for agent in agents if agent in ctx.journal.waking.paused_agents()]:
         write_pauses(ctx, paused, paused=False)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.agents import brake
-from vaultcollab.attention.of_waking import open_for_loop
+from vaultcollab.attention.kinds.brakes import open_for_loop
 from vaultcollab.config.model import Target, WakeWhen
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError

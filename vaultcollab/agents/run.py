@@ -14,21 +14,20 @@ from vaultcollab.agents.diagnosis import Futility, diagnose, last_words
 from vaultcollab.agents.envelopes import has_envelope
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.starting import Said, Started
-from vaultcollab.attention.upkeep import await_current, keep_current
-from vaultcollab.attention.views import answer_to
+from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.context import Context
-from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
+from vaultcollab.engine.passes import run_pass
+from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, skipping
 from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import AgentRun
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.tasks import Status
+from vaultcollab.journal.tasks import Status, Typed
 from vaultcollab.journal.waking import RunRow
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.secrets import mask
 from vaultcollab.notes.text import one_line
-from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.in_review import is_pending, standing_reviews
@@ -57,7 +56,7 @@ class Ending(NamedTuple):
     summary: str = ""
     finished: bool = False  # the task needs no further run
     progressed: bool = False  # a step of it was done
-    waits: bool = False  # it put a question to the person, or asked for a review
+    waits: bool = False  # it put a question to the person, asked for a review, or was put on hold
     futility: Futility | None = None  # if it reached none of our tools
     last_words: str = ""
 
@@ -104,6 +103,8 @@ class Run:
         finally:
             self._row = (ctx.journal.waking.run(self._row.id) or self._row)._replace(ended=ctx.clock())
             ctx.journal.waking.put_run(self._row._replace(reply=""))
+        with skipping(self._agent):  # while it still holds its task, and before we write to its log
+            run_pass(ctx, patient=how is End.DONE and self._claim is not None)
         output = self._masked(
             said.reply if how is End.DONE and said.reply else f"{said.errors}\n{said.reply}".strip()
         )
@@ -153,7 +154,6 @@ class Run:
         ctx, claim = self._ctx, self._claim
         if self._has_used_a_tool() or self._row.reply or has_envelope(output):
             return True
-        refresh(ctx)
         if claim:
             task = task_named(ctx, claim.id)
             return task is None or task.status is not Status.CLAIMED or bool(task.questions)
@@ -253,14 +253,13 @@ class Run:
         except (VaultcollabError, OSError) as error:
             logger.warning("%s: %s", claim.id, error)  # the next look tells whether the lease is lost
             return True
-        lost = {lease.token_hash for lease in (*task.state.lapsed, *task.state.rivals)}
-        return task.status is not Status.CANCELLED and leases.token_hash(claim.token) not in lost
+        lost = {lease.token_hash for lease in (*task.state.lapsed, *task.state.rivals)} | task.state.revoked
+        is_stopped = task.status is Status.CANCELLED or task.typed is Typed.HOLD
+        return not is_stopped and leases.token_hash(claim.token) not in lost
 
     def _close_claim(self, before: Task, claim: leases.Claim, ending: Ending, output: str) -> Ending:
         ctx = self._ctx
         try:
-            if ending.how is End.DONE:
-                self._await_questions(claim)
             with log.changing(ctx, claim.id) as task:
                 held = leases.holds(task, claim.token)
                 is_done = held and ending.how is End.DONE
@@ -270,7 +269,7 @@ class Run:
                     kind = EntryKind.LATE if ending.how is End.LEASE_LOST else EntryKind.OUTPUT
                     log.append(ctx, task, kind, self._agent, output)
                 if held:
-                    keep_current(ctx)  # its last words may be a question
+                    run_pass(ctx, scan=None)  # its last words may be a question
                     leases.as_holder(ctx, claim.id, claim.token, EntryKind.RELEASED, ending.summary)
                 after = find_task(ctx, claim.id)
         except (UsageError, RefusedError) as error:
@@ -284,14 +283,8 @@ class Run:
             review.sender == self._agent and (is_pending(review) or review.last_at > self._row.started)
             for review in standing_reviews(ctx, after.id)
         )
-        waits = asked or is_reviewed
+        waits = asked or is_reviewed or after.fields.is_on_hold
         return ending._replace(finished=finished, progressed=not finished and done[1] > done[0], waits=waits)
-
-    def _await_questions(self, claim: leases.Claim) -> None:
-        """One that the agent typed as a note must be found while it still holds the task."""
-        if leases.holds(find_task(self._ctx, claim.id), claim.token):
-            refresh(self._ctx)
-            await_current(self._ctx)
 
     def _apply_control(self, claim: leases.Claim, output: str) -> bool:
         try:

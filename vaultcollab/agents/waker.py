@@ -8,7 +8,7 @@ from vaultcollab.agents.diagnosis import Futility
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
-from vaultcollab.attention.of_waking import is_stuck_on, open_for_spent_tries
+from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
 from vaultcollab.journal.tasks import Status
@@ -77,8 +77,7 @@ def _capped_until(ctx: Context, agent: str, wake: Wake) -> float | None:
     ]
     if len(recent) < wake.runs_per_hour:
         return None
-    if ctx.journal.events.first_time(f"capped:{agent}:{now // (24 * _HOUR)}", now):
-        ctx.alert("capped", agent=agent, count=wake.runs_per_hour)
+    ctx.alert("capped", once=f"capped:{agent}:{now // (24 * _HOUR)}", agent=agent, count=wake.runs_per_hour)
     return recent[-wake.runs_per_hour].started + _HOUR
 
 
@@ -143,11 +142,10 @@ def _run(ctx: Context, agent: str, wake: Wake, work: Work, stopping: threading.E
 
 def _tell_of_unread_mail(ctx: Context, reason: WakeReason, summary: str) -> None:
     """Once a day, and without ringing: the agent may rightly have found nothing to do."""
-    now = ctx.clock()
-    if ctx.journal.events.first_time(f"no_tool:{reason.agent}:{now // (24 * _HOUR)}", now):
-        ctx.alert(
-            "no_tool", reason.path, trace=reason.thread, urgent=False, agent=reason.agent, reason=summary
-        )
+    once, agent = f"no_tool:{reason.agent}:{ctx.clock() // (24 * _HOUR)}", reason.agent
+    ctx.alert(
+        "no_tool", reason.path, trace=reason.thread, urgent=False, once=once, agent=agent, reason=summary
+    )
 
 
 def _try_later(ctx: Context, reason: WakeReason, wake: Wake, summary: str) -> None:
@@ -227,5 +225,6 @@ def _is_anothers_turn(task: Task, agent: str) -> bool:
     return (
         task.status not in (Status.OPEN, Status.CLAIMED)
         or bool(task.state.steps)
+        or task.fields.is_on_hold
         or agent == task.card.facts.sender
     )

@@ -1,4 +1,4 @@
-"""What waits for the person: one list, derived from the markdown, and one way in which each is answered.
+"""What needs the person: decisions, with a module for each kind, and problems.
 
-A command, a tick, typed text and a reply all become a `meaning.Reply`, which `answering` carries out.
+Every route ends in `answering.decide`, which records one answer. Its kind then makes the effects follow.
 """

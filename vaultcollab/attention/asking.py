@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vaultcollab.attention.follow_up import follow_up
-from vaultcollab.attention.questions import MOST_OPTIONS
-from vaultcollab.attention.upkeep import keep_current
-from vaultcollab.attention.views import answer_to, with_description
+from vaultcollab.attention.answering import follow_up, numbered
+from vaultcollab.attention.kinds.question import answer_to
+from vaultcollab.attention.kinds.question_search import MOST_OPTIONS
+from vaultcollab.attention.views import how_it_ended, with_description
 from vaultcollab.context import Context
-from vaultcollab.errors import UsageError, VaultcollabError
-from vaultcollab.journal.decisions import QUESTIONS, Cause, DecisionRow
+from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.journal.decisions import Cause, DecisionRow, Ending
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
@@ -33,13 +33,15 @@ class Question:
     number: int
     path: str
     answer: str | None
-    state: str  # open, answered, seen, superseded or lapsed
+    state: str  # open, answered, seen, withdrawn, superseded or lapsed
     task: str | None  # that waits for it
     later: list[str]  # what the person has said of it since the answer
 
 
-def ask(ctx: Context, text: str, agent: str, options: Sequence[str], task_name: str | None) -> DecisionRow:
-    """Asking the same again, before its answer has been taken, gives the same question."""
+def ask(
+    ctx: Context, text: str, agent: str, options: Sequence[str], task_name: str | None
+) -> DecisionRow | str:
+    """Returns the new note's path. Asking the same again, before its answer is taken, gives that question."""
     options, title = _checked(options), title_from(ctx, compose.checked_text(text))
     trace, fields = compose.current_trace(), dict[str, object]()
     if task_name:
@@ -60,19 +62,29 @@ def ask(ctx: Context, text: str, agent: str, options: Sequence[str], task_name: 
             is_on_its_task = fields.get("task", row.task) == row.task
             if row.agent == agent and is_on_its_task and (row.sketch, row.title, list(row.options)) == same:
                 return row
-        path = write_message(ctx, Message(agent, [USER], title, body, trace, None, fields))
-        if (question := question_in(ctx, path)) is None:
-            raise VaultcollabError("unreadable", note=path)
-    return question
+        return write_message(ctx, Message(agent, [USER], title, body, trace, None, fields))
 
 
 def question_in(ctx: Context, path: str) -> DecisionRow | None:
-    """The one that was just written there, with its task waiting for it."""
-    keep_current(ctx)
-    rows = [row for row in ctx.journal.decisions.at(path) if row.cause in QUESTIONS and row.ending is None]
+    """The one that a pass has just found there, with its task waiting for it on any machine."""
+    rows = [row for row in ctx.journal.decisions.at(path) if row.is_a_question and row.ending is None]
     if rows and ctx.writable and not rows[-1].followed_up:
         follow_up(ctx, rows[-1])
     return rows[-1] if rows else None
+
+
+def close_question(ctx: Context, given: int | str, agent: str) -> Question:
+    """For its asker, which has learnt what it needed in another way."""
+    ctx.require_state()
+    with ctx.writing():
+        row = next((row for row in numbered(ctx, given) if row.is_a_question and row.agent == agent), None)
+        if row is None:
+            raise RefusedError("not_your_question", number=one_line(str(given), 20).lstrip("#"), agent=agent)
+        if row.ending:
+            raise RefusedError("closed", number=row.number, how=how_it_ended(ctx, row))
+        ctx.journal.decisions.put(row := row.ended(Ending.WITHDRAWN, ctx.clock()))
+        follow_up(ctx, row)
+    return take_answer(ctx, row)
 
 
 def take_answer(ctx: Context, row: DecisionRow) -> Question:

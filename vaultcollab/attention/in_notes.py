@@ -1,150 +1,71 @@
-"""Answers that the person gives in Obsidian: a tick, typed text, or a note that replies."""
+"""Answers in Obsidian: finding the edits that bear on a decision, and responding to the person's own."""
 
-from vaultcollab.attention.answering import DECISIVE, carry_out, write_remark
-from vaultcollab.attention.gestures import Gesture, gesture_in, own_words
-from vaultcollab.attention.meaning import Meaning, Reply, meaning_of_ticks, meaning_of_words
-from vaultcollab.attention.opening import id_for
-from vaultcollab.attention.questions import is_still_in
+from collections.abc import Iterator, Sequence
+
+from vaultcollab.attention.answering import decide
+from vaultcollab.attention.edits import TICK, Edit, Line, Place, typed_lines
+from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.kinds.base import Answer
+from vaultcollab.attention.meaning import Meaning, Reading
+from vaultcollab.attention.remarks import write_remark
 from vaultcollab.attention.views import how_it_ended, with_description
 from vaultcollab.context import Context
-from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.journal.decisions import QUESTIONS, Cause, DecisionRow, Ending
+from vaultcollab.errors import RefusedError, UsageError, explain, skipping
+from vaultcollab.journal.decisions import RECENT, Cause, DecisionRow, Route, Verdict
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.replies import reply_lines, reply_to_of
 from vaultcollab.notes.text import one_line
-from vaultcollab.pins.files import changed_files
 from vaultcollab.pins.listing import short_names
+from vaultcollab.scan.authorship import Activity, activity_around, on_our_clock
 from vaultcollab.scan.lookup import find_paths
-from vaultcollab.scan.refresh import refresh
-from vaultcollab.scan.stillness import still_at
-from vaultcollab.tasks.meetings import card_with_id, pins_if_sound
 from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import LOG_FILE, Role, log_of
+from vaultcollab.vault.layout import Role, log_of
 
-_TIME_FOR_A_REASON = 3  # times `still_after`, since people tick "reject" first and then type
 _CLOCKS_DIFFER = 120
+_PLACES = {Role.LOG: Place.LOG, Role.CARD: Place.CARD}
 
 
-def take_gesture(ctx: Context, seen: DecisionRow) -> float | None:
-    """Returns when to call again, if the person may still be typing."""
-    journal, now = ctx.journal, ctx.clock()
-    if (note_row := journal.index.get(seen.path)) is None or not _is_ours_to_decide(ctx, seen):
-        return None
-    note = load_note(ctx, note_row)
-    row = with_description(ctx, seen)
-    gesture = gesture_in(note, row)
-    if row.cause is Cause.APPROVAL and len(gesture.ticked) == 1:
-        if "accept" in gesture.ticked and seen.title:  # a rebuilt journal meets old ticks, without one
-            _warn_of_changes(ctx, row)
-        gesture = Gesture()  # such a tick is an entry, and has had its effect
-    heard = id_for(*gesture) if gesture else ""
-    is_new = bool(gesture) and heard != row.heard
-    is_withdrawn = row.ending is None and not is_still_in(note, row)
-    patience = ctx.config.still_after * (_TIME_FOR_A_REASON if "reject" in gesture.ticked else 1)
-    if is_new or is_withdrawn:
-        if (due := still_at(note_row.seen_at, now, patience)) > now:
-            return due
-        with ctx.writing():
-            refresh(ctx, [note_row.spelling])  # no event may have said that it changed again
-            current = journal.index.get(row.path)
-            if current is None or current.version != note.version or journal.decisions.get(row.id) != seen:
-                return now
-            if is_withdrawn:
-                journal.decisions.put(row.ended(Ending.SUPERSEDED, now))
-            else:
-                _act_on(ctx, row, gesture)
-    with journal.transaction():
-        if stored := journal.decisions.get(row.id):
-            journal.decisions.put(stored._replace(examined=note_row.version, heard=heard))
-    return None
+def find_edits(ctx: Context, leads: Sequence[NoteRow]) -> Iterator[Edit]:
+    for row in ctx.journal.decisions.unexamined(closed_since=ctx.clock() - RECENT):
+        with skipping(row.path):
+            yield from _in_its_own_note(ctx, with_description(ctx, row))
+    for note in sorted(leads, key=lambda note: note.seen_at):
+        with skipping(note.path):
+            yield from _in_a_reply(ctx, note)
 
 
-def _is_ours_to_decide(ctx: Context, row: DecisionRow) -> bool:
-    """Two machines that both saw a task rejected would each open its retry."""
-    return ctx.config.primary or row.cause in QUESTIONS
-
-
-def _act_on(ctx: Context, row: DecisionRow, gesture: Gesture) -> None:
-    kind = row.cause.kind
-    if gesture.ticked:
-        reply = meaning_of_ticks(kind, row.options, *gesture)
-    else:
-        reply = meaning_of_words(kind, row.options, gesture.typed)
-    if reply.meaning is Meaning.REMARK:  # a yes or no may follow earlier remarks
-        earlier, _, last = gesture.typed.rpartition("\n")
-        if (latest := meaning_of_words(kind, row.options, last)).meaning in DECISIVE:
-            reply = latest._replace(text=f"{earlier}\n{latest.text}".strip())
-    is_in_a_log = row.path.endswith(LOG_FILE) and row.cause not in QUESTIONS  # where typing wakes nobody
-    if row.ending is None and is_in_a_log and reply.meaning is Meaning.REMARK:
-        write_remark(ctx, row, gesture.typed)
-        _alert(ctx, "remark", row, urgent=False)
-    elif row.ending is None:
-        _respond(ctx, row, reply, row.path)
-    elif row.examined and is_in_a_log and gesture.typed:  # such as a reason, long after its tick
-        write_remark(ctx, row, gesture.typed)
-        _alert(ctx, "late_remark", row, urgent=False, how=how_it_ended(ctx, row))
-    elif row.examined and reply.meaning not in (Meaning.REMARK, Meaning.SEEN) and row.answer_path != row.path:
-        _alert(ctx, "too_late", row, urgent=False, how=how_it_ended(ctx, row))
-
-
-def _respond(ctx: Context, row: DecisionRow, reply: Reply, source: str) -> None:
-    """The words stay in their note whatever becomes of them, and the note is its agents' mail."""
-    if reply.meaning is Meaning.SEVERAL_TICKED:
-        _alert(ctx, "several_ticked", row)
-    elif reply.meaning is Meaning.NO_SUCH_OPTION:
-        _alert(ctx, "no_such_option", row)
-    elif reply.meaning in DECISIVE:
-        try:
-            outcome = carry_out(ctx, row, reply, source)
-        except (RefusedError, UsageError) as refusal:
-            refusal.language = ctx.config.language
-            _alert(ctx, "not_decided", row, reason=one_line(refusal.message, 300))
-        else:
-            if outcome.changed:
-                _alert(ctx, "signed_but_changed", row, files=short_names(ctx, outcome.changed))
-            if outcome.failed_reviews:
-                _alert(ctx, "accepted_against_review", row, urgent=False)
-
-
-def _warn_of_changes(ctx: Context, row: DecisionRow) -> None:
-    if not ctx.journal.events.first_time(f"ticked:{row.id}", ctx.clock()):
+def _in_its_own_note(ctx: Context, row: DecisionRow) -> Iterator[Edit]:
+    """A sync tool may have put a tick into a conflict copy of a log."""
+    notes = ctx.journal.index.with_copies(row.path)
+    if not (read := [note for note in notes if note.path == row.path or note.role is Role.LOG]):
         return
-    review = card_with_id(ctx, row.task)
-    pins = pins_if_sound(ctx, review) if review and review.state.signed else None
-    if pins and (changed := changed_files(ctx, pins)):
-        _alert(ctx, "signed_but_changed", row, files=short_names(ctx, changed))
+    place = _PLACES.get(read[0].role, Place.NOTE)
+    place = Place.NOTE if place is Place.CARD and row.is_a_question else place
+    lines = [line for note in read for line in kind_of(row).edits_in(ctx, load_note(ctx, note), row)]
+    if place is Place.LOG and ctx.journal.decisions.at(row.path)[-1].id != row.id:
+        lines = [line for line in lines if line.is_a_tick]  # words are for the log's latest decision
+    edit = _edit(ctx, row, max(read, key=_saved_at), place, list(dict.fromkeys(lines)))
+    yield edit._replace(versions=" ".join(note.version for note in notes))
 
 
-def _alert(ctx: Context, code: str, row: DecisionRow, *, urgent: bool = True, **values: str) -> None:
-    note = ctx.journal.index.get(row.path)
-    trace = note.trace if note else ""
-    ctx.alert(
-        code, row.path, trace=trace, excerpt="", urgent=urgent, number=row.number, about=row.title, **values
-    )
-
-
-def take_reply(ctx: Context, note_row: NoteRow) -> None:
-    """For a note that is still, and may be the person's reply."""
-    journal = ctx.journal
-    if note_row.facts.sender not in ("", USER) or note_row.role is not Role.NOTE or note_row.facts.secret:
+def _in_a_reply(ctx: Context, reply: NoteRow) -> Iterator[Edit]:
+    table, facts, place = ctx.journal.decisions, reply.facts, ctx.layout.place(reply.path)
+    is_an_agents = facts.sender != USER and (facts.sender or (place and place.owner))
+    if is_an_agents or reply.role is not Role.NOTE or facts.secret:
         return
-    place = ctx.layout.place(note_row.path)
-    is_an_agents = place is not None and bool(place.owner) and not note_row.facts.sender
-    if is_an_agents or not journal.decisions.open_count() or journal.decisions.is_an_answer(note_row.path):
+    if not table.open_count() or table.is_an_answer(reply.path):
         return
-    note = load_note(ctx, note_row)
+    note = load_note(ctx, reply)
     parents = find_paths(ctx, reply_to) if (reply_to := reply_to_of(note)) else []
     if len(parents) != 1 or note.header.text("about") or note.header.text("via"):
         return
-    with ctx.writing():
-        rows = [*journal.decisions.at(parents[0]), *journal.decisions.at(log_of(parents[0]))]
-        meant = [row for row in rows if _may_answer(note_row, note.header.text("answers"), row)]
-        words = own_words(reply_lines(note), meant[0]) if len(meant) == 1 else ""
-        if words and _is_ours_to_decide(ctx, meant[0]):
-            reply = meaning_of_words(meant[0].cause.kind, meant[0].options, words)
-            _respond(ctx, meant[0], reply, note_row.path)
+    rows = [*table.at(parents[0]), *table.at(log_of(parents[0]))]
+    meant = [row for row in rows if _may_answer(reply, note.header.text("answers"), row)]
+    if len(meant) == 1:
+        lines = typed_lines(reply_lines(note), meant[0], ctx.config.agents, reply.path)
+        yield _edit(ctx, meant[0], reply, Place.REPLY, lines)
 
 
 def _may_answer(reply: NoteRow, number: str, row: DecisionRow) -> bool:
@@ -156,5 +77,114 @@ def _may_answer(reply: NoteRow, number: str, row: DecisionRow) -> bool:
         or (row.agent and addressed and row.agent not in addressed)
     ):
         return False
-    written_at = parse_stamp(reply.stamp).modified_ns / 1e9
-    return bool(number) or row.cause is Cause.NOTE or written_at > row.opened_at - _CLOCKS_DIFFER
+    return bool(number) or row.cause is Cause.NOTE or _saved_at(reply) > row.opened_at - _CLOCKS_DIFFER
+
+
+def _saved_at(note: NoteRow) -> float:
+    return parse_stamp(note.stamp).modified_ns / 1e9
+
+
+def _edit(ctx: Context, row: DecisionRow, note: NoteRow, place: Place, lines: Sequence[Line]) -> Edit:
+    saved_at, activity = on_our_clock(ctx, _saved_at(note)), Activity()
+    if lines:
+        since = min([saved_at, *row.noticed.values()])
+        activity = activity_around(ctx, note.path, kind_of(row).parties(ctx, row), since)
+    return Edit(row, note, place, lines, saved_at, activity)
+
+
+def _update(ctx: Context, decision_id: str, **fields: object) -> None:
+    with ctx.journal.transaction():
+        if stored := ctx.journal.decisions.get(decision_id):
+            ctx.journal.decisions.put(DecisionRow._make({**stored._asdict(), **fields}.values()))
+
+
+def note_times(ctx: Context, edit: Edit) -> None:
+    """A later save, even one of ours, must not make an agent's line look younger."""
+    _update(ctx, edit.row.id, noticed=edit.times)
+
+
+def set_aside(ctx: Context, edit: Edit, lines: Sequence[Line], agent: str) -> None:
+    with ctx.journal.transaction():
+        _update(ctx, edit.row.id, aside=[*edit.row.aside, *(line.mark for line in lines)], in_ledger=False)
+        if edit.row.ending is None:
+            _alert(ctx, "doubtful", edit.row, agent=agent)
+
+
+def mark_examined(ctx: Context, edit: Edit) -> None:
+    """A tick that was set aside counts when it is taken away and made again."""
+    row, present = edit.row, {line.mark for line in edit.lines}
+    heard = [line.mark for line in edit.lines if line.mark not in row.aside]
+    aside = [mark for mark in row.aside if mark in present or not mark.startswith(TICK)]
+    changes = {} if len(aside) == len(row.aside) else {"aside": aside, "in_ledger": False}
+    is_unticked = not edit.lines and any(mark.startswith(TICK) for mark in row.heard)
+    if is_unticked and edit.place is Place.LOG and row.verdict is Verdict.YES:
+        _alert(ctx, "unticked", row, urgent=False, how=how_it_ended(ctx, row))
+    _update(ctx, row.id, examined=edit.versions, heard=heard, noticed={}, **changes)
+
+
+def respond(ctx: Context, edit: Edit, reading: Reading) -> None:
+    """The words stay in their note whatever becomes of them."""
+    row = edit.row
+    if row.ending and not edit.overrules:
+        _respond_too_late(ctx, edit, reading)
+    elif reading.decides:
+        _decide(ctx, row, Answer(reading, Route.NOTE, edit.note.path))
+    elif reading.meaning is Meaning.SEVERAL_TICKED:
+        _alert(ctx, "several_ticked", row)
+    elif reading.meaning is Meaning.NO_SUCH_OPTION:
+        _alert(ctx, "no_such_option", row)
+    elif edit.place is not Place.CARD:  # an edit of a card wakes its agent anyway
+        if edit.place is not Place.REPLY:
+            write_remark(ctx, row, reading.text)
+        _alert(ctx, "remark", row, urgent=False)
+    if edit.place is not Place.REPLY:
+        mark_examined(ctx, edit)
+
+
+def _respond_too_late(ctx: Context, edit: Edit, reading: Reading) -> None:
+    row = edit.row
+    if not row.examined or row.answer_path == row.path:
+        return  # a rebuilt journal meets old answers, and what is added to one is part of it
+    if edit.place is Place.LOG and (words := edit.new_words):  # such as a reason, long after its tick
+        write_remark(ctx, row, words)
+        _alert(ctx, "late_remark", row, urgent=False, how=how_it_ended(ctx, row))
+    elif reading.meaning not in (Meaning.REMARK, Meaning.SEEN) and (
+        row.is_a_question or reading.verdict != row.verdict
+    ):
+        _alert(ctx, "too_late", row, urgent=False, how=how_it_ended(ctx, row))
+
+
+def _decide(ctx: Context, row: DecisionRow, answer: Answer) -> None:
+    try:
+        outcome = decide(ctx, row, answer)
+    except (RefusedError, UsageError) as refusal:
+        tell_of_failure(ctx, row, refusal)
+    else:
+        if outcome.changed:
+            _alert(ctx, "signed_but_changed", row, files=short_names(ctx, outcome.changed))
+        if outcome.failed_reviews:
+            _alert(ctx, "accepted_against_review", row, urgent=False)
+
+
+def tell_of_failure(ctx: Context, row: DecisionRow, error: Exception) -> None:
+    failure = explain(error, ctx.config.language)
+    once = f"not_decided:{row.id}:{failure.code}"
+    _alert(ctx, "not_decided", row, once=once, reason=one_line(failure.message, 300))
+
+
+def _alert(
+    ctx: Context, code: str, row: DecisionRow, *, urgent: bool = True, once: str = "", **values: str
+) -> None:
+    note = ctx.journal.index.get(row.path)
+    trace, number = note.trace if note else "", row.number
+    ctx.alert(
+        code,
+        row.path,
+        trace=trace,
+        excerpt="",
+        urgent=urgent,
+        once=once,
+        number=number,
+        about=row.title,
+        **values,
+    )

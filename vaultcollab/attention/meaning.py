@@ -1,4 +1,4 @@
-"""What the person's words or ticks mean for a decision. Pure. Whatever is in doubt decides nothing."""
+"""What the person's words or ticks mean for a decision. Pure. Whatever is in doubt is a remark."""
 
 import re
 import unicodedata
@@ -6,129 +6,114 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from vaultcollab.journal.decisions import DecisionKind
-
-_SEEN = ("知道了", "知道啦", "我知道了", "已读", "已讀", "seen", "noted", "got it")
-_CASUAL_YES = ("可以", "好", "好的", "行", "是", "是的", "y", "ok", "okay")
-_YES = (
-    *("同意", "通过", "通過", "批准", "验收", "驗收", "验收通过", "接受", "签字", "簽字", "确认", "確認"),
-    *("允许", "允許", "allow"),
-    *("yes", "accept", "accepted", "approve", "approved", "sign", "sign off", "lgtm", *_CASUAL_YES),
-)
-_CASUAL_OPENING = re.compile(r"(?:不行|不可以|不[对對]|不|否|n|算了|[继繼][续續]|again|continue|\d)(?:$|\W)")
-_THANKS = ("谢谢", "謝謝", "辛苦了", "thanks", "thank you")
-# A reason may follow those of the first pattern at once, as Chinese has no spaces.
-_NO = re.compile(
-    r"(?:不同意|不通[过過]|不批准|不接受|不允[许許]|[驳駁]回|打回|拒[绝絕]|否[决決])(?![吗嗎么麼])"
-    r"|(?:不行|不可以|不[对對]|不|否|no|n|reject(?:ed)?|decline[d]?|deny|refuse)(?:$|(?=[\s,.;:!，。；：！、]))"
-    r"(?!\s*+(?:problems?|worries|objections?|issues?|idea|rush|need)\b)",
-    re.IGNORECASE,
-)
-_RETRY = re.compile(
-    r"重[试試]|再[试試](?:一次|一下)?|重做|[继繼][续續]|(?:retry|try again|again|resume|continue)\b", re.I
-)
-_CANCEL = re.compile(r"(?:取消|放[弃棄]|算了|cancel|give up)(?:$|(?=[\s,.;:!，。；：！、]))", re.IGNORECASE)
-_SECOND_OPTION = re.compile(r"2(?=[\s,:，：、][^?]*+\Z)")  # with a reason after it
-_DOUBT = re.compile(r"[?吗嗎不没沒别別未勿]|n['’]t\b|\b(?:no|not|never|dont|cannot)\b", re.IGNORECASE)
-_OPTION_NUMBER = re.compile(r"(?:#|选项?|選項?|option )? ?第?(\d{1,9})[个個项項)]?")
-_DICTATED_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
-_SEPARATORS = " \t\n\u3000,.;:!，。；：！、-—"
+from vaultcollab.journal.decisions import DecisionKind, Verdict
 
 
 class Meaning(Enum):
     ANSWER = auto()
     SEEN = auto()
-    YES = auto()  # accept, sign, or try again
-    NO = auto()  # reject, decline, or cancel
+    YES = auto()  # accept, sign, allow, or try again
+    NO = auto()  # reject, decline, refuse, or cancel
     REMARK = auto()
     NO_SUCH_OPTION = auto()
     SEVERAL_TICKED = auto()
 
 
-class Reply(NamedTuple):
+class Reading(NamedTuple):
     meaning: Meaning
     text: str = ""  # the answer, the reason or the remark
 
+    @property
+    def decides(self) -> bool:
+        return self.meaning in (Meaning.ANSWER, Meaning.SEEN, Meaning.YES, Meaning.NO)
 
-def meaning_of_words(kind: DecisionKind, options: Sequence[str], words: str) -> Reply:
-    text = words.strip()
-    if kind is DecisionKind.QUESTION:
-        first, _, rest = text.partition("\n")
-        is_corrected = rest and _answer(options, first).meaning is Meaning.NO_SUCH_OPTION
-        return _answer(options, rest.strip() if is_corrected else text)
-    if (number := _OPTION_NUMBER.fullmatch(plain_words(text))) is not None:
-        return Reply({1: Meaning.YES, 2: Meaning.NO}.get(int(number[1]), Meaning.NO_SUCH_OPTION), "")
-    if _is_yes(text):
-        return Reply(Meaning.YES)
-    opening = widths_evened(text)
-    if opening.endswith("?") and not re.search(r"[,.;:。\n]", opening):
-        return Reply(Meaning.REMARK, text)
-    is_stuck = kind is DecisionKind.STUCK
-    if refusal := (_CANCEL if is_stuck else _NO).match(opening) or _SECOND_OPTION.match(opening):
-        reason = text[refusal.end() :].lstrip(_SEPARATORS)
-        is_taken_back = _is_yes(re.split(r"[,，\n]", reason)[-1])
-        return Reply(Meaning.REMARK, text) if is_taken_back else Reply(Meaning.NO, reason)
-    if is_stuck and (retry := _RETRY.match(opening)) and not _DOUBT.search(opening):
-        return Reply(Meaning.YES, text[retry.end() :].lstrip(_SEPARATORS))
-    return Reply(Meaning.REMARK, text)
+    @property
+    def verdict(self) -> Verdict:
+        """An answer to a question may be a yes or a no too."""
+        is_an_answer = self.meaning is Meaning.ANSWER
+        meaning = _verdict(DecisionKind.ACCEPT, self.text).meaning if is_an_answer else self.meaning
+        return {Meaning.YES: Verdict.YES, Meaning.NO: Verdict.NO}.get(meaning, Verdict.NEITHER)
 
 
-def is_an_option(options: Sequence[str], words: str) -> bool:
-    return plain_words(words) in map(plain_words, options)
+def any_word(*lists: str) -> re.Pattern[str]:
+    """Of lists with `|` between their words. The longest wins, and a Latin word must stand whole."""
+    words = sorted({word for listed in lists for word in listed.split("|")}, key=lambda w: (-len(w), w))
+    spelt = (rf"(?<![a-z]){re.escape(w)}(?![a-z'’])" if w.isascii() else re.escape(w) for w in words)
+    return re.compile("|".join(spelt), re.IGNORECASE)
 
 
-def is_a_verdict(words: str) -> bool:
-    """A yes, a no, an option's number or the like: it says nothing of what it is for."""
-    return any(
-        meaning_of_words(kind, (), words).meaning not in (Meaning.ANSWER, Meaning.REMARK)
-        for kind in DecisionKind
-    )
+_APPROVE = (
+    "同意|通过|通過|批准|验收|驗收|接受|签字|簽字|确认|確認|允许|允許|"
+    "accept|accepted|approve|approved|sign|sign off|lgtm|allow"
+)
+_EVERYDAY_YES = "可以|好|好的|行|是|是的|yes|y|yep|yeah|ok|okay"
+_RETRY = "重试|重試|再试|再試|再试试|再试一次|再試一次|再试一下|重做|retry|try again"
+_REJECT = (
+    "不同意|不通过|不通過|不批准|不接受|不允许|不允許|驳回|駁回|打回|拒绝|拒絕|否决|否決|"
+    "reject|rejected|decline|declined|deny|refuse"
+)
+_CANCEL = "取消|放弃|放棄|cancel|give up"
+_EVERYDAY_NO = "不行|不可以|不对|不對|不|否|算了|no|n|nope"
+_SEEN = any_word("知道了|知道啦|我知道了|已读|已讀|seen|noted|got it")
+_COURTESY = any_word("谢谢|謝謝|辛苦了|吧|啊|呀|的|👍|👌|🙏|thanks|thank you|please")
+# After an everyday no, these may mean that there is nothing to object to.
+_CONTENT = (
+    "没问题|沒問題|没事|沒事|没关系|沒關係|不错|不錯|挺好|很好|就这样|就這樣|不用改|可以|继续|繼續|"
+    "再来|再來|合并|合入|上线|发布|提交吧|点错|點錯|发错|说错|记错|看错|是对的|"
+    "were right|are right|my bad|my mistake|misread|ok|okay|yes|fine|good|great|perfect|ship|merge|"
+    "go ahead|go on|continue|keep it|leave it|as is|no problem|no changes|no objection|no objections|"
+    "do it|again"
+)
+_OPPOSITE = any_word(_APPROVE, _RETRY, _CONTENT)
+_SECOND_THOUGHTS = any_word("不是|哦不|等等|点错了|发错了|wait|oops|no wait|no sorry")
+_NEGATION = re.compile(r"(?:[不没沒未别別][能有要]?|\bnot |n['’]t |\bnever )\Z")
+
+_YES = any_word(_APPROVE, _EVERYDAY_YES)
+_NO = any_word(_REJECT, _EVERYDAY_NO)
+_OUTRIGHT = any_word(_APPROVE, _RETRY, _REJECT, _CANCEL)
+_ANY_VERDICT = any_word(_APPROVE, _EVERYDAY_YES, _RETRY, _REJECT, _CANCEL, _EVERYDAY_NO)
+_EVERYDAY_OPENING = any_word(_EVERYDAY_NO, "2")
+_ABOUT_STUCK_WORK = any_word(_RETRY, _CANCEL, "算了")
 
 
-def is_casual(words: str) -> bool:
-    """A verdict that people also say in passing, such as "ok" or "1"."""
-    parts = _parts_of(words)
-    return all(part in (*_CASUAL_YES, *_THANKS) for part in parts) or bool(
-        _CASUAL_OPENING.match(plain_words(words))
-    )
+class _Verdicts(NamedTuple):
+    yes: re.Pattern[str]
+    no: re.Pattern[str]
+    refusal: re.Pattern[str]  # which any reason may follow
 
 
-def meaning_of_ticks(kind: DecisionKind, options: Sequence[str], ticked: Sequence[str], typed: str) -> Reply:
-    """`ticked` holds a question's options, or else `accept` and `reject`."""
-    if len(ticked) > 1 and (options or kind is not DecisionKind.QUESTION):
-        return Reply(Meaning.SEVERAL_TICKED, typed)
-    if kind is DecisionKind.QUESTION:
-        named = _answer(options, typed).text
-        if named in options and named not in ticked:
-            return Reply(Meaning.SEVERAL_TICKED, typed)
-        return Reply(Meaning.ANSWER, "\n".join([*ticked, typed]).strip())
-    return Reply(Meaning.YES if ticked[0] == "accept" else Meaning.NO, typed)
+_ON_WORK = _Verdicts(_YES, _NO, any_word(_REJECT))
+_ON_STUCK_WORK = _Verdicts(
+    any_word(_RETRY, _APPROVE, _EVERYDAY_YES), any_word(_CANCEL, _EVERYDAY_NO), any_word(_CANCEL)
+)
 
-
-def _answer(options: Sequence[str], text: str) -> Reply:
-    if text in options:
-        return Reply(Meaning.ANSWER, text)
-    plain = plain_words(text)
-    if alike := [option for option in options if plain_words(option) == plain]:
-        return Reply(Meaning.ANSWER, alike[0])
-    if plain in _SEEN:
-        return Reply(Meaning.SEEN)
-    number = _OPTION_NUMBER.fullmatch(plain.translate(_DICTATED_DIGITS))
-    if number is None or not options:
-        return Reply(Meaning.ANSWER, text)
-    if 1 <= int(number[1]) <= len(options):
-        return Reply(Meaning.ANSWER, options[int(number[1]) - 1])
-    is_an_amount = any(option.isdecimal() for option in options)
-    return Reply(Meaning.ANSWER if is_an_amount else Meaning.NO_SUCH_OPTION, text)
-
-
-def _parts_of(text: str) -> list[str]:
-    return [part for part in map(str.strip, re.split(r"[,.!。、\n]", plain_words(text))) if part]
-
-
-def _is_yes(text: str) -> bool:
-    parts = _parts_of(text)
-    return any(part in _YES for part in parts) and all(part in (*_YES, *_THANKS) for part in parts)
+_SEPARATORS = " \t\n\u3000,.;:!，。；：！、-—~～"
+_COMMA = re.compile(r"\s*+[,、](?!\d)")
+_AS_A_VERB = re.compile(r"(?:cancel|rejected|declined) ++\w", re.IGNORECASE)  # "cancel the timer"
+_CLAUSES = re.compile(r"[,.;!。、\n]")
+_OPTION_NUMBER = re.compile(r"(?:#|选项?|選項?|option )? ?第?(\d{1,9})[个個项項)]?")
+_DICTATED_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
+_QUESTION = re.compile(
+    r"\?(?![\w-]++=)|[吗嗎呢么麼嘛没沒](?:$|[\s,.!。])|[了过]没有$|..不$|(?:什[么麼]|怎[么麼样樣]|啥|哪|咋|谁)(?!.{0,3}都)|"
+    r"多少|多久|如何|为何|是否|[有第][几幾]|[几幾][点點时]|是指|([\u4e00-\u9fff])[不没沒]\1|"
+    r"(?:^|[,.!] |\b(?:so|ok|and|but|wait) )(?:what|whats|why|how|hows|which one|who|where|huh|wdym|"
+    r"explain|any (?:updates?|news|progress|luck)|when (?:will|is|did|do|can)|(?:do|have) (?:you|we|i)|"
+    r"(?:can|could|would|will|did|does|is|are|was|should) (?:you|it|we|i|my|that|this|there|they?))\b|"
+    r"^which\b|\b(?:do|did|will|would) (?:we|i) "
+)
+# Whatever follows these is small talk too.
+_CHATTER = any_word(
+    "你好|您好|早安|早上好|晚安|晚上好|下午好|嗨|哈哈|收到|谢|謝|多谢|感谢|辛苦|不客气|不好意思|抱歉|周末愉快|"
+    "稍等|稍后|等等|等一下|等下|等会|等我|我想想|我看看|我先看|我先去|我去|我在开|我在忙|在开会|在忙|在路上|刚到|刚下|"
+    "刚看到|我回来|吃饭去|困死|累死|让我想|让我看|回头|晚点|一会|待会|原来|哦|噢|今天好|"
+    "hi|hello|hey|good morning|good night|bye|thanks|thank you|thx|ty|lol|haha|hmm|oh|oops|"
+    "sorry|no worries|hold on|hang on|one sec|one moment|a sec|give me a|brb|let me|just landed|"
+    "got your|just got|on my way|in a meeting"
+)
+_WECHATS_EMOJI = re.compile(r"\[\w{1,8}\]")
+_SMALL_TALK = any_word(
+    "在|早|哈|嗯|呃|啊|喂|了|吧|啦|呀|再说|进度|進度|状态|更多|ping|morning|hm|wait|later|status|more"
+)
 
 
 def widths_evened(text: str) -> str:
@@ -139,3 +124,135 @@ def widths_evened(text: str) -> str:
 def plain_words(text: str) -> str:
     """In any case or width, and without the full stop that dictation adds."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).strip(" .!。")
+
+
+def read_named(kind: DecisionKind, options: Sequence[str], words: str) -> Reading:
+    """For words that say which decision they are for."""
+    text = words.strip()
+    if kind is not DecisionKind.QUESTION:
+        if number := _OPTION_NUMBER.fullmatch(plain_words(text)):
+            return Reading({1: Meaning.YES, 2: Meaning.NO}.get(int(number[1]), Meaning.NO_SUCH_OPTION))
+        return _verdict(kind, text)
+    first, _, rest = text.partition("\n")
+    is_corrected = rest and _answer(options, first).meaning is Meaning.NO_SUCH_OPTION
+    return _answer(options, rest.strip() if is_corrected else text)
+
+
+def read_unnamed(kind: DecisionKind, options: Sequence[str], words: str) -> Reading:
+    """For words that merely follow a decision's push, and so may be about anything."""
+    reading = read_named(kind, options, words)
+    if reading.meaning is Meaning.NO_SUCH_OPTION:
+        return reading
+    if kind is DecisionKind.QUESTION:
+        is_meant = reading.text in options if options else not is_small_talk(words)
+    elif kind is DecisionKind.STUCK:  # "ok" may only say that the news has arrived
+        is_meant = _is_a_number(words) or _is_only(_ABOUT_STUCK_WORK, words)
+    else:
+        is_meant = not reading.text
+    return reading if is_meant else Reading(Meaning.REMARK, words.strip())
+
+
+def read_ticks(kind: DecisionKind, options: Sequence[str], ticked: Sequence[str], typed: str) -> Reading:
+    """`ticked` holds a question's options, or else `accept` and `reject`."""
+    if len(ticked) > 1 and (options or kind is not DecisionKind.QUESTION):
+        return Reading(Meaning.SEVERAL_TICKED, typed)
+    if kind is DecisionKind.QUESTION:
+        named = _answer(options, typed).text
+        if named in options and named not in ticked:
+            return Reading(Meaning.SEVERAL_TICKED, typed)
+        return Reading(Meaning.ANSWER, "\n".join([*ticked, typed]).strip())
+    return Reading(Meaning.YES if ticked[0] == "accept" else Meaning.NO, typed)
+
+
+def is_an_option(options: Sequence[str], words: str) -> bool:
+    return plain_words(words) in map(plain_words, options)
+
+
+def is_a_question(words: str) -> bool:
+    return _QUESTION.search(plain_words(words)) is not None
+
+
+def is_small_talk(words: str) -> bool:
+    plain = _WECHATS_EMOJI.sub("", plain_words(words))
+    return bool(_CHATTER.match(plain.lstrip("嗯呃啊,. "))) or not any(
+        map(str.isalnum, _SMALL_TALK.sub("", plain))
+    )
+
+
+def is_a_verdict(words: str) -> bool:
+    """A yes, a no, an option's number or the like: it says nothing of what it is for."""
+    return _is_a_number(words) or _is_only(_ANY_VERDICT, words) or _is_only(_SEEN, words)
+
+
+def is_outright(words: str) -> bool:
+    """A verdict that nobody says in passing."""
+    return _is_only(_OUTRIGHT, words)
+
+
+def opens_with_a_verdict(words: str) -> bool:
+    first_clause = _CLAUSES.split(widths_evened(words.strip()), maxsplit=1)[0]
+    first_word, _, rest = first_clause.partition(" ")
+    is_before_a_number = is_a_verdict(first_word) and re.match(r"#?\d{3}", rest) is not None
+    return is_a_verdict(first_clause) or is_outright(first_word) or is_before_a_number
+
+
+def _is_a_number(words: str) -> bool:
+    number = _OPTION_NUMBER.fullmatch(plain_words(words))
+    return number is not None and len(number[1]) < 3
+
+
+def _is_only(verdicts: re.Pattern[str], words: str) -> bool:
+    """With a comma or dots at its end, there is more to come."""
+    rest, count = verdicts.subn("", plain_words(words))
+    is_unfinished = widths_evened(words.strip()).endswith((",", "、", "…", "..", "。。"))
+    return bool(count) and not is_unfinished and not _COURTESY.sub("", rest).strip(_SEPARATORS)
+
+
+def _verdict(kind: DecisionKind, text: str) -> Reading:
+    verdicts, even = _ON_STUCK_WORK if kind is DecisionKind.STUCK else _ON_WORK, widths_evened(text)
+    if _is_only(verdicts.yes, text):
+        return Reading(Meaning.YES)
+    if _is_only(verdicts.no, text):
+        return Reading(Meaning.NO)
+    refusal, everyday = verdicts.refusal.match(even), _EVERYDAY_OPENING.match(even)
+    if opening := refusal or everyday:
+        rest = text[opening.end() :]
+        reason = rest.lstrip(_SEPARATORS)
+        if refusal:
+            is_set_apart = reason != rest and not _AS_A_VERB.match(even)
+            is_meant = is_set_apart and not _takes_it_back(reason, verdicts)
+        else:
+            is_meant = bool(_COMMA.match(even, opening.end())) and not _holds_the_opposite(reason)
+        if is_meant and any(map(str.isalnum, reason)):
+            return Reading(Meaning.NO, reason)
+    return Reading(Meaning.REMARK, text)
+
+
+def _takes_it_back(reason: str, verdicts: _Verdicts) -> bool:
+    clauses = _CLAUSES.split(plain_words(reason))
+    return _is_only(_SECOND_THOUGHTS, clauses[0]) or _is_only(verdicts.yes, clauses[-1])
+
+
+def _holds_the_opposite(reason: str) -> bool:
+    plain = plain_words(reason)
+    before_each = (plain[max(word.start() - 8, 0) : word.start()] for word in _OPPOSITE.finditer(plain))
+    return not all(map(_NEGATION.search, before_each)) or any(
+        _is_only(_YES, clause) for clause in _CLAUSES.split(plain)
+    )
+
+
+def _answer(options: Sequence[str], text: str) -> Reading:
+    if text in options:
+        return Reading(Meaning.ANSWER, text)
+    plain = plain_words(text)
+    if alike := [option for option in options if plain_words(option) == plain]:
+        return Reading(Meaning.ANSWER, alike[0])
+    if _is_only(_SEEN, text):
+        return Reading(Meaning.SEEN)
+    number = _OPTION_NUMBER.fullmatch(plain.translate(_DICTATED_DIGITS))
+    if number is None or not options:
+        return Reading(Meaning.REMARK if is_a_question(text) else Meaning.ANSWER, text)
+    if 1 <= int(number[1]) <= len(options):
+        return Reading(Meaning.ANSWER, options[int(number[1]) - 1])
+    is_an_amount = any(option.isdecimal() for option in options)
+    return Reading(Meaning.ANSWER if is_an_amount else Meaning.NO_SUCH_OPTION, text)

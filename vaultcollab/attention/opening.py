@@ -29,10 +29,12 @@ def open_decision(ctx: Context, draft: DecisionRow) -> DecisionRow:
     ids = (id_for(draft.path, draft.part, count) for count in itertools.count())
     decision_id = draft.id or next(each for each in ids if table.get(each) is None)
     number = next(each for each in numbers_for(decision_id) if not table.is_in_use(each, now - _LATELY))
-    was_told = (
-        standing.upgraded
-        and draft.opened_at < standing.began_at
-        and not ctx.journal.events.undispatched_at(draft.path)
-    )
-    table.put(row := draft._replace(id=decision_id, number=number, told_at=now if was_told else 0))
+    table.put(row := draft._replace(id=decision_id, number=number, followed_up=not draft.is_a_question))
+    is_old_news = standing.upgraded and draft.opened_at < standing.began_at
+    if is_old_news and not ctx.journal.events.undispatched_at(draft.path):
+        ctx.journal.events.first_time(told_key(row), now)
     return row
+
+
+def told_key(row: DecisionRow, *, again: bool = False) -> str:
+    return f"asked{'_again' * again}:{row.id}"

@@ -1,29 +1,29 @@
-"""From what the person has written, and how things stood, to one action. Pure. Doubt decides nothing."""
+"""From what the person has written, and how things stood, to actions. Pure. Doubt decides nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
-from vaultcollab.attention.meaning import is_a_verdict, is_an_option, is_casual, plain_words
-from vaultcollab.chat.phrases import Form, Said
+from vaultcollab.attention.meaning import (
+    Meaning,
+    is_a_verdict,
+    is_an_option,
+    opens_with_a_verdict,
+    plain_words,
+    read_named,
+    read_unnamed,
+)
+from vaultcollab.chat.phrases import Form, Numbered, Said, numbered_parts
+from vaultcollab.chat.stopping import mentions_stopping, stop_in
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
-from vaultcollab.journal.decisions import OF_PERMISSIONS, DecisionKind, DecisionRow
+from vaultcollab.journal.decisions import DecisionKind, DecisionRow
 from vaultcollab.notes.names import comparable
 
-_SECOND_THOUGHTS = re.compile(
-    r"[哦噢啊呃]?[\s,]*+(?:不对|等等|等一下|撤回|[点说发]错|(?:wait|oops|sorry|undo|actually)\b)"
-)
-_GREETINGS = ("在吗", "在么", "在不在", "你好", "hi", "hello", "ping", "")
-_LINE_WITH_A_NUMBER = re.compile(r"\n\s*+[#＃]?(\d{3,4})(?!\d)")
-_WHATEVER_IS_QUOTED = (
-    Form.CHECK,
-    Form.TODO,
-    Form.HELP,
-    Form.PAUSE,
-    Form.MESSAGE,
-    Form.TASK,
-    Form.UNKNOWN_AGENT,
-)
+_GREETING = re.compile(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
+_PLAIN_COMMANDS = {Form.CHECK: Deed.CHECK, Form.TODO: Deed.TODO, Form.HELP: Deed.HELP}
+
+Actions = list[Action]  # empty if a rule does not apply
 
 
 class Quote(NamedTuple):
@@ -35,176 +35,201 @@ class Quote(NamedTuple):
 
 
 class Scene(NamedTuple):
-    seen: Sequence[DecisionRow] = ()  # open, and told to this chat, when the person wrote
-    unseen: Sequence[DecisionRow] = ()  # open, and told only later
-    untold: Sequence[DecisionRow] = ()
+    agents: Sequence[str] = ()
+    paused: Sequence[str] = ()
+    open: Sequence[DecisionRow] = ()
+    in_focus: DecisionRow | None = None  # the only one that words without a number can be for
+    closed: DecisionRow | None = None  # the one that the chat spoke of last, if it has ended
     quote: Quote | None = None
-    numbered: DecisionRow | None = None  # the one whose number was said
+    numbered: Mapping[int, DecisionRow] = MappingProxyType({})  # those whose numbers the message has
+    previous: Sequence[Action] = ()  # of the message just before
     note: str = ""  # the path of the one whose title was said
     tasks: Sequence[tuple[str, str]] = ()  # the ids and titles of the unfinished ones that it may mean
-    asked_which: Action | None = None  # if that was the reply to the message before
-    in_focus: Sequence[str] = ()  # the ids of those that the chat spoke of last, with no message since
-    just_decided: DecisionRow | None = None  # by the message before
-    awaits_a_reason: bool = False  # that message was a tap on "reject"
-    is_anything_paused: bool = False
-    lapsed: DecisionRow | None = None  # pushed since their last message, and closed with no answer
 
     @property
-    def every(self) -> list[DecisionRow]:
-        return [*self.seen, *self.unseen, *self.untold]
+    def quoted(self) -> DecisionRow | None:
+        return self.quote.decisions[0] if self.quote and len(self.quote.decisions) == 1 else None
 
     @property
-    def only(self) -> DecisionRow | None:
-        return self.seen[0] if len(self.seen) == 1 else None
+    def thread(self) -> str:
+        return self.quote.path if self.quote else ""
 
 
-def choose(said: Said, scene: Scene) -> Action:
-    return (
-        _by_number(said, scene)
-        or _by_quote(said, scene)
-        or _command(said, scene)
-        or _by_itself(said.whole, scene)
-    )
+def choose(said: Said, scene: Scene) -> Actions:
+    chosen = (rule(said, scene) for rule in (_exact_option, _stop, _by_quote, _by_number, _command))
+    actions = next(filter(None, chosen), None) or _unnamed(said.whole, scene)
+    deeds = {action.deed for action in actions}
+    is_only_talk = bool(deeds & {Deed.MESSAGE, Deed.REMARK}) and Deed.PAUSE not in deeds
+    may_be_a_stop = is_only_talk and not scene.paused and mentions_stopping(said.whole)
+    return [*actions, Action(Deed.NOT_PAUSED)] if may_be_a_stop else actions
 
 
-def answer_with(words: str, decision: DecisionRow) -> Action:
-    return Action(Deed.LATE_ANSWER if decision.ending else Deed.ANSWER, decision.id, words)
+def _answer(decision: DecisionRow, words: str) -> Actions:
+    return [Action(Deed.ANSWER, decision.id, words)]
 
 
-def _refuse(refusal: Refusal, words: str = "", names: Sequence[str] = ()) -> Action:
-    return Action(Deed.REFUSE, refusal, words, names)
+def _refuse(refusal: Refusal, words: str = "", names: Sequence[str] = ()) -> Actions:
+    return [Action(Deed.REFUSE, refusal, words, names)]
 
 
-def _which(words: str, decisions: Sequence[DecisionRow]) -> Action | None:
-    still_open = [decision.id for decision in decisions if decision.ending is None]
-    return Action(Deed.WHICH, "", words, still_open) if still_open else None
+def _would_decide(decision: DecisionRow, words: str) -> bool:
+    return decision.ending is None and read_named(decision.cause.kind, decision.options, words).decides
 
 
-def _by_number(said: Said, scene: Scene) -> Action | None:
-    if said.form is not Form.NUMBERED:
-        return None
-    if (decision := scene.numbered) is None:
-        if said.rest and (said.is_explicit or is_a_verdict(said.rest)):
-            return Action(Deed.LOST_ANSWER, str(said.number), said.rest)
-        is_meant = said.is_explicit or (scene.asked_which and not said.rest)
-        return _refuse(Refusal.NO_NOTE, f"#{said.number}") if is_meant else None
-    if {int(number) for number in _LINE_WITH_A_NUMBER.findall(said.rest)} & {
-        each.number for each in scene.every
-    }:
-        return _refuse(Refusal.TWO_ANSWERS)
-    if said.rest:
-        return answer_with(said.rest, decision)
-    if scene.asked_which and decision.id in scene.asked_which.names:
-        return answer_with(scene.asked_which.words, decision)
-    return Action(Deed.SHOW_DECISION, decision.id)
+def _is_bare(words: str, decisions: Sequence[DecisionRow]) -> bool:
+    """They say nothing of what they are for."""
+    return is_a_verdict(words) or any(is_an_option(each.options, words) for each in decisions)
 
 
-def _by_quote(said: Said, scene: Scene) -> Action | None:
-    decisions = scene.quote.decisions if scene.quote else ()
-    if len(decisions) != 1:
-        return _which(said.whole, decisions) if said.form in (Form.WORDS, Form.NUMBERED) else None
-    (decision,) = decisions
-    if is_an_option(decision.options, said.whole):
-        return answer_with(said.whole, decision)
-    if said.form is Form.MESSAGE and said.rest and list(said.agents) == [decision.agent]:
-        return answer_with(said.rest, decision)
-    if said.form is Form.SHOW and not said.title:
-        return Action(Deed.SHOW_DECISION, decision.id)
-    is_stuck = decision.cause.kind is DecisionKind.STUCK and decision.ending is None
-    if said.form is Form.CANCEL and not said.title and decision.task and not is_stuck:
-        return Action(Deed.CANCEL, decision.task, said.rest)
-    is_a_command = (said.form in _WHATEVER_IS_QUOTED and said.is_explicit) or said.agents
-    return None if is_a_command else answer_with(said.whole, decision)
+def _exact_option(said: Said, scene: Scene) -> Actions:
+    """Even if it is a stop word or a command too."""
+    question = scene.quoted if scene.quote else scene.in_focus
+    is_chosen = question and question.ending is None and is_an_option(question.options, said.whole)
+    return _answer(question, said.whole) if question and is_chosen else []
 
 
-def _command(said: Said, scene: Scene) -> Action | None:
-    if scene.quote is None and _is_rather_an_answer(said, scene):
-        return None
+def _stop(said: Said, scene: Scene) -> Actions:
+    if said.form is not Form.STOP:
+        return []
+    rest = [Action(Deed.MESSAGE, scene.thread, said.rest, said.agents)] if said.rest else []
+    return [Action(Deed.PAUSE, names=said.agents), *rest]
+
+
+def _by_quote(said: Said, scene: Scene) -> Actions:
+    if (decision := scene.quoted) is None:
+        return []
+    kind = decision.cause.kind
     match said.form:
-        case Form.CHECK | Form.TODO | Form.HELP | Form.PAUSE | Form.RESUME:
-            return Action(Deed[said.form.name], names=said.agents)
+        case Form.CHECK | Form.TODO | Form.HELP | Form.TASK | Form.UNKNOWN_AGENT:
+            return []
+        case Form.RESUME if said.is_explicit or said.agents:
+            return []
+        case Form.MESSAGE if said.is_explicit:
+            return _answer(decision, said.rest) if said.rest and list(said.agents) == [decision.agent] else []
+        case Form.SHOW if not said.title or said.number or scene.note:
+            return [] if said.title else [Action(Deed.SHOW_DECISION, decision.id)]
+        case Form.CANCEL if not said.title and kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
+            return [Action(Deed.CANCEL, decision.task, said.rest)]
+    parts = numbered_parts(said.whole, {decision.number})
+    if parts and parts[0].number == decision.number:
+        return _for_a_number(parts[0], scene._replace(numbered={decision.number: decision}))
+    return _answer(decision, said.whole)
+
+
+def _by_number(said: Said, scene: Scene) -> Actions:
+    parts = numbered_parts(said.whole, scene.numbered)
+    if not parts or (scene.thread and not _is_surely_an_answer(parts[0], scene)):
+        return []
+    if parts[0].number not in scene.numbered and not _is_surely_an_answer(parts[0], scene):
+        return []  # an amount
+    return [action for part in parts for action in _for_a_number(part, scene)]
+
+
+def _is_surely_an_answer(part: Numbered, scene: Scene) -> bool:
+    is_a_confirmation = not part.words and any(action.deed is Deed.OFFER for action in scene.previous)
+    return part.has_a_sign or is_a_confirmation or _is_bare(part.words, list(scene.numbered.values()))
+
+
+def _for_a_number(part: Numbered, scene: Scene) -> Actions:
+    if (decision := scene.numbered.get(part.number)) is None:
+        lost = Action(Deed.LOST_ANSWER, str(part.number), part.words)
+        return [lost] if part.words else _refuse(Refusal.NO_NOTE, f"#{part.number}")
+    if not part.words:
+        offers = (each for each in scene.previous if each.deed is Deed.OFFER and decision.id in each.names)
+        words = next((offer.words for offer in offers), "")
+        return _answer(decision, words) if words else [Action(Deed.SHOW_DECISION, decision.id)]
+    if not _would_decide(decision, part.words) and (order := stop_in(part.words, scene.agents)):
+        return [Action(Deed.PAUSE, names=order.agents), *_answer(decision, part.words)]
+    return _answer(decision, part.words)
+
+
+def _command(said: Said, scene: Scene) -> Actions:
+    match said.form:
+        case Form.CHECK | Form.TODO | Form.HELP:
+            return [Action(_PLAIN_COMMANDS[said.form])]
+        case Form.RESUME:
+            return _resume(said, scene)
         case Form.TASK | Form.MESSAGE if not said.rest.strip(" .。"):
             return _refuse(Refusal.NO_TEXT)
         case Form.TASK:
-            return Action(Deed.TASK, "", said.rest, said.agents)
+            return [Action(Deed.TASK, "", said.rest, said.agents)]
         case Form.MESSAGE:
-            return Action(Deed.MESSAGE, scene.quote.path if scene.quote else "", said.rest, said.agents)
+            return [Action(Deed.MESSAGE, scene.thread, said.rest, said.agents), *_reminder(scene)]
         case Form.UNKNOWN_AGENT:
             return _refuse(Refusal.UNKNOWN_AGENT, said.title)
         case Form.CANCEL:
             return _cancel(said, scene)
         case Form.SHOW:
             return _show(said, scene)
-    return None
+    return []
 
 
-def _is_rather_an_answer(said: Said, scene: Scene) -> bool:
-    """An agent may well ask "go on, or cancel?"."""
-    if (only := scene.only) is None or only.ending or said.agents:
-        return False
-    kind = only.cause.kind
-    if said.form is Form.RESUME and not scene.is_anything_paused:
-        return kind in (DecisionKind.QUESTION, DecisionKind.STUCK)
-    if said.form is Form.PAUSE and not said.is_explicit and kind is DecisionKind.QUESTION:
-        return True
-    if said.form is Form.CANCEL and not said.title and kind is DecisionKind.STUCK:
-        return True
-    return is_an_option(only.options, said.whole)
+def _reminder(scene: Scene) -> Actions:
+    return [Action(Deed.STILL_OPEN, scene.in_focus.id)] if scene.in_focus and not scene.quote else []
 
 
-def _cancel(said: Said, scene: Scene) -> Action | None:
-    if scene.numbered and scene.numbered.cause.kind is DecisionKind.STUCK and not scene.numbered.ending:
-        return answer_with("cancel", scene.numbered)
-    if scene.numbered and scene.numbered.task:
-        return Action(Deed.CANCEL, scene.numbered.task)
+def _resume(said: Said, scene: Scene) -> Actions:
+    """The everyday word may also answer a question, ask to be shown more, or be meant for an agent."""
+    is_paused = any(agent in scene.paused for agent in said.agents or scene.agents)
+    was_shown = any(action.deed in (Deed.SHOW, Deed.SHOW_DECISION) for action in scene.previous)
+    may_be_talk = not said.agents and (was_shown or (scene.in_focus and scene.in_focus.is_a_question))
+    if said.is_explicit or (is_paused and not may_be_talk):
+        return [Action(Deed.RESUME, names=said.agents)]
+    return [Action(Deed.MESSAGE, scene.thread, said.whole, said.agents)] if said.agents else []
+
+
+def _cancel(said: Said, scene: Scene) -> Actions:
+    if decision := scene.numbered.get(said.number):
+        is_an_answer = decision.cause.kind is DecisionKind.STUCK and not decision.ending
+        if is_an_answer or decision.task:
+            return _answer(decision, "cancel") if is_an_answer else [Action(Deed.CANCEL, decision.task)]
     if not said.title and scene.quote and scene.quote.task:
-        return Action(Deed.CANCEL, scene.quote.task, said.rest)
-    is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
-    if len(scene.tasks) == 1 and (said.is_explicit or is_named_whole):
-        return Action(Deed.CANCEL, scene.tasks[0][0])
-    if scene.tasks and (said.is_explicit or not scene.only):
-        return _refuse(Refusal.WHICH_TASK, names=[f"{title} ({task})" for task, title in scene.tasks])
-    return _refuse(Refusal.NO_TASK) if said.is_explicit else None
-
-
-def _show(said: Said, scene: Scene) -> Action | None:
-    if scene.numbered:
-        return Action(Deed.SHOW_DECISION, scene.numbered.id)
-    if path := scene.note or (scene.quote.path if scene.quote and not said.title else ""):
-        return Action(Deed.SHOW, path)
+        return [Action(Deed.CANCEL, scene.quote.task, said.rest)]
     if not said.title:
-        return Action(Deed.SHOW_DECISION, scene.only.id) if scene.only else Action(Deed.HELP)
-    return _refuse(Refusal.NO_NOTE, said.title) if said.is_explicit else None
+        return [] if any(_would_decide(each, said.whole) for each in scene.open) else _refuse(Refusal.NO_TASK)
+    is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
+    if len(scene.tasks) == 1 and (is_named_whole or (said.is_explicit and not scene.in_focus)):
+        return [Action(Deed.CANCEL, scene.tasks[0][0])]
+    if scene.tasks:
+        return _refuse(Refusal.WHICH_TASK, names=[f"{title} ({task})" for task, title in scene.tasks])
+    return [*_refuse(Refusal.NO_TASK), *_as_talk(said.whole, scene)] if said.is_explicit else []
 
 
-def _by_itself(words: str, scene: Scene) -> Action:
-    if scene.quote and scene.quote.path:
-        return Action(Deed.MESSAGE, scene.quote.path, words)
-    is_bare = is_a_verdict(words) or any(is_an_option(each.options, words) for each in scene.every)
-    if scene.just_decided and scene.quote is None and _adds_to_the_last_answer(words, scene, is_bare=is_bare):
-        return answer_with(words, scene.just_decided)
-    if (only := scene.only) and scene.quote is None:
-        if not is_bare and plain_words(words).rstrip("?") in _GREETINGS:
-            return Action(Deed.TODO)  # as people write to open WeChat's allowance
-        is_in_passing = (
-            only.cause.kind is not DecisionKind.QUESTION
-            and is_casual(words)
-            and only.id not in scene.in_focus
-        )
-        if not (is_bare and (scene.unseen or is_in_passing)):
-            return answer_with(words, only)
-    if is_bare and scene.lapsed and not scene.every and _is_meant_for(scene.lapsed, words):
-        return Action(Deed.LATE_TAP, scene.lapsed.id)
-    return (_which(words, scene.every) if is_bare else None) or Action(Deed.MESSAGE, "", words)
+def _show(said: Said, scene: Scene) -> Actions:
+    if decision := scene.numbered.get(said.number):
+        return [Action(Deed.SHOW_DECISION, decision.id)]
+    if path := scene.note or ("" if said.title else scene.thread):
+        return [Action(Deed.SHOW, path)]
+    if not said.title:
+        return [Action(Deed.SHOW_DECISION, scene.open[0].id) if len(scene.open) == 1 else Action(Deed.HELP)]
+    is_a_name = said.is_explicit and " " not in said.title
+    return _refuse(Refusal.NO_NOTE, said.title) if is_a_name else _as_talk(said.whole, scene)
 
 
-def _is_meant_for(lapsed: DecisionRow, words: str) -> bool:
-    """Passed on, a yes could be read as consent, and an option's number would mean nothing."""
-    return lapsed.cause in OF_PERMISSIONS or plain_words(words).isdigit()
+def _unnamed(words: str, scene: Scene) -> Actions:
+    if scene.thread and not (scene.quote and scene.quote.decisions):
+        return [Action(Deed.MESSAGE, scene.thread, words)]
+    focus, closed = (None, None) if scene.quote else (scene.in_focus, scene.closed)
+    if focus and read_unnamed(focus.cause.kind, focus.options, words).meaning is not Meaning.REMARK:
+        return _answer(focus, words)
+    if closed and _is_bare(words, [closed]):
+        return [Action(Deed.CLOSED, closed.id)]
+    if closed and opens_with_a_verdict(words):
+        return _answer(closed, words)
+    if scene.open and _GREETING.fullmatch(plain_words(words)):
+        return [Action(Deed.TODO)]  # as people write to open WeChat's allowance
+    among = (
+        scene.quote.decisions if scene.quote and scene.quote.decisions else [focus] if focus else scene.open
+    )
+    fitting = [each.id for each in among if _would_decide(each, words)]
+    if fitting and _is_bare(words, among):
+        return [Action(Deed.KEEP, "", words), Action(Deed.OFFER, "", words, fitting)]
+    if fitting and opens_with_a_verdict(words):
+        return [*_as_talk(words, scene), Action(Deed.OFFER, "", words, fitting)]
+    return _as_talk(words, scene)
 
 
-def _adds_to_the_last_answer(words: str, scene: Scene, *, is_bare: bool) -> bool:
-    """Then it must not fall to the next decision."""
-    if _SECOND_THOUGHTS.match(plain_words(words)):
-        return True
-    return not (scene.every or is_casual(words)) if is_bare else scene.awaits_a_reason
+def _as_talk(words: str, scene: Scene) -> Actions:
+    if scene.in_focus and not scene.quote:
+        return [Action(Deed.REMARK, scene.in_focus.id, words)]
+    return [Action(Deed.MESSAGE, scene.thread, words)]

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.agents.pausing import pause, resume
-from vaultcollab.attention.answering import Outcome, answer_row, keep_unplaced
+from vaultcollab.agents.pausing import pause, resume_agents
+from vaultcollab.attention.answering import REMARK, answer_in_words
+from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.views import describe, how_it_ended, options_of, with_description
 from vaultcollab.chat import showing
 from vaultcollab.chat.reply import Reply
@@ -11,21 +12,20 @@ from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.chat_messages import Action, Deed, Refusal
-from vaultcollab.journal.decisions import OF_PERMISSIONS, OF_WAKING, DecisionRow
+from vaultcollab.journal.decisions import DecisionRow, Route
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import Status
 from vaultcollab.journal.waking import WakeReason
 from vaultcollab.mail.post import Message, last_writer, title_from, write_message
+from vaultcollab.notes import markup
 from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 from vaultcollab.notes.traces import new_trace
 from vaultcollab.pins.listing import short_names
-from vaultcollab.push.headline import numbered
+from vaultcollab.push.headline import how_to_answer_in_a_chat
 from vaultcollab.push.health import chat_key
 from vaultcollab.tasks import cards
-from vaultcollab.tasks.table import task_named
-
-_MOST_RETRIES = 2
+from vaultcollab.tasks.table import latest_try, task_named
 
 
 def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
@@ -41,22 +41,30 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
             return showing.show_note(ctx, channel, subject)
         case Deed.SHOW_DECISION:
             return showing.show_decision(ctx, channel, _decision(ctx, subject))
-        case Deed.ANSWER | Deed.LATE_ANSWER:
+        case Deed.ANSWER:
             return _answer(ctx, channel, _decision(ctx, subject), words)
-        case Deed.LATE_TAP:
+        case Deed.REMARK:
+            write_remark(ctx, row := _decision(ctx, subject), words)
+            return _passed_on(ctx, row)
+        case Deed.STILL_OPEN:
+            return Reply(_still_open(ctx, _decision(ctx, subject)))
+        case Deed.CLOSED:
             return _closed(ctx, _decision(ctx, subject), "tap")
         case Deed.LOST_ANSWER:
-            return Reply(ctx.say("chat.lost_answer", number=subject), keep_unplaced(ctx, subject, words))
-        case Deed.WHICH:
-            return showing.listing(
-                ctx, channel, ctx.say("chat.which"), [_decision(ctx, name) for name in names]
-            )
+            return Reply(ctx.say("chat.lost_answer", number=subject), write_unplaced(ctx, subject, words))
+        case Deed.OFFER:
+            return _offer(ctx, channel, words, [_decision(ctx, name) for name in names])
+        case Deed.KEEP:
+            _write(ctx, [], ctx.say("chat.kept", text=markup.quoted(words)), None)
+            return None
         case Deed.TASK:
             return _give_task(ctx, words, names)
         case Deed.MESSAGE:
             return _pass_on(ctx, words, names, ctx.journal.index.get(subject))
         case Deed.PAUSE:
             return _pause(ctx, names)
+        case Deed.NOT_PAUSED:
+            return Reply(ctx.say("chat.not_paused"))
         case Deed.RESUME:
             return _resume(ctx, names)
         case Deed.CANCEL:
@@ -71,7 +79,16 @@ def reply_if_it_was_done(ctx: Context, action: Action, *, has_written: bool) -> 
     """For an answer that a crash cut short. Its closed decision would take it for a late one."""
     if action.deed is not Deed.ANSWER or (row := _decision(ctx, action.subject)).ending is None:
         return None
-    return _closed(ctx, row, "done") if has_written or row.cause in (*OF_WAKING, *OF_PERMISSIONS) else None
+    return _closed(ctx, row, "done") if has_written or row.route is Route.CHAT else None
+
+
+def what_is_next(ctx: Context, actions: Sequence[Action]) -> Reply | None:
+    """After an answer. It names nothing, so that a quote of the reply is not for two decisions."""
+    dealt_with = {action.subject for action in actions if action.deed in (Deed.ANSWER, Deed.CLOSED)}
+    others = [row for row in ctx.journal.decisions.latest_open() if dealt_with and row.id not in dealt_with]
+    return (
+        Reply(ctx.say("chat.next", headline=describe(ctx, others[0]).headline)) if len(others) == 1 else None
+    )
 
 
 def _decision(ctx: Context, decision_id: str) -> DecisionRow:
@@ -93,7 +110,7 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
     options = options_of(ctx, row)
     try:
         with ctx.writing():
-            outcome = answer_row(ctx, row, words, chat_key(channel))
+            outcome = answer_in_words(ctx, row, words, Route.CHAT, chat_key(channel))
     except (RefusedError, UsageError) as refusal:
         if refusal.code == "closed":
             return _closed(ctx, row, "words")
@@ -105,8 +122,10 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         return Reply(
             ctx.say("chat.no_such_option", number=row.number, count=len(options)), row.path, [row.id]
         )
+    if outcome.outcome == REMARK:
+        return _passed_on(ctx, row)
     values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
-    text = ctx.say(f"chat.outcome.{_key_for(row, outcome)}", options=numbered(options), **values)
+    text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
     if outcome.outcome in ("rejected", "declined") and not outcome.answer:
         text += "\n" + ctx.say("chat.say_why", **values)
     if outcome.outcome == "refused" and (request := ctx.journal.permissions.get(row.id)) and not request.run:
@@ -115,16 +134,27 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         text += "\n" + ctx.say(f"cli.outcome.task.{outcome.task_status}")
     if outcome.failed_reviews:
         text += "\n" + ctx.say("push.review.against")
-    others = [other for other in ctx.journal.decisions.latest_open() if other.id != row.id]
-    if len(others) == 1:  # which a bare answer would now go to
-        text += "\n" + ctx.say("chat.next", headline=describe(ctx, others[0]).headline)
     return Reply(text, row.path, [row.id])
 
 
-def _key_for(row: DecisionRow, outcome: Outcome) -> str:
-    if outcome.outcome == "remark" and row.cause in OF_PERMISSIONS:
-        return "remark.permission"
-    return "signed_but_changed" if outcome.changed else outcome.outcome
+def _still_open(ctx: Context, row: DecisionRow) -> str:
+    how = how_to_answer_in_a_chat(row.cause, row.number, bool(row.options), ctx.config.language)
+    return ctx.say("chat.still_open", number=row.number, how=how)
+
+
+def _passed_on(ctx: Context, row: DecisionRow) -> Reply:
+    agent = row.agent or ctx.say("chat.everyone")
+    if row.is_a_permission:
+        return Reply(ctx.say("chat.remark.permission", number=row.number, agent=agent), row.path, [row.id])
+    said = ctx.say("chat.remark", agent=agent, still_open=_still_open(ctx, row))
+    return Reply(said + _who_is_paused(ctx, [row.agent]), row.path, [row.id])
+
+
+def _offer(ctx: Context, channel: Channel, words: str, decisions: Sequence[DecisionRow]) -> Reply:
+    values = {"words": _short(ctx, words), "number": decisions[0].number}
+    return showing.listing(
+        ctx, channel, ctx.say("chat.offer" + ".several" * bool(decisions[1:]), **values), decisions
+    )
 
 
 def _closed(ctx: Context, row: DecisionRow, why: str) -> Reply:
@@ -143,21 +173,33 @@ def _give_task(ctx: Context, words: str, agents: Sequence[str]) -> Reply:
     )
 
 
-def _pass_on(ctx: Context, words: str, named: Sequence[str], parent: NoteRow | None) -> Reply:
-    to = list(named) or (_concerned_with(ctx, parent) if parent else [])
+def _write(ctx: Context, to: list[str], words: str, parent: NoteRow | None) -> str:
     trace = parent.trace if parent else new_trace()
     # `via` says that it has been weighed as an answer already.
-    path = write_message(
+    return write_message(
         ctx, Message(USER, to, title_from(ctx, words), words, trace, parent, {"via": "chat"})
     )
+
+
+def _pass_on(ctx: Context, words: str, named: Sequence[str], parent: NoteRow | None) -> Reply:
+    to = list(named) or (_concerned_with(ctx, parent) if parent else [])
+    path = _write(ctx, to, words, parent)
     if to:
         return Reply(ctx.say("chat.message", agents=", ".join(to)) + _who_is_paused(ctx, to), path)
-    first = next((agent for agent in ctx.config.agents if agent in ctx.config.wake), None)
-    if first:
-        ctx.journal.waking.put_reason(WakeReason(first, path, trace, 0, 0, ctx.journal.events.latest_seq()))
-    said = ctx.say("chat.message.woken", agent=first) if first else ctx.say("chat.message.everyone")
-    waiting = ctx.journal.decisions.open_count()
+    said, waiting = _wake_one(ctx, path), ctx.journal.decisions.open_count()
     return Reply(f"{said}\n{ctx.say('chat.message.no_answer', count=waiting)}" if waiting else said, path)
+
+
+def _wake_one(ctx: Context, path: str) -> str:
+    """The first that is not paused, or else the first once it is resumed. Returns what the person is told."""
+    journal, paused = ctx.journal, ctx.journal.waking.paused_agents()
+    wakeable = [agent for agent in ctx.config.agents if agent in ctx.config.wake]
+    first = min(wakeable, key=lambda agent: agent in paused, default=None)
+    if first and (note := journal.index.get(path)):
+        journal.waking.put_reason(WakeReason(first, path, note.trace, 0, 0, journal.events.latest_seq()))
+    if first and first not in paused:
+        return ctx.say("chat.message.woken", agent=first)
+    return ctx.say("chat.message.everyone") + _who_is_paused(ctx, ctx.config.agents)
 
 
 def _concerned_with(ctx: Context, note: NoteRow) -> list[str]:
@@ -190,19 +232,16 @@ def _pause(ctx: Context, agents: Sequence[str]) -> Reply:
 
 
 def _resume(ctx: Context, agents: Sequence[str]) -> Reply:
-    results = [resume(ctx, agent) for agent in agents or [""]]
-    if resumed := [agent for result in results for agent in result.agents]:
-        return Reply(ctx.say("chat.resumed", agents=", ".join(resumed)))
+    """What is stuck is a decision, and goes on only by its answer."""
+    resumed = resume_agents(ctx, agents or ctx.config.agents)
     return Reply(
-        ctx.say("chat.resumed.threads" if any(result.notes for result in results) else "chat.resumed.none")
+        ctx.say("chat.resumed", agents=", ".join(resumed)) if resumed else ctx.say("chat.resumed.none")
     )
 
 
 def _cancel(ctx: Context, name: str, reason: str) -> Reply:
-    if (task := task_named(ctx, name)) is None:
+    if (task := latest_try(ctx, name) or task_named(ctx, name)) is None:  # a retry goes on under that title
         return _refusal(ctx, Refusal.NO_TASK, "", ())
-    for _ in range(_MOST_RETRIES):  # a retry is what goes on under that title
-        task = task_named(ctx, task.retry) or task
     try:
         if task.status is not Status.CANCELLED:
             cards.cancel(ctx, task.path, USER, reason)

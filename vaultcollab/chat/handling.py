@@ -1,18 +1,20 @@
 """Acting on each stored message exactly once, in the order in which they came."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from vaultcollab.attention.upkeep import keep_current
 from vaultcollab.attention.views import with_description
-from vaultcollab.chat.choosing import answer_with, choose
-from vaultcollab.chat.doing import perform, reply_if_it_was_done
+from vaultcollab.chat.choosing import choose
+from vaultcollab.chat.doing import perform, reply_if_it_was_done, what_is_next
 from vaultcollab.chat.phrases import parse
-from vaultcollab.chat.reply import Reply, queue_reply
+from vaultcollab.chat.reply import Reply, joined, queue_reply
 from vaultcollab.chat.scene import scene_of
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.incoming import Content
 from vaultcollab.context import Context
-from vaultcollab.errors import explain
+from vaultcollab.engine.passes import run_pass
+from vaultcollab.errors import explain, skipping
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
 from vaultcollab.notes import markup
 from vaultcollab.notes.names import USER
@@ -37,24 +39,36 @@ def handle_next(ctx: Context) -> float | None:
     if is_fresh and journal.chats.is_sending(message.chat, since=now - _A_SEND_TAKES):
         return now + _LOOK_AGAIN
     channel = next((each for each in ctx.config.channels.values() if chat_key(each) == message.chat), _GONE)
-    keep_current(ctx)  # what was typed in a note came first
-    before = journal.events.latest_seq()
-    try:
-        is_a_repeat = message.action is not None
-        action = message.action or _choose(ctx, message)
-        journal.chat_messages.put(message := message._replace(action=action))
-        reply = _carry_out(ctx, channel, action, f"chat:{message.chat}:{message.id}", is_a_repeat=is_a_repeat)
-    except Exception as error:  # the person is told, and it must not hold up the messages after it
-        failure = explain(error, ctx.config.language)
-        logger.warning("%s: %s", channel.name, failure, exc_info=error)
-        reply = Reply(ctx.say("chat.failed", reason=failure.message))
+    with skipping(channel.name):
+        run_pass(ctx, scan=None)  # what was typed in a note came first
+    before, is_a_repeat = journal.events.latest_seq(), bool(message.actions)
+    replies: list[Reply | None] = []
+    with _told_if_it_fails(ctx, channel, replies):
+        journal.chat_messages.put(
+            message := message._replace(actions=message.actions or _choose(ctx, message))
+        )
+    for position, action in enumerate(message.actions):
+        occasion = f"chat:{message.chat}:{message.id}" + f":{position}" * bool(position)
+        with _told_if_it_fails(ctx, channel, replies):
+            replies.append(_carry_out(ctx, channel, action, occasion, is_a_repeat=is_a_repeat))
+    said = list(filter(None, (*replies, what_is_next(ctx, message.actions))))
     with journal.transaction():
         journal.chat_messages.put(_finished(message))
-        if reply and channel is not _GONE:
-            queue_reply(ctx, channel.name, reply)
-            if message.action and message.action.deed is not Deed.CHECK:  # the reply says it all
+        if said and channel is not _GONE:
+            queue_reply(ctx, channel.name, joined(said))
+            if all(action.deed is not Deed.CHECK for action in message.actions):  # the reply says it all
                 journal.outbox.spare(channel.name, journal.events.by_after(USER, before), now)
     return now
+
+
+@contextmanager
+def _told_if_it_fails(ctx: Context, channel: Channel, replies: list[Reply | None]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # it must not hold up the messages after it
+        failure = explain(error, ctx.config.language)
+        logger.warning("%s: %s", channel.name, failure, exc_info=error)
+        replies.append(Reply(ctx.say("chat.failed", reason=failure.message)))
 
 
 def _carry_out(
@@ -68,11 +82,11 @@ def _carry_out(
         return perform(ctx, channel, action)
 
 
-def _choose(ctx: Context, message: MessageRow) -> Action:
+def _choose(ctx: Context, message: MessageRow) -> list[Action]:
     if message.content is Content.TAP:
-        return _for_a_tap(ctx, message)
+        return [_for_a_tap(ctx, message)]
     if message.content is Content.FORWARD:
-        return Action(Deed.MESSAGE, "", ctx.say("chat.forwarded", text=markup.quoted(message.text)))
+        return [Action(Deed.MESSAGE, "", ctx.say("chat.forwarded", text=markup.quoted(message.text)))]
     said = parse(message.text, ctx.config.agents)
     return choose(said, scene_of(ctx, message, said))
 
@@ -83,16 +97,14 @@ def _for_a_tap(ctx: Context, tap: MessageRow) -> Action:
     if row.ending:
         earlier = ctx.journal.chat_messages.about(row.id)
         is_a_repeat = any((each.content, each.text) == (Content.TAP, tap.text) for each in earlier)
-        return Action(Deed.IGNORE if is_a_repeat else Deed.LATE_TAP, row.id)
+        return Action(Deed.IGNORE if is_a_repeat else Deed.CLOSED, row.id)
     words = {SEEN: "seen", **dict(enumerate(with_description(ctx, row).options, 1))}
-    return answer_with(words.get(int(tap.text), tap.text), row)
+    return Action(Deed.ANSWER, row.id, words.get(int(tap.text), tap.text))
 
 
 def _finished(message: MessageRow) -> MessageRow:
     """The journal keeps the person's words only while a later message may need them."""
-    action = message.action
-    if action and action.deed is not Deed.WHICH:
-        action = action._replace(words="")
+    actions = [each if each.deed is Deed.OFFER else each._replace(words="") for each in message.actions]
     return message._replace(
-        is_done=True, action=action, text=message.text if message.content is Content.TAP else ""
+        is_done=True, actions=actions, text=message.text if message.content is Content.TAP else ""
     )

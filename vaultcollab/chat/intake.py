@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from vaultcollab.attention.views import as_event
+from vaultcollab.chat.phrases import Form, parse
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
@@ -32,7 +33,8 @@ def take_in(ctx: Context, channel: Channel, resolved: Channel, heard: Heard) -> 
         for message in genuine:
             if not journal.chat_messages.has(key, message.id):
                 row = _as_row(message, channel, secrets, now)
-                journal.chat_messages.put(row._replace(action=_refusal_of(ctx, chat, row, message)))
+                refusal = _refusal_of(ctx, chat, row, message)
+                journal.chat_messages.put(row._replace(actions=[refusal] if refusal else ()))
                 chat = chat._replace(
                     context=message.context or chat.context, written_at=row.written_at, heard_at=now
                 )
@@ -76,6 +78,8 @@ def _refusal_of(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming)
     if row.written_at < chat.unsure_until and row.content is not Content.TAP:
         is_told = table.was_refused(chat.key, Refusal.MAYBE_OLD, 0)
         return Action(Deed.IGNORE if is_told else Deed.REFUSE, Refusal.MAYBE_OLD)
+    if row.content is Content.TEXT and parse(row.text, ctx.config.agents).form is Form.STOP:
+        return None
     if table.taken_between(chat.key, minute_before, row.written_at) >= MOST_A_MINUTE:
         is_told = table.was_refused(chat.key, Refusal.TOO_MANY, minute_before)
         return Action(Deed.IGNORE if is_told else Deed.REFUSE, Refusal.TOO_MANY, row.text)

@@ -90,8 +90,8 @@ class Listening:
                 journal.chats.put(chat._replace(trouble=trouble))
                 logger.warning("%s: %s", name, ctx.say("chat.not_listening", reason=trouble))
             occasion = f"deaf:{self._key}:{outcome.result}:{chat.heard_at}"
-            if is_worth_telling and journal.events.first_time(occasion, ctx.clock()):
-                ctx.alert("chat_deaf", channel=name, reason=trouble)
+            if is_worth_telling:
+                ctx.alert("chat_deaf", once=occasion, channel=name, reason=trouble)
         if outcome.result is Result.EXPIRED:
             return Turn(_AFTER_EXPIRY)
         return Turn(max(min(2 ** min(self._failures - 1, 10), _LONGEST_BACKOFF), outcome.wait))

@@ -1,24 +1,30 @@
 """The form of what the person has written, in either language. Pure. `choosing` knows what it is about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum, auto
+from itertools import islice
 from typing import NamedTuple
 
-from vaultcollab.attention.meaning import is_a_verdict, plain_words, widths_evened
-from vaultcollab.notes.names import USER, match_name, means_everyone, mention_pattern
-from vaultcollab.words import did_you_mean
+from vaultcollab.attention.meaning import (
+    is_a_verdict,
+    is_outright,
+    opens_with_a_verdict,
+    plain_words,
+    widths_evened,
+)
+from vaultcollab.chat.stopping import resume_in, stop_in
+from vaultcollab.notes.names import USER, match_name, mention_pattern
 
 
 class Form(Enum):
     CHECK = auto()
     TODO = auto()
     HELP = auto()
-    PAUSE = auto()
+    STOP = auto()
     RESUME = auto()
     CANCEL = auto()
     SHOW = auto()
-    NUMBERED = auto()
     TASK = auto()
     MESSAGE = auto()
     UNKNOWN_AGENT = auto()
@@ -28,11 +34,17 @@ class Form(Enum):
 class Said(NamedTuple):
     form: Form
     whole: str
-    rest: str = ""  # what follows its number, its agents or its command, as it was typed
+    rest: str = ""  # what follows its agents or its command, as it was typed
     agents: Sequence[str] = ()  # none for all of them
     number: int = 0
     title: str = ""
     is_explicit: bool = True  # else it may be ordinary words that happen to begin like this form
+
+
+class Numbered(NamedTuple):
+    number: int
+    words: str
+    has_a_sign: bool = False  # `#`, so that it is no amount
 
 
 _ALONE = {
@@ -43,22 +55,25 @@ _ALONE = {
 }
 _START = re.compile(r"/start(?: \S++)?")  # which Telegram sends when its chat is opened
 _SLASH = re.compile(r"\A/\s*+(?:([A-Za-z]++)@\w++)?")
-_PAUSE = re.compile(
-    r"(?:([暂暫]停|pause(?![a-z]))|[继繼][续續]|恢[复復]|resume(?![a-z]))([\s:]*+)", re.IGNORECASE
-)
-_STOP = re.compile(r"(?:停止?|停下来?|stop(?![a-z]))[\s:]*+")
-_SOFTENING = re.compile(r"^先|(?:一下|吧|了)++$")
 _CANCEL = re.compile(
     r"(?:取消(?:任[务務]|吧)?|cancel(?: task)?\b)(?:([\s:]++)|([,.;。]\s*+))?", re.IGNORECASE
 )
 _SHOW = re.compile(r"(?:查看|看看|看|show\b)([\s:]*+)", re.IGNORECASE)
 _NUMBER = re.compile(r"(#\s?)?(\d{3,4}+)(?!\.?\d|,\d{3})[号號]?[\s:,.。、]*+")
+_FURTHER_NUMBER = re.compile(r"(?:(?:和|跟|及|and\b|[&+/])\s*+)?")
+_NUMBER_WITHIN = re.compile(r"(?<=[\s,;。、])(?=#?\d{3,4}(?!\d))")
+_BETWEEN = ",;，；、 \n"
+_MOST_NUMBERS = 20
 _NUMBER_LAST = re.compile(r"(\D{1,12})\s#?(\d{3,4})[.。]?")
 _TASK = re.compile(r"(?:任[务務]|task)(?:[\s:,.。]++|\Z)", re.IGNORECASE)
-# Dictation has no spaces. These say something of a task, and give none.
-_DICTATED_TASK = re.compile(
-    r"任[务務](?![的是都已还還呢怎进進做完状狀列队隊卡太很不没沒])(?!.*[?吗嗎])", re.DOTALL
+_DICTATED_TASK = re.compile(r"任[务務]")  # dictation has no spaces
+# Without an `@`, these say something of a task, and give none.
+_ABOUT_A_TASK = re.compile(
+    r"[的是都已还還呢怎进進做完状狀列队隊卡太很不没沒先别別要就也又可]|取消|失败|结束|继续|暂|停|.?\Z|.*[吗嗎了][。.!]?\Z"
+    r"|(?:is|was|has|looks|seems|done|failed|finished|complete|cancel|status)\w*+\b",
+    re.IGNORECASE | re.DOTALL,
 )
+_BY_WAY_OF = re.compile(r"(?:[让讓叫请請问]|麻烦|ask |tell |hey )?\s*+", re.IGNORECASE)
 _DICTATED_AT = re.compile(r"\A艾特\s*+")
 _EVERYONE = re.compile(r"@(?:(?:all|everyone)\b|所有人|全体|大家)", re.IGNORECASE)
 _NAME = re.compile(r"@([^\s:,@]{1,40})")
@@ -73,15 +88,10 @@ def parse(text: str, agents: Sequence[str]) -> Said:
         return Said(Form.HELP, whole)
     slash = _SLASH.match(widths_evened(whole))
     line = (slash[1] or "") + whole[slash.end() :] if slash else whole
-    said = (
-        _alone(line)
-        or _numbered(line)
-        or _addressed(line, agents)
-        or _pause(line, agents)
-        or _cancel(line)
-        or _show(line)
-    )
-    return (said or Said(Form.WORDS, line))._replace(whole=line if said or is_a_verdict(line) else whole)
+    addressed = _addressed(line, agents)
+    said = _alone(line) or _order(line, agents, addressed) or addressed or _cancel(line) or _show(line)
+    is_ours = said or is_a_verdict(line) or numbered_parts(line, ())
+    return (said or Said(Form.WORDS, line))._replace(whole=line if is_ours else whole)
 
 
 def _alone(line: str) -> Said | None:
@@ -89,29 +99,71 @@ def _alone(line: str) -> Said | None:
     return form and Said(form, line)
 
 
-def _numbered(line: str) -> Said | None:
+def numbers_in(text: str) -> set[int]:
+    return {
+        int(number) for number in re.findall(r"(?<!\d)\d{3,4}(?!\d)", widths_evened(text))[:_MOST_NUMBERS]
+    }
+
+
+def numbered_parts(line: str, known: Collection[int]) -> list[Numbered]:
+    """Empty unless it opens with a number. `known` are those that may begin a further answer."""
     even = widths_evened(line)
-    if (last := _NUMBER_LAST.fullmatch(even)) and is_a_verdict(last[1]):
-        return Said(Form.NUMBERED, line, last[1], number=int(last[2]), is_explicit=False)
-    if (match := _NUMBER.match(even)) is None:
-        return None
-    rest = "" if even[match.end() :] == "?" else line[match.end() :]
-    return Said(Form.NUMBERED, line, rest, number=int(match[2]), is_explicit=bool(match[1]))
+    if (last := _NUMBER_LAST.fullmatch(even)) and is_outright(last[1]):
+        return [Numbered(int(last[2]), last[1])]
+    parts, start = list[Numbered](), 0
+    for match in islice(_NUMBER_WITHIN.finditer(even), _MOST_NUMBERS):
+        at = match.start()
+        these, further = (
+            _leading_numbers(line[start:at].rstrip(_BETWEEN), known),
+            _leading_numbers(line[at:], known),
+        )
+        if these and these[0].words and further and further[0].number in known:
+            # Within a line, a number may as well be part of the words before it.
+            are_verdicts = is_a_verdict(these[0].words) and opens_with_a_verdict(further[0].words)
+            if are_verdicts or even[:at].rstrip(" ").endswith("\n"):
+                parts, start = [*parts, *these], at
+    return parts + _leading_numbers(line[start:], known)
+
+
+def _leading_numbers(line: str, known: Collection[int]) -> list[Numbered]:
+    """Several before the same words are each meant, if they are known or the words are a verdict."""
+    even, matches, at = widths_evened(line), list[re.Match[str]](), 0
+    while (match := _NUMBER.match(even, at)) and len(matches) < _MOST_NUMBERS:
+        matches.append(match)
+        at = joint.end() if (joint := _FURTHER_NUMBER.match(even, match.end())) else match.end()
+    if not matches:
+        return []
+    if not (is_a_verdict(line[matches[-1].end() :]) or all(int(match[2]) in known for match in matches)):
+        del matches[1:]
+    words = "" if even[matches[-1].end() :] == "?" else line[matches[-1].end() :]
+    words = re.sub(r"\A(?:都|全部?|both |all )", "", words) if matches[1:] else words
+    return list({int(match[2]): Numbered(int(match[2]), words, bool(match[1])) for match in matches}.values())
+
+
+def _order(line: str, agents: Sequence[str], addressed: Said | None) -> Said | None:
+    if stop := stop_in(line, agents):
+        gives_a_task = stop.says_more and addressed and addressed.form is Form.TASK
+        return None if gives_a_task else Said(Form.STOP, line, line if stop.says_more else "", stop.agents)
+    resume = resume_in(line, agents)
+    return resume and Said(Form.RESUME, line, agents=resume.agents, is_explicit=not resume.is_everyday)
 
 
 def _addressed(line: str, agents: Sequence[str]) -> Said | None:
-    """Dictation has no `@`, so a task or a pause needs none."""
+    """Dictation has no `@`."""
     line = _DICTATED_AT.sub("@", line)
-    is_mention = widths_evened(line).startswith("@")
-    names, rest = _mentions(line if is_mention else f"@{line}", agents)
-    if names is None:
-        unknown = _NAME.match(widths_evened(rest)) if is_mention else None
+    is_a_mention = widths_evened(line).startswith("@")
+    opening = _BY_WAY_OF.match(line)
+    names, rest = _mentions(line if is_a_mention else f"@{line[opening.end() if opening else 0 :]}", agents)
+    if names is None or not (names or is_a_mention):
+        unknown = _NAME.match(widths_evened(rest)) if is_a_mention else None
         return unknown and Said(Form.UNKNOWN_AGENT, line, title=unknown[1])
-    if task := _TASK.match(widths_evened(rest)) or _DICTATED_TASK.match(widths_evened(rest)):
-        return Said(Form.TASK, line, rest[task.end() :], names)
-    if (pause := _pause(rest, agents)) and pause.form is not Form.UNKNOWN_AGENT and not pause.agents:
-        return pause._replace(agents=names, is_explicit=True)
-    return Said(Form.MESSAGE, line, rest, names) if is_mention else None
+    set_apart = _TASK.match(widths_evened(rest))
+    if task := set_apart or _DICTATED_TASK.match(rest):
+        work = rest[task.end() :]
+        is_about_one = _ABOUT_A_TASK.match(widths_evened(work)) or "?" in widths_evened(work)
+        if (is_a_mention and set_apart and not _CANCEL.fullmatch(plain_words(work))) or not is_about_one:
+            return Said(Form.TASK, line, work, names)
+    return Said(Form.MESSAGE, line, rest if is_a_mention else line, names, is_explicit=is_a_mention)
 
 
 def _mentions(line: str, agents: Sequence[str]) -> tuple[list[str] | None, str]:
@@ -128,22 +180,6 @@ def _mentions(line: str, agents: Sequence[str]) -> tuple[list[str] | None, str]:
         gap = _GAP.match(even, at + match.end())
         at = gap.end() if gap else at + match.end()
     return [] if is_for_all else list(dict.fromkeys(names)), line[at:]
-
-
-def _pause(line: str, agents: Sequence[str]) -> Said | None:
-    plain = _SOFTENING.sub("", plain_words(line)) if len(line) <= 100 else ""
-    if stop := _STOP.match(plain):  # which may as well answer "shall I go on?"
-        said = _pause(f"pause {plain[stop.end() :]}", agents)
-        return said._replace(is_explicit=bool(said.agents)) if said and said.form is Form.PAUSE else None
-    if (match := _PAUSE.match(plain)) is None:
-        return None
-    form, name = Form.PAUSE if match[1] else Form.RESUME, plain[match.end() :]
-    if not name or name in ("全部", "所有") or means_everyone(name):
-        return Said(form, line)
-    if (agent := match_name(name, agents)) in agents and agent:
-        return Said(form, line, agents=[agent])
-    is_a_name = name.startswith("@") or (match[2] and did_you_mean(name[:40], tuple(agents)))
-    return Said(Form.UNKNOWN_AGENT, line, title=name.lstrip("@")) if is_a_name else None
 
 
 def _cancel(line: str) -> Said | None:

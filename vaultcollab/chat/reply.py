@@ -14,6 +14,17 @@ class Reply(NamedTuple):
     text: str
     path: str = ""  # of the note that a quote of it replies to
     decisions: Sequence[str] = ()  # the ids of those that it names
+    presents: bool = False  # it shows one whole, as its push does
+
+
+def joined(replies: Sequence[Reply]) -> Reply:
+    """One message gets one reply, which says nothing twice. Pure."""
+    if len(replies) == 1:
+        return replies[0]
+    lines = dict.fromkeys(line for reply in replies for line in reply.text.split("\n"))
+    paths = {reply.path for reply in replies} - {""}
+    decisions = dict.fromkeys(decision for reply in replies for decision in reply.decisions)
+    return Reply("\n".join(lines), paths.pop() if len(paths) == 1 else "", list(decisions))
 
 
 def queue_reply(ctx: Context, channel: str, reply: Reply) -> None:
@@ -21,6 +32,11 @@ def queue_reply(ctx: Context, channel: str, reply: Reply) -> None:
     text, note = ctx.credentials.reload().mask(reply.text), ctx.journal.index.get(reply.path)
     title, trace = one_line(text.partition("\n")[0]), note.trace if note else new_trace()
     event = EventRow(
-        ctx.clock(), Replied(channel, reply.decisions), reply.path, title=title, trace=trace, excerpt=text
+        ctx.clock(),
+        Replied(channel, reply.decisions, reply.presents),
+        reply.path,
+        title=title,
+        trace=trace,
+        excerpt=text,
     )
     ctx.journal.outbox.add(channel, ctx.journal.events.record(event))

@@ -1,116 +1,82 @@
 """Looking up what a message may be about."""
 
-from collections.abc import Sequence
-
+from vaultcollab.attention.answering import numbered
+from vaultcollab.attention.meaning import widths_evened
 from vaultcollab.attention.views import with_description
 from vaultcollab.chat.choosing import Quote, Scene
-from vaultcollab.chat.phrases import Form, Said
+from vaultcollab.chat.phrases import Form, Said, numbers_in
 from vaultcollab.chat.showing import may_be_shown
-from vaultcollab.connectors.incoming import Content
 from vaultcollab.context import Context
-from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
+from vaultcollab.journal.chat_messages import MessageRow
 from vaultcollab.journal.chats import PushRow
-from vaultcollab.journal.decisions import DecisionKind, DecisionRow, Ending
+from vaultcollab.journal.decisions import DecisionRow
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.notes.names import comparable
 from vaultcollab.tasks.table import current_tasks, task_named
 
 _A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is just a number
 _A_TOPIC_LASTS = 600
-_CLOCK_ERROR = 2  # seconds; services give whole ones
 _SHORTEST_PART = 5  # bytes of a title by which a task may be cancelled
 _MOST_TASKS = 5
 
 
 def scene_of(ctx: Context, message: MessageRow, said: Said) -> Scene:
     journal = ctx.journal
-    seen, unseen, untold = (list[DecisionRow]() for _ in range(3))
-    recent = journal.decisions.closed_since(min(message.written_at, message.heard_at))
-    for decision in (*journal.decisions.latest_open(), *recent):
-        first = next(
-            (push for push in journal.chats.naming(message.chat, decision.id) if push.message_id), None
-        )
-        if first and was_sent_before(first, message):
-            if decision.ending is None or _was_open_to_them(ctx, decision, first, message):
-                seen.append(decision)
-        elif decision.ending is None:
-            (unseen if first else untold).append(decision)
     before = journal.chat_messages.before(message)
-    pushes = journal.chats.between(message.chat, before.heard_at if before else 0, message.heard_at)
-    since = [push for push in pushes if was_sent_before(push, message)]
-    decided = _just_decided(ctx, _just_before(before, message, Deed.ANSWER, Deed.LATE_ANSWER), since)
-    was_a_tap_on_no = before is not None and (before.content, before.text) == (Content.TAP, "2")
-    is_amount = said.form is Form.NUMBERED and not said.is_explicit
+    is_one_topic = before is not None and message.written_at <= before.written_at + _A_TOPIC_LASTS
+    named = {number: _numbered(ctx, number, said.whole) for number in numbers_in(said.whole)}
     return Scene(
-        seen=seen,
-        unseen=unseen,
-        untold=untold,
+        agents=ctx.config.agents,
+        paused=journal.waking.paused_agents(),
+        open=journal.decisions.latest_open(),
+        in_focus=_in_focus(ctx, message),
+        closed=_just_closed(ctx, message, before),
         quote=_quote(ctx, message) if message.quotes else None,
-        numbered=_numbered(ctx, said.number, ctx.clock() - _A_BARE_NUMBER_LASTS if is_amount else 0),
+        numbered={number: row for number, row in named.items() if row},
+        previous=before.actions if before and is_one_topic else (),
         note=_note_titled(ctx, said) if said.form is Form.SHOW and said.title else "",
         tasks=_tasks_titled(ctx, said) if said.form is Form.CANCEL and said.title else (),
-        asked_which=_just_before(before, message, Deed.WHICH),
-        in_focus=_in_focus(since),
-        just_decided=decided,
-        awaits_a_reason=was_a_tap_on_no
-        and decided is not None
-        and decided.cause.kind is not DecisionKind.QUESTION,
-        is_anything_paused=bool(journal.waking.paused_agents()),
-        lapsed=_lapsed(ctx, since),
     )
 
 
-def _lapsed(ctx: Context, pushes: Sequence[PushRow]) -> DecisionRow | None:
-    last = next((push.decision for push in reversed(pushes) if push.decision), "")
-    row = ctx.journal.decisions.get(last)
-    return row if row and row.ending in (Ending.SUPERSEDED, Ending.SEEN) else None
-
-
-def _just_before(before: MessageRow | None, message: MessageRow, *deeds: Deed) -> Action | None:
-    if before is None or message.written_at > before.written_at + _A_TOPIC_LASTS:
+def _in_focus(ctx: Context, message: MessageRow) -> DecisionRow | None:
+    """The bot's last message has put it to the person, and nothing else has been open or said since."""
+    journal = ctx.journal
+    last = journal.chats.last_sent(message.chat, message.heard_at)
+    if len(last) != 1 or not (push := last[0]).presents or not was_sent_before(push, message):
         return None
-    return before.action if before.action and before.action.deed in deeds else None
-
-
-def _in_focus(pushes: Sequence[PushRow]) -> list[str]:
-    last = [push for push in pushes if push.key == pushes[-1].key]
-    return [push.decision for push in last if not push.invites_anything]
-
-
-def _just_decided(ctx: Context, answer: Action | None, pushes: Sequence[PushRow]) -> DecisionRow | None:
-    """Unless another has been pushed since."""
-    if answer is None or any(push.decision not in ("", answer.subject) for push in pushes):
+    if journal.chat_messages.has_one_between(push.sent_at, message):
         return None
-    decision = ctx.journal.decisions.get(answer.subject)
-    return with_description(ctx, decision) if decision and decision.ending else None
+    since = (*journal.decisions.latest_open(), *journal.decisions.closed_since(push.sent_at))
+    told = [row for row in since if journal.chats.naming(message.chat, row.id)]
+    return told[0] if [(row.id, row.ending) for row in told] == [(push.decision, None)] else None
+
+
+def _just_closed(ctx: Context, message: MessageRow, before: MessageRow | None) -> DecisionRow | None:
+    last = ctx.journal.chats.last_sent(message.chat, message.heard_at, naming_a_decision=True)
+    if len(last) != 1 or (before and before.heard_at > last[0].sent_at):
+        return None
+    row = ctx.journal.decisions.get(last[0].decision)
+    return with_description(ctx, row) if row and row.ending else None
 
 
 def was_sent_before(push: PushRow, message: MessageRow) -> bool:
     """By our clock and by the service's, as either may be wrong. Pure."""
     dated = push.dated or push.sent_at - 1
-    return push.sent_at <= message.heard_at and dated <= message.written_at
+    return bool(push.message_id) and push.sent_at <= message.heard_at and dated <= message.written_at
 
 
-def _was_open_to_them(ctx: Context, decision: DecisionRow, push: PushRow, message: MessageRow) -> bool:
-    """For one that has closed since they wrote, and not by an earlier message of theirs."""
-    written_at = message.written_at + (push.sent_at - push.dated if push.dated else 0)
-    is_later = decision.closed_at > min(written_at + _CLOCK_ERROR, message.heard_at)
-    earlier = ctx.journal.chat_messages.about(decision.id)
-    return is_later and not any(each.action and each.action.deed is Deed.ANSWER for each in earlier)
-
-
-def _numbered(ctx: Context, number: int, closed_since: float) -> DecisionRow | None:
-    rows = ctx.journal.decisions.numbered(number)
-    is_shared = sum(row.ending is None for row in rows) > 1  # two machines have each given it out
-    if not rows or is_shared or (rows[0].ending and rows[0].closed_at < closed_since):
-        return None
-    return with_description(ctx, rows[0])
+def _numbered(ctx: Context, number: int, text: str) -> DecisionRow | None:
+    rows = numbered(ctx, number)
+    is_long_closed = bool(rows and rows[0].ending) and rows[0].closed_at < ctx.clock() - _A_BARE_NUMBER_LASTS
+    is_an_amount = is_long_closed and f"#{number}" not in widths_evened(text)
+    return rows[0] if len(rows) == 1 and not is_an_amount else None
 
 
 def _quote(ctx: Context, message: MessageRow) -> Quote:
     pushes = ctx.journal.chats.quoted(message.chat, message.quotes)
     if not pushes:  # a crash or a lost journal has taken the record
-        named = _numbered(ctx, message.quoted_number, 0)
+        named = _numbered(ctx, message.quoted_number, f"#{message.quoted_number}")
         return Quote([named], named.path, named.task) if named else Quote()
     decisions = filter(None, (ctx.journal.decisions.get(push.decision) for push in pushes))
     path = pushes[0].path

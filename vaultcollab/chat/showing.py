@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.attention.gestures import lines_of
-from vaultcollab.attention.questions import PROMPTS
-from vaultcollab.attention.upkeep import keep_current
+from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
 from vaultcollab.attention.views import describe, how_it_ended, with_description
 from vaultcollab.chat.reply import Reply
 from vaultcollab.config.model import Channel, Target
 from vaultcollab.context import Context
-from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionRow
+from vaultcollab.engine.passes import run_pass
+from vaultcollab.journal.decisions import Cause, DecisionRow
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.read import load_note
@@ -25,10 +24,9 @@ from vaultcollab.reports.situation import Work, situation
 from vaultcollab.reports.unclear import count_of_values, not_understood
 from vaultcollab.reviews.minutes import changes_warning, findings_in_brief
 from vaultcollab.scan.excerpts import excerpt_of
-from vaultcollab.scan.refresh import Trust, refresh
+from vaultcollab.scan.refresh import Trust
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.meetings import find_whole, pins_if_sound
-from vaultcollab.tasks.upkeep import put_in_order
 from vaultcollab.vault.layout import LOG_FILE, Role, card_of
 
 _MOST_LISTED = 8
@@ -45,11 +43,7 @@ def listing(ctx: Context, channel: Channel, heading: str, decisions: Sequence[De
     lines = [heading]
     for row in decisions[:_MOST_LISTED]:
         decision = describe(ctx, row)
-        call = (
-            one_line(decision.text, HEADLINE_TITLE)
-            if row.cause in OF_PERMISSIONS and channel.excerpts
-            else ""
-        )
+        call = one_line(decision.text, HEADLINE_TITLE) if row.is_a_permission and channel.excerpts else ""
         lines += filter(None, (decision.headline, call, _options_line(ctx, channel, row.options)))
     lines += _more(ctx, len(decisions) - _MOST_LISTED)
     return Reply("\n".join(lines), decisions=[row.id for row in decisions[:_MOST_LISTED]])
@@ -67,9 +61,7 @@ def todo(ctx: Context, channel: Channel) -> Reply:
 
 
 def check(ctx: Context, channel: Channel) -> Reply:
-    refresh(ctx, trust=Trust.NOTHING)
-    put_in_order(ctx)
-    keep_current(ctx)
+    run_pass(ctx, scan=Trust.NOTHING)
     now, needs_you = situation(ctx), todo(ctx, channel)
     unread = ", ".join(
         f"{agent} {count}"
@@ -104,7 +96,7 @@ def _more(ctx: Context, count: int) -> list[str]:
 def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
     row = with_description(ctx, row)
     decision, note = describe(ctx, row), ctx.journal.index.get(row.path)
-    if row.cause in OF_PERMISSIONS:
+    if row.is_a_permission:
         matter = decision.text if channel.excerpts else ""
     elif note is None or not _may_quote(channel, note):
         matter = ""
@@ -115,7 +107,9 @@ def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
     else:
         matter = decision.text
     standing = how_it_ended(ctx, row) if row.ending else _options_line(ctx, channel, decision.options)
-    return Reply("\n".join(filter(None, (decision.headline, matter, standing))), row.path, [row.id])
+    return Reply(
+        "\n".join(filter(None, (decision.headline, matter, standing))), row.path, [row.id], presents=True
+    )
 
 
 def show_note(ctx: Context, channel: Channel, path: str) -> Reply:

@@ -54,6 +54,7 @@ class Term(StrEnum):
     ROLE = "role"  # a key that names who does a card, but in a message may name its author
     RESERVATION = "reservation"  # in a remark, it takes `done` back
     HOLD = "hold"  # in a remark, it takes `open` back
+    HANDED_IN = "handed_in"  # in a waiting status, it says that the work is over, and not that it is to stop
     PERIOD = "period"  # says nothing in a folder's name
 
 
@@ -82,6 +83,7 @@ class Footing(Enum):
     FIRM = auto()
     LOOSE = auto()  # after prose, or under a key that is a role
     STRAY = auto()  # after prose, and among data that is about something else
+    LAST_WORD = auto()  # a word alone, at the very end
 
 
 class Statement(NamedTuple):
@@ -101,6 +103,7 @@ class Doubt(StrEnum):
     UNKNOWN = "unknown"
     CONTRADICTION = "contradiction"  # the value is both sides of it
     STRAY = "stray_status"
+    LAST_WORD = "last_word"
 
 
 class Unclear(NamedTuple):

@@ -7,14 +7,15 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from vaultcollab.details.meanings import Field, Footing, Source, Statement, Term
-from vaultcollab.details.pairs import field_of, may_hold_a_key, shielded
-from vaultcollab.details.values import as_a_checkbox, statuses_among
+from vaultcollab.details.meanings import Field, Footing, Progress, Source, Statement, Term
+from vaultcollab.details.pairs import SHIELD, field_of, may_hold_a_key, shielded
+from vaultcollab.details.values import as_a_checkbox, progress_in, statuses_among
 from vaultcollab.details.vocabulary import Vocabulary
 from vaultcollab.details.walk import RULE, Line, Walk, heads_details, states_something
 from vaultcollab.notes.fences import find_code
 
 MOST_LINES = 40  # blank ones too
+_LONGEST_STOP = 100
 _CALL = re.compile(r"(\w[\w ]{0,23})[,，]")
 _TAGS = re.compile(r"(?:#[\w/-]++ *+)++")
 _ROW_WITH_A_LINK = re.compile(r"\s*+[-*+|].{0,200}?(?:\[\[|\.md\))")
@@ -51,7 +52,7 @@ def statements_in(lines: Sequence[str], vocabulary: Vocabulary, written_at: floa
 def as_mere_text(markdown: str, vocabulary: Vocabulary) -> str:
     """It looks the same, but none of its lines says anything of the card that it is put into."""
     lines = markdown.split("\n")
-    for found in list(_find(lines, vocabulary, written_at=math.inf)):
+    for found in list(_find(markdown.rstrip().split("\n"), vocabulary, written_at=math.inf)):
         lines[found.line] = shielded(lines[found.line], found.key)
     return "\n".join(lines)
 
@@ -123,13 +124,47 @@ def _heads_a_status(heading: str, vocabulary: Vocabulary) -> bool:
 
 def _find(lines: Sequence[str], vocabulary: Vocabulary, written_at: float) -> Iterator[Found]:
     first = _before_the_sections(lines, vocabulary) if may_hold_a_key(lines[:MOST_LINES], vocabulary) else []
-    yield from _find_in(first, vocabulary, written_at)
+    yield from (opening := list(_find_in(first, vocabulary, written_at)))
+    if all(found.line != len(lines) - 1 for found in opening):
+        yield from _stop_at_the_end(lines, vocabulary, written_at)
     for section in _later_sections(lines, first[-1].number if first else -1, vocabulary):
         statuses = (f for f in _find_in(section, vocabulary, written_at) if f.statement.field is Field.STATUS)
         # Under a result, `status: 200` is no status of the card's.
         yield from (
             found._replace(statement=found.statement._replace(is_certain=False)) for found in statuses
         )
+
+
+def _stop_at_the_end(lines: Sequence[str], vocabulary: Vocabulary, written_at: float) -> Iterator[Found]:
+    """That is where the cursor is, for someone who wants the work to stop."""
+    number = len(lines) - 1
+    text = lines[number].strip() if lines else ""
+    if (
+        not 0 < len(text) < _LONGEST_STOP
+        or SHIELD in text
+        or not (text[0].isalnum() or text.startswith("**"))
+    ):
+        return
+    word = text.strip("*.!。！")
+    is_a_value = "".join(lines[:number][-2:]).rstrip().endswith((":", "："))
+    if vocabulary.progress(word) and _is_a_stop(word, vocabulary) and number and not is_a_value:
+        yield Found(number, word, Statement(Field.STATUS, (word,), Source.LINE, footing=Footing.LAST_WORD))
+    elif may_hold_a_key([text], vocabulary):
+        for found in _find_in([Line(number, text)], vocabulary, written_at):
+            said = found.statement
+            if said.field is Field.STATUS and _is_a_stop(said.text, vocabulary):
+                # Pasted output may well end in `status: failed`.
+                is_certain = said.is_certain and vocabulary.progress(said.text, certain_only=True)
+                yield (
+                    found
+                    if is_certain
+                    else found._replace(statement=said._replace(footing=Footing.LAST_WORD))
+                )
+
+
+def _is_a_stop(word: str, vocabulary: Vocabulary) -> bool:
+    is_one = progress_in(word, vocabulary) in (Progress.CANCELLED, Progress.WAITING)
+    return is_one and not vocabulary.pattern_of(Term.HANDED_IN).search(word)
 
 
 def _find_in(lines: list[Line], vocabulary: Vocabulary, written_at: float) -> Iterator[Found]:

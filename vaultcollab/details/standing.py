@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.details.meanings import Doubt, Footing, Progress, Source, Statement
+from vaultcollab.details.meanings import Doubt, Footing, Progress, Source, Statement, Term
 from vaultcollab.details.values import is_nothing, progress_in
 from vaultcollab.details.vocabulary import Vocabulary
 
@@ -16,7 +16,7 @@ class Said(NamedTuple):
 
 
 def status_among(statements: Sequence[Statement], vocabulary: Vocabulary) -> Said | None:
-    """They come in the order of precedence. It has three exceptions, and none of them hands a card out."""
+    """They come in the order of precedence. No exception to that hands a card out."""
     all_said = [said for statement in statements if (said := _understood(statement, vocabulary))]
     if not all_said:
         return None
@@ -35,8 +35,19 @@ def status_among(statements: Sequence[Statement], vocabulary: Vocabulary) -> Sai
         return cancelled
     if closing:
         return _contradiction(first, closing[0])
+    if on_hold := next(
+        (said for said in all_said if said.source is Source.LINE and is_a_hold(said, vocabulary)), None
+    ):
+        return on_hold
     held = (said for said in all_said if said.source is Source.FOLDER)
     return next(held, first) if first.progress is Progress.OPEN else first
+
+
+def is_a_hold(said: Said, vocabulary: Vocabulary) -> bool:
+    is_waiting = said.progress is Progress.WAITING and not vocabulary.pattern_of(Term.HANDED_IN).search(
+        said.word
+    )
+    return is_waiting or said.doubt is Doubt.LAST_WORD
 
 
 def _understood(statement: Statement, vocabulary: Vocabulary) -> Said | None:
@@ -44,6 +55,8 @@ def _understood(statement: Statement, vocabulary: Vocabulary) -> Said | None:
     progress = progress_in(word, vocabulary)
     if progress is Progress.UNCLEAR and (is_nothing(word, vocabulary) or not statement.is_certain):
         return None  # as in `progress: 40%` or `state: Ohio`
+    if statement.footing is Footing.LAST_WORD:
+        return Said(Progress.UNCLEAR, word, statement.source, Doubt.LAST_WORD)
     if progress.closes and statement.footing is Footing.STRAY:
         return Said(Progress.UNCLEAR, word, statement.source, Doubt.STRAY)
     return Said(progress, word, statement.source)

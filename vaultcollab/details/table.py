@@ -120,6 +120,7 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         "but except only partly partially still not reverted rolled-back failed failing broke broken rework redo sent-back",
     ),
     Term.HOLD: ("先别 先不 暂不 不要 重复 忽略", "先別 暫不 重複", "do-not don't until wait ignore duplicate"),
+    Term.HANDED_IN: ("审查 审核 验收 确认 提交", "審查 審核 驗收 確認", "review submitted"),
     Term.PERIOD: (
         "上半年 下半年 季度 本周 上周 去年 旧 备份",
         "本週 上週 舊 備份",

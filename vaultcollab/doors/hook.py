@@ -15,6 +15,8 @@ _FLAGS = ("--config", "--state-dir", "--as", "--signals")
 _SWITCHES = ("--json", "--listen")
 _LONGEST_INPUT = 64 * 1024 * 1024
 _TURN_AFTER = {"UserPromptSubmit": Turn.PROMPTED, "PostToolUse": Turn.WORKING, "Stop": Turn.IDLE}
+_AFTER_A_TOOL = ("posttooluse", "aftertool")
+_ONLY_READ = ("read", "read_file", "read_many_files", "grep", "grep_search", "glob", "ls", "list_directory")
 
 
 class Firing:
@@ -38,6 +40,15 @@ class Firing:
             arguments = arguments.get("command") or arguments.get("file_path") or arguments
         return signals.digest(f"{self.given.get('tool_name')} {json.dumps(arguments, sort_keys=True)}")
 
+    @property
+    def tool_arguments(self) -> str:
+        """Of a call that has been made, and may have written to a file."""
+        tool = str(self.given.get("tool_name")).lower()
+        if self.event.lower() not in _AFTER_A_TOOL or tool in _ONLY_READ or "vaultcollab" in tool:
+            return ""
+        arguments = self.given.get("tool_input")
+        return " ".join(map(str, arguments.values() if isinstance(arguments, dict) else [arguments]))
+
     def has_nothing_to_do(self) -> bool:
         return (
             bool(self.folder)
@@ -59,6 +70,8 @@ def is_called(arguments: list[str]) -> bool:
 def run(arguments: list[str]) -> int:
     try:
         firing = Firing(arguments)
+        if firing.folder:
+            signals.report_tool_call(firing.folder, firing.agent, firing.tool_arguments)
         if firing.run and firing.agent != os.environ.get("VAULTCOLLAB_AGENT"):
             return 0  # another agent was woken in this one's project
         if "--listen" in arguments:

@@ -34,6 +34,8 @@ def answer_to(firing: Firing) -> dict[str, object] | None:
     if moment is None or (firing.run and host.is_silent_in_a_run(moment)):
         return None
     space = _open_space(firing)
+    if not firing.folder:  # else it has been reported
+        space.hook_tool_call(firing.agent, firing.tool_arguments)
     if moment is Moment.START and not firing.run:
         space.hook_opened(host.name, firing.agent, firing.conversation)
     is_ending_a_run = moment is Moment.STOP and firing.run

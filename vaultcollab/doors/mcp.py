@@ -70,6 +70,10 @@ class Tools:
 
         return self._call(ask_and_wait)
 
+    def ask_close(self, number: int) -> Result:
+        """Close your own question, once a remark or anything else has made its answer needless."""
+        return self._call(lambda space: space.ask_close(number, self._agent))
+
     def task_new(
         self, title: str, to: str = "", body: str = "", after: tuple[str, ...] = (), priority: str = ""
     ) -> Result:
@@ -106,7 +110,8 @@ class Tools:
     def task_decide(
         self, id: str, action: Literal["accept", "reject", "cancel", "reopen"], reason: str = ""
     ) -> Result:
-        """Accept another's submitted task, reject it with a reason (a retry opens), cancel or reopen one."""
+        """Accept another's submitted task, reject it with a reason (a retry opens), cancel or reopen one.
+        Not one that the person gave."""
         return self._call(lambda space: getattr(space, f"task_{action}")(id, self._agent, reason))
 
     def task_plan(self, id: str, patch: dict[str, Any]) -> Result:

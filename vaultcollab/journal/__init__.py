@@ -161,6 +161,7 @@ class Journal:
         with self.transaction():
             self.index.prune(now)
             self.renames.prune()
+            self.decisions.prune()
             self.versions.prune()
             self.writes.prune(now)
             self.outbox.prune(now)

@@ -1,4 +1,4 @@
-"""What the person has written in a chat. A message is stored, then given its action, and then done."""
+"""What the person has written in a chat. A message is stored, then given its actions, and then done."""
 
 import json
 from collections.abc import Sequence
@@ -19,14 +19,17 @@ class Deed(StrEnum):
     HELP = "help"
     SHOW = "show"  # a note's path
     SHOW_DECISION = "show_decision"  # its id
-    ANSWER = "answer"  # an open decision's id
-    LATE_ANSWER = "late_answer"  # a closed one's
-    LATE_TAP = "late_tap"  # the same
+    ANSWER = "answer"  # a decision's id, as for the next three
+    REMARK = "remark"
+    STILL_OPEN = "still_open"
+    CLOSED = "closed"
     LOST_ANSWER = "lost_answer"  # a number that no decision has
-    WHICH = "which"
+    OFFER = "offer"  # asks whether its words were meant for a decision
+    KEEP = "keep"  # words that are worth no run
     TASK = "task"
     MESSAGE = "message"  # the path of the note that it replies to, if any
     PAUSE = "pause"
+    NOT_PAUSED = "not_paused"  # tells so, as the words may have been meant as a stop
     RESUME = "resume"
     CANCEL = "cancel"  # a task's id
     REFUSE = "refuse"  # a `Refusal`
@@ -39,7 +42,6 @@ class Refusal(StrEnum):
     TOO_MANY = "too_many"
     MAYBE_OLD = "maybe_old"
     UNKNOWN_AGENT = "unknown_agent"
-    TWO_ANSWERS = "two_answers"
     NO_TEXT = "no_text"
     NO_NOTE = "no_note"
     NO_TASK = "no_task"
@@ -50,7 +52,7 @@ class Action(NamedTuple):
     deed: Deed
     subject: str = ""
     words: str = ""
-    names: Sequence[str] = ()  # of agents; for `WHICH` the ids of decisions, and for `WHICH_TASK` titles
+    names: Sequence[str] = ()  # of agents; for `OFFER` the ids of decisions, and for `WHICH_TASK` titles
 
 
 class MessageRow(NamedTuple):
@@ -63,24 +65,24 @@ class MessageRow(NamedTuple):
     quotes: str = ""
     quoted_number: int = 0  # that the quoted text begins with
     is_done: bool = False
-    action: Action | None = None  # chosen once, as it depends on what it will change
+    actions: Sequence[Action] = ()  # chosen once, as they depend on what they will change
     seq: int = 0
 
 
 class ChatMessages(Table):
     def _select(self, condition: str, *parameters: object) -> list[MessageRow]:
         rows = []
-        for seq, chat, message_id, content, *middle, deed, subject, words, names in self._db.query(
+        for seq, chat, message_id, content, *middle, _, stored in self._db.query(
             f"SELECT * FROM chat_messages WHERE {condition}", *parameters
         ):
-            action = deed and Action(Deed(deed), subject, words, json.loads(names))
-            rows.append(MessageRow._make((chat, message_id, Content(content), *middle, action, seq)))
+            actions = [Action(Deed(deed), *rest) for deed, *rest in json.loads(stored)]
+            rows.append(MessageRow._make((chat, message_id, Content(content), *middle, actions, seq)))
         return rows
 
     def put(self, message: MessageRow) -> None:
         *plain, _, _ = message
-        deed, subject, words, names = message.action or (None, "", "", ())
-        self._db.put("chat_messages", message.seq or None, *plain, deed, subject, words, json.dumps(names))
+        subject = message.actions[0].subject if message.actions else ""
+        self._db.put("chat_messages", message.seq or None, *plain, subject, json.dumps(message.actions))
 
     def has(self, chat: str, message_id: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM chat_messages WHERE chat = ? AND id = ?", chat, message_id))
@@ -91,6 +93,12 @@ class ChatMessages(Table):
     def before(self, message: MessageRow) -> MessageRow | None:
         condition = "+chat = ? AND seq < ? ORDER BY seq DESC LIMIT 1"
         return next(iter(self._select(condition, message.chat, message.seq)), None)
+
+    def has_one_between(self, moment: float, message: MessageRow) -> bool:
+        """In any chat."""
+        return bool(
+            self._db.query("SELECT 1 FROM chat_messages WHERE heard_at > ? AND +seq < ?", moment, message.seq)
+        )
 
     def about(self, subject: str) -> list[MessageRow]:
         return self._select("subject = ?", subject)
@@ -103,11 +111,8 @@ class ChatMessages(Table):
 
     def was_refused(self, chat: str, refusal: Refusal, since: float) -> bool:
         """With a reply."""
-        return bool(
-            self._select(
-                "chat = ? AND written_at > ? AND +subject = ? AND deed = ?", chat, since, refusal, Deed.REFUSE
-            )
-        )
+        refused = self._select("chat = ? AND written_at > ? AND +subject = ?", chat, since, refusal)
+        return any(message.actions[0].deed is Deed.REFUSE for message in refused)
 
     def prune(self, now: float) -> None:
         self._db.query("DELETE FROM chat_messages WHERE is_done AND heard_at < ?", now - _IDS_LAST)

@@ -29,7 +29,7 @@ class PushRow(NamedTuple):
     dated: float = 0  # by the service's clock
     message_id: str | None = None  # None while it is on its way, and empty if it was not confirmed
     above_buttons: str = ""  # its text, for as long as it has any
-    invites_anything: bool = False  # it says that any reply opens the allowance again
+    presents: bool = False  # it puts that decision to the person, and invites no other reply
 
 
 class Chats(Table):
@@ -62,10 +62,11 @@ class Chats(Table):
         """Oldest first."""
         return self._pushes("decision = ? AND +chat = ? ORDER BY sent_at", decision, chat)
 
-    def between(self, chat: str, start: float, end: float) -> list[PushRow]:
-        """The latest that name a decision or invite any reply, oldest first."""
-        condition = "chat = ? AND sent_at BETWEEN ? AND ? AND (decision != '' OR invites_anything)"
-        return self._pushes(f"{condition} ORDER BY sent_at DESC LIMIT 50", chat, start, end)[::-1]
+    def last_sent(self, chat: str, until: float, *, naming_a_decision: bool = False) -> list[PushRow]:
+        """The rows of one message."""
+        latest = f"""SELECT key FROM chat_pushes WHERE chat = ?1 AND sent_at <= ?2
+                     {"AND decision != ''" * naming_a_decision} ORDER BY sent_at DESC LIMIT 1"""
+        return self._pushes(f"key = ({latest}) AND +chat = ?1", chat, until)
 
     def is_sending(self, chat: str, since: float) -> bool:
         return bool(self._pushes("chat = ? AND message_id ISNULL AND sent_at > ?", chat, since))

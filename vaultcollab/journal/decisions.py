@@ -1,12 +1,15 @@
 """What waits for the person, and what did. The ledger has each number and each answer too."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from types import MappingProxyType
 from typing import NamedTuple
 
 from vaultcollab.journal.database import Table
 from vaultcollab.notes.names import USER
+
+RECENT = 7 * 86400  # a rebuilt journal meets every answer again, and acts on no older one
 
 
 class DecisionKind(StrEnum):
@@ -28,6 +31,7 @@ class Cause(StrEnum):
     REJECTIONS = "rejections"
     ROUNDS = "rounds"  # of a review, of which the third has failed
     DEPENDENCY = "dependency"  # that can never finish
+    CANCELLATION = "cancellation"  # that was typed on a card, and is there no longer
     TRIES = "tries"
     LOOP = "loop"
     TOOL = "tool"  # a host asks whether it may make a call
@@ -35,28 +39,38 @@ class Cause(StrEnum):
 
     @property
     def kind(self) -> DecisionKind:
-        if self in QUESTIONS:
-            return DecisionKind.QUESTION
-        if self in OF_PERMISSIONS:
-            return DecisionKind.PERMISSION
-        named = {Cause.SUBMISSION: DecisionKind.ACCEPT, Cause.APPROVAL: DecisionKind.SIGNOFF}
-        return named.get(self, DecisionKind.STUCK)
-
-    @property
-    def is_answered_in_its_note(self) -> bool:
-        """By typing there. Under a mention in any other note, nothing says whose the words are."""
-        return self not in (Cause.LINE, *OF_WAKING, *OF_PERMISSIONS)
+        return _KINDS.get(self, DecisionKind.STUCK)
 
 
 QUESTIONS = (Cause.NOTE, Cause.ENTRY, Cause.LINE)
-OF_TASKS = (Cause.SUBMISSION, Cause.APPROVAL, Cause.REJECTIONS, Cause.ROUNDS, Cause.DEPENDENCY)
-OF_WAKING = (Cause.TRIES, Cause.LOOP)
-OF_PERMISSIONS = (Cause.TOOL, Cause.LONG_TOOL)
+_KINDS = {
+    **dict.fromkeys(QUESTIONS, DecisionKind.QUESTION),
+    **dict.fromkeys((Cause.TOOL, Cause.LONG_TOOL), DecisionKind.PERMISSION),
+    Cause.SUBMISSION: DecisionKind.ACCEPT,
+    Cause.APPROVAL: DecisionKind.SIGNOFF,
+}
+
+
+class Verdict(StrEnum):
+    YES = "yes"
+    NO = "no"
+    NEITHER = ""
+
+
+class Route(StrEnum):
+    """By which an answer came."""
+
+    CHAT = "chat"
+    NOTE = "note"
+    COMMAND = "command"  # `answer`
+    TASK_COMMAND = "task_command"  # `task accept`, `task reject` or `review signoff`
+    NONE = ""  # it was not answered on this machine
 
 
 class Ending(StrEnum):
     ANSWERED = "answered"
     SEEN = "seen"
+    WITHDRAWN = "withdrawn"  # by its asker
     SUPERSEDED = "superseded"
     LAPSED = "lapsed"  # its cause is gone. Only this one is not final, as a sync may bring the cause back
 
@@ -74,25 +88,49 @@ class DecisionRow(NamedTuple):
     ending: Ending | None = None
     closed_at: float = 0
     answer_path: str = ""  # of the note that holds the answer
-    # The rest is this journal's own.
     in_ledger: bool = False
     title: str = ""  # empty until its note or task has been seen here
     excerpt: str = ""
-    examined: str = ""  # the version of its note that was last searched for an answer
-    heard: str = ""  # a hash of what that search found
-    told_at: float = 0
-    followed_up: bool = False  # its task's log and its agent know how it stands
+    examined: str = ""  # the versions of its note and their copies that were last searched for an answer
+    followed_up: bool = False  # all that follows from how it stands has been done
+    words: str = ""  # that came with its answer, until that has been followed up
+    is_disputed: bool = False  # it was answered both yes and no
+    verdict: Verdict = Verdict.NEITHER
+    route: Route = Route.NONE
     options: Sequence[str] = ()
+    heard: Sequence[str] = ()  # these three have the marks of lines in its note: those that were acted on,
+    aside: Sequence[str] = ()  # those that an agent may have written,
+    noticed: Mapping[str, float] = MappingProxyType({})  # and new ones, with when they were written
+
+    @property
+    def is_a_question(self) -> bool:
+        return self.cause in QUESTIONS
+
+    @property
+    def is_a_permission(self) -> bool:
+        return self.cause.kind is DecisionKind.PERMISSION
 
     @property
     def is_final(self) -> bool:
         return self.ending not in (None, Ending.LAPSED)
 
-    def ended(self, ending: Ending, now: float, answer_path: str = "") -> "DecisionRow":
+    def ended(self, ending: Ending, now: float) -> "DecisionRow":
         in_ledger = self.in_ledger and ending is Ending.LAPSED
         return self._replace(
-            ending=ending, closed_at=now, answer_path=answer_path, in_ledger=in_ledger, followed_up=False
+            ending=ending, closed_at=now, in_ledger=in_ledger, followed_up=not self.is_a_question
         )
+
+    def answered(self, verdict: Verdict, route: Route, words: str, now: float) -> "DecisionRow":
+        return self.ended(Ending.ANSWERED, now)._replace(
+            verdict=verdict,
+            route=route,
+            words=words,
+            is_disputed=self.is_contradicted_by(verdict),
+            followed_up=False,
+        )
+
+    def is_contradicted_by(self, verdict: Verdict) -> bool:
+        return {self.verdict, verdict} == {Verdict.YES, Verdict.NO}
 
 
 def _among(causes: Sequence[Cause]) -> str:
@@ -102,10 +140,12 @@ def _among(causes: Sequence[Cause]) -> str:
 class Decisions(Table):
     def _select(self, condition: str, *parameters: object) -> list[DecisionRow]:
         rows = []
-        for cause, *middle, options in self._db.query(
+        for cause, *middle, verdict, route, lists in self._db.query(
             f"SELECT * FROM decisions WHERE {condition}", *parameters
         ):
-            row = DecisionRow._make((Cause(cause), *middle, json.loads(options)))
+            row = DecisionRow._make(
+                (Cause(cause), *middle, Verdict(verdict), Route(route), *json.loads(lists))
+            )
             rows.append(row._replace(ending=row.ending and Ending(row.ending)))
         return rows
 
@@ -123,7 +163,7 @@ class Decisions(Table):
     def about_task(self, task_id: str) -> list[DecisionRow]:
         return self._select("task = ? ORDER BY opened_at", task_id)
 
-    def open(self, causes: Sequence[Cause]) -> list[DecisionRow]:
+    def open(self, causes: Sequence[Cause] = tuple(Cause)) -> list[DecisionRow]:
         return self._select(f"ending ISNULL AND {_among(causes)} ORDER BY opened_at")
 
     def latest_open(self, limit: int = -1) -> list[DecisionRow]:
@@ -133,19 +173,16 @@ class Decisions(Table):
     def closed_since(self, moment: float) -> list[DecisionRow]:
         return self._select("closed_at > ?", moment)
 
-    def undescribed(self) -> list[DecisionRow]:
-        return self._select("ending ISNULL AND title = ''")
+    def disputed(self, since: float) -> list[DecisionRow]:
+        return self._select("is_disputed AND +closed_at > ?", since)
 
     def open_count(self) -> int:
         return int(self._db.value("SELECT count(*) FROM decisions WHERE ending ISNULL AND title != ''"))
 
-    def open_about_tasks(self) -> list[DecisionRow]:
-        return self._select(f"ending ISNULL AND task != '' AND {_among(QUESTIONS)}")
-
     def unexamined(self, closed_since: float) -> list[DecisionRow]:
         """Those whose notes have changed."""
         changed = """EXISTS (SELECT 1 FROM notes
-                     WHERE notes.path = decisions.path AND +gone_at IS NULL AND version != examined)"""
+                     WHERE original = decisions.path AND +gone_at IS NULL AND NOT instr(examined, version))"""
         return [
             *self._select(f"ending ISNULL AND {changed} ORDER BY opened_at"),
             *self._select(f"closed_at > ? AND {changed}", closed_since),
@@ -156,21 +193,10 @@ class Decisions(Table):
         return self._select(f"ending ISNULL AND {_among(QUESTIONS)} AND {gone}")
 
     def questions_read_by_the_person(self) -> list[DecisionRow]:
+        """In a version that holds no answer."""
         read = """EXISTS (SELECT 1 FROM notes JOIN receipts USING (path, version)
-                  WHERE notes.path = decisions.path AND receipts.agent = ?)"""
+                  WHERE notes.path = decisions.path AND receipts.agent = ? AND instr(examined, version))"""
         return self._select(f"ending ISNULL AND {_among(QUESTIONS)} AND {read}", USER)
-
-    def untold(self, overdue_after: float, now: float) -> list[DecisionRow]:
-        """Those that the person has not heard of, and questions of which they must hear again."""
-        overdue = f"{_among(QUESTIONS)} AND told_at < opened_at + ?1 AND opened_at + ?1 <= ?2"
-        condition = f"ending ISNULL AND title != '' AND (NOT told_at OR {overdue}) ORDER BY opened_at"
-        return self._select(condition, overdue_after, now)
-
-    def next_overdue(self, overdue_after: float) -> float | None:
-        sql = f"""SELECT min(opened_at) + ?1 FROM decisions
-                  WHERE ending ISNULL AND {_among(QUESTIONS)} AND told_at AND told_at < opened_at + ?1"""
-        moment: float | None = self._db.value(sql, overdue_after)
-        return moment
 
     def to_follow_up(self) -> list[DecisionRow]:
         return self._select("NOT followed_up")
@@ -184,12 +210,12 @@ class Decisions(Table):
         return bool(self._db.query("SELECT 1 FROM decisions WHERE answer_path = ?", path))
 
     def is_in_use(self, number: int, since: float) -> bool:
-        sql = "SELECT 1 FROM decisions WHERE number = ? AND (ending ISNULL OR max(opened_at, told_at) > ?)"
+        sql = "SELECT 1 FROM decisions WHERE number = ? AND (ending ISNULL OR max(opened_at, closed_at) > ?)"
         return bool(self._db.query(sql, number, since))
 
     def put(self, row: DecisionRow) -> None:
-        *plain, options = row
-        self._db.put("decisions", *plain, json.dumps(options))
+        *plain, options, heard, aside, noticed = row
+        self._db.put("decisions", *plain, json.dumps([options, heard, aside, {**noticed}]))
 
     def for_ledger(self) -> list[DecisionRow]:
         return self._select("NOT in_ledger")
@@ -211,5 +237,13 @@ class Decisions(Table):
     def leads(self) -> list[str]:
         return self._db.column("SELECT path FROM decision_leads")
 
-    def drop_lead(self, path: str) -> None:
-        self._db.query("DELETE FROM decision_leads WHERE path = ?", path)
+    def drop_lead(self, path: str, version: str) -> None:
+        """Unless its note has changed again."""
+        sql = """DELETE FROM decision_leads WHERE path = ?1
+                 AND NOT EXISTS (SELECT 1 FROM notes WHERE path = ?1 AND version != ?2)"""
+        self._db.query(sql, path, version)
+
+    def prune(self) -> None:
+        self._db.query(
+            "DELETE FROM decision_leads WHERE path NOT IN (SELECT path FROM notes WHERE gone_at ISNULL)"
+        )

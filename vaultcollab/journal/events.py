@@ -5,6 +5,8 @@ A settled event is *dispatched* once it has been handed to the channels and to w
 """
 
 import json
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.config.model import Target
@@ -151,9 +153,10 @@ class Events(Table):
         first, last = self._db.query(sql)[0]
         return None if first is None else (first, last)
 
-    def take_undispatched(self) -> list[EventRow]:
-        sql = "UPDATE events SET dispatched = 1 WHERE NOT dispatched AND settled_at IS NOT NULL RETURNING *"
-        return sorted(query_events(self._db, sql), key=lambda event: event.seq)
+    def take_undispatched(self, until: float = math.inf) -> list[EventRow]:
+        sql = """UPDATE events SET dispatched = 1
+                 WHERE NOT dispatched AND settled_at IS NOT NULL AND +seq <= ? RETURNING *"""
+        return sorted(query_events(self._db, sql, until), key=lambda event: event.seq)
 
     def history(self, trace: str | None, limit: int) -> list[EventRow]:
         """By a trace or its beginning. A push belongs to the trace of every change that it carried."""
@@ -166,6 +169,11 @@ class Events(Table):
 
     def has_come_up(self, key: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM once WHERE key = ?", key))
+
+    def times_of(self, keys: Sequence[str]) -> dict[str, float]:
+        """When each of them first came up, if it has."""
+        sql = "SELECT key, at FROM once WHERE key IN (SELECT value FROM json_each(?))"
+        return dict(self._db.query(sql, json.dumps(keys))) if keys else {}
 
     def prune(self, kept: int = _KEPT_EVENTS) -> None:
         self._db.query(

@@ -75,6 +75,7 @@ class Replied(NamedTuple):
 
     channel: str
     decisions: Sequence[str] = ()  # the ids of those that it names
+    presents: bool = False  # it shows one whole, as its push does
 
 
 class Alert(NamedTuple):

@@ -48,6 +48,7 @@ class CardFields(NamedTuple):
     status: str = ""  # as it was typed
     progress: Progress | None = None
     status_from: Source | None = None
+    is_on_hold: bool = False  # nobody is to go on with it, as opposed to work that waits for a review
     priority: int | None = None
     retry_of: str = ""
     task: str = ""  # that a review belongs to
@@ -83,6 +84,7 @@ class Facts(NamedTuple):
     loosely_addressed: bool = False  # otherwise than by `to` and `from` in its frontmatter
     dated: float = 0  # the date that it states, else when it was written as first seen
     written_at: float = 0  # when this version was; a footer changes the file's time, but not this
+    was_edited: bool = False  # this machine has seen an earlier version of it
 
     @property
     def names_a_stranger(self) -> bool:

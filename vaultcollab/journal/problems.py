@@ -11,19 +11,18 @@ class ProblemRow(NamedTuple):
     path: str
     fault: Fault
     since: float
-    told: bool
 
 
 class Problems(Table):
     def all(self) -> list[ProblemRow]:
         rows = self._db.query("SELECT * FROM problems")
-        return [ProblemRow(path, Fault(code), since, bool(told)) for path, code, since, told in rows]
+        return [ProblemRow(path, Fault(code), since) for path, code, since in rows]
 
     def at(self, path: str) -> set[Fault]:
         return set(map(Fault, self._db.column("SELECT code FROM problems WHERE path = ?", path)))
 
     def add(self, path: str, fault: Fault, now: float) -> None:
-        self._db.query("INSERT OR IGNORE INTO problems VALUES (?, ?, ?, 0)", path, fault, now)
+        self._db.query("INSERT OR IGNORE INTO problems VALUES (?, ?, ?)", path, fault, now)
 
     def remove(self, path: str, fault: Fault) -> None:
         self._db.query("DELETE FROM problems WHERE path = ? AND code = ?", path, fault)
@@ -34,8 +33,3 @@ class Problems(Table):
             self.remove(path, mended)
         for fault in faults:
             self.add(path, fault, now)
-
-    def mark_told(self, problem: ProblemRow) -> None:
-        self._db.query(
-            "UPDATE problems SET told = 1 WHERE path = ? AND code = ?", problem.path, problem.fault
-        )

@@ -288,4 +288,45 @@ MIGRATIONS: tuple[str, ...] = (
         is_granted INTEGER, reason TEXT NOT NULL
     ) WITHOUT ROWID
     """,
+    """
+    INSERT OR IGNORE INTO once SELECT 'asked:' || id, told_at FROM decisions WHERE told_at;
+    INSERT OR IGNORE INTO once
+        SELECT code || ':' || path || ':' || CAST(since AS INTEGER), since FROM problems WHERE told;
+    ALTER TABLE problems DROP told;
+
+    ALTER TABLE decisions ADD words TEXT NOT NULL DEFAULT '';
+    ALTER TABLE decisions ADD is_disputed INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE decisions ADD verdict TEXT NOT NULL DEFAULT '';
+    ALTER TABLE decisions ADD route TEXT NOT NULL DEFAULT '';
+    ALTER TABLE decisions ADD lists TEXT NOT NULL DEFAULT '';
+    UPDATE decisions SET lists = json_array(json(options), json_array(), json_array(), json_object());
+    UPDATE decisions SET followed_up = 1 WHERE cause NOT IN ('note', 'entry', 'line');
+    UPDATE decisions SET examined = '' WHERE ending NOTNULL AND heard != '';
+    ALTER TABLE decisions DROP options;
+    ALTER TABLE decisions DROP heard;
+    ALTER TABLE decisions DROP told_at;
+    CREATE INDEX decisions_disputed ON decisions (id) WHERE is_disputed;
+    CREATE TABLE waits (agent TEXT, started REAL, ended REAL NOT NULL, PRIMARY KEY (agent, started));
+
+    ALTER TABLE tasks ADD typed TEXT;
+    DROP INDEX tasks_to_check;
+    CREATE INDEX tasks_to_check ON tasks (path)
+        WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead OR typed NOTNULL;
+
+    ALTER TABLE chat_pushes ADD presents INTEGER NOT NULL DEFAULT 0;
+    UPDATE chat_pushes SET presents = decision != '' AND NOT invites_anything AND NOT EXISTS (
+        SELECT 1 FROM chat_messages WHERE chat_messages.chat = chat_pushes.chat
+        AND heard_at BETWEEN sent_at - 60 AND sent_at
+    );
+    ALTER TABLE chat_pushes DROP invites_anything;
+    ALTER TABLE chat_messages ADD actions TEXT NOT NULL DEFAULT '[]';
+    UPDATE chat_messages SET actions = json_array(json_array(
+        CASE deed WHEN 'late_answer' THEN 'answer' WHEN 'late_tap' THEN 'closed' WHEN 'which' THEN 'offer'
+        ELSE deed END, subject, words, json(names)
+    )) WHERE deed NOTNULL AND subject != 'two_answers';
+    ALTER TABLE chat_messages DROP deed;
+    ALTER TABLE chat_messages DROP words;
+    ALTER TABLE chat_messages DROP names;
+    CREATE INDEX chat_messages_by_arrival ON chat_messages (heard_at)
+    """,
 )

@@ -32,6 +32,7 @@ class Need(StrEnum):
     ACCEPT = "accept"
     DECIDE = "decide"
     ARBITRATE = "arbitrate"  # a review whose rounds keep failing
+    CONFIRM = "confirm"  # a cancellation that its card has lost
 
 
 class HeldBack(StrEnum):
@@ -41,6 +42,14 @@ class HeldBack(StrEnum):
     WAITING = "waiting"
     UNCLEAR = "unclear"
     ADDRESSEE = "addressee"  # it is for someone whom we do not know
+
+
+class Typed(StrEnum):
+    """What a card says, and its log has still to record."""
+
+    DONE = "done"
+    HOLD = "hold"
+    CANCELLED = "cancelled"
 
 
 FROM_LOG, FROM_FOOTER, FROM_NOWHERE = "log", "footer", "default"
@@ -84,6 +93,7 @@ class TaskRow(NamedTuple):
     takers: Sequence[str]  # those to whom `claim` without an id would give it
     after: Sequence[str]
     questions: Sequence[int]  # the numbers of those whose answers it waits for
+    typed: Typed | None
 
     @property
     def rank(self) -> tuple[int, float, str]:
@@ -111,9 +121,10 @@ class TaskTable(Table):
                     need and Need(need),
                     held_back and HeldBack(held_back),
                     *map(json.loads, (to, takers, after, questions)),
+                    typed and Typed(typed),
                 )
             )
-            for *plain, status, need, held_back, to, takers, after, questions in self._db.query(
+            for *plain, status, need, held_back, to, takers, after, questions, typed in self._db.query(
                 f"SELECT * FROM tasks {rest}", *parameters
             )
         ]
@@ -154,8 +165,9 @@ class TaskTable(Table):
     def needing_person(self) -> list[TaskRow]:
         return self._select(f"WHERE need NOTNULL ORDER BY {_BY_RANK}")
 
-    def with_leases_to_check(self) -> list[TaskRow]:
-        condition = "WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead"
+    def to_check(self) -> list[TaskRow]:
+        """Those that are held, or whose logs may be owed an entry."""
+        condition = "WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead OR typed NOTNULL"
         rows = self._select(f"INDEXED BY tasks_to_check {condition}")
         return sorted(rows, key=lambda row: row.rank)
 
@@ -202,8 +214,8 @@ class TaskTable(Table):
         self._db.query("DELETE FROM task_changes")
 
     def put(self, row: TaskRow) -> None:
-        *plain, to, takers, after, questions = row
-        self._db.put("tasks", *plain, *map(json.dumps, (to, takers, after, questions)))
+        *plain, to, takers, after, questions, typed = row
+        self._db.put("tasks", *plain, *map(json.dumps, (to, takers, after, questions)), typed)
 
     def remove(self, path: str) -> None:
         self._db.query("DELETE FROM tasks WHERE path = ?", path)

@@ -27,6 +27,17 @@ class RunRow(NamedTuple):
     reply: str = ""  # with a control envelope, after which mail made the turn go on
 
 
+class Span(NamedTuple):
+    """A time in which an agent was doing something."""
+
+    agent: str
+    start: float
+    end: float
+
+    def holds(self, moment: float) -> bool:
+        return self.start <= moment <= self.end
+
+
 class Waking(Table):
     def reasons(self, agent: str) -> list[WakeReason]:
         rows = self._db.query("SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)
@@ -71,6 +82,12 @@ class Waking(Table):
         sql = "SELECT * FROM runs WHERE ended IS NULL OR ended >= ? ORDER BY started"
         return [RunRow(*row) for row in self._db.query(sql, moment)]
 
+    def put_wait(self, wait: Span) -> None:
+        self._db.put("waits", *wait)
+
+    def waits_since(self, moment: float) -> list[Span]:
+        return [Span(*row) for row in self._db.query("SELECT * FROM waits WHERE ended >= ?", moment)]
+
     def thread_of(self, trace: str) -> str | None:
         thread: str | None = self._db.value(
             "SELECT thread FROM utterances WHERE trace = ? ORDER BY seq DESC", trace
@@ -110,5 +127,6 @@ class Waking(Table):
 
     def prune(self, now: float) -> None:
         self._db.query("DELETE FROM runs WHERE ended < ?", now - _REMEMBERED)
+        self._db.query("DELETE FROM waits WHERE ended < ?", now - _REMEMBERED)
         sql = "DELETE FROM utterances WHERE at < ? AND thread NOT IN (SELECT thread FROM pauses)"
         self._db.query(sql, now - _REMEMBERED)

@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultcollab.notes.entry import MARKER, ONE_TICK, Entry, EntryData, parse_payload
+from vaultcollab.notes.entry import MARKER, Entry, EntryData, parse_payload
 from vaultcollab.notes.fences import Code, find_code
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.markers import Marker, find_markers
@@ -15,6 +15,7 @@ from vaultcollab.notes.names import USER
 _BOX = re.compile(r"(accept|reject) (\w+)")
 _TICKED = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[[xX✓✔√]\]")
 _VERDICTS = (EntryKind.VERDICT, EntryKind.CONCLUDED)
+_ONE_TICK = "one_tick"  # the `status` of a verdict under which two ticks are no entry
 _QUOTING = re.compile(r"^\s++> ?")
 
 
@@ -22,8 +23,14 @@ def checkbox(label: str, choice: str, entry: Entry) -> str:
     return f"  - [ ] {label} {MARKER}{choice} {entry.id} -->"
 
 
+def takes_tick_as_entry(entry: Entry, choices: Collection[str]) -> bool:
+    """Under a verdict from before `rules`, a ticked box is all that records the signature."""
+    is_unclear = len(choices) > 1 and entry.data.status == _ONE_TICK
+    return bool(choices) and entry.kind in _VERDICTS and not entry.data.rules and not is_unclear
+
+
 class Box(NamedTuple):
-    """Under a submission or a verdict."""
+    """Under an entry that the person decides on."""
 
     choice: str  # `accept` or `reject`
     entry: str  # its id
@@ -38,7 +45,7 @@ class Found(NamedTuple):
 
 
 class Entries:
-    """Each has a *digest*, which changes with its marker. A box ticked under a verdict is an entry too."""
+    """Each has a *digest*, which changes with its marker."""
 
     def __init__(self, lines: Sequence[str], code: Code | None = None) -> None:
         self._lines = lines
@@ -58,9 +65,8 @@ class Entries:
             if box.is_ticked:
                 choices.setdefault(box.entry, set()).add(box.choice)
         written = filter(None, (parse_payload(marker.payload) for marker in self._markers)) if choices else ()
-        verdicts = (entry for entry in written if entry.id in choices and entry.kind in _VERDICTS)
-        decided = (each for each in verdicts if len(choices[each.id]) == 1 or each.data.status != ONE_TICK)
-        ticks = (_tick(verdict, choices[verdict.id]) for verdict in decided)
+        ticked = (entry for entry in written if takes_tick_as_entry(entry, choices.get(entry.id, ())))
+        ticks = (_tick(verdict, choices[verdict.id]) for verdict in ticked)
         return {tick.id: tick for tick in ticks}
 
     def boxes(self) -> list[Box]:

@@ -17,7 +17,8 @@ from vaultcollab.notes.times import parse_utc, utc
 MARKER = "<!-- vc1 "
 APPROVED = "APPROVED"
 CHANGES_REQUESTED = "CHANGES_REQUESTED"
-ONE_TICK = "one_tick"  # the `status` of a verdict under which two ticks decide nothing
+RULES = "2"  # an entry without them keeps the effect that it had under the release that wrote it
+TYPED = "typed"  # the `status` of an entry that records what its card says
 _STARTS = ("- ", "* ", "## ")
 _ENVELOPE = ("id", "kind", "by", "at", "machine")
 
@@ -44,12 +45,15 @@ class EntryData(NamedTuple):
     task: str = ""  # that a round or a signature is for; in the ledger, the id of a card that went
     status: str = ""
     run: str = ""  # the watcher's run for which a claim was made
-    decision: str = ""  # its id; these six are its row in the ledger
+    decision: str = ""  # its id; these eight are its row in the ledger
     number: str = ""
     cause: str = ""
     sketch: str = ""
     answer: str = ""
     since: str = ""
+    via: str = ""
+    aside: str = ""
+    rules: str = ""
     clock: str = ""  # what its writer's clock said, if `at` had to be later to keep the order
     trace: str = ""
 

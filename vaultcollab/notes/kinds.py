@@ -43,6 +43,7 @@ class EntryKind(StrEnum):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
     CANCELLED = "cancelled"
+    HELD = "held"
     VERDICT = "verdict"
     MISMATCH = "mismatch"
     STALE = "stale"
@@ -100,6 +101,7 @@ _IN_A_LOG = {
     EntryKind.ACCEPTED: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.REJECTED: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.CANCELLED: Meaning(wakes=Wakes.CONCERNED),
+    EntryKind.HELD: Meaning(),
     EntryKind.VERDICT: Meaning(wakes=Wakes.CONCERNED),
     EntryKind.MISMATCH: Meaning(Told.GATHERED),
     EntryKind.STALE: Meaning(wakes=Wakes.CONCERNED),

@@ -26,15 +26,32 @@ def means_everyone(name: str) -> bool:
     return comparable(name) in (*NAMES_OF_EVERYONE, "*")
 
 
-def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
-    names = sorted({*map(comparable, agents), *NAMES_OF_THE_PERSON}, key=len, reverse=True)
-    spellings = (
+def any_name(names: Iterable[str]) -> str:
+    """A pattern for any spelling of them, to be matched in any case."""
+    return "|".join(
         r"[ \u00a0\u3000_\-]?".join(map(re.escape, name))
         + ("(?![-_]?[a-z0-9])" if name[-1].isascii() else "")
-        for name in names
+        for name in sorted(set(map(comparable, names)), key=len, reverse=True)
     )
+
+
+def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
     # The sign comes first, as a search that begins with a look behind is many times slower.
-    return re.compile(rf"[@＠](?i:(?<![a-z0-9_.].)({'|'.join(spellings)}))")
+    return re.compile(rf"[@＠](?i:(?<![a-z0-9_.].)({any_name({*agents, *NAMES_OF_THE_PERSON})}))")
+
+
+def signature_pattern(agents: Iterable[str]) -> re.Pattern[str]:
+    """A line that an agent's name opens as a label, or closes. One of the groups is the name."""
+    name, bullet = f"({any_name(agents)})", r"(?:[-*+] |\d+[.)] )?"
+    before = r"(?:p\.?s\b|note\b|from\b|by\b|[\d_]|[^\w@＠])*+"
+    after = r"[*_\]】)）]*+\s*+(?:[(（][^)）]*+[)）]|补充|回复|说|注)?[*_]*+"
+    forms = (
+        rf"^{before}{name}{after}[:：]",
+        rf"^{bullet}(?:#{{1,6}} |\*\*|__|[\[【]){name}",
+        rf"(?:[—–~]|--|\S -)\s*+[*_]*+{name}[*_.。\s]*+$",
+        rf"[(（]{name}[)）][.。]?$",
+    )
+    return re.compile("|".join(forms), re.IGNORECASE)
 
 
 def is_unnamed(name: str) -> bool:

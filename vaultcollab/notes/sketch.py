@@ -63,6 +63,10 @@ def additions_to(sketch: str, lines: Sequence[str]) -> Additions:
     return Additions(typed, ticked, is_another_text=0 < sketched == len(pieces))
 
 
+def essence_of(line: str) -> str:
+    return _read(line).essence
+
+
 def is_box(line: str) -> bool:
     return _BOX.match(line) is not None
 

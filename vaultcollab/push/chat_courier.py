@@ -84,9 +84,9 @@ class ChatCourier(Courier):
         journal, key, began = ctx.journal, chat_key(channel), ctx.clock()
         chat = journal.chats.get(key)
         decisions = _named_in(ctx, message, events) or [""]
-        invites_anything = message.body.endswith(_notices(ctx))
-        push = PushRow(key, message.key, "", note_of(events), began, invites_anything=invites_anything)
-        rows = [push._replace(decision=decision) for decision in decisions if events]
+        presents = _presents_a_decision(events) and not message.body.endswith(_notices(ctx))
+        push = PushRow(key, message.key or f"{key} {began}", "", note_of(events), began, presents=presents)
+        rows = [push._replace(decision=decision) for decision in decisions]
         with journal.transaction():  # beforehand, as the answer can be quicker than the service's receipt
             for row in rows:
                 journal.chats.put_push(row)
@@ -100,7 +100,7 @@ class ChatCourier(Courier):
                     )
                 _note_tool_calls_shown(ctx, key, decisions, message, connector.limits)
             else:
-                journal.chats.remove_push(message.key)
+                journal.chats.remove_push(push.key)
             latest = journal.chats.get(key)
             if outcome.result is Result.CLOSED and latest.heard_at == chat.heard_at:  # else it is open again
                 journal.chats.put(latest._replace(closed_at=max(began, chat.heard_at)))
@@ -176,6 +176,11 @@ def _buttons(ctx: Context, channel: Channel, events: Sequence[EventRow], detail:
     if detail is Detail.TITLES and asking[0].cause.kind is DecisionKind.QUESTION:
         return []  # their labels are a note's text
     return buttons_for(asking[0], channel, ctx.config.language)
+
+
+def _presents_a_decision(events: Sequence[EventRow]) -> bool:
+    is_shown = len(events) == 1 and isinstance(events[0].what, Replied) and events[0].what.presents
+    return is_shown or any(map(open_decision_in, events))
 
 
 def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
-from vaultcollab.journal.decisions import OF_PERMISSIONS
+from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Alert, Answered, Asked, Backlog
 from vaultcollab.notes.traces import new_trace
@@ -25,20 +25,20 @@ def gathered_at(first: float, last: float, now: float) -> float:
 def wants(channel: Channel, event: EventRow) -> bool:
     if isinstance(event.what, Alert):
         return event.what.values.get("channel") != channel.name
-    if isinstance(event.what, Asked) and event.what.cause in OF_PERMISSIONS:
+    if isinstance(event.what, Asked) and event.what.cause.kind is DecisionKind.PERMISSION:
         return bool(channel.chat) and channel.excerpts  # no other can answer it
     return not event.target or event.target in channel.targets
 
 
-def take_settled(ctx: Context) -> list[EventRow]:
+def take_settled(ctx: Context, until: int) -> list[EventRow]:
     """Call in a transaction. A decision takes its still note's change along, or that would be told twice."""
     events = ctx.journal.events
-    taken = events.take_undispatched()
+    taken = events.take_undispatched(until)
     for path in {event.path for event in taken if isinstance(event.what, Asked | Answered)}:
         change, note = events.unsettled_at(path), ctx.journal.index.get(path)
         if change and note and is_still(ctx, note):
             events.settle(change.seq, ctx.clock())
-    return sorted([*taken, *events.take_undispatched()], key=lambda event: event.seq)
+    return sorted([*taken, *events.take_undispatched(until)], key=lambda event: event.seq)
 
 
 def queue(ctx: Context, events: Sequence[EventRow]) -> None:

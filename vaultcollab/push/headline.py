@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from vaultcollab.config.model import Target
-from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionKind
+from vaultcollab.journal.decisions import Cause, DecisionKind
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import (
     Alert,
@@ -29,6 +29,7 @@ from vaultcollab.words import Phrase, knows, say
 
 _LONGEST_VALUE = 300
 _LONGEST_OPTION = 40
+_WITH_BOXES = (Cause.SUBMISSION, Cause.APPROVAL, Cause.REJECTIONS, Cause.ROUNDS)
 
 
 class Headline(NamedTuple):
@@ -64,24 +65,26 @@ def numbered(options: Sequence[str]) -> str:
     return "  ".join(f"{n} {one_line(option, _LONGEST_OPTION)}" for n, option in enumerate(options, 1))
 
 
-def how_to_answer(asked: Asked, language: str, is_a_chat: bool) -> str:
-    if asked.cause is Cause.LONG_TOOL:
-        return say(language, "chat.how.long_tool", number=asked.number)
-    if is_a_chat:
-        has_options = asked.cause.kind is DecisionKind.QUESTION and asked.options
-        return say(
-            language, f"chat.how.{'options' if has_options else asked.cause.kind}", number=asked.number
-        )
-    has_boxes = asked.cause.kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF) or (
-        asked.cause.kind is DecisionKind.QUESTION and asked.options
-    )
-    way = "tick" if has_boxes else "type" if asked.cause.is_answered_in_its_note else "command"
+def how_to_answer_in_a_chat(cause: Cause, number: int, has_options: bool, language: str) -> str:
+    way = "options" if cause.kind is DecisionKind.QUESTION and has_options else cause.kind
+    return say(language, f"chat.how.{cause if cause is Cause.LONG_TOOL else way}", number=number)
+
+
+def how_to_answer(asked: Asked, path: str, language: str, is_a_chat: bool) -> str:
+    if is_a_chat or asked.cause is Cause.LONG_TOOL:
+        return how_to_answer_in_a_chat(asked.cause, asked.number, bool(asked.options), language)
+    if asked.cause.kind is not DecisionKind.QUESTION:
+        way = "tick" if asked.cause in _WITH_BOXES else "command"
+    elif asked.cause is Cause.LINE or path.endswith(LOG_FILE):
+        way = "command"
+    else:
+        way = "options" if asked.options else "type"
     return say(language, f"push.how.{way}", number=asked.number)
 
 
 def gist(event: EventRow) -> str:
     """Its excerpt, without what only a program needs."""
-    if isinstance(event.what, Asked) and event.what.cause in OF_PERMISSIONS:
+    if isinstance(event.what, Asked) and event.what.cause.kind is DecisionKind.PERMISSION:
         return event.excerpt
     if isinstance(event.what, NewEntry) and event.what.kind in (EntryKind.OUTPUT, EntryKind.VOTED):
         return ""

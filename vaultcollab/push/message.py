@@ -91,7 +91,7 @@ def _ways_to_answer(item: Item, language: str, limits: Limits) -> list[str]:
     if asked is None:
         return []
     options = "" if asked.cause is Cause.LONG_TOOL else numbered(asked.options)
-    return list(filter(None, (options, how_to_answer(asked, language, limits.is_a_chat))))
+    return list(filter(None, (options, how_to_answer(asked, item.event.path, language, limits.is_a_chat))))
 
 
 def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> tuple[str, str]:

@@ -3,8 +3,8 @@
 import json
 import logging
 
-from vaultcollab.attention.upkeep import keep_current
 from vaultcollab.context import Context
+from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.reports import overview
@@ -31,10 +31,11 @@ def write_overview(ctx: Context) -> None:
         write_generated(ctx, ctx.layout.status_note, overview.render(ctx, table))
 
 
-def write_after_command(ctx: Context, *, state: bool = False) -> None:
+def write_after_command(ctx: Context, *, needs_a_pass: bool, state: bool = False) -> None:
     """A command has done its work by now, and must not seem to have failed."""
     try:
-        keep_current(ctx)
+        if needs_a_pass:
+            run_pass(ctx, scan=None)
         if state:
             StateFile().write(ctx)
         with ctx.writing():

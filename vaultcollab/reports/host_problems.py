@@ -14,7 +14,7 @@ from vaultcollab.agents.hosts.shells import line_for_this_system
 from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.agents.obstacles import Site, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
-from vaultcollab.attention.permissions import chats_that_can_answer
+from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError

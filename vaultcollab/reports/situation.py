@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vaultcollab.attention.unclaimed import overdue_at
+from vaultcollab.attention.problems import of_task
 from vaultcollab.attention.views import Decision, open_decisions
 from vaultcollab.context import Context
 from vaultcollab.journal.decisions import DecisionKind
@@ -14,7 +14,7 @@ from vaultcollab.notes.times import local_time
 from vaultcollab.reports.unclear import not_understood
 from vaultcollab.tasks.in_review import is_in_review
 from vaultcollab.tasks.table import blockers, current_tasks, task_named
-from vaultcollab.tasks.upkeep import SILENCE
+from vaultcollab.words import knows
 
 MOST_LISTED = 30
 
@@ -64,7 +64,7 @@ def situation(ctx: Context) -> Situation:
     for task in (*under_way, *(task for task in waiting if not task.is_a_meeting)):  # whose cards are listed
         own = [decision for decision in decisions if decision.task == task.id]
         agent = task.holder or ", ".join(task.takers if task.has_ready_steps else task.to)
-        reason = _why_stuck(ctx, task, own, paused)
+        reason = _why_stuck(ctx, task, own)
         entry = Work(
             task.id,
             task.title,
@@ -85,8 +85,7 @@ def is_a_past_round(ctx: Context, task: TaskRow) -> bool:
     return bool(task.verdict) and all(row.ending for row in ctx.journal.decisions.about_task(task.id))
 
 
-def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision], paused: list[str]) -> str:
-    now, holder = ctx.clock(), task.holder
+def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:
     for decision in decisions:
         if decision.kind == DecisionKind.STUCK:
             return ctx.say(
@@ -94,19 +93,10 @@ def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision], paused: l
             )
         if decision.number in task.questions:
             return ctx.say("note.why.question", agent=decision.agent, number=decision.number)
-    if task.contested:
-        return ctx.say("note.why.claimed_twice")
-    if task.status is Status.CLAIMED and task.active_at + SILENCE <= now and not task.questions:
-        return ctx.say("note.why.silent", agent=holder, time=local_time(task.active_at))
-    if task.status is Status.OPEN and task.to and not task.held_back:
-        agents = ", ".join(task.to)
-        if set(task.to).issubset(paused):
-            return ctx.say("note.why.paused", agent=agents)
-        if (due := overdue_at(ctx, task)) and due <= now:
-            return ctx.say(
-                "note.why.unclaimed", agent=agents, time=local_time(max(task.queued_at, task.last_at))
-            )
-    return ""
+    shown = (
+        each for each in of_task(ctx, task) if each.due <= ctx.clock() and knows(f"note.why.{each.code}")
+    )
+    return next((ctx.say(f"note.why.{each.code}", **each.values) for each in shown), "")
 
 
 def _state(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:

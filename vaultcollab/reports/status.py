@@ -3,18 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from vaultcollab.attention.upkeep import keep_current
 from vaultcollab.context import Context
+from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.push.renaming import stranded
 from vaultcollab.reports.unclear import not_understood
-from vaultcollab.scan.refresh import refresh
 from vaultcollab.startup.process import WatcherStatus, watcher_status
 from vaultcollab.tasks.table import current_tasks
-from vaultcollab.tasks.upkeep import put_in_order
 
 
 @dataclass(frozen=True)
@@ -38,15 +36,11 @@ def status(ctx: Context) -> Status:
     """It answers even when the vault cannot be scanned, which is when it is needed most."""
     problems = []
     try:
-        refresh(ctx)
-        put_in_order(ctx)
-        keep_current(ctx)
+        run_pass(ctx)
     except (VaultcollabError, OSError) as error:
         problems.append(as_problem(ctx, error))
     tasks = current_tasks(ctx)
-    contested = (
-        task for task in tasks.with_leases_to_check() if task.contested and task.status in UNFINISHED
-    )
+    contested = (task for task in tasks.to_check() if task.contested and task.status in UNFINISHED)
     problems += note_problems(ctx)
     problems += [describe_problem(ctx, "claimed_twice", task.path) for task in contested]
     problems += not_understood(ctx)

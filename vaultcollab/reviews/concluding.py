@@ -4,34 +4,25 @@ from collections.abc import Sequence
 
 from vaultcollab.context import Context
 from vaultcollab.journal.tasks import UNFINISHED, Status
-from vaultcollab.notes.entry import APPROVED, CHANGES_REQUESTED, ONE_TICK, EntryData
+from vaultcollab.notes.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.reviews.minutes import approval_text, failure_text
 from vaultcollab.tasks import log
 from vaultcollab.tasks.cards import close_needless_cards
-from vaultcollab.tasks.catalog import Task, find_departure, find_task
+from vaultcollab.tasks.catalog import Task, find_departure
 from vaultcollab.tasks.meetings import cards_of, pins_if_sound
 from vaultcollab.tasks.rounds import FAILURES_TO_DEADLOCK, Round
-from vaultcollab.tasks.table import current_tasks
-
-
-def conclude_rounds(ctx: Context) -> None:
-    """The last verdict may have come from another machine, or just before a crash."""
-    for row in current_tasks(ctx).in_open_rounds():
-        if row.is_a_meeting and _is_over(ctx, find_task(ctx, row.path)):
-            conclude(ctx, row.path)
-    close_needless_cards(ctx)
 
 
 def conclude(ctx: Context, name: str) -> None:
     """Nothing happens while the round goes on."""
     with log.changing(ctx, name) as review:
-        if (latest := review.state.meeting.round) is None or not _is_over(ctx, review):
+        if (latest := review.state.meeting.round) is None or not is_over(ctx, review):
             return
         cards, pins = cards_of(ctx, review), pins_if_sound(ctx, review)
         data, kind = EntryData(round=str(latest.number)), EntryKind.CONCLUDED
         if pins and _is_unanimous(latest, cards):
-            data = data._replace(verdict=APPROVED, status=ONE_TICK, task=review.about)
+            data = data._replace(verdict=APPROVED, rules=RULES, task=review.about)
             text = approval_text(ctx, cards, pins)
         else:
             text = failure_text(ctx, review, cards)
@@ -43,7 +34,7 @@ def conclude(ctx: Context, name: str) -> None:
         close_needless_cards(ctx)
 
 
-def _is_over(ctx: Context, review: Task) -> bool:
+def is_over(ctx: Context, review: Task) -> bool:
     latest = review.state.meeting.round
     if latest is None or review.status is not Status.OPEN:
         return False

@@ -1,12 +1,10 @@
 """The person's signature, and what it means for the task that was reviewed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.journal.tasks import Need, Status, TaskRow
-from vaultcollab.mail import compose
 from vaultcollab.notes import markup
 from vaultcollab.notes.entry import EntryData
 from vaultcollab.notes.kinds import EntryKind
@@ -16,55 +14,66 @@ from vaultcollab.pins.taking import is_all_that_changed
 from vaultcollab.tasks import cards, leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.in_review import standing_reviews
-from vaultcollab.tasks.meetings import find_whole, pins_if_sound, read_pins, require_review
-from vaultcollab.tasks.table import current_tasks, task_named
+from vaultcollab.tasks.meetings import pins_if_sound, read_pins, require_review
+from vaultcollab.tasks.table import task_named
 from vaultcollab.tasks.views import TaskInfo, summarise
 from vaultcollab.vault.layout import log_of
 
 
-@dataclass(frozen=True)
-class SignOff(TaskInfo):
-    changed: list[str]  # since the request; `verify` fails while there are any
-
-
-def sign_off(
-    ctx: Context, name: str, agent: str, text: str, *, reject: bool, for_its_task: bool = False
-) -> SignOff:
-    """With `for_its_task`, it is an answer that `settle_task` carries over to the task."""
-    if agent != USER:
-        raise RefusedError("person_only")
-    with log.changing(ctx, find_whole(ctx, name).card.path) as review:
+def sign_off(ctx: Context, name: str, text: str, *, reject: bool, for_its_task: bool) -> list[str]:
+    """Returns the files that have changed. With `for_its_task`, `settle_task` carries it over to the task."""
+    with log.changing(ctx, name) as review:
         require_review(review)
         if review.status in (Status.OPEN, Status.CLAIMED):
             raise RefusedError("wrong_status.verdict", id=review.id)
         log.require_status(review, Status.SUBMITTED)
         changed = [] if reject else changed_files(ctx, read_pins(ctx, review))
-        kind = EntryKind.DECLINED if reject else EntryKind.SIGNED
-        data = EntryData(task=review.about if for_its_task else "")
-        review = log.append(ctx, review, kind, USER, compose.checked_text(text, required=False), data)
-    return SignOff(**vars(summarise(ctx, review)), changed=changed)
+        _append_ruling(ctx, review, text, reject=reject, task=review.about if for_its_task else "")
+    return changed
 
 
-def settle_tasks(ctx: Context) -> None:
-    """After a ticked box, or a crash between the two entries."""
-    for task in current_tasks(ctx).needing_person():
-        settle_task(ctx, task)
+def _append_ruling(ctx: Context, review: Task, text: str, *, reject: bool, task: str) -> Task:
+    """A refusal names its verdict, so that it outweighs a signature that it did not know of."""
+    data = EntryData(task=task, undoes=review.state.verdict.id if reject and review.state.verdict else "")
+    return log.append(ctx, review, EntryKind.DECLINED if reject else EntryKind.SIGNED, USER, text, data)
+
+
+def overrule(ctx: Context, name: str, text: str) -> Status | None:
+    """Decline a review that is signed, and its task if the signature has accepted that."""
+    with log.changing(ctx, name) as review:
+        signature, task = review.state.ruling, task_named(ctx, review.about)
+        review = _append_ruling(ctx, review, text, reject=True, task=review.about)
+        if (
+            task
+            and task.status is Status.DONE
+            and signature
+            and signature.data.task
+            and task.sender in ("", USER)
+        ):
+            cards.reject(ctx, task.path, USER, _reason_in(ctx, review), overrules=True)
+            return Status.FAILED
+    return None
+
+
+def answers_to(ctx: Context, seen: TaskRow) -> list[Task]:
+    """The reviews whose rulings decide a submitted task: a declined one, or all once all are signed."""
+    standing = standing_reviews(ctx, seen.id) if seen.need is Need.ACCEPT else []
+    ruled = [find_task(ctx, row.path) for row in standing if row.status in (Status.DONE, Status.FAILED)]
+    if not ruled or (submission := find_task(ctx, seen.path).state.ended_by) is None:
+        return []
+    passed_over = " ".join([submission.data.decided, *outdated_verdicts(ctx, seen)])
+    answered = [review for review in ruled if _is_an_answer_since(review, passed_over)]
+    declined = [review for review in answered if not review.state.signed]
+    return declined[:1] or (answered if all(row.has_succeeded for row in standing) else [])
 
 
 def settle_task(ctx: Context, seen: TaskRow) -> Status | None:
     """Accept or reject a submitted task as the person has answered its reviews. Returns what it became."""
-    standing = standing_reviews(ctx, seen.id) if seen.need is Need.ACCEPT else []
-    ruled = [find_task(ctx, row.path) for row in standing if row.status in (Status.DONE, Status.FAILED)]
-    task = find_task(ctx, seen.path) if ruled else None
-    if task is None or (submission := task.state.ended_by) is None:
+    if not (answered := answers_to(ctx, seen)):
         return None
-    passed_over = " ".join([submission.data.decided, *outdated_verdicts(ctx, seen)])
-    answered = [review for review in ruled if _is_an_answer_since(review, passed_over)]
-    if declined := next((review for review in answered if not review.state.signed), None):
-        cards.reject(ctx, seen.path, USER, _reason_in(ctx, declined))
+    if not answered[0].state.signed:
+        cards.reject(ctx, seen.path, USER, _reason_in(ctx, answered[0]))
         return Status.FAILED
-    if not answered or not all(row.has_succeeded for row in standing):
-        return None
     if not _cover_the_work(ctx, answered):
         _note_as_outdated(ctx, seen, answered)
         return None
@@ -87,13 +96,19 @@ def outdated_verdicts(ctx: Context, task: TaskRow) -> list[str]:
     return [verdict for entry in logged for verdict in entry.data.decided.split()]
 
 
-def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
+def decided_before(ctx: Context, name: str) -> str:
     """What the person decided earlier was not about this work, unless it was all of it, as it still is."""
     task = task_named(ctx, name[:1000])
     rows = standing_reviews(ctx, task.id) if task else []
     ruled = [find_task(ctx, row.path) for row in rows if row.status in (Status.DONE, Status.FAILED)]
     earlier = [review for review in ruled if not (task and _is_all_of(ctx, task, review))]
-    decided = " ".join(review.state.verdict.id for review in earlier if review.state.verdict)
+    return " ".join(review.state.verdict.id for review in earlier if review.state.verdict)
+
+
+def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
+    if task_named(ctx, name[:1000]) and (handed_in := leases.add_result(ctx, name, token, text)):
+        return handed_in
+    decided = decided_before(ctx, name)
     result = leases.as_holder(ctx, name, token, EntryKind.SUBMITTED, text, EntryData(decided=decided))
     if ctx.config.primary and (row := task_named(ctx, result.path)) and settle_task(ctx, row):
         return summarise(ctx, find_task(ctx, result.path))
@@ -123,7 +138,6 @@ def _is_all_of(ctx: Context, task: TaskRow, review: Task) -> bool:
 
 
 def _reason_in(ctx: Context, review: Task) -> str:
-    """After a tick, the person types it into the review's log."""
     words = log.words_of(ctx, review, review.state.ruling) if review.state.ruling else ""
     minutes = markup.wikilink(f"{ctx.config.space}/{log_of(review.card.path)}", ctx.say("note.its_review"))
     return "\n\n".join(filter(None, (words, ctx.say("note.with_refusal", minutes=minutes))))

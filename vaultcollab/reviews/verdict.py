@@ -7,7 +7,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
-from vaultcollab.notes.entry import APPROVED, CHANGES_REQUESTED, ONE_TICK, EntryData
+from vaultcollab.notes.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.text import one_line
 from vaultcollab.pins.files import changed_files
@@ -70,7 +70,7 @@ def give_verdict(
             return summarise(ctx, _vote(ctx, task, lease, report, data))
         if verdict == APPROVED:
             report = f"{report.strip()}\n\n{files_text(ctx, pins)}"
-        data = data._replace(status=ONE_TICK, task=task.about)
+        data = data._replace(rules=RULES, task=task.about)
         return summarise(ctx, log.append(ctx, task, EntryKind.VERDICT, lease.holder, report, data))
 
 

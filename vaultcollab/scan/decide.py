@@ -85,6 +85,7 @@ def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, n
             inherited=_inherited(read.path, finding, known),
             dated=finding.facts.dated or _first_written(read, finding, before),
             written_at=_written_at(read, finding, before),
+            was_edited=old.was_edited if same_version else before is not None and not old.unwritten,
             duplicate=old.duplicate and same_version,
             unwritten=finding.facts.unwritten and (before is None or old.unwritten or bool(before.gone_at)),
         ),

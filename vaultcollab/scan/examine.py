@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vaultcollab.config.model import Config, Target
 from vaultcollab.details.meanings import Field
 from vaultcollab.details.reader import Details, Reader, Setting
+from vaultcollab.details.standing import is_a_hold
 from vaultcollab.details.vocabulary import Vocabulary
 from vaultcollab.journal.index import CardFields, Facts, SeenReceipt
 from vaultcollab.notes import markup
@@ -68,6 +69,7 @@ class Finding(NamedTuple):
 class Examiner:
     def __init__(self, config: Config, vocabulary: Vocabulary, mask: Callable[[str], str] = str) -> None:
         self._mask = mask
+        self._vocabulary = vocabulary
         self._agents = config.agents
         self._layout = Layout(config)
         self._mention = mention_pattern((*config.agents, *NAMES_OF_EVERYONE))
@@ -149,6 +151,7 @@ class Examiner:
             status=self._shown(said.word) if said else "",
             progress=said.progress if said else None,
             status_from=said.source if said else None,
+            is_on_hold=said is not None and is_a_hold(said, self._vocabulary),
             priority=details.priority,
             retry_of=text("retry_of"),
             task=text("task"),

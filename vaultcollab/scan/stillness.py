@@ -1,18 +1,15 @@
-"""When a note is still, and what follows from it: its change settles, and its problems are told."""
+"""When a note is still, and what follows from it: its change settles."""
 
 import time
 
 from vaultcollab.context import Context
 from vaultcollab.journal.events import Unsettled
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.problems import ProblemRow
-from vaultcollab.notes.faults import Fault
 from vaultcollab.scan.refresh import RETURN_GRACE, refresh
 from vaultcollab.vault.files import parse_stamp
 from vaultcollab.vault.layout import CARD_FILE, LOG_FILE, Role, card_of, log_of
 
 _LONGEST_HOLD = 60  # a note that never rests is reported all the same
-_TOLD_FAULTS = (Fault.CONFLICT, Fault.UNREADABLE, Fault.ENCODING)
 
 
 def still_at(seen_at: float, now: float, still_after: float) -> float:
@@ -40,18 +37,13 @@ def settle(ctx: Context) -> float | None:
     if journal.standing.get().missing:
         return None
     due = [change.path for change, moment in _unsettled(ctx, now) if moment <= now]
-    due += [problem.path for problem, moment in _untold(ctx, now) if moment <= now]
     if due:
         refresh(ctx, due)  # no event may have said that they changed again
         with journal.transaction():
             for change, moment in _unsettled(ctx, now):
                 if moment <= now:
                     _settle_change(ctx, change)
-            for problem, moment in _untold(ctx, now):
-                if moment <= now:
-                    journal.problems.mark_told(problem)
-                    ctx.alert(problem.fault, problem.path)
-    return min((moment for _, moment in (*_unsettled(ctx, now), *_untold(ctx, now))), default=None)
+    return min((moment for _, moment in _unsettled(ctx, now)), default=None)
 
 
 def _settle_change(ctx: Context, change: Unsettled) -> None:
@@ -98,11 +90,3 @@ def _awaits_log(ctx: Context, path: str) -> bool:
     if row is None or row.role is not Role.CARD:
         return False
     return bool(row.facts.receipts) and not ctx.journal.index.has(log_of(path))
-
-
-def _untold(ctx: Context, now: float) -> list[tuple[ProblemRow, float]]:
-    return [
-        (problem, still_at(problem.since, now, ctx.config.still_after))
-        for problem in ctx.journal.problems.all()
-        if problem.fault in _TOLD_FAULTS and not problem.told
-    ]

@@ -132,6 +132,7 @@ class OpenSpace:
         return result
 
     def _current(self) -> Context:
+        """Mail needs only the scan, and must be quick."""
         refresh(self._ctx)
         if self._ctx.journal.notes_that_lost_entries():
             from vaultcollab.writer.restoring import restore_vanished
@@ -139,29 +140,30 @@ class OpenSpace:
             restore_vanished(self._ctx)
         return self._ctx
 
-    def _current_tasks(self) -> Context:
-        """With what the person has ticked or typed carried out. Only a watcher would come back to it."""
-        from vaultcollab.attention.upkeep import await_current, keep_current
-        from vaultcollab.tasks.upkeep import put_in_order
+    def _after_a_pass(self, *, patient: bool = False) -> Context:
+        """What the person has just typed counts after a short wait, unless a watcher will come back to it."""
+        from vaultcollab.engine.passes import run_pass
 
-        put_in_order(ctx := self._current())
-        (keep_current if signals.is_beating(str(ctx.state)) else await_current)(ctx)
-        return ctx
+        run_pass(self._ctx, patient=patient or not self._is_watched())
+        return self._ctx
 
     @contextmanager
-    def _changing(self) -> Iterator[Context]:
+    def _changing(self, *, patient: bool = False) -> Iterator[Context]:
         """Even a refusal can change a task, as when it finds a review stale."""
-        ctx = self._current_tasks()
+        ctx = self._after_a_pass(patient=patient)
         try:
             yield ctx
         finally:
-            self._write_overview()
+            self._write_overview(needs_a_pass=True)
 
-    def _write_overview(self) -> None:
-        if not signals.is_beating(str(self._ctx.state)):
+    def _write_overview(self, *, needs_a_pass: bool = False) -> None:
+        if not self._is_watched():
             from vaultcollab.reports.generated import write_after_command
 
-            write_after_command(self._ctx)
+            write_after_command(self._ctx, needs_a_pass=needs_a_pass)
+
+    def _is_watched(self) -> bool:
+        return signals.is_beating(str(self._ctx.state))
 
 
 def verb(method: Callable[Concatenate[_Self, _P], _Result]) -> Callable[Concatenate[_Self, _P], _Result]:

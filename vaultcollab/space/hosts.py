@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vaultcollab import signals
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
-    from vaultcollab.attention.permissions import Ruling
+    from vaultcollab.attention.kinds.permission import Ruling
     from vaultcollab.journal.connections import ConnectionRow
 
 
@@ -53,7 +54,6 @@ class HostVerbs(OpenSpace):
     def hook(self, agent: str, conversation: str, moment: str) -> str:
         """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
         from vaultcollab.agents.notice import take_call, take_news
-        from vaultcollab.attention.upkeep import keep_current
 
         ctx = self._ctx
         if not ctx.writable and moment not in ("start", "prompt"):
@@ -64,11 +64,18 @@ class HostVerbs(OpenSpace):
             revive(ctx)
         self._current()
         if ctx.journal.decisions.open_count():
-            keep_current(ctx)  # so that an answer which was typed is in the notice
+            from vaultcollab.engine.passes import run_pass
+
+            run_pass(ctx, scan=None)  # so that an answer which was typed is in the notice
         name = ctx.agent(agent)
         return "\n\n".join(
             filter(None, (take_call(ctx, name, conversation), take_news(ctx, name, conversation)))
         )
+
+    @verb
+    def hook_tool_call(self, agent: str, arguments: str) -> None:
+        """An edit of a note that it names is doubtful."""
+        signals.report_tool_call(str(self._ctx.state), self._ctx.agent(agent), arguments)
 
     @verb
     def hook_opened(self, host: str, agent: str, conversation: str) -> None:
@@ -89,7 +96,7 @@ class HostVerbs(OpenSpace):
         self, agent: str, tool: str, arguments: object, folder: str, run: str, is_moot: Callable[[], bool]
     ) -> Ruling | None:
         """Ask the phone whether the host may make that call. None if no answer came."""
-        from vaultcollab.attention.permissions import relay
+        from vaultcollab.attention.kinds.permission import relay
         from vaultcollab.attention.tool_calls import ToolCall
 
         return relay(self._ctx, self._ctx.agent(agent), ToolCall(tool, arguments, folder, run), is_moot)

@@ -87,7 +87,9 @@ class MailVerbs(OpenSpace):
         if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
             return posted
         from vaultcollab.attention.asking import question_in
+        from vaultcollab.engine.passes import run_pass
 
+        run_pass(ctx, scan=None)
         question = question_in(ctx, posted.path)
         self._write_overview()
         return replace(posted, number=question.number) if question and question.opened_at >= began else posted
@@ -103,15 +105,14 @@ class MailVerbs(OpenSpace):
     @verb
     def check(self, agent: str | None = None, *, progress: Progress | None = None) -> Report:
         """Read all eight targets afresh, trusting no index, and say how things stand."""
-        from vaultcollab.attention.upkeep import await_current
+        from vaultcollab.engine.passes import run_pass
         from vaultcollab.reports.generated import write_after_command
         from vaultcollab.reports.situation import report
 
         ctx = self._ctx
         agents = [ctx.agent(agent)] if agent else list(ctx.config.agents)
-        refresh(ctx, trust=Trust.NOTHING, progress=progress)
-        await_current(self._current_tasks())
-        write_after_command(ctx, state=True)
+        run_pass(ctx, scan=Trust.NOTHING, patient=True, progress=progress)
+        write_after_command(ctx, needs_a_pass=False, state=True)
         return report(ctx, agents)
 
     @verb

@@ -9,10 +9,10 @@ from vaultcollab import locations
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
+    from vaultcollab.attention.rulings import Signature
     from vaultcollab.reviews.gate import Passage
     from vaultcollab.reviews.git_hook import Gate
     from vaultcollab.reviews.request import ReviewRequest
-    from vaultcollab.reviews.signoff import SignOff
     from vaultcollab.tasks.views import TaskInfo
 
 
@@ -78,26 +78,26 @@ class ReviewVerbs(OpenSpace):
     @verb
     def review_signoff(
         self, review: str, agent: str = "user", text: str = "", *, reject: bool = False
-    ) -> SignOff:
+    ) -> Signature:
         """Its task is left as it is."""
-        from vaultcollab.reviews.signoff import sign_off
+        from vaultcollab.attention.rulings import sign
 
         with self._changing() as ctx:
-            return sign_off(ctx, review, self._speaker(agent), text, reject=reject)
+            return sign(ctx, review, self._speaker(agent), text, reject=reject)
 
     @verb
     def review_verify(self, review: str, *, project: AnyPath = ".") -> TaskInfo:
         """Refused unless the review is approved and signed, and its files are unchanged."""
         from vaultcollab.reviews.verify import verify
 
-        return verify(self._current_tasks(), review, locations.expanded(project))
+        return verify(self._after_a_pass(), review, locations.expanded(project))
 
     @verb
     def review_verify_staged(self, review: str | None = None, *, project: AnyPath = ".") -> Passage:
         """Refused unless signed approvals, or that one, cover every change in git's index."""
         from vaultcollab.reviews.gate import verify_staged
 
-        return verify_staged(self._current_tasks(), locations.expanded(project), review)
+        return verify_staged(self._after_a_pass(), locations.expanded(project), review)
 
     @verb
     def review_gate(self, *, project: AnyPath = ".", remove: bool = False) -> Gate:

@@ -38,7 +38,7 @@ class TaskVerbs(OpenSpace):
     def task_list(self, *, status: str | None = None) -> TaskList:
         from vaultcollab.tasks.views import list_tasks
 
-        return list_tasks(self._current_tasks(), status)
+        return list_tasks(self._after_a_pass(), status)
 
     @verb
     def task_show(self, task: str, *, agent: str | None = None) -> TaskDetail:
@@ -46,7 +46,7 @@ class TaskVerbs(OpenSpace):
         from vaultcollab.tasks.catalog import find_task
         from vaultcollab.tasks.views import show_task
 
-        ctx = self._current_tasks()
+        ctx = self._after_a_pass()
         return show_task(ctx, find_task(ctx, task), ctx.agent(agent) if agent else None)
 
     @verb
@@ -102,14 +102,14 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_accept(self, task: str, agent: str, text: str = "") -> TaskInfo:
-        from vaultcollab.tasks.cards import accept
+        from vaultcollab.attention.rulings import accept
 
         with self._changing() as ctx:
             return accept(ctx, task, self._speaker(agent), text)
 
     @verb
     def task_reject(self, task: str, agent: str, reason: str) -> Rejection:
-        from vaultcollab.tasks.cards import reject
+        from vaultcollab.attention.rulings import reject
 
         with self._changing() as ctx:
             return reject(ctx, task, self._speaker(agent), reason)

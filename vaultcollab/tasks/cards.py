@@ -3,7 +3,7 @@
 import itertools
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vaultcollab.config.model import Target
@@ -11,11 +11,11 @@ from vaultcollab.context import Context
 from vaultcollab.details.opening import as_mere_text
 from vaultcollab.details.values import priority_in
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.journal.tasks import UNFINISHED, Status
+from vaultcollab.journal.tasks import UNFINISHED, Status, TaskRow
 from vaultcollab.mail import compose
 from vaultcollab.mail.read import load_note
 from vaultcollab.notes import markup
-from vaultcollab.notes.entry import NO_DATA, EntryData, new_entry
+from vaultcollab.notes.entry import RULES, TYPED, Entry, EntryData, new_entry
 from vaultcollab.notes.header import STYLE, STYLE_KEY, with_header
 from vaultcollab.notes.kinds import RULINGS, EntryKind
 from vaultcollab.notes.names import USER
@@ -118,11 +118,9 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     """With a card of a meeting it is the whole review, or a round could pass without its strictest."""
     with log.changing(ctx, find_whole(ctx, name).card.path) as task:
         _require_a_say(task, agent)
-        data = NO_DATA
-        if task.is_rejected_for_good and task.state.ended_by:
-            data = EntryData(undoes=task.state.ended_by.id)
-        else:
+        if not task.is_rejected_for_good:
             log.require_status(task, *UNFINISHED)
+        data = EntryData(undoes=task.state.ended_by.id if task.state.ended_by else "", rules=RULES)
         reason = compose.checked_text(text, required=False)
         task = log.append(ctx, task, EntryKind.CANCELLED, agent, reason, data)
         if task.is_a_meeting:
@@ -130,54 +128,69 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         return summarise(ctx, task)
 
 
-def close_needless_cards(ctx: Context) -> None:
-    """Those whose round is over. One whose round has not been synced yet is left alone."""
+def needless_cards(ctx: Context) -> Iterator[tuple[TaskRow, Entry]]:
+    """Those whose round is over, with the latest round. One whose round has not been synced is left alone."""
     for row in (row for row in current_tasks(ctx).in_open_rounds() if row.meeting):
         meeting = card_with_id(ctx, row.meeting)
         latest = meeting.state.meeting.round if meeting else None
         if meeting is None or latest is None or row.round > latest.number:
             continue
         if meeting.status is not Status.OPEN or row.id not in latest.cards:
-            with log.changing(ctx, row.path) as card:
-                if card.status in UNFINISHED:
-                    log.append(ctx, card, EntryKind.CLOSED, "vaultcollab", follows=latest.opening)
+            yield row, latest.opening
 
 
-def reject(ctx: Context, name: str, agent: str, reason: str) -> Rejection:
+def close_needless_cards(ctx: Context) -> None:
+    for row, opening in needless_cards(ctx):
+        with log.changing(ctx, row.path) as card:
+            if card.status in UNFINISHED:
+                log.append(ctx, card, EntryKind.CLOSED, "vaultcollab", follows=opening)
+
+
+def reject(ctx: Context, name: str, agent: str, reason: str, *, overrules: bool = False) -> Rejection:
+    """If it `overrules`, the task may have been accepted already."""
     compose.checked_text(reason, "REASON")
     with log.changing(ctx, name) as task:
-        _require_submitted_task(task)
+        if not (overrules and task.status is Status.DONE):
+            _require_submitted_task(task)
         _require_a_say(task, agent)
         # The card first: should we crash after it, its existence is what marks the task as failed.
         if retry := _free_retry_id(ctx, task):
             _open_retry(ctx, task, retry, agent, reason)
-        task = log.append(ctx, task, EntryKind.REJECTED, agent, reason, EntryData(retry=retry or ""))
-    return Rejection(**vars(summarise(ctx, task)), retry=retry)
+        data = EntryData(retry=retry or "", undoes=task.state.ended_by.id if task.state.ended_by else "")
+        return as_rejection(ctx, log.append(ctx, task, EntryKind.REJECTED, agent, reason, data))
+
+
+def as_rejection(ctx: Context, task: Task) -> Rejection:
+    return Rejection(**vars(summarise(ctx, task)), retry=task.state.retry or None)
 
 
 def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     compose.checked_text(text, required=False)
     with log.changing(ctx, name) as task:
-        if task.meeting_id:
-            raise RefusedError("card_of_a_meeting", id=task.id, review=task.meeting_id)
-        log.require_status(task, *(status for status in Status if status not in UNFINISHED))
-        if task.fields.progress and task.fields.progress.closes and not task.is_only_archived:
-            where = Phrase(f"cli.source.{task.fields.status_from}", word=task.fields.status)
-            raise RefusedError("closed_in_card", id=task.id, note=task.card.path, where=where)
-        _require_a_say(task, agent)
-        if agent != USER and _was_ended_by_the_person(ctx, task):
-            raise RefusedError("person_only.reopen", id=task.id)
-        if (retry := look_up(ctx, task.state.retry) if task.state.retry else []) and load_task(
-            ctx, retry[0]
-        ).status in UNFINISHED:
-            raise RefusedError("retry_open", id=task.id, retry=task.state.retry)
+        require_reopenable(ctx, task, agent)
         data = EntryData(undoes=task.state.ended_by.id if task.state.ended_by else "")
         return summarise(ctx, log.append(ctx, task, EntryKind.REOPENED, agent, text, data))
 
 
+def require_reopenable(ctx: Context, task: Task, agent: str) -> None:
+    if task.meeting_id:
+        raise RefusedError("card_of_a_meeting", id=task.id, review=task.meeting_id)
+    log.require_status(task, *(status for status in Status if status not in UNFINISHED))
+    if task.fields.progress and task.fields.progress.closes and not task.is_only_archived:
+        where = Phrase(f"cli.source.{task.fields.status_from}", word=task.fields.status)
+        raise RefusedError("closed_in_card", id=task.id, note=task.card.path, where=where)
+    _require_a_say(task, agent)
+    if agent != USER and _was_ended_by_the_person(ctx, task):
+        raise RefusedError("person_only.reopen", id=task.id)
+    retry = look_up(ctx, task.state.retry) if task.state.retry else []
+    if retry and load_task(ctx, retry[0]).status in UNFINISHED:
+        raise RefusedError("retry_open", id=task.id, retry=task.state.retry)
+
+
 def _was_ended_by_the_person(ctx: Context, task: Task) -> bool:
     rulings = [entry for entry in ctx.journal.entries.of(log_of(task.card.path)) if entry.kind in RULINGS]
-    return task.status is not Status.STALE and bool(rulings) and rulings[-1].by == USER
+    is_theirs = bool(rulings) and (rulings[-1].by == USER or rulings[-1].data.status == TYPED)
+    return is_theirs and task.status is not Status.STALE
 
 
 def _free_retry_id(ctx: Context, task: Task) -> str | None:

@@ -11,10 +11,11 @@ from vaultcollab.details.numbering import as_number, number_in
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.index import CardFields, NoteRow
-from vaultcollab.journal.tasks import FROM_FOOTER, FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status
+from vaultcollab.journal.tasks import FROM_FOOTER, FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status, Typed
 from vaultcollab.notes.names import USER, is_unnamed
 from vaultcollab.notes.times import parse_utc
 from vaultcollab.notes.traces import as_trace
+from vaultcollab.scan.authorship import activity_around, on_our_clock
 from vaultcollab.scan.lookup import as_path, find_paths
 from vaultcollab.tasks.plan import ready_steps
 from vaultcollab.tasks.rounds import round_number
@@ -25,6 +26,7 @@ from vaultcollab.vault.listing import key_of
 from vaultcollab.words import did_you_mean, status_named
 
 NORMAL_PRIORITY = 2
+MOST_RETRIES = 2
 _HOLDING_BACK = {
     Progress.STARTED: HeldBack.STARTED,
     Progress.WAITING: HeldBack.WAITING,
@@ -40,6 +42,7 @@ class Task(NamedTuple):
     state: State
     trace: str  # the log's, if it has one: a card typed by hand has another on every machine
     status_from: str = FROM_LOG
+    typed: Typed | None = None
 
     @property
     def status(self) -> Status:
@@ -88,6 +91,8 @@ class Task(NamedTuple):
         facts, progress = self.card.facts, self.fields.progress
         if self.status is not Status.OPEN:
             return None
+        if self.typed:
+            return HeldBack.WAITING
         # Once it has been claimed, its log knows better whether anybody is at work on it.
         if progress in _HOLDING_BACK and not (progress is Progress.STARTED and self.state.claims):
             return _HOLDING_BACK[progress]
@@ -164,7 +169,7 @@ def next_retry(task: Task) -> tuple[str, int] | None:
     """The stem and the number of the retry that rejecting it opens. None at the third rejection."""
     match = re.fullmatch(r"(.*)-retry(\d+)", task.id) if task.fields.retry_of else None
     base, number = (match[1], int(match[2]) + 1) if match else (task.id, 1)
-    return (base, number) if number < 3 else None
+    return (base, number) if number <= MOST_RETRIES else None
 
 
 def card_path(ctx: Context, name: str) -> str:
@@ -177,13 +182,71 @@ def load_task(ctx: Context, card: NoteRow) -> Task:
     entries = ctx.journal.entries.of(log)
     trace = next(filter(None, (as_trace(entry.data.trace) for entry in entries)), card.trace)
     task = Task(task_id(ctx, card), card, logs, fold(entries, ctx.clock()), trace)
-    return _with_what_its_card_says(ctx, task) if task.status in UNFINISHED else task
+    if task.fields.retry_of and task.status is not Status.DONE:
+        task = _with_an_earlier_stop(ctx, task)
+    if task.status in UNFINISHED:
+        return _with_what_its_card_says(ctx, task._replace(typed=_typed_on(ctx, task)))
+    return (
+        task._replace(typed=Typed.CANCELLED) if task.is_rejected_for_good and _was_called_off(task) else task
+    )
+
+
+def _with_an_earlier_stop(ctx: Context, retry: Task) -> Task:
+    """What cancels or holds a card covers its retries, as if it stood on their own."""
+    card, facts = retry.card, retry.card.facts
+    for _ in range(MOST_RETRIES):
+        earlier = look_up(ctx, card.facts.card.retry_of) if card.facts.card.retry_of else []
+        if len(earlier) != 1 or facts.card.progress is Progress.CANCELLED:
+            break
+        card, said = earlier[0], earlier[0].facts.card
+        if card.facts.was_edited and (said.is_on_hold or said.progress is Progress.CANCELLED):
+            own = facts.card._replace(
+                status=said.status,
+                progress=said.progress,
+                status_from=said.status_from,
+                is_on_hold=said.is_on_hold,
+            )
+            facts = facts._replace(card=own, was_edited=True)
+    return retry._replace(card=retry.card._replace(facts=facts))
+
+
+def _was_called_off(task: Task) -> bool:
+    return task.card.facts.was_edited and task.fields.progress is Progress.CANCELLED
+
+
+def _typed_on(ctx: Context, task: Task) -> Typed | None:
+    if _was_called_off(task):
+        return Typed.CANCELLED
+    if task.fields.is_on_hold and (lease := task.state.held) and lease.claim.data.rules:
+        return None if lease.claim.data.status == Typed.HOLD else Typed.HOLD  # it may be claimed by its id
+    is_to_be_handed_in = not task.is_review and task.status is not Status.SUBMITTED
+    return Typed.DONE if is_to_be_handed_in and _says_done(task) and who_marked_it_done(ctx, task) else None
+
+
+def _says_done(task: Task) -> bool:
+    return _is_closed_by_its_card(task) and task.fields.progress is not Progress.CANCELLED
+
+
+def who_marked_it_done(ctx: Context, task: Task) -> str:
+    """Its last holder, or else an agent that may have edited it. Empty if that was the person."""
+    if claims := task.state.claims:
+        return claims[-1].holder if claims[-1].claim.data.rules else ""
+    if not task.card.facts.was_edited:
+        return ""
+    moment = on_our_clock(ctx, task.card.facts.written_at)
+    return activity_around(ctx, task.card.path, task.card.facts.to, moment).suspect_at(moment)
+
+
+def _is_only_handed_in(task: Task) -> bool:
+    """Once an agent has worked on it, "done" on its card accepts and signs nothing."""
+    entries = (task.state.ended_by, *(lease.claim for lease in task.state.claims))
+    return task.typed is Typed.DONE or any(entry and entry.data.rules for entry in entries)
 
 
 def _with_what_its_card_says(ctx: Context, task: Task) -> Task:
     """A log that has ended the work outranks the card, and the card outranks a typed footer."""
     state, progress, source = task.state, task.fields.progress, task.fields.status_from or FROM_NOWHERE
-    if _is_closed_by_its_card(task):
+    if _is_closed_by_its_card(task) and not (_says_done(task) and _is_only_handed_in(task)):
         status = Status.CANCELLED if progress is Progress.CANCELLED else Status.DONE
         return task._replace(state=state._replace(status=status), status_from=source)
     if task.card.facts.handled and not (progress or task.logs or state.latest):

@@ -6,7 +6,7 @@ from vaultcollab.context import Context
 from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.notes.entry import CHANGES_REQUESTED
 from vaultcollab.tasks.catalog import Task
-from vaultcollab.tasks.table import current_tasks
+from vaultcollab.tasks.table import current_tasks, task_named
 
 
 def is_pending(review: TaskRow) -> bool:
@@ -35,6 +35,12 @@ def failed_reviews(ctx: Context, task_id: str) -> list[TaskRow]:
     standing = standing_reviews(ctx, task_id)
     withdrawn = [] if standing else current_tasks(ctx).reviews_of(task_id)[-1:]
     return [review for review in (*standing, *withdrawn) if has_failed(review)]
+
+
+def is_moot(ctx: Context, review: TaskRow) -> bool:
+    about = task_named(ctx, review.about)
+    is_given_up = about is not None and about.status in (Status.CANCELLED, Status.FAILED)
+    return is_given_up or ctx.journal.tasks.is_superseded(review)
 
 
 def is_in_review(ctx: Context, task_id: str) -> bool:

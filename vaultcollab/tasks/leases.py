@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.journal.tasks import Status
+from vaultcollab.journal.tasks import Status, Typed
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.mail.post import post
-from vaultcollab.notes.entry import NO_DATA, EntryData
+from vaultcollab.notes.entry import NO_DATA, RULES, EntryData
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import match_name
 from vaultcollab.notes.secrets import MASK
@@ -90,7 +90,12 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
             raise RefusedError("stale", id=task.meeting_id or task.id, files=changed)
     token = f"vct{secrets.token_hex(16)}"
     data = EntryData(
-        lease=token_hash(token), expires=utc(ctx.clock() + ttl), version=task.card.version, run=run
+        lease=token_hash(token),
+        expires=utc(ctx.clock() + ttl),
+        version=task.card.version,
+        run=run,
+        status=Typed.HOLD if task.fields.is_on_hold else "",
+        rules=RULES,
     )
     task = log.append(ctx, task, EntryKind.CLAIMED, agent, data=data)
     return Claim(**vars(summarise(ctx, task)), token=token)
@@ -153,6 +158,24 @@ def as_holder(
         elif kind is EntryKind.SUBMITTED:
             ack_shown(ctx, task.card, lease.holder)
         return summarise(ctx, log.append(ctx, task, kind, lease.holder, text, data))
+
+
+def add_result(ctx: Context, name: str, token: str, text: str) -> TaskInfo | None:
+    """For a holder that marked the card as done first, which has handed it in. None for any other."""
+    with log.changing(ctx, name) as task:
+        state = task.state
+        is_handed_in = state.status is Status.SUBMITTED and state.was_ended_on_its_card
+        if not (is_handed_in and state.lease and state.lease.token_hash == token_hash(token)):
+            return None
+        result = without_token(checked_text(text), token)
+        return summarise(ctx, log.append(ctx, task, EntryKind.LOGGED, state.lease.holder, result))
+
+
+def log_expiry(ctx: Context, task: Task) -> None:
+    """Call inside `changing`."""
+    if lease := task.state.unlogged_lapse:
+        data = EntryData(lease=lease.token_hash, holder=lease.holder)
+        log.append(ctx, task, EntryKind.EXPIRED, "vaultcollab", data=data)
 
 
 def renew(ctx: Context, name: str, token: str, ttl: float | None) -> TaskInfo:

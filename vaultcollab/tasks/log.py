@@ -114,9 +114,11 @@ def spelt_out(ctx: Context, entry: Entry) -> str:
 def _boxes(ctx: Context, task: Task, entry: Entry) -> str:
     """Under an entry that the person must decide on."""
     if entry.data.verdict == APPROVED and entry.kind is not EntryKind.VOTED:
-        kind = EntryKind.VERDICT
+        kind = "verdict"
     elif entry.kind is EntryKind.SUBMITTED and task.is_the_persons:
-        kind = EntryKind.SUBMITTED
+        kind = "submitted"
+    elif entry.kind is EntryKind.DEADLOCKED or (entry.kind is EntryKind.REJECTED and not entry.data.retry):
+        kind = "stuck"
     else:
         return ""
     labels = {choice: ctx.say(f"note.box.{kind}.{choice}") for choice in ("accept", "reject")}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from vaultcollab.journal.tasks import UNFINISHED, Status
-from vaultcollab.notes.entry import APPROVED, Entry
+from vaultcollab.notes.entry import APPROVED, TYPED, Entry
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.steps import Step
 from vaultcollab.notes.times import parse_utc
@@ -38,6 +38,7 @@ class State(NamedTuple):
     lapsed: tuple[Lease, ...] = ()
     displaced: Lease | None = None  # the lease that the present claim took for run out
     expiries_logged: frozenset[str] = frozenset()
+    revoked: frozenset[str] = frozenset()  # the hashes of the tokens that a hold has ended
     rivals: tuple[Lease, ...] = ()  # claims made on another machine, which lost
     steps: tuple[Step, ...] = ()
     ended_by: Entry | None = None  # what took it out of anyone's hands, and what reopening it undoes
@@ -57,6 +58,13 @@ class State(NamedTuple):
     def held(self) -> Lease | None:
         """The lease, while it is in force."""
         return self.lease if self.status is Status.CLAIMED else None
+
+    def is_undone_by(self, entry: Entry) -> bool:
+        return self.ended_by is not None and self.ended_by.id == entry.data.undoes
+
+    @property
+    def was_ended_on_its_card(self) -> bool:
+        return self.ended_by is not None and self.ended_by.data.status == TYPED
 
     @property
     def signed(self) -> bool:
@@ -143,21 +151,32 @@ def _apply(state: State, entry: Entry, now: float) -> State:
     match entry.kind:
         case EntryKind.EXPIRED if entry.written_at <= now + SKEW:
             return _log_expiry(state, entry)
-        case EntryKind.REOPENED if state.ended_by and state.ended_by.id == entry.data.undoes:
+        case EntryKind.REOPENED if state.is_undone_by(entry):
             # The cards of a meeting have ended, so it needs a new round.
             return _afresh(state)._replace(status=Status.STALE if state.meeting.round else Status.OPEN)
         case EntryKind.ROUND | EntryKind.CONCLUDED | EntryKind.DEADLOCKED | EntryKind.RESUMED:
             return _in_the_minutes(state, entry)
         case EntryKind.DECLINED if state.signed and not entry.machine:
             return _decide(state, entry)  # as when both boxes are ticked: a refusal always stops the gate
-        case EntryKind.CANCELLED if state.ended_by and state.ended_by.id == entry.data.undoes:
-            return state._replace(status=Status.CANCELLED)  # given up after its last rejection
+        case EntryKind.DECLINED | EntryKind.REJECTED if state.status is Status.DONE and state.is_undone_by(
+            entry
+        ):
+            return _decide(state, entry)  # it did not know of the yes, or overrules it
+        case EntryKind.CANCELLED if state.is_undone_by(
+            entry
+        ):  # also after its last rejection, or a yes elsewhere
+            return _cancel(state, entry)
         case EntryKind.ANSWERED:
             return _stop_waiting(state, entry)
         case _ if state.status not in UNFINISHED:
             return state
         case EntryKind.CANCELLED | EntryKind.CLOSED:
-            return state._replace(status=Status.CANCELLED, lease=None, ended_by=state.ended_by or entry)
+            return _cancel(state, entry)._replace(lease=None)
+        case EntryKind.HELD if lease := state.held:
+            return state._replace(status=Status.OPEN, lease=None, revoked=state.revoked | {lease.token_hash})
+        case EntryKind.SUBMITTED if entry.data.status == TYPED and state.status is not Status.SUBMITTED:
+            lease = state.lease or next(reversed(state.claims), None)
+            return state._replace(status=Status.SUBMITTED, lease=lease, ended_by=entry)
         case EntryKind.STALE if state.status is not Status.SUBMITTED:
             return state._replace(status=Status.STALE, lease=None, ended_by=entry)
         case EntryKind.ASKED if entry.data.decision not in state.answered:
@@ -169,6 +188,13 @@ def _apply(state: State, entry: Entry, now: float) -> State:
     if state.lease and state.lease.token_hash == entry.data.lease:
         return _on_the_lease(state, state.lease, entry)
     return state
+
+
+def _cancel(state: State, entry: Entry) -> State:
+    """Only a reopening that knew of it can undo it."""
+    return state._replace(
+        status=Status.CANCELLED, ended_by=entry if entry.data.rules else state.ended_by or entry
+    )
 
 
 def _afresh(state: State) -> State:

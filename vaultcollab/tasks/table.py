@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from vaultcollab.context import Context
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
+from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.names import USER
 from vaultcollab.tasks.catalog import Task, find_departure, load_task, look_up
 from vaultcollab.tasks.plan import ready_steps
@@ -26,7 +27,7 @@ def current_tasks(ctx: Context) -> TaskTable:
 
 
 def _fold_again(ctx: Context, path: str) -> list[str]:
-    """Returns the cards whose rows depend on it: the task that it retries, and copies with its id."""
+    """Returns the cards whose rows depend on it: its other tries, and copies with its id."""
     index, table = ctx.journal.index, ctx.journal.tasks
     before, card = table.get(path), index.get_even_if_gone(path)
     now = (
@@ -41,7 +42,10 @@ def _fold_again(ctx: Context, path: str) -> list[str]:
         table.remove(path)
         _note_departure(ctx, last._replace(id=(before or last).id), card.version if card else "")
     rows = [row for row in (before, now) if row]
-    retried = [other for row in rows if row.retry_of for other in _cards_with_id(ctx, row.retry_of)]
+    tries = [name for row in rows for name in (row.retry_of, row.retry) if name]
+    retried = [other for name in tries for other in _cards_with_id(ctx, name)]
+    last_tries = [row.retry for row in map(table.get, retried) if row and row.retry]
+    retried += [other for name in last_tries for other in _cards_with_id(ctx, name) if other != path]
     declared = {*(row.id for row in rows), card.facts.card.id if card else ""}
     return retried + [
         twin.path
@@ -91,7 +95,7 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         dated=facts.dated,
         status_word=task.fields.status if task.status_from == task.fields.status_from else "",
         status_from=task.status_from,
-        holder=state.lease.holder if state.lease else "",
+        holder=_holder_of(task),
         lease=state.lease.token_hash if state.lease else "",
         expires=state.held.expires if state.held and state.held.expires > now else None,
         verdict=state.verdict.data.verdict if state.verdict else "",
@@ -115,10 +119,26 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         takers=[agent for agent in (*agents, USER) if is_free and task.is_for(agent)],
         after=task.fields.after,
         questions=state.waiting_for,
+        typed=task.typed,
     )
 
 
+def _holder_of(task: Task) -> str:
+    """A card can be handed in by being marked as done, with no claim."""
+    lease, ended_by = task.state.lease, task.state.ended_by
+    if (
+        lease is None
+        and ended_by
+        and ended_by.kind is EntryKind.SUBMITTED
+        and task.status is not Status.CANCELLED
+    ):
+        return ended_by.by
+    return lease.holder if lease else ""
+
+
 def _need_of(task: Task) -> Need | None:
+    if task.status is Status.CANCELLED and task.state.was_ended_on_its_card and not task.meeting_id:
+        return None if task.fields.progress and task.fields.progress.closes else Need.CONFIRM
     if task.status is not Status.SUBMITTED:
         return Need.DECIDE if task.is_rejected_for_good else None
     if task.state.meeting.is_deadlocked:

@@ -5,13 +5,9 @@ from collections.abc import Callable
 
 from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.agents.reasons import note_reasons
-from vaultcollab.attention.of_tasks import next_acceptance
-from vaultcollab.attention.permissions import close_abandoned
-from vaultcollab.attention.telling import OVERDUE_AFTER, tell
-from vaultcollab.attention.unclaimed import tell_of_unclaimed
-from vaultcollab.attention.upkeep import keep_current, take_stock
 from vaultcollab.connectors.service import Service
 from vaultcollab.context import Context
+from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.text import one_line
@@ -22,7 +18,6 @@ from vaultcollab.push.speed import without_repeats
 from vaultcollab.scan import ledger
 from vaultcollab.scan.large import hashable_at
 from vaultcollab.scan.refresh import Scan, refresh
-from vaultcollab.tasks import upkeep
 
 logger = logging.getLogger(__name__)
 
@@ -48,24 +43,9 @@ def hash_large_files(ctx: Context) -> float | None:
     return due
 
 
-def check_leases(ctx: Context) -> float | None:
-    if ctx.journal.standing.get().missing:
-        return None
-    upkeep.put_in_order(ctx)
-    return upkeep.check_leases(ctx) if ctx.config.primary else None
-
-
-def keep_decisions(ctx: Context) -> float | None:
-    if ctx.journal.standing.get().missing or not ctx.config.primary:
-        return None
-    moments = (
-        keep_current(ctx),
-        tell_of_unclaimed(ctx),
-        close_abandoned(ctx),
-        next_acceptance(ctx),
-        ctx.journal.decisions.next_overdue(OVERDUE_AFTER),
-    )
-    return min(filter(None, moments), default=None)
+def watchers_pass(ctx: Context) -> float | None:
+    """The watcher scans by file events, and has done so."""
+    return run_pass(ctx, scan=None, watching=True).due
 
 
 def hand_over_when_gathered(ctx: Context, report: Report) -> float | None:
@@ -79,15 +59,16 @@ def hand_over_when_gathered(ctx: Context, report: Report) -> float | None:
 
 def hand_over(ctx: Context, report: Report) -> None:
     """Settled events go to the channels and to waking, both or neither."""
-    with ctx.journal.transaction():
-        if ctx.config.primary and not ctx.journal.standing.get().missing:
-            take_stock(ctx)  # so that no event leaves without the decision that it opens
-            tell(ctx)
-        events = take_settled(ctx)
-        if not (events and ctx.config.primary):
-            return
-        queue(ctx, events)
-        note_reasons(ctx, events)
+    with ctx.writing():
+        seen_until = run_pass(
+            ctx, scan=None
+        ).seen_until  # so that none leaves without the decision that it opens
+        with ctx.journal.transaction():
+            events = take_settled(ctx, seen_until)
+            if not (events and ctx.config.primary):
+                return
+            queue(ctx, events)
+            note_reasons(ctx, events)
     if not ctx.config.channels and (news := without_repeats(events)):
         message = compose(tellable(ctx, as_they_stand(ctx, news)), ctx.config, _TERMINAL, Detail.EXCERPTS)
         report("\n  ".join([f"» {message.title}", *message.body.split("\n")]))

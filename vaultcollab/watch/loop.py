@@ -19,7 +19,6 @@ from vaultcollab.watch.scanner import Scanner
 from vaultcollab.watch.schedule import Job, Prompt, Schedule
 from vaultcollab.watch.senses import ClockWatch, JournalWatch
 from vaultcollab.watch.workers import Workers
-from vaultcollab.writer.restoring import restore_vanished
 
 logger = logging.getLogger(__name__)
 
@@ -42,10 +41,8 @@ class Watcher:
                 self._full_scan,
                 Job(self._scanner.follow_events, Prompt.TURN),
                 Job(self._beat, Prompt.FULL_SCAN),
-                Job(restore_vanished, Prompt.CHANGE),
+                Job(jobs.watchers_pass, Prompt.CHANGE),
                 Job(settle, Prompt.CHANGE),
-                Job(jobs.check_leases, Prompt.CHANGE),
-                Job(jobs.keep_decisions, Prompt.CHANGE),
                 Job(partial(jobs.hand_over_when_gathered, report=report), Prompt.CHANGE),
                 Job(self._workers.nudge, Prompt.CHANGE),
                 Job(generated.write_overview, Prompt.CHANGE, rest=0.2),

@@ -21,7 +21,6 @@ from vaultcollab.scan.refresh import Progress, Trust, refresh
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch import jobs
 from vaultcollab.watch.schedule import Work, attempt
-from vaultcollab.writer.restoring import restore_vanished
 
 logger = logging.getLogger(__name__)
 _WORTH_WAITING = 10  # seconds, for a channel's next turn
@@ -41,7 +40,6 @@ def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> 
     state_file = StateFile()
     looking = (
         partial(_scan, progress),
-        jobs.check_leases,
         _await_settling,
         _hear_chats,
         state_file.write,
@@ -70,7 +68,7 @@ def _scan(progress: Progress | None, ctx: Context) -> None:
 
 def _await_settling(ctx: Context) -> None:
     deadline = ctx.clock() + 3 * max(ctx.config.still_after, 1) + 1
-    works = (jobs.hash_large_files, restore_vanished, settle, jobs.keep_decisions)
+    works = (jobs.hash_large_files, jobs.watchers_pass, settle)
     while moments := [due for work in works if (due := work(ctx)) and due < deadline]:
         time.sleep(max(min(moments) - ctx.clock(), 0.01))
 

@@ -10,6 +10,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import WaitTimeoutError
 from vaultcollab.journal.decisions import DecisionRow
 from vaultcollab.mail.inbox import Inbox, list_inbox
+from vaultcollab.scan.authorship import Wait
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.watch.listener import Listener
 
@@ -24,15 +25,16 @@ def wait_for_mail(ctx: Context, agent: str, timeout: float | None, limit: int) -
     return list_inbox(ctx, agent, limit)
 
 
-def wait_for_answer(ctx: Context, question: DecisionRow, timeout: float) -> DecisionRow:
+def wait_for_answer(ctx: Context, question: DecisionRow, timeout: float, wait: Wait) -> DecisionRow:
     """It is still open if the time ran out."""
-    from vaultcollab.attention.upkeep import keep_current
+    from vaultcollab.engine.passes import run_pass
 
     def current() -> DecisionRow:
         return ctx.journal.decisions.get(question.id) or question
 
     def has_ended() -> bool:
-        keep_current(ctx)
+        wait.keep_up()
+        run_pass(ctx, scan=None)
         return current().ending is not None
 
     _wait_until(ctx, has_ended, timeout, _LOOK_FOR_AN_ANSWER_EVERY)

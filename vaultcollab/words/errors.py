@@ -152,6 +152,7 @@ WORDS = {
     "ambiguous.decision": ("Two machines have each given #{number} to a decision, so nothing was decided. Your words are kept as {note}.\nAnswer in the note that `vaultcollab todo` names.", "两台机器各把 #{number} 给了一个待办，因此没有做出决定。你写的内容已保存为 {note}。\n请直接在 `vaultcollab 待办` 列出的笔记里回答。"),
     "closed": ("#{number} is closed. {how}\n`vaultcollab todo` shows what is open.", "#{number} 已经结束。{how}\n可用 `vaultcollab 待办` 查看还有哪些。"),
     "closed.kept": ("#{number} is closed. {how} Your words are passed on as {note}.\n`vaultcollab todo` shows what is open.", "#{number} 已经结束。{how}你写的内容已作为 {note} 转达。\n可用 `vaultcollab 待办` 查看还有哪些。"),
+    "not_your_question": ("#{number} is no question of {agent}.\n`vaultcollab todo` shows who has asked what.", "#{number} 不是 {agent} 提的问题。\n可用 `vaultcollab 待办` 查看各个问题是谁提的。"),
     "no_such_option": ("#{number} has no option {given}, so nothing was decided. Its options are:{options}\nAnswer with one of those numbers, or in words.", "#{number} 没有选项 {given}，因此没有做出决定。可选的有：{options}\n请回答其中一个编号，或直接写文字。"),
     "no_way_on": ("Trying again would not help. {reason}\nCorrect `after` in {note}, or run `vaultcollab answer {number} cancel`.", "重试也无济于事。{reason}\n请修改 {note} 里的 `after`，或运行 `vaultcollab answer {number} 取消`。"),
     "not_paired": ("Nobody is paired with this channel.\nRun `vaultcollab pair {service}`.", "这个通道还没有与任何人配对。\n请运行 `vaultcollab pair {service}`。"),

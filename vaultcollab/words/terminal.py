@@ -39,6 +39,7 @@ WORDS = {
     "asked": ("Asked as #{number}: {path}", "已提问，编号 #{number}：{path}"),
     "asked.answered": ("The person has answered #{number}:\n{answer}", "用户回答了 #{number}：\n{answer}"),
     "asked.later": ("Later, the person added: {words}", "用户后来又说：{words}"),
+    "asked.closed": ("#{number} is closed.", "#{number} 已关闭。"),
     "todo.how": ("Answer with `vaultcollab answer NUMBER TEXT`, or in the note.", "用 `vaultcollab answer 编号 回答` 作答，或直接写在笔记里。"),
     "outcome.answered": ("Answered #{number}: {answer}", "已回答 #{number}：{answer}"),
     "outcome.seen": ("#{number} is marked as seen.", "#{number} 已标为知道了。"),

@@ -100,10 +100,8 @@ def restore(ctx: Context, path: str) -> None:
         with journal.transaction():
             journal.entries.postpone(path, now + _AFTER_FAILURE)
             journal.problems.add(path, Fault.NOT_RESTORED, now)
-            if journal.events.first_time(f"not restored:{vanished[-1].entry.id}", now):
-                ctx.alert(
-                    "not_restored", path, reason=one_line(str(explain(error, ctx.config.language)), 300)
-                )
+            reason = one_line(str(explain(error, ctx.config.language)), 300)
+            ctx.alert("not_restored", path, once=f"not restored:{vanished[-1].entry.id}", reason=reason)
         return
     if written:
         with journal.transaction():

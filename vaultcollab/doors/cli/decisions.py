@@ -38,13 +38,24 @@ def needs_you(terminal: Terminal, decisions: Sequence[Decision]) -> list[str]:
 @click.option(
     "--wait", metavar="DURATION", help="Wait this long for the answer, and then exit with status 4."
 )
+@click.option("--close", metavar="NUMBER", help="Close a question of yours that needs no answer any more.")
 def ask(
-    terminal: Terminal, text: str, agent: str, offered: tuple[str, ...], task: str | None, wait: str | None
+    terminal: Terminal,
+    text: str,
+    agent: str,
+    offered: tuple[str, ...],
+    task: str | None,
+    wait: str | None,
+    close: str | None,
 ) -> None:
     """Ask the person what only the person can decide.
 
     The answer comes to your inbox, and wakes you. Asking the same again goes on with the same question.
     """
+    if close:
+        result = terminal.space.ask_close(close, agent)
+        terminal.answer(result, terminal.say("asked.closed", number=result.number))
+        return
     result = terminal.space.ask(text, agent, options=offered, task=task, wait=wait)
     if result.answer is not None:
         answered = terminal.say("asked.answered", number=result.number, answer=result.answer)
@@ -72,8 +83,8 @@ def todo(terminal: Terminal) -> None:
 def answer(terminal: Terminal, number: str, text: str) -> None:
     """Answer a decision, as the person.
 
-    TEXT is an option or its number, any words, or "seen". A submitted task and a sign-off take yes, or no
-    with a reason; something stuck takes "retry" or "cancel". The exit status is 3 if it is closed.
+    TEXT is an option or its number, any words, or "seen". A submitted task and a sign-off take "yes", or
+    "reject" with a reason; something stuck takes "retry" or "cancel". The exit status is 3 if it is closed.
     """
     result = terminal.space.answer(number, text)
     values = {"number": result.number, "title": result.title, "answer": one_line(result.answer)}

@@ -63,7 +63,7 @@ def _round_trip(dialogue: Dialogue, can_answer_in_a_chat: bool) -> None:
         dialogue.terminal.tell("")  # it skips this step, which is the last
     if question and question.state == "open":
         with uninterrupted(), suppress(RefusedError):  # if the answer has come after all
-            space.answer(question.number, "seen")  # so that nothing waits, and no agent is woken
+            space.ask_close(question.number, space.agents[0])
     if question and question.state != "open":
         dialogue.tell("trial.answered", answer=question.answer or "✓")
     else:

@@ -2,15 +2,16 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from vaultcollab import signals
+from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Over, Stock
 from vaultcollab.attention.opening import open_decision
 from vaultcollab.attention.tool_calls import ToolCall, show
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
-from vaultcollab.journal.decisions import OF_PERMISSIONS, Cause, DecisionRow, Ending
+from vaultcollab.journal.decisions import Cause, DecisionRow, Ending, Route, Verdict
 from vaultcollab.journal.permissions import PermissionRow
 from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 
@@ -21,6 +22,42 @@ _SIGN_OF_LIFE_LASTS = 10  # seconds; a host may kill the hook, which then closes
 class Ruling(NamedTuple):
     is_granted: bool
     message: str  # for the agent
+
+
+class Permission(Kind):
+    causes, outcomes = (Cause.TOOL, Cause.LONG_TOOL), ("granted", "refused")
+
+    def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
+        """Its hook opens and closes it, unless that has died."""
+        for row in stock.open if ctx.writable and ctx.config.primary else ():
+            request = ctx.journal.permissions.get(row.id)
+            due = request.waits_until if request and not _has_gone(ctx, request) else 0
+            yield Over(row, Ending.SUPERSEDED, due)
+
+    def record(self, ctx: Context, answered: DecisionRow, answer: Answer) -> None:
+        """The grant is in the journal alone. Anyone may refuse."""
+        journal, number, is_granted = ctx.journal, answered.number, answered.verdict is Verdict.YES
+        with journal.transaction():
+            request, current = journal.permissions.get(answered.id), journal.decisions.get(answered.id)
+            if request is None or current is None or current.ending or _has_gone(ctx, request):
+                raise RefusedError("closed", number=number, how=ctx.say("note.ended.permission"))
+            if is_granted and answer.route is not Route.CHAT:
+                raise RefusedError("chat_only", number=number)
+            if is_granted and answered.cause is Cause.LONG_TOOL:
+                raise RefusedError("not_shown_whole", number=number)
+            if is_granted and answer.source not in request.shown_in:
+                raise RefusedError("not_shown_whole.yet", number=number)
+            journal.permissions.put(request._replace(is_granted=is_granted, reason=answered.words))
+            journal.decisions.put(answered)
+
+    def apply(self, ctx: Context, row: DecisionRow) -> Effect:
+        """The hook that waits takes the ruling to its host."""
+        return Effect()
+
+    def how_it_ended(self, ctx: Context, row: DecisionRow) -> str:
+        request = ctx.journal.permissions.get(row.id)
+        ruling = {True: ".granted", False: ".refused", None: ""}[request.is_granted if request else None]
+        return ctx.say(f"note.ended.permission{ruling}")
 
 
 def chats_that_can_answer(ctx: Context) -> list[str]:
@@ -74,35 +111,6 @@ def _keep_waiting(ctx: Context, decision: str) -> bool:
     return True
 
 
-def rule(ctx: Context, row: DecisionRow, reason: str, *, is_granted: bool, chat: str) -> None:
-    """Anyone may refuse. `chat` is the key of the paired chat in which the person answered, if they did."""
-    journal = ctx.journal
-    with journal.transaction():
-        request, current = journal.permissions.get(row.id), journal.decisions.get(row.id)
-        if request is None or current is None or current.ending or _has_gone(ctx, request):
-            raise RefusedError("closed", number=row.number, how=ctx.say("note.ended.permission"))
-        if is_granted and not chat:
-            raise RefusedError("chat_only", number=row.number)
-        if is_granted and row.cause is Cause.LONG_TOOL:
-            raise RefusedError("not_shown_whole", number=row.number)
-        if is_granted and chat not in request.shown_in:
-            raise RefusedError("not_shown_whole.yet", number=row.number)
-        journal.permissions.put(request._replace(is_granted=is_granted, reason=reason))
-        journal.decisions.put(current.ended(Ending.ANSWERED, ctx.clock()))
-
-
 def _has_gone(ctx: Context, request: PermissionRow) -> bool:
     run = ctx.journal.waking.run(request.run) if request.run else None
     return request.waits_until <= ctx.clock() or (run is not None and run.ended is not None)
-
-
-def close_abandoned(ctx: Context) -> float | None:
-    """Those whose hook has died. Returns when to call again."""
-    journal, now, moments = ctx.journal, ctx.clock(), []
-    with journal.transaction():
-        for row in journal.decisions.open(OF_PERMISSIONS):
-            if (request := journal.permissions.get(row.id)) and not _has_gone(ctx, request):
-                moments.append(request.waits_until)
-            else:
-                journal.decisions.put(row.ended(Ending.SUPERSEDED, now))
-    return min(moments, default=None)

@@ -1,12 +1,13 @@
 """Finding what agents have written to the person."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from vaultcollab.attention.gestures import lines_of
-from vaultcollab.attention.opening import id_for, open_decision
+from vaultcollab.attention.kinds.base import Over
+from vaultcollab.attention.opening import id_for
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
+from vaultcollab.errors import skipping
 from vaultcollab.journal.decisions import Cause, DecisionRow, Ending
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
@@ -33,21 +34,26 @@ _CALLS_THE_PERSON = mention_pattern(())
 PROMPTS = {say(language, f"note.{key}") for language in LANGUAGES for key in ("ask.type", "ask.tick_or_type")}
 
 
-def open_questions_in(ctx: Context, row: NoteRow) -> None:
-    """Call in a transaction. A second call opens no more."""
-    if row.original != row.path or USER not in (*row.facts.to, *row.facts.mentions):
-        return
-    events = ctx.journal.events.undispatched_at(row.path)
+def newly_asked(ctx: Context) -> Iterator[DecisionRow | Over]:
+    """Drafts of the questions in notes that have changed, and the questions that they replace."""
+    for row in filter(None, map(ctx.journal.index.get, ctx.journal.decisions.leads())):
+        if row.original == row.path and USER in (*row.facts.to, *row.facts.mentions):
+            with skipping(row.path):
+                yield from _asked_in(ctx, row)
+
+
+def _asked_in(ctx: Context, row: NoteRow) -> Iterator[DecisionRow | Over]:
+    events, known = ctx.journal.events.undispatched_at(row.path), ctx.journal.decisions.at(row.path)
     for event in events:
-        if isinstance(event.what, NewEntry):
-            _open_for_entry(ctx, row, event, event.what)
+        if isinstance(what := event.what, NewEntry) and all(each.part != what.entry for each in known):
+            yield from _in_an_entry(ctx, row, event.actor, what)
     is_at_rest = is_still(ctx, row)
     changes = [e for e in events if isinstance(e.what, FileChange) and (is_at_rest or e.settled_at)]
-    if is_for_the_person(row) and (is_at_rest or changes) and _open_for_note(ctx, row, is_news=bool(events)):
-        for event in changes:
-            ctx.journal.events.first_time(_occasion(event), ctx.clock())
-    for event in changes:
-        _open_for_lines(ctx, row, event)
+    whole = []
+    if is_for_the_person(row) and (is_at_rest or changes):
+        earlier = [each for each in known if each.cause is Cause.NOTE]
+        whole = list(_as_a_whole(ctx, row, earlier, is_news=bool(events)))
+    yield from whole or (draft for event in changes for draft in _in_new_lines(ctx, row, event, known))
 
 
 def is_for_the_person(row: NoteRow) -> bool:
@@ -84,30 +90,27 @@ def _options_in(note: Note) -> tuple[str, ...]:
     return tuple(options[:MOST_OPTIONS])
 
 
-def _open_for_note(ctx: Context, row: NoteRow, *, is_news: bool) -> bool:
-    journal, now = ctx.journal, ctx.clock()
-    earlier = [each for each in journal.decisions.at(row.path) if each.cause is Cause.NOTE]
+def _as_a_whole(
+    ctx: Context, row: NoteRow, earlier: Sequence[DecisionRow], *, is_news: bool
+) -> Iterator[DecisionRow | Over]:
     was_read = any(receipt.agent == USER for receipt in row.facts.receipts)
-    if not earlier and (was_read or journal.reading.acked_versions(row.path, USER)):
-        return False
-    if not earlier and _is_history(row, is_news=is_news):
-        return False
-    note = load_note(ctx, row)
+    if not earlier and (
+        was_read or ctx.journal.reading.acked_versions(row.path, USER) or _is_history(row, is_news=is_news)
+    ):
+        return
+    note, now = load_note(ctx, row), ctx.clock()
     if not (note.lines or note.header.title):
-        return False
+        return
     if earlier and not (note.lines and additions_to(earlier[-1].sketch, note.lines).is_another_text):
         if earlier[-1].ending is Ending.LAPSED:  # its note is back
-            journal.decisions.put(earlier[-1]._replace(ending=None, closed_at=0))
-        return False
-    for replaced in (each for each in earlier if not each.is_final):
-        journal.decisions.put(replaced.ended(Ending.SUPERSEDED, now))
+            yield earlier[-1]
+        return
+    yield from (Over(replaced, Ending.SUPERSEDED) for replaced in earlier if not replaced.is_final)
     opened_at = now if is_news else min(parse_stamp(row.stamp).modified_ns / 1e9, now)
     agent = row.facts.sender or _owner_of(ctx, row)
     task = _task_of(ctx, row, agent, note.header.text("task"), is_news=is_news)
     sketch = "" if _owner_of(ctx, row) else sketch_of(note.lines)  # in its records, all typing is the agent's
-    draft = DecisionRow(Cause.NOTE, row.path, "", agent, opened_at, task, sketch)
-    open_decision(ctx, described(ctx, draft, row, note))
-    return True
+    yield DecisionRow(Cause.NOTE, row.path, "", agent, opened_at, task, sketch)
 
 
 def _is_history(row: NoteRow, *, is_news: bool) -> bool:
@@ -116,47 +119,54 @@ def _is_history(row: NoteRow, *, is_news: bool) -> bool:
     return bool(progress and progress.closes) or (row.facts.loosely_addressed and not is_news)
 
 
-def _open_for_entry(ctx: Context, row: NoteRow, event: EventRow, what: NewEntry) -> None:
-    agent = match_name(event.actor, ctx.config.agents) or ""
-    if USER not in what.named or agent == USER or what.kind.meaning.told is Told.BY_ITS_DECISION:
+def _in_an_entry(ctx: Context, row: NoteRow, author: str, what: NewEntry) -> Iterator[DecisionRow]:
+    agent = match_name(author, ctx.config.agents) or ""
+    is_a_decision_itself = what.kind.meaning.told is Told.BY_ITS_DECISION or any(
+        (task.log, task.ended_by) == (row.path, what.entry) for task in current_tasks(ctx).needing_person()
+    )
+    if USER not in what.named or agent == USER or is_a_decision_itself:
         return
-    if any(each.part == what.entry for each in ctx.journal.decisions.at(row.path)):
-        return
-    note = load_note(ctx, row)
     task = _task_of(ctx, row, agent, "", is_news=True)
     draft = DecisionRow(Cause.ENTRY, row.path, what.entry, agent, ctx.clock(), task)
-    if _calling_lines(lines := lines_of(note, draft)):
-        sketch = "" if row.path.endswith(LOG_FILE) else sketch_of(lines)
-        open_decision(ctx, described(ctx, draft._replace(sketch=sketch), row, note))
+    if _calling_lines(lines := lines_of(load_note(ctx, row), draft)):
+        yield draft._replace(sketch="" if row.path.endswith(LOG_FILE) else sketch_of(lines))
 
 
-def _open_for_lines(ctx: Context, row: NoteRow, event: EventRow) -> None:
+def _in_new_lines(
+    ctx: Context, row: NoteRow, event: EventRow, known: Sequence[DecisionRow]
+) -> Iterator[DecisionRow]:
     """Only lines that were seen to come: a board holds a year's mentions."""
-    what, journal = event.what, ctx.journal
+    what = event.what
     if not isinstance(what, FileChange) or USER not in what.named or event.actor == USER:
         return
-    if what.kind is ChangeKind.NEW and is_for_the_person(row):
-        return
-    if not journal.events.first_time(_occasion(event), ctx.clock()):
+    taken = {each.part for each in known if each.ending is None or each.opened_at >= event.at}
+    is_asked_whole = any(each.cause is Cause.NOTE and each.opened_at >= event.at for each in known)
+    if is_asked_whole or (what.kind is ChangeKind.NEW and is_for_the_person(row)):
         return
     note = load_note(ctx, row)
-    before = (journal.versions.get(row.path, what.base) or "").split("\n")
+    before = (ctx.journal.versions.get(row.path, what.base) or "").split("\n")
     added = Counter(_calling_lines(without_new_entries(note.lines, before))) - Counter(_calling_lines(before))
     calls = list(added) if before != [""] or not what.base else list(added)[-1:]
-    waiting = {each.part for each in journal.decisions.at(row.path) if each.ending is None}
     agent = _owner_of(ctx, row) or (row.facts.sender if row.facts.sender != USER else "")
-    for part in (id_for(line) for line in calls if id_for(line) not in waiting):
-        draft = DecisionRow(Cause.LINE, row.path, part, agent, ctx.clock())
-        open_decision(ctx, described(ctx, draft, row, note))
+    for part in (id_for(line) for line in calls if id_for(line) not in taken):
+        yield DecisionRow(Cause.LINE, row.path, part, agent, max(ctx.clock(), event.at))
 
 
-def is_still_in(note: Note, question: DecisionRow) -> bool:
-    """A line that was deleted asks nothing. Pure."""
-    return question.cause is not Cause.LINE or question.part in map(id_for, _calling_lines(note.lines))
+def note_that_lost_its_line(ctx: Context, question: DecisionRow) -> NoteRow | None:
+    """A line that was deleted asks nothing."""
+    row = ctx.journal.index.get(question.path) if question.cause is Cause.LINE else None
+    if row is None or row.version in question.examined:
+        return None
+    with skipping(row.path):
+        if question.part not in map(id_for, _calling_lines(load_note(ctx, row).lines)):
+            return row
+    return None
 
 
-def _occasion(event: EventRow) -> str:
-    return f"calls:{event.seq}:{event.what.version if isinstance(event.what, FileChange) else ''}"
+def lines_of(note: Note, question: DecisionRow) -> list[str]:
+    """Of the post or the entry that asks. Pure."""
+    found = note.entries.find(question.part)
+    return found.entry.text.split("\n") if found else []
 
 
 def _calling_lines(lines: Sequence[str]) -> list[str]:

@@ -1,0 +1,52 @@
+"""A conversation with the bot, without a watcher."""
+
+import threading
+
+from vaultcollab.chat.handling import handle_next
+from vaultcollab.chat.listening import Listening
+from vaultcollab.engine.passes import run_pass
+from vaultcollab.push.couriers import courier_for
+from vaultcollab.scan.stillness import settle
+from vaultcollab.watch.jobs import hand_over
+
+
+class Talk:
+    """A paired chat, and rounds of the watcher that never sleep, so that the test's clock rules."""
+
+    def __init__(self, home, app, name=None):
+        self.home, self.app, self.name = home, app, name or app.service
+        app.hold = 0
+        app.pair(home, name=name)
+
+    def listen(self):
+        listening = Listening(self.home.ctx.config.channels[self.name])
+        while listening.poll(self.home.ctx, threading.Event()).has_news:
+            pass
+
+    def turn(self, seconds=3):
+        """Returns the texts that it has sent."""
+        ctx, before = self.home.ctx, len(self.app.messages)
+        self.home.clock.advance(seconds)
+        run_pass(ctx, watching=True)
+        settle(ctx)
+        self.listen()
+        while handle_next(ctx):
+            pass
+        for _ in range(2):  # one channel's trouble is told through the others
+            hand_over(ctx, print)
+            for channel in ctx.config.channels.values():
+                courier = courier_for(channel)
+                while (due := courier.deliver(ctx, channel)) and due.at < ctx.clock() + 2:
+                    self.home.clock.advance(max(due.at - ctx.clock(), 0))
+        self.home.clock.advance(3)
+        return [message.text for message in self.app.messages[before:]]
+
+    def push(self):
+        """The one message that is due."""
+        (_,) = self.turn()
+        return self.app.last
+
+    def say(self, text, **details):
+        """Returns the reply."""
+        self.app.say(text, **details)
+        return self.turn()[0]

@@ -1,0 +1,73 @@
+"""A task that the person gave has been handed in."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from vaultcollab.attention.kinds.base import Effect, TaskKind
+from vaultcollab.context import Context
+from vaultcollab.journal.decisions import Cause, DecisionRow, Verdict
+from vaultcollab.journal.tasks import Need, Status, TaskRow
+from vaultcollab.notes.names import USER
+from vaultcollab.reviews.signoff import outdated_verdicts
+from vaultcollab.scan.excerpts import excerpt_of
+from vaultcollab.tasks import cards, log
+from vaultcollab.tasks.catalog import find_task
+from vaultcollab.tasks.in_review import failed_reviews, is_pending, standing_reviews
+from vaultcollab.tasks.table import task_named
+
+_TIME_FOR_ANOTHER_ROUND = 2 * 3600
+
+
+class Acceptance(TaskKind):
+    causes, need, outcomes = (Cause.SUBMISSION,), Need.ACCEPT, ("accepted", "rejected")
+
+    def standing(self, ctx: Context, needing: Sequence[TaskRow]) -> Iterator[DecisionRow | float]:
+        for task in (task for task in needing if task.need is self.need):
+            draft, until = self.draft_for(task), _held_until(ctx, task)
+            if until <= ctx.clock() or self.has_a_tick(ctx, draft):
+                yield draft
+            elif until < math.inf:
+                yield until
+
+    def excerpt(self, ctx: Context, row: DecisionRow, task: TaskRow) -> str:
+        whole = find_task(ctx, task.path)
+        result = log.words_of(ctx, whole, whole.state.ended_by) if whole.state.ended_by else ""
+        return f"{_warning(ctx, task)}\n{excerpt_of(result, ctx.credentials.reload())}".strip()
+
+    def is_answerable(self, ctx: Context, row: DecisionRow) -> bool:
+        return row.ending is None or self._is_held_back(ctx, row)
+
+    def _is_held_back(self, ctx: Context, row: DecisionRow) -> bool:
+        """It has lapsed only because its task went into review."""
+        return not row.is_final and self.waiting_task(ctx, row) is not None
+
+    def apply(self, ctx: Context, row: DecisionRow) -> Effect:
+        task = task_named(ctx, row.task)
+        if task is None or task.ended_by != row.part:
+            return Effect()
+        if row.verdict is Verdict.YES and task.status is Status.SUBMITTED:
+            return Effect(failed_reviews=cards.accept(ctx, task.path, USER, row.words).failed_reviews)
+        if row.verdict is Verdict.NO and task.status in (Status.SUBMITTED, Status.DONE):
+            cards.reject(ctx, task.path, USER, row.words or ctx.say("note.no_reason"), overrules=True)
+        return Effect()
+
+    def how_it_ended(self, ctx: Context, row: DecisionRow) -> str:
+        if self._is_held_back(ctx, row):
+            return ctx.say("note.ended.in_review")
+        return super().how_it_ended(ctx, row)
+
+
+def _held_until(ctx: Context, task: TaskRow) -> float:
+    """The answer to a sign-off accepts the task too, and a failed round is first of all its requester's."""
+    reviews = standing_reviews(ctx, task.id)
+    if any(map(is_pending, reviews)):
+        return math.inf
+    set_back = (review for review in reviews if review.status in (Status.SUBMITTED, Status.STALE))
+    since = (review.last_at for review in set_back if review.last_at > task.ended_at)
+    return max((moment + _TIME_FOR_ANOTHER_ROUND for moment in since), default=0)
+
+
+def _warning(ctx: Context, task: TaskRow) -> str:
+    if failed_reviews(ctx, task.id):
+        return ctx.say("push.review.against")
+    return ctx.say("push.review.changed_since") if outdated_verdicts(ctx, task) else ""

@@ -1,0 +1,31 @@
+"""The notes that hold what the person has said of a decision."""
+
+from vaultcollab.context import Context
+from vaultcollab.journal.decisions import DecisionRow
+from vaultcollab.mail.post import Message, write_message
+from vaultcollab.notes.names import USER
+from vaultcollab.notes.text import one_line
+from vaultcollab.notes.traces import new_trace
+
+
+def write_answer(ctx: Context, row: DecisionRow, text: str) -> str:
+    return _write(ctx, row, "answers", text)
+
+
+def write_remark(ctx: Context, row: DecisionRow, text: str) -> str:
+    return _write(ctx, row, "about", text)
+
+
+def write_unplaced(ctx: Context, number: str, text: str) -> str:
+    """Words for a number that names no decision."""
+    title = ctx.say("note.title.unplaced", number=number)
+    return write_message(ctx, Message(USER, [], title, text, new_trace()))
+
+
+def _write(ctx: Context, row: DecisionRow, relation: str, text: str) -> str:
+    """`relation` is the property that holds the number."""
+    parent = ctx.journal.index.get(row.path)
+    title = one_line(ctx.say(f"note.title.{relation}", number=row.number, title=row.title))
+    to = [row.agent] if row.agent in ctx.config.agents else []
+    trace = parent.trace if parent else new_trace()
+    return write_message(ctx, Message(USER, to, title, text, trace, parent, {relation: row.number}))

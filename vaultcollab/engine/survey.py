@@ -1,0 +1,77 @@
+"""Reading all that a plan goes by. It writes no note, and decides nothing."""
+
+from collections.abc import Iterator
+
+from vaultcollab.attention import problems
+from vaultcollab.attention.in_notes import find_edits
+from vaultcollab.attention.kinds import KINDS
+from vaultcollab.attention.kinds.base import Finding, Stock
+from vaultcollab.attention.opening import told_key
+from vaultcollab.context import Context
+from vaultcollab.engine.actions import Owed
+from vaultcollab.engine.plan import Debt, State
+from vaultcollab.errors import skipping
+from vaultcollab.journal.decisions import DecisionRow
+from vaultcollab.journal.tasks import Typed
+from vaultcollab.reviews.concluding import is_over
+from vaultcollab.reviews.signoff import answers_to
+from vaultcollab.scan.stillness import still_at
+from vaultcollab.tasks.cards import needless_cards
+from vaultcollab.tasks.catalog import find_task
+from vaultcollab.tasks.skew import correction
+from vaultcollab.tasks.table import current_tasks
+
+
+def survey(ctx: Context, *, watching: bool) -> State:
+    """Only the primary machine acts on edits, as only it knows which agents were at work."""
+    journal, table = ctx.journal, ctx.journal.decisions
+    stock = Stock(table.open(), current_tasks(ctx).needing_person())
+    findings = list(_findings(ctx, stock))
+    known = {row.id: row for row in stock.open}
+    closed = (each.id for each in findings if isinstance(each, DecisionRow) and each.id not in known)
+    known |= {row.id: row for row in map(table.get, filter(None, closed)) if row}
+    state = State(ctx.config.still_after, findings=findings, known=known)
+    if not ctx.writable:
+        return state
+    state = state._replace(leads=[note for note in map(journal.index.get, table.leads()) if note])
+    if not ctx.config.primary:
+        return state._replace(to_follow_up=[row for row in table.to_follow_up() if row.route])
+    to_tell = [row for row in stock.open if row.title]
+    found = list(problems.of_the_space(ctx)) if watching else []
+    keys = [key for row in to_tell for key in (told_key(row), told_key(row, again=True))]
+    return state._replace(
+        debts=list(_debts(ctx, stock, watching=watching)),
+        edits=list(find_edits(ctx, state.leads)),
+        to_follow_up=table.to_follow_up(),
+        to_tell=to_tell,
+        problems=found,
+        told=journal.events.times_of([*keys, *(matter.key for matter in found)]),
+    )
+
+
+def _findings(ctx: Context, stock: Stock) -> Iterator[Finding]:
+    for kind in KINDS:
+        with skipping(type(kind).__name__):
+            yield from kind.find(
+                ctx, stock._replace(open=[row for row in stock.open if row.cause in kind.causes])
+            )
+
+
+def _debts(ctx: Context, stock: Stock, *, watching: bool) -> Iterator[Debt]:
+    tasks, now = current_tasks(ctx), ctx.clock()
+    for task in tasks.to_check():
+        if task.typed and (card := ctx.journal.index.get(task.path)):
+            # A stop cannot wait until its card is still, but "done" may go on as "done by Friday".
+            due = still_at(card.seen_at, now, ctx.config.still_after) if task.typed is Typed.DONE else 0
+            yield Debt(task.path, Owed.TYPED_STATUS, due)
+        if task.clock_ahead and correction(find_task(ctx, task.path).state, now, ctx.machine):
+            yield Debt(task.path, Owed.CLOCK_CORRECTION)
+        if watching and (task.lapse_unlogged or task.expires):
+            yield Debt(task.path, Owed.EXPIRY, task.expires or 0)
+    if under_way := tasks.in_open_rounds():
+        meetings = (row for row in under_way if row.is_a_meeting)
+        yield from (
+            Debt(row.path, Owed.CONCLUSION) for row in meetings if is_over(ctx, find_task(ctx, row.path))
+        )
+        yield from (Debt(row.path, Owed.CLOSURE) for row, _ in needless_cards(ctx))
+    yield from (Debt(task.path, Owed.RULING) for task in stock.needing if answers_to(ctx, task))
