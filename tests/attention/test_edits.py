@@ -150,11 +150,20 @@ def test_an_answer_may_speak_of_an_agent(home, line):
     assert answer_taken(home) == line
 
 
-def test_a_question_typed_under_a_question_is_a_remark(home):
+@pytest.mark.parametrize("words", ["什么意思？", "用 GBK，", "GBK, but..."])
+def test_a_question_or_half_a_sentence_under_a_question_is_a_remark(home, words):
     question = ask(home)
-    home.append(question.path, "\n什么意思？\n")
+    home.append(question.path, f"\n{words}\n")
     assert open_numbers(home) == [question.number]
     assert home.alerts() == ["remark"]
+
+
+def test_a_sentence_that_is_finished_after_a_pause_answers_whole(home):
+    question = ask(home)
+    home.append(question.path, "\n用 GBK，\n")
+    assert open_numbers(home) == [question.number]
+    home.replace(question.path, "用 GBK，", "用 GBK，但要加表头")
+    assert answer_taken(home) == "用 GBK，但要加表头"
 
 
 @pytest.mark.parametrize("words", ["No tests were broken.", "同意", "可以，", "驳回"])

@@ -165,6 +165,15 @@ def test_a_quote_outranks_a_leading_number(home, talk):
     assert ask(home, "How long may it take?", options=[]).answer == f"{other} 毫秒"
 
 
+def test_a_reply_to_an_alert_about_a_decision_is_for_that_decision(home, talk):
+    question = ask(home)
+    talk.turn()
+    home.write(question.path, home.text(question.path).replace("[ ]", "[x]"))
+    assert f"#{question.number}" in talk.push().text
+    talk.say("2", quoting=talk.app.last)
+    assert answer_taken(home) == "GBK"
+
+
 def test_cancel_answers_the_question_that_it_quotes(home, talk):
     task = home.space.task_new("Export CSV", "user", to=B)
     home.space.task_claim(task.id, B)

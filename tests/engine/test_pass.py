@@ -12,6 +12,8 @@ from vaultcollab.engine.plan import plan
 from vaultcollab.engine.survey import survey
 from vaultcollab.notes.entries import Entries
 from vaultcollab.reports import generated, status
+from vaultcollab.scan.stillness import settle
+from vaultcollab.watch.jobs import hand_over
 
 
 def answers_in_the_ledger(home):
@@ -49,6 +51,15 @@ def test_an_answer_that_could_not_be_carried_out_is_told_and_carried_out_later(h
         assert statuses(home) == {task.id: "submitted"}
     assert "too slow" in home.space.task_show(f"{task.id}-retry1").card
     assert home.alerts() == ["not_decided"]
+
+
+def test_a_pass_that_fails_holds_back_no_push(home, monkeypatch):
+    home.told()
+    home.space.post("The build is green", A)
+    monkeypatch.setattr(passes, "survey", lambda *_, **__: 1 / 0)
+    settle(home.ctx)
+    hand_over(home.ctx, (told := []).append)
+    assert "The build is green" in "".join(told)
 
 
 @pytest.mark.parametrize(

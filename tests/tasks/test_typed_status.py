@@ -71,6 +71,16 @@ def test_done_from_a_run_that_has_not_claimed_the_card_is_a_submission(home, car
     assert (statuses(home), only_decision(home).agent) == ({"export": "submitted"}, B)
 
 
+def test_a_run_that_mends_a_typo_on_a_finished_card_submits_nothing(home, card):
+    type_on_top(home, "Status: done")
+    home.told()
+    home.clock.advance(3600)
+    edit_in_a_run(home, "Tags: export", "space.ack_all(me)")
+    home.space.post("Tidy the queue", A, to=B)
+    assert run_once(home)
+    assert (statuses(home), open_numbers(home)) == ({"export": "done"}, [])
+
+
 def test_done_on_a_review_signs_nothing(home):
     review = approve(home, request(home, [home.root / "To Agent A.md"], to=B))
     home.replace(review.path, "\nid: ", "\nstatus: done\nid: ")

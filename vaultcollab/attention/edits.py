@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from vaultcollab import locations
-from vaultcollab.attention.meaning import Meaning, Reading, read_named, read_ticks
+from vaultcollab.attention.meaning import Meaning, Reading, is_unfinished, read_named, read_ticks
 from vaultcollab.journal.decisions import DecisionKind, DecisionRow, Verdict
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.notes.entries import Box, Found, takes_tick_as_entry
@@ -115,11 +115,9 @@ class Edit(NamedTuple):
             return read_ticks(row.cause.kind, row.options, ticks, words_of(own, row))
         if not (words := self.new_words):
             return None
-        return (
-            Reading(Meaning.REMARK, words)
-            if self.place is Place.LOG
-            else read_named(row.cause.kind, row.options, words)
-        )
+        if self.place is Place.LOG or is_unfinished(words):
+            return Reading(Meaning.REMARK, words)
+        return read_named(row.cause.kind, row.options, words)
 
 
 def ticks_of(lines: Iterable[Line]) -> list[str]:

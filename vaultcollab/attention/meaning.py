@@ -172,6 +172,11 @@ def is_a_question(words: str) -> bool:
     return _QUESTION.search(plain_words(words)) is not None
 
 
+def is_unfinished(words: str) -> bool:
+    """With a comma or dots at its end, there is more to come."""
+    return widths_evened(words.strip()).endswith((",", "、", "…", "..", "。。"))
+
+
 def is_small_talk(words: str) -> bool:
     plain = _WECHATS_EMOJI.sub("", plain_words(words))
     return bool(_CHATTER.match(plain.lstrip("嗯呃啊,. "))) or not any(
@@ -202,10 +207,8 @@ def _is_a_number(words: str) -> bool:
 
 
 def _is_only(verdicts: re.Pattern[str], words: str) -> bool:
-    """With a comma or dots at its end, there is more to come."""
     rest, count = verdicts.subn("", plain_words(words))
-    is_unfinished = widths_evened(words.strip()).endswith((",", "、", "…", "..", "。。"))
-    return bool(count) and not is_unfinished and not _COURTESY.sub("", rest).strip(_SEPARATORS)
+    return bool(count) and not is_unfinished(words) and not _COURTESY.sub("", rest).strip(_SEPARATORS)
 
 
 def _verdict(kind: DecisionKind, text: str) -> Reading:

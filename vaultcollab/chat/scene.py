@@ -75,9 +75,11 @@ def _numbered(ctx: Context, number: int, text: str) -> DecisionRow | None:
 
 def _quote(ctx: Context, message: MessageRow) -> Quote:
     pushes = ctx.journal.chats.quoted(message.chat, message.quotes)
-    if not pushes:  # a crash or a lost journal has taken the record
-        named = _numbered(ctx, message.quoted_number, f"#{message.quoted_number}")
-        return Quote([named], named.path, named.task) if named else Quote()
+    named = _numbered(ctx, message.quoted_number, f"#{message.quoted_number}")
+    if named and all(push.path == named.path and not push.decision for push in pushes):
+        return Quote([named], named.path, named.task)  # an alert about it, or a crash has taken the record
+    if not pushes:
+        return Quote()
     decisions = filter(None, (ctx.journal.decisions.get(push.decision) for push in pushes))
     path = pushes[0].path
     task = task_named(ctx, path)

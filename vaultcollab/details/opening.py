@@ -8,9 +8,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from vaultcollab.details.meanings import Field, Footing, Progress, Source, Statement, Term
-from vaultcollab.details.pairs import SHIELD, field_of, may_hold_a_key, shielded
+from vaultcollab.details.pairs import field_of, may_hold_a_key, shielded
 from vaultcollab.details.values import as_a_checkbox, progress_in, statuses_among
-from vaultcollab.details.vocabulary import Vocabulary
+from vaultcollab.details.vocabulary import SHIELD, Vocabulary
 from vaultcollab.details.walk import RULE, Line, Walk, heads_details, states_something
 from vaultcollab.notes.fences import find_code
 

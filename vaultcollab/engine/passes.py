@@ -8,6 +8,7 @@ from vaultcollab.attention import in_notes, problems
 from vaultcollab.attention.answering import follow_up
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.opening import open_decision
+from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.engine import actions
 from vaultcollab.engine.actions import Action, Owed
@@ -55,7 +56,8 @@ def run_pass(
         return Passed(seen_until=ctx.journal.events.latest_seq())
     for waits_left in range(_MOST_WAITS * patient, -1, -1):
         restore_at = restore_vanished(ctx)
-        follow_renames(ctx)
+        with skipping(ctx.layout.path(Target.QUEUE)):
+            follow_renames(ctx)
         seen_until, last = _work_off(ctx, watching=watching)
         unstill = [each for each in last.later if each.unstill]
         if not (unstill and waits_left and ctx.writable):

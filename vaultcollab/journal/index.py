@@ -84,7 +84,7 @@ class Facts(NamedTuple):
     loosely_addressed: bool = False  # otherwise than by `to` and `from` in its frontmatter
     dated: float = 0  # the date that it states, else when it was written as first seen
     written_at: float = 0  # when this version was; a footer changes the file's time, but not this
-    was_edited: bool = False  # this machine has seen an earlier version of it
+    status_changed_at: float = 0  # when a card's status was edited, if this machine has seen that
 
     @property
     def names_a_stranger(self) -> bool:

@@ -85,7 +85,7 @@ def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, n
             inherited=_inherited(read.path, finding, known),
             dated=finding.facts.dated or _first_written(read, finding, before),
             written_at=_written_at(read, finding, before),
-            was_edited=old.was_edited if same_version else before is not None and not old.unwritten,
+            status_changed_at=_status_changed_at(read, finding, before),
             duplicate=old.duplicate and same_version,
             unwritten=finding.facts.unwritten and (before is None or old.unwritten or bool(before.gone_at)),
         ),
@@ -114,6 +114,14 @@ def _written_at(read: FileRead, finding: Finding, before: NoteRow | None) -> flo
     if before and before.version == finding.version and before.facts.written_at:
         return before.facts.written_at
     return min(finding.facts.dated or math.inf, _modified(read.stamp))
+
+
+def _status_changed_at(read: FileRead, finding: Finding, before: NoteRow | None) -> float:
+    if before is None or before.facts.unwritten:
+        return 0
+    was, now = ((card.progress, card.is_on_hold) for card in (before.facts.card, finding.facts.card))
+    has_changed = before.version != finding.version and was != now
+    return _modified(read.stamp) if has_changed else before.facts.status_changed_at
 
 
 def _modified(stamp: str) -> float:

@@ -199,19 +199,19 @@ def _with_an_earlier_stop(ctx: Context, retry: Task) -> Task:
         if len(earlier) != 1 or facts.card.progress is Progress.CANCELLED:
             break
         card, said = earlier[0], earlier[0].facts.card
-        if card.facts.was_edited and (said.is_on_hold or said.progress is Progress.CANCELLED):
+        if card.facts.status_changed_at and (said.is_on_hold or said.progress is Progress.CANCELLED):
             own = facts.card._replace(
                 status=said.status,
                 progress=said.progress,
                 status_from=said.status_from,
                 is_on_hold=said.is_on_hold,
             )
-            facts = facts._replace(card=own, was_edited=True)
+            facts = facts._replace(card=own, status_changed_at=card.facts.status_changed_at)
     return retry._replace(card=retry.card._replace(facts=facts))
 
 
 def _was_called_off(task: Task) -> bool:
-    return task.card.facts.was_edited and task.fields.progress is Progress.CANCELLED
+    return bool(task.card.facts.status_changed_at) and task.fields.progress is Progress.CANCELLED
 
 
 def _typed_on(ctx: Context, task: Task) -> Typed | None:
@@ -231,9 +231,9 @@ def who_marked_it_done(ctx: Context, task: Task) -> str:
     """Its last holder, or else an agent that may have edited it. Empty if that was the person."""
     if claims := task.state.claims:
         return claims[-1].holder if claims[-1].claim.data.rules else ""
-    if not task.card.facts.was_edited:
+    if not (changed_at := task.card.facts.status_changed_at):
         return ""
-    moment = on_our_clock(ctx, task.card.facts.written_at)
+    moment = on_our_clock(ctx, changed_at)
     return activity_around(ctx, task.card.path, task.card.facts.to, moment).suspect_at(moment)
 
 

@@ -8,7 +8,7 @@ from vaultcollab.agents.reasons import note_reasons
 from vaultcollab.connectors.service import Service
 from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
-from vaultcollab.errors import VaultcollabError
+from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.notes.text import one_line
 from vaultcollab.push.courier import as_they_stand, tellable
@@ -60,9 +60,7 @@ def hand_over_when_gathered(ctx: Context, report: Report) -> float | None:
 def hand_over(ctx: Context, report: Report) -> None:
     """Settled events go to the channels and to waking, both or neither."""
     with ctx.writing():
-        seen_until = run_pass(
-            ctx, scan=None
-        ).seen_until  # so that none leaves without the decision that it opens
+        seen_until = _latest_after_a_pass(ctx)
         with ctx.journal.transaction():
             events = take_settled(ctx, seen_until)
             if not (events and ctx.config.primary):
@@ -72,6 +70,15 @@ def hand_over(ctx: Context, report: Report) -> None:
     if not ctx.config.channels and (news := without_repeats(events)):
         message = compose(tellable(ctx, as_they_stand(ctx, news)), ctx.config, _TERMINAL, Detail.EXCERPTS)
         report("\n  ".join([f"» {message.title}", *message.body.split("\n")]))
+
+
+def _latest_after_a_pass(ctx: Context) -> int:
+    """So that no event leaves without the decision that it opens."""
+    try:
+        return run_pass(ctx, scan=None).seen_until
+    except Exception as error:  # it must not hold back every push
+        logger.warning("%s", explain(error, ctx.config.language), exc_info=error)
+        return ctx.journal.events.latest_seq()
 
 
 def tidy(ctx: Context) -> float:

@@ -116,8 +116,8 @@ class TaskKind(Kind):
     def has_a_tick(self, ctx: Context, draft: DecisionRow) -> bool:
         """Its boxes are there from the start, and the person need not wait to be asked."""
         log = ctx.journal.index.get(draft.path)
-        if log is None or not (log.seen_at and log.facts.was_edited):  # only we have written to it
-            return False
+        if log is None or not log.seen_at or log.facts.written_at < ctx.journal.standing.get().began_at:
+            return False  # we have written to it last, or nobody has in our time
         return bool(edits.ticks_of(self.edits_in(ctx, load_note(ctx, log), draft)))
 
     def describe(self, ctx: Context, row: DecisionRow) -> DecisionRow:
