@@ -75,7 +75,8 @@ def test_a_yes_to_the_bots_reply_signs_nothing(home, talk):
     assert talk.say("好的").startswith(f"Did you mean #{number}?")
     assert open_numbers(home) == [number]
     assert "先别提交" in mail_of(home, A)
-    assert "no answer to any decision:\n\n  > 好的" in mail_of(home, A)
+    assert "no answer to any decision:\n\n  > 好的" in (mail := mail_of(home, A))
+    assert "Not an answer: 好的" in mail
 
 
 def test_the_number_alone_confirms_what_was_meant(home, talk):

@@ -55,7 +55,8 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
         case Deed.OFFER:
             return _offer(ctx, channel, words, [_decision(ctx, name) for name in names])
         case Deed.KEEP:
-            _write(ctx, [], ctx.say("chat.kept", text=markup.quoted(words)), None)
+            text = ctx.say("chat.kept", text=markup.quoted(words))
+            _write(ctx, [], text, None, heading=ctx.say("chat.kept.title", words=words))
             return None
         case Deed.TASK:
             return _give_task(ctx, words, names)
@@ -173,11 +174,11 @@ def _give_task(ctx: Context, words: str, agents: Sequence[str]) -> Reply:
     )
 
 
-def _write(ctx: Context, to: list[str], words: str, parent: NoteRow | None) -> str:
+def _write(ctx: Context, to: list[str], words: str, parent: NoteRow | None, heading: str = "") -> str:
     trace = parent.trace if parent else new_trace()
     # `via` says that it has been weighed as an answer already.
     return write_message(
-        ctx, Message(USER, to, title_from(ctx, words), words, trace, parent, {"via": "chat"})
+        ctx, Message(USER, to, title_from(ctx, heading or words), words, trace, parent, {"via": "chat"})
     )
 
 

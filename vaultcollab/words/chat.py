@@ -52,6 +52,7 @@ WORDS = {
     "message.no_answer": ("It answers none of the open decisions ({count}). To answer one, begin with its number.", "这不算对待办（{count} 件）的回答。要回答，请以编号开头。"),
     "forwarded": ("Forwarded by the person, and not their own words:\n\n{text}", "用户转发的内容，不是用户本人的话：\n\n{text}"),
     "kept": ("Said in the chat, and no answer to any decision:\n\n{text}", "用户在聊天里说的话，不是对任何待办的回答：\n\n{text}"),
+    "kept.title": ("Not an answer: {words}", "不算回答：{words}"),
     "paused": ("Paused: {agents}. Send “resume” to go on.", "已暂停：{agents}。发“继续”可恢复。"),
     "not_paused": ("Nobody is paused. For that, send just “stop”.", "没有暂停任何智能体。要暂停，请只发“暂停”。"),
     "paused.in_a_chat": ("{agents} has a chat open at the desk, which vaultcollab cannot end. If it was woken there, it is asked to stop.", "{agents} 在电脑上有打开的对话，vaultcollab 无法强行结束；如果它是被唤醒的，会请它停下。"),
