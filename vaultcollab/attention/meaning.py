@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from vaultcollab.journal.decisions import DecisionKind, Verdict
@@ -35,11 +36,18 @@ class Reading(NamedTuple):
         return {Meaning.YES: Verdict.YES, Meaning.NO: Verdict.NO}.get(meaning, Verdict.NEITHER)
 
 
-def any_word(*lists: str) -> re.Pattern[str]:
+class AnyWord:
     """Of lists with `|` between their words. The longest wins, and a Latin word must stand whole."""
-    words = sorted({word for listed in lists for word in listed.split("|")}, key=lambda w: (-len(w), w))
-    spelt = (rf"(?<![a-z]){re.escape(w)}(?![a-z'’])" if w.isascii() else re.escape(w) for w in words)
-    return re.compile("|".join(spelt), re.IGNORECASE)
+
+    def __init__(self, *lists: str) -> None:
+        self._words = {word for listed in lists for word in listed.split("|")}
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Compiled late, as that is slow for Chinese, and most commands read no answer."""
+        words = sorted(self._words, key=lambda word: (-len(word), word))
+        spelt = (rf"(?<![a-z]){re.escape(w)}(?![a-z'’])" if w.isascii() else re.escape(w) for w in words)
+        return re.compile("|".join(spelt), re.IGNORECASE)
 
 
 _APPROVE = (
@@ -54,8 +62,8 @@ _REJECT = (
 )
 _CANCEL = "取消|放弃|放棄|cancel|give up"
 _EVERYDAY_NO = "不行|不可以|不对|不對|不|否|算了|no|n|nope"
-_SEEN = any_word("知道了|知道啦|我知道了|已读|已讀|seen|noted|got it")
-_COURTESY = any_word("谢谢|謝謝|辛苦了|吧|啊|呀|的|👍|👌|🙏|thanks|thank you|please")
+_SEEN = AnyWord("知道了|知道啦|我知道了|已读|已讀|seen|noted|got it")
+_COURTESY = AnyWord("谢谢|謝謝|辛苦了|吧|啊|呀|的|👍|👌|🙏|thanks|thank you|please")
 # After an everyday no, these may mean that there is nothing to object to.
 _CONTENT = (
     "没问题|沒問題|没事|沒事|没关系|沒關係|不错|不錯|挺好|很好|就这样|就這樣|不用改|可以|继续|繼續|"
@@ -64,27 +72,27 @@ _CONTENT = (
     "go ahead|go on|continue|keep it|leave it|as is|no problem|no changes|no objection|no objections|"
     "do it|again"
 )
-_OPPOSITE = any_word(_APPROVE, _RETRY, _CONTENT)
-_SECOND_THOUGHTS = any_word("不是|哦不|等等|点错了|发错了|wait|oops|no wait|no sorry")
+_OPPOSITE = AnyWord(_APPROVE, _RETRY, _CONTENT)
+_SECOND_THOUGHTS = AnyWord("不是|哦不|等等|点错了|发错了|wait|oops|no wait|no sorry")
 _NEGATION = re.compile(r"(?:[不没沒未别別][能有要]?|\bnot |n['’]t |\bnever )\Z")
 
-_YES = any_word(_APPROVE, _EVERYDAY_YES)
-_NO = any_word(_REJECT, _EVERYDAY_NO)
-_OUTRIGHT = any_word(_APPROVE, _RETRY, _REJECT, _CANCEL)
-_ANY_VERDICT = any_word(_APPROVE, _EVERYDAY_YES, _RETRY, _REJECT, _CANCEL, _EVERYDAY_NO)
-_EVERYDAY_OPENING = any_word(_EVERYDAY_NO, "2")
-_ABOUT_STUCK_WORK = any_word(_RETRY, _CANCEL, "算了")
+_YES = AnyWord(_APPROVE, _EVERYDAY_YES)
+_NO = AnyWord(_REJECT, _EVERYDAY_NO)
+_OUTRIGHT = AnyWord(_APPROVE, _RETRY, _REJECT, _CANCEL)
+_ANY_VERDICT = AnyWord(_APPROVE, _EVERYDAY_YES, _RETRY, _REJECT, _CANCEL, _EVERYDAY_NO)
+_EVERYDAY_OPENING = AnyWord(_EVERYDAY_NO, "2")
+_ABOUT_STUCK_WORK = AnyWord(_RETRY, _CANCEL, "算了")
 
 
 class _Verdicts(NamedTuple):
-    yes: re.Pattern[str]
-    no: re.Pattern[str]
-    refusal: re.Pattern[str]  # which any reason may follow
+    yes: AnyWord
+    no: AnyWord
+    refusal: AnyWord  # which any reason may follow
 
 
-_ON_WORK = _Verdicts(_YES, _NO, any_word(_REJECT))
+_ON_WORK = _Verdicts(_YES, _NO, AnyWord(_REJECT))
 _ON_STUCK_WORK = _Verdicts(
-    any_word(_RETRY, _APPROVE, _EVERYDAY_YES), any_word(_CANCEL, _EVERYDAY_NO), any_word(_CANCEL)
+    AnyWord(_RETRY, _APPROVE, _EVERYDAY_YES), AnyWord(_CANCEL, _EVERYDAY_NO), AnyWord(_CANCEL)
 )
 
 _SEPARATORS = " \t\n\u3000,.;:!，。；：！、-—~～"
@@ -93,7 +101,7 @@ _AS_A_VERB = re.compile(r"(?:cancel|rejected|declined) ++\w", re.IGNORECASE)  # 
 _CLAUSES = re.compile(r"[,.;!。、\n]")
 _OPTION_NUMBER = re.compile(r"(?:#|选项?|選項?|option )? ?第?(\d{1,9})[个個项項)]?")
 _DICTATED_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
-_QUESTION = re.compile(
+_QUESTION = (
     r"\?(?![\w-]++=)|[吗嗎呢么麼嘛没沒](?:$|[\s,.!。])|[了过]没有$|..不$|(?:什[么麼]|怎[么麼样樣]|啥|哪|咋|谁)(?!.{0,3}都)|"
     r"多少|多久|如何|为何|是否|[有第][几幾]|[几幾][点點时]|是指|([\u4e00-\u9fff])[不没沒]\1|"
     r"(?:^|[,.!] |\b(?:so|ok|and|but|wait) )(?:what|whats|why|how|hows|which one|who|where|huh|wdym|"
@@ -102,7 +110,7 @@ _QUESTION = re.compile(
     r"^which\b|\b(?:do|did|will|would) (?:we|i) "
 )
 # Whatever follows these is small talk too.
-_CHATTER = any_word(
+_CHATTER = AnyWord(
     "你好|您好|早安|早上好|晚安|晚上好|下午好|嗨|哈哈|收到|谢|謝|多谢|感谢|辛苦|不客气|不好意思|抱歉|周末愉快|"
     "稍等|稍后|等等|等一下|等下|等会|等我|我想想|我看看|我先看|我先去|我去|我在开|我在忙|在开会|在忙|在路上|刚到|刚下|"
     "刚看到|我回来|吃饭去|困死|累死|让我想|让我看|回头|晚点|一会|待会|原来|哦|噢|今天好|"
@@ -111,7 +119,7 @@ _CHATTER = any_word(
     "got your|just got|on my way|in a meeting"
 )
 _WECHATS_EMOJI = re.compile(r"\[\w{1,8}\]")
-_SMALL_TALK = any_word(
+_SMALL_TALK = AnyWord(
     "在|早|哈|嗯|呃|啊|喂|了|吧|啦|呀|再说|进度|進度|状态|更多|ping|morning|hm|wait|later|status|more"
 )
 
@@ -169,7 +177,7 @@ def is_an_option(options: Sequence[str], words: str) -> bool:
 
 
 def is_a_question(words: str) -> bool:
-    return _QUESTION.search(plain_words(words)) is not None
+    return re.search(_QUESTION, plain_words(words)) is not None
 
 
 def is_unfinished(words: str) -> bool:
@@ -179,8 +187,8 @@ def is_unfinished(words: str) -> bool:
 
 def is_small_talk(words: str) -> bool:
     plain = _WECHATS_EMOJI.sub("", plain_words(words))
-    return bool(_CHATTER.match(plain.lstrip("嗯呃啊,. "))) or not any(
-        map(str.isalnum, _SMALL_TALK.sub("", plain))
+    return bool(_CHATTER.pattern.match(plain.lstrip("嗯呃啊,. "))) or not any(
+        map(str.isalnum, _SMALL_TALK.pattern.sub("", plain))
     )
 
 
@@ -206,9 +214,9 @@ def _is_a_number(words: str) -> bool:
     return number is not None and len(number[1]) < 3
 
 
-def _is_only(verdicts: re.Pattern[str], words: str) -> bool:
-    rest, count = verdicts.subn("", plain_words(words))
-    return bool(count) and not is_unfinished(words) and not _COURTESY.sub("", rest).strip(_SEPARATORS)
+def _is_only(verdicts: AnyWord, words: str) -> bool:
+    rest, count = verdicts.pattern.subn("", plain_words(words))
+    return bool(count) and not is_unfinished(words) and not _COURTESY.pattern.sub("", rest).strip(_SEPARATORS)
 
 
 def _verdict(kind: DecisionKind, text: str) -> Reading:
@@ -217,7 +225,7 @@ def _verdict(kind: DecisionKind, text: str) -> Reading:
         return Reading(Meaning.YES)
     if _is_only(verdicts.no, text):
         return Reading(Meaning.NO)
-    refusal, everyday = verdicts.refusal.match(even), _EVERYDAY_OPENING.match(even)
+    refusal, everyday = verdicts.refusal.pattern.match(even), _EVERYDAY_OPENING.pattern.match(even)
     if opening := refusal or everyday:
         rest = text[opening.end() :]
         reason = rest.lstrip(_SEPARATORS)
@@ -238,7 +246,9 @@ def _takes_it_back(reason: str, verdicts: _Verdicts) -> bool:
 
 def _holds_the_opposite(reason: str) -> bool:
     plain = plain_words(reason)
-    before_each = (plain[max(word.start() - 8, 0) : word.start()] for word in _OPPOSITE.finditer(plain))
+    before_each = (
+        plain[max(word.start() - 8, 0) : word.start()] for word in _OPPOSITE.pattern.finditer(plain)
+    )
     return not all(map(_NEGATION.search, before_each)) or any(
         _is_only(_YES, clause) for clause in _CLAUSES.split(plain)
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from vaultcollab.attention.meaning import any_word, is_a_verdict, is_small_talk
+from vaultcollab.attention.meaning import AnyWord, is_a_verdict, is_small_talk
 from vaultcollab.notes.names import any_name, match_name
 from vaultcollab.words import did_you_mean
 
@@ -37,7 +37,7 @@ _FILLER = (
     "what you're doing|what you are doing|whatever you're doing"
 )
 _ASKS = "吗|嗎|么"
-_WORDS = any_word(_STOP, _RESUME, _GO_ON, _EVERYONE, _REQUEST, _FILLER, _ASKS)
+_WORDS = AnyWord(_STOP, _RESUME, _GO_ON, _EVERYONE, _REQUEST, _FILLER, _ASKS)
 # Between Chinese words, a space is as good as a comma.
 _CLAUSE_END = re.compile(r"([,.;:!?。、…~—–\n]++|\s-\s|(?<=[\u4e00-\u9fff])\s)")
 # Dictation has no commas. After a stop word, these end the order, or begin its reason.
@@ -46,7 +46,7 @@ _REASON_BEGINS = re.compile(
     r"|(?=[\d一两三五十几半]++\s?(?:个?小时|分钟|min))|(?<= now)(?= )|"
     r"(?= (?:i|i'm|you|you're|we|it's|its|that's|until|till|before|because|wrong)\b)"
 )
-_STOP_WORD = any_word(_STOP)
+_STOP_WORD = AnyWord(_STOP)
 _DRAWN_OUT = re.compile(r"\bs++t++o++p++\b")
 _STRANGER = re.compile(r"@[a-z0-9_-]++|[a-z0-9_-]++")
 _LONGEST = 300  # characters of a message that are looked at
@@ -86,7 +86,7 @@ def _stop_in(plain: str, agents: Sequence[str]) -> Order | None:
 
 
 def mentions_stopping(text: str) -> bool:
-    return _STOP_WORD.search(_plain(text)) is not None
+    return _STOP_WORD.pattern.search(_plain(text)) is not None
 
 
 def resume_in(text: str, agents: Sequence[str]) -> Order | None:
@@ -116,8 +116,8 @@ def _clauses(plain: str, agents: Sequence[str]) -> Iterator[_Clause]:
         if not clause.strip():
             continue
         named = [agent for name in names.findall(clause) if (agent := match_name(name, agents))]
-        words = set(_WORDS.findall(unnamed := " ".join(names.sub(" ", clause).split())))
-        rest = _WORDS.sub(" ", unnamed).strip()
+        words = set(_WORDS.pattern.findall(unnamed := " ".join(names.sub(" ", clause).split())))
+        rest = _WORDS.pattern.sub(" ", unnamed).strip()
         found = _Clause(words, named, rest if any(map(str.isalnum, rest)) else "", False)
         if (found.has(_ASKS) or ending.startswith("?")) and not found.has(_REQUEST):
             found = found._replace(rest=clause, words=set())  # "has it stopped?"
@@ -130,7 +130,7 @@ def _clauses(plain: str, agents: Sequence[str]) -> Iterator[_Clause]:
 
 def _with_a_comma(plain: str) -> str:
     """Between a stop and its reason. In a question, the mark at the end must stay with it."""
-    stop = _STOP_WORD.search(plain)
+    stop = _STOP_WORD.pattern.search(plain)
     reason = stop and _REASON_BEGINS.search(plain, stop.end())
     if not reason or re.match(r"[^,.;!。\n]*[?吗嗎]", plain[reason.start() :]):
         return plain
