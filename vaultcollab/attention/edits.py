@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -32,13 +34,14 @@ _LABELS = [
 ]
 
 
-class Line(NamedTuple):
+@dataclass(frozen=True)
+class Line:
     text: str  # of a ticked box: the option, or else `accept` or `reject`
     is_a_tick: bool = False
     signer: str = ""  # the agent whose name it bears
     reply: str = ""  # the path of its note, if that is not the decision's own
 
-    @property
+    @cached_property
     def mark(self) -> str:
         """By which it is known again, whatever a formatter does to it."""
         return TICK * self.is_a_tick + locations.short_hash(self.reply + essence_of(self.text), 6)
