@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.support.agents import run_once, stand_in
-from tests.support.decisions import ask, open_numbers
+from tests.support.decisions import ask, open_numbers, submitted_task
 from tests.support.home import A, B, eventually
 from tests.support.tasks import mail_of
 
@@ -13,7 +13,16 @@ from tests.support.tasks import mail_of
 @pytest.mark.parametrize("is_quoted", [False, True])
 @pytest.mark.parametrize(
     ("words", "paused"),
-    [("全部暂停", [A, B]), ("stop now", [A, B]), ("STOP!", [A, B]), ("@Agent B stop, wrong branch", [B])],
+    [
+        ("全部暂停", [A, B]),
+        ("stop now", [A, B]),
+        ("STOP!", [A, B]),
+        ("@Agent B stop, wrong branch", [B]),
+        ("卧槽删错了赶紧停", [A, B]),
+        ("@Agent B 分支错了，停", [B]),
+        ("It is deleting the wrong rows, stop it", [A, B]),
+        ("除了Agent A都停", [B]),
+    ],
 )
 def test_a_stop_pauses_whatever_is_open_or_quoted(home, talk, words, paused, is_quoted):
     question = ask(home, options=[])
@@ -32,10 +41,39 @@ def test_what_is_said_with_a_stop_reaches_the_agent_and_starts_nobody(home, talk
     assert run_once(home, A)
 
 
-@pytest.mark.parametrize("words", ["stop using floats", "今天就到这儿，全部停工"])
+@pytest.mark.parametrize("words", ["stop using floats", "如果测试失败，停", "跑完了停下来", "服务挂了，停了"])
 def test_a_stop_word_that_pauses_nobody_is_told_so(home, talk, words):
     assert "Nobody is paused" in talk.say(words)
     assert home.space.check().paused == []
+
+
+def test_an_answer_that_speaks_of_stopping_is_told_that_nobody_is_paused(home, talk):
+    question = ask(home, options=[])
+    assert "Nobody is paused" in talk.say(f"{question.number} stop using floats")
+    assert open_numbers(home) == []
+
+
+def test_a_verdict_and_a_stop_in_one_message_both_count(home, talk):
+    _, decision = submitted_task(home)
+    talk.say(f"{decision.number} 驳回，先停下来")
+    assert (open_numbers(home), sorted(home.space.check().paused)) == ([], [A, B])
+
+
+def test_the_word_that_resumes_answers_no_agent_that_is_paused(home, talk):
+    talk.say("暂停")
+    question = ask(home, options=[])
+    talk.push()
+    talk.say("继续")
+    assert (open_numbers(home), home.space.check().paused) == ([question.number], [])
+
+
+def test_the_word_that_resumes_may_ask_for_more_of_what_was_shown(home, talk):
+    question = ask(home, options=[])
+    for words in ("暂停", f"看 {question.number}"):
+        talk.say(words)
+    assert "no more to show" in talk.say("继续")
+    assert "Resumed" in talk.say("继续")
+    assert open_numbers(home) == [question.number]
 
 
 def test_a_stop_in_a_flood_stops(home, talk):

@@ -175,6 +175,35 @@ def test_a_reply_to_an_alert_about_a_decision_is_for_that_decision(home, talk):
     assert answer_taken(home) == "GBK"
 
 
+@pytest.mark.parametrize("words", ["取消 {}", "取消{}", "cancel #{}"])
+def test_cancel_before_a_number_cancels_its_task(home, talk, words):
+    task, decision = submitted_task(home)
+    talk.say(words.format(decision.number))
+    assert statuses(home) == {task.id: "cancelled"}
+
+
+@pytest.mark.parametrize("words", ["{} 没问题，辛苦了", "同意{}"])
+def test_a_plain_yes_with_its_number_accepts(home, talk, words):
+    task, decision = submitted_task(home)
+    talk.say(words.format(decision.number))
+    assert statuses(home) == {task.id: "done"}
+
+
+@pytest.mark.parametrize(
+    "words", ["我想想", "等我问下老板", "let me think", "no, wait, I have not looked yet"]
+)
+def test_asking_for_time_decides_nothing(home, talk, words):
+    number = submitted_task(home)[1].number if words.startswith("no") else ask(home).number
+    assert "is still open" in talk.say(f"{number} {words}") + "".join(talk.turn())
+    assert open_numbers(home) == [number]
+
+
+def test_a_bare_cancel_is_not_offered_to_an_older_question(home, talk):
+    pushed_question(home, talk)
+    talk.say("@Agent A hello")
+    assert "Nothing was cancelled" in talk.say("取消")
+
+
 def test_cancel_answers_the_question_that_it_quotes(home, talk):
     task = home.space.task_new("Export CSV", "user", to=B)
     home.space.task_claim(task.id, B)

@@ -54,7 +54,7 @@ _APPROVE = (
     "同意|通过|通過|批准|验收|驗收|接受|签字|簽字|确认|確認|允许|允許|"
     "accept|accepted|approve|approved|sign|sign off|lgtm|allow"
 )
-_EVERYDAY_YES = "可以|好|好的|行|是|是的|yes|y|yep|yeah|ok|okay"
+_EVERYDAY_YES = "可以|好|好的|没问题|沒問題|行|是|是的|yes|y|yep|yeah|ok|okay"
 _RETRY = "重试|重試|再试|再試|再试试|再试一次|再試一次|再试一下|重做|retry|try again"
 _REJECT = (
     "不同意|不通过|不通過|不批准|不接受|不允许|不允許|驳回|駁回|打回|拒绝|拒絕|否决|否決|"
@@ -109,14 +109,20 @@ _QUESTION = (
     r"(?:can|could|would|will|did|does|is|are|was|should) (?:you|it|we|i|my|that|this|there|they?))\b|"
     r"^which\b|\b(?:do|did|will|would) (?:we|i) "
 )
+_ASKING_FOR_TIME = (
+    "稍等|我想想|我再想想|让我想|我考虑|等我想|等我问|等我看|我问下|我问一下|我问问|"
+    "let me think|let me check|let me ask|one sec|one moment"
+)
+_NOT_YET = AnyWord(_ASKING_FOR_TIME)
 # Whatever follows these is small talk too.
 _CHATTER = AnyWord(
+    _ASKING_FOR_TIME,
     "你好|您好|早安|早上好|晚安|晚上好|下午好|嗨|哈哈|收到|谢|謝|多谢|感谢|辛苦|不客气|不好意思|抱歉|周末愉快|"
-    "稍等|稍后|等等|等一下|等下|等会|等我|我想想|我看看|我先看|我先去|我去|我在开|我在忙|在开会|在忙|在路上|刚到|刚下|"
-    "刚看到|我回来|吃饭去|困死|累死|让我想|让我看|回头|晚点|一会|待会|原来|哦|噢|今天好|"
+    "稍后|等等|等一下|等下|等会|等我|我看看|我先看|我先去|我去|我在开|我在忙|在开会|在忙|在路上|刚到|刚下|"
+    "刚看到|我回来|吃饭去|困死|累死|让我看|回头|晚点|一会|待会|原来|哦|噢|今天好|"
     "hi|hello|hey|good morning|good night|bye|thanks|thank you|thx|ty|lol|haha|hmm|oh|oops|"
-    "sorry|no worries|hold on|hang on|one sec|one moment|a sec|give me a|brb|let me|just landed|"
-    "got your|just got|on my way|in a meeting"
+    "sorry|no worries|hold on|hang on|a sec|give me a|brb|let me|just landed|"
+    "got your|just got|on my way|in a meeting",
 )
 _WECHATS_EMOJI = re.compile(r"\[\w{1,8}\]")
 _SMALL_TALK = AnyWord(
@@ -230,18 +236,18 @@ def _verdict(kind: DecisionKind, text: str) -> Reading:
         rest = text[opening.end() :]
         reason = rest.lstrip(_SEPARATORS)
         if refusal:
-            is_set_apart = reason != rest and not _AS_A_VERB.match(even)
-            is_meant = is_set_apart and not _takes_it_back(reason, verdicts)
+            is_meant = reason != rest and not _AS_A_VERB.match(even)
         else:
             is_meant = bool(_COMMA.match(even, opening.end())) and not _holds_the_opposite(reason)
-        if is_meant and any(map(str.isalnum, reason)):
+        if is_meant and any(map(str.isalnum, reason)) and not _takes_it_back(reason, verdicts):
             return Reading(Meaning.NO, reason)
     return Reading(Meaning.REMARK, text)
 
 
 def _takes_it_back(reason: str, verdicts: _Verdicts) -> bool:
     clauses = _CLAUSES.split(plain_words(reason))
-    return _is_only(_SECOND_THOUGHTS, clauses[0]) or _is_only(verdicts.yes, clauses[-1])
+    hesitates = _is_only(_SECOND_THOUGHTS, clauses[0]) or bool(_NOT_YET.pattern.match(clauses[0]))
+    return hesitates or _is_only(verdicts.yes, clauses[-1])
 
 
 def _holds_the_opposite(reason: str) -> bool:
@@ -264,7 +270,8 @@ def _answer(options: Sequence[str], text: str) -> Reading:
         return Reading(Meaning.SEEN)
     number = _OPTION_NUMBER.fullmatch(plain.translate(_DICTATED_DIGITS))
     if number is None or not options:
-        return Reading(Meaning.REMARK if is_a_question(text) else Meaning.ANSWER, text)
+        is_a_remark = is_a_question(text) or _NOT_YET.pattern.match(plain)
+        return Reading(Meaning.REMARK if is_a_remark else Meaning.ANSWER, text)
     if 1 <= int(number[1]) <= len(options):
         return Reading(Meaning.ANSWER, options[int(number[1]) - 1])
     is_an_amount = any(option.isdecimal() for option in options)

@@ -56,10 +56,12 @@ class Scene(NamedTuple):
 
 
 def choose(said: Said, scene: Scene) -> Actions:
-    chosen = (rule(said, scene) for rule in (_exact_option, _stop, _by_quote, _by_number, _command))
+    if option := _exact_option(said, scene):
+        return option
+    chosen = (rule(said, scene) for rule in (_stop, _by_quote, _by_number, _command))
     actions = next(filter(None, chosen), None) or _unnamed(said.whole, scene)
     deeds = {action.deed for action in actions}
-    is_only_talk = bool(deeds & {Deed.MESSAGE, Deed.REMARK}) and Deed.PAUSE not in deeds
+    is_only_talk = bool(deeds & {Deed.MESSAGE, Deed.REMARK, Deed.ANSWER}) and Deed.PAUSE not in deeds
     may_be_a_stop = is_only_talk and not scene.paused and mentions_stopping(said.whole)
     return [*actions, Action(Deed.NOT_PAUSED)] if may_be_a_stop else actions
 
@@ -91,8 +93,9 @@ def _exact_option(said: Said, scene: Scene) -> Actions:
 def _stop(said: Said, scene: Scene) -> Actions:
     if said.form is not Form.STOP:
         return []
+    answers = [action for action in _by_number(said, scene) if action.deed is not Deed.PAUSE]
     rest = [Action(Deed.MESSAGE, scene.thread, said.rest, said.agents)] if said.rest else []
-    return [Action(Deed.PAUSE, names=said.agents), *rest]
+    return [Action(Deed.PAUSE, names=said.agents), *(answers or rest)]
 
 
 def _by_quote(said: Said, scene: Scene) -> Actions:
@@ -108,6 +111,8 @@ def _by_quote(said: Said, scene: Scene) -> Actions:
             return _answer(decision, said.rest) if said.rest and list(said.agents) == [decision.agent] else []
         case Form.SHOW if not said.title or said.number or scene.note:
             return [] if said.title else [Action(Deed.SHOW_DECISION, decision.id)]
+        case Form.CANCEL if said.number in scene.numbered:
+            return []
         case Form.CANCEL if not said.title and kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
             return [Action(Deed.CANCEL, decision.task, said.rest)]
     parts = numbered_parts(said.whole, {decision.number})
@@ -171,10 +176,14 @@ def _reminder(scene: Scene) -> Actions:
 def _resume(said: Said, scene: Scene) -> Actions:
     """The everyday word may also answer a question, ask to be shown more, or be meant for an agent."""
     is_paused = any(agent in scene.paused for agent in said.agents or scene.agents)
+    focus, is_to_all = scene.in_focus, not said.agents
+    is_an_answer = is_to_all and focus and focus.is_a_question and focus.agent not in scene.paused
     was_shown = any(action.deed in (Deed.SHOW, Deed.SHOW_DECISION) for action in scene.previous)
-    may_be_talk = not said.agents and (was_shown or (scene.in_focus and scene.in_focus.is_a_question))
-    if said.is_explicit or (is_paused and not may_be_talk):
+    if said.is_explicit:
         return [Action(Deed.RESUME, names=said.agents)]
+    if is_paused and not is_an_answer:
+        is_in_doubt = is_to_all and was_shown
+        return _refuse(Refusal.NOT_RESUMED) if is_in_doubt else [Action(Deed.RESUME, names=said.agents)]
     return [Action(Deed.MESSAGE, scene.thread, said.whole, said.agents)] if said.agents else []
 
 
@@ -186,7 +195,11 @@ def _cancel(said: Said, scene: Scene) -> Actions:
     if not said.title and scene.quote and scene.quote.task:
         return [Action(Deed.CANCEL, scene.quote.task, said.rest)]
     if not said.title:
-        return [] if any(_would_decide(each, said.whole) for each in scene.open) else _refuse(Refusal.NO_TASK)
+        asking = (each for each in scene.open if each == scene.in_focus or not each.is_a_question)
+        is_an_answer = any(_would_decide(each, said.whole) for each in asking) or any(
+            is_an_option(each.options, said.whole) for each in scene.open
+        )
+        return [] if is_an_answer else _refuse(Refusal.NO_TASK)
     is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
     if len(scene.tasks) == 1 and (is_named_whole or (said.is_explicit and not scene.in_focus)):
         return [Action(Deed.CANCEL, scene.tasks[0][0])]

@@ -64,7 +64,7 @@ _FURTHER_NUMBER = re.compile(r"(?:(?:和|跟|及|and\b|[&+/])\s*+)?")
 _NUMBER_WITHIN = re.compile(r"(?<=[\s,;。、])(?=#?\d{3,4}(?!\d))")
 _BETWEEN = ",;，；、 \n"
 _MOST_NUMBERS = 20
-_NUMBER_LAST = re.compile(r"(\D{1,12})\s#?(\d{3,4})[.。]?")
+_NUMBER_LAST = re.compile(r"(\D{1,12}?)\s?#?(\d{3,4})[.。]?")
 _TASK = re.compile(r"(?:任[务務]|task)(?:[\s:,.。]++|\Z)", re.IGNORECASE)
 _DICTATED_TASK = re.compile(r"任[务務]")  # dictation has no spaces
 # Without an `@`, these say something of a task, and give none.
@@ -73,7 +73,7 @@ _ABOUT_A_TASK = re.compile(
     r"|(?:is|was|has|looks|seems|done|failed|finished|complete|cancel|status)\w*+\b",
     re.IGNORECASE | re.DOTALL,
 )
-_BY_WAY_OF = re.compile(r"(?:[让讓叫请請问]|麻烦|ask |tell |hey )?\s*+", re.IGNORECASE)
+_BY_WAY_OF = re.compile(r"(?:[让讓叫请請问给給]|告诉|麻烦|ask |tell |hey )?\s*+", re.IGNORECASE)
 _DICTATED_AT = re.compile(r"\A艾特\s*+")
 _EVERYONE = re.compile(r"@(?:(?:all|everyone)\b|所有人|全体|大家)", re.IGNORECASE)
 _NAME = re.compile(r"@([^\s:,@]{1,40})")
@@ -108,7 +108,7 @@ def numbers_in(text: str) -> set[int]:
 def numbered_parts(line: str, known: Collection[int]) -> list[Numbered]:
     """Empty unless it opens with a number. `known` are those that may begin a further answer."""
     even = widths_evened(line)
-    if (last := _NUMBER_LAST.fullmatch(even)) and is_outright(last[1]):
+    if (last := _NUMBER_LAST.fullmatch(even)) and is_outright(last[1]) and not _CANCEL.match(even):
         return [Numbered(int(last[2]), last[1])]
     parts, start = list[Numbered](), 0
     for match in islice(_NUMBER_WITHIN.finditer(even), _MOST_NUMBERS):
@@ -142,8 +142,9 @@ def _leading_numbers(line: str, known: Collection[int]) -> list[Numbered]:
 
 def _order(line: str, agents: Sequence[str], addressed: Said | None) -> Said | None:
     if stop := stop_in(line, agents):
-        gives_a_task = stop.says_more and addressed and addressed.form is Form.TASK
-        return None if gives_a_task else Said(Form.STOP, line, line if stop.says_more else "", stop.agents)
+        if stop.says_more and addressed and addressed.form is Form.TASK:
+            return None
+        return Said(Form.STOP, line, line if stop.says_more else "", stop.agents)
     resume = resume_in(line, agents)
     return resume and Said(Form.RESUME, line, agents=resume.agents, is_explicit=not resume.is_everyday)
 

@@ -21,11 +21,12 @@ _STOP = (
     "shut it all down|on hold|don't touch anything|don't do anything"
 )
 _RESUME = "恢复|恢復|解除暂停|取消暂停|取消暫停|resume|unpause"
-_GO_ON = "继续|繼續|continue|go on|carry on"  # which may as well be said to an agent
+_GO_ON = "继续|繼續|接着|接著|continue|go on|carry on"  # which may as well be said to an agent
 _EVERYONE = "所有人|大家|各位|全体|全體|全员|everyone|everybody"
+_EXCEPT = "除了|except|except for"
 _REQUEST = "能|能不能|能否|可以|可不可以|麻烦|麻煩|can you|could you|will you|would you|can we"
 _FILLER = (
-    "全部|所有|全|一切|统统|谁|只|嗯|呃|辛苦|all|everything|put|else|keyboard|"
+    "全部|所有|全|一切|统统|谁|只|嗯|呃|好了|辛苦|干|all|everything|put|else|keyboard|"
     "先|都|快|快点|赶紧|赶快|立刻|立即|马上|馬上|现在|現在|暂时|暫時|暂且|紧急|请|請|给我|給我|帮我|我说|我让|"
     "你|你们|你們|他们|它们|它|俩|两个|兩個|两位|二位|几个|让|讓|叫|把|和|跟|还有|也|再|一|一下|一会|一会儿|会儿|"
     "下|来|來|吧|啊|呀|啦|哈|哦|了|哎|喂|卧槽|的|这个|那个|这边|那边|手上|手头|手里|当前|正在|什么|任务|任務|"
@@ -37,7 +38,7 @@ _FILLER = (
     "what you're doing|what you are doing|whatever you're doing"
 )
 _ASKS = "吗|嗎|么"
-_WORDS = AnyWord(_STOP, _RESUME, _GO_ON, _EVERYONE, _REQUEST, _FILLER, _ASKS)
+_WORDS = AnyWord(_STOP, _RESUME, _GO_ON, _EVERYONE, _EXCEPT, _REQUEST, _FILLER, _ASKS)
 # Between Chinese words, a space is as good as a comma.
 _CLAUSE_END = re.compile(r"([,.;:!?。、…~—–\n]++|\s-\s|(?<=[\u4e00-\u9fff])\s)")
 # Dictation has no commas. After a stop word, these end the order, or begin its reason.
@@ -46,6 +47,13 @@ _REASON_BEGINS = re.compile(
     r"|(?=[\d一两三五十几半]++\s?(?:个?小时|分钟|min))|(?<= now)(?= )|"
     r"(?= (?:i|i'm|you|you're|we|it's|its|that's|until|till|before|because|wrong)\b)"
 )
+_BEFORE_A_CLAUSE = re.compile(r"[,.;!。…~\n了]++|(?<=[\u4e00-\u9fff])\s")  # dictation has only the 了
+# A last clause is no order if it is for later, tells what has stopped, or may be the person's own rest.
+_NO_ORDER = re.compile(
+    r"如果|要是|万一|的话|时候|\A等[^等一下]|[^\W了]完|[后後][,\s]|再暂?停|停了\W*\Z|歇|放下|放一放|缓一缓|"
+    r"\b(?:if|when|once|after|unless|until)\b"
+)
+_MOST_LAST_CLAUSES = 4
 _STOP_WORD = AnyWord(_STOP)
 _DRAWN_OUT = re.compile(r"\bs++t++o++p++\b")
 _STRANGER = re.compile(r"@[a-z0-9_-]++|[a-z0-9_-]++")
@@ -69,10 +77,22 @@ class _Clause(NamedTuple):
 
 
 def stop_in(text: str, agents: Sequence[str]) -> Order | None:
-    """If its first clause, less names and filler, is a stop word."""
+    """If its first or its last clause, less names and filler, is a stop word."""
     plain = _plain(text)
     order = _stop_in(plain, agents) or _stop_in(_with_a_comma(plain), agents)
-    return order._replace(says_more=True) if order and len(text) > _LONGEST else order
+    if len(text) > _LONGEST:
+        return order and order._replace(says_more=True)
+    return order or _stop_after_its_reason(plain, agents)
+
+
+def _stop_after_its_reason(plain: str, agents: Sequence[str]) -> Order | None:
+    starts = [] if _NO_ORDER.search(plain) else [gap.end() for gap in _BEFORE_A_CLAUSE.finditer(plain)]
+    called = re.match(rf"(?:@(?:{any_name(agents)})[\s,]*+)++", plain)
+    for start in starts[-_MOST_LAST_CLAUSES:]:
+        last = f"{called[0] if called else ''} {plain[start:]}"
+        if (order := _stop_in(last, agents)) and not order.says_more:
+            return Order(order.agents, says_more=True)
+    return None
 
 
 def _stop_in(plain: str, agents: Sequence[str]) -> Order | None:
@@ -82,7 +102,7 @@ def _stop_in(plain: str, agents: Sequence[str]) -> Order | None:
     )
     if not any(clause.has(_STOP) for clause in opening):
         return None
-    return Order(_named_in(opening), says_more=len(opening) < len(clauses))
+    return Order(_named_in(opening, agents), says_more=len(opening) < len(clauses))
 
 
 def mentions_stopping(text: str) -> bool:
@@ -95,14 +115,17 @@ def resume_in(text: str, agents: Sequence[str]) -> Order | None:
     if any(clause.rest or clause.has(f"{_STOP}|no|wait|等等|等一下") for clause in clauses):
         return None
     if any(clause.has(_RESUME) for clause in clauses):
-        return Order(_named_in(clauses))
-    return Order(_named_in(clauses), is_everyday=True) if any(c.has(_GO_ON) for c in clauses) else None
+        return Order(_named_in(clauses, agents))
+    return (
+        Order(_named_in(clauses, agents), is_everyday=True) if any(c.has(_GO_ON) for c in clauses) else None
+    )
 
 
-def _named_in(clauses: Sequence[_Clause]) -> list[str]:
-    if any(clause.has(_EVERYONE) for clause in clauses):
-        return []
-    return list(dict.fromkeys(agent for clause in clauses for agent in clause.agents))
+def _named_in(clauses: Sequence[_Clause], agents: Sequence[str]) -> list[str]:
+    named = list(dict.fromkeys(agent for clause in clauses for agent in clause.agents))
+    if any(clause.has(_EXCEPT) for clause in clauses):
+        return [agent for agent in agents if agent not in named]
+    return [] if any(clause.has(_EVERYONE) for clause in clauses) else named
 
 
 def _plain(text: str) -> str:
@@ -124,7 +147,7 @@ def _clauses(plain: str, agents: Sequence[str]) -> Iterator[_Clause]:
         elif found.has(_STOP) and _is_a_mistyped_name(rest, agents):
             found = found._replace(rest="", words={*words, "everyone"})
         yield found._replace(
-            is_an_aside=not found.has(_STOP) and (is_small_talk(clause) or is_a_verdict(clause))
+            is_an_aside=not found.has(_STOP) and (is_small_talk(clause) or is_a_verdict(unnamed.strip("@ ")))
         )
 
 

@@ -46,6 +46,7 @@ class Refusal(StrEnum):
     NO_NOTE = "no_note"
     NO_TASK = "no_task"
     WHICH_TASK = "which_task"
+    NOT_RESUMED = "not_resumed"
 
 
 class Action(NamedTuple):

@@ -71,6 +71,7 @@ WORDS = {
     "refusal.no_text": ("Something is missing. Write “@{agent} task …” or “@{agent} …”.", "还缺内容。请写“@{agent} 任务 …”或“@{agent} …”。"),
     "refusal.no_note": ("Nothing by the name of “{words}” can be shown.", "没有可以查看的“{words}”。"),
     "refusal.no_task": ("Nothing was cancelled. Send “cancel” with an unfinished task's title, or quote its push.", "没有取消任何任务。请在“取消”后写上未完成任务的标题，或引用它的推送。"),
+    "refusal.not_resumed": ("There is no more to show. To resume the agents, send “resume”.", "没有更多内容了。要让智能体恢复工作，请再发一次“继续”。"),
     "refusal.which_task": ("Which task? Nothing was cancelled. Send “cancel” with its whole title or its id.{names}", "要取消哪一个？还没有取消。请在“取消”后写上完整标题或编号。{names}"),
     "allowance.last_routine": ("(WeChat allows few messages. Only decisions come from now on; any reply, such as “todo”, brings the rest.)", "（微信限制条数，之后只发需要你决定的事。回复任意内容，如“待办”，即可收到其余更新。）"),
     "allowance.late": ("(WeChat stops these messages a day after your last one. Any reply keeps them coming, such as “todo”.)", "（距你上次发消息满一天后，微信将不再允许推送。回复任意内容，如“待办”，即可延续。）"),
