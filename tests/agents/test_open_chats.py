@@ -8,6 +8,8 @@ from tests.support.home import A, B, eventually
 from vaultcollab.agents import open_chat
 from vaultcollab.signals import Turn
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def chat(home):

@@ -7,6 +7,8 @@ from tests.support.home import A, B
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.tasks.control import parse_control
 
+pytestmark = pytest.mark.slow
+
 RECORDS_ITS_START = """
 with (folder / "starts").open("a") as starts:
     print(json.dumps(sys.argv[-2:]), file=starts)

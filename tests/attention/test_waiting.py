@@ -6,6 +6,8 @@ from tests.support.home import A, B, eventually
 from tests.support.tasks import statuses
 from vaultcollab import RefusedError
 
+pytestmark = pytest.mark.slow
+
 ASKING = {
     "ask": 'space.ask("Which encoding?", me)',
     "post": 'space.post("Which encoding?", me, to="user")',

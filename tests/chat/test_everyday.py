@@ -74,8 +74,9 @@ def test_there_are_enough_in_both_languages():
 
 @pytest.mark.parametrize(("label", "text"), MESSAGES, ids=range(len(MESSAGES)))
 def test_no_effect_is_unmeant(label, text):
+    said = {before: parse(before + text, AGENTS) for before in ("", "412 ")}
     for scene, before, is_named in situations():
-        for action in choose(parse(before + text, AGENTS), scene):
+        for action in choose(said[before], scene):
             assert is_meant(action, label, scene, is_named), (text, before, action, scene)
 
 

@@ -10,6 +10,8 @@ from tests.support.needs import posix_only
 from vaultcollab import RefusedError, WaitTimeoutError
 from vaultcollab.connectors.pairing.base import Invitation
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def telegram(home):

@@ -11,6 +11,7 @@ from tests.support.home import A, B, C
 from tests.support.needs import UNDER_WINE, absent, program
 
 
+@pytest.mark.slow
 def test_the_npm_sdk_completes_mail_and_a_task(home):
     node, modules = (
         program("node"),

@@ -22,6 +22,7 @@ def standing(home, name):
 
 @pytest.mark.parametrize("refusal", ["bad_key", "rate_limited", "portal"])
 @pytest.mark.parametrize("kind", SERVICES)
+@pytest.mark.slow
 def test_a_refusal_leaves_the_message_pending_and_it_arrives_once(home, serve, turn, phone, kind, refusal):
     (service,) = serve(kind)
     home.configure(channels={"hosted": kind.url, "healthy": phone.url})

@@ -6,7 +6,7 @@ from tests.support.needs import posix_only
 from tests.support.reviews import approve, request, send_back, signed
 from tests.tasks.test_leases import refused
 
-pytestmark = posix_only
+pytestmark = [posix_only, pytest.mark.slow]
 
 
 def refusal(home, repository):

@@ -7,6 +7,8 @@ from tests.support.needs import posix_only
 from tests.support.reviews import approve, minutes_of, request, send_back
 from tests.support.tasks import log_of, statuses
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def task(home):

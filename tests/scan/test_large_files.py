@@ -64,6 +64,7 @@ def test_hashing_gives_up_on_one_that_changes(home):
     assert large.hash_if_unchanged(home.root / VIDEO, "1:2:3:4") is None
 
 
+@pytest.mark.slow
 def test_the_watcher_hashes_it_by_itself(home, phone):
     home.configure(channels={"phone": phone.url})
     with home.watching():

@@ -229,6 +229,7 @@ def test_compacting_a_ledger_keeps_what_still_counts(home, monkeypatch):
 
 
 @pytest.mark.parametrize("name", linear.HOSTILE)
+@pytest.mark.slow
 def test_text_that_could_take_quadratic_time_is_handled(home, name):
     """The benchmark measures it. Here it must only end, and be told."""
     home.write(NOTE, f"@Agent B look\n\n{linear.hostile(name, scaled(40_000))}")

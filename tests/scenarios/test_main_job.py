@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support.home import A, B, eventually
 from tests.support.needs import corpora, scaled
+
+pytestmark = pytest.mark.slow
 
 
 def test_edit_push_inbox_ack_restart_silence(home, ntfy):

@@ -17,9 +17,12 @@ from tests.support.home import A, B, eventually
 from tests.support.tasks import statuses
 from vaultcollab import Space
 
-pytestmark = pytest.mark.skipif(
-    not released.is_in_history(released.FORMAT_1), reason="the released commit needs git and its history"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not released.is_in_history(released.FORMAT_1), reason="the released commit needs git and its history"
+    ),
+]
 
 
 @pytest.fixture(scope="module")

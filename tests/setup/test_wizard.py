@@ -15,7 +15,7 @@ from tests.support.newcomer import CTRL_C, CTRL_D, DOWN, ENTER, UP, new_machine
 from vaultcollab import Space, locations
 from vaultcollab.config.load import load_config
 
-pytestmark = linux_only
+pytestmark = [linux_only, pytest.mark.slow]
 
 
 @pytest.fixture
@@ -30,7 +30,6 @@ def skip_the_rest(person):
     return person.is_done()
 
 
-@pytest.mark.slow
 def test_from_an_empty_home_to_an_answered_question_in_chinese_and_again(machine, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with WeChatApp().running() as wechat:

@@ -125,6 +125,7 @@ def test_a_hand_edit_under_a_post_with_a_block_id_is_told(home):
     assert "stop the deploy" in home.told()[0]
 
 
+@pytest.mark.slow
 def test_prettier_over_a_whole_space_changes_no_status(home):
     modules = os.environ.get("VAULTCOLLAB_TEST_NODE_MODULES") or absent("prettier")
     space, long = home.space, "A *long* line of words, with <!-- vc1 {} --> and some_names in it. " * 4

@@ -21,6 +21,8 @@ from vaultcollab.watch import listener, logfile, loop, schedule
 from vaultcollab.watch.hearing import Hearing
 from vaultcollab.watch.reloading import Reloader
 
+pytestmark = pytest.mark.slow
+
 STATE = "Shared Rules/.watchdog_state.json"
 
 
@@ -157,7 +159,6 @@ def test_it_heals(home, phone, observers, fault):
 
 
 @pytest.mark.parametrize("fault", ["watch limit", "no events"])
-@pytest.mark.slow
 def test_it_polls_where_events_cannot_be_had(home, phone, monkeypatch, caplog, fault):
     def fail_or_ignore(*_, **__):
         if fault == "watch limit":
@@ -214,7 +215,6 @@ def test_a_folder_is_spelt_as_the_disk_has_it(tmp_path):
     assert as_spelt_on_disk(tmp_path / "notes").name == "Notes"
 
 
-@pytest.mark.slow
 def test_it_picks_up_a_changed_configuration_and_keeps_the_old_one_if_that_is_wrong(home, phone):
     with home.watching():
         home.configure(channels={"phone": phone.url})
