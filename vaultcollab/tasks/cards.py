@@ -120,7 +120,7 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         _require_a_say(task, agent)
         if not task.is_rejected_for_good:
             log.require_status(task, *UNFINISHED)
-        data = EntryData(undoes=task.state.ended_by.id if task.state.ended_by else "", rules=RULES)
+        data = EntryData(undoes=task.state.ending_id, rules=RULES)
         reason = compose.checked_text(text, required=False)
         task = log.append(ctx, task, EntryKind.CANCELLED, agent, reason, data)
         if task.is_a_meeting:
@@ -156,7 +156,7 @@ def reject(ctx: Context, name: str, agent: str, reason: str, *, overrules: bool 
         # The card first: should we crash after it, its existence is what marks the task as failed.
         if retry := _free_retry_id(ctx, task):
             _open_retry(ctx, task, retry, agent, reason)
-        data = EntryData(retry=retry or "", undoes=task.state.ended_by.id if task.state.ended_by else "")
+        data = EntryData(retry=retry or "", undoes=task.state.ending_id)
         return as_rejection(ctx, log.append(ctx, task, EntryKind.REJECTED, agent, reason, data))
 
 
@@ -168,7 +168,7 @@ def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     compose.checked_text(text, required=False)
     with log.changing(ctx, name) as task:
         require_reopenable(ctx, task, agent)
-        data = EntryData(undoes=task.state.ended_by.id if task.state.ended_by else "")
+        data = EntryData(undoes=task.state.ending_id)
         return summarise(ctx, log.append(ctx, task, EntryKind.REOPENED, agent, text, data))
 
 

@@ -59,6 +59,11 @@ class State(NamedTuple):
         """The lease, while it is in force."""
         return self.lease if self.status is Status.CLAIMED else None
 
+    @property
+    def ending_id(self) -> str:
+        """Of the entry that ended it. Empty if none has."""
+        return self.ended_by.id if self.ended_by else ""
+
     def is_undone_by(self, entry: Entry) -> bool:
         return self.ended_by is not None and self.ended_by.id == entry.data.undoes
 

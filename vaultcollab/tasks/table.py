@@ -106,7 +106,7 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         has_ready_steps=bool(ready_steps(state.steps)),
         clock_ahead=from_the_future(state, now) is not None,
         retry=state.retry,
-        ended_by=state.ended_by.id if state.ended_by else "",
+        ended_by=state.ending_id,
         ended_at=state.ended_by.at if state.ended_by else 0,
         about=task.about,
         meeting=task.meeting_id,

@@ -19,6 +19,6 @@ def record_typed_status(ctx: Context, task: Task, decided: str) -> None:
         case Typed.HOLD:
             log.append(ctx, task, EntryKind.HELD, "vaultcollab", text, data)
         case Typed.CANCELLED:
-            undoes = task.state.ended_by.id if task.state.ended_by else ""
+            undoes = task.state.ending_id
             log.append(ctx, task, EntryKind.CANCELLED, "vaultcollab", text, data._replace(undoes=undoes))
             close_needless_cards(ctx)
