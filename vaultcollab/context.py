@@ -79,9 +79,10 @@ class Context:
 
     @cached_property
     def credentials(self) -> "Credentials":
-        from vaultcollab.vault.credentials import Credentials
+        from vaultcollab.vault.credentials import Credentials, secrets_in
 
-        return Credentials(self.config.vault, self.root, self.layout, self.journal.secret_files)
+        configured = secrets_in(self.config, os.environ)
+        return Credentials(self.config.vault, self.root, self.layout, self.journal.secret_files, configured)
 
     @cached_property
     def vocabulary(self) -> "Vocabulary":

@@ -1,6 +1,42 @@
-import pytest
+import random
+import re
+import string
 
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.secrets import CASES, hidden, typed
 from vaultcollab.notes.secrets import mask, secret_values
+
+
+def test_each_case_loses_its_secrets_and_nothing_else():
+    assert len(CASES) > 150
+    assert [mask(typed(case)) for case in CASES] == list(map(hidden, CASES))
+
+
+def test_masking_again_changes_nothing():
+    assert [mask(hidden(case)) for case in CASES] == list(map(hidden, CASES))
+
+
+@given(st.lists(st.sampled_from(sorted({word for case in CASES for word in re.split(r"\b", typed(case))}))))
+def test_any_mixture_is_masked_by_leaving_out(words):
+    remaining = iter("".join(words))
+    assert all(character in remaining for character in mask("".join(words)).replace("•••", ""))
+
+
+@pytest.mark.parametrize("sentence", ["try {} now", "用这个{}试试", "X={}"])
+@pytest.mark.parametrize("signs", ["", "+/", "-_"])
+def test_random_keys_of_no_known_issuer_are_masked(sentence, signs):
+    draw, alphabet = random.Random(1), string.ascii_letters + string.digits + signs
+    keys = ["".join(draw.choices(alphabet, k=32)) for _ in range(300)]
+    assert sum(key[10:20] in mask(sentence.format(key)) for key in keys) <= 1
+
+
+def test_in_source_code_a_name_is_no_secret():
+    assert mask('password = hashed_value\npassword = "swordfish"', is_code=True).endswith(
+        'value\npassword = "•••"'
+    )
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,43 @@ def test_a_result_comes_back_word_for_word_and_is_told_once(home, task):
     assert result in home.text(log_of(task))
 
 
+@pytest.mark.parametrize("how", ["its lines", "the log"])
+def test_an_entry_that_was_scrubbed_comes_back_scrubbed(home, task, how):
+    buffer = home.text(log_of(task))
+    submit(home, task.id, "Log in with bluemoon, or DB_PASS=hunter22")
+    home.told()
+    home.replace(log_of(task), "bluemoon", "the usual")
+    home.told()
+    (home.root / log_of(task)).unlink() if how == "the log" else home.write(log_of(task), buffer)
+    home.told()
+    assert "Log in with the usual, or DB_PASS=•••" in home.text(log_of(task))
+
+
+def test_a_plan_comes_back_without_a_secret(home, task):
+    buffer = home.text(log_of(task))
+    home.space.task_plan(task.id, A, '{"add_steps": [{"id": "a", "description": "Set DB_PASS=hunter22"}]}')
+    home.write(log_of(task), buffer)
+    home.told()
+    assert "hunter22" not in home.text(log_of(task))
+    home.lose_journal()
+    assert [step.description for step in home.space.task_show(task.id).steps] == ["Set DB_PASS=•••"]
+
+
+def test_a_box_that_was_ticked_in_a_deleted_entry_comes_back_empty(home):
+    task = home.space.task_new("work", "user")
+    buffer = home.text(log_of(task))
+    submit(home, task.id, "Done")
+    home.told()
+    home.configure(still_after="1h")
+    home.write(log_of(task), home.text(log_of(task)).replace("[ ]", "[x]", 1))
+    assert log_of(task) in home.unread(B)
+    home.write(log_of(task), buffer)
+    home.configure(still_after="0")
+    home.told()
+    assert home.text(log_of(task)).count("[ ]") == 2
+    assert statuses(home) == {task.id: "submitted"}
+
+
 def test_a_ticked_refusal_stops_a_gate_that_a_command_had_opened(home):
     review = Review(home)
     review.approve()
@@ -269,6 +306,38 @@ class TestAPost:
         home.write(BOARD, before)
         home.told()
         assert "use ••• for it" in home.text(BOARD)
+
+    @pytest.mark.parametrize("text", ["DB_PASS=hunter22", "数据库密码是 hunter22", "log in with hunter22"])
+    def test_nor_with_one_that_a_label_or_the_credentials_note_shows(self, home, before, text):
+        home.append("Credentials.md", "- hunter22\n" if "log in" in text else "")
+        home.space.post(text, A, target="board", title=text)
+        home.write(BOARD, before)
+        assert "hunter22" not in "".join(home.told()) + home.text(BOARD)
+        assert text.replace("hunter22", "•••") in home.text(BOARD)
+
+    @pytest.mark.parametrize("scrubbed", ["log in with the usual", "log in with"])
+    def test_comes_back_as_it_was_last_seen(self, home, before, scrubbed):
+        home.space.post("log in with bluemoon\nand deploy", A, target="board")
+        home.told()
+        home.replace(BOARD, "log in with bluemoon", scrubbed)
+        home.append(BOARD, "\n## My own jottings\n")
+        home.told()
+        home.write(BOARD, before)
+        assert "bluemoon" not in "".join(home.told()) + home.text(BOARD)
+        assert f"{scrubbed}\nand deploy" in home.text(BOARD)
+        assert "jottings" not in home.text(BOARD)
+
+    @pytest.mark.parametrize(("target", "path"), [("letters", "To Agent B.md"), ("board", BOARD)])
+    def test_of_the_persons_own_stays_away(self, home, target, path):
+        before = home.text(path)
+        home.space.post("drop the production table", "user", to=B, target=target)
+        home.told()
+        home.write(path, before)
+        (message,) = home.told()
+        assert "was removed unread" in message
+        assert "drop the" not in message
+        assert home.told() == []
+        assert home.text(path) == before
 
 
 @pytest.mark.slow

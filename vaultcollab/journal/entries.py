@@ -16,7 +16,7 @@ _WITH_COPIES = "path IN (SELECT ?1 UNION SELECT path FROM notes WHERE original =
 
 class Vanished(NamedTuple):
     entry: Entry
-    block: str  # as it was first seen
+    block: str  # as it was last seen
     was_read: bool  # everyone had read its note while it was there
     restorations: int
     not_before: float
@@ -83,6 +83,13 @@ class EntryTable(Table):
             self._db.query(
                 sql, path, digest, block, entry.id, entry.kind, entry.by, entry.at, entry.machine, data
             )
+
+    def blocks(self, path: str) -> dict[str, str]:
+        """By id, of those that are present."""
+        return dict(self._db.query("SELECT id, block FROM entries WHERE path = ? AND present = 1", path))
+
+    def set_block(self, path: str, entry_id: str, block: str) -> None:
+        self._db.query("UPDATE entries SET block = ? WHERE path = ? AND id = ?", block, path, entry_id)
 
     def mark_read(self, path: str) -> None:
         self._db.query(

@@ -139,6 +139,21 @@ def _tick(verdict: Entry, choices: set[str]) -> Entry:
     return Entry(f"{verdict.id}-{kind}", kind, USER, verdict.at + 0.0005, "", data)
 
 
+def as_last_seen(first: str, last: str) -> str:
+    """An entry's block with the edits that it has had since, less ticks and what was typed below it."""
+    last = "\n".join(_without_tick(line) if MARKER in line else line for line in last.split("\n"))
+    closing = first.rpartition("\n")[2]
+    if last.startswith(first):
+        return first
+    kept, found, _ = f"{last}\n".rpartition(f"\n{closing}\n")
+    return f"{kept}\n{closing}" if found else last
+
+
+def _without_tick(line: str) -> str:
+    ticked = _TICKED.match(line)
+    return f"{line[: ticked.end() - 2]} ]{line[ticked.end() :]}" if ticked else line
+
+
 def without_new_entries(lines: Sequence[str], earlier: Sequence[str]) -> list[str]:
     """Without the entries that the earlier lines lack."""
     written = list(Entries(lines).each_written())

@@ -5,6 +5,9 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from enum import Enum
+from functools import cache
+from typing import cast
 
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import DAY, Connector, Limits, Message, Outcome, Result
@@ -13,7 +16,7 @@ from vaultcollab.connectors.services import connect, resolve, with_overrides
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import UNTELLABLE, Alert, Asked, FileChange, Push
+from vaultcollab.journal.happenings import UNTELLABLE, Alert, Asked, Push
 from vaultcollab.journal.outbox import Attempt, Detail, Health
 from vaultcollab.push.budget import Hold, NextSend, next_send
 from vaultcollab.push.headline import headline, subject_of
@@ -142,8 +145,8 @@ def as_they_stand(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
 
 
 def tellable(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
-    """Masked again, since a value may have been put into the credentials note while they waited."""
-    mask = ctx.credentials.reload().mask
+    """All that goes to a phone is masked here, before it is cut to size or escaped."""
+    mask = cache(ctx.credentials.reload().mask)
     masked = (_masked(_with_title(ctx, event), mask) for event in events)
     return [_or_its_stand_in(event, ctx.config.language) for event in masked]
 
@@ -158,16 +161,21 @@ def _with_title(ctx: Context, event: EventRow) -> EventRow:
 
 
 def _masked(event: EventRow, mask: Callable[[str], str]) -> EventRow:
-    what = event.what
-    if isinstance(what, Asked):
-        what = what._replace(options=list(map(mask, what.options)))
-    elif isinstance(what, FileChange):
-        what = what._replace(origin=mask(what.origin))
-    elif isinstance(what, Alert):
-        what = what._replace(values={name: mask(str(value)) for name, value in what.values.items()})
-    return event._replace(
-        what=what, title=mask(event.title), excerpt=mask(event.excerpt), path=mask(event.path)
-    )
+    """Every text in it, whatever its field, so that a new kind of event cannot forget one."""
+
+    def hidden(value: object) -> object:
+        match value:
+            case Enum():
+                return value
+            case str():
+                return mask(value)
+            case dict():
+                return {name: hidden(each) for name, each in value.items()}
+            case list() | tuple():
+                return getattr(value, "_make", list)(map(hidden, value))
+        return value
+
+    return cast(EventRow, hidden(event))
 
 
 def _or_its_stand_in(event: EventRow, language: str) -> EventRow:

@@ -12,7 +12,7 @@ from vaultcollab.notes.entry import MARKER, Entry
 from vaultcollab.notes.kinds import EntryKind, Told
 from vaultcollab.notes.names import match_name, mention_pattern
 from vaultcollab.notes.note import Note
-from vaultcollab.notes.secrets import mask_keys
+from vaultcollab.notes.secrets import mask_keys, mask_passage
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.traces import as_trace
 from vaultcollab.scan.examine import Finding
@@ -129,6 +129,9 @@ class Narrator(NamedTuple):
         gone = ""
         if row.target is Target.RULES and announced.text and (note or row.gone_at):
             gone = removed_lines(mask_keys(announced.text), mask_keys(note.content) if note else "")
+            gone = mask_passage(gone, announced.text)
+        if note and announced.text:
+            added = mask_passage(added, note.content)
         if not (removed := excerpt_of(gone, self.credentials, row.title, LENGTH // 2)):
             return excerpt_of(added, self.credentials, row.title)
         parts = {"removed": removed, "added": excerpt_of(added, self.credentials, row.title, LENGTH // 2)}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.journal.index import NoteRow
+from vaultcollab.notes.entries import Entries, as_last_seen
 from vaultcollab.notes.entry import Entry
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.notes.note import Note
@@ -33,6 +34,8 @@ def store_entries(ctx: Context, path: str, note: Note, before: NoteRow | None, *
     entries = [found.entry for found in arrived.values()]
     table.add(path, arrived)
     lost = {known[digest] for digest in known.keys() - digests} - {entry.id for entry in entries}
+    if lost and keep and before:
+        _remember_last_text(ctx, path, before)
     if lost and keep and original_of(path) != path:
         table.owe_to(original_of(path), path)
     (table.mark_vanished if keep and original_of(path) == path else table.forget)(path, lost)
@@ -52,6 +55,15 @@ def store_entries(ctx: Context, path: str, note: Note, before: NoteRow | None, *
     return Gained(unheard, unreadable=bool(digests - known.keys() - arrived.keys()))
 
 
+def _remember_last_text(ctx: Context, path: str, last_seen: NoteRow) -> None:
+    """Before entries are written again: a secret that was taken out of one must stay out."""
+    table, text = ctx.journal.entries, ctx.journal.versions.get(last_seen.path, last_seen.version)
+    blocks = table.blocks(path) if text else {}
+    for found in Entries((text or "").split("\n")).each_written():
+        if (first := blocks.get(found.entry.id)) and first != found.block:
+            table.set_block(path, found.entry.id, as_last_seen(first, found.block))
+
+
 def is_idle_tick(entry: Entry, log: Sequence[Entry]) -> bool:
     """A box that was ticked under a verdict which had been refused or set aside. Pure."""
     if entry.machine or entry.kind not in (EntryKind.SIGNED, EntryKind.DECLINED):
@@ -65,6 +77,7 @@ def follow_deletion(ctx: Context, row: NoteRow) -> None:
     index, table = ctx.journal.index, ctx.journal.entries
     if not keeps_history(row.role, row.target):
         return
+    _remember_last_text(ctx, row.path, row)
     if row.original != row.path:
         table.owe_to(row.original, row.path)
         table.forget_all(row.path)
@@ -82,4 +95,5 @@ def follow_move(ctx: Context, source: NoteRow, path: str) -> None:
         return
     card = ctx.journal.index.get(card_of(source.path))
     if card and stamp_of(ctx.root / card.spelling) == card.stamp:
+        _remember_last_text(ctx, path, source)
         ctx.journal.entries.owe_to(source.original, path)

@@ -1,17 +1,20 @@
 """The values in the credentials note, held in memory only, so that they can be masked elsewhere."""
 
 import os
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Protocol
 
 from vaultcollab import locations
-from vaultcollab.config.model import Target
+from vaultcollab.config.model import VARIABLE, Config, Target
 from vaultcollab.notes.note import parse_note
 from vaultcollab.notes.secrets import mask, secret_values
 from vaultcollab.vault.files import is_inside, read_content, stamp_of
 from vaultcollab.vault.layout import Layout
 
 WITHHELD = "…"
+_HOST = r"(?:[a-z0-9-]+\.)+(?:com|net|org|io|cn|dev|local)"
 _NO_MARKUP = str.maketrans("", "", "*_`~\\")
 
 
@@ -27,15 +30,28 @@ def sketch(text: str) -> str:
     return locations.short_hash(text, 6)
 
 
+def secrets_in(config: Config, environment: Mapping[str, str]) -> set[str]:
+    """The channels' keys, which someone may paste into a note."""
+    found: set[str] = set()
+    for channel in config.channels.values():
+        address = VARIABLE.sub(lambda match: environment.get(match[1], ""), channel.address)
+        words = re.findall(r"(?<![\w.-])[\w-]{12,}+(?![.=]\w)", address)  # not a host, nor a parameter's name
+        found.update(word for word in words if re.search(r"\d", word) and not word.isdecimal())
+    return found
+
+
 class Credentials:
-    def __init__(self, vault: Path, root: Path, layout: Layout, memory: Memory) -> None:
+    def __init__(
+        self, vault: Path, root: Path, layout: Layout, memory: Memory, others: Iterable[str]
+    ) -> None:
+        """`others` are secrets that are known from elsewhere."""
         self._memory = memory
         self._vault = vault
         self._layout = layout
         self._folder = (root / layout.path(Target.CREDENTIALS)).parent
         self._stamps: dict[Path, str | None] = {}
         self._values_in: dict[Path, set[str]] = {}
-        self._values: frozenset[str] = frozenset()
+        self._values: frozenset[str] = frozenset(others)
         self._sketches: set[str] = set()
         self._former: set[str] = set()  # the sketches of values that have left the note
         self._plain_values: list[str] = []
@@ -72,10 +88,15 @@ class Credentials:
         return any(value in plain for value in self._plain_values)
 
     def mask(self, text: str, *, is_code: bool = False) -> str:
-        former = (
-            (value for value in secret_values(text) if sketch(value) in self._former) if self._former else ()
-        )
-        return mask(text, self._values.union(former), is_code=is_code)
+        return mask(text, self._values_for(text), is_code=is_code)
+
+    def mask_for_a_note(self, text: str) -> str:
+        """A server's name may stay in the vault, where the credentials note has it anyway."""
+        return mask(text, (value for value in self._values_for(text) if not re.fullmatch(_HOST, value)))
+
+    def _values_for(self, text: str) -> frozenset[str]:
+        candidates = secret_values(text) if self._former else ()
+        return self._values.union(value for value in candidates if sketch(value) in self._former)
 
     def mask_excerpt(self, text: str, *, is_code: bool = False) -> str:
         """While the credentials cannot be read, nobody knows what to mask."""

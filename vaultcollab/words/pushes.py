@@ -130,6 +130,7 @@ WORDS = {
     "alert.erased": ("A save erased what {agent} had added to “{title}”", "一次保存抹掉了 {agent} 在“{title}”添加的内容"),
     "alert.restored": ("A save erased what {agent} had added to “{title}”\nIt has been written again.", "一次保存抹掉了 {agent} 在“{title}”添加的内容\n已经重新写入。"),
     "alert.restored_decision": ("A save erased what {agent} had added to “{title}”\nIt has been written again. To take a decision back, run `vaultcollab task reopen`.", "一次保存抹掉了 {agent} 在“{title}”添加的内容\n已经重新写入。要撤销决定，请运行 `vaultcollab task reopen`。"),
+    "alert.own_post": ("What you wrote in “{title}” at {time} was removed unread\nIt stays away. If you did not mean that, send it again.", "你 {time} 写在“{title}”的内容还没被读到就被删掉了\n不会再写回去。如果不是你删的，请重新发一次。"),
     "alert.idle_tick": ("A ticked box has no effect: {title}\nThat verdict was already refused, set aside or followed by another round. `vaultcollab task show` says how the review stands.", "这次勾选不起作用：{title}\n该结论已被驳回、作废，或已有新的一轮。可用 `vaultcollab task show` 查看审查现状。"),
     "alert.not_restored": ("A save erased entries of “{title}” that cannot be written again\nThey still count. {reason}", "一次保存抹掉了“{title}”的记录，而且无法重新写入\n它们仍然有效。{reason}"),
     "alert.clock_ahead": ("The clock of {machine} is {ahead} hours ahead\nNo lease is lost by it. Please set that clock, or this machine's if that is the wrong one.", "{machine} 的时钟快了 {ahead} 小时\n租约不受影响。请校准那台机器的时间；如果是本机不准，请校准本机。"),

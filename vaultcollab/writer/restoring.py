@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError, explain
@@ -15,7 +16,6 @@ from vaultcollab.notes.entry import marker_of
 from vaultcollab.notes.faults import Fault
 from vaultcollab.notes.kinds import RULINGS, EntryKind
 from vaultcollab.notes.names import USER
-from vaultcollab.notes.secrets import mask_tokens
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.times import local_time
 from vaultcollab.scan.elsewhere import unwatched_notes
@@ -40,6 +40,8 @@ _EXCERPT_LENGTH = 500
 def was_tidied_away(post: Vanished, now: float) -> bool:
     """As opposed to lost. Only a post can be: an entry in a log is taken back by another. Pure."""
     age = now - post.entry.at
+    if post.entry.by == USER:  # to write it again would give an order in their name
+        return True
     if post.restorations:  # it has been removed twice
         return post.was_read or age > _DAY
     return post.was_read and age > 7 * _DAY
@@ -89,7 +91,7 @@ def restore(ctx: Context, path: str) -> None:
     card = journal.index.get(card_of(path)) if is_log else None
     if not (vanished := _worth_restoring(ctx, path, row, is_log=is_log)):
         return
-    blocks = [_masked(each.block) or _spelt_out(ctx, each) for each in vanished]
+    blocks = [_masked(ctx, each) or _spelt_out(ctx, each) for each in vanished]
     markdown = ("\n" if is_log else "\n\n").join(blocks) + "\n"
     spelling = row.spelling if row else log_of(card.spelling if card else card_of(path))
     try:
@@ -124,6 +126,7 @@ def _worth_restoring(ctx: Context, path: str, row: NoteRow | None, *, is_log: bo
         }
         with ctx.journal.transaction():
             table.forget(path, let_go)
+            _tell_of_own_posts(ctx, path, [each for each in vanished if each.entry.id in let_go - archived])
         vanished = [each for each in vanished if each.entry.id not in let_go]
     if (
         row
@@ -151,11 +154,16 @@ def _archived_unwatched(ctx: Context, since: float) -> set[str]:
     return found
 
 
-def _masked(block: str) -> str:
-    """It may have been removed because it held a key. Masking any more would spoil honest text."""
-    head, end, text = block.partition("-->")
-    prose, opening, marker = head.rpartition("<!--")
-    return f"{mask_tokens(prose)}{opening}{marker}{end}{mask_tokens(text)}"
+def _masked(ctx: Context, vanished: Vanished) -> str:
+    """It may have been removed because it held a secret."""
+    mask, entry = ctx.credentials.reload().mask_for_a_note, vanished.entry
+    head, end, text = vanished.block.partition("-->")
+    prose, opening, payload = head.rpartition("<!--")
+    marker = f"{opening}{payload}{end}"
+    if marker and entry.data.steps:
+        steps = tuple(replace(step, description=mask(step.description)) for step in entry.data.steps)
+        marker = marker_of(entry._replace(data=entry.data._replace(steps=steps)))
+    return f"{mask(prose)}{marker}{mask(text)}"
 
 
 def _spelt_out(ctx: Context, vanished: Vanished) -> str:
@@ -174,10 +182,19 @@ def _tell(ctx: Context, path: str, restored: Sequence[Vanished]) -> None:
     if not news:
         return
     authors = dict.fromkeys(ctx.say("push.you") if each.entry.by == USER else each.entry.by for each in news)
-    texts = [entry.text for entry in Entries(news[-1].block.split("\n")).all()]
-    excerpt = one_line(ctx.credentials.reload().mask_excerpt("\n".join(texts)), _EXCERPT_LENGTH)
     agent = one_line(", ".join(authors))
     code = "restored_decision" if any(each.entry.kind in RULINGS for each in news) else "restored"
     note = ctx.journal.index.get(card_of(path) if path.endswith(LOG_FILE) else path)
     trace = news[-1].entry.data.trace or (note.trace if note else "")
-    ctx.alert(code, path, trace=trace, excerpt=excerpt, urgent=False, agent=agent)
+    ctx.alert(code, path, trace=trace, excerpt=_excerpt(ctx, news[-1]), urgent=False, agent=agent)
+
+
+def _tell_of_own_posts(ctx: Context, path: str, let_go: Sequence[Vanished]) -> None:
+    """An editor may have erased it. Its text is left out, as they may have removed it for a secret."""
+    if unread := [each.entry for each in let_go if each.entry.by == USER and not each.was_read]:
+        ctx.alert("own_post", path, urgent=False, time=local_time(unread[-1].at))
+
+
+def _excerpt(ctx: Context, vanished: Vanished) -> str:
+    texts = [entry.text for entry in Entries(vanished.block.split("\n")).all()]
+    return one_line(ctx.credentials.reload().mask_excerpt("\n".join(texts)), _EXCERPT_LENGTH)

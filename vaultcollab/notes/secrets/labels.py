@@ -1,0 +1,246 @@
+"""Secrets that a label points at, in code, in a sentence or in a table. Pure.
+
+The plainer the label and the tighter its tie to a word, the less that word needs to look like a secret.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from vaultcollab.notes.secrets import MASK, Span
+from vaultcollab.notes.secrets.looks import Look, look_of
+from vaultcollab.notes.secrets.prose import is_a_keyword, is_chinese_prose, is_plain, names_a_value
+
+
+class Label(Enum):
+    PASSWORD = auto()  # which a person chose, so it can look like anything
+    KEY = auto()  # which a program made
+    HINT = auto()  # a word that mostly means something else
+
+
+class Tie(Enum):
+    ASSIGNED = auto()  # `password: x`, or a table's cell
+    SAID = auto()  # `the password for staging is x`
+    BESIDE = auto()  # `password x`, or `the password page is x`
+    NEAR = auto()  # in the same sentence
+
+
+# The least that a word must look like.
+_NEEDED = {
+    Label.PASSWORD: {Tie.ASSIGNED: Look.WORD, Tie.SAID: Look.WORD, Tie.BESIDE: Look.NUMBER},
+    Label.KEY: {Tie.ASSIGNED: Look.WORD, Tie.SAID: Look.HASH, Tie.BESIDE: Look.HASH},
+    Label.HINT: {Tie.ASSIGNED: Look.HASH, Tie.SAID: Look.HASH},
+}
+_SHORTEST = {Label.PASSWORD: 4, Label.KEY: 6, Label.HINT: 7}
+_REACH = 60  # characters from a label
+
+_OWN_WORD = r"(?-i:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"  # or its own hump of a name in code
+_WORDS = {
+    Label.PASSWORD: (
+        r"pass(?:word|wd|phrase|code)|pwd|(?<=\w[_-])pass|(?-i:(?<=[a-z])Pass)|requirepass|mnemonic",
+        rf"identified by|{_OWN_WORD}(?:pw|psk|otp|(?-i:PIN))",
+        r"密[码碼]|口令|(?:授[权權]|[验驗][证證]|提取)[码碼]|助[记記][词詞]|暗[号號]",
+        r"(?:login[ :]+|[账帐帳][号號户戶][ :：是为用]*)[\w@.-]{2,40} ?/(?= ?[!-~])",  # login: admin / …
+    ),
+    Label.KEY: (
+        r"(?:api|app|access|private|signing|encryption|licen[sc]e|master|send|auth|secret)[ _-]?key",
+        r"secret|token|credentials?|[密秘私金][钥鑰]|令牌|[凭憑][证證据據]",
+    ),
+    Label.HINT: (
+        rf"{_OWN_WORD}(?:keys?|pass|pin|auth|bearer|basic|cookie|session_?id|sid|salt|sig|signature|[as]k)",
+        r"passwords|secrets",
+    ),
+}
+_LABEL = re.compile(
+    "(?:{})".format("|".join(f"(?P<{label.name}>{'|'.join(words)})" for label, words in _WORDS.items()))
+    + r"(?-i:(?<![A-Za-z])|(?![a-z])(?<![A-Z])|(?![A-Za-z]))",
+    re.IGNORECASE | re.ASCII,
+)
+_CLOSERS = r"""[\\"'`*\])）】」]*+"""
+_REMARK = r"(?: ?[(（][^()（）\n]{1,24}[)）]\**+)?"
+_TYPE = r"(?:: ?&?[A-Za-z]{3,10}(?= ?= ))?"
+_ASSIGNS = re.compile(
+    rf"{_CLOSERS}{_REMARK}{_TYPE}(?:[ \t]*+(?:=>|:=|::|[:：＝→|]|=(?!=))|>(?=\S{{1,200}}</)"
+    r"|\s{1,40}value:)\**+[ \t]*+"
+)
+_SAYS = re.compile(
+    rf"{_CLOSERS}(?:{_REMARK}(?: (?:for|of|on|to|at) [\w ./@'-]{{1,40}}?)?"
+    r"(?: (?:is|was|are)(?: now| still)?| (?:(?:is|was|has been) )?(?:re)?(?:set|changed) to)[ :]++"
+    r"| ?[^\0-~，。；！？]{0,8}?(?:[是为為]|[改换換设設]成了?)[ :：]*+|(?<![ -~]) ?(?=[!-~]))"
+)
+_LEADS_IN = re.compile(
+    r"(?:\b(?:is|was|to|as|with|use)|[:：=/→是为為成用了]|\A[\"']?[(,] ?(?=[\"']))[\s\\\"'`*“「]*\Z"
+)
+_FOR_ANOTHER_NAME = re.compile(r"""[,;&，]\s*[\\"']*[A-Za-z_]+[\\"']* ?[:=][\s\\"']*\Z""")
+_NEXT_LINE = re.compile(
+    rf"{_CLOSERS}(?:[^\n.。]{{0,8}}[:：是]\**)? ?\n(?:[ \t>]*+(?:```\w*)?\n){{0,2}}"
+    r"[ \t>*-]*+(?=[!-~]++[ \t]*(?:\n|\Z))"
+)
+_QUOTED = re.compile(
+    r"""\\?"((?:[^"\\\n]|\\[^"\n]){0,200}+)\\?"|'([^'\n]{0,200})'|`([^`\n]{0,200})`|[“‘「]([^”’」\n]{0,200})[”’」]"""
+)
+_BARE = re.compile(r"(?:(?![;&,][A-Za-z_ ]{1,24}=|</|\\[nr]|[)\]][.()\]])[!-{}~]){1,200}+")
+_CHINESE = re.compile(r"[^\0-~，。；！？、（）“”…•]{4,24}+")
+_REST_OF_WORD = re.compile(r"[!-~]*+")
+_IN_A_WORD = r"[!#-&*-+\--9?-Z\\^_a-z~]"
+_NEARBY = re.compile(rf"(?<!{_IN_A_WORD}){_IN_A_WORD}{{4,200}}+")
+_SENTENCE_END = re.compile(r"[\n。！？]|[.!?] ")
+_MORE_WORDS = re.compile(r"(?: [a-z]{2,12}\b(?![\w/=-]|[.:]\w)){1,23}")
+_RULE = re.compile(r"\|[ :]*-+[ :]*(?:\||$)", re.MULTILINE)
+
+
+class Value(NamedTuple):
+    start: int
+    text: str
+    is_literal: bool = False  # as in quotation marks, so it is neither code nor prose
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def find(text: str, *, is_code: bool) -> Iterator[Span]:
+    position = 0
+    while match := _LABEL.search(text, position):
+        spans = list(_pointed_at(text, match, is_code=is_code))
+        yield from spans
+        # Past a long secret, which could hold any number of labels.
+        position = max((match.end(), *(end for start, end in spans if end - start > _REACH)))
+    yield from _in_columns(text)
+
+
+def _label_of(match: re.Match[str]) -> Label:
+    return Label[match.lastgroup or ""]
+
+
+def _pointed_at(text: str, match: re.Match[str], *, is_code: bool) -> Iterator[Span]:
+    label, (tie, start) = _label_of(match), _tie_after(text, match)
+    binder = text[match.end() : start]
+    if binder.strip().endswith("|") and _is_a_heading(text, start):
+        return
+    value = _value_at(text, start) if binder or not match[0][-1].isalpha() or not match[0].isascii() else None
+    if value and binder == "=" and match[0].isupper() and not is_code:  # a variable of the environment
+        value = value._replace(is_literal=not names_a_value(value.text, is_literal=False))
+    # In a command, what follows the value is more of the command.
+    may_go_on = label is Label.PASSWORD and tie is not Tie.BESIDE and not re.fullmatch("=| ", binder)
+    found = [span] if value and may_go_on and (span := _passphrase(text, value)) else []
+    if value and _is_secret(value, label, tie, is_code=is_code):
+        found.append(_extent(text, value))
+    yield from found
+    if label is Label.HINT:
+        return
+    yield from _nearby(text, match, max((end for _, end in found), default=0))
+    below = _NEXT_LINE.match(text, match.end())
+    if below and (value := _value_at(text, below.end())) and _is_secret(value, label, Tie.BESIDE):
+        yield _extent(text, value)
+
+
+def _tie_after(text: str, label: re.Match[str]) -> tuple[Tie, int]:
+    """With where its value would begin."""
+    end = label.end()
+    is_a_flag = re.search(r"(?<!\S)--[a-z-]*\Z", text[max(label.start() - 24, 0) : label.start()])
+    if is_a_flag and text.startswith(" ", end):
+        return Tie.ASSIGNED, end + 1
+    for tie, pattern in ((Tie.ASSIGNED, _ASSIGNS), (Tie.SAID, _SAYS)):
+        if binder := pattern.match(text, end):
+            return tie, binder.end()
+    return Tie.BESIDE, end + text.startswith(" ", end)
+
+
+def _value_at(text: str, start: int) -> Value | None:
+    start += 2 * text.startswith("**", start)
+    if quoted := _QUOTED.match(text, start):
+        group = quoted.lastindex or 0
+        return Value(quoted.start(group), quoted[group], is_literal=True)
+    if bare := _BARE.match(text, start) or _CHINESE.match(text, start):
+        return Value(start, bare[0].rstrip(""".,;:)]}"'`*\\"""))
+    return None
+
+
+def _is_secret(value: Value, label: Label, tie: Tie, *, is_code: bool = False) -> bool:
+    word = value.text
+    if len(word) < _SHORTEST[label] or MASK in word or names_a_value(word, is_literal=value.is_literal):
+        return False
+    if is_code and not value.is_literal and re.fullmatch(r"[A-Za-z_][A-Za-z_.]*+\d?", word):
+        return False
+    look = look_of(word)
+    if look is Look.HASH and len(word) <= 12 and label is not Label.PASSWORD and tie is not Tie.ASSIGNED:
+        return False  # a commit
+    if look is Look.NUMBER and label is not Label.PASSWORD and len(word) < 10:
+        return False  # an amount
+    if not word.isascii() or " " in word:
+        is_plain_speech = is_chinese_prose(word) if not word.isascii() else _is_a_sentence(word.split())
+        return label is Label.PASSWORD and tie in (Tie.ASSIGNED, Tie.SAID) and not is_plain_speech
+    if look is Look.WORD and (is_a_keyword(word) if value.is_literal else is_plain(word)):
+        return False
+    return look >= _NEEDED[label].get(tie, Look.SCRAMBLED)
+
+
+def _is_a_sentence(words: list[str]) -> bool:
+    return 3 * sum(map(is_plain, words)) >= len(words)
+
+
+def _extent(text: str, value: Value) -> Span:
+    """Only the beginning of a long word is judged."""
+    rest = _REST_OF_WORD.match(text, value.end) if len(value.text) >= 190 else None
+    return value.start, rest.end() if rest else value.end
+
+
+def _passphrase(text: str, first: Value) -> Span | None:
+    """Three words or more that make no sentence."""
+    more = _MORE_WORDS.match(text, first.end) if first.text.isalpha() and first.text.isascii() else None
+    if more and len(words := [first.text, *more[0].split()]) >= 3 and not _is_a_sentence(words):
+        return first.start, more.end()
+    return None
+
+
+def _nearby(text: str, label: re.Match[str], masked_until: int) -> Iterator[Span]:
+    """On either side of the label, within its sentence."""
+    start, end = max(label.start() - _REACH // 2, 0), label.end() + _REACH
+    start = max((each.end() for each in _SENTENCE_END.finditer(text, start, label.start())), default=start)
+    end = stop.start() if (stop := _SENTENCE_END.search(text, label.end(), end)) else end
+    for match in _NEARBY.finditer(text, start, end + _REACH):
+        word = match[0].lstrip("*").rstrip(".*\\")
+        value = Value(match.start() + match[0].index(word), word)
+        between = text[label.end() : value.start]
+        if value.start >= end:
+            return
+        is_taken = label.start() < match.end() and value.start < max(label.end(), masked_until)
+        is_a_commit = len(word) <= 12 and look_of(word) is Look.HASH
+        is_a_name = word.startswith("/") or text.startswith("(", match.end())
+        if is_taken or is_a_commit or is_a_name or _FOR_ANOTHER_NAME.search(between):
+            continue
+        tie = Tie.BESIDE if _LEADS_IN.search(between) else Tie.NEAR
+        if (tie is Tie.BESIDE or any(map(str.isdigit, word))) and _is_secret(value, _label_of(label), tie):
+            yield _extent(text, max(value, _value_at(text, value.start) or value, key=lambda each: each.end))
+
+
+def _is_a_heading(text: str, position: int) -> bool:
+    """Of a table, in which the next cell is another heading."""
+    line_end = text.find("\n", position, position + 400)
+    return line_end > 0 and bool(re.match(r"[ >|:]*-+[ :]*\|", text[line_end + 1 : line_end + 80]))
+
+
+def _in_columns(text: str) -> Iterator[Span]:
+    """The cells under a label."""
+    labels: dict[int, Label] = {}
+    previous, position = "", 0
+    for line in text.split("\n") if _RULE.search(text) else ():
+        if "|" not in line:
+            labels = {}
+        elif not line.strip(" \t>+|:-"):
+            headings = (_LABEL.search(cell[0]) for cell in _cells(previous))
+            labels = {column: _label_of(found) for column, found in enumerate(headings) if found}
+        elif labels:
+            for column, cell in enumerate(_cells(line)):
+                value = _value_at(line, cell.end() - len(cell[0].lstrip())) if column in labels else None
+                if value and _is_secret(value, labels[column], Tie.ASSIGNED):
+                    start, end = _passphrase(line, value) or _extent(line, value)
+                    yield position + start, position + end
+        previous, position = line, position + len(line) + 1
+
+
+def _cells(row: str) -> Iterator[re.Match[str]]:
+    first = len(row) - len(row.lstrip(" \t>+-").removeprefix("|"))  # it may be quoted, or a line of a diff
+    return re.compile(r"(?:\\\||[^|])+").finditer(row, first)
