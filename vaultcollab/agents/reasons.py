@@ -17,6 +17,7 @@ from vaultcollab.notes.names import USER
 from vaultcollab.scan.inboxes import participants
 from vaultcollab.tasks.catalog import load_task
 from vaultcollab.tasks.plan import next_agents
+from vaultcollab.tasks.table import task_named
 from vaultcollab.vault.layout import Role, card_of
 
 logger = logging.getLogger(__name__)
@@ -44,6 +45,8 @@ def _note_reasons_in(ctx: Context, event: EventRow) -> None:
     thread = _follow_thread(ctx, event, row)
     if row.role is not Role.LOG:
         woken = _woken_by_note(ctx, what, row)
+    elif isinstance(what, NewEntry) and what.kind.meaning.wakes is Wakes.REMINDED:
+        woken = _woken_by_reminder(ctx, what.holder or "", row)
     elif isinstance(what, NewEntry):
         wakes = Wakes.NOBODY if what.number else what.kind.meaning.wakes  # a task that waits is no news
         woken = _woken_by_entry(ctx, wakes, event.actor, row)
@@ -92,6 +95,13 @@ def _woken_by_entry(ctx: Context, wakes: Wakes, author: str, log: NoteRow) -> It
         is_the_requester = Wakes.REQUESTER in wakes and agent == card.facts.sender
         if is_the_requester or (Wakes.CONCERNED in wakes and (agent in concerned or hears_all)):
             yield agent, log.path
+
+
+def _woken_by_reminder(ctx: Context, agent: str, log: NoteRow) -> Iterator[tuple[str, str]]:
+    """For the task itself, if it is the agent's to take."""
+    if agent in ctx.config.wake:
+        task = task_named(ctx, card_of(log.path))
+        yield agent, task.path if task and agent in task.takers else log.path
 
 
 def _follow_thread(ctx: Context, event: EventRow, row: NoteRow) -> str:

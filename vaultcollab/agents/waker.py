@@ -68,17 +68,13 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
     return now
 
 
-def _capped_until(ctx: Context, agent: str, wake: Wake) -> float | None:
+def _capped_until(ctx: Context, agent: str, wake: Wake) -> float:
     now = ctx.clock()
-    recent = [
-        run
-        for run in ctx.journal.waking.runs_since(now - _HOUR)
-        if run.agent == agent and now - _HOUR < run.started <= now
-    ]
-    if len(recent) < wake.runs_per_hour:
-        return None
-    ctx.alert("capped", once=f"capped:{agent}:{now // (24 * _HOUR)}", agent=agent, count=wake.runs_per_hour)
-    return recent[-wake.runs_per_hour].started + _HOUR
+    if until := ctx.journal.waking.capped_until(agent, wake.runs_per_hour, now):
+        ctx.alert(
+            "capped", once=f"capped:{agent}:{now // (24 * _HOUR)}", agent=agent, count=wake.runs_per_hour
+        )
+    return until
 
 
 def _set_aside_what_it_knows(ctx: Context, chat: OpenChat, work: Work) -> bool:

@@ -19,6 +19,7 @@ class Owed(Enum):
     RULING = auto()  # on a task whose review the person has signed or declined
     CLOCK_CORRECTION = auto()
     EXPIRY = auto()
+    REMINDER = auto()  # to an agent that has let its turn lie
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
-from vaultcollab.attention import in_notes, problems
+from vaultcollab.attention import in_notes, problems, turns
 from vaultcollab.attention.answering import follow_up
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.opening import open_decision
@@ -133,6 +133,8 @@ def _write_entry(ctx: Context, card: str, owed: Owed) -> None:
                 settle_task(ctx, row)
             case Owed.EXPIRY:
                 leases.log_expiry(ctx, task)
+            case Owed.REMINDER:
+                turns.remind(ctx, task)
 
 
 def _open(ctx: Context, row: DecisionRow) -> None:

@@ -1,5 +1,6 @@
 """Reading all that a plan goes by. It writes no note, and decides nothing."""
 
+import math
 from collections.abc import Iterator
 
 from vaultcollab.attention import problems
@@ -7,6 +8,7 @@ from vaultcollab.attention.in_notes import find_edits
 from vaultcollab.attention.kinds import KINDS
 from vaultcollab.attention.kinds.base import Finding, Stock
 from vaultcollab.attention.opening import told_key
+from vaultcollab.attention.turns import Turn, overdue_turns
 from vaultcollab.context import Context
 from vaultcollab.engine.actions import Owed
 from vaultcollab.engine.plan import Debt, State
@@ -25,8 +27,10 @@ from vaultcollab.tasks.table import current_tasks
 def survey(ctx: Context, *, watching: bool) -> State:
     """Only the primary machine acts on edits, as only it knows which agents were at work."""
     journal, table = ctx.journal, ctx.journal.decisions
-    stock = Stock(table.open(), current_tasks(ctx).needing_person())
-    findings = list(_findings(ctx, stock))
+    overdue = list(overdue_turns(ctx)) if ctx.config.primary else []
+    turns = [each for each in overdue if isinstance(each, Turn)]
+    stock = Stock(table.open(), current_tasks(ctx).needing_person(), turns)
+    findings = [*_findings(ctx, stock), *(each for each in overdue if not isinstance(each, Turn))]
     known = {row.id: row for row in stock.open}
     closed = (each.id for each in findings if isinstance(each, DecisionRow) and each.id not in known)
     known |= {row.id: row for row in map(table.get, filter(None, closed)) if row}
@@ -68,6 +72,9 @@ def _debts(ctx: Context, stock: Stock, *, watching: bool) -> Iterator[Debt]:
             yield Debt(task.path, Owed.CLOCK_CORRECTION)
         if watching and (task.lapse_unlogged or task.expires):
             yield Debt(task.path, Owed.EXPIRY, task.expires or 0)
+    if watching:
+        reminders = (Debt(turn.task.path, Owed.REMINDER, turn.remind_at) for turn in stock.turns)
+        yield from (debt for debt in reminders if debt.due < math.inf)
     if under_way := tasks.in_open_rounds():
         meetings = (row for row in under_way if row.is_a_meeting)
         yield from (

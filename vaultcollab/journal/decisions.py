@@ -32,6 +32,8 @@ class Cause(StrEnum):
     ROUNDS = "rounds"  # of a review, of which the third has failed
     DEPENDENCY = "dependency"  # that can never finish
     CANCELLATION = "cancellation"  # that was typed on a card, and is there no longer
+    TURN = "turn"  # that an agent has let lie
+    UNJUDGED = "unjudged"  # a submission that the agent which gave the task has let lie
     TRIES = "tries"
     LOOP = "loop"
     TOOL = "tool"  # a host asks whether it may make a call
@@ -46,7 +48,7 @@ QUESTIONS = (Cause.NOTE, Cause.ENTRY, Cause.LINE)
 _KINDS = {
     **dict.fromkeys(QUESTIONS, DecisionKind.QUESTION),
     **dict.fromkeys((Cause.TOOL, Cause.LONG_TOOL), DecisionKind.PERMISSION),
-    Cause.SUBMISSION: DecisionKind.ACCEPT,
+    **dict.fromkeys((Cause.SUBMISSION, Cause.UNJUDGED), DecisionKind.ACCEPT),
     Cause.APPROVAL: DecisionKind.SIGNOFF,
 }
 

@@ -195,6 +195,13 @@ class TaskTable(Table):
         condition = "WHERE status = 'open' AND addressees != '[]' AND max(queued_at, last_at) > ?"
         return self._select(condition, since)
 
+    def under_way(self, since: float, generated: str, *, failed_since: float) -> list[TaskRow]:
+        """Without typed cards that nothing has happened to since, and without old failed rounds."""
+        condition = f"""WHERE status IN ('open', 'claimed', 'submitted', 'stale') AND held_back ISNULL
+            AND (queued_at > ? OR last_at OR path LIKE '%/' || ?)
+            AND NOT (is_review AND ended_by != '' AND ended_at < ?) ORDER BY {_BY_RANK}"""
+        return self._select(condition, since, generated, failed_since)
+
     def last_busy(self, agent: str) -> float:
         """The latest entry in a task that the agent holds or has handed in."""
         return float(self._db.value("SELECT max(last_at) FROM tasks WHERE holder = ?", agent) or 0)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from vaultcollab.journal.database import Table
 
+_HOUR = 3600
 _REMEMBERED = 7 * 86400
 
 
@@ -81,6 +82,12 @@ class Waking(Table):
         """Runs that were under way at that moment or began later."""
         sql = "SELECT * FROM runs WHERE ended IS NULL OR ended >= ? ORDER BY started"
         return [RunRow(*row) for row in self._db.query(sql, moment)]
+
+    def capped_until(self, agent: str, runs_per_hour: int, now: float) -> float:
+        """0 if it may run."""
+        sql = "SELECT started FROM runs WHERE agent = ? AND started > ? AND started <= ? ORDER BY started"
+        recent = self._db.column(sql, agent, now - _HOUR, now)
+        return float(recent[-runs_per_hour]) + _HOUR if len(recent) >= runs_per_hour else 0
 
     def put_wait(self, wait: Span) -> None:
         self._db.put("waits", *wait)

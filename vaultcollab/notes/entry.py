@@ -37,7 +37,7 @@ class EntryData(NamedTuple):
     steps: tuple[Step, ...] | None = None
     next: str | None = None  # the assignees of the steps that are ready now
     retry: str | None = None  # the task that a rejection opened; "" at the last one
-    holder: str = ""  # of a lease that ran out
+    holder: str = ""  # of a lease that ran out, or the agent that is reminded
     path: str = ""  # these three make a receipt in the ledger
     version: str = ""
     mark: str = ""

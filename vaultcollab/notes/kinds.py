@@ -19,6 +19,7 @@ class Wakes(Flag):
     NEXT = auto()  # the assignees of the steps that are ready, to take the task
     TAKERS = auto()  # whoever may take a task that is open again
     REQUESTER = auto()  # whoever asked for a review
+    REMINDED = auto()  # the agent that it names
 
 
 class Meaning(NamedTuple):
@@ -57,6 +58,7 @@ class EntryKind(StrEnum):
     CLOSED = "closed"
     REOPENED = "reopened"
     SKEWED = "skewed"
+    REMINDED = "reminded"
     ASKED = "asked"
     ANSWERED = "answered"
     POST = "post"
@@ -114,5 +116,6 @@ _IN_A_LOG = {
     EntryKind.VOTED: Meaning(Told.GATHERED),
     EntryKind.CLOSED: Meaning(Told.NEVER),  # its meeting tells why
     EntryKind.REOPENED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS),
+    EntryKind.REMINDED: Meaning(Told.GATHERED, Wakes.REMINDED, by_clock=True),
     EntryKind.SKEWED: Meaning(Told.NEVER, by_clock=True),  # an alert tells of the clock
 }

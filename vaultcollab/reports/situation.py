@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 
 from vaultcollab.attention.problems import of_task
-from vaultcollab.attention.views import Decision, open_decisions
+from vaultcollab.attention.turns import ABANDONED, Party, Why, turn_of, why_it_waits
+from vaultcollab.attention.views import Decision, describe, open_decisions
 from vaultcollab.context import Context
 from vaultcollab.journal.decisions import DecisionKind
-from vaultcollab.journal.tasks import Status, TaskRow
+from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.mail.check import Check, check_targets
-from vaultcollab.notes.names import USER
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.times import local_time
 from vaultcollab.reports.unclear import not_understood
-from vaultcollab.tasks.in_review import is_in_review
-from vaultcollab.tasks.table import blockers, current_tasks, task_named
-from vaultcollab.words import knows
+from vaultcollab.tasks.duties import Act, Behind, Duty, duty_for
+from vaultcollab.tasks.table import current_tasks
+from vaultcollab.words import knows, say
 
 MOST_LISTED = 30
 
@@ -26,6 +26,7 @@ class Work:
     path: str
     agent: str  # its holder, or those who may take it
     state: str  # in words; of one that is stuck, why
+    waits_for: str  # a `Party`
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Situation:
     idle_paused: list[str]  # those of them that no stuck task names
     more_decisions: int  # these two count what is past the lists' limit
     more_work: int
+
+    def without_decisions(self, language: str) -> str:
+        """What to say in the place of an empty list of them."""
+        count = sum(task.waits_for == Party.PERSON for task in (*self.work, *self.stuck))
+        return say(language, "note.status.only_tasks" if count else "note.status.nothing_needed", count=count)
 
 
 @dataclass(frozen=True)
@@ -53,25 +59,23 @@ def report(ctx: Context, agents: list[str]) -> Report:
 def situation(ctx: Context) -> Situation:
     decisions, paused = open_decisions(ctx, MOST_LISTED), ctx.journal.waking.paused_agents()
     tasks, table = current_tasks(ctx), ctx.journal.decisions
+    ended = (*tasks.with_status(Status.SUBMITTED), *tasks.latest(Status.STALE, MOST_LISTED))
     under_way = [
         *tasks.with_status(Status.CLAIMED),
-        *(task for task in tasks.with_status(Status.SUBMITTED) if not is_a_past_round(ctx, task)),
+        *(each for each in ended if not is_a_past_round(ctx, each)),
     ]
     waiting = sorted(tasks.latest(Status.OPEN, MOST_LISTED), key=lambda task: task.rank)
     left_out = tasks.count(Status.OPEN) - len(waiting)
     work: list[Work] = []
     stuck: list[Work] = []
-    for task in (*under_way, *(task for task in waiting if not task.is_a_meeting)):  # whose cards are listed
-        own = [decision for decision in decisions if decision.task == task.id]
-        agent = task.holder or ", ".join(task.takers if task.has_ready_steps else task.to)
+    for task in (*under_way, *waiting):
+        duty = duty_for(ctx, task)
+        if task.is_a_meeting and task.status is Status.OPEN and isinstance(duty, Behind):
+            continue  # its cards are listed
+        own = [describe(ctx, row) for row in table.about_task(task.id) if row.ending is None and row.title]
+        party, state = _standing(ctx, task, duty, own)
         reason = _why_stuck(ctx, task, own)
-        entry = Work(
-            task.id,
-            task.title,
-            task.path,
-            agent or ctx.say("note.doing.anyone"),
-            reason or _state(ctx, task, own),
-        )
+        entry = Work(task.id, task.title, task.path, _agent_of(ctx, task), reason or state, party.value)
         (stuck if reason else work).append(entry)
     left_out += max(len(work) - MOST_LISTED, 0)
     held_up = {agent for task in waiting if set(task.to).issubset(paused) for agent in task.to}
@@ -81,8 +85,17 @@ def situation(ctx: Context) -> Situation:
 
 
 def is_a_past_round(ctx: Context, task: TaskRow) -> bool:
-    """A review stays `submitted` when it was sent back or superseded, though nobody waits for it."""
-    return bool(task.verdict) and all(row.ending for row in ctx.journal.decisions.about_task(task.id))
+    """A review stays `submitted` or `stale` when it was superseded, though nobody waits for it."""
+    if not task.is_review or any(row.ending is None for row in ctx.journal.decisions.about_task(task.id)):
+        return False
+    return task.ended_at < ctx.clock() - ABANDONED or not isinstance(duty_for(ctx, task), Duty)
+
+
+def _agent_of(ctx: Context, task: TaskRow) -> str:
+    if task.is_review and task.ended_by and not task.need:
+        return task.sender
+    agents = task.holder or ", ".join(task.takers if task.has_ready_steps else task.to)
+    return agents or ctx.say("note.doing.anyone")
 
 
 def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:
@@ -99,20 +112,34 @@ def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:
     return next((ctx.say(f"note.why.{each.code}", **each.values) for each in shown), "")
 
 
-def _state(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:
+def _standing(
+    ctx: Context, task: TaskRow, duty: Duty | Behind | None, decisions: list[Decision]
+) -> tuple[Party, str]:
+    """What it waits for, and that in words."""
     if decisions:
-        return ctx.say("note.doing.yours", number=decisions[0].number)
-    if task.status is not Status.CLAIMED and is_in_review(ctx, task.id):
-        return ctx.say("note.doing.in_review")
-    if task.status is Status.CLAIMED:
-        doing = "reviewing" if task.is_review else "working"
-        return ctx.say(f"note.doing.{doing}", time=local_time(task.active_at))
-    if task.status is Status.SUBMITTED:
-        giver = ctx.say("push.you") if task.sender in ("", USER) or task.is_review else task.sender
-        return ctx.say("note.doing.submitted", agent=giver)
+        return Party.PERSON, ctx.say("note.doing.yours", number=decisions[0].number)
     if task.held_back:
-        return ctx.say(f"note.held_back.{task.held_back}", word=task.status_word)
-    if names := blockers(ctx, task.after):
-        titles = (other.title if (other := task_named(ctx, name)) else name for name in names)
-        return ctx.say("note.doing.blocked", titles=one_line(", ".join(titles)))
-    return ctx.say("note.doing.open")
+        return Party.PERSON, ctx.say(f"note.held_back.{task.held_back}", word=task.status_word)
+    if duty is None:
+        return Party.PERSON, ctx.say("note.doing.accept", agent=ctx.say("push.you"))
+    if isinstance(duty, Behind):
+        return Party.TASK, _behind(ctx, task, duty)
+    if duty.act is Act.FINISH:
+        doing = "reviewing" if task.is_review else "working"
+        return Party.AGENT, ctx.say(f"note.doing.{doing}", time=local_time(task.active_at))
+    turn = turn_of(ctx, task, duty)
+    why, moment = why_it_waits(ctx, turn)
+    what = ctx.say(f"note.doing.{duty.act}", agent=turn.agent or ctx.say("push.you"))
+    if why is Why.NOBODY and duty.act is not Act.TAKE:
+        return Party.PERSON, what
+    how = ctx.say(f"note.turn.{why}", agent=turn.agent, time=local_time(moment) if moment else "")
+    return why.party, ctx.say("note.doing.and_how", what=what, how=how)
+
+
+def _behind(ctx: Context, task: TaskRow, behind: Behind) -> str:
+    reviews = [each for each in behind.others if isinstance(each, TaskRow) and each.about == task.id]
+    if reviews:
+        is_approved = all(review.need is Need.SIGN for review in reviews)
+        return ctx.say("note.doing.approved" if is_approved else "note.doing.in_review")
+    titles = (other.title if isinstance(other, TaskRow) else other for other in behind.others)
+    return ctx.say("note.doing.blocked", titles=one_line(", ".join(titles)))

@@ -118,7 +118,7 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     """With a card of a meeting it is the whole review, or a round could pass without its strictest."""
     with log.changing(ctx, find_whole(ctx, name).card.path) as task:
         _require_a_say(task, agent)
-        if not task.is_rejected_for_good:
+        if not (task.is_rejected_for_good or (task.status is Status.STALE and agent == USER)):
             log.require_status(task, *UNFINISHED)
         data = EntryData(undoes=task.state.ending_id, rules=RULES)
         reason = compose.checked_text(text, required=False)

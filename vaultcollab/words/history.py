@@ -29,6 +29,7 @@ CHINESE = {
     "accepted": "验收",
     "rejected": "驳回",
     "cancelled": "取消",
+    "reminded": "提醒",
     "held": "暂停",
     "verdict": "审查结论",
     "mismatch": "文件不符",

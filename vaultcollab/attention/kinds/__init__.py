@@ -3,6 +3,7 @@
 from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.attention.kinds.base import Kind
 from vaultcollab.attention.kinds.brakes import PausedThread, SpentTries
+from vaultcollab.attention.kinds.left_lying import LeftLying, LeftSubmission
 from vaultcollab.attention.kinds.permission import Permission
 from vaultcollab.attention.kinds.question import Question
 from vaultcollab.attention.kinds.signoff import SignOff
@@ -11,7 +12,7 @@ from vaultcollab.journal.decisions import DecisionRow
 
 KINDS: tuple[Kind, ...] = (
     *(Acceptance(), SignOff(), LastRejection(), Deadlock(), Dependency(), VanishedCancellation()),
-    *(Question(), SpentTries(), PausedThread(), Permission()),
+    *(LeftLying(), LeftSubmission(), Question(), SpentTries(), PausedThread(), Permission()),
 )
 _BY_CAUSE = {cause: kind for kind in KINDS for cause in kind.causes}
 

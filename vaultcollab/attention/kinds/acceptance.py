@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Effect, TaskKind
+from vaultcollab.attention.turns import ABANDONED, turn_of
 from vaultcollab.context import Context
 from vaultcollab.journal.decisions import Cause, DecisionRow, Verdict
 from vaultcollab.journal.tasks import Need, Status, TaskRow
@@ -12,14 +13,14 @@ from vaultcollab.reviews.signoff import outdated_verdicts
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.tasks import cards, log
 from vaultcollab.tasks.catalog import find_task
+from vaultcollab.tasks.duties import Duty, duty_for
 from vaultcollab.tasks.in_review import failed_reviews, is_pending, standing_reviews
 from vaultcollab.tasks.table import task_named
 
-_TIME_FOR_ANOTHER_ROUND = 2 * 3600
-
 
 class Acceptance(TaskKind):
-    causes, need, outcomes = (Cause.SUBMISSION,), Need.ACCEPT, ("accepted", "rejected")
+    causes: tuple[Cause, ...] = (Cause.SUBMISSION,)
+    need, outcomes = Need.ACCEPT, ("accepted", "rejected")
 
     def standing(self, ctx: Context, needing: Sequence[TaskRow]) -> Iterator[DecisionRow | float]:
         for task in (task for task in needing if task.need is self.need):
@@ -62,9 +63,16 @@ def _held_until(ctx: Context, task: TaskRow) -> float:
     reviews = standing_reviews(ctx, task.id)
     if any(map(is_pending, reviews)):
         return math.inf
-    set_back = (review for review in reviews if review.status in (Status.SUBMITTED, Status.STALE))
-    since = (review.last_at for review in set_back if review.last_at > task.ended_at)
-    return max((moment + _TIME_FOR_ANOTHER_ROUND for moment in since), default=0)
+    if any(
+        row.ending is None and row.part == task.ended_by for row in ctx.journal.decisions.about_task(task.id)
+    ):
+        return 0
+    duties = (
+        (review, duty_for(ctx, review)) for review in reviews if review.ended_at > ctx.clock() - ABANDONED
+    )
+    return max(
+        (turn_of(ctx, review, duty).ask_at for review, duty in duties if isinstance(duty, Duty)), default=0
+    )
 
 
 def _warning(ctx: Context, task: TaskRow) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from vaultcollab.attention import edits
 from vaultcollab.attention.meaning import Reading
 from vaultcollab.attention.opening import id_for
+from vaultcollab.attention.turns import Turn
 from vaultcollab.context import Context
 from vaultcollab.journal.decisions import Cause, DecisionRow, Ending, Route
 from vaultcollab.journal.tasks import Need, Status, TaskRow
@@ -42,6 +43,7 @@ class Stock(NamedTuple):
 
     open: Sequence[DecisionRow]  # oldest first
     needing: Sequence[TaskRow]  # the tasks that wait for the person
+    turns: Sequence[Turn] = ()  # those of agents that may be overdue
 
 
 # A draft of a decision that stands, one that is over, or a moment at which to look again.

@@ -20,7 +20,9 @@ def check(terminal: Terminal, agent: str | None) -> None:
     with terminal.progress() as progress:
         result = space.check(agent, progress=progress)
     sections = (
-        needs_you(terminal, result.decisions) + _more(terminal, result.more_decisions),
+        needs_you(terminal, result.decisions) + _more(terminal, result.more_decisions)
+        if result.decisions
+        else [result.without_decisions(terminal.language)],
         _work(terminal, result),
         _stuck(terminal, result),
         [_unread_counts(terminal, result)],

@@ -1,0 +1,198 @@
+"""Whose turn it is. An agent that lets its turn lie is woken once more, and then the person is asked."""
+
+import math
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from vaultcollab import signals
+from vaultcollab.context import Context
+from vaultcollab.journal.tasks import Status, TaskRow
+from vaultcollab.notes.entry import EntryData
+from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.tasks import log
+from vaultcollab.tasks.catalog import Task
+from vaultcollab.tasks.duties import Act, Duty, duty_for
+from vaultcollab.tasks.table import current_tasks, task_named
+from vaultcollab.vault.layout import CARD_FILE
+
+PATIENCE = 2 * 3600
+ABANDONED = 30 * 86400  # a round that failed longer ago is left alone
+_TO_RESPOND = 30 * 60  # after a reminder, if no run comes of it
+_ROUNDING = 0.01  # of an entry's time
+
+
+class Party(StrEnum):
+    """What a task waits for."""
+
+    PERSON = "person"
+    AGENT = "agent"
+    TIME = "time"
+    TASK = "task"
+
+
+class Why(StrEnum):
+    """How things stand with an agent that has a duty. Each names a sentence, `note.turn.WHY`."""
+
+    PAUSED = "paused"
+    NOBODY = "nobody"
+    ASKED = "asked"  # in a decision about its thread, its queue or its task
+    BY_HAND = "by_hand"  # the watcher does not wake it
+    BACKLOG = "backlog"  # the card was there before the watcher was
+    UNWATCHED = "unwatched"
+    CAPPED = "capped"
+    BUSY = "busy"
+    RETRY = "retry"
+    WOKEN = "woken"
+    REMINDER = "reminder"
+    REMINDED = "reminded"
+    ELSEWHERE = "elsewhere"  # only the primary machine knows
+
+    @property
+    def party(self) -> Party:
+        if self in (Why.WOKEN, Why.REMINDER, Why.BUSY, Why.ELSEWHERE):
+            return Party.AGENT
+        return Party.TIME if self in (Why.CAPPED, Why.RETRY, Why.REMINDED) else Party.PERSON
+
+
+class Turn(NamedTuple):
+    """An agent's duty, and all that bears on whether it will be done."""
+
+    task: TaskRow
+    duty: Duty
+    agent: str = ""
+    since: float = 0
+    is_backlog: bool = False
+    is_woken: bool = False  # by the watcher
+    is_paused: bool = False
+    is_braked: bool = False  # by a brake that is a decision of its own
+    is_busy: bool = False  # in a run, or with another task
+    capped_until: float = 0
+    called_for: float | None = None  # when a reason to wake it is due, if there is one; 0 until a first try
+    reminded_at: float = 0
+    responded_at: float = 0  # when the first run after that ended
+
+    @property
+    def is_lying(self) -> bool:
+        """Nothing keeps its agent from it, so time counts."""
+        is_nobodys = self.duty.act is Act.TAKE and not self.agent
+        is_held_up = self.is_paused or self.is_braked or self.is_busy or self.capped_until
+        has_had_no_chance = self.duty.act is Act.TAKE and self.called_for == 0 and not self.reminded_at
+        return not (is_nobodys or self.is_backlog or is_held_up or has_had_no_chance)
+
+    @property
+    def remind_at(self) -> float:
+        return self.since + PATIENCE if self.is_lying and self.is_woken and not self.reminded_at else math.inf
+
+    @property
+    def ask_at(self) -> float:
+        if not self.is_lying:
+            return math.inf
+        if not self.is_woken:
+            return self.since + PATIENCE
+        return (self.responded_at or self.reminded_at + _TO_RESPOND) if self.reminded_at else math.inf
+
+    def why(self, now: float, *, is_watched: bool) -> tuple[Why, float]:
+        """With the time that it names, if any. Pure."""
+        reasons = (
+            (not self.agent, Why.NOBODY, 0),
+            (self.is_paused, Why.PAUSED, 0),
+            (not self.is_woken, Why.BY_HAND, 0),
+            (self.is_braked or self.ask_at <= now, Why.ASKED, 0),
+            (self.is_backlog, Why.BACKLOG, 0),
+            (self.capped_until, Why.CAPPED, self.capped_until),
+            (self.is_busy, Why.BUSY, 0),
+            (not is_watched, Why.UNWATCHED, 0),
+            ((self.called_for or 0) > now, Why.RETRY, self.called_for or 0),
+            (self.called_for is not None, Why.WOKEN, 0),
+            (self.reminded_at, Why.REMINDED, self.ask_at),
+        )
+        return next(((why, at) for holds, why, at in reasons if holds), (Why.REMINDER, self.remind_at))
+
+
+def why_it_waits(ctx: Context, turn: Turn) -> tuple[Why, float]:
+    why = turn.why(ctx.clock(), is_watched=signals.is_beating(str(ctx.state)))
+    return why if ctx.config.primary or why[0] in (Why.NOBODY, Why.PAUSED) else (Why.ELSEWHERE, 0)
+
+
+def overdue_turns(ctx: Context) -> Iterator[Turn | float]:
+    """For a turn that is still young, only the moment at which to look again."""
+    now, began = ctx.clock(), ctx.journal.standing.get().began_at
+    for task in current_tasks(ctx).under_way(began, CARD_FILE, failed_since=now - ABANDONED):
+        if (earliest := (task.ended_at or max(task.queued_at, task.active_at)) + PATIENCE) > now:
+            yield earliest
+        elif not _is_before_the_person(ctx, task) and isinstance(duty := duty_for(ctx, task), Duty):
+            yield turn_of(ctx, task, duty)
+
+
+def _is_before_the_person(ctx: Context, task: TaskRow) -> bool:
+    names = filter(None, (task.id, task.about if task.ended_by else ""))
+    return any(row.ending is None for name in names for row in ctx.journal.decisions.about_task(name))
+
+
+def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:
+    waking, now, paused = ctx.journal.waking, ctx.clock(), ctx.journal.waking.paused_agents()
+    agent = min(duty.agents, key=lambda name: (name in paused, name not in ctx.config.wake), default="")
+    wake, reason = (
+        ctx.config.wake.get(agent),
+        waking.reason(agent, task.path) or waking.reason(agent, task.log),
+    )
+    is_queued = duty.act is Act.TAKE and (reason is not None or wake is None)
+    since = _began_at(ctx, task)
+    since = max(since, current_tasks(ctx).last_busy(agent)) if is_queued and agent else since
+    reminded_at = _reminded_at(ctx, task, since)
+    runs = [run for run in waking.runs_since(min(reminded_at or now, now)) if run.agent == agent]
+    holds_another = is_queued and any(
+        held.holder == agent and not held.questions for held in current_tasks(ctx).with_status(Status.CLAIMED)
+    )
+    return Turn(
+        task,
+        duty,
+        agent,
+        since,
+        is_backlog=reason is None and _is_backlog(ctx, task),
+        is_woken=wake is not None,
+        is_paused=agent in paused,
+        is_braked=bool(wake and reason and (reason.tries >= wake.tries or reason.thread in waking.pauses())),
+        is_busy=holds_another or any(run.ended is None for run in runs),
+        capped_until=waking.capped_until(agent, wake.runs_per_hour, now) if wake else 0,
+        called_for=reason.not_before if reason else None,
+        reminded_at=reminded_at,
+        responded_at=next((run.ended or 0 for run in runs if 0 < reminded_at <= run.started), 0),
+    )
+
+
+def _is_backlog(ctx: Context, task: TaskRow) -> bool:
+    is_untouched = not task.last_at and not task.path.endswith(f"/{CARD_FILE}")
+    return is_untouched and task.queued_at <= ctx.journal.standing.get().began_at
+
+
+def _began_at(ctx: Context, task: TaskRow) -> float:
+    """The last thing that made it the agent's turn. Mere talk in the log of a submission is none."""
+    journal = ctx.journal
+    earlier = [
+        *filter(None, (task_named(ctx, name) for name in task.after)),
+        *journal.tasks.reviews_of(task.id),
+    ]
+    moments = [task.ended_at, *(each.active_at for each in earlier)]
+    moments += (row.closed_at for row in journal.decisions.about_task(task.id) if row.is_final)
+    if not task.ended_by:
+        moments += (
+            entry.at for entry in journal.entries.of(task.log) if entry.kind is not EntryKind.REMINDED
+        )
+        moments += [task.queued_at, card.facts.written_at] if (card := journal.index.get(task.path)) else []
+    return max(moments)
+
+
+def _reminded_at(ctx: Context, task: TaskRow, since: float) -> float:
+    reminders = (entry.at for entry in ctx.journal.entries.of(task.log) if entry.kind is EntryKind.REMINDED)
+    return next((moment for moment in reminders if moment >= since - _ROUNDING), 0)
+
+
+def remind(ctx: Context, task: Task) -> None:
+    """Call inside `log.changing`. The entry makes the log unread, and wakes the agent."""
+    row = current_tasks(ctx).get(task.card.path)
+    duty = duty_for(ctx, row) if row else None
+    if row and isinstance(duty, Duty) and (turn := turn_of(ctx, row, duty)).agent and not turn.reminded_at:
+        text = ctx.say(f"note.reminder.{duty.act}", id=task.id)
+        log.append(ctx, task, EntryKind.REMINDED, "vaultcollab", text, EntryData(holder=turn.agent))
