@@ -8,29 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.cards import WORDS, progress, read
 from tests.support.needs import PROJECT
+from vaultcollab.details.body import as_mere_text
 from vaultcollab.details.meanings import Field, Progress, Source, Urgency
-from vaultcollab.details.opening import as_mere_text
-from vaultcollab.details.reader import Reader, Setting
 from vaultcollab.details.table import TABLE
 from vaultcollab.details.values import progress_in
 from vaultcollab.details.vocabulary import SHIELD, Vocabulary, plain, words_in_table
-from vaultcollab.notes.note import parse_note
-
-WORDS = Vocabulary(("Claude", "Codex", "Agent B"))
-READER = Reader(WORDS)
-WRITTEN = datetime(2026, 7, 20, 12).timestamp()
-
-
-def read(text="Do it.", path="card", *, is_a_card=True):
-    *folders, name = path.split("/")
-    return READER.read(parse_note(text.encode()), Setting(name, tuple(folders), is_a_card, True, WRITTEN))
-
-
-def progress(*arguments):
-    status = read(*arguments).status
-    return status and status.progress
-
 
 DECORATIONS = [
     "---\n{k}: {v}\n---\nText",
@@ -97,9 +81,6 @@ def test_a_detail_is_read_however_it_is_decorated(form):
         "Reply with this:\nstatus: done",
         "注意：如果 状态: 已完成 就跳过",
         "- Step one\n  - status: done",
-        "# Title\n## Expected output\nstatus: done",
-        "## Context\nstatus: done",
-        "Text\n" * 45 + "status: done",
         "<!--\nstatus: done\n-->\nText",
         "Status code: 500",
         "To reproduce it\n1. Open the orders\n2. Status: Completed\n3. Click on refund",

@@ -1,13 +1,12 @@
 """Cards and messages as people write them, through the whole product."""
 
 import json
-import os
 import shutil
-import time
 
 import pytest
 
 from tests.support.agents import stand_in
+from tests.support.cards import card, next_task, unclear
 from tests.support.home import A, B, C
 from tests.support.needs import corpora, scaled
 from tests.support.tasks import log_of, statuses
@@ -15,24 +14,6 @@ from vaultcollab import RefusedError, UsageError
 
 DAY = 86400
 FOOTER = "\n\n---\n✅ Agent B已读 @2026-01-05 09:00\n"
-
-
-def card(home, name, text="Do it.", age=0):
-    path = home.write(f"Task Queue/{name}.md", text)
-    os.utime(home.root / path, (time.time() - age,) * 2)
-    return path
-
-
-def next_task(home, agent=B):
-    try:
-        return home.space.task_claim(None, agent).id
-    except RefusedError as refusal:
-        assert refusal.code == "nothing_to_claim"
-        return None
-
-
-def unclear(home):
-    return [(problem.code, problem.value, problem.paths) for problem in home.space.check().problems]
 
 
 @pytest.mark.parametrize(

@@ -52,19 +52,17 @@ class Term(StrEnum):
     OUTCOME = "outcome"  # a heading under which a status counts, however far down it stands
     COMPANION = "companion"  # a key that people write beside a status
     ROLE = "role"  # a key that names who does a card, but in a message may name its author
-    RESERVATION = "reservation"  # in a remark, it takes `done` back
+    RECORD = "record"  # in a remark, it leaves `done` plain
+    TOPIC = "topic"  # it may mean an archive, or what the work is about
     HOLD = "hold"  # in a remark, it takes `open` back
     HANDED_IN = "handed_in"  # in a waiting status, it says that the work is over, and not that it is to stop
     PERIOD = "period"  # says nothing in a folder's name
 
 
 Meaning = Field | Progress | Urgency | Term
-CONFIGURABLE = tuple(
-    meaning.value
-    for kind in (Field, Progress, Urgency, Term)
-    for meaning in kind
-    if meaning is not Progress.UNCLEAR
-)
+_MEANINGS = (*Field, *Progress, *Urgency, *Term)
+# Stored configurations may list `reservation`, whose words are now doubted like any other remark.
+CONFIGURABLE = (*(meaning.value for meaning in _MEANINGS if meaning is not Progress.UNCLEAR), "reservation")
 
 
 class Source(StrEnum):
@@ -75,6 +73,8 @@ class Source(StrEnum):
     HEADING = "heading"
     FILE_NAME = "file_name"
     FOLDER = "folder"
+    BODY = "body"  # below the opening
+    FOOTER = "footer"
 
 
 class Footing(Enum):
@@ -83,7 +83,6 @@ class Footing(Enum):
     FIRM = auto()
     LOOSE = auto()  # after prose, or under a key that is a role
     STRAY = auto()  # after prose, and among data that is about something else
-    LAST_WORD = auto()  # a word alone, at the very end
 
 
 class Statement(NamedTuple):
@@ -102,8 +101,18 @@ class Statement(NamedTuple):
 class Doubt(StrEnum):
     UNKNOWN = "unknown"
     CONTRADICTION = "contradiction"  # the value is both sides of it
+    QUALIFIED = "qualified_status"  # `done`, with a remark that may take it back
     STRAY = "stray_status"
-    LAST_WORD = "last_word"
+    LAST_WORD = "last_word"  # the last status that stands in no place of a status
+    TOPIC = "topic_or_archive"
+    TICKED = "all_ticked"
+    INDEX = "may_be_an_index"
+    RECEIPT = "others_receipt"
+
+    @property
+    def is_a_sign(self) -> bool:
+        """Nothing has been stated, but something suggests that the card is no work to hand out."""
+        return self not in (Doubt.UNKNOWN, Doubt.CONTRADICTION, Doubt.QUALIFIED)
 
 
 class Unclear(NamedTuple):

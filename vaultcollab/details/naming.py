@@ -17,6 +17,7 @@ _SUFFIX = re.compile(rf"(?P<rest>.+?)(?P<gap>{_GAP})(?P<word>in[-_ ]progress|[^\
 _LEVEL = re.compile(r"[PpＰ][0-4０-４]")
 _SIGNS = "✅✔✓☑🚧🚫"
 _NUMBERING = re.compile(r"[\W\d_]+|(?<=\d)[Qq](?=\d)|(?<=\d)[年月]|第?[一二三四五六七八九十]++[月期批周]")
+_OF_A_PROJECT = re.compile(r"[A-Z]{4,}|[Tt]asks")  # fewer capitals are an abbreviation, such as `API`
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*+\}\}|<%[^%]*+%>")
 
 
@@ -115,7 +116,7 @@ class NameReader:
         words = self._vocabulary
         plain_name = _NUMBERING.sub(" ", words.fillers.sub(" ", _BRACKETED.sub(" ", folder))).strip(" 的年月")
         undated = words.pattern_of(Term.PERIOD).sub(" ", plain_name).strip()
-        for word in (folder, plain_name, undated):
+        for word in (folder, _NUMBERING.sub(" ", folder).strip(), plain_name, undated):
             if progress := words.progress(word):
                 return "" if progress is Progress.OPEN else word  # a folder of open cards says nothing new
         return folder if self._closing_at_an_end.search(plain_name) else ""
@@ -125,6 +126,12 @@ class NameReader:
         if not self._reference.search(name):
             return False
         return not _has_words(self._vocabulary.fillers.sub("", self._reference.sub(" ", name)))
+
+    def names_no_work(self, name: str) -> bool:
+        """Such as `ROADMAP`, `todo` or `待办清单`, as opposed to `task-7` or `fix the login`."""
+        words = self._vocabulary
+        rest = words.fillers.sub("", self._reference.sub("", name))
+        return bool(_OF_A_PROJECT.fullmatch(name) or words.progress(rest) or words.key(rest))
 
     def holds_references(self, folder: str) -> bool:
         bare = _NUMBERING.sub("", self._vocabulary.fillers.sub("", folder))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from vaultcollab.details import opening
+from vaultcollab.details import body, opening
 from vaultcollab.details.addressing import Names, names_in
 from vaultcollab.details.dates import date_in
-from vaultcollab.details.meanings import Field, Footing, Progress, Source, Statement, Term, Unclear
+from vaultcollab.details.meanings import Doubt, Field, Footing, Progress, Source, Statement, Term, Unclear
 from vaultcollab.details.naming import NameReader, is_a_placeholder
 from vaultcollab.details.numbering import as_number, number_in
 from vaultcollab.details.standing import Said, status_among
@@ -55,6 +55,11 @@ class _Statements:
     def of(self, field: Field) -> list[Statement]:
         return self._by_field.get(field, [])
 
+    def stated(self, *fields: Field) -> set[Field]:
+        """Those that the note itself gives in their proper place."""
+        said = (each for field in fields for each in self.of(field))
+        return {each.field for each in said if each.source not in (Source.FOLDER, Source.BODY)}
+
     def by_rank(self, field: Field) -> list[tuple[Statement, ...]]:
         """In groups of equal weight. Within a source, certain keys come first."""
         groups: dict[tuple[int, bool], list[Statement]] = {}
@@ -76,7 +81,7 @@ class Reader:
         heading = "" if header.title and not setting.is_mail else opening.heading_of(lines, self._vocabulary)
         found = list(self._in_header(header, setting))
         if setting.is_mail:
-            found += opening.statements_in(lines, self._vocabulary, setting.written_at)
+            found += self._in_text(lines, setting)
             if not header.text("trace"):  # else we made both from a title, which is only text
                 named = self._names.read(heading, Source.HEADING, is_a_card=setting.is_a_card)
                 found += named.statements
@@ -92,11 +97,36 @@ class Reader:
                 details.to, statements, header, lines
             )
             return details._replace(to=details.to._replace(has_everyone=True)) if is_open_to_all else details
-        is_a_reference = setting.is_mail and (
-            self._is_a_pattern(header, statements, setting, heading)
-            or self._is_an_overview(statements, setting, lines)
+        status = status_among(statements.of(Field.STATUS), self._vocabulary)
+        if not setting.is_mail:
+            return self._of_a_card(details, statements, status, setting.name)
+        lists, stated = body.lists_in(lines), statements.stated(Field.TO, Field.STATUS)
+        if not (header.text("trace") or (status and status.progress.closes)):
+            status = self._sign_in(lists, setting.name, stated, has_a_status=status is not None) or status
+        is_an_index = not stated and (
+            self._names.is_a_reference(setting.name) or body.only_lists_notes(lines)
         )
-        return self._of_a_card(details, statements, setting.name)._replace(is_a_reference=is_a_reference)
+        is_a_reference = is_an_index or self._is_a_pattern(header, statements, setting, heading)
+        details = details._replace(is_a_reference=is_a_reference)
+        return self._of_a_card(details, statements, status, setting.name)
+
+    def _in_text(self, lines: Sequence[str], setting: Setting) -> list[Statement]:
+        words = self._vocabulary
+        if setting.is_a_card:
+            return body.statements_in(lines, words, setting.written_at)
+        found = opening.found_in(opening.opening_of(lines, words), words, setting.written_at)
+        return [each.statement for each in found]
+
+    def _sign_in(
+        self, lists: body.Lists, name: str, stated: set[Field], *, has_a_status: bool
+    ) -> Said | None:
+        """The task to build a `dashboard` has both an addressee and a status. An index may have one."""
+        if lists.ticked and not has_a_status:
+            return Said(Progress.UNCLEAR, f"☑ {lists.ticked}/{lists.ticked}", Source.BODY, Doubt.TICKED)
+        lists_work = lists.track_notes or (lists.rows > 1 and self._names.names_no_work(name))
+        if (lists_work and not stated) or (len(stated) == 1 and self._names.is_a_reference(name)):
+            return Said(Progress.UNCLEAR, name, Source.FILE_NAME, Doubt.INDEX)
+        return None
 
     def _read_folders(self, folders: tuple[str, ...], is_a_card: bool) -> list[Statement]:
         return list(self._names.folders(folders, is_a_card=is_a_card))
@@ -150,9 +180,10 @@ class Reader:
             unclear=unclear,
         )
 
-    def _of_a_card(self, details: Details, statements: _Statements, name: str) -> Details:
+    def _of_a_card(
+        self, details: Details, statements: _Statements, status: Said | None, name: str
+    ) -> Details:
         words, unclear = self._vocabulary, list(details.unclear)
-        status = status_among(statements.of(Field.STATUS), words)
         if status and status.progress is Progress.UNCLEAR:
             unclear.append(Unclear(Field.STATUS, status.word, status.doubt))
         priorities = [each.text for each in statements.of(Field.PRIORITY) if not is_nothing(each.text, words)]
@@ -172,6 +203,8 @@ class Reader:
         self, to: Names, statements: _Statements, header: Header, lines: Sequence[str]
     ) -> bool:
         """A message is hidden from the rest only by what is surely its address."""
+        if to.may_name_another:
+            return True
         if not to.known or header.items("to"):
             return False
         is_surely_addressed = any(each.footing is Footing.FIRM for each in statements.of(Field.TO))
@@ -189,11 +222,3 @@ class Reader:
             or is_a_placeholder(header.title or heading)
             or header.value("kanban_plugin") is not None
         )
-
-    def _is_an_overview(self, statements: _Statements, setting: Setting, lines: Sequence[str]) -> bool:
-        """`dashboard.md` is one, unless it is addressed and has a status, as the task to build one does."""
-        said = (*statements.of(Field.TO), *statements.of(Field.STATUS))
-        stated = {each.field for each in said if each.source is not Source.FOLDER}
-        if self._names.is_a_reference(setting.name):
-            return stated != {Field.TO, Field.STATUS}
-        return not stated and opening.only_lists_notes(lines)

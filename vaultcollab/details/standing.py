@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.details.meanings import Doubt, Footing, Progress, Source, Statement, Term
-from vaultcollab.details.values import is_nothing, progress_in
+from vaultcollab.details.values import is_a_stop, is_nothing, opens_with_done, progress_in
 from vaultcollab.details.vocabulary import Vocabulary
 
 
@@ -16,8 +16,20 @@ class Said(NamedTuple):
 
 
 def status_among(statements: Sequence[Statement], vocabulary: Vocabulary) -> Said | None:
-    """They come in the order of precedence. No exception to that hands a card out."""
+    """They come in the order of precedence. Only a plain statement closes a card. A sign holds it back."""
     all_said = [said for statement in statements if (said := _understood(statement, vocabulary))]
+    stated = _settled([said for said in all_said if not said.doubt.is_a_sign])
+    if stated and stated.progress.closes:
+        return stated
+    holds = (said for said in all_said if said.source is not Source.FOLDER and is_a_hold(said, vocabulary))
+    # Other data may hold any status, so that sign alone yields to what the card states.
+    signs = (said for said in all_said if said.doubt.is_a_sign and not (stated and said.doubt is Doubt.STRAY))
+    if stated and stated.progress is Progress.UNCLEAR:
+        return next(holds, stated)
+    return next(holds, None) or next(signs, stated)
+
+
+def _settled(all_said: Sequence[Said]) -> Said | None:
     if not all_said:
         return None
     first = all_said[0]
@@ -33,33 +45,34 @@ def status_among(statements: Sequence[Statement], vocabulary: Vocabulary) -> Sai
         return folder._replace(progress=Progress.CANCELLED) if is_given_up else folder
     if cancelled := next(filter(_is_cancelled, closing), None):
         return cancelled
-    if closing:
-        return _contradiction(first, closing[0])
-    if on_hold := next(
-        (said for said in all_said if said.source is Source.LINE and is_a_hold(said, vocabulary)), None
-    ):
-        return on_hold
+    if rivals := closing or [said for said in all_said if said.doubt is Doubt.QUALIFIED]:
+        return first if first.doubt is Doubt.QUALIFIED else _contradiction(first, rivals[0])
     held = (said for said in all_said if said.source is Source.FOLDER)
     return next(held, first) if first.progress is Progress.OPEN else first
 
 
 def is_a_hold(said: Said, vocabulary: Vocabulary) -> bool:
-    is_waiting = said.progress is Progress.WAITING and not vocabulary.pattern_of(Term.HANDED_IN).search(
-        said.word
-    )
-    return is_waiting or said.doubt is Doubt.LAST_WORD
+    may_be_one = said.progress is Progress.WAITING or said.doubt is Doubt.LAST_WORD
+    return may_be_one and is_a_stop(said.word, vocabulary)
 
 
 def _understood(statement: Statement, vocabulary: Vocabulary) -> Said | None:
     word = " / ".join(statement.values)
     progress = progress_in(word, vocabulary)
-    if progress is Progress.UNCLEAR and (is_nothing(word, vocabulary) or not statement.is_certain):
+    is_qualified = progress is Progress.UNCLEAR and opens_with_done(word, vocabulary)
+    if statement.source is Source.BODY or (is_qualified and not statement.is_certain):
+        doubt = Doubt.LAST_WORD
+    elif is_qualified:
+        doubt = Doubt.QUALIFIED
+    elif progress.closes and statement.footing is Footing.STRAY:
+        doubt = Doubt.STRAY
+    elif vocabulary.means(Term.TOPIC, word) and not vocabulary.progress(word, certain_only=True):
+        doubt = Doubt.TOPIC
+    elif progress is Progress.UNCLEAR and (is_nothing(word, vocabulary) or not statement.is_certain):
         return None  # as in `progress: 40%` or `state: Ohio`
-    if statement.footing is Footing.LAST_WORD:
-        return Said(Progress.UNCLEAR, word, statement.source, Doubt.LAST_WORD)
-    if progress.closes and statement.footing is Footing.STRAY:
-        return Said(Progress.UNCLEAR, word, statement.source, Doubt.STRAY)
-    return Said(progress, word, statement.source)
+    else:
+        return Said(progress, word, statement.source)
+    return Said(Progress.UNCLEAR, word, statement.source, doubt)
 
 
 def _contradiction(first: Said, other: Said) -> Said:

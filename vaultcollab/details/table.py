@@ -21,9 +21,9 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         "from sender from-agent author? created-by? creator? requester? requested-by? reporter? assigned-by?",
     ),
     Field.STATUS: (
-        "状态 任务状态 当前状态 执行状态 处理状态 完成状态 完成情况 进度?",
-        "狀態 任務狀態 當前狀態 目前狀態 執行狀態 處理狀態 完成狀態 完成情況 進度?",
-        "status task-status current-status state? stage? progress?",
+        "状态 任务状态 当前状态 最终状态 执行状态 处理状态 完成状态 完成情况 进度?",
+        "狀態 任務狀態 當前狀態 目前狀態 最終狀態 執行狀態 處理狀態 完成狀態 完成情況 進度?",
+        "status task-status current-status final-status state? stage? progress?",
     ),
     Field.PRIORITY: ("优先级 优先度 紧急程度 紧急度", "優先級 優先度 優先順序 優先權 緊急程度 緊急度", "priority prio urgency"),
     Field.AFTER: (
@@ -67,7 +67,11 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         "cancelled canceled abandoned wontfix wont-do superseded cancel? dropped? obsolete? rejected? withdrawn?"
         " duplicate? expired? failed? trash? 🚫",
     ),
-    Progress.ARCHIVED: ("已归档 归档? 存档? 历史?", "已歸檔 已封存 歸檔? 封存? 存檔? 歷史?", "archived archive? archives? history? old?"),
+    Progress.ARCHIVED: (
+        "已归档 归档? 存档? 历史? 历史任务?",
+        "已歸檔 已封存 歸檔? 封存? 存檔? 歷史? 歷史任務?",
+        "archived archive? archives? history? old? task-history? old-tasks?",
+    ),
     Urgency.URGENT: ("紧急 最高 特急 加急 非常高", "緊急", "urgent highest critical blocker asap very-high 🔺 🔥"),
     Urgency.HIGH: ("高 较高 重要 急", "較高", "high important major ⏫ 🔴"),
     Urgency.NORMAL: ("中 中等 普通 一般 正常", "", "normal medium med moderate standard 🔼 🟡"),
@@ -79,10 +83,10 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
     ),
     Term.NOTHING: ("无 暂无 没有 无依赖 待定", "無 暫無 沒有 無依賴", "none null nil no n/a nobody tbd"),
     Term.REFERENCE: (
-        "说明 目录 总览 看板 列表 清单 汇总 规范 规则",
-        "說明 目錄 總覽 清單 彙總 規範 規則",
-        "overview dashboard board kanban toc list queue protocol conventions changelog contributing agents claude"
-        " gemini",
+        "说明 目录 总览 看板 列表 清单 检查清单 核对清单 一览 总表 汇总 规范 规则",
+        "說明 目錄 總覽 清單 檢查清單 核對清單 一覽 總表 彙總 規範 規則",
+        "overview dashboard board kanban toc list checklist queue protocol conventions changelog contributing agents"
+        " claude gemini",
     ),
     Term.PATTERN: (
         "模板 模版 示例 样例 索引",
@@ -90,8 +94,8 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         "template templates example examples readme index moc",
     ),
     Term.FILLER: (
-        "任务 任务卡 卡片 队列 消息 留言 交接 回复 通知 请求 使用 信",
-        "任務 任務卡 佇列 隊列 訊息 回覆 請求",
+        "任务 任务卡 事项 卡片 队列 消息 留言 交接 回复 通知 请求 使用 信",
+        "任務 任務卡 事項 佇列 隊列 訊息 回覆 請求",
         "task tasks card cards ticket issue bug feature message messages msg note letter handoff reply re request"
         " zh cn tw en",
     ),
@@ -114,11 +118,13 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         "reason why note notes comment result commit pr due deadline updated",
     ),
     Term.ROLE: ("负责人 负责 智能体", "負責人 負責 智能體", "agent owner owners responsible worker"),
-    Term.RESERVATION: (
-        "但 除了 仅 只做 还差 还没 还需 尚未 未通过 没通过 不通过 未测 失败 回滚 撤回 返工 重做 打回 复现",
-        "僅 還差 還沒 還需 未通過 沒通過 不通過 未測 失敗 回滾 復現",
-        "but except only partly partially still not reverted rolled-back failed failing broke broken rework redo sent-back",
+    Term.RECORD: (
+        "通过 测试通过 测试全部通过 验收通过 审查通过 全部 已上线 已部署 已发布 已验证 已测试 已实现 已推送 见 详见 下文 于 由 到 并",
+        "通過 測試通過 驗收通過 審查通過 已上線 已發布 已驗證 已測試 已實現 見 詳見 於 並",
+        "tests-pass tests-passed tests-passing ci-green verified tested reviewed approved accepted implemented pushed"
+        " committed deployed released successfully thanks see below pr commit main master all and as at in into on to via",
     ),
+    Term.TOPIC: ("历史", "歷史", "history old"),
     Term.HOLD: ("先别 先不 暂不 不要 重复 忽略", "先別 暫不 重複", "do-not don't until wait ignore duplicate"),
     Term.HANDED_IN: ("审查 审核 验收 确认 提交", "審查 審核 驗收 確認", "review submitted"),
     Term.PERIOD: (

@@ -8,15 +8,26 @@ from urllib.parse import unquote
 
 from vaultcollab.details.dates import date_in
 from vaultcollab.details.meanings import Progress, Statement, Term, Urgency
-from vaultcollab.details.vocabulary import Vocabulary
+from vaultcollab.details.vocabulary import Vocabulary, any_of
+from vaultcollab.notes.names import NAMES_OF_THE_PERSON
 
 LONGEST_VALUE = 200
 _YES, _NO = ("true", "yes", "是"), ("false", "no", "否")
+_FINISHED = (Progress.DONE, Progress.ARCHIVED)
 _STRUCK_OUT = re.compile(r"~~[^~]*+~~")
 _ARROW = re.compile(r"→|->|=>")
 _REMARK = re.compile(r"[(,;:。—@#]| -+ | (?:by|at|since) | (?:on|in) (?=\W?\d)|(?<!\d)(?=\d{1,4}[-/.年月]\d)")
 _ALTERNATIVES = re.compile(r"[/|、]| or |或|(?<=[\u4e00-\u9fff]) (?=[a-z])")
 _DOUBT = re.compile(r"[?❌✗✘☐⬜%]|\[ \]")
+_REFERENCES = (
+    r"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|https?://[!-~]++",  # a link
+    r"[a-z\d_/-]++\.[a-z]{1,4}\b",  # a file
+    r"(?:#|pr ?)\d++|\b(?=[a-f]*+\d)[\da-f]{7,40}\b|\bv\d[\d.]*+",  # a change or a version
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?t?|0\d-\d\d|(?:\d++ ?[年月日号] ?)++",  # a day
+    r"(?:\d\d? )?\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+ \d++(?:, \d{4})?",
+    r"\d\d?(?::\d\d)++ ?(?:[ap]m|utc|z)?",  # a time
+    r"(?<!\d)(?P<all>\d++)/(?P=all)(?!\d)|(?<![\d/])\d++ ?个?(?=tests|测试)",  # a full count
+)
 _LEVEL = re.compile(r"[\W_]*+p? ?(\d)(?:级|級)?(?![\d.a-z]|\s*[/|]\s*p?\d)")
 _OF_PRIORITY = re.compile("priority|优先级?|優先級?")
 _LINK = re.compile(r"\[\[[^\[\]]++\]\]")
@@ -40,27 +51,52 @@ def _latest(value: str) -> str:
 
 @lru_cache(1024)
 def progress_in(value: str, vocabulary: Vocabulary) -> Progress:
-    """A remark may follow the word. One that takes it back makes it unclear."""
+    """A remark may follow the word. After `done` it must be a mere record, as any other may take it back."""
     if listed := vocabulary.progress_of_phrase(value):
         return listed
+    progress, remark = _word_and_remark(value, vocabulary)
+    if progress in _FINISHED:
+        is_plain = not _DOUBT.search(_latest(value).replace("100%", "")) and _is_a_record(remark, vocabulary)
+    elif progress is Progress.CANCELLED:
+        others = map(vocabulary.progress, _REMARK.split(remark))
+        is_plain = all(other is None or other.closes for other in others)
+    else:
+        is_plain = progress is not Progress.OPEN or not vocabulary.pattern_of(Term.HOLD).search(remark)
+    return progress if is_plain else Progress.UNCLEAR
+
+
+def opens_with_done(value: str, vocabulary: Vocabulary) -> bool:
+    return _word_and_remark(value, vocabulary)[0] in _FINISHED
+
+
+def is_a_stop(value: str, vocabulary: Vocabulary) -> bool:
+    """Nobody is to go on with the work, as opposed to work that waits for a review."""
+    is_one = progress_in(value, vocabulary) in (Progress.CANCELLED, Progress.WAITING)
+    return is_one and not vocabulary.pattern_of(Term.HANDED_IN).search(value)
+
+
+def _word_and_remark(value: str, vocabulary: Vocabulary) -> tuple[Progress, str]:
     if _latest(value).strip() == "100%":
-        return Progress.DONE
+        return Progress.DONE, ""
     text = _latest(value).replace("[x]", "✅").replace("100%", "")
-    head, *remarks = [part for part in _REMARK.split(text) if part.strip()] or [""]
+    head = next((part for part in _REMARK.split(text) if part.strip()), "")
     said = {vocabulary.progress(word) for word in _ALTERNATIVES.split(head) if word.strip()}
-    if len(said) != 1 or (progress := said.pop()) is None:
-        return Progress.UNCLEAR
-    is_doubted = progress.closes and progress is not Progress.CANCELLED and _DOUBT.search(text)
-    if is_doubted or any(_takes_back(remark, progress, vocabulary) for remark in remarks):
-        return Progress.UNCLEAR
-    return progress
+    progress = said.pop() if len(said) == 1 else None
+    return progress or Progress.UNCLEAR, text.replace(head, "", 1)
 
 
-def _takes_back(remark: str, progress: Progress, vocabulary: Vocabulary) -> bool:
-    if other := vocabulary.progress(remark):
-        return progress.closes and not other.closes
-    term = {Progress.DONE: Term.RESERVATION, Progress.OPEN: Term.HOLD}.get(progress)
-    return term is not None and vocabulary.pattern_of(term).search(remark) is not None
+def _is_a_record(remark: str, vocabulary: Vocabulary) -> bool:
+    """It only says when, by whom or where: `(merged in #12)` does, and `by Friday` or `(2/5)` does not."""
+    return not any(map(str.isalnum, remark)) or not any(
+        map(str.isalnum, _records(vocabulary).sub("", remark))
+    )
+
+
+@lru_cache(8)
+def _records(vocabulary: Vocabulary) -> re.Pattern[str]:
+    names = any_of([*vocabulary.names, *NAMES_OF_THE_PERSON])
+    words = any_of(word for meaning in (Term.RECORD, *_FINISHED) for word in vocabulary.spellings(meaning))
+    return re.compile("|".join([*_REFERENCES, f"(?<![a-z])(?:(?:by @?)?{names}|{words})"]))
 
 
 def as_a_checkbox(key: str, value: str, written_at: float, vocabulary: Vocabulary) -> str:

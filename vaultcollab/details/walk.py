@@ -12,6 +12,7 @@ from vaultcollab.details.vocabulary import Vocabulary, plain
 
 _ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,2}[.)])\s++(?:\[.\] )?(.+)")
 RULE = re.compile(r"[-*_=|: ]+")
+CODE = "`"  # stands for a line of fenced code
 _STEP = re.compile(r"\d{1,2}[.)、]")
 
 
@@ -142,7 +143,7 @@ class Walk:
 
 def _kind_of_block(line: Line) -> str:
     first = line.text.lstrip()[:1]
-    return first if first in ("", ">", "|") else "text"
+    return first if first in ("", ">", "|") or line.text == CODE else "text"
 
 
 def _is_nested(text: str, first_of_block: str) -> bool:

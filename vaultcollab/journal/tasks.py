@@ -52,7 +52,7 @@ class Typed(StrEnum):
     CANCELLED = "cancelled"
 
 
-FROM_LOG, FROM_FOOTER, FROM_NOWHERE = "log", "footer", "default"
+FROM_LOG, FROM_NOWHERE = "log", "default"
 
 
 class TaskRow(NamedTuple):
@@ -68,7 +68,7 @@ class TaskRow(NamedTuple):
     queued_at: float  # from when its timers run
     dated: float  # its age in the queue's order
     status_word: str  # its card's own, if that decides
-    status_from: str  # a `Source`, `FROM_LOG`, `FROM_FOOTER` or `FROM_NOWHERE`
+    status_from: str  # a `Source`, `FROM_LOG` or `FROM_NOWHERE`
     holder: str  # of its lease, or of the one under which it was submitted
     lease: str
     expires: float | None  # while it is held; the row is wrong from then on

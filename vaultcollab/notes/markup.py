@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_NOT_SHOWN = re.compile(r"<!--[^<>]*+>|\]\([^()\s]*+\)|(?<!\w)_++")  # a comment, a link's address, emphasis
+_NO_PROSE = re.compile(r"<!--[^<>]*+>|\]\([^()\s]*+\)|://[!-~]*+|[._][a-z]++/@")  # a comment, address or path
 MAX_PARSED = 128 * 1024  # characters; the parser does about a megabyte a second
 
 
@@ -66,14 +66,14 @@ def mentions(note: Note, pattern: re.Pattern[str]) -> list[str]:
     if not pattern.search(note.body):
         return []
     if len(note.body) > MAX_PARSED:
-        return pattern.findall(note.without_code)
+        return pattern.findall(_NO_PROSE.sub(" ", note.without_code))
     spans = (
         child.content
         for token in _code_parser().parse(note.body)
         for child in token.children or ()
         if child.type == "text"
     )
-    return pattern.findall(_NOT_SHOWN.sub("\n", "\n".join(spans)))
+    return pattern.findall(_NO_PROSE.sub(" ", "\n".join(spans)))
 
 
 def ends_inside_something(note: Note) -> bool:

@@ -36,8 +36,15 @@ def any_name(names: Iterable[str]) -> str:
 
 
 def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
+    """`@name` as a word of its own, and not within an address, a package's name or a file's."""
+    name = f"(?:{any_name({*agents, *NAMES_OF_THE_PERSON})})"
+    before = rf"(?<![a-z0-9].)(?:(?<!\[\[.)|(?={name}\]\]))"
+    # Chinese has no spaces, so `@Codex看下需求.md` is a call where it opens a line, and else a file.
+    stem = r"(?:[^\Wa-z]|-){0,30}+"
+    no_file = rf"(?:(?<![^\n].)|(?!{name}{stem}\.[a-z]))(?!{name}{stem}/{stem}\.[a-z])"
+    after = rf"(?!\.[a-z]|[/\\](?!{name})[a-z0-9*]|@\w++\.[a-z]|:[\w-]++=)"
     # The sign comes first, as a search that begins with a look behind is many times slower.
-    return re.compile(rf"[@＠](?i:(?<![a-z0-9_.].)({any_name({*agents, *NAMES_OF_THE_PERSON})}))")
+    return re.compile(rf"[@＠](?i:{before}{no_file}({name}){after})")
 
 
 def signature_pattern(agents: Iterable[str]) -> re.Pattern[str]:

@@ -2,12 +2,13 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from vaultcollab.context import Context
-from vaultcollab.details.meanings import Doubt, Field, Unclear
+from vaultcollab.details.meanings import Doubt, Field, Source, Unclear
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.tasks import UNFINISHED
+from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.tasks.catalog import look_up
 from vaultcollab.tasks.table import current_tasks, is_done
@@ -32,24 +33,38 @@ def count_of_values(problems: list[Problem]) -> int:
 
 
 def _unclear_values(ctx: Context) -> list[Problem]:
-    notes: dict[Unclear, list[NoteRow]] = defaultdict(list)
-    for row in ctx.journal.index.with_unclear_values():
-        if _still_matters(ctx, row):
-            for unclear in row.facts.unclear:
-                notes[unclear].append(row)
+    """A doubt has one remedy, however many cards and wordings have it, so it is listed once."""
+    notes: dict[tuple[str, str], list[tuple[NoteRow, Unclear]]] = defaultdict(list)
+    for row, unclear in _still_unclear(ctx):
+        is_by_value = unclear.doubt in (Doubt.UNKNOWN, Doubt.CONTRADICTION, Doubt.TOPIC)
+        notes[_key_of(row, unclear), unclear.value if is_by_value else ""].append((row, unclear))
     problems = []
-    for unclear, rows in notes.items():
-        code = _CODES[unclear.field] if unclear.doubt is Doubt.UNKNOWN else unclear.doubt.value
-        problem = _about(ctx, code, unclear.value, [row.path for row in rows])
+    for (key, _), found in notes.items():
+        rows, unclear = [row for row, _ in found], found[0][1]
+        problem = _about(ctx, key, unclear.value, [row.path for row in rows])
         # Programs look for an unknown `to` under the path of each note that has it.
         others = [row for row in rows[1:] if unclear.field is Field.TO and not row.facts.loosely_addressed]
         problems += [problem, *(replace(problem, path=row.path, paths=[row.path]) for row in others)]
     return problems
 
 
-def _still_matters(ctx: Context, row: NoteRow) -> bool:
-    task = current_tasks(ctx).get(row.path) if row.role is Role.CARD else None
-    return task is None or task.status in UNFINISHED
+def _key_of(row: NoteRow, unclear: Unclear) -> str:
+    if unclear.field is Field.TO and row.facts.to:
+        return f"{_CODES[Field.TO]}.among_known"
+    return _CODES[unclear.field] if unclear.doubt is Doubt.UNKNOWN else unclear.doubt.value
+
+
+def _still_unclear(ctx: Context) -> Iterator[tuple[NoteRow, Unclear]]:
+    """Not of finished cards. A mere sign matters only while it holds its card back."""
+    index, tasks = ctx.journal.index, current_tasks(ctx)
+    for row in index.with_unclear_values():
+        task = tasks.get(row.path) if row.role is Role.CARD else None
+        if task is None or task.status in UNFINISHED:
+            holds = task is not None and task.held_back and task.status_from != Source.FOOTER
+            yield from ((row, each) for each in row.facts.unclear if holds or not each.doubt.is_a_sign)
+    for task in tasks.with_status(Status.OPEN):
+        if task.status_from == Source.FOOTER and (card := index.get(task.path)):
+            yield card, Unclear(Field.STATUS, task.status_word, Doubt.RECEIPT)
 
 
 def _missing_dependencies(ctx: Context) -> list[Problem]:

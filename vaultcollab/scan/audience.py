@@ -16,6 +16,14 @@ class TaskParties(NamedTuple):
     participants: Collection[str]
 
 
+def is_meant_for(card: Facts, agent: str) -> bool:
+    """It is to that agent, or calls on it, or names nobody and is not that agent's own."""
+    if card.to or card.names_a_stranger:
+        return agent in card.to
+    called = {*card.mentions} - {USER}
+    return agent in called if called else agent != card.sender
+
+
 def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config) -> list[str]:
     facts = row.facts
     if facts.duplicate or facts.blank:

@@ -13,7 +13,7 @@ from vaultcollab.notes.note import Note
 from vaultcollab.notes.reformatting import says_the_same
 from vaultcollab.scan import history
 from vaultcollab.scan.large import MOVE_TAKES
-from vaultcollab.scan.receipts import REFORMATTED
+from vaultcollab.scan.receipts import MOVED, REFORMATTED
 from vaultcollab.vault.files import parse_stamp
 from vaultcollab.vault.layout import Role, log_of
 
@@ -43,7 +43,7 @@ def follow_new_reading(ctx: Context, row: NoteRow, version: str) -> NoteRow:
 def _restate_receipts(ctx: Context, path: str, version: str, but: Collection[str] = ()) -> None:
     reading = ctx.journal.reading
     for agent in set(reading.readers(path, version)).difference(but):
-        reading.put_typed(TypedRow(path, agent, f"moved/{version}", version, ctx.clock()), in_ledger=False)
+        reading.put_typed(TypedRow(path, agent, f"{MOVED}{version}", version, ctx.clock()), in_ledger=False)
 
 
 def follow_reformatting(ctx: Context, card: NoteRow, note: Note) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
-from vaultcollab.details.opening import as_mere_text
+from vaultcollab.details.body import as_mere_text
 from vaultcollab.details.values import priority_in
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.journal.tasks import UNFINISHED, Status, TaskRow

@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from vaultcollab.config.model import Target
 from vaultcollab.context import Context
-from vaultcollab.details.meanings import Progress, Source
+from vaultcollab.details.meanings import Doubt, Field, Progress, Source, Unclear
 from vaultcollab.details.numbering import as_number, number_in
 from vaultcollab.errors import UsageError
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.index import CardFields, NoteRow
-from vaultcollab.journal.tasks import FROM_FOOTER, FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status, Typed
+from vaultcollab.journal.tasks import FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status, Typed
 from vaultcollab.notes.names import USER, is_unnamed
 from vaultcollab.notes.times import parse_utc
 from vaultcollab.notes.traces import as_trace
+from vaultcollab.scan.audience import is_meant_for
 from vaultcollab.scan.authorship import activity_around, on_our_clock
 from vaultcollab.scan.lookup import as_path, find_paths
+from vaultcollab.scan.receipts import MOVED
 from vaultcollab.tasks.plan import ready_steps
 from vaultcollab.tasks.rounds import round_number
 from vaultcollab.tasks.state import State, fold
@@ -87,14 +89,20 @@ class Task(NamedTuple):
         return self.fields.progress is Progress.ARCHIVED and bool(self.state.latest or self.fields.id)
 
     @property
+    def doubt(self) -> Doubt | None:
+        """Why its status is unclear."""
+        return next((each.doubt for each in self.card.facts.unclear if each.field is Field.STATUS), None)
+
+    @property
     def held_back(self) -> HeldBack | None:
         facts, progress = self.card.facts, self.fields.progress
         if self.status is not Status.OPEN:
             return None
         if self.typed:
             return HeldBack.WAITING
-        # Once it has been claimed, its log knows better whether anybody is at work on it.
-        if progress in _HOLDING_BACK and not (progress is Progress.STARTED and self.state.claims):
+        # Once it has been claimed, its log knows better whether it is work, and how far that has come.
+        is_for_its_log = progress is Progress.STARTED or self.doubt in (Doubt.TICKED, Doubt.INDEX)
+        if progress in _HOLDING_BACK and not (is_for_its_log and self.state.claims):
             return _HOLDING_BACK[progress]
         is_for_a_stranger = facts.names_a_stranger and not facts.to
         return HeldBack.ADDRESSEE if is_for_a_stranger and not self.state.claims else None
@@ -249,8 +257,9 @@ def _with_what_its_card_says(ctx: Context, task: Task) -> Task:
     if _is_closed_by_its_card(task) and not (_says_done(task) and _is_only_handed_in(task)):
         status = Status.CANCELLED if progress is Progress.CANCELLED else Status.DONE
         return task._replace(state=state._replace(status=status), status_from=source)
-    if task.card.facts.handled and not (progress or task.logs or state.latest):
-        return task._replace(state=state._replace(status=Status.DONE), status_from=FROM_FOOTER)
+    states_nothing = progress is None or (task.doubt is not None and task.doubt.is_a_sign)
+    if task.card.facts.handled and states_nothing and not (task.logs or state.latest):
+        return _with_its_typed_footer(ctx, task)
     if state.ended_by and not task.is_review:
         for retry in ctx.journal.tasks.retries_of(task.id):
             if retry.queued_at >= state.ended_by.at:  # a crash came between its card and the log's entry
@@ -258,6 +267,21 @@ def _with_what_its_card_says(ctx: Context, task: Task) -> Task:
     if state.latest and not (progress and task.held_back):
         return task
     return task._replace(status_from=source)
+
+
+def _with_its_typed_footer(ctx: Context, task: Task) -> Task:
+    """From an agent that the card is for, it means done. From another, it may only mean read."""
+    card, facts = task.card, task.card.facts
+    typed = (each for each in ctx.journal.reading.typed_in(card.path) if each.version == card.version)
+    signers = {each.agent for each in typed if not each.mark.startswith(MOVED)}
+    if any(is_meant_for(facts, signer) for signer in signers):
+        return task._replace(state=task.state._replace(status=Status.DONE), status_from=Source.FOOTER)
+    word = f"✅ {', '.join(sorted(signers))}"
+    facts = facts._replace(
+        card=facts.card._replace(status=word, progress=Progress.UNCLEAR, status_from=Source.FOOTER),
+        unclear=(Unclear(Field.STATUS, word, Doubt.RECEIPT), *facts.unclear),
+    )
+    return task._replace(card=card._replace(facts=facts), status_from=Source.FOOTER)
 
 
 def _is_closed_by_its_card(task: Task) -> bool:
@@ -289,6 +313,23 @@ def look_up(ctx: Context, name: str) -> list[NoteRow]:
             return [row]
     if owner := _card_with_id(ctx, wanted):
         return [owner]
+    # Tools give the number of an archived card to the next one, and then people mean that one.
+    found = _by_another_name(ctx, wanted)
+    number = number_in(wanted)
+    numbered = index.cards_numbered(number) if number and number == as_number(wanted) else []
+    return _live(found) or _live(_tasks_among(numbered)) or found
+
+
+def _live(cards: list[NoteRow]) -> list[NoteRow]:
+    return [card for card in cards if not (card.facts.card.progress and card.facts.card.progress.closes)]
+
+
+def _tasks_among(cards: list[NoteRow]) -> list[NoteRow]:
+    return [card for card in cards if card.target is Target.QUEUE and not card.facts.card.retry_of]
+
+
+def _by_another_name(ctx: Context, wanted: str) -> list[NoteRow]:
+    index = ctx.journal.index
     rows = filter(None, map(index.get, find_paths(ctx, wanted)))
     cards = [index.get(card_of(row.path)) if row.role is Role.LOG else row for row in rows]
     if found := [card for card in cards if card and card.role is Role.CARD]:
@@ -306,7 +347,7 @@ def _as_people_call_it(ctx: Context, name: str) -> list[NoteRow]:
     numbers = filter(None, (as_number(bare), number_in(name)))
     candidates = (index.cards_titled(name), index.cards_titled(bare), *map(index.cards_numbered, numbers))
     for cards in candidates:
-        if tasks := [card for card in cards if card.target is Target.QUEUE and not card.facts.card.retry_of]:
+        if tasks := _tasks_among(cards):
             return tasks
     return look_up(ctx, bare) if bare and bare != name else []
 

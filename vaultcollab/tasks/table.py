@@ -184,7 +184,9 @@ def is_done(ctx: Context, name: str) -> bool:
     while name and name not in asked:
         asked.add(name)
         cards = look_up(ctx, name)
-        task = table.get(cards[0].path) if len(cards) == 1 else None if cards else find_departure(ctx, name)
+        if len(cards) > 1:  # whichever of them is meant
+            return all((row := table.get(card.path)) and row.has_succeeded for card in cards)
+        task = table.get(cards[0].path) if cards else find_departure(ctx, name)
         if task is None:
             return False
         if isinstance(task, TaskRow) and task.meeting:

@@ -70,6 +70,7 @@ WORDS = {
     "source.default": ("no status given", "没有写状态"),
     "source.frontmatter": ("“{word}” in the frontmatter", "属性区里的“{word}”"),
     "source.line": ("“{word}” in the opening lines", "开头几行里的“{word}”"),
+    "source.body": ("“{word}” in its text", "正文里的“{word}”"),
     "source.heading": ("“{word}” in the heading", "标题里的“{word}”"),
     "source.file_name": ("“{word}” in the file name", "文件名里的“{word}”"),
     "source.folder": ("the folder “{word}”", "文件夹“{word}”"),
