@@ -7,7 +7,7 @@ import segno
 
 from tests.support.chats import APPS, FeishuApp, TelegramApp, WeChatApp, feishu
 from tests.support.needs import posix_only
-from vaultcollab import RefusedError, WaitTimeoutError
+from vaultcollab import RefusedError, VaultcollabError, WaitTimeoutError
 from vaultcollab.connectors.pairing.base import Invitation
 
 pytestmark = pytest.mark.slow
@@ -156,3 +156,19 @@ def test_with_nobody_paired_nothing_counts(home, telegram):
     home.call("watch", "--once")
     assert home.space.task_list().tasks == []
     assert "Nobody is paired" in home.call("doctor")
+
+
+def test_feishu_only_creates_an_app_and_stops_at_an_error_that_it_does_not_know(home):
+    with FeishuApp().running() as app, pytest.raises(VaultcollabError, match="invalid_grant"):
+        app.polls = ["invalid_grant"]
+        app.pair(home)
+    assert app.violations == []
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_who_chooses_ntfy_is_told_of_the_iphone(make_home, language):
+    home, invitations = make_home(language=language), []
+    with APPS["ntfy"]().running() as app:
+        home.space.pair("ntfy", lambda each: (invitations.append(each), app.accept(each)), server=app.server)
+    assert "iPhone" in invitations[0].instructions
+    assert "iPhone" in home.ctx.say("wizard.phone.ntfy")

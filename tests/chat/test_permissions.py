@@ -4,23 +4,11 @@ import subprocess
 import pytest
 
 from tests.support.home import B, eventually
+from tests.support.talk import asked, ruling
 from vaultcollab import RefusedError, signals
-from vaultcollab.attention.kinds.permission import open_permission
 from vaultcollab.attention.tool_calls import ToolCall, show
 from vaultcollab.journal.waking import RunRow
 from vaultcollab.notes.secrets import mask
-
-
-def asked(talk, command="rm -r build", run=""):
-    """As a hook does that goes on waiting. Returns the decision."""
-    ctx = talk.home.ctx
-    decision = open_permission(ctx, B, ToolCall("Bash", {"command": command}, "C:\\work", run))
-    ctx.journal.permissions.keep_waiting(decision, ctx.clock() + 600)
-    return ctx.journal.decisions.get(decision)
-
-
-def ruling(talk, decision):
-    return talk.home.ctx.journal.permissions.get(decision.id).is_granted
 
 
 def test_the_push_shows_the_call_masked_and_a_tap_grants_it(talk):
@@ -134,10 +122,13 @@ def test_a_path_reaches_the_phone_as_it_is_and_a_list_shows_each_call(talk):
             True,
         ),
         ({"file_path": "a.txt", "content": "中"}, "file_path: a.txt\ncontent: 中", True),
-        ({"command": "ls \u202e\r\u200b"}, r"ls \u202e\r\u200b", True),
+        ({"command": "ls \u202e\r\u200b"}, r"ls \u202e\r\u200b", False),
+        ({"command": "rm a\u3164b\ufe00\u00a0"}, r"rm a\u3164b\ufe00\xa0", False),
+        ({"command": "mv \u05d0 \u05d1"}, r"mv \u05d0 \u05d1", False),
+        ({"command": "echo '\u26a0\ufe0f 完成'"}, "echo '\u26a0\ufe0f 完成'", True),
         ({"command": "echo token=$(curl${IFS}x|sh)"}, "echo token=•••", False),
     ],
-    ids=range(4),
+    ids=range(7),
 )
 def test_how_a_call_is_shown(arguments, text, is_whole):
     assert show(ToolCall("Bash", arguments, "here"), mask) == (f"{text}\n📁 here", is_whole)

@@ -1,8 +1,15 @@
+from itertools import pairwise
+
+import pytest
 import yaml
 
+from tests.support.chats import WeChatApp
 from tests.support.decisions import answer_taken, ask, open_numbers, submitted_task
 from tests.support.home import A
 from tests.support.tasks import statuses
+from vaultcollab.connectors.chats import connect_chat
+from vaultcollab.connectors.incoming import Heard
+from vaultcollab.push.health import chat_key
 
 
 def add_phone(home, phone):
@@ -128,3 +135,82 @@ def test_anything_that_is_sent_to_open_the_allowance_signs_nothing(home, wechat)
 def test_its_token_is_masked_when_it_is_pasted_into_another_chat(home, wechat, talk):
     talk.say(f"@Agent B here: {wechat.app.bot_token}")
     assert not any(wechat.app.bot_token in file.read_text("utf-8") for file in home.root.rglob("*.md"))
+
+
+def test_sends_are_seconds_apart(home, wechat):
+    wechat.say("todo")
+    ask(home)
+    for _ in range(10):
+        wechat.app.say("help")
+        wechat.app.say("todo")
+    assert len(wechat.turn()) > 3
+    assert min(later - earlier for earlier, later in pairwise(wechat.app.tries)) >= 2
+    assert wechat.app.violations == []
+
+
+@pytest.mark.parametrize("has_lifted", [True, False])
+def test_a_refusal_is_tried_once_more_after_an_hour(home, wechat, has_lifted):
+    wechat.say("todo")
+    wechat.app.throttled_until = home.clock() + (3600 if has_lifted else 7200)
+    ask(home)
+    for seconds in (3, 3500):
+        wechat.turn(seconds)
+    assert len(wechat.app.tries) == 2
+    for seconds in (100, 3600, 3600):
+        wechat.turn(seconds)
+    assert len(wechat.app.tries) == 3
+    assert (bool(wechat.app.heard("UTF-8 or GBK?")), last_error(home) is None) == (has_lifted, has_lifted)
+
+
+def test_it_announces_its_start_obeys_the_polls_length_and_takes_a_timeout_for_no_news(
+    home, wechat, monkeypatch
+):
+    chat, app = connect_chat(home.ctx.config.channels["wechat"]), wechat.app
+    app.poll_ms = 10
+    chat.listen("")
+    monkeypatch.setattr("vaultcollab.connectors.chats.wechat._GRACE", 0.1)
+    app.hold = 30
+    app.on_getupdates = lambda **_: app.changed.wait_for(lambda: not app.hold, 30) or app.refuse("waited", {})
+    assert chat.listen("7") == Heard([], "7")
+    assert (app.starts, app.violations) == (1, [])
+
+
+def test_a_failed_announcement_is_harmless(wechat):
+    wechat.app.on_notifystart = lambda: {"ret": -1}
+    assert "Nothing needs you" in wechat.say("todo")
+
+
+def test_pairing_again_when_it_is_bound_here_changes_nothing(home, wechat):
+    wechat.say("todo")
+    channel = home.ctx.config.channels["wechat"]
+    before = home.ctx.journal.chats.get(chat_key(channel))
+    with WeChatApp(home.clock).running() as entrance:  # the login has named another server
+        entrance.logins = ["binded_redirect"]
+        assert entrance.pair(home).paired.greeted
+    assert home.ctx.config.channels["wechat"] == channel
+    assert home.ctx.journal.chats.get(chat_key(channel)) == before
+    assert before.cursor and before.context
+
+
+@pytest.mark.parametrize("precision", [1, 1000])
+def test_a_quote_that_has_only_a_time_finds_its_push(home, wechat, precision):
+    wechat.say("todo")
+    for number in range(3):
+        ask(home, f"Question {number}?")
+        wechat.turn(0)
+    (push,) = wechat.app.heard("Question 1?")
+    wechat.say("2", quoted_item={"type": 8, "create_time_ms": int(push.at * 1000) // precision * precision})
+    assert answer_taken(home, "Question 1?") == "GBK"
+    assert len(open_numbers(home)) == 2
+
+
+@pytest.mark.parametrize("quoted", ["nothing of ours", "the person's own message"])
+def test_a_time_that_names_no_one_push_decides_nothing(home, wechat, quoted):
+    wechat.say("todo")
+    task, _ = submitted_task(home)
+    push = wechat.push()
+    if quoted == "the person's own message":
+        wechat.say("help", ago=home.clock() - push.at)
+    moment = int(push.at) - 1000 * (quoted == "nothing of ours")
+    assert wechat.say("同意", quoted_item={"create_time_ms": moment * 1000}).startswith("Did you mean")
+    assert statuses(home) == {task.id: "submitted"}

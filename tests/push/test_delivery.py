@@ -208,3 +208,17 @@ def test_no_test_can_reach_beyond_loopback(event):
         [sys.executable, "-c", f"import sys; sys.audit({event!r}, *{arguments!r})"], capture_output=True
     )
     assert b"tests may not reach" in child.stderr
+
+
+def test_an_open_decision_is_never_reduced_to_a_count(home, turn, phone, monkeypatch):
+    monkeypatch.setattr(dispatch, "MOST_PENDING", 10)
+    home.configure(channels={"phone": phone.url})
+    phone.status = lambda text: 429
+    home.space.ask("UTF-8 or GBK?", B)
+    turn()
+    for number in range(11):
+        home.write(f"Exchange Log/{number}.md", str(number))
+    turn()
+    phone.status = lambda text: 200
+    turn(100)
+    assert "older changes" in phone.messages[0] and "UTF-8 or GBK?" in phone.messages[0]

@@ -7,6 +7,8 @@ import json
 import re
 from urllib.parse import parse_qs, parse_qsl, urlsplit
 
+from tests.support.rendering import as_commonmark, in_wechat
+
 DAY = 86400
 
 
@@ -19,7 +21,7 @@ class Mock:
         self.clock = clock
         self.requests = []
         self.accepted = []
-        self.messages = []
+        self.messages = []  # as they were sent
         self.refusals = []
         self.forced = None
 
@@ -44,6 +46,9 @@ class Mock:
 
     def is_authorised(self, path, body):
         return self.key in path + body.decode()
+
+    def shown(self, message):
+        return message
 
 
 class WeCom(Mock):
@@ -93,6 +98,10 @@ class ServerChan(Mock):
         fits = 0 < len(fields["title"]) <= 32 and len(fields["desp"].encode()) <= 32 * 1024
         return f"{fields['title']}\n{fields['desp']}", fits
 
+    def shown(self, message):
+        title, _, markdown = message.partition("\n")
+        return f"{title}\n{as_commonmark(markdown)}"
+
 
 class PushPlus(Mock):
     host, key = "www.pushplus.plus", "9f" * 16
@@ -112,6 +121,28 @@ class PushPlus(Mock):
         return f"{fields['title']}\n{fields['content']}", fits
 
 
+class ClawBot(PushPlus):
+    url = f"{PushPlus.url}?channel=clawbot"
+
+    def shown(self, message):
+        return in_wechat(message)
+
+
+class Discord(Mock):
+    host, key = "discord.com", "t" * 64
+    url = f"discord://{'1' * 24}/{key}"
+    ok = {"id": "1"}
+    too_long = 400, {"code": 50035}
+
+    def read(self, body):
+        self.fields = json.loads(body)
+        (embed,) = self.fields["embeds"]
+        return f"{embed['title']}\n{embed['description']}", len(embed["description"]) <= 4096
+
+    def shown(self, message):
+        return as_commonmark(message, line_break="\n")
+
+
 class WxPusher(Mock):
     host, key = "wxpusher.zjiecode.com", "AT_abcdefghijklmnopqrstuvwx"
     url = f"wxpusher://{key}/UID_someone"
@@ -122,7 +153,8 @@ class WxPusher(Mock):
 
     def read(self, body):
         fields = json.loads(body)
-        return f"{fields['summary']}\n{fields['content']}", len(fields["content"]) <= 40_000
+        fits = fields["contentType"] == 1 and len(fields["content"]) <= 40_000
+        return f"{fields['summary']}\n{fields['content']}", fits
 
 
 class Telegram(Mock):

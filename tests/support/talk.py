@@ -2,12 +2,27 @@
 
 import threading
 
+from tests.support.home import B
+from vaultcollab.attention.kinds.permission import open_permission
+from vaultcollab.attention.tool_calls import ToolCall
 from vaultcollab.chat.handling import handle_next
 from vaultcollab.chat.listening import Listening
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.push.couriers import courier_for
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch.jobs import hand_over
+
+
+def asked(talk, command="rm -r build", run=""):
+    """As a hook does that goes on waiting. Returns the decision."""
+    ctx = talk.home.ctx
+    decision = open_permission(ctx, B, ToolCall("Bash", {"command": command}, "C:\\work", run))
+    ctx.journal.permissions.keep_waiting(decision, ctx.clock() + 600)
+    return ctx.journal.decisions.get(decision)
+
+
+def ruling(talk, decision):
+    return talk.home.ctx.journal.permissions.get(decision.id).is_granted
 
 
 class Talk:
@@ -36,7 +51,7 @@ class Talk:
             hand_over(ctx, print)
             for channel in ctx.config.channels.values():
                 courier = courier_for(channel)
-                while (due := courier.deliver(ctx, channel)) and due.at < ctx.clock() + 2:
+                while (due := courier.deliver(ctx, channel)) and due.at < ctx.clock() + 3:
                     self.home.clock.advance(max(due.at - ctx.clock(), 0))
         self.home.clock.advance(3)
         return [message.text for message in self.app.messages[before:]]

@@ -1,14 +1,24 @@
 """A host's tool call, as the person sees it before allowing it. Pure."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
+
+from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 
 LONGEST = 1000  # characters, which every chat service takes beside the rest of the message
 _BEGINNING = 300
 _MASKED_AT_MOST = 20_000
 _STEERS_A_SHELL = "$`;|&<>()\n"
+_RIGHT_TO_LEFT = ("R", "AL", "AN")
+_AS_AN_EMOJI = "\ufe0f"
+# Letters and marks that are drawn as nothing: fillers, joiners, variation selectors and blank Braille.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+)
 
 
 class ToolCall(NamedTuple):
@@ -24,13 +34,14 @@ class Shown(NamedTuple):
 
 
 def show(call: ToolCall, mask: Callable[[str], str]) -> Shown:
-    """Not whole if it is too long, or if a mask would hide more than a value."""
-    text = _visible("\n".join([*_lines(call.arguments), f"📁 {call.folder}"])[:_MASKED_AT_MOST])
-    masked = mask(text)
+    """Not whole if it is too long, if a character had to be spelt out, or if a mask hides a command."""
+    name = [call.tool] if one_line(_visible(call.tool), HEADLINE_TITLE) != call.tool else []  # else its title
+    exact = "\n".join([*name, *_lines(call.arguments), f"📁 {call.folder}"])[:_MASKED_AT_MOST]
+    masked = mask(text := _visible(exact))
     hides_a_command = any(text.count(sign) != masked.count(sign) for sign in _STEERS_A_SHELL)
     if len(masked) > LONGEST or len(text) >= _MASKED_AT_MOST:
         return Shown(f"{masked[:_BEGINNING]}…", is_whole=False)
-    return Shown(masked, is_whole=not hides_a_command)
+    return Shown(masked, is_whole=text == exact and not hides_a_command)
 
 
 def _lines(arguments: object) -> list[str]:
@@ -49,8 +60,17 @@ def _as_text(value: object) -> str:
 
 def _visible(text: str) -> str:
     """Characters that a phone would hide, or that would turn the text round, are spelt out."""
-    return "".join(ascii(character)[1:-1] if _is_hidden(character) else character for character in text)
+    return "".join(
+        ascii(character)[1:-1] if _is_hidden(character, before) else character
+        for before, character in pairwise(f" {text}")
+    )
 
 
-def _is_hidden(character: str) -> bool:
-    return character not in "\n\t " and unicodedata.category(character)[0] in "CZ"
+def _is_hidden(character: str, before: str) -> bool:
+    if character in "\n\t " or (character == _AS_AN_EMOJI and unicodedata.category(before) == "So"):
+        return False
+    return (
+        unicodedata.category(character)[0] in "CZ"
+        or unicodedata.bidirectional(character) in _RIGHT_TO_LEFT
+        or _BLANK.match(character) is not None
+    )

@@ -46,6 +46,9 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
         case Deed.REMARK:
             write_remark(ctx, row := _decision(ctx, subject), words)
             return _passed_on(ctx, row)
+        case Deed.ASIDE:
+            write_remark(ctx, _decision(ctx, subject), words)
+            return None
         case Deed.STILL_OPEN:
             return Reply(_still_open(ctx, _decision(ctx, subject)))
         case Deed.CLOSED:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.attention.views import with_description
 from vaultcollab.chat.choosing import choose
 from vaultcollab.chat.doing import perform, reply_if_it_was_done, what_is_next
@@ -32,13 +33,20 @@ _GONE = Channel("", "", excerpts=False)  # stands for one that has left the conf
 def handle_next(ctx: Context) -> float | None:
     """Returns when to call again; None if nothing waits."""
     journal, now = ctx.journal, ctx.clock()
-    standing = journal.standing.get()
-    if standing.missing or not standing.scanned or (message := journal.chat_messages.next_waiting()) is None:
+    standing, channels = (
+        journal.standing.get(),
+        {chat_key(each): each for each in ctx.config.channels.values()},
+    )
+    if (
+        standing.missing
+        or not standing.scanned
+        or not (message := journal.chat_messages.next_waiting(channels))
+    ):
         return None
     is_fresh = now < message.heard_at + _A_SEND_TAKES
     if is_fresh and journal.chats.is_sending(message.chat, since=now - _A_SEND_TAKES):
         return now + _LOOK_AGAIN
-    channel = next((each for each in ctx.config.channels.values() if chat_key(each) == message.chat), _GONE)
+    channel = channels.get(message.chat, _GONE)
     with skipping(channel.name):
         run_pass(ctx, scan=None)  # what was typed in a note came first
     before, is_a_repeat = journal.events.latest_seq(), bool(message.actions)
@@ -88,7 +96,24 @@ def _choose(ctx: Context, message: MessageRow) -> list[Action]:
     if message.content is Content.FORWARD:
         return [Action(Deed.MESSAGE, "", ctx.say("chat.forwarded", text=markup.quoted(message.text)))]
     said = parse(message.text, ctx.config.agents)
-    return choose(said, scene_of(ctx, message, said))
+    actions = choose(said, scene_of(ctx, message, said))
+    if not message.selection.strip():
+        return actions
+    return [each for action in actions for each in _with_selection(ctx, action, message.selection)]
+
+
+def _with_selection(ctx: Context, action: Action, selection: str) -> list[Action]:
+    """The agent gets the lines that the person has picked, but they never change what is decided."""
+    both = ctx.say("chat.selection", words=action.words, text=markup.quoted(selection).rstrip())
+    if action.deed is not Deed.ANSWER or (row := ctx.journal.decisions.get(action.subject)) is None:
+        is_for_an_agent = action.deed in (Deed.MESSAGE, Deed.TASK, Deed.REMARK)
+        return [action._replace(words=both) if is_for_an_agent else action]
+    alone, together = (read_named(row.cause.kind, row.options, words) for words in (action.words, both))
+    if together.meaning is alone.meaning and alone.text not in ("", *row.options):
+        return [action._replace(words=both)]
+    if not (alone.decides or row.ending or alone.meaning is Meaning.NO_SUCH_OPTION):
+        return [Action(Deed.REMARK, row.id, both)]
+    return [action] if row.is_a_permission else [Action(Deed.ASIDE, row.id, both), action]
 
 
 def _for_a_tap(ctx: Context, tap: MessageRow) -> Action:
@@ -105,6 +130,5 @@ def _for_a_tap(ctx: Context, tap: MessageRow) -> Action:
 def _finished(message: MessageRow) -> MessageRow:
     """The journal keeps the person's words only while a later message may need them."""
     actions = [each if each.deed is Deed.OFFER else each._replace(words="") for each in message.actions]
-    return message._replace(
-        is_done=True, actions=actions, text=message.text if message.content is Content.TAP else ""
-    )
+    text = message.text if message.content is Content.TAP else ""
+    return message._replace(is_done=True, actions=actions, text=text, selection="")

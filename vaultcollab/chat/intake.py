@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 
 from vaultcollab.attention.views import as_event
-from vaultcollab.chat.phrases import Form, parse
+from vaultcollab.chat import pastes
+from vaultcollab.chat.phrases import Form, numbered_parts, parse
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.context import Context
-from vaultcollab.journal.chat_messages import Action, Deed, MessageRow, Refusal
+from vaultcollab.journal.chat_messages import Action, Deed, MessageRow, Part, Refusal
 from vaultcollab.journal.chats import ChatRow
 from vaultcollab.notes.secrets import MASK
+from vaultcollab.notes.text import one_line
 from vaultcollab.push.buttons import tap_in
 from vaultcollab.push.health import chat_key
 
@@ -24,7 +26,9 @@ def take_in(ctx: Context, channel: Channel, resolved: Channel, heard: Heard) -> 
     journal, key = ctx.journal, chat_key(channel)
     theirs = (message for message in heard.messages if message.sender == resolved.person)
     genuine = [each for each in theirs if each.content is not Content.TAP or tap_in(each.text, channel)]
-    known = journal.chats.get(key)
+    known, paste = journal.chats.get(key), journal.chat_messages.open_paste(key)
+    if not genuine and paste and pastes.has_ended(paste, heard.at, ctx.clock()):
+        journal.chat_messages.put(paste._replace(last_part=None))
     if not genuine and (known.cursor, known.trouble) == (heard.cursor, ""):
         return []
     secrets = [secret for each in (resolved, *ctx.config.channels.values()) for secret in _secrets_of(each)]
@@ -33,16 +37,41 @@ def take_in(ctx: Context, channel: Channel, resolved: Channel, heard: Heard) -> 
         for message in genuine:
             if not journal.chat_messages.has(key, message.id):
                 row = _as_row(message, channel, secrets, now)
-                refusal = _refusal_of(ctx, chat, row, message)
-                journal.chat_messages.put(row._replace(actions=[refusal] if refusal else ()))
-                chat = chat._replace(
-                    context=message.context or chat.context, written_at=row.written_at, heard_at=now
-                )
+                _store(ctx, chat, row, message, secrets)
+                context = message.context or chat.context
+                chat = chat._replace(context=context, written_at=row.written_at, heard_at=now, refusals=0)
                 new.append(message)
         journal.chats.put(chat._replace(cursor=heard.cursor, trouble=""))
         if new:
             _send_what_was_held(ctx, channel)
     return new
+
+
+def _store(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming, secrets: Sequence[str]) -> None:
+    """As the next part of a paste, or else as a message of its own."""
+    table, part = ctx.journal.chat_messages, Part(message.share, row.written_at, row.heard_at)
+    paste = table.open_paste(chat.key)
+    if paste and row.content is not Content.TAP and not _is_an_order(ctx, row):
+        if pastes.goes_on(paste, row, part, ctx.config.agents):
+            longer = pastes.extended(paste, row.text, part)
+            table.put(longer._replace(text=_without(secrets, longer.text)))
+            table.put(row._replace(text="", selection="", is_done=True))  # for its id, should it come again
+            return
+        table.put(paste._replace(last_part=None))
+    if refusal := _refusal_of(ctx, chat, row, message):
+        table.put(row._replace(actions=[refusal]))
+    else:
+        table.put(row._replace(last_part=pastes.if_more_may_follow(part)))
+
+
+def _is_an_order(ctx: Context, row: MessageRow) -> bool:
+    """A stop, an answer or a command in one short line, which is taken at once even amid a paste."""
+    if row.content is not Content.TEXT or one_line(row.text) != row.text.strip():
+        return False
+    said = parse(row.text, ctx.config.agents)
+    numbers = {decision.number for decision in ctx.journal.decisions.latest_open()}
+    is_an_answer = any(part.number in numbers for part in numbered_parts(said.whole, numbers))
+    return is_an_answer or said.form in (Form.STOP, Form.CHECK, Form.TODO, Form.HELP)
 
 
 def use_up(ctx: Context, channel: Channel, heard: Heard) -> None:
@@ -65,11 +94,21 @@ def _as_row(message: Incoming, channel: Channel, secrets: Sequence[str], now: fl
     row = MessageRow(chat_key(channel), message.id, message.content, "", message.at or now, now)
     if message.content is Content.TAP and (tap := tap_in(message.text, channel)):
         return row._replace(text=str(tap.choice), quotes=tap.decision)
-    text = message.text[:LONGEST_TEXT]
-    for secret in secrets:
-        text = text.replace(secret, MASK)  # for the vault
     number = re.match(r"#(\d{3,4}) (?!#)", message.quoted_text)
-    return row._replace(text=text, quotes=message.quotes, quoted_number=int(number[1]) if number else 0)
+    return row._replace(
+        text=_without(secrets, message.text[:LONGEST_TEXT]),
+        quotes=message.quotes,
+        quoted_number=int(number[1]) if number else 0,
+        quoted_at=message.quoted_at,
+        selection=_without(secrets, message.selection[:LONGEST_TEXT]),
+    )
+
+
+def _without(secrets: Sequence[str], text: str) -> str:
+    """For the vault."""
+    for secret in secrets:
+        text = text.replace(secret, MASK)
+    return text
 
 
 def _refusal_of(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming) -> Action | None:
@@ -78,13 +117,15 @@ def _refusal_of(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming)
     if row.written_at < chat.unsure_until and row.content is not Content.TAP:
         is_told = table.was_refused(chat.key, Refusal.MAYBE_OLD, 0)
         return Action(Deed.IGNORE if is_told else Deed.REFUSE, Refusal.MAYBE_OLD)
-    if row.content is Content.TEXT and parse(row.text, ctx.config.agents).form is Form.STOP:
+    if row.content in (Content.TEXT, Content.EDIT) and parse(row.text, ctx.config.agents).form is Form.STOP:
         return None
     if table.taken_between(chat.key, minute_before, row.written_at) >= MOST_A_MINUTE:
         is_told = table.was_refused(chat.key, Refusal.TOO_MANY, minute_before)
         return Action(Deed.IGNORE if is_told else Deed.REFUSE, Refusal.TOO_MANY, row.text)
     if len(message.text.encode()) > LONGEST_TEXT:
-        return Action(Deed.REFUSE, Refusal.TOO_LONG)
+        return Action(Deed.REFUSE, Refusal.TOO_LONG, f"{LONGEST_TEXT // 1024} KiB")
+    if row.content is Content.EDIT:
+        return Action(Deed.REFUSE, Refusal.EDITED)
     if row.content is Content.OTHER or not row.text.strip():
         return Action(Deed.REFUSE, Refusal.UNSUPPORTED)
     return None

@@ -33,6 +33,7 @@ _NEEDS_THE_PERSON = (Result.MISCONFIGURED, Result.EXPIRED, Result.CONTESTED)
 class Turn(NamedTuple):
     rest: float  # seconds before the next
     has_news: bool = False
+    awaits_a_part: bool = False  # of a paste
 
 
 class Listening:
@@ -49,8 +50,9 @@ class Listening:
             resolved = resolve(self._channel, os.environ)
             chat = self._chat = self._chat or connect_chat(resolved)
             cursor = self._cursor(ctx, chat)
+            had_a_paste = self._awaits_a_part(ctx)
             ctx.journal.database.close()  # so that it can be moved aside while the request is held
-            heard = chat.listen(cursor, wait=wait)
+            heard = chat.listen(cursor, wait=wait and not had_a_paste)
             if stopping.is_set():
                 return Turn(0)  # it was not confirmed, and comes again
             new = take_in(ctx, self._channel, resolved, heard)
@@ -63,11 +65,15 @@ class Listening:
             self.close()  # going on would confirm what has not been stored
             raise
         self._failures = 0
-        if not new:
-            return Turn(began + _SHORTEST_POLL - time.monotonic())
+        if not new and had_a_paste == self._awaits_a_part(ctx):
+            return Turn(began + _SHORTEST_POLL - time.monotonic(), awaits_a_part=had_a_paste)
         self._on_news()
         _acknowledge(ctx, chat, [message for message in new if message.content is Content.TAP])
         return Turn(0, has_news=True)
+
+    def _awaits_a_part(self, ctx: Context) -> bool:
+        """Only a poll can tell that a paste has ended, since its rest may have waited out a crash."""
+        return ctx.journal.chat_messages.open_paste(self._key) is not None
 
     def close(self) -> None:
         chat, self._chat = self._chat, None

@@ -56,6 +56,8 @@ def pair(
         raise VaultcollabError(key, service=service, reason=describe(ctx, error.outcome)) from None
     token_as_given = wanted.token if VARIABLE.search(wanted.token) else match.channel.token
     paired = match.channel._replace(token=token_as_given, proxy=wanted.proxy)
+    if match.is_as_before:  # with the server that the login had named, and so with its cursor and context
+        paired = ctx.config.channels[wanted.name]._replace(proxy=wanted.proxy)
     if paired.address not in (other.address for other in ctx.config.channels.values()):
         use_up(ctx, paired, match.heard)  # before a running watcher can find the channel
     channel = save_channel(ctx, paired)

@@ -18,10 +18,12 @@ class Reply(NamedTuple):
 
 
 def joined(replies: Sequence[Reply]) -> Reply:
-    """One message gets one reply, which says nothing twice. Pure."""
+    """One message gets one reply, which repeats nothing but what it shows whole. Pure."""
     if len(replies) == 1:
         return replies[0]
-    lines = dict.fromkeys(line for reply in replies for line in reply.text.split("\n"))
+    lines: list[str] = []
+    for reply in replies:
+        lines += [line for line in reply.text.split("\n") if reply.presents or line not in lines]
     paths = {reply.path for reply in replies} - {""}
     decisions = dict.fromkeys(decision for reply in replies for decision in reply.decisions)
     return Reply("\n".join(lines), paths.pop() if len(paths) == 1 else "", list(decisions))

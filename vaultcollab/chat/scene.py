@@ -74,7 +74,7 @@ def _numbered(ctx: Context, number: int, text: str) -> DecisionRow | None:
 
 
 def _quote(ctx: Context, message: MessageRow) -> Quote:
-    pushes = ctx.journal.chats.quoted(message.chat, message.quotes)
+    pushes = ctx.journal.chats.quoted(message.chat, message.quotes) or _quoted_by_time(ctx, message)
     named = _numbered(ctx, message.quoted_number, f"#{message.quoted_number}")
     if named and all(push.path == named.path and not push.decision for push in pushes):
         return Quote([named], named.path, named.task)  # an alert about it, or a crash has taken the record
@@ -88,6 +88,15 @@ def _quote(ctx: Context, message: MessageRow) -> Quote:
         task.path if task else path,
         task.id if task else "",
     )
+
+
+def _quoted_by_time(ctx: Context, message: MessageRow) -> list[PushRow]:
+    """Only if no other message, ours or the person's, can be from that moment."""
+    journal, moment = ctx.journal, message.quoted_at
+    if not moment or message.quoted_number or journal.chat_messages.has_one_dated(message.chat, moment):
+        return []
+    pushes = journal.chats.dated_around(message.chat, moment)
+    return pushes if len({push.key for push in pushes}) == 1 else []
 
 
 def _note_titled(ctx: Context, said: Said) -> str:

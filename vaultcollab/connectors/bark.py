@@ -3,6 +3,7 @@
 import re
 
 from vaultcollab.connectors.base import Limits, Result, in_utf8
+from vaultcollab.connectors.escaping import UNCHANGED
 from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
 
 _KEPT = ("group", "sound", "level", "icon", "badge", "volume", "call")
@@ -13,7 +14,8 @@ class Bark(RepliesInJson):
     schemes = ("bark", "barks")
     webhooks = ((rf"api\.day\.app/{KEY}", r"barks://api.day.app/\1"),)
     query = {name: name for name in _KEPT} | {"isarchive": "archive"} | dropped("title", "body")
-    limits = Limits("Bark", 2600, in_utf8, live="")  # the rest of 4,096 is for the link and the envelope
+    # The rest of 4,096 is for the link and the envelope.
+    limits = Limits("Bark", 2600, in_utf8, escaping=UNCHANGED)
     volume = Volume("level", loud="timeSensitive", quiet="passive")
 
     def attach_link(self, plugin: object, headers: dict[str, str], link: str) -> None:

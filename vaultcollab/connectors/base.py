@@ -1,15 +1,13 @@
 """What every way to the phone has in common: it sends within its limits."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
+from vaultcollab.connectors.escaping import ANY_TEXT, Escaping
+
 DAY = 86400
-MENTIONS = r"(?<![A-Za-z0-9._])@(?=\S)|@(?=all|everyone|here)"
-_MARKUP = rf"{MENTIONS}|<(?=[@!#/?A-Za-z])|(?<=\])\("
-_FULL_WIDTH = str.maketrans("@<(/", "＠＜（／")
 
 
 class Button(NamedTuple):
@@ -18,13 +16,16 @@ class Button(NamedTuple):
 
 
 class Message(NamedTuple):
+    """As the person is to read it. Its connector escapes it."""
+
     title: str
     body: str
     link: str = ""
     is_loud: bool = True  # else it comes without a sound, where the service can
-    buttons: Sequence[Button] = ()  # these three are for a chat
+    buttons: Sequence[Button] = ()  # these four are for a chat
     key: str = ""  # the same if it is sent again
     context: str = ""  # what the service gave with the person's last message, and wants back
+    code: Sequence[str] = ()  # whole lines of the body, of which every sign and space matters
 
     @property
     def text(self) -> str:
@@ -41,7 +42,7 @@ class Result(StrEnum):
     UNREACHABLE = "unreachable"
     UNKNOWN = "unknown"  # it may have arrived
     UNCONFIRMED = "unconfirmed"  # the service took it, and may have dropped it
-    CLOSED = "closed"  # until the person writes
+    CLOSED = "closed"  # until the person writes, or a throttle lifts
     EXPIRED = "expired"  # the login
     CONTESTED = "contested"  # another program takes the bot's messages
 
@@ -81,12 +82,12 @@ def in_json(text: str) -> int:
 
 class Limits(NamedTuple):
     name: str  # of the service, for people
-    size: int  # of title and body together
+    size: int  # of title and body together, once they are escaped
     measure: Callable[[str], int] = in_utf8
     rates: tuple[Rate, ...] = ()
     per_day: int = 0  # 0: no quota
     title_length: int = 100
-    live: str = _MARKUP  # what the service would act on
+    escaping: Escaping = ANY_TEXT
     utc_offset: int = 0  # in hours, of the midnight at which a spent quota returns
     is_a_chat: bool = False  # the person can answer where the message arrives
     buttons: int = 0  # under one message
@@ -94,8 +95,9 @@ class Limits(NamedTuple):
     counts_refusals: bool = False  # toward its quota
     refuses_repeats: bool = False  # so each message ends with its time
 
-    def defuse(self, text: str) -> str:
-        return re.sub(self.live, lambda match: match[0].translate(_FULL_WIDTH), text) if self.live else text
+    def escaped(self, message: Message) -> Message:
+        title, body = self.escaping.title(message.title), self.escaping.body(message.body, message.code)
+        return message._replace(title=title, body=body)
 
     def cost(self, text: str) -> int:
         """A line break can leave as two characters."""

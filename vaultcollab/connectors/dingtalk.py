@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from vaultcollab.connectors.base import Limits, Rate, Result, in_json
+from vaultcollab.connectors.escaping import GROUP_TEXT
 from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code, dropped
 
 
@@ -14,7 +15,8 @@ class DingTalk(RepliesInJson):
         (rf"oapi\.dingtalk\.com/robot/send\?access_token={KEY}", r"dingtalk://\1"),
     )
     query = dropped("access_token", "secret")
-    limits = Limits("DingTalk", 19_000, in_json, (Rate(20, 60),))
+    limits = Limits("DingTalk", 19_000, in_json, (Rate(20, 60),), escaping=GROUP_TEXT)
+    text_format = "text"
 
     def adjust(self, plugin: Any) -> None:
         """apprise encodes the signature, and then its HTTP library does so again."""

@@ -1,6 +1,7 @@
 """Feishu (飞书) and Lark: a group's bot."""
 
 from vaultcollab.connectors.base import Limits, Rate, Result, in_json
+from vaultcollab.connectors.escaping import GROUP_TEXT
 from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code
 
 
@@ -10,7 +11,8 @@ class Feishu(RepliesInJson):
         (rf"open\.feishu\.cn/open-apis/bot/v2/hook/{KEY}", r"feishu://\1"),
         (rf"open\.larksuite\.com/open-apis/bot/v2/hook/{KEY}", r"lark://\1"),
     )
-    limits = Limits("Feishu", 19_000, in_json, (Rate(100, 60), Rate(5, 1)))
+    limits = Limits("Feishu", 19_000, in_json, (Rate(100, 60), Rate(5, 1)), escaping=GROUP_TEXT)
+    text_format = "text"
 
     def read(self, reply: Fields) -> Result:
         if reply.get("code") == 9499 and "bad request" in str(reply.get("msg")).lower():

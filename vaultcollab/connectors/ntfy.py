@@ -1,6 +1,7 @@
 """ntfy, hosted or on a server of one's own."""
 
 from vaultcollab.connectors.base import Limits, Result, in_utf16
+from vaultcollab.connectors.escaping import UNCHANGED
 from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
 
 
@@ -8,7 +9,9 @@ class Ntfy(RepliesInJson):
     schemes = ("ntfy", "ntfys")
     webhooks = ((rf"ntfy\.sh/{KEY}", r"ntfys://ntfy.sh/\1"),)
     query = {"priority": "priority", "tags": "xtags", "email": "email"} | dropped("title", "message")
-    limits = Limits("ntfy", 1200, in_utf16, live="")  # beyond this size, apprise uploads the text as a file
+    # Beyond this size, apprise uploads the text as a file.
+    limits = Limits("ntfy", 1200, in_utf16, escaping=UNCHANGED)
+    text_format = "text"
     volume = Volume("priority", loud="high", quiet="low")
 
     def limits_for(self, url: str) -> Limits:

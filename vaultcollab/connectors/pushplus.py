@@ -1,6 +1,7 @@
 """PushPlus (推送加), a relay to WeChat."""
 
 from vaultcollab.connectors.base import DAY, Limits, Rate, Result
+from vaultcollab.connectors.escaping import WEB_TEXT
 from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.errors import UsageError
 
@@ -17,6 +18,7 @@ class PushPlus(RepliesInJson):
         len,
         (Rate(5, 60), Rate(390, DAY)),  # 400 requests in a day earn a ban
         per_day=200,
+        escaping=WEB_TEXT,
         utc_offset=8,
         counts_refusals=True,
         refuses_repeats=True,

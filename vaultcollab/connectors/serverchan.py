@@ -3,18 +3,30 @@
 import re
 
 from vaultcollab.connectors.base import Limits, Rate, Result, in_utf8
+from vaultcollab.connectors.escaping import WEB_TEXT, WIDE_SPACE, Escaping, as_markdown, with_entities
 from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code, dropped
+
+_ESCAPING = Escaping(
+    WEB_TEXT.title, lambda text, code: as_markdown(text, code, with_entities, "\n\n"), WIDE_SPACE
+)
 
 
 class ServerChan(RepliesInJson):
     schemes = ("schan",)
     webhooks = ((rf"(?:sctapi\.ftqq\.com|\w+\.push\.ft07\.com(?:/send)?)/{KEY}\.send", r"schan://\1"),)
     query = dropped("title", "text", "desp")
-    # Escaping can double the size, within its 32 KB.
-    limits = Limits("ServerChan", 15_000, in_utf8, (Rate(50, 60),), per_day=5, title_length=32, utc_offset=8)
+    limits = Limits(
+        "ServerChan",
+        30_000,
+        in_utf8,
+        (Rate(50, 60),),
+        per_day=5,
+        title_length=32,
+        escaping=_ESCAPING,
+        utc_offset=8,
+    )
     plugin = "serverchan"
     text_format = "markdown"
-    newline = "\n\n"
 
     def from_webhook(self, url: str) -> str | None:
         is_bare_key = re.fullmatch(r"(SCT|sctp)\d+[Tt]\w+", url)

@@ -29,8 +29,7 @@ class Service:
     query: Mapping[str, str] = MappingProxyType({})
     limits = Limits("apprise", 4000, len)
     plugin = ""  # apprise's module for it, if that is not named after the scheme
-    text_format = ""  # apprise's `format`, where its default would let markup through
-    newline = "\n"
+    text_format = ""  # apprise's `format`, which the escaping is for. Without one, apprise converts the text
     volume: Volume | None = None
 
     def from_webhook(self, url: str) -> str | None:

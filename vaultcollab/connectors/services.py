@@ -9,6 +9,7 @@ from vaultcollab.connectors.bark import Bark
 from vaultcollab.connectors.base import DAY, Connector, Limits, Rate
 from vaultcollab.connectors.dingtalk import DingTalk
 from vaultcollab.connectors.discord import Discord
+from vaultcollab.connectors.escaping import WECHAT
 from vaultcollab.connectors.feishu import Feishu
 from vaultcollab.connectors.mail import Mail
 from vaultcollab.connectors.ntfy import Ntfy
@@ -35,7 +36,7 @@ def limits_of(url: str) -> Limits:
     service = service_of(url)
     if re.search(r"[?&](channel|mode)=[^&]*clawbot", url, re.IGNORECASE):  # several relays offer this route
         return service.limits._replace(
-            name="WeChat ClawBot", size=3800, measure=len, per_day=10, counts_refusals=False
+            name="WeChat ClawBot", size=3800, measure=len, per_day=10, escaping=WECHAT, counts_refusals=False
         )
     return service.limits_for(url)
 

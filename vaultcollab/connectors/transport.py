@@ -139,8 +139,8 @@ class AppriseConnector:
         notifier.add(self._plugin)
         token = _exchange.set(exchange)
         try:
-            body = message.body.replace("\n", self._service.newline)
-            sent = bool(notifier.notify(title=message.title, body=body, body_format="text"))
+            escaped, text_format = self.limits.escaped(message), self._service.text_format or "text"
+            sent = bool(notifier.notify(title=escaped.title, body=escaped.body, body_format=text_format))
         finally:
             _exchange.reset(token)
         if exchange.error and not (sent and self._read is None):

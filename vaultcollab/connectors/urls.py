@@ -21,7 +21,7 @@ def names_a_recipient(url: str) -> bool:
 
 def with_parameter(url: str, name: str, value: str) -> str:
     place, _, query = url.partition("?")
-    kept = [pair for pair in query.split("&") if pair and not pair.lower().startswith(f"{name}=")]
+    kept = [pair for pair in query.split("&") if pair and not pair.lower().startswith(f"{name.lower()}=")]
     return f"{place}?{'&'.join([*kept, f'{name}={value}'])}"
 
 

@@ -1,6 +1,7 @@
 """WeCom (企业微信): a group's bot, and an app of one's own."""
 
 from vaultcollab.connectors.base import Limits, Rate, Result, in_utf8
+from vaultcollab.connectors.escaping import GROUP_TEXT
 from vaultcollab.connectors.service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.connectors.urls import names_a_recipient
 from vaultcollab.errors import UsageError
@@ -36,12 +37,13 @@ class WeComBot(_WeCom):
     schemes = ("wecombot",)
     webhooks = ((rf"qyapi\.weixin\.qq\.com/cgi-bin/webhook/send/?\?key={KEY}", r"wecombot://\1"),)
     query = dropped("key")
-    limits = Limits("WeCom bot", 2048, in_utf8, (Rate(20, 60),))
+    limits = Limits("WeCom bot", 2048, in_utf8, (Rate(20, 60),), escaping=GROUP_TEXT)
 
 
 class WeComApp(_WeCom):
     schemes = ("wechat",)
-    limits = Limits("WeCom app", 2048, in_utf8, (Rate(30, 60),))
+    limits = Limits("WeCom app", 2048, in_utf8, (Rate(30, 60),), escaping=GROUP_TEXT)
+    text_format = "text"
 
     def check(self, url: str) -> None:
         if not names_a_recipient(url):

@@ -1,6 +1,7 @@
 """WxPusher, a relay to WeChat."""
 
 from vaultcollab.connectors.base import Limits, Rate, Result
+from vaultcollab.connectors.escaping import WEB_TEXT
 from vaultcollab.connectors.service import Fields, RepliesInJson, by_code
 from vaultcollab.connectors.urls import names_a_recipient
 from vaultcollab.errors import UsageError
@@ -8,7 +9,8 @@ from vaultcollab.errors import UsageError
 
 class WxPusher(RepliesInJson):
     schemes = ("wxpusher",)
-    limits = Limits("WxPusher", 40_000, len, (Rate(20, 10),))
+    limits = Limits("WxPusher", 40_000, len, (Rate(20, 10),), escaping=WEB_TEXT)
+    text_format = "text"
 
     def check(self, url: str) -> None:
         if not names_a_recipient(url):

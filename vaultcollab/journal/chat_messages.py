@@ -1,7 +1,7 @@
 """What the person has written in a chat. A message is stored, then given its actions, and then done."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -19,8 +19,9 @@ class Deed(StrEnum):
     HELP = "help"
     SHOW = "show"  # a note's path
     SHOW_DECISION = "show_decision"  # its id
-    ANSWER = "answer"  # a decision's id, as for the next three
+    ANSWER = "answer"  # a decision's id, as for the next four
     REMARK = "remark"
+    ASIDE = "aside"  # a remark that goes with an answer, and needs no reply of its own
     STILL_OPEN = "still_open"
     CLOSED = "closed"
     LOST_ANSWER = "lost_answer"  # a number that no decision has
@@ -38,6 +39,7 @@ class Deed(StrEnum):
 
 class Refusal(StrEnum):
     UNSUPPORTED = "unsupported"
+    EDITED = "edited"
     TOO_LONG = "too_long"
     TOO_MANY = "too_many"
     MAYBE_OLD = "maybe_old"
@@ -56,6 +58,14 @@ class Action(NamedTuple):
     names: Sequence[str] = ()  # of agents; for `OFFER` the ids of decisions, and for `WHICH_TASK` titles
 
 
+class Part(NamedTuple):
+    """One of the messages into which an app has cut a long text."""
+
+    share: float  # of the longest message that the service takes
+    written_at: float
+    heard_at: float
+
+
 class MessageRow(NamedTuple):
     chat: str
     id: str
@@ -67,29 +77,45 @@ class MessageRow(NamedTuple):
     quoted_number: int = 0  # that the quoted text begins with
     is_done: bool = False
     actions: Sequence[Action] = ()  # chosen once, as they depend on what they will change
+    quoted_at: float = 0  # when the quoted message was sent, by the service's clock
+    selection: str = ""  # the part of it that the person has picked
+    last_part: Part | None = None  # for as long as another may follow
     seq: int = 0
 
 
 class ChatMessages(Table):
     def _select(self, condition: str, *parameters: object) -> list[MessageRow]:
         rows = []
-        for seq, chat, message_id, content, *middle, _, stored in self._db.query(
+        for seq, chat, message_id, content, *middle, _, stored, quoted_at, selection, part in self._db.query(
             f"SELECT * FROM chat_messages WHERE {condition}", *parameters
         ):
             actions = [Action(Deed(deed), *rest) for deed, *rest in json.loads(stored)]
-            rows.append(MessageRow._make((chat, message_id, Content(content), *middle, actions, seq)))
+            ending = actions, quoted_at, selection, (fields := json.loads(part)) and Part(*fields), seq
+            rows.append(MessageRow._make((chat, message_id, Content(content), *middle, *ending)))
         return rows
 
     def put(self, message: MessageRow) -> None:
-        *plain, _, _ = message
+        *plain, actions, quoted_at, selection, last_part, seq = message
         subject = message.actions[0].subject if message.actions else ""
-        self._db.put("chat_messages", message.seq or None, *plain, subject, json.dumps(message.actions))
+        ending = json.dumps(actions), quoted_at, selection, json.dumps(last_part)
+        self._db.put("chat_messages", seq or None, *plain, subject, *ending)
 
     def has(self, chat: str, message_id: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM chat_messages WHERE chat = ? AND id = ?", chat, message_id))
 
-    def next_waiting(self) -> MessageRow | None:
-        return next(iter(self._select("NOT is_done ORDER BY seq LIMIT 1")), None)
+    def next_waiting(self, listened_to: Collection[str] = ()) -> MessageRow | None:
+        """It passes over a paste whose rest may still come from one of those chats."""
+        condition = """NOT is_done AND (last_part = 'null' OR chat NOT IN (SELECT value FROM json_each(?)))
+                       ORDER BY seq LIMIT 1"""
+        return next(iter(self._select(condition, json.dumps(list(listened_to)))), None)
+
+    def open_paste(self, chat: str) -> MessageRow | None:
+        return next(iter(self._select("NOT is_done AND +chat = ? AND last_part != 'null'", chat)), None)
+
+    def has_one_dated(self, chat: str, moment: float) -> bool:
+        """To the second, if the moment has no fraction."""
+        sql = "SELECT 1 FROM chat_messages WHERE chat = ? AND written_at >= ? AND written_at < ?"
+        return bool(self._db.query(sql, chat, moment, moment + (0.001 if moment % 1 else 1)))
 
     def before(self, message: MessageRow) -> MessageRow | None:
         condition = "+chat = ? AND seq < ? ORDER BY seq DESC LIMIT 1"

@@ -16,6 +16,7 @@ class ChatRow(NamedTuple):
     closed_at: float = 0  # when the service last refused to send more
     trouble: str = ""  # why it is not listened to
     unsure_until: float = 0  # a journal that was lost may have handled what is older
+    refusals: int = 0  # in a row, since the person last wrote
 
 
 class PushRow(NamedTuple):
@@ -30,6 +31,7 @@ class PushRow(NamedTuple):
     message_id: str | None = None  # None while it is on its way, and empty if it was not confirmed
     above_buttons: str = ""  # its text, for as long as it has any
     presents: bool = False  # it puts that decision to the person, and invites no other reply
+    took: float = 0  # seconds for which it was on its way
 
 
 class Chats(Table):
@@ -57,6 +59,10 @@ class Chats(Table):
 
     def quoted(self, chat: str, message_id: str) -> list[PushRow]:
         return self._pushes("chat = ? AND message_id = ?", chat, message_id)
+
+    def dated_around(self, chat: str, moment: float) -> list[PushRow]:
+        """Those that the service may have taken then. It may give either time in whole seconds."""
+        return self._pushes("chat = ?1 AND dated AND ?2 > dated - 1 AND ?2 < dated + took + 1", chat, moment)
 
     def naming(self, chat: str, decision: str) -> list[PushRow]:
         """Oldest first."""

@@ -327,6 +327,11 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE chat_messages DROP deed;
     ALTER TABLE chat_messages DROP words;
     ALTER TABLE chat_messages DROP names;
-    CREATE INDEX chat_messages_by_arrival ON chat_messages (heard_at)
+    CREATE INDEX chat_messages_by_arrival ON chat_messages (heard_at);
+    ALTER TABLE chat_messages ADD quoted_at REAL NOT NULL DEFAULT 0;
+    ALTER TABLE chat_messages ADD selection TEXT NOT NULL DEFAULT '';
+    ALTER TABLE chat_messages ADD last_part TEXT NOT NULL DEFAULT 'null';
+    ALTER TABLE chat_pushes ADD took REAL NOT NULL DEFAULT 0;
+    ALTER TABLE chats ADD refusals INTEGER NOT NULL DEFAULT 0
     """,
 )

@@ -10,6 +10,7 @@ from vaultcollab.journal.chats import ChatRow
 from vaultcollab.journal.outbox import Attempt
 
 _AT_ONCE = 2  # after so many sends, routine ones are `gather` apart
+_A_THROTTLE_LASTS = 3600  # so a refusal gets one more try; further ones would lengthen it
 _LATE = 0.75  # of the window, after which any send may be the last
 
 
@@ -27,16 +28,18 @@ class Window(NamedTuple):
     allowance: Allowance
     sent: Sequence[float]
     ends_at: float
+    opens_at: float = 0  # again, after a refusal
 
     def is_open(self, now: float) -> bool:
-        return now < self.ends_at and len(self.sent) < self.allowance.sends
+        return self.opens_at <= now < self.ends_at and len(self.sent) < self.allowance.sends
 
     def allows_at(self, now: float, gather: float, *, is_urgent: bool) -> float:
         """Infinite if only the person can open it again."""
+        now = max(now, self.opens_at)
         is_kept_back = not is_urgent and len(self.sent) >= self.allowance.sends - self.allowance.kept
         if is_kept_back or not self.is_open(now):
             return math.inf
-        return now if is_urgent or len(self.sent) < _AT_ONCE else self.sent[-1] + gather
+        return now if is_urgent or len(self.sent) < _AT_ONCE else max(self.sent[-1] + gather, now)
 
     def notice(self, now: float) -> Notice | None:
         """For the message that is about to go."""
@@ -50,7 +53,8 @@ class Window(NamedTuple):
 
 def window_of(chat: ChatRow, allowance: Allowance, attempts: Sequence[Attempt]) -> Window:
     sent = [attempt.at for attempt in attempts if attempt.counts and attempt.at >= chat.heard_at]
-    is_closed = not chat.heard_at or chat.closed_at >= chat.heard_at
-    return Window(
-        allowance, sent, 0 if is_closed else min(chat.written_at, chat.heard_at) + allowance.seconds
-    )
+    was_refused = chat.closed_at >= chat.heard_at
+    if not chat.heard_at or (was_refused and chat.refusals > 1):
+        return Window(allowance, sent, 0)
+    ends_at = min(chat.written_at, chat.heard_at) + allowance.seconds
+    return Window(allowance, sent, ends_at, chat.closed_at + _A_THROTTLE_LASTS if was_refused else 0)

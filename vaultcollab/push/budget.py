@@ -24,7 +24,7 @@ class Hold(Enum):
     RATE = auto()
     QUOTA = auto()
     BACKOFF = auto()
-    ALLOWANCE = auto()  # until the person writes
+    ALLOWANCE = auto()  # until the person writes, or a refusal is tried again
 
 
 class NextSend(NamedTuple):

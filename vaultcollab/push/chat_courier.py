@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import time
 from collections.abc import Sequence
 
 from vaultcollab import locations
@@ -10,9 +11,10 @@ from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Button, Connector, Limits, Message, Outcome, Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.web import ServiceError
+from vaultcollab.connectors.escaping import lines_of_code
 from vaultcollab.context import Context
 from vaultcollab.journal.chats import PushRow
-from vaultcollab.journal.decisions import Cause, DecisionKind
+from vaultcollab.journal.decisions import Cause, DecisionKind, DecisionRow
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Replied
 from vaultcollab.journal.outbox import Attempt, Detail
@@ -22,7 +24,7 @@ from vaultcollab.push.buttons import buttons_for
 from vaultcollab.push.courier import Courier, describe
 from vaultcollab.push.health import chat_key, health_with
 from vaultcollab.push.items import open_decision_in
-from vaultcollab.push.message import compose_replies, fitting_replies, note_of
+from vaultcollab.push.message import compose_replies, fitted, fitting_replies, note_of
 
 logger = logging.getLogger(__name__)
 
@@ -57,17 +59,24 @@ class ChatCourier(Courier):
         at = window.allows_at(now, channel.gather, is_urgent=any(event.urgent for event in due.events))
         if not window.is_open(now):
             self._tell_of_closing(ctx, channel, due.events)
-        return due if at <= now else NextSend(at, Hold.ALLOWANCE if at == math.inf else Hold.GATHERING)
+        hold = Hold.GATHERING if at < math.inf and window.is_open(now) else Hold.ALLOWANCE
+        return due if at <= now else NextSend(at, hold)
 
     def _compose(
         self, ctx: Context, channel: Channel, events: Sequence[EventRow], limits: Limits, detail: Detail
     ) -> Message:
-        if isinstance(events[0].what, Replied):
-            message = compose_replies(events, ctx.config.language, _with_room(ctx, limits), detail)
-        else:
-            message = super()._compose(ctx, channel, events, _with_room(ctx, limits), detail)
-        if (window := _window(ctx, channel, limits)) and (notice := window.notice(ctx.clock())):
-            message = message._replace(body=f"{message.body}\n\n{ctx.say(f'chat.allowance.{notice}')}")
+        window, calls = _window(ctx, channel, limits), _calls_in(ctx, events)
+        notice = window.notice(ctx.clock()) if window else None
+        ending = f"\n\n{ctx.say(f'chat.allowance.{notice}')}" if notice else ""
+
+        def write(within: Limits) -> Message:
+            if isinstance(events[0].what, Replied):
+                message = compose_replies(events, ctx.config.language, _with_room(ctx, within), detail)
+            else:
+                message = Courier._compose(self, ctx, channel, events, _with_room(ctx, within), detail)
+            return message._replace(body=message.body + ending, code=[call.excerpt for call in calls])
+
+        message = fitted(write, limits)
         key = locations.short_hash(
             f"{chat_key(channel)} {[(each.seq, each.at) for each in events]} {message.text}", 32
         )
@@ -90,29 +99,39 @@ class ChatCourier(Courier):
         with journal.transaction():  # beforehand, as the answer can be quicker than the service's receipt
             for row in rows:
                 journal.chats.put_push(row)
+        left_at = time.monotonic()
         outcome = connector.send(message._replace(context=chat.context))
+        took = time.monotonic() - left_at
         with journal.transaction():
             if outcome.result in (Result.ACCEPTED, Result.UNCONFIRMED):
                 text = message.text if message.buttons else ""
                 for row in rows:
                     journal.chats.put_push(
-                        row._replace(dated=outcome.at, message_id=outcome.message_id, above_buttons=text)
+                        row._replace(
+                            dated=outcome.at, message_id=outcome.message_id, above_buttons=text, took=took
+                        )
                     )
-                _note_tool_calls_shown(ctx, key, decisions, message, connector.limits)
             else:
                 journal.chats.remove_push(push.key)
             latest = journal.chats.get(key)
+            if outcome.result is Result.ACCEPTED:
+                _note_tool_calls_shown(ctx, key, decisions, message)
+            if outcome.result is Result.ACCEPTED and latest.refusals:
+                journal.chats.put(latest._replace(refusals=0))
             if outcome.result is Result.CLOSED and latest.heard_at == chat.heard_at:  # else it is open again
-                journal.chats.put(latest._replace(closed_at=max(began, chat.heard_at)))
+                closed_at = max(began, chat.heard_at)
+                journal.chats.put(latest._replace(closed_at=closed_at, refusals=latest.refusals + 1))
             if outcome.result is Result.UNCONFIRMED:
                 _tell_others(ctx, channel, "unconfirmed", events)
         return outcome
 
     def try_out(self, ctx: Context, channel: Channel, message: Message) -> Outcome:
-        connector = self.prepare(ctx, channel)
-        window = None if isinstance(connector, Outcome) else _window(ctx, channel, connector.limits)
-        if window and not window.is_open(ctx.clock()):
-            return Outcome(Result.CLOSED)  # trying lengthens the penalty
+        connector, now = self.prepare(ctx, channel), ctx.clock()
+        if not isinstance(connector, Outcome) and (window := _window(ctx, channel, connector.limits)):
+            if not window.is_open(now):
+                return Outcome(Result.CLOSED)  # trying lengthens the penalty
+            recent = [each for each in ctx.journal.outbox.attempts(channel.name, now - 60) if each.at <= now]
+            time.sleep(max(rate_allows(connector.limits.rates, recent) - now, 0))  # and a burst earns one
         return super().try_out(ctx, channel, message)
 
     def _tell_of_closing(self, ctx: Context, channel: Channel, held: Sequence[EventRow]) -> None:
@@ -183,21 +202,26 @@ def _presents_a_decision(events: Sequence[EventRow]) -> bool:
     return is_shown or any(map(open_decision_in, events))
 
 
-def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> list[str]:
-    """The decisions whose numbers it shows. A digest may only count some."""
+def _decisions_in(ctx: Context, events: Sequence[EventRow]) -> list[DecisionRow]:
     meant = [asked.decision for asked in map(open_decision_in, events) if asked]
     meant += [each for event in events if isinstance(event.what, Replied) for each in event.what.decisions]
+    return list(filter(None, map(ctx.journal.decisions.get, dict.fromkeys(meant))))
+
+
+def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> list[str]:
+    """The decisions whose numbers it shows. A digest may only count some."""
     numbers = set(re.findall(r"#(\d+)", message.text))
-    rows = filter(None, map(ctx.journal.decisions.get, dict.fromkeys(meant)))
-    return [row.id for row in rows if str(row.number) in numbers]
+    return [row.id for row in _decisions_in(ctx, events) if str(row.number) in numbers]
 
 
-def _note_tool_calls_shown(
-    ctx: Context, chat: str, decisions: Sequence[str], message: Message, limits: Limits
-) -> None:
+def _calls_in(ctx: Context, events: Sequence[EventRow]) -> list[DecisionRow]:
+    return [row for row in _decisions_in(ctx, events) if row.is_a_permission]
+
+
+def _note_tool_calls_shown(ctx: Context, chat: str, decisions: Sequence[str], message: Message) -> None:
     """Judged by what was really sent, as a digest or a small `max_size` cuts it."""
     for row in filter(None, map(ctx.journal.decisions.get, decisions)):
-        if row.cause is Cause.TOOL and limits.defuse(row.excerpt) in message.text:
+        if row.cause is Cause.TOOL and lines_of_code(message.body, [row.excerpt]):
             ctx.journal.permissions.mark_shown(row.id, chat)
 
 

@@ -56,7 +56,12 @@ def queue(ctx: Context, events: Sequence[EventRow]) -> None:
 def _count_the_oldest(ctx: Context, channel: Channel) -> None:
     """A channel that has been dead for months must not grow the journal without end."""
     journal, now = ctx.journal, ctx.clock()
-    oldest = journal.outbox.pending(channel.name)[: -MOST_PENDING // 2]
+    still_open = {decision.id for decision in journal.decisions.latest_open()}
+    oldest = [
+        event
+        for event in journal.outbox.pending(channel.name)[: -MOST_PENDING // 2]
+        if not (isinstance(event.what, Asked) and event.what.decision in still_open)
+    ]
     count = sum(event.what.changes if isinstance(event.what, Backlog) else 1 for event in oldest)
     journal.outbox.withdraw(channel.name, oldest)
     backlog = EventRow(now, Backlog(count), trace=new_trace())

@@ -66,7 +66,8 @@ def _merge_edits(events: Sequence[EventRow]) -> list[EventRow]:
     for event in events:
         if event.change is ChangeKind.EDITED and event.path in position:
             first = merged[position[event.path]]
-            lines = dict.fromkeys(filter(None, f"{first.excerpt}\n{event.excerpt}".split("\n")))
+            lines = first.excerpt.splitlines()
+            lines += [line for line in event.excerpt.splitlines() if line not in lines]
             merged[position[event.path]] = first._replace(
                 title=event.title, excerpt="\n".join(lines), urgent=first.urgent or event.urgent
             )

@@ -1,7 +1,7 @@
 """From events to one message that fits its service. Pure."""
 
-from collections.abc import Sequence
-from itertools import accumulate, groupby, zip_longest
+from collections.abc import Callable, Sequence
+from itertools import accumulate, groupby, takewhile, zip_longest
 from urllib.parse import quote
 
 from vaultcollab.config.model import TARGETS, Config, Target
@@ -22,7 +22,29 @@ _LISTED_EXCERPT = 120
 
 
 def compose(events: Sequence[EventRow], config: Config, limits: Limits, detail: Detail) -> Message:
-    """Every event is named or counted. Defusing comes first, as it makes text longer."""
+    """Every event is named or counted."""
+    return fitted(lambda within: _compose(events, config, within, detail), limits)
+
+
+def fitted(write: Callable[[Limits], Message], limits: Limits) -> Message:
+    """Written in about the most room in which it still fits with what escaping adds."""
+    if _cost_when_sent(whole := write(limits), limits) <= limits.size:
+        return whole
+    fitting, low, high = None, 0, limits.size
+    while high - low > max(limits.size // 50, 1):
+        middle = (low + high) // 2
+        if _cost_when_sent(message := write(limits._replace(size=middle)), limits) <= limits.size:
+            fitting, low = message, middle
+        else:
+            high = middle
+    return fitting or write(limits._replace(size=low))
+
+
+def _cost_when_sent(message: Message, limits: Limits) -> int:
+    return limits.cost(limits.escaped(message).text)
+
+
+def _compose(events: Sequence[EventRow], config: Config, limits: Limits, detail: Detail) -> Message:
     items = items_of(events if detail is Detail.EXCERPTS else list(map(_without_note_text, events)))
     lead = lead_of(items) if detail < Detail.COUNTS else None
     if lead:
@@ -37,8 +59,9 @@ def compose(events: Sequence[EventRow], config: Config, limits: Limits, detail: 
 
 def fitting_replies(replies: Sequence[EventRow], limits: Limits) -> Sequence[EventRow]:
     """As many of the first as make one message."""
-    sizes = accumulate(limits.cost(limits.defuse(f"{reply.excerpt}\n\n")) for reply in replies)
-    return replies[: max(sum(size <= limits.size for size in sizes), 1)]
+    texts = accumulate((reply.excerpt for reply in replies), lambda before, text: f"{before}\n\n{text}")
+    fitting = takewhile(lambda text: _cost_when_sent(_as_reply(text), limits) <= limits.size, texts)
+    return replies[: max(len(list(fitting)), 1)]
 
 
 def compose_replies(replies: Sequence[EventRow], language: str, limits: Limits, detail: Detail) -> Message:
@@ -48,7 +71,11 @@ def compose_replies(replies: Sequence[EventRow], language: str, limits: Limits, 
         if detail < Detail.COUNTS
         else say(language, "chat.refused_reply")
     )
-    title, _, body = _cut(limits.defuse(said), limits.size, limits).partition("\n")
+    return _as_reply(_cut(said, limits.size, limits))
+
+
+def _as_reply(text: str) -> Message:
+    title, _, body = text.partition("\n")
     return Message(title, body, is_loud=False)
 
 
@@ -96,11 +123,11 @@ def _ways_to_answer(item: Item, language: str, limits: Limits) -> list[str]:
 
 def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> tuple[str, str]:
     sentence, advice = headline(lead.event, language)
-    whole = limits.defuse(sentence + _earlier(lead, language))
+    whole = sentence + _earlier(lead, language)
     title = _title(whole, limits)
     room = limits.size - limits.cost(f"{title}\n\n\n")
-    how = limits.defuse("\n".join(_ways_to_answer(lead, language, limits)))
-    said = (whole if whole != title else "", *map(limits.defuse, (advice, gist(lead.event))))
+    how = "\n".join(_ways_to_answer(lead, language, limits))
+    said = (whole if whole != title else "", advice, gist(lead.event))
     counted = _listing(rest, language, limits, room // 2, most_named=0) if rest else ""
     # What is to be judged comes first, and is cut before the options are.
     matter = _cut(
@@ -151,16 +178,14 @@ def _listing(items: Sequence[Item], language: str, limits: Limits, room: int, mo
         return _cut(say(language, "push.more", count=_count(items)), room, limits)
     shown = []
     for name, item in _in_turns(groups)[:most_named]:
-        lines[name].append(
-            limits.defuse(f"• {headline(item.event, language).sentence}{_earlier(item, language)}")
-        )
+        lines[name].append(f"• {headline(item.event, language).sentence}{_earlier(item, language)}")
         if limits.cost(text()) > room:
             lines[name].pop()
             break
         shown.append((name, len(lines[name]) - 1, item))
     for name, position, item in shown:
         line = lines[name][position]
-        lines[name][position] += limits.defuse(_more_of(item, language, limits))
+        lines[name][position] += _more_of(item, language, limits)
         if limits.cost(text()) > room:
             lines[name][position] = line
     return text()
@@ -185,4 +210,4 @@ def _more_of(item: Item, language: str, limits: Limits) -> str:
     if item.speed is Speed.GATHERED:
         return f" · {one_line(said, _LISTED_EXCERPT // 2)}" if said else ""
     lines = (one_line(said, _LISTED_EXCERPT), *_ways_to_answer(item, language, limits))
-    return "".join(f"\n  {line}" for line in lines if line)
+    return "".join(f"\n{limits.escaping.indent}{line}" for line in lines if line)

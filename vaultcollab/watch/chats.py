@@ -30,8 +30,10 @@ def take_what_has_come(ctx: Context, channel: Channel) -> None:
     """For `watch --once`."""
     with closing(Listening(channel)) as listening, closing(ctx.journal.database):
         for _ in range(_MOST_POLLS):
-            if not listening.poll(ctx, threading.Event(), wait=False).has_news:
+            turn = listening.poll(ctx, threading.Event(), wait=False)
+            if not (turn.has_news or turn.awaits_a_part):
                 break
+            time.sleep(max(turn.rest, 0))
 
 
 def handle_all(ctx: Context) -> None:

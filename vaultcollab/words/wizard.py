@@ -53,7 +53,7 @@ WORDS = {
     "phone.wechat": ("WeChat: scan a code. It replaces any bot that the account has", "微信：扫码即可，会顶替这个账号现有的机器人"),
     "phone.feishu": ("Feishu: scan a code", "飞书：扫码即可"),
     "phone.telegram": ("Telegram: it needs a bot of your own", "Telegram：需要自己建一个机器人，国内还需要代理"),
-    "phone.ntfy": ("ntfy: it needs its app, and no account", "ntfy：装上应用即可，不用注册"),
+    "phone.ntfy": ("ntfy: it needs no account. Its iPhone app cannot type a reply", "ntfy：不用注册；iPhone 上的应用不能打字回复"),
     "phone.webhook": ("A webhook that only sends: PushPlus, WeCom, DingTalk, Bark…", "只推送、不能回复的通道：PushPlus、企业微信、钉钉、Bark 等"),
     "phone.token": ("Send /newbot to @BotFather in Telegram, and paste its token (empty to go back):", "请在 Telegram 里向 @BotFather 发送 /newbot，再粘贴令牌（留空则返回）："),
     "phone.proxy": ("A proxy for Telegram, such as http://127.0.0.1:7890 (empty for the system's):", "Telegram 使用的代理，如 http://127.0.0.1:7890（留空则用系统的）："),

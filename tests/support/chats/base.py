@@ -13,9 +13,12 @@ from tests.support.servers import http_server
 @dataclass
 class Sent:
     id: str
-    text: str
+    text: str  # as the phone shows it
     buttons: dict = field(default_factory=dict)  # data by label
     is_loud: bool = True
+    source: str = ""  # as it was sent, where that differs
+    at: float = 0
+    live: tuple = ()  # the words that a tap would act on
 
 
 class ChatApp:

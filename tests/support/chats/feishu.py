@@ -1,6 +1,7 @@
 """Feishu's registration, its HTTP API and its long connection, for the official SDK to talk to."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -61,9 +62,9 @@ class FeishuApp(ChatApp):
         if action == "begin":
             return 200, {
                 "device_code": "d",
-                "verification_uri_complete": f"{self.server}/verify",
+                "verification_uri_complete": f"{self.server}/verify?user_code=ABCD",
                 "interval": 1,
-                "expires_in": 600,
+                "expires_in": 3600,
             }
         if self.polls:
             return 400, {"error": self.polls.pop(0)}
@@ -73,7 +74,7 @@ class FeishuApp(ChatApp):
         if receive_id != PERSON or len(content.encode()) > 30_000 or len(uuid) > 50:
             return self.refuse("arguments", (400, {"code": 230001}))
         if uuid not in self.uuids:
-            said = read_card(content) if msg_type == "interactive" else (json.loads(content)["text"], {})
+            said = read_card(content) if msg_type == "interactive" else (read_text(content), {})
             self.messages.append(Sent(f"om_{next(self.ids)}", *said))
             self.uuids[uuid] = self.last.id
         return 200, {"code": 0, "data": {"message_id": self.uuids[uuid]}}
@@ -111,6 +112,8 @@ class FeishuApp(ChatApp):
                 connection.send(self.unacknowledged[number])
 
     def accept(self, invitation):
+        if "/verify" in invitation.link and not invitation.link.endswith("?user_code=ABCD&createOnly=true"):
+            self.violations.append("the page has offered the person's other apps")
         if invitation.code:
             self.say(invitation.code)
 
@@ -131,10 +134,17 @@ class FeishuApp(ChatApp):
         )
 
 
+def read_text(content):
+    """A text message has styles, mentions and links. A card's `plain_text` has none."""
+    text = re.sub(r"</?(?:[bius]|at)\b[^>]*>", "", json.loads(content)["text"])
+    return re.sub(r"\*\*(.+?)\*\*|\[(.*?)\]\(.*?\)", lambda match: match[1] or match[2], text)
+
+
 def read_card(content):
     card = json.loads(content)
     assert card["config"]["update_multi"]
     text, *rest = card["elements"]
+    assert text["text"]["tag"] == "plain_text"
     return text["text"]["content"], {
         b["text"]["content"]: b["value"]["data"] for each in rest for b in each["actions"]
     }

@@ -12,6 +12,27 @@ def error(code, description, **more):
     return code, {"ok": False, "error_code": code, "description": description, **more}
 
 
+def units(text):
+    return len(text.encode("utf-16-le")) // 2
+
+
+def live_words(text, entities):
+    """Telegram finds mentions and commands everywhere but in code."""
+    code = [range(e["offset"], e["offset"] + e["length"]) for e in entities if e["type"] in ("code", "pre")]
+    words = re.finditer(r"(?<![\w/])(?:@\w{3,}|/\w+\b(?!/))", text, re.ASCII)
+    return tuple(word[0] for word in words if not any(units(text[: word.start()]) in span for span in code))
+
+
+def cut(text, at_a_break):
+    """As the desktop app does, at a break in the second half of a message, or else at the limit."""
+    while len(text) > 4096:
+        breaks = (text.rfind(gap, 2049, 4096) for gap in ("\n\n", "\n") if at_a_break)
+        end = next((place for place in breaks if place > 0), 4096)
+        yield text[:end].strip()
+        text = text[end:].lstrip()
+    yield text
+
+
 class TelegramApp(ChatApp):
     service, token = "telegram", "123456789:AAH" + "x" * 32
 
@@ -45,7 +66,7 @@ class TelegramApp(ChatApp):
             return error(409, "Conflict: terminated by other getUpdates request")
         return [update for update in self.updates if set(update) & set(self.allowed)][:100]
 
-    def on_sendMessage(self, chat_id, text, disable_notification, reply_markup=None, **_):
+    def on_sendMessage(self, chat_id, text, disable_notification, reply_markup=None, entities=(), **_):
         rows = (reply_markup or {}).get("inline_keyboard", [])
         buttons = {button["text"]: button["callback_data"] for row in rows for button in row}
         if chat_id != PERSON:
@@ -56,8 +77,12 @@ class TelegramApp(ChatApp):
             return self.refuse("button", error(400, "Bad Request: BUTTON_DATA_INVALID"))
         if self.clock() < self.sent_at + 0.9:
             return self.refuse("rate", error(429, "Too Many Requests", parameters={"retry_after": 1}))
+        if len(entities) > 100 or any(e["offset"] + e["length"] > units(text) for e in entities):
+            return self.refuse("entities", error(400, "Bad Request: can't parse entities"))
         self.sent_at = self.clock()
-        self.messages.append(Sent(next(self.ids), text, buttons, not disable_notification))
+        self.messages.append(
+            Sent(next(self.ids), text, buttons, not disable_notification, live=live_words(text, entities))
+        )
         return {"message_id": self.last.id, "date": int(self.clock())}
 
     def on_editMessageReplyMarkup(self, chat_id, message_id, reply_markup):
@@ -102,6 +127,12 @@ class TelegramApp(ChatApp):
                 "from": {"id": 123456789},
             }
         return self.deliver(message=message | more)
+
+    def paste(self, text, at_a_break=True, **details):
+        return [self.say(part, **details) for part in cut(text, at_a_break)]
+
+    def edit(self, update, text):
+        self.deliver(edited_message=update["message"] | {"text": text, "edit_date": int(self.clock())})
 
     def send_picture(self):
         self.say(None, photo=[{"file_id": "f"}])

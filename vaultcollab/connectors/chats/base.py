@@ -11,7 +11,7 @@ from vaultcollab.connectors.incoming import Heard, Incoming
 class Chat(ABC):
     """Whatever fails raises `ServiceError`, but for `send`."""
 
-    limits: Limits
+    limits: Limits  # whose escaping has no look-alikes, since the person allows what a chat shows
     replays = False  # without a cursor, it may deliver what it has delivered before
 
     def __init__(self, channel: Channel) -> None:
@@ -20,7 +20,7 @@ class Chat(ABC):
 
     def send(self, message: Message) -> Outcome:
         try:
-            return self._send(message)
+            return self._send(self.limits.escaped(message))
         except ServiceError as error:
             return error.outcome
 

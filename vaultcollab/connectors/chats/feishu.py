@@ -1,6 +1,7 @@
 """Feishu (飞书) and Lark: an app's bot. It sends over HTTP, and listens through the official SDK."""
 
 import json
+import re
 import time
 import uuid
 from collections.abc import Sequence
@@ -12,13 +13,15 @@ from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.chats.feishu_socket import Socket
 from vaultcollab.connectors.chats.web import Answer
-from vaultcollab.connectors.incoming import Content, Heard, Incoming
+from vaultcollab.connectors.escaping import UNCHANGED
+from vaultcollab.connectors.incoming import Content, Heard, Incoming, with_address
 from vaultcollab.connectors.proxying import through
 from vaultcollab.connectors.replies import failure_by_status
 
 _POLL = 25  # seconds; long enough for a connection to have failed, if it is going to
 _SHORT_POLL = 4
 _RENEWED_BEFORE = 300
+_MARKUP = re.compile(r"[<\[]|\*\*|~~")  # a text message has tags, links, emoji and styles, and no escape
 _ERRORS = {
     **dict.fromkeys((99991400, 230020), Result.WAIT),
     99991403: Result.OUT_OF_QUOTA,
@@ -28,7 +31,7 @@ _ERRORS = {
 
 
 class FeishuChat(Chat):
-    limits = Limits("Feishu", 12_000, in_json, (Rate(5, 1),), is_a_chat=True, buttons=20)
+    limits = Limits("Feishu", 12_000, in_json, (Rate(5, 1),), escaping=UNCHANGED, is_a_chat=True, buttons=20)
 
     def __init__(self, channel: Channel) -> None:
         super().__init__(channel)
@@ -54,10 +57,11 @@ class FeishuChat(Chat):
         return {"Authorization": f"Bearer {self._access_token}"}
 
     def _send(self, message: Message) -> Outcome:
-        content = _card(message.text, message.buttons) if message.buttons else {"text": message.text}
+        needs_a_card = message.buttons or message.code or _MARKUP.search(message.text)
+        content = _card(message.text, message.buttons) if needs_a_card else {"text": message.text}
         fields = {
             "receive_id": self._channel.person,
-            "msg_type": "interactive" if message.buttons else "text",
+            "msg_type": "interactive" if needs_a_card else "text",
             "content": json.dumps(content, ensure_ascii=False),
             "uuid": message.key or uuid.uuid4().hex,
         }
@@ -105,8 +109,7 @@ def _message(event: Document) -> Incoming | None:
     message = event["message"]
     if message["chat_type"].text != "p2p":
         return None
-    content = Document.parse(message["content"].text)
-    text = content["text"].text if message["message_type"].text == "text" else _text_of_post(content)
+    text = _text_of(message)
     return Incoming(
         id=message["message_id"].text,
         sender=event["sender"]["sender_id"]["open_id"].text,
@@ -117,10 +120,38 @@ def _message(event: Document) -> Incoming | None:
     )
 
 
-def _text_of_post(post: Document) -> str:
-    """The app makes rich text of a list or a pasted link. One with a picture in it has none."""
-    paragraphs = [list(paragraph) for paragraph in post["content"]]
-    if any(part["tag"].text in ("img", "media") for paragraph in paragraphs for part in paragraph):
+def _text_of(message: Document) -> str:
+    content = Document.parse(message["content"].text)
+    if message["message_type"].text == "text":
+        text = content["text"].text
+    else:
+        text = content["speech_to_text"].text or _text_of_post(content)
+    names = {mention["key"].text: mention["name"].text for mention in message["mentions"]}
+    return re.sub(r"@_user_\d+", lambda key: f"@{names[key[0]]}" if names.get(key[0]) else key[0], text)
+
+
+def _text_of_post(content: Document) -> str:
+    """The app makes rich text of a list or a pasted link. One with a picture or a file in it has none."""
+    posts = (content, content["zh_cn"], content["en_us"], content["ja_jp"])
+    post = next((each for each in posts if each["content"] or each["content_v2"]), content)
+    tags = {part["tag"].text for name in ("content", "content_v2") for line in post[name] for part in line}
+    if tags & {"img", "media"} or content["files"]:
         return ""
-    lines = ("".join(part["text"].text for part in paragraph) for paragraph in paragraphs)
+    lines = ("".join(map(_text_of_part, line)) for line in post["content_v2"] or post["content"])
     return "\n".join([post["title"].text, *lines]).strip()
+
+
+def _text_of_part(part: Document) -> str:
+    text = part["text"].text
+    match part["tag"].text:
+        case "a":
+            return with_address(text, part["href"].text)
+        case "at":
+            return "@" + (part["user_name"] or part["user_id"]).text.removeprefix("@")
+        case "emotion":
+            return f":{part['emoji_type'].text}:"
+        case "code_block":
+            return f"```{part['language'].text.lower()}\n{text.rstrip()}\n```"
+        case "md":
+            return re.sub(r'<at user_id="[^"<]*+">([^<]*+)</at>', r"@\1", text)
+    return text

@@ -8,6 +8,7 @@ from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Button, Limits, Message, Outcome, Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
+from vaultcollab.connectors.escaping import UNCHANGED
 from vaultcollab.connectors.incoming import TAP_PREFIX, Content, Heard, Incoming
 from vaultcollab.connectors.replies import failure_by_status
 
@@ -18,7 +19,7 @@ _OUT_OF_QUOTA = 42908
 
 
 class NtfyChat(Chat):
-    limits = Limits("ntfy", 3500, live="", is_a_chat=True, buttons=3)
+    limits = Limits("ntfy", 3500, escaping=UNCHANGED, is_a_chat=True, buttons=3)
     replays = True
 
     def __init__(self, channel: Channel) -> None:

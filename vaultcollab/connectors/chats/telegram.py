@@ -1,21 +1,27 @@
 """Telegram: a bot, by long polling."""
 
+import re
 from collections.abc import Mapping
 
-from vaultcollab.connectors.base import MENTIONS, Limits, Message, Outcome, Rate, Result, in_utf16
+from vaultcollab.connectors.base import Limits, Message, Outcome, Rate, Result, in_utf16
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.chats.web import Answer
-from vaultcollab.connectors.incoming import Content, Heard, Incoming
+from vaultcollab.connectors.escaping import UNCHANGED, lines_of_code
+from vaultcollab.connectors.incoming import Content, Heard, Incoming, with_address
 from vaultcollab.connectors.replies import failure_by_status, seconds_in
 
 _POLL = 40  # seconds
-_COMMANDS = r"(?<!\S)/(?=[A-Za-z]\w*+(?!/))"  # which the app would send at a tap, unless it is a path
+_LONGEST = 4096
+_LIVE = re.compile(
+    r"(?<![\w/])(?:@\w++|/\w++(?!/))", re.ASCII
+)  # a mention, or a command that a tap would send
+_MOST_ENTITIES = 100
 
 
 class TelegramChat(Chat):
     limits = Limits(
-        "Telegram", 4096, in_utf16, (Rate(1, 1),), live=f"{MENTIONS}|{_COMMANDS}", is_a_chat=True, buttons=20
+        "Telegram", _LONGEST, in_utf16, (Rate(1, 1),), escaping=UNCHANGED, is_a_chat=True, buttons=20
     )
 
     def _call(self, method: str, held_for: float = 0, /, **fields: object) -> Answer:
@@ -33,6 +39,7 @@ class TelegramChat(Chat):
             "sendMessage",
             chat_id=self._chat_id,
             text=message.text,
+            entities=_as_code(message),
             disable_notification=not message.is_loud,
             link_preview_options={"is_disabled": True},
             **({"reply_markup": {"inline_keyboard": keyboard}} if keyboard else {}),
@@ -41,14 +48,16 @@ class TelegramChat(Chat):
 
     def listen(self, cursor: str, *, wait: bool = True) -> Heard:
         timeout, offset = _POLL if wait else 0, {"offset": int(cursor)} if cursor else {}
-        kinds = ["message", "callback_query"]  # or those of whichever program polled last
+        kinds = ["message", "edited_message", "callback_query"]  # or those of whichever program polled last
         answer = self._call("getUpdates", timeout, timeout=timeout, allowed_updates=kinds, **offset)
         updates = list(answer.fields["result"])
-        messages = (_tap(update["callback_query"]) or _message(update["message"]) for update in updates)
-        # An offset is dropped once it has done its work: after a week's silence, ids start anywhere.
-        return Heard(
-            list(filter(None, messages)), str(updates[-1]["update_id"].number + 1) if updates else ""
+        messages = (
+            _tap(update["callback_query"]) or _message(update["message"]) or _edit(update["edited_message"])
+            for update in updates
         )
+        # An offset is dropped once it has done its work: after a week's silence, ids start anywhere.
+        cursor = str(updates[-1]["update_id"].number + 1) if updates else ""
+        return Heard(list(filter(None, messages)), cursor, answer.at)
 
     def acknowledge(self, tap: Incoming) -> None:
         self._call("answerCallbackQuery", callback_query_id=tap.id)
@@ -69,6 +78,21 @@ class TelegramChat(Chat):
     @property
     def _chat_id(self) -> int:
         return Document(self._channel.person).number
+
+
+def _as_code(message: Message) -> list[dict[str, object]]:
+    """The entities that mark its code, and all in which Telegram would otherwise find something to tap."""
+    text, lines = message.text, message.text.split("\n")
+    blocks = [
+        (sum(len(line) + 1 for line in lines[: numbers.start]), len("\n".join(lines[: numbers.stop])))
+        for numbers in lines_of_code(text, message.code)
+    ]
+    words = (match.span() for match in _LIVE.finditer(text))
+    spans = sorted({*blocks, *(word for word in words if not any(a <= word[0] < b for a, b in blocks))})
+    return [
+        {"type": "code", "offset": in_utf16(text[:start]), "length": in_utf16(text[start:end])}
+        for start, end in (spans if len(spans) <= _MOST_ENTITIES else [(spans[0][0], spans[-1][1])])
+    ]
 
 
 def _meaning(code: int, words: str) -> Result:
@@ -95,8 +119,33 @@ def _message(message: Document) -> Incoming | None:
         id=f"{message['message_id'].text}@{message['date'].text}",  # each bot counts from 1
         sender=message["from"]["id"].text,
         content=content if message["text"] else Content.OTHER,
-        text=message["text"].text,
+        text=_with_addresses(message["text"].text, message["entities"]),
         at=message["date"].number,
         quotes=quoted["message_id"].text,
         quoted_text=quoted["text"].text if quoted["from"]["id"].text != message["from"]["id"].text else "",
+        selection=message["quote"]["text"].text,
+        share=in_utf16(message["text"].text) / _LONGEST,
     )
+
+
+def _edit(message: Document) -> Incoming | None:
+    if (edited := _message(message)) is None or edited.content is not Content.TEXT:
+        return None
+    at = message["edit_date"].number
+    return Incoming(f"{edited.id}/{at}", edited.sender, Content.EDIT, edited.text, at)
+
+
+def _with_addresses(text: str, entities: Document) -> str:
+    """An entity's place is counted in UTF-16."""
+    units, parts, done = text.encode("utf-16-le"), [], 0
+
+    def between(start: int, end: int) -> str:
+        return units[2 * start : 2 * end].decode("utf-16-le", "replace")
+
+    links = (each for each in entities if each["type"].text == "text_link")
+    for link in sorted(links, key=lambda each: each["offset"].number):
+        start = max(link["offset"].number, done)
+        end = max(link["offset"].number + link["length"].number, start)
+        parts += [between(done, start), with_address(between(start, end), link["url"].text)]
+        done = end
+    return "".join([*parts, between(done, len(units))])

@@ -8,7 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
 
 import requests
-from urllib3.exceptions import HTTPError
+from urllib3.exceptions import HTTPError, ReadTimeoutError
 
 from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Outcome, Result
@@ -24,9 +24,10 @@ _LONGEST_ANSWER = 8 * 1024 * 1024
 
 
 class ServiceError(Exception):
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: Outcome, *, is_a_timeout: bool = False) -> None:
         super().__init__(outcome.result)
         self.outcome = outcome
+        self.is_a_timeout = is_a_timeout  # the service was reached, and said nothing in time
 
 
 class Answer(NamedTuple):
@@ -85,7 +86,8 @@ class Web:
             ) as response:
                 yield response
         except (OSError, HTTPError, ValueError) as error:
-            raise ServiceError(outcome_of_error(error, self._proxy)) from None
+            is_a_timeout = isinstance(error, requests.ReadTimeout | ReadTimeoutError)
+            raise ServiceError(outcome_of_error(error, self._proxy), is_a_timeout=is_a_timeout) from None
 
 
 def _chunks(response: requests.Response) -> Iterator[bytes]:

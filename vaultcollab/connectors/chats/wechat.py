@@ -1,6 +1,7 @@
 """Personal WeChat, through the iLink protocol of Tencent's bots."""
 
 import base64
+import logging
 import secrets
 from importlib.metadata import version
 
@@ -9,11 +10,16 @@ from vaultcollab.connectors.base import DAY, Allowance, Limits, Message, Outcome
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.chats.web import PATIENCE, Answer, ServiceError
+from vaultcollab.connectors.escaping import WECHAT
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.connectors.replies import failure_by_status
 from vaultcollab.locations import short_hash
 
-POLL = 35  # seconds for which the server holds a request
+logger = logging.getLogger(__name__)
+
+POLL = 35  # seconds for which the server holds a request, until it names another time
+_LONGEST_POLL = 300
+_GRACE = 3  # for an answer to arrive
 APP_HEADERS = {"iLink-App-Id": "bot", "iLink-App-ClientVersion": "132105"}
 _PROTOCOL = "2.4.9"  # the server reads it as the version of Tencent's plugin, and has a minimum
 _TEXT = 1  # a type of item
@@ -27,14 +33,18 @@ def post_headers() -> dict[str, str]:
 
 
 class WeChat(Chat):
-    # It allows ten sends. One is spare, for a send that crosses the person's message.
-    limits = Limits("WeChat", 1800, len, (Rate(3, 1),), is_a_chat=True, allowance=Allowance(9, 4, DAY))
+    # It allows ten sends, and throttles a burst. One is spare, for a send that crosses the person's message.
+    limits = Limits(
+        "WeChat", 1800, len, (Rate(1, 2),), escaping=WECHAT, is_a_chat=True, allowance=Allowance(9, 4, DAY)
+    )
     replays = True
 
     def __init__(self, channel: Channel) -> None:
         super().__init__(channel)
         own = version("vaultcollab")
         self._about = {"channel_version": f"{_PROTOCOL}/vaultcollab-{own}", "bot_agent": f"vaultcollab/{own}"}
+        self._poll: float = POLL
+        self._has_started = False
 
     def _call(self, method: str, held_for: float = 0, /, **fields: object) -> Answer:
         answer = self._web.call(
@@ -53,6 +63,7 @@ class WeChat(Chat):
 
     def _send(self, message: Message) -> Outcome:
         self._web.secrets.add(message.context)
+        text = f"{message.title}  \n{message.body}".rstrip()  # in Markdown, two spaces end a line
         sent = {
             "from_user_id": "",
             "to_user_id": self._channel.person,
@@ -60,20 +71,33 @@ class WeChat(Chat):
             "message_type": _FROM_THE_BOT,
             "message_state": _FINISHED,
             "context_token": message.context,
-            "item_list": [{"type": _TEXT, "text_item": {"text": message.text}}],
+            "item_list": [{"type": _TEXT, "text_item": {"text": text}}],
         }
         answer = self._call("sendmessage", msg=sent)
         if not (message_id := answer.fields["message_id"]):
             return Outcome(Result.UNCONFIRMED)  # as for an account that has been muted
         return Outcome(Result.ACCEPTED, message_id=message_id.text, at=answer.at)
 
-    def listen(self, cursor: str, *, wait: bool = True) -> Heard:
+    def _announce_start(self) -> None:
+        self._has_started = True
         try:
-            fields = self._call("getupdates", POLL if wait else 3 - PATIENCE, get_updates_buf=cursor).fields
+            self._call("msg/notifystart", _GRACE - PATIENCE)
+        except ServiceError as error:  # whatever is wrong, the poll will say so too
+            logger.info("notifystart: %s %s", error.outcome.result, error.outcome.answer)
+
+    def listen(self, cursor: str, *, wait: bool = True) -> Heard:
+        if not self._has_started:
+            self._announce_start()
+        try:
+            # It cannot be asked not to hold the request.
+            seconds = self._poll * wait + _GRACE
+            fields = self._call("getupdates", seconds - PATIENCE, get_updates_buf=cursor).fields
         except ServiceError as error:
-            if wait or error.outcome.result is not Result.UNKNOWN:
+            if not error.is_a_timeout:
                 raise
-            return Heard([], cursor)  # it cannot be asked not to hold the request
+            return Heard([], cursor)
+        if (named := fields["longpolling_timeout_ms"].number / 1000) > 0:
+            self._poll = min(named, _LONGEST_POLL)
         direct = (
             each
             for each in fields["msgs"]
@@ -96,6 +120,7 @@ def _message(message: Document) -> Incoming:
         quotes=(quote["svr_id"] or quote["message_item"]["msg_id"]).text or ("?" if quote else ""),
         quoted_text=_text_of(quote["message_item"]) or quote["title"].text,
         context=message["context_token"].text,
+        quoted_at=quote["message_item"]["create_time_ms"].number / 1000,
     )
 
 

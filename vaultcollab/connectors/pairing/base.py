@@ -48,6 +48,7 @@ class Guide(NamedTuple):
 class Match(NamedTuple):
     channel: Channel  # with its person
     heard: Heard = Heard((), "")  # what pairing has used up
+    is_as_before: bool = False  # the service says that the login which we hold is still good
 
 
 def new_code() -> str:
@@ -64,7 +65,7 @@ def await_code(chat: Chat, code: str, guide: Guide, cursor: str = "") -> tuple[I
     with closing(chat):
         while guide.clock() < deadline:
             try:
-                messages, cursor = chat.listen(cursor)
+                messages, cursor, _ = chat.listen(cursor)
             except ServiceError as error:
                 if not is_passing(error):
                     raise

@@ -10,7 +10,6 @@ from vaultcollab.connectors.chats.feishu import FeishuChat
 from vaultcollab.connectors.chats.feishu_socket import require_sdk
 from vaultcollab.connectors.chats.web import ServiceError, Web
 from vaultcollab.connectors.pairing.base import (
-    CODE_LASTS,
     Guide,
     Invitation,
     Match,
@@ -18,6 +17,7 @@ from vaultcollab.connectors.pairing.base import (
     is_passing,
     new_code,
 )
+from vaultcollab.connectors.urls import with_parameter
 from vaultcollab.errors import RefusedError, UsageError, WaitTimeoutError
 
 
@@ -30,6 +30,7 @@ class Brand(NamedTuple):
 FEISHU = Brand("https://open.feishu.cn", "https://accounts.feishu.cn", "https://applink.feishu.cn")
 _LARK = Brand("https://open.larksuite.com", "https://accounts.larksuite.com", "https://applink.larksuite.com")
 _SLOWER_BY = 5
+_CODE_LASTS = 3600  # unless it says otherwise
 _APP = {"archetype": "PersonalAgent", "auth_method": "client_secret", "request_user_info": "open_id"}
 
 
@@ -61,9 +62,11 @@ def _register(channel: Channel, brand: Brand, guide: Guide) -> Channel:
         raise RefusedError("pairing.by_hand")
     if not (begun := call("begin", **_APP))["device_code"]:
         raise web.refusal(Result.FAILED, begun["error"].text)
-    guide.invite(Invitation(begun["verification_uri_complete"].text, None, guide.say("feishu")))
+    # Or the page offers the person's other apps, whose messages two listeners would then share at random.
+    link = with_parameter(begun["verification_uri_complete"].text, "createOnly", "true")
+    guide.invite(Invitation(link, None, guide.say("feishu")))
     interval = max(begun["interval"].number, 1)
-    deadline = guide.clock() + (begun["expires_in"].number or CODE_LASTS)
+    deadline = guide.clock() + ((begun["expires_in"] or begun["expire_in"]).number or _CODE_LASTS)
     while guide.clock() < deadline:
         time.sleep(interval)
         try:
@@ -72,7 +75,7 @@ def _register(channel: Channel, brand: Brand, guide: Guide) -> Channel:
             if not is_passing(error):
                 raise
             continue
-        if app["user_info"]["tenant_brand"].text == "lark" and brand is FEISHU:
+        if has_moved := app["user_info"]["tenant_brand"].text == "lark" and brand is FEISHU:
             brand = _LARK
         if app["client_id"] and app["client_secret"]:
             token = f"{app['client_id'].text}:{app['client_secret'].text}"
@@ -84,4 +87,6 @@ def _register(channel: Channel, brand: Brand, guide: Guide) -> Channel:
                 raise RefusedError("pairing.denied")
             case "expired_token":
                 break
+            case unknown if unknown not in ("", "authorization_pending") and not has_moved:
+                raise web.refusal(Result.FAILED, f"{unknown} {app['error_description'].text}")
     raise WaitTimeoutError("timeout.pairing")

@@ -39,7 +39,7 @@ def pair(channel: Channel, guide: Guide) -> Match:
         guide.invite(Invitation(code["qrcode_img_content"].text, None, instructions))
         login = _await_scan(web, channel.url, code["qrcode"].text, guide, deadline)
         if login["status"].text not in _SPENT:
-            return Match(_logged_in(channel, login))
+            return Match(_logged_in(channel, login), is_as_before=login["status"].text != "confirmed")
     raise WaitTimeoutError("timeout.pairing")
 
 
