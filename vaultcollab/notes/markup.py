@@ -22,8 +22,10 @@ MAX_PARSED = 128 * 1024  # characters; the parser does about a megabyte a second
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
+    from vaultcollab.notes.bare_code import keep_bare_code
+
     # At the default nesting limit, everything after a list ten levels deep is dropped.
-    return MarkdownIt("commonmark", {"maxNesting": 100}).enable("strikethrough")
+    return MarkdownIt("commonmark", {"maxNesting": 100}).enable("strikethrough").use(keep_bare_code)
 
 
 @cache
@@ -52,9 +54,9 @@ def plain_text(markdown: str) -> str:
         elif token.type in ("fence", "code_block", "html_block"):
             lines.append(token.content)
     text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", "\n".join(lines), flags=re.DOTALL)
-    text = re.sub(r"(?m)^\[![\w-]{1,30}\][+-]?", "", text)  # the kind of a callout
+    text = re.sub(r"(?m)^\[![\w-]{1,30}\][+-]? *", "", text)  # the kind of a callout
     text = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
-    return "\n".join(line.strip() for line in text.split("\n") if line.strip())
+    return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
 
 
 def _inline_text(token: "Token") -> str:

@@ -1,5 +1,7 @@
 """The beginning of a text, as a push may show it."""
 
+import re
+
 from vaultcollab.notes.markers import without_markers
 from vaultcollab.notes.markup import plain_text
 from vaultcollab.notes.secrets import mask_keys
@@ -15,9 +17,13 @@ def excerpt_of(markdown: str, credentials: Credentials, title: str = "", length:
     """Masked before it is cut or its markup is read, as either can make a secret unrecognisable."""
     mask = credentials.mask_excerpt
     source = mask(_opening_words(without_markers(mask_keys(markdown))))[:_SOURCE]
-    lines = [one_line(line, length) for line in mask(plain_text(source)).split("\n") if line.strip()]
+    lines = [_with_its_spaces(line, length) for line in mask(plain_text(source)).split("\n") if line.strip()]
     text = "\n".join(lines[1:] if lines[:1] == [title] and len(title) <= HEADLINE_TITLE else lines)
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _with_its_spaces(line: str, length: int) -> str:
+    return re.sub(r"[^ \t]+", lambda word: one_line(word[0], length), line).rstrip()
 
 
 def _opening_words(text: str) -> str:

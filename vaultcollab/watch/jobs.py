@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 Report = Callable[[str], None]
 _TOLD_AFTER = 3
 _TIDY_EVERY = 3600
-_TERMINAL = Service.limits._replace(live="")
+_TERMINAL = Service.limits
 
 
 def log_scan(ctx: Context, scan: Scan) -> None:
