@@ -5,7 +5,7 @@ import sys
 import threading
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -269,7 +269,7 @@ class Turns(RuleBasedStateMachine):
     @rule(data=st.data(), ttl=st.sampled_from([600, 7 * 24 * HOUR]), submits=st.booleans())
     def work(self, data, ttl, submits):
         if (task := self.one(data, "open")) and task.kind == "task":
-            claim = self.attempt(self.space().task_claim, task.id, task.to[0], ttl)
+            claim = self.attempt(self.space().task_claim, task.id, task.to[0], ttl=ttl)
             if claim and submits:
                 self.space().task_submit(task.id, claim.token, "Done")
 
@@ -333,5 +333,5 @@ def test_it_is_always_somebodys_turn(make_home, woken):
     names = map(str, itertools.count())
     run_state_machine_as_test(
         lambda: Turns(make_home(next(names)), woken),
-        settings=settings(max_examples=scaled(8), stateful_step_count=12),
+        settings=settings(max_examples=scaled(8), stateful_step_count=12, phases=[Phase.generate]),
     )
