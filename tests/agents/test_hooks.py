@@ -7,10 +7,10 @@ import tomllib
 import pytest
 
 from tests.support.home import A, B, eventually, python
-from tests.support.needs import PROJECT, UNDER_WINE, WINDOWS, program
+from tests.support.needs import PROJECT, WINDOWS
+from tests.support.shells import run_hook
 from vaultcollab import VaultcollabError
 from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.agents.hosts.shells import shell_line
 
 WITH_HOOKS = ["claude", "codex", "gemini", "qwen", "cursor"]
 
@@ -32,20 +32,15 @@ def files_in(folder):
 def commands(home, host):
     hooks = json.loads((home.project / HOSTS[host].hooks_file).read_bytes())["hooks"]
     return {
-        HOSTS[host].events[event]: (event, entries[0].get("hooks", entries)[0]["command"])
+        HOSTS[host].events[event]: (event, entries[0].get("hooks", entries)[0])
         for event, entries in hooks.items()
     }
 
 
 def fire(home, host, moment, **fields):
     """As the host does: through its shell, with next to no environment."""
-    event, command = commands(home, host)[moment]
-    shell = HOSTS[host].windows_shell if WINDOWS else "sh"
-    if UNDER_WINE and shell != "cmd":
-        pytest.skip("Wine has neither Git Bash nor PowerShell")
-    line = {"cmd": command, "sh": ["sh", "-c", command], "powershell": ["powershell", "-Command", command]}[
-        shell
-    ]
+    event, hook = commands(home, host)[moment]
+    shell = (HOSTS[host].windows_shell or "cmd") if WINDOWS else "sh"
     kept = {
         name: value
         for name, value in os.environ.items()
@@ -54,9 +49,7 @@ def fire(home, host, moment, **fields):
     given = json.dumps(
         {"hook_event_name": event, "conversation_id" if host == "cursor" else "session_id": "one", **fields}
     )
-    done = subprocess.run(
-        line, shell=shell == "cmd", input=given.encode(), capture_output=True, env=kept, cwd=home.project
-    )
+    done = run_hook(hook, shell, input=given.encode(), env=kept, cwd=home.project)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout or "null")
 
@@ -84,13 +77,6 @@ def test_the_commands_that_connect_wrote(home, host):
     text = answer.pop("followup_message" if host == "cursor" else "reason")
     assert answer == {"cursor": {}, "gemini": {"decision": "deny"}}.get(host, {"decision": "block"})
     assert second in text and path not in text
-
-
-def test_powershell_runs_the_line_that_is_written_for_it(home):
-    line = shell_line(home.command("inbox", "--as", B, "--json"), "powershell")
-    env = {**os.environ, "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    done = subprocess.run([program("pwsh"), "-NoProfile", "-Command", line], capture_output=True, env=env)
-    assert json.loads(done.stdout)["agent"] == B
 
 
 def test_news_is_told_once_for_each_version_and_conversation(home):

@@ -7,11 +7,11 @@ from pathlib import Path
 from vaultcollab import locations
 from vaultcollab.agents.hosts import HOSTS, settings
 from vaultcollab.agents.hosts.base import PERMISSION_EVENT, Host, Installation
-from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
 from vaultcollab.agents.wake_entry import woken_in
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.notes.encoding import decode
+from vaultcollab.shells import beginnings, command_line
 from vaultcollab.vault.writing import replace_file
 
 SKILL = "vaultcollab/SKILL.md"
@@ -60,9 +60,10 @@ def _edited(file: Path, change: settings.Change) -> str:
 
 
 def _skill(ctx: Context) -> str:
+    spellings = [f"- {shell}: `{line}`" for shell, line in beginnings(ctx.own_command()).items()]
     here = ctx.say(
         "note.skill",
-        command=line_for_this_system(ctx.own_command(), Shell.CMD),
+        command=spellings or f"`{command_line(ctx.own_command())}`",
         space=ctx.root,
         state_file=ctx.root / ctx.layout.state_file,
     )

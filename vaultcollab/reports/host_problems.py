@@ -10,7 +10,6 @@ from vaultcollab.agents.child import allowed_environment, matching
 from vaultcollab.agents.connect import known_connections
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.hosts.shells import line_for_this_system
 from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.agents.obstacles import Site, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
@@ -20,6 +19,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.reports.status import as_problem
+from vaultcollab.shells import is_named_in
 from vaultcollab.startup.service import watchers_environment
 
 
@@ -59,10 +59,8 @@ def _of_a_project(ctx: Context, site: Site) -> Iterator[Problem]:
 
 
 def _runs_another_python(host: Host, project: Path) -> bool:
-    ours = line_for_this_system([sys.executable], host.windows_shell)
-    return any(
-        not line.startswith(f"{ours} ") for event in host.events for line in hook_lines(host, project, event)
-    )
+    lines = (line for event in host.events for line in hook_lines(host, project, event))
+    return not all(is_named_in(line, sys.executable) for line in lines)
 
 
 def _of_waking(ctx: Context, agent: str, wake: Wake, watchers: Mapping[str, str]) -> Iterator[Problem]:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Protocol
 
 from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.settings import Document, Hook
-from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
 from vaultcollab.config.model import LONGEST_PERMISSION_WAIT
+from vaultcollab.shells import Shell, command_line
 from vaultcollab.words import Phrase
 
 HookInput = Mapping[str, object]
@@ -61,6 +61,7 @@ class Launch(NamedTuple):
     conversation: str  # the id to continue, or one to take if the host lets us choose
     resumes: bool
     notice: Path  # the file that is also its standard input
+    timeout: float  # the seconds after which the watcher ends the run
 
 
 class Heard(NamedTuple):
@@ -109,7 +110,7 @@ class Host:
         }
     )
     hook_timeout = 30
-    windows_shell = Shell.POWERSHELL
+    windows_shell: Shell | None = Shell.POWERSHELL  # that runs its hooks; None if that varies
     relays_permissions = False
     needs_the_desk: Sequence[str] = ()  # tools whose prompt asks for more than a yes or a no
     tried_version = ""  # with which its recipe was seen to work; empty if it has no recipe
@@ -143,11 +144,12 @@ class Host:
         return hooks
 
     def hook_entry(self, words: Sequence[str], timeout: int, **more: object) -> dict[str, object]:
-        command = line_for_this_system(words, self.windows_shell)
-        return {
-            "matcher": "*",
-            "hooks": [{"type": "command", "command": command, "timeout": timeout, **more}],
-        }
+        hook = {"type": "command", **self.hook_command(words), "timeout": timeout, **more}
+        return {"matcher": "*", "hooks": [hook]}
+
+    def hook_command(self, words: Sequence[str]) -> dict[str, object]:
+        """The keys that say what a hook runs."""
+        return {"command": command_line(words, self.windows_shell)}
 
     def set_hooks(self, document: Document, hooks: Sequence[Hook]) -> None:
         settings.set_hooks(document, (*self.events, PERMISSION_EVENT), hooks)

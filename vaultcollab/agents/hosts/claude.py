@@ -16,9 +16,10 @@ from vaultcollab.agents.hosts.base import (
     ProcessKind,
 )
 from vaultcollab.agents.hosts.settings import Document, Hook
-from vaultcollab.agents.hosts.shells import Shell
+from vaultcollab.shells import is_windows
 
 _OUR_TOOLS = f"mcp__{settings.SERVER}"
+_SHELL_TOOLS = ("Bash", "PowerShell")
 _ABOUT_OUR_ENTRY = re.compile(r"(?m)^Ignoring \d+ permissions\.allow entr.*\n?")  # which only chats need
 _LONGEST_IDLE = 7 * 86400
 
@@ -29,7 +30,6 @@ class Claude(Host):
     hooks_file = ".claude/settings.json"
     mcp_file = ".mcp.json"
     skills = ".claude/skills"
-    windows_shell = Shell.SH  # Git Bash
     relays_permissions = True
     needs_the_desk = ("AskUserQuestion", "ExitPlanMode")
     own_variables = (
@@ -52,11 +52,16 @@ class Claude(Host):
         for_waking = [Hook("SessionStart", listening), Hook("Stop", listening)] if installation.wakes else []
         return super().hooks(installation) + for_waking
 
+    def hook_command(self, words: Sequence[str]) -> dict[str, object]:
+        """On Windows with no shell, which would be Git Bash or PowerShell. The latter hides exit status 2."""
+        return {"command": words[0], "args": list(words[1:])} if is_windows() else super().hook_command(words)
+
     def moment(self, given: HookInput) -> Moment | None:
         return None if "cursor_version" in given else super().moment(given)  # Cursor runs these hooks too
 
     def run_arguments(self, launch: Launch) -> list[str]:
-        allowed = ",".join([_OUR_TOOLS, *(f"Bash(vaultcollab {command}:*)" for command in AGENT_COMMANDS)])
+        commands = (f"{tool}(vaultcollab {command}:*)" for tool in _SHELL_TOOLS for command in AGENT_COMMANDS)
+        allowed = ",".join([_OUR_TOOLS, *commands])
         return [
             *("-p", "--allowedTools", allowed, "--permission-mode", "acceptEdits"),
             *super().run_arguments(launch),

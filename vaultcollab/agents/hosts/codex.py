@@ -18,7 +18,6 @@ from vaultcollab.agents.hosts.base import (
     ProcessKind,
 )
 from vaultcollab.agents.hosts.settings import SERVER, Document, nested
-from vaultcollab.agents.hosts.shells import Shell
 from vaultcollab.words import Phrase
 
 _FOR_WAKING = {
@@ -37,7 +36,7 @@ class Codex(Host):
     hooks_file = ".codex/hooks.json"
     mcp_file = ".codex/config.toml"
     mcp_key = "mcp_servers"
-    windows_shell = Shell.CMD
+    windows_shell = None  # the person's own, or else cmd
     relays_permissions = True
     prints_json = True
     own_variables = ("OPENAI_*", "CODEX_API_KEY")

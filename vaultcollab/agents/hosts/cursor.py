@@ -6,7 +6,6 @@ from types import MappingProxyType
 from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.base import HookInput, Host, Moment
 from vaultcollab.agents.hosts.settings import Document, Hook
-from vaultcollab.agents.hosts.shells import line_for_this_system
 
 
 class Cursor(Host):
@@ -17,7 +16,7 @@ class Cursor(Host):
     events = MappingProxyType({"sessionStart": Moment.START, "postToolUse": Moment.TOOL, "stop": Moment.STOP})
 
     def hook_entry(self, words: Sequence[str], timeout: int, **more: object) -> dict[str, object]:
-        return {"command": line_for_this_system(words, self.windows_shell)}
+        return self.hook_command(words)
 
     def set_hooks(self, document: Document, hooks: Sequence[Hook]) -> None:
         if hooks:

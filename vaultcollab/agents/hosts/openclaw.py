@@ -1,11 +1,14 @@
 """OpenClaw. It has no hooks, and keeps its MCP servers outside the project."""
 
 import json
+import math
+import re
+from collections.abc import Sequence
 from types import MappingProxyType
 
 from vaultcollab.agents.hosts.base import Host, Installation, Launch
 from vaultcollab.agents.hosts.settings import SERVER
-from vaultcollab.agents.hosts.shells import line_for_this_system
+from vaultcollab.shells import command_line, is_windows
 from vaultcollab.words import Phrase
 
 
@@ -17,12 +20,31 @@ class OpenClaw(Host):
     own_variables = ("OPENCLAW_*",)
 
     def steps_to_connect(self, installation: Installation) -> list[Phrase]:
-        words = ["openclaw", "mcp", "set", SERVER, json.dumps(installation.server_entry)]
-        return [Phrase("cli.connect.openclaw", register=line_for_this_system(words, self.windows_shell))]
+        if is_windows():
+            register = f'openclaw config set mcp.servers.{SERVER} "{_in_json5(installation.server)}"'
+        else:
+            register = command_line(["openclaw", "mcp", "set", SERVER, json.dumps(installation.server_entry)])
+        return [Phrase("cli.connect.openclaw", register=register)]
 
     def steps_to_remove(self) -> list[Phrase]:
         return [Phrase("cli.connect.unset")]
 
     def run_arguments(self, launch: Launch) -> list[str]:
         key = f"{SERVER}-{launch.conversation}"
-        return ["agent", "--agent", "main", "--session-key", key, "--message-file", str(launch.notice)]
+        return [
+            *("agent", "--agent", "main", "--session-key", key),
+            *("--timeout", str(math.ceil(launch.timeout))),  # or it ends the turn after ten minutes
+            *("--message-file", str(launch.notice)),
+        ]
+
+
+def _in_json5(server: Sequence[str]) -> str:
+    """With no character that a shell reads. Windows PowerShell would strip the quotes of JSON."""
+
+    def quoted(word: str) -> str:
+        path = word.replace("\\", "/")
+        return (
+            "'" + re.sub(r"[^\w:/.\U00010000-\U0010ffff-]", lambda sign: f"\\u{ord(sign[0]):04x}", path) + "'"
+        )
+
+    return f"{{command:{quoted(server[0])},args:[{','.join(map(quoted, server[1:]))}]}}"

@@ -1,12 +1,12 @@
 """Qwen Code. It has Claude's hooks in Gemini's kind of settings."""
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.agents.hosts.base import Host, Launch, Machine
 from vaultcollab.agents.hosts.gemini import SHELL_RULES
 from vaultcollab.agents.hosts.settings import SERVER
+from vaultcollab.shells import is_windows
 
 
 class Qwen(Host):
@@ -15,9 +15,8 @@ class Qwen(Host):
     hooks_file = mcp_file = ".qwen/settings.json"
     own_variables = ("OPENAI_*", "DASHSCOPE_*", "BAILIAN_*", "QWEN_*_KEY", "QWEN_HOME")
 
-    def hook_entry(self, words: Sequence[str], timeout: int, **more: object) -> dict[str, object]:
-        shell = {"shell": self.windows_shell.value} if sys.platform == "win32" else {}
-        return super().hook_entry(words, timeout, **more, **shell)
+    def hook_command(self, words: Sequence[str]) -> dict[str, object]:
+        return super().hook_command(words) | ({"shell": "powershell"} if is_windows() else {})
 
     def run_arguments(self, launch: Launch) -> list[str]:
         """Its mode `auto-edit` would also edit outside the project."""

@@ -62,10 +62,13 @@ def _store(document: Document, key: str, value: object) -> None:
 
 
 def is_our_hook(entry: object) -> bool:
-    command = entry.get("command") if isinstance(entry, dict) else None
-    return (
-        isinstance(command, str) and re.search(r"vaultcollab.*\bhook'? '?\w+'? '?--as\b", command) is not None
-    )
+    return re.search(r"vaultcollab.*\bhook'? '?\w+'? '?--as\b", _command_of(entry)) is not None
+
+
+def _command_of(hook: object) -> str:
+    """It is a line for a shell, or a program with `args`."""
+    arguments = nested(hook, "args")
+    return " ".join(map(str, [nested(hook, "command"), *(arguments if isinstance(arguments, list) else ())]))
 
 
 def set_hooks(document: Document, events: Iterable[str], ours: Sequence[Hook]) -> bool:
@@ -87,7 +90,7 @@ def set_hooks(document: Document, events: Iterable[str], ours: Sequence[Hook]) -
 def our_commands(document: Document, event: str) -> list[str]:
     entries = _part(_part(document, "hooks", dict), event, list)
     hooks = (hook for entry in entries for hook in nested(entry, "hooks") or [entry])
-    return [hook["command"] for hook in hooks if is_our_hook(hook)]
+    return [_command_of(hook) for hook in hooks if is_our_hook(hook)]
 
 
 def set_allowed(document: Document, rule: str, *, allowed: bool) -> None:
