@@ -6,6 +6,7 @@ import pytest
 from tests.support.needs import PROJECT, posix_only
 from vaultcollab import Space, UsageError
 from vaultcollab.config import load
+from vaultcollab.config.edit import edit_config
 
 
 def loaded(tmp_path, text, encoding="utf-8"):
@@ -87,3 +88,61 @@ def test_it_may_not_live_in_the_vault(tmp_path):
 @posix_only
 def test_it_is_private_to_its_owner(home):
     assert stat.S_IMODE(home.config.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```yaml\nvault: v\nagents: [甲, B]\n```\n",
+        "```\r\nvault: v\r\nagents: [甲, B]\r\n```",
+        "vault: v\n~~~ YML\nagents: [甲, B]\n~~~\n",
+        "  ```yaml\n  vault: v\n  agents: [甲，B]\n  ```\n",
+        "vault: v\nagents: [甲, B,]\n```",
+    ],
+    ids=range(5),
+)
+def test_a_code_fence_is_passed_over_in_reading_and_in_editing(tmp_path, text):
+    assert loaded(tmp_path, text).agents == ("甲", "B")
+    edit_config(tmp_path / "c.yaml", lambda document: document.update(primary=False))
+    config = load.load_config(tmp_path / "c.yaml")
+    assert (config.agents, config.primary) == (("甲", "B"), False)
+
+
+def test_what_only_looks_like_a_slip_stays_as_it_is(tmp_path):
+    text = (
+        "vault: '“v”'\nspace: 【协作】\nwake:\n  Agent A:\n    command:\n"
+        "    - say\n    - “看看任务”，好吗 // 谢谢\n    - |\n      ```\n      x\n      ```\n"
+    )
+    config = loaded(tmp_path, text)
+    assert (config.vault.name, config.space) == ("“v”", "【协作】")
+    assert config.wake["Agent A"].command == ("say", "“看看任务”，好吗 // 谢谢", "```\nx\n```\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("Here it is.\n```yaml\nvault: v\n```\n", 1, "outside the code fence"),
+        ("配置如下：\n\n```yaml\nvault: v\n```\n", 1, "outside the code fence"),
+        ("```yaml\nvault: v\n```\n保存后重启即可。\nThen run it.\n", 4, "outside the code fence"),
+        ("```yaml\nvault: v\nscan_evry: 5m\n```\n", 3, "not a known key"),
+        ("vault：v", 1, "full-width colon"),
+        ("vault: v\nwake:\n  Agent A：\n    command: [a]\n", 3, "full-width colon"),
+        ("vault: v\nlanguage:zh\nprimary: no\n", 2, "a space must follow"),
+        ("vault: v\nchannels:\n\tp: tgram://SECRET\n", 3, "a tab"),
+        ("vault:\tv\n", 1, "a tab"),
+        ("// mine\nvault: v\n", 1, "a comment must begin"),
+        ("vault: v\n＃ 我的\nprimary: no\n", 2, "a comment must begin"),
+        ("vault: v  // mine\n", 1, "a comment must begin"),
+        ("vault: “D:\\笔记”\n", 1, "curly quotes"),
+        ("vault: v\nagents: [‘甲’, ‘乙’]\n", 2, "curly quotes"),
+        ("vault: v\nchannels:\n  p: “tgram://SECRET”\n", 3, "curly quotes"),
+        ("vault: v\nagents: 【甲，乙】\n", 2, "full-width ones"),
+        ("vault: v\nwake:\n  Agent A:\n    command: [codex，exec]\n", 4, "full-width ones"),
+    ],
+    ids=range(17),
+)
+def test_a_slip_is_refused_with_its_line_and_its_cause(tmp_path, text, line, cause):
+    with pytest.raises(UsageError) as refusal:
+        loaded(tmp_path, text)
+    assert re.search(rf"line {line}, .*{cause}", refusal.value.message)
+    assert "SECRET" not in str(refusal.value)

@@ -3,6 +3,7 @@ import pytest
 from tests.support.home import A, B, C
 from vaultcollab import VaultcollabError
 from vaultcollab.tasks.control import parse_control
+from vaultcollab.tasks.plan import parse_patch
 
 STEPS = [
     {"id": 1, "description": 'write "it"] --> x', "assignee": "agent b"},
@@ -82,3 +83,40 @@ def test_a_wrong_patch_changes_nothing(planned, patch):
 )
 def test_control_envelopes(reply, control):
     assert getattr(parse_control(reply), "control", None) == control
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"add_steps": [{"id": "1", "description": "TEXT",},],}',
+        "计划如下：\n```jsonc\n{\n\t// 先导出\n"
+        '\t"add_steps": [{"id": "1", /* it\'s "one" */ "description": "TEXT"}, // 完\n]}\n```',
+    ],
+    ids=range(2),
+)
+def test_a_patch_may_have_last_commas_comments_and_tabs(home, text):
+    description = "导出“CSV”，见 http://x/*y*/ [a,]"
+    task = home.space.task_new("one", A).id
+    (step,) = home.space.task_plan(task, A, text.replace("TEXT", description)).steps
+    assert step.description == description
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{“add_steps”: []}", 'line 1 has `“` where `"` belongs'),
+        ('{"add_steps": [{"id": "1”, "description": "d"}]}', 'has `”` where `"`'),
+        ('{"remove_steps": ["1”]}', 'has `”` where `"`'),
+        ("{'add_steps': []}", "has `'` where"),
+        ('{\n"add_steps"：[]}', "line 2 has `：` where `:`"),
+        ('{"remove_steps": ["1"，"2"]}', "has `，` where `,`"),
+        ('{"remove_steps": 【"1"】}', "has `【` where `[`"),
+        ('{ # mine\n"add_steps": []}', "has `#` where `//`"),
+        ('{"remove_steps": [,]}', "Expecting value"),
+    ],
+    ids=range(9),
+)
+def test_a_patch_with_a_wrong_sign_is_refused_with_that_sign(text, cause):
+    with pytest.raises(VaultcollabError) as refusal:
+        parse_patch(text)
+    assert cause in refusal.value.message

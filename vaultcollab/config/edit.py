@@ -12,14 +12,15 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.util import load_yaml_guess_indent
 
-from vaultcollab.config.load import parse_config, plain_spaces
+from vaultcollab.config.load import parse_config
 from vaultcollab.config.model import Config
+from vaultcollab.config.pasting import tidied
 from vaultcollab.notes.encoding import decode
 
 
 def edit_config(file: Path, change: Callable[[dict[str, Any]], object]) -> Config:
     decoded = decode(file.read_bytes())
-    text = plain_spaces(decoded.text)
+    text = tidied(decoded.text)
     yaml = YAML()
     yaml.preserve_quotes = True
     yaml.width = 10_000
@@ -51,7 +52,7 @@ def _with_comments_of(before: str, after: str) -> str:
 def remove_from_config(file: Path, section: str, name: str) -> Config:
     """By its lines, since the library would take the comments that follow it along."""
     decoded = decode(file.read_bytes())
-    text = plain_spaces(decoded.text)
+    text = tidied(decoded.text)
     document = YAML().load(text)
     key = spelt_key(document, section)
     name = name if name in document[key] else spelt_key(document[key], name)

@@ -10,6 +10,7 @@ import yaml
 
 from vaultcollab.config import model, values
 from vaultcollab.config.model import Channel, Config, Target, Wake
+from vaultcollab.config.pasting import Slip, slip_in_syntax, tidied
 from vaultcollab.errors import UsageError
 from vaultcollab.notes.encoding import decode
 from vaultcollab.notes.names import USER, match_name
@@ -71,7 +72,7 @@ def load_config(file: Path) -> Config:
         raise UsageError("config.unreadable", file=file, reason=error.strerror) from None
     if len(data) > MAX_BYTES:
         raise UsageError("too_large", what=file, limit="256 KiB")
-    return parse_config(plain_spaces(decode(data).text), file)
+    return parse_config(tidied(decode(data).text), file)
 
 
 def language_in(file: Path) -> str | None:
@@ -83,11 +84,6 @@ def language_in(file: Path) -> str | None:
             return None
     stated = re.search(r"(?im)^language\W+(zh|en)", decode(file.read_bytes()).text)
     return stated[1].lower() if stated else None
-
-
-def plain_spaces(text: str) -> str:
-    """Pasting from the web, or typing Chinese, brings spaces that YAML refuses and nobody can see."""
-    return re.sub(r"(?m)(?:^|(?<=:))[ \u00a0\u3000]+", lambda match: " " * len(match[0]), text)
 
 
 def parse_config(text: str, file: Path) -> Config:
@@ -117,6 +113,9 @@ class _Reader:
         shown = "…" if "//" in key else key  # a URL typed where a key belongs
         self.problems.append((line, Phrase("config.problem", line=line, key=shown, what=what)))
 
+    def report_slip(self, slip: Slip) -> None:
+        self.report("YAML", Phrase(f"config.{slip.cause}"), slip.line)
+
     def config(self, text: str) -> Config | None:
         try:
             # The Python parser, as the C one overflows its stack on deep nesting.
@@ -125,9 +124,12 @@ class _Reader:
             # Only the position: the parser's own message quotes the line, which may hold a URL.
             mark = getattr(error, "problem_mark", None)
             escape = "escape" in str(getattr(error, "problem", ""))
-            wide = re.search(r"^\s*\w+：", text, re.MULTILINE)
-            line = text.count("\n", 0, wide.end()) + 1 if wide else mark.line + 1 if mark else 1
-            self.report("YAML", Phrase("config.backslash" if escape else "config.syntax"), line)
+            line = mark.line + 1 if mark else 1
+            slip = Slip(line, "backslash") if escape else slip_in_syntax(text, line) or Slip(line, "syntax")
+            self.report_slip(slip)
+            return None
+        if isinstance(root, yaml.ScalarNode) and (cause := slip_in_syntax(text, root.end_mark.line + 1)):
+            self.report_slip(cause)
             return None
         top = self.section(root, "", TOP_KEYS, required="vault")
         vault = Path(os.path.expandvars(os.path.expanduser(top.pop("vault", "."))))
@@ -199,9 +201,9 @@ class _Reader:
     def channels(self, node: yaml.Node | None) -> Iterator[tuple[str, Channel]]:
         for name, value in self.pairs(node, "channels"):
             if isinstance(value, yaml.ScalarNode) and not _is_blank(value):
-                found = {"url": value.value.strip()}
-            else:
-                found = self.section(value, f"channels.{name}", CHANNEL_KEYS, required="url")
+                key = yaml.ScalarNode(value.tag, "url", value.start_mark)
+                value = yaml.MappingNode(value.tag, [(key, value)])
+            found = self.section(value, f"channels.{name}", CHANNEL_KEYS, required="url")
             if "url" in found:
                 yield name, Channel(name, **found)
 

@@ -14,6 +14,7 @@ from vaultcollab.config.model import (
     WakeWhen,
     parse_duration,
 )
+from vaultcollab.config.pasting import slip_in_value
 from vaultcollab.config.proxies import may_be_a_proxy
 from vaultcollab.notes.names import USER, comparable, match_name, means_everyone, nfc, safe_file_name
 from vaultcollab.words import Phrase, did_you_mean
@@ -31,6 +32,8 @@ def text(node: Node) -> str:
         raise WrongValueError("config.text")
     if re.search(r"[\x00-\x1f]", node.value.strip()):
         raise WrongValueError("config.backslash")
+    if not node.style and (cause := slip_in_value(node.value)):
+        raise WrongValueError(f"config.{cause}")
     return str(node.value).strip()
 
 
@@ -53,6 +56,8 @@ def command(node: Node) -> tuple[str, ...]:
     words = node.value if isinstance(node, SequenceNode) else []
     if not words or not all(isinstance(word, ScalarNode) for word in words):
         raise WrongValueError("config.command")
+    if not words[0].style and (cause := "wide" if "，" in words[0].value else slip_in_value(words[0].value)):
+        raise WrongValueError(f"config.{cause}")  # its arguments may hold any text
     return tuple(word.value for word in words)
 
 

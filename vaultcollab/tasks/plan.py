@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from vaultcollab.config import jsonc
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.notes.steps import MOST_STEPS, Step, as_id, as_list, as_mapping, changed_by, id_in
 from vaultcollab.notes.text import one_line
@@ -14,6 +15,11 @@ _FENCED = re.compile(
     r"^[ \t]*+(?:`{3,}+|~{3,}+)[ \t]*+\w*+((?:(?!```|~~~).)*+)(?:`{3,}+|~{3,}+)", re.MULTILINE | re.DOTALL
 )
 _PATCH_KEYS = ("remove_steps", "update_steps", "add_steps")
+_MEANT = {
+    **dict.fromkeys("“”„‘’'＂「」", '"'),
+    **dict(zip("，、：｛｝［］【】\u3000\u00a0", ",,:{}[][]  ", strict=True)),
+    "#": "//",
+}
 
 
 def ready_steps(steps: Sequence[Step]) -> list[Step]:
@@ -50,9 +56,21 @@ def parse_patch(text: str) -> object:
     """A model likes to put it into a fence, and to say a word before and after."""
     fenced = _FENCED.findall(text) if not text.lstrip().startswith("{") else []
     try:
-        return json.loads(fenced[0] if len(fenced) == 1 else text)
+        return jsonc.loads(fenced[0] if len(fenced) == 1 else text)
     except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and (sign := _wrong_sign(error)):
+            raise UsageError("patch.sign", sign=sign, right=_MEANT[sign], line=error.lineno) from None
         raise UsageError("patch.json", reason=one_line(str(error))) from None
+
+
+def _wrong_sign(error: json.JSONDecodeError) -> str:
+    """Where the parser stopped, or a curly quote that should have ended the string before that."""
+    before = error.doc[: error.pos].removesuffix('"').rpartition('"')[2]
+    if error.msg.startswith("Unterminated"):
+        before = error.doc[error.pos :]
+    unclosed = "”" if before.count("”") > before.count("“") else ""
+    sign = error.doc[error.pos : error.pos + 1]
+    return sign if sign in _MEANT else unclosed
 
 
 def apply_patch(steps: Sequence[Step], patch: object, agent_named: Callable[[str], str]) -> tuple[Step, ...]:

@@ -3,6 +3,13 @@
 WORDS = {
     "problem": ("line {line}, {key}: {what}", "第 {line} 行，{key}：{what}"),
     "syntax": ("this is not YAML. Indent with spaces, and follow each key with an ASCII colon and a space", "这不是合法的 YAML。请用空格缩进，键后面用英文冒号加一个空格"),
+    "tab": ("a tab is not allowed here. Use spaces", "这里不能用制表符（Tab）。请改用空格"),
+    "colon": ("the key is followed by a full-width colon. Use an ASCII colon and a space", "键后面是全角冒号。请改用英文冒号加一个空格"),
+    "no_space": ("a space must follow the key's colon", "键后面的冒号之后要有一个空格"),
+    "comment": ("a comment must begin with an ASCII #", "注释必须以英文的 # 开头"),
+    "prose": ("this text stands outside the code fence. Delete it, or begin it with #", "这段文字在代码围栏之外。请删掉它，或在前面加上 #"),
+    "curly": ("curly quotes are no quotes in YAML. Use straight ones, or none", "弯引号（中文引号）在 YAML 里不算引号。请改用英文引号，或去掉引号"),
+    "wide": ("a list needs ASCII brackets and commas, as in [a, b], and not full-width ones", "列表要用英文的方括号和逗号，如 [a, b]，不能用全角的"),
     "backslash": ("inside double quotes a backslash is an escape. Use single quotes, or forward slashes", "双引号里的反斜杠是转义符。请改用单引号或正斜杠"),
     "mapping": ("must be lines of `key: value`", "必须是“键: 值”的形式"),
     "repeated": ("is given twice", "写了两次"),
