@@ -186,7 +186,7 @@ def test_a_skill_that_another_host_shares_stays(home):
     assert list(home.project.iterdir()) == []
 
 
-@pytest.mark.parametrize("content", [b"{ // comment\n}", b"[]", b'{"mcpServers": 1}'], ids=range(3))
+@pytest.mark.parametrize("content", [b"{ // comment }", b"[]", b'{"mcpServers": 1}'], ids=range(3))
 def test_a_file_that_cannot_be_parsed_is_left_alone(home, content):
     (home.project / ".mcp.json").write_bytes(content)
     with pytest.raises(VaultcollabError, match="nothing was changed"):

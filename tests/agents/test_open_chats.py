@@ -6,6 +6,8 @@ from tests.support.agents import by_recipe, run_once
 from tests.support.chat_host import chat_host
 from tests.support.home import A, B, eventually
 from vaultcollab.agents import open_chat
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.signals import Turn
 
 pytestmark = pytest.mark.slow
@@ -100,3 +102,26 @@ def test_without_a_chat_the_listening_hook_ends_at_once(home):
     with chat_host(home, "-p") as host:
         host.begin("SessionStart", "--listen")
         assert host.result() == [0, ""]
+
+
+@pytest.mark.parametrize(
+    ("loaded", "prompted", "has_left"),
+    [
+        (["mine", "new"], [], True),
+        (["new"], ["new"], True),
+        (["mine", "new"], ["new"], False),  # another window, in use
+        (["mine"], [], False),  # another window, closed unused
+        ([], [], False),  # a version that keeps no such files
+    ],
+)
+def test_codex_may_have_left_a_conversation_for_a_new_one(tmp_path, loaded, prompted, has_left):
+    files = [
+        *(f"tui-thread-reference-capabilities/{thread}" for thread in ("mine", "new")),
+        *(f"thread-writer-locks/{thread}.lock" for thread in loaded),
+        *(f"sessions/2027/01/01/rollout-2027-01-01T08-00-00-{thread}.jsonl" for thread in prompted),
+    ]
+    for file in (tmp_path / name for name in files):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    machine = ThisMachine("codex", tmp_path, {"CODEX_HOME": str(tmp_path)})
+    assert HOSTS["codex"].may_have_left(machine, "mine", active_at=0) == has_left

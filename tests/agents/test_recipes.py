@@ -155,3 +155,11 @@ def test_mail_at_the_end_of_a_turn_costs_no_step(home, host, given, last, status
 @pytest.mark.parametrize("reply", ['I end with {"control": "step_done"}', 'Say `{"control": "step_done"}`'])
 def test_an_envelope_inside_a_sentence_of_geminis_stays_prose(reply):
     assert parse_control(HOSTS["gemini"].in_lines(reply)) is None
+
+
+def test_openclaw_is_given_the_runs_timeout(home):
+    script = "(folder / 'arguments').write_text(' '.join(sys.argv))\nSpace.open().ack_all(me)"
+    home.configure(wake={B: by_recipe(home, "openclaw", script, timeout="2h")})
+    home.space.post("one", A, to=B)
+    assert run_once(home)
+    assert " --timeout 7200 " in (home.folder / "arguments").read_text()

@@ -15,10 +15,12 @@ from tests.support.shells import run_hook, run_line
 from vaultcollab import shells
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Installation, Launch
+from vaultcollab.agents.hosts.settings import is_our_hook
 from vaultcollab.context import Context
 from vaultcollab.extras import command_to_add
 from vaultcollab.shells import Shell, command_line
 
+SHELLS = [Shell.CMD, Shell.POWERSHELL, Shell.GIT_BASH]  # Wine runs a test's first case, and has only cmd
 EVERY_SIGN = "张 三 it's $HOME $(x) & [1] (x86) `n ^;,#!‘“"
 ECHO = "import json, sys; print(json.dumps([sys.stdin.read(), *sys.argv[1:]])); sys.exit(int(sys.argv[1]))"
 
@@ -61,7 +63,7 @@ def problems(home):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("shell", Shell)
+@pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("folder", ["张三", "Program Files", EVERY_SIGN], ids=range(3))
 def test_one_line_keeps_its_words_its_input_and_its_failure_in_every_shell(tmp_path, shell, folder):
     (script := tmp_path / "echo.py").write_text(ECHO)
@@ -89,7 +91,7 @@ def test_cmd_gets_a_quoted_program_and_nothing_else_to_run():
 @pytest.mark.parametrize(
     ("host", "shell"),
     [
-        *(("codex", shell) for shell in Shell),
+        *(("codex", shell) for shell in SHELLS),
         *((host, Shell.POWERSHELL) for host in ("gemini", "qwen", "cursor")),
     ],
 )
@@ -140,8 +142,21 @@ def test_a_line_for_one_shell_is_renewed_and_removed(home, host, shell, renewed)
     assert list(home.project.iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        r'"C:\Program Files\python.exe" -P -m vaultcollab --config C:\c.yaml hook codex --as "Agent B"',
+        "'C:/Users/张三/python.exe' -P -m vaultcollab --config C:/c.yaml hook claude --as '甲' --signals C:/s",
+        r"& 'C:\python.exe' '-P' '-m' 'vaultcollab' 'hook' 'gemini' '--as' 'B' '--signals' 'C:\s'",
+    ],
+    ids=range(3),
+)
+def test_the_lines_of_earlier_releases_are_known_as_ours(line):
+    assert is_our_hook({"command": line})
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("shell", Shell)
+@pytest.mark.parametrize("shell", SHELLS)
 def test_the_skill_spells_the_command_for_each_shell(home, shell):
     home.space.connect("codex", B, project=home.project)
     skill = (home.project / ".agents/skills/vaultcollab/SKILL.md").read_text("utf-8")
@@ -151,7 +166,7 @@ def test_the_skill_spells_the_command_for_each_shell(home, shell):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("shell", Shell)
+@pytest.mark.parametrize("shell", SHELLS)
 def test_openclaw_is_registered_by_a_line_with_nothing_for_a_shell_to_read(tmp_path, shell):
     server = [rf"C:\{EVERY_SIGN}\python.exe", "--as", "100% 😀"]
     (step,) = HOSTS["openclaw"].steps_to_connect(Installation([], server, tmp_path, tmp_path))

@@ -27,6 +27,18 @@ def test_mail_wakes_an_idle_chat_and_a_run_takes_over_once_it_is_closed(desk, ho
         eventually(lambda: len(desk.runs()) == count)  # noqa: B023
     assert [run.detail for run in desk.runs()] == [{"result": "done", "chat": True}] * 2
 
+    if host == "codex":  # which runs no hook for this, and still takes turns in the earlier conversation
+        desk.type("/new")
+        eventually(lambda: "Hello to you." not in desk.tmux("capture-pane", "-p"))
+        eventually(lambda: len(list(desk.home.glob(".codex/tui-thread-*/*"))) == 2)
+        path = desk.post("Out of sight", A)
+        conversation = agent.prompted()
+        assert "Out of sight" in conversation
+        assert "Hello to you." not in conversation
+        agent.tool("read", note=path)
+        agent.say("Read.")
+        eventually(lambda: len(desk.runs()) == 3)
+
     desk.tmux("kill-server")
     eventually(lambda: not desk.chat_is_open(A))
     desk.post("The third letter", A)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vaultcollab import locations, signals
 from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
-from vaultcollab.agents.obstacles import Site, machine_for, program_problems
+from vaultcollab.agents.obstacles import Site, fatal_comments, machine_for, program_problems
 from vaultcollab.agents.project_files import installed, wanted_files, write_file
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.config.model import Wake
@@ -75,7 +75,8 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
     changes, undone = _apply(ctx, host, project, files, {agent: entry} if entry else {}, wishes.dry_run)
     if not wishes.dry_run:
         _remember(ctx, ConnectionRow(host.name, agent, str(project)))
-    said = _in_words(ctx, undone + steps)
+    comments = [f"{problem.message}\n{problem.hint}" for problem in fatal_comments(ctx, host, project)]
+    said = _in_words(ctx, undone + steps) + comments
     if entry and wishes.wake:
         problems = program_problems(ctx, Site(agent, host, machine_for(ctx, agent, entry)), newer_too=True)
         # The key that was just offered is all that may be missing.
@@ -91,7 +92,7 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
         wanted.wakes,
         wanted.asks_phone,
         offered,
-        _in_words(ctx, in_the_host),
+        comments + _in_words(ctx, in_the_host),
     )
 
 

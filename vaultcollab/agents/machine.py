@@ -1,6 +1,5 @@
 """Looking at a host on this machine: its own settings, and what its program says of itself."""
 
-import json
 import logging
 import subprocess
 import threading
@@ -14,6 +13,7 @@ from typing import Any
 import psutil
 
 from vaultcollab.agents.child import find_program
+from vaultcollab.config import jsonc
 from vaultcollab.notes.encoding import decode
 
 logger = logging.getLogger(__name__)
@@ -38,13 +38,20 @@ class ThisMachine:
     def settings_in(self, file: Path) -> Mapping[str, Any]:
         try:
             text = decode(file.read_bytes()).text
-            settings = tomllib.loads(text) if file.suffix == ".toml" else json.loads(text)
+            settings = tomllib.loads(text) if file.suffix == ".toml" else jsonc.loads(text)
         except FileNotFoundError:
             return {}
         except (OSError, ValueError) as error:
             logger.warning("%s: %s", file, error)
             return {}
         return settings if isinstance(settings, dict) else {}
+
+    def files_in(self, folder: Path, pattern: str) -> Mapping[str, float]:
+        found = {}
+        for file in folder.glob(pattern):
+            with suppress(FileNotFoundError):  # gone since it was listed
+                found[file.name] = file.stat().st_mtime
+        return found
 
     def output_of(
         self, *arguments: str, say: str = "", until: Callable[[str], bool] = lambda line: False

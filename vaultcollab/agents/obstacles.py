@@ -12,9 +12,12 @@ from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
 from vaultcollab.agents.hosts.settings import SERVER, nested
 from vaultcollab.agents.machine import ThisMachine
+from vaultcollab.config import jsonc
+from vaultcollab.config.jsonc import Liberty
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
 from vaultcollab.mail.check import Problem, describe_problem
+from vaultcollab.notes.encoding import decode
 from vaultcollab.notes.text import one_line
 
 _VERSION = re.compile(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\b")
@@ -62,6 +65,20 @@ def missing_trust(ctx: Context, site: Site) -> Iterator[Problem]:
     return (problem_at(ctx, site, code) for code in site.host.missing_trust(site.machine))
 
 
+def fatal_comments(ctx: Context, host: Host, project: Path) -> Iterator[Problem]:
+    """We keep them, as they are the person's. But some hosts read nothing of a file that has one."""
+    for file in (project / name for name in host.settings_files if name.endswith(".json")):
+        if Liberty.COMMENT not in host.json_liberties and file.is_file():
+            text = decode(file.read_bytes()).text
+            if lines := {
+                text.count("\n", 0, start) + 1: None for start, _ in jsonc.places(text, Liberty.COMMENT)
+            }:
+                listed = ", ".join(map(str, lines))
+                yield describe_problem(
+                    ctx, "settings_comment", str(file), title=host.title, file=file, lines=listed
+                )
+
+
 def version_of(site: Site) -> tuple[str, str]:
     """Empty if it names none, and what it printed."""
     printed = site.machine.output_of("--version")
@@ -93,6 +110,8 @@ def likely_cause(ctx: Context, site: Site, errors: str | None) -> Problem | None
         return describe_problem(ctx, "wake_command", agent=site.agent, command=machine.program)
     if errors and _LOGGED_OUT.search(errors):
         return problem_at(ctx, site, "logged_out")
+    if comment := next(fatal_comments(ctx, host, machine.project), None):
+        return comment
     if host.mcp_file and not nested(
         machine.settings_in(machine.project / host.mcp_file), host.mcp_key, SERVER
     ):

@@ -41,6 +41,14 @@ class OpenChat:
         silence = self._ctx.clock() - self.signals.active_at()
         return self.signals.turn() != Turn.IDLE and abs(silence) < PATIENCE[Turn.WORKING]
 
+    @property
+    def can_be_called(self) -> bool:
+        row, active_at = self._row, self.signals.active_at()
+        if not active_at or self.signals.turn() == Turn.DEAF:
+            return False
+        machine = machine_for(self._ctx, row.agent, self._ctx.config.wake[row.agent])
+        return self.is_at_work or not HOSTS[row.host].may_have_left(machine, row.conversation, active_at)
+
     def call(self, thread: str, task: Task | None, note: NoteRow | None, stopping: threading.Event) -> bool:
         """Returns whether it responded, once its turn is over. For the brakes, that turn is a run."""
         ctx, file = self._ctx, Path(self.signals.call_file)
@@ -131,5 +139,5 @@ def latest_open_chat(ctx: Context, agent: str) -> OpenChat | None:
             ctx.journal.open_chats.remove(row)
         elif row.host == ctx.config.wake[agent].host:
             chats.append(OpenChat(ctx, row))
-    hearing = (chat for chat in chats if chat.signals.active_at() and chat.signals.turn() != Turn.DEAF)
+    hearing = (chat for chat in chats if chat.can_be_called)
     return max(hearing, key=lambda chat: chat.signals.active_at(), default=None)

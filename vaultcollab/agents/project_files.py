@@ -1,5 +1,6 @@
 """The hooks, the MCP entry and the skill in an agent's project."""
 
+import codecs
 import os
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,8 @@ from vaultcollab import locations
 from vaultcollab.agents.hosts import HOSTS, settings
 from vaultcollab.agents.hosts.base import PERMISSION_EVENT, Host, Installation
 from vaultcollab.agents.wake_entry import woken_in
+from vaultcollab.config import jsonc
+from vaultcollab.config.jsonc import Liberty
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.notes.encoding import decode
@@ -42,14 +45,27 @@ def wanted_files(
     ctx: Context, host: Host, project: Path, installation: Installation | None
 ) -> dict[Path, str]:
     """The files that must change, with their new text; "" for one that goes. None takes ours out."""
-    texts = {
-        project / name: _edited(project / name, partial(host.configure, name, installation=installation))
-        for name in filter(None, dict.fromkeys((host.hooks_file, host.mcp_file)))
-    }
+    texts = {project / name: _settings(host, project, name, installation) for name in host.settings_files}
     texts |= {project / name: text for name, text in host.own_files(installation).items()}
     if installation or not _shares_skill(ctx, host, project):
         texts[project / host.skills / SKILL] = _skill(ctx) if installation else ""
-    return {file: text for file, text in texts.items() if text != _text_of(file)}
+    return {
+        file: text
+        for file, text in texts.items()
+        if text != _text_of(file) or (installation and not _is_plain_utf8(file))
+    }
+
+
+def _settings(host: Host, project: Path, name: str, installation: Installation | None) -> str:
+    text = _edited(project / name, partial(host.configure, name, installation=installation))
+    must_be_strict = name.endswith(".json") and Liberty.LAST_COMMA not in host.json_liberties
+    return jsonc.without_last_commas(text) if installation and must_be_strict else text
+
+
+def _is_plain_utf8(file: Path) -> bool:
+    """Windows' editors and shells add a BOM, or write UTF-16, and Codex then ignores the file."""
+    data = file.read_bytes() if file.exists() else b""
+    return decode(data).encoding == "utf-8" and not data.startswith(codecs.BOM_UTF8)
 
 
 def _edited(file: Path, change: settings.Change) -> str:

@@ -53,6 +53,7 @@ def _of_a_project(ctx: Context, site: Site) -> Iterator[Problem]:
         only_the_skill = all(file.match(SKILL) for file in files)
         outdated = "hooks_outdated.python" if _runs_another_python(host, project) else "hooks_outdated"
         yield problem_at(ctx, site, "skill_outdated" if only_the_skill else outdated, python=sys.executable)
+    yield from obstacles.fatal_comments(ctx, host, project)
     yield from obstacles.missing_trust(ctx, site)
     if installation.asks_phone and not chats_that_can_answer(ctx):
         yield problem_at(ctx, site, "nobody_to_ask")

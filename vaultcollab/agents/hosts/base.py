@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.settings import Document, Hook
+from vaultcollab.config.jsonc import Liberty
 from vaultcollab.config.model import LONGEST_PERMISSION_WAIT
 from vaultcollab.shells import Shell, command_line
 from vaultcollab.words import Phrase
@@ -87,6 +88,9 @@ class Machine(Protocol):
     def settings_in(self, file: Path) -> Mapping[str, Any]:
         """JSON or TOML. Empty if there is no such file."""
 
+    def files_in(self, folder: Path, pattern: str) -> Mapping[str, float]:
+        """Their names, and when each was last written."""
+
     def output_of(
         self, *arguments: str, say: str = "", until: Callable[[str], bool] = lambda line: False
     ) -> str:
@@ -101,6 +105,7 @@ class Host:
     mcp_file = ""
     skills = ".agents/skills"
     mcp_key = "mcpServers"
+    json_liberties: Sequence[Liberty] = (Liberty.COMMENT,)  # any other makes it ignore the whole file
     events: Mapping[str, Moment] = MappingProxyType(
         {
             "SessionStart": Moment.START,
@@ -127,6 +132,10 @@ class Host:
     @property
     def can_be_woken_safely(self) -> bool:
         return bool(self.tried_version) and self.keeps_to_project
+
+    @property
+    def settings_files(self) -> list[str]:
+        return list(filter(None, dict.fromkeys((self.hooks_file, self.mcp_file))))
 
     # Connecting
 
@@ -219,6 +228,10 @@ class Host:
     def process_kind(self, arguments: Sequence[str]) -> ProcessKind | None:
         """Of its program, started with those arguments. None if its open chats cannot be woken."""
         return None
+
+    def may_have_left(self, machine: Machine, conversation: str, active_at: float) -> bool:
+        """Whether its chat may have gone on to another conversation, of which no hook has told."""
+        return False
 
     def ring_arguments(self, conversation: str, text: str) -> list[str]:
         """With which its program starts a turn in an idle chat. Empty if a hook of ours listens there."""

@@ -30,6 +30,7 @@ class Claude(Host):
     hooks_file = ".claude/settings.json"
     mcp_file = ".mcp.json"
     skills = ".claude/skills"
+    json_liberties = ()
     relays_permissions = True
     needs_the_desk = ("AskUserQuestion", "ExitPlanMode")
     own_variables = (

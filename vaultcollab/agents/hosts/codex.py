@@ -37,6 +37,7 @@ class Codex(Host):
     mcp_file = ".codex/config.toml"
     mcp_key = "mcp_servers"
     windows_shell = None  # the person's own, or else cmd
+    json_liberties = ()
     relays_permissions = True
     prints_json = True
     own_variables = ("OPENAI_*", "CODEX_API_KEY")
@@ -90,6 +91,17 @@ class Codex(Host):
             return ProcessKind.SERVER
         return ProcessKind.HEADLESS if _HEADLESS & set(arguments) else ProcessKind.CHAT
 
+    def may_have_left(self, machine: Machine, conversation: str, active_at: float) -> bool:
+        """After `/new` it runs no hook until a prompt, and would give the turn to what is off the screen."""
+        folder = _own_folder(machine)
+        loaded = {name.removesuffix(".lock") for name in machine.files_in(folder, "thread-writer-locks/*")}
+        shown = machine.files_in(folder, "tui-thread-reference-capabilities/*")
+        later = (thread for thread in loaded & shown.keys() - {conversation} if shown[thread] > active_at)
+        unprompted = (
+            thread for thread in later if not machine.files_in(folder, f"sessions/*/*/*/*{thread}*")
+        )
+        return (bool(loaded) and conversation not in loaded) or any(unprompted)
+
     def ring_arguments(self, conversation: str, text: str) -> list[str]:
         return ["queue", "--thread", conversation, "--message", text]
 
@@ -116,9 +128,12 @@ class Codex(Host):
                 yield "hooks_untrusted"
 
 
+def _own_folder(machine: Machine) -> Path:
+    return Path(machine.environment.get("CODEX_HOME") or machine.home / ".codex")
+
+
 def _own_settings(machine: Machine) -> Mapping[str, Any]:
-    folder = Path(machine.environment.get("CODEX_HOME") or machine.home / ".codex")
-    return machine.settings_in(folder / "config.toml")
+    return machine.settings_in(_own_folder(machine) / "config.toml")
 
 
 def _provider_key(machine: Machine) -> str:

@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 from vaultcollab.agents.hosts.base import AGENT_COMMANDS, Event, Heard, Host, Installation, Launch
 from vaultcollab.agents.hosts.settings import nested
+from vaultcollab.config.jsonc import Liberty
 
 # By default it allows everything. Of the patterns that fit, the last one counts.
 _PERMISSIONS = {
@@ -18,6 +19,7 @@ class OpenCode(Host):
     shell_variable = "OPENCODE"
     mcp_file = "opencode.json"
     mcp_key = "mcp"
+    json_liberties = tuple(Liberty)
     events = MappingProxyType({})
     prints_json = True
     own_variables = ("OPENCODE_*", "*_API_KEY")

@@ -1,9 +1,11 @@
 """Merging our entries into a host's settings, and taking them out again. Pure."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 from typing import Any, NamedTuple
+
+from vaultcollab.config import jsonc
+from vaultcollab.config.jsonc import Liberty
 
 SERVER = "vaultcollab"
 Document = MutableMapping[str, Any]
@@ -20,12 +22,15 @@ class UnparsableError(Exception):
 
 
 def edited(text: str, change: Change, *, toml: bool) -> str:
-    """The same text if nothing changes, and "" if nothing is left."""
+    """The same text if nothing changes, and "" if nothing is left. Comments stay."""
     import tomlkit  # not on the hook's time
 
-    parse: Callable[[str], Any] = tomlkit.parse if toml else json.loads
+    from vaultcollab.agents.hosts.json_edits import rewritten
+
+    is_blank = not (text if toml else jsonc.blanked(text, Liberty.COMMENT)).strip()
+    parse: Callable[[str], Any] = tomlkit.parse if toml else jsonc.loads
     try:
-        before, document = (parse(text), parse(text)) if text.strip() else ({}, {})
+        before, document = ({}, {}) if is_blank else (parse(text), parse(text))
     except (ValueError, tomlkit.exceptions.TOMLKitError, RecursionError) as error:
         raise UnparsableError(str(error)) from None
     if not isinstance(document, dict):
@@ -35,10 +40,8 @@ def edited(text: str, change: Change, *, toml: bool) -> str:
         return text
     if toml:
         return re.sub(r"\n+\Z", "\n", tomlkit.dumps(document)).lstrip("\n")
-    indent = re.search(r"^[ \t]+", text, re.MULTILINE)
-    return (
-        json.dumps(document, ensure_ascii=False, indent=indent[0] if indent else 2) + "\n" if document else ""
-    )
+    result = rewritten(f"{text.rstrip()}\n{{}}\n".lstrip() if is_blank else text, document)
+    return result if document or any(jsonc.places(result, Liberty.COMMENT)) else ""
 
 
 def nested(document: object, *keys: str) -> Any:
