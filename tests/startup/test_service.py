@@ -31,6 +31,7 @@ class TestADefinitionCarriesTheWholeCommand:
     def test_for_launchd(self, home):
         agent = plistlib.loads(define(home.ctx, "darwin").text.encode())
         assert agent["ProgramArguments"] == home.command("watch")
+        assert agent["ProcessType"] == "Interactive"  # "Standard" is the same as none
 
     def test_for_task_scheduler(self, home):
         task = ElementTree.fromstring(define(home.ctx, "win32").text.encode("utf-16"))
@@ -112,3 +113,26 @@ def test_under_uv_the_base_pythonw_starts_the_watcher_without_a_window(home, mon
     assert command[:2] == [os.path.join(sys.base_prefix, "pythonw.exe"), "-I"]
     subprocess.run(command, check=True)
     assert "from the task" in home.unread(B)[0]
+
+
+@linux_only
+class TestLingering:
+    @pytest.fixture(autouse=True)
+    def manager(self, home, monkeypatch):
+        put_manager_on_path(home.folder, monkeypatch, "systemctl")
+        monkeypatch.setattr(service, "_hand_over", lambda *_: None)
+
+    @pytest.mark.parametrize("flags", [(), ("--no-linger",), ("--linger", "--dry-run")])
+    def test_without_a_yes_it_is_only_told_of(self, home, flags):
+        assert "run `loginctl enable-linger`" in home.call("service", "install", *flags)
+        assert not (home.folder / "lingers").exists()
+
+    def test_a_yes_turns_it_on_and_is_not_asked_for_again(self, home):
+        assert home.call("service", "install", "--linger", "--json")["warnings"] == []
+        assert (home.folder / "lingers").exists()
+        assert home.space.service_install(linger=lambda: pytest.fail("asked again")).warnings == []
+
+    def test_a_refusal_is_told_with_its_remedy(self, home):
+        (home.folder / "forbidden").touch()
+        (warning,) = home.space.service_install(linger=lambda: True).warnings
+        assert "Access denied" in warning and "sudo loginctl" in warning

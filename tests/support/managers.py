@@ -28,11 +28,25 @@ if sys.argv[1] == "bootstrap":
     command = plistlib.loads(pathlib.Path(sys.argv[3]).read_bytes())["ProgramArguments"]
     subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True)
 """
+_LOGINCTL = """
+import pathlib, sys
+state = pathlib.Path(sys.argv[0]).with_name("lingers")
+if "enable-linger" in sys.argv:
+    sys.exit("Access denied") if state.with_name("forbidden").exists() else state.touch()
+else:
+    print("Linger=yes" if state.exists() else "Linger=no")
+"""
 
 
 def put_manager_on_path(folder, monkeypatch, name, script=None):
     folder.mkdir(parents=True, exist_ok=True)
-    script = {"systemctl": _SYSTEMCTL, "launchctl": _LAUNCHCTL}[name] if script is None else script
+    script = (
+        {"systemctl": _SYSTEMCTL, "launchctl": _LAUNCHCTL, "loginctl": _LOGINCTL}[name]
+        if script is None
+        else script
+    )
     (folder / name).write_text(f"#!{sys.executable}\n{script}")
     (folder / name).chmod(0o755)
+    if name == "systemctl":  # or a test would change the real account
+        put_manager_on_path(folder, monkeypatch, "loginctl")
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")

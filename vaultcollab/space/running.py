@@ -30,13 +30,23 @@ class RunningVerbs(OpenSpace):
         self,
         *,
         once: bool = False,
+        unless_stopped: bool = False,
         stop: threading.Event | None = None,
         report: Callable[[str], None] = lambda line: None,
         progress: Progress | None = None,
     ) -> Watched:
-        """Run until `stop` is set. `report` gets what a terminal would show."""
+        """Run until `stop` is set. `report` gets what a terminal would show.
+
+        With `unless_stopped`, it returns at once for as long as the verb `stop` holds.
+        """
+        from vaultcollab.startup.stopping import is_kept_stopped
+        from vaultcollab.watch.once import summary
         from vaultcollab.watch.watching import watch
 
+        if unless_stopped and is_kept_stopped(self._ctx.state):
+            return summary(self._ctx)
+        if not once:
+            self._allow_starting()
         return watch(self._ctx, once=once, stop=stop or threading.Event(), report=report, progress=progress)
 
     @verb
@@ -58,28 +68,50 @@ class RunningVerbs(OpenSpace):
         """Run the watcher in the background. Harmless if it runs."""
         from vaultcollab.startup.process import start
 
+        self._allow_starting()
         return start(self._ctx)
+
+    def _allow_starting(self) -> None:
+        from vaultcollab.agents.caller import is_an_agents_process
+        from vaultcollab.startup.stopping import allow_starting
+
+        allow_starting(self._ctx.state, by_the_person=not is_an_agents_process())
 
     @verb
     def stop(self) -> WatcherStatus:
+        """Until `start`, or the next login."""
+        from vaultcollab.agents.caller import is_an_agents_process
         from vaultcollab.startup.process import stop
+        from vaultcollab.startup.service import halt
+        from vaultcollab.startup.stopping import keep_stopped
 
-        return stop(self._ctx)
+        self._ctx.require_state()
+        keep_stopped(self._ctx.state, by_the_person=not is_an_agents_process())
+        status = stop(self._ctx)
+        halt(self._ctx)
+        return status
 
     @staticmethod
     def stop_watchers_of(
         config_path: AnyPath | None = None, *, state_dir: AnyPath | None = None
     ) -> WatcherStatus | None:
         """`stop`, for a configuration that no longer opens. None if no watcher was started from it."""
+        from vaultcollab.agents.caller import is_an_agents_process
         from vaultcollab.startup.process import stop_watchers_of
 
-        return stop_watchers_of(locations.config_file(config_path), locations.state_root(state_dir))
+        places = locations.config_file(config_path), locations.state_root(state_dir)
+        return stop_watchers_of(*places, by_the_person=not is_an_agents_process())
 
     @verb
-    def service_install(self, *, dry_run: bool = False) -> ServiceChange:
+    def service_install(
+        self, *, dry_run: bool = False, linger: Callable[[], bool] = lambda: False
+    ) -> ServiceChange:
+        """`linger` says whether to keep the account's services running after logout, where they would end."""
         from vaultcollab.startup.service import install
 
-        return install(self._ctx, dry_run=dry_run)
+        if not dry_run:
+            self._allow_starting()
+        return install(self._ctx, dry_run=dry_run, linger=linger)
 
     @verb
     def service_uninstall(self) -> ServiceChange:

@@ -21,6 +21,8 @@ class Definition(NamedTuple):
     text: str
     install: Sequence[Order]
     uninstall: Sequence[Order]
+    halt: Sequence[Order] = ()  # calls off any restart, until the next login
     encoding: str = "utf-8"
     path_pattern: str = ""  # finds the PATH in its text, unless it takes the account's
     warnings: Sequence[Phrase] = ()
+    can_linger: bool = False  # it ends at logout, unless the account lingers

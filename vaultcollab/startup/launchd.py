@@ -29,6 +29,7 @@ def launch_agent(ctx: Context, name: str) -> Definition:
         "EnvironmentVariables": {"PATH": os.environ.get("PATH", os.defpath)},
         "RunAtLoad": True,
         "KeepAlive": {"SuccessfulExit": False},
+        "ProcessType": "Interactive",  # any other is throttled, and so are the agents that it starts
     }
     file = Path.home() / "Library" / "LaunchAgents" / f"{name}.plist"
     domain = f"gui/{os.getuid() if sys.platform != 'win32' else 0}"
@@ -43,6 +44,7 @@ def launch_agent(ctx: Context, name: str) -> Definition:
             Order(("launchctl", "bootstrap", domain, str(file)), tries=5),  # until the old job has gone
         ],
         uninstall=[boot_out],
+        halt=[boot_out],
         path_pattern=r"<key>PATH</key>\s*<string>(.*)</string>",
         warnings=_lack_of_permission(ctx.config.vault),
     )

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from vaultcollab import signals
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, VaultcollabError
+from vaultcollab.startup.stopping import is_kept_stopped, keep_stopped
 
 logger = logging.getLogger(__name__)
 
@@ -112,7 +113,8 @@ def await_exit(watcher: WatcherStatus) -> None:
 def revive(ctx: Context) -> None:
     """For the hook, which has mail to tell of whether or not this succeeds."""
     try:
-        start(ctx)
+        if not is_kept_stopped(ctx.state):
+            start(ctx)
     except (VaultcollabError, OSError) as error:
         logger.warning("%s", error)
 
@@ -164,12 +166,13 @@ def stop(ctx: Context) -> WatcherStatus:
     return _stop(ctx.state)
 
 
-def stop_watchers_of(config_file: Path, state_root: Path) -> WatcherStatus | None:
+def stop_watchers_of(config_file: Path, state_root: Path, *, by_the_person: bool) -> WatcherStatus | None:
     """For when the configuration has become unreadable, and no longer leads to its space."""
-    records = (
-        file for file in state_root.glob("*/watcher.config") if file.read_bytes() == bytes(config_file)
-    )
-    stopped = [_stop(record.parent) for record in records if _is_locked(record.parent)]
+    records = state_root.glob("*/watcher.config")
+    states = [record.parent for record in records if record.read_bytes() == bytes(config_file)]
+    for state in states:
+        keep_stopped(state, by_the_person=by_the_person)
+    stopped = [_stop(state) for state in states if _is_locked(state)]
     return next(iter(stopped), None)
 
 

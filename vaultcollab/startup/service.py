@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
@@ -16,7 +16,7 @@ from vaultcollab.notes.text import one_line
 from vaultcollab.startup import process
 from vaultcollab.startup.definition import Definition, Order
 from vaultcollab.startup.launchd import launch_agent
-from vaultcollab.startup.systemd import user_unit
+from vaultcollab.startup.systemd import LINGER, lingers, user_unit
 from vaultcollab.startup.task_scheduler import scheduled_task
 
 logger = logging.getLogger(__name__)
@@ -95,7 +95,8 @@ def _carry_out(order: Order, definition: Definition, warnings: list[str]) -> Non
         )
 
 
-def install(ctx: Context, *, dry_run: bool) -> ServiceChange:
+def install(ctx: Context, *, dry_run: bool, linger: Callable[[], bool]) -> ServiceChange:
+    """`linger` is asked only if the watcher would end at logout."""
     definition = define(ctx)
     warnings = [ctx.say(each.key, **each.values) for each in definition.warnings]
     warnings += _warnings(ctx, definition.manager)
@@ -103,6 +104,11 @@ def install(ctx: Context, *, dry_run: bool) -> ServiceChange:
         definition.file.parent.mkdir(parents=True, exist_ok=True)
         definition.file.write_text(definition.text, definition.encoding)
         _hand_over(ctx, definition, warnings)
+    if definition.can_linger and not (lingering := lingers()):
+        if dry_run or lingering is None or not linger():
+            warnings.append(ctx.say("cli.service.logout"))
+        elif failure := _failure_of(LINGER):
+            warnings.append(ctx.say("cli.service.logout.refused", reason=one_line(failure, 300)))
     return ServiceChange(definition.manager, str(definition.file), definition.text, warnings)
 
 
@@ -122,6 +128,14 @@ def _hand_over(ctx: Context, definition: Definition, warnings: list[str]) -> Non
         if earlier.running:
             process.start(ctx)
         raise
+
+
+def halt(ctx: Context) -> None:
+    """Its manager may be about to start a watcher, as after a crash."""
+    definition = define(ctx)
+    if definition.file.exists():
+        for order in definition.halt:
+            _carry_out(order, definition, [])
 
 
 def uninstall(ctx: Context) -> ServiceChange:

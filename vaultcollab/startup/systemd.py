@@ -1,14 +1,19 @@
 """Linux: a user unit."""
 
+import logging
 import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 
 from vaultcollab.context import Context
 from vaultcollab.startup.definition import Definition, Order
 
+logger = logging.getLogger(__name__)
+
 _REFUSED_IN_A_PROGRAM = re.compile(r"""['"\\$*?\[\n]""")  # systemd takes these in an argument only
+LINGER = Order(("loginctl", "--no-ask-password", "enable-linger"))
 _UNIT = """\
 [Unit]
 Description=vaultcollab watcher
@@ -22,6 +27,24 @@ RestartSec=10
 [Install]
 WantedBy=default.target
 """
+
+
+def lingers() -> bool | None:
+    """Whether the account's units outlast its logout. None if no login manager says."""
+    question = (
+        "loginctl",
+        "show-user",
+        str(os.getuid() if sys.platform != "win32" else 0),
+        "--property=Linger",
+    )
+    try:
+        answer = subprocess.run(
+            question, stdin=subprocess.DEVNULL, capture_output=True, timeout=10, check=False
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        logger.info("%s", error)
+        return None
+    return {b"yes": True, b"no": False}.get(answer.stdout.strip().removeprefix(b"Linger="))
 
 
 def user_unit(ctx: Context, name: str) -> Definition:
@@ -42,5 +65,7 @@ def user_unit(ctx: Context, name: str) -> Definition:
         _UNIT.format(command=command, path=quoted(f"PATH={os.environ.get('PATH', os.defpath)}")),
         install=[Order((*systemctl, "daemon-reload")), Order((*systemctl, "enable", "--now", unit))],
         uninstall=[Order((*systemctl, "disable", "--now", unit))],
+        halt=[Order((*systemctl, "stop", unit), may_fail=True)],
         path_pattern=r'Environment="PATH=(.*)"',
+        can_linger=True,
     )

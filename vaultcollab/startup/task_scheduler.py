@@ -10,6 +10,7 @@ from vaultcollab.context import Context
 from vaultcollab.startup.definition import Definition, Order
 
 # Task Scheduler restarts only what failed to launch, so a trigger repeats, and is ignored while it runs.
+# That trigger knows nothing of `stop`, so the watcher looks for itself.
 _TASK = """\
 <?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
@@ -56,7 +57,7 @@ def _is_made_by_uv(environment: Path) -> bool:
 
 
 def scheduled_task(ctx: Context, name: str) -> Definition:
-    program, *arguments = windowless_command(ctx, "watch")
+    program, *arguments = windowless_command(ctx, "watch", "--unless-stopped")
     user = "\\".join(filter(None, (os.environ.get("USERDOMAIN"), os.environ.get("USERNAME"))))
     file = Path(
         os.path.realpath(ctx.state), f"{name}.xml"

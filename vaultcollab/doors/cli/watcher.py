@@ -1,6 +1,7 @@
 """The commands that run the watcher and say how it fares."""
 
 import signal
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 @options.command()
 @click.argument("vault", required=False, type=click.Path(path_type=Path))
 @click.option("--once", is_flag=True, help="Scan, wait for stillness, send what is due, and exit.")
-def watch(terminal: Terminal, vault: Path | None, once: bool) -> None:
+@click.option("--unless-stopped", is_flag=True, help="Exit at once for as long as `stop` holds.")
+def watch(terminal: Terminal, vault: Path | None, once: bool, unless_stopped: bool) -> None:
     """Watch the space, push its changes, and wake agents.
 
     With VAULT and no configuration yet, it runs `init` first.
@@ -45,7 +47,9 @@ def watch(terminal: Terminal, vault: Path | None, once: bool) -> None:
             terminal.tell(line)
 
     with terminal.progress() as progress:
-        result = space.watch(once=once, stop=stopping, report=report, progress=progress)
+        result = space.watch(
+            once=once, unless_stopped=unless_stopped, stop=stopping, report=report, progress=progress
+        )
     if once or terminal.as_json:
         terminal.answer(result, terminal.say("watch.once", count=result.notes))
 
@@ -63,7 +67,7 @@ def start(terminal: Terminal) -> None:
 
 @options.command()
 def stop(terminal: Terminal) -> None:
-    """End the watcher."""
+    """End the watcher, until `start` or the next login."""
     try:
         result = terminal.space.stop()
     except UsageError:
@@ -80,9 +84,16 @@ def service() -> None:
 
 @options.command(service)
 @click.option("--dry-run", is_flag=True, help="Only print the definition.")
-def install(terminal: Terminal, dry_run: bool) -> None:
+@click.option("--linger/--no-linger", default=None, help="Under systemd, keep it running after logout.")
+def install(terminal: Terminal, dry_run: bool, linger: bool | None) -> None:
     """Register a systemd user unit, a launchd agent or a scheduled task."""
-    result = terminal.space.service_install(dry_run=dry_run)
+
+    def offer() -> bool:
+        if linger is None and sys.stdin.isatty() and sys.stdout.isatty() and not terminal.as_json:
+            return click.confirm(terminal.say("service.linger"), default=True)
+        return bool(linger)
+
+    result = terminal.space.service_install(dry_run=dry_run, linger=offer)
     done = terminal.say("service.installed", manager=result.manager, file=result.file)
     terminal.answer(result, f"{result.file}\n\n{result.definition}" if dry_run else done, *result.warnings)
 

@@ -21,11 +21,14 @@ class Start(Enum):
 def start_watcher(dialogue: Dialogue) -> None:
     choices: dict[str, Start | None] = {dialogue.say(f"service.{start.value}"): start for start in Start}
     start = dialogue.choose(dialogue.say("service"), choices | {dialogue.say("skip"): None})
+    terminal = dialogue.terminal
+    offer = partial(dialogue.confirm, terminal.say("service.linger"))
+    install = partial(dialogue.space.service_install, linger=offer)
     with uninterrupted():
-        if start is Start.AT_LOGIN and (service := dialogue.attempt(dialogue.space.service_install)):
+        if start is Start.AT_LOGIN and (service := dialogue.attempt(install)):
             dialogue.tell("service.installed", manager=service.manager)
             for warning in service.warnings:
-                dialogue.terminal.tell(f"  {warning}")
+                terminal.tell(f"  {warning}")
         elif start and dialogue.attempt(dialogue.space.start):
             dialogue.tell("service.started")
 
