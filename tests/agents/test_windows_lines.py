@@ -146,7 +146,7 @@ def test_a_line_for_one_shell_is_renewed_and_removed(home, host, shell, renewed)
     "line",
     [
         r'"C:\Program Files\python.exe" -P -m vaultcollab --config C:\c.yaml hook codex --as "Agent B"',
-        "'C:/Users/张三/python.exe' -P -m vaultcollab --config C:/c.yaml hook claude --as '甲' --signals C:/s",
+        "'C:/Users/张三/python.exe' -P -m vaultcollab --config C:/c.yaml hook claude --as '甲'",
         r"& 'C:\python.exe' '-P' '-m' 'vaultcollab' 'hook' 'gemini' '--as' 'B' '--signals' 'C:\s'",
     ],
     ids=range(3),
