@@ -46,7 +46,8 @@ class Started:
             {**allowed_environment(os.environ, wake.pass_env), **variables},
         )
         if recipe:
-            command += recipe.run_arguments(Launch(self._conversation, bool(earlier), self._notice))
+            launch = Launch(self._conversation, bool(earlier), self._notice, wake.timeout)
+            command += recipe.run_arguments(launch)
             environment |= {**recipe.run_variables, "VAULTCOLLAB_HOST": recipe.name}
         try:
             self.child = Child(

@@ -16,6 +16,7 @@ from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.reports.host_problems import host_problems
 from vaultcollab.reports.status import Status, as_problem, status
 from vaultcollab.reviews.git_hook import missing_hooks
+from vaultcollab.shells import command_line
 from vaultcollab.vault.files import is_inside
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,8 @@ def _targets(ctx: Context) -> Iterator[Problem]:
         return  # reported as the missing vault
     for path in (*ctx.layout.folders, *ctx.layout.single_notes):
         if not (ctx.root / path).exists():
-            yield describe_problem(ctx, "target_missing", path, vault=ctx.config.vault)
+            command = command_line(["vaultcollab", "init", str(ctx.config.vault)])
+            yield describe_problem(ctx, "target_missing", path, command=command)
     if not is_inside(ctx.config.vault, ctx.root / ctx.layout.status_note) or overview.is_taken(ctx):
         yield describe_problem(ctx, "status_taken", ctx.layout.status_note)
     elif embed := missing_embed(ctx.config):

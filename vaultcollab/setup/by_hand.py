@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.agents.hosts.shells import Shell, line_for_this_system
 from vaultcollab.config.model import DEFAULT_AGENTS
 from vaultcollab.reports.account import BACKLOG_AGE
 from vaultcollab.setup.hosts import hosts_on_path
 from vaultcollab.setup.vaults import known_vaults
+from vaultcollab.shells import command_line
 from vaultcollab.words import say
 
 
@@ -36,4 +36,4 @@ def equivalent_commands(
         ["service", "install"],
         ["ask", say(language, "wizard.trial.question"), "--as", names[0], "--wait", "5m"],
     ]
-    return [line_for_this_system(["vaultcollab", *places, *words], Shell.CMD) for words in commands]
+    return [command_line(["vaultcollab", *places, *words]) for words in commands]

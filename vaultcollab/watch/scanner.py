@@ -1,5 +1,6 @@
 """The watcher's scans: of what file events name, of everything now and then, and by polling."""
 
+import sys
 import threading
 import time
 from collections.abc import Collection
@@ -12,6 +13,8 @@ from vaultcollab.watch.listener import Listener
 
 _POLL_EVERY = 1.0
 _SHARE_OF_TIME = 10  # polling rests this many times as long as it took
+_STAMPS_CAN_HIDE_AN_EDIT = sys.platform == "win32"  # which gives no time of the last change
+_SHARE_FOR_HASHES = 100
 
 
 class Scanner:
@@ -20,7 +23,7 @@ class Scanner:
         self._alarm = alarm
         self._progress = progress
         self._has_scanned = False
-        self._poll_at = 0.0
+        self._poll_at = self._hash_at = 0.0
 
     def listen_anew(self, ctx: Context) -> None:
         self.listener.close()
@@ -28,7 +31,7 @@ class Scanner:
 
     def scan_all(self, ctx: Context) -> float:
         self.listener.take()
-        log_scan(ctx, self._scan(ctx, None) if self._has_scanned else self._first_scan(ctx))
+        log_scan(ctx, self._periodic_scan(ctx) if self._has_scanned else self._first_scan(ctx))
         return ctx.clock() + ctx.config.scan_every
 
     def follow_events(self, ctx: Context) -> float | None:
@@ -51,10 +54,18 @@ class Scanner:
         self.listener.compare_with_scan([])  # nobody was listening for what it has found
         return scan
 
-    def _scan(self, ctx: Context, only: Collection[str] | None) -> Scan:
+    def _periodic_scan(self, ctx: Context) -> Scan:
+        began = time.monotonic()
+        if not _STAMPS_CAN_HIDE_AN_EDIT or began < self._hash_at:
+            return self._scan(ctx, None)
+        scan = self._scan(ctx, None, Trust.HASHES)
+        self._hash_at = began + _SHARE_FOR_HASHES * (time.monotonic() - began)
+        return scan
+
+    def _scan(self, ctx: Context, only: Collection[str] | None, trust: Trust = Trust.STAMPS) -> Scan:
         began = time.monotonic()
         try:
-            scan = refresh(ctx, only)
+            scan = refresh(ctx, only, trust=trust)
         finally:
             now = time.monotonic()
             self._poll_at = now + max(_SHARE_OF_TIME * (now - began), _POLL_EVERY)

@@ -77,6 +77,7 @@ WORDS = {
     "not_stopped": ("The watcher has not ended yet.\nIt ends after its present scan; if not, end the process that `status` names.", "监视器还没有结束。\n它会在本次扫描后退出；否则请手动结束 `status` 显示的进程。"),
     "service": ("`{command}` failed: {reason}{notes}\nThe definition's place is {file}. Without a service manager, use `vaultcollab start`.", "`{command}` 失败：{reason}{notes}\n服务定义的位置是 {file}。没有服务管理器时，请用 `vaultcollab start`。"),
     "service.silent": ("{manager} has taken the service, but no watcher has started.{notes}\nRun `vaultcollab watch` to see why. The service is defined in {file}.", "{manager} 已接受这个服务，但监视器没有启动。{notes}\n请运行 `vaultcollab watch` 查看原因。服务定义在 {file}。"),
+    "kept_stopped": ("The person has stopped the watcher, so an agent cannot start it.\nGo on without it. They can run `vaultcollab start` in their own terminal.", "用户已停止监视器，智能体不能启动它。\n没有它也可以继续工作。用户可以在自己的终端里运行 `vaultcollab start`。"),
     # Channels
     "channel_url": ("That is not a URL that apprise can send to.\nCompare it with the forms in `vaultcollab manual pushes`.", "这不是 apprise 能发送的地址。\n请对照 `vaultcollab manual pushes` 里的写法。"),
     "channel_url.variable": ("The variable {name} is not set.\nSet it where the watcher runs, or put the URL itself into the configuration.", "环境变量 {name} 没有设置。\n请在运行监视器的环境里设置它，或把地址直接写进配置。"),
@@ -111,6 +112,7 @@ WORDS = {
     "no_step": ("{id} has no step that is ready.\nSubmit the task, or add steps with `task plan`.", "{id} 没有可以完成的步骤。\n请提交任务，或用 `task plan` 添加步骤。"),
     "step_done": ("Step {step} is done, and cannot change.\nAdd a new step.", "步骤 {step} 已完成，不能再改。\n请添加新的步骤。"),
     "patch.json": ("The patch is not JSON: {reason}.\nGive an object with remove_steps, update_steps or add_steps.", "补丁不是 JSON：{reason}。\n请提供含 remove_steps、update_steps 或 add_steps 的对象。"),
+    "patch.sign": ("The patch is not JSON: line {line} has `{sign}` where `{right}` belongs.\nOutside its texts, use straight double quotes and ASCII punctuation, not curly or full-width ones.", "补丁不是 JSON：第 {line} 行的 `{sign}` 应当是 `{right}`。\n文字内容之外，请用英文双引号和英文标点，不要用弯引号或全角标点。"),
     "patch.key": ('The patch has an unknown key, "{key}".{nearest}\nThe keys there are {known}.', "补丁里有未知的键“{key}”。{nearest}\n此处可用的键：{known}。"),
     "patch.shape": ("In the patch, {what} is missing or has the wrong form.\nSee `vaultcollab task plan --help`.", "补丁中的 {what} 缺失或格式不对。\n请看 `vaultcollab task plan --help`。"),
     "patch.repeated": ("There is a step {step} already.\nGive the new one another id, or use update_steps.", "已经有步骤 {step} 了。\n请换一个编号，或改用 update_steps。"),
@@ -174,7 +176,7 @@ WORDS = {
     "channel_url.proxy_unused": ("This service is not reached over HTTP, so it would go past its proxy.\nTake `proxy` out of this channel.", "这个服务不走 HTTP，不会经过代理。\n请去掉这个通道的 `proxy`。"),
     "timeout.answer": ("#{number} has no answer yet, and stays open.\nAsk the same again to go on waiting, or stop here: the answer comes to your inbox.", "#{number} 还没有回答，问题仍然有效。\n可以原样再问一次以继续等待，也可以先停下，回答会进入你的收件箱。"),
     # Hosts
-    "host_settings": ("{file} is not in the form that its host documents ({reason}), so nothing was changed.\nMend that file, without comments if it is JSON, and connect again.", "{file} 的格式与宿主的要求不符（{reason}），因此未作任何改动。\n请修正该文件（JSON 里不能有注释）后重新连接。"),
+    "host_settings": ("{file} is not in the form that its host documents ({reason}), so nothing was changed.\nMend that file, and connect again.", "{file} 的格式与宿主的要求不符（{reason}），因此未作任何改动。\n请修正该文件后重新连接。"),
     "host_missing": ("{title} is not installed here: `{program}` is not on the PATH, so nothing was changed.\nInstall it, check that `{program} --version` works in this terminal, and connect again.", "这里没有安装 {title}：PATH 里找不到 `{program}`，因此未作任何改动。\n请先安装，确认在这个终端里能运行 `{program} --version`，再重新连接。"),
     "usage.no_recipe": ("No way of waking {title} has been tried, so nothing was changed.\nConnect it without --wake, and write its command under `wake` in the configuration.", "还没有经过验证的 {title} 唤醒方式，因此未作任何改动。\n请去掉 --wake 再连接，并在配置的 `wake` 下手写它的命令。"),
     "usage.no_relay": ("The permission prompts of {title} cannot be relayed, so nothing was changed.\n--ask-phone is for claude and codex. Connect it without.", "{title} 的授权请求无法转发，因此未作任何改动。\n--ask-phone 只支持 claude 和 codex，请去掉它再连接。"),

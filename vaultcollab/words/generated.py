@@ -205,5 +205,5 @@ WORDS = {
     "wake.ring": ("vaultcollab has mail for you.", "vaultcollab 有你的新消息。"),
     "wake.paused": ("The person has paused you. Stop now: call no further tool, and end your turn.", "用户已经暂停了你。请立即停下：不要再调用任何工具，直接结束本轮。"),
     "wake.ask": ("If only the person can decide something, run `vaultcollab ask QUESTION --option A --option B` and end your run. The answer wakes you.", "遇到只有用户能决定的事，运行 `vaultcollab ask 问题 --option 甲 --option 乙`，然后结束本次运行。回答到来时会再唤醒你。"),
-    "skill": ("## On this machine\n\n- `vaultcollab` stands for `{command}`\n- The space: `{space}`\n- The state file: `{state_file}`", "## 本机信息\n\n- `vaultcollab` 的完整命令是 `{command}`\n- 协作空间：`{space}`\n- 状态文件：`{state_file}`"),
+    "skill": ("## On this machine\n\n- `vaultcollab` stands for {command}\n- The space: `{space}`\n- The state file: `{state_file}`", "## 本机信息\n\n- `vaultcollab` 的完整命令是 {command}\n- 协作空间：`{space}`\n- 状态文件：`{state_file}`"),
 }  # fmt: skip
