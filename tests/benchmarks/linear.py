@@ -4,6 +4,7 @@ import time
 
 from tests.benchmarks.bench import against
 from tests.support.home import A, B
+from vaultcollab.notes.secrets import mask
 
 HOSTILE = {
     "receipts": "?" + " " * 200 + "@x\n",
@@ -31,6 +32,10 @@ HOSTILE = {
     "long tokens": "-eyJaaaaaaaaaaaaaaaa",
     "keys": "-----BEGIN PRIVATE KEY-----",
     "labels": "password: ",
+    "labels in prose": "the password is a ",
+    "Chinese labels": "密码是",
+    "columns": "|密码|\n|-|\n",
+    "almost random": "aB3/",
     "addresses": "a://b:",
     "digits": "1",
     "mentions": "@Agent ",
@@ -64,6 +69,7 @@ def _cost(home, name, size):
     home.write(f"Task Queue/{name} {size} details.md", f"---\nto: {text}\n---\n# {text[:190]}\n{text}")
     home.write("Credentials.md", text)
     space.post(f"x {text}", A)
+    mask(text)  # whole, as a diff is
     task = space.task_new("t", A).id
     space.task_control(task, space.task_claim(task, B).token, f"x {text}")
     return time.process_time() - began

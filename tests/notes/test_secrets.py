@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.needs import corpora
 from tests.support.secrets import CASES, hidden, typed
 from vaultcollab.notes.secrets import mask, secret_values
 
@@ -72,3 +73,8 @@ def test_values_of_the_credentials_note_are_masked_and_ordinary_words_are_not():
     assert (
         mask("the database uses Zx81!qq-plain, 天王盖地虎宝塔镇河妖", values) == "the database uses •••, •••"
     )
+
+
+def test_under_one_real_note_in_a_hundred_loses_a_word():
+    notes = [file.read_text("utf-8") for vault in corpora() for file in vault.rglob("*.md")]
+    assert sum(mask(note) != note for note in notes) < len(notes) / 100

@@ -76,7 +76,7 @@ class TestAReadNote:
             ".sync-conflict-20260713-101500-ABCDEFG",
             " (Conflicted copy laptop 202607131015)",
             " (conflicted copy 2026-07-13 101500)",
-            *(".dup", "-冲突", "-NSConflict"),
+            *(".dup", "-冲突", "-NSConflict", "-DESKTOP-4KQ2B7X"),
         ],
     )
     def test_with_a_conflict_copy_is_one_alert(self, home, suffix):

@@ -78,8 +78,9 @@ def test_a_wrong_patch_changes_nothing(planned, patch):
         ('I would send {"control": "step_done"} if I were.', None),
         ("```\nREPLAN\n```", None),
         ("[\n" * 50_000, None),
+        ('Done.\n{"control": "step_done",}', "step_done"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_control_envelopes(reply, control):
     assert getattr(parse_control(reply), "control", None) == control

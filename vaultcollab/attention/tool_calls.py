@@ -12,7 +12,7 @@ from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 LONGEST = 1000  # characters, which every chat service takes beside the rest of the message
 _BEGINNING = 300
 _MASKED_AT_MOST = 20_000
-_STEERS_A_SHELL = "$`;|&<>()\n"
+_STEERS_A_SHELL = "$`;|&<>()* \t\n"
 _RIGHT_TO_LEFT = ("R", "AL", "AN")
 _AS_AN_EMOJI = "\ufe0f"
 # Letters and marks that are drawn as nothing: fillers, joiners, variation selectors and blank Braille.

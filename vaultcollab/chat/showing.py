@@ -70,7 +70,7 @@ def check(ctx: Context, channel: Channel) -> Reply:
     )
     problems = len(ctx.journal.problems.all()) + count_of_values(not_understood(ctx))
     sections = (
-        needs_you.text,
+        needs_you.text if now.decisions else now.without_decisions(ctx.config.language),
         _tasks(ctx, "work", now.work, now.more_work) or ("" if now.stuck else ctx.say("note.status.no_work")),
         _tasks(ctx, "stuck", now.stuck, 0),
         now.paused and ctx.say("chat.paused", agents=", ".join(now.paused)),

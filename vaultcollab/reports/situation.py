@@ -124,12 +124,14 @@ def _standing(
         return Party.PERSON, ctx.say("note.doing.accept", agent=ctx.say("push.you"))
     if isinstance(duty, Behind):
         return Party.TASK, _behind(ctx, task, duty)
-    if duty.act is Act.FINISH:
-        doing = "reviewing" if task.is_review else "working"
-        return Party.AGENT, ctx.say(f"note.doing.{doing}", time=local_time(task.active_at))
     turn = turn_of(ctx, task, duty)
     why, moment = why_it_waits(ctx, turn)
-    what = ctx.say(f"note.doing.{duty.act}", agent=turn.agent or ctx.say("push.you"))
+    act = duty.act if duty.act is not Act.FINISH else "reviewing" if task.is_review else "working"
+    what = ctx.say(
+        f"note.doing.{act}", agent=turn.agent or ctx.say("push.you"), time=local_time(task.active_at)
+    )
+    if duty.act is Act.FINISH and why not in (Why.PAUSED, Why.NOBODY):  # its holder is awake
+        return Party.AGENT, what
     if why is Why.NOBODY and duty.act is not Act.TAKE:
         return Party.PERSON, what
     how = ctx.say(f"note.turn.{why}", agent=turn.agent, time=local_time(moment) if moment else "")

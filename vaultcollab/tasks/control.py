@@ -4,6 +4,8 @@ import json
 import re
 from typing import NamedTuple
 
+from vaultcollab.config import jsonc
+from vaultcollab.config.jsonc import Liberty
 from vaultcollab.errors import UsageError
 from vaultcollab.notes.fences import find_code, outside_code
 from vaultcollab.notes.kinds import EntryKind
@@ -14,6 +16,7 @@ _WORDS = ("STEP_DONE", "REPLAN")
 _ENVELOPE = re.compile(r'\{(?=[^{}]*?"control")[^{}]*+\}?')  # an excerpt may end inside one
 _SEARCHED = 64 * 1024  # characters, from the end
 _MOST_ATTEMPTS = 500
+_FORGIVEN = 2000  # characters of a block, which is more than an envelope has
 
 
 class Control(NamedTuple):
@@ -50,10 +53,13 @@ def _last_json_block(text: str) -> object:
     for start in list(re.finditer(r"^[ \t]*(?=[{\[])", text, re.MULTILINE))[-_MOST_ATTEMPTS:]:
         if start.end() < end:
             continue  # inside the block before
-        try:
-            value, after = decoder.raw_decode(text, start.end())
+        block = text[start.end() :]
+        try:  # models leave a comma before a closing bracket
+            value, length = decoder.raw_decode(
+                jsonc.blanked(block[:_FORGIVEN], Liberty.LAST_COMMA) + block[_FORGIVEN:]
+            )
         except (ValueError, RecursionError):
             continue  # prose that begins with a bracket
-        if not text[after:].partition("\n")[0].strip():
-            found, end = value, after
+        if not block[length:].partition("\n")[0].strip():
+            found, end = value, start.end() + length
     return found

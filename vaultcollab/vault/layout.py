@@ -27,6 +27,7 @@ _IN_BRACKETS = r"(?:[^()（）/]|[(（][^()（）/]*+[)）])"  # a device's name
 _CONFLICT_MARK = re.compile(
     r"(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"
     rf"| ?[(（]{_IN_BRACKETS}*?(?:conflicted copy|冲突副本){_IN_BRACKETS}*+[)）]"
+    r"|(?-i:-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8}(?:-\d+)?)"  # OneDrive's, with a name that Windows made up
     r"|\.dup|-冲突|-NSConflict[^./]*)+(?=(?:\.[^./]+)?$|\.session\.md$)",
     re.IGNORECASE,
 )
