@@ -1,9 +1,14 @@
+import os
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from tests.support.git import Repository
 from tests.support.home import A, B, C, Home
+from tests.support.needs import absent
+
+GITS = list(filter(None, os.environ.get("VAULTCOLLAB_TEST_GITS", "").split(os.pathsep)))
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +29,15 @@ def home(make_home, model_of_three):
 def file(home):
     (made := home.folder / "export.py").write_bytes(b"total = float\n")
     return made
+
+
+@pytest.fixture(params=GITS or [""], ids=lambda folder: Path(folder).parent.name or "git")
+def each_git(request, monkeypatch):
+    """The oldest that we accept and the newest, where they are installed. Else the one on the PATH."""
+    if request.param:
+        monkeypatch.setenv("PATH", request.param, prepend=os.pathsep)
+    elif os.environ.get("VAULTCOLLAB_TESTS_NEED_ALL"):
+        absent("VAULTCOLLAB_TEST_GITS")
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 
 from tests.support.git import Repository
-from tests.support.home import A
+from tests.support.home import A, B
 from tests.support.needs import posix_only
-from tests.support.reviews import approve, request, send_back, signed
+from tests.support.reviews import approve, declined, request, send_back, signed
 from tests.tasks.test_leases import refused
 
 pytestmark = [posix_only, pytest.mark.slow]
@@ -24,8 +24,8 @@ def test_it_names_each_change_that_is_not_covered_and_the_command(home, reposito
     lines = home.call("review", "verify", "--staged", status=3).splitlines()
     assert lines[1:-1] == [
         f"  a.py: what is staged is not the version that {review.id} approved, in its content or its mode",
-        "  id_rsa: it looks like a file of secrets, which no review covers;"
-        " the person can commit it with --no-verify",
+        "  id_rsa: it may hold secrets; if it is harmless, name it in `vaultcollab review request FILE`,"
+        " which shows its text to nobody",
         "  new.py: not reviewed",
         "  src/b.py: its deletion was not reviewed",
     ]
@@ -207,3 +207,72 @@ def test_it_does_not_blame_a_review_that_was_committed(home, repository):
     repository.commit()
     repository.stage({"a.py": "a = 3\n"})
     assert "a.py: not reviewed" in refusal(home, repository)
+
+
+@pytest.mark.parametrize("named", ["", "a.py", "."], ids=["changed", "the file", "its folder"])
+def test_an_approval_does_not_cover_undoing_a_colleagues_fix(home, repository, named):
+    repository.write({"a.py": "v1\n"})
+    review = signed(home, [repository.root / named] if named else [])
+    repository.commit()
+    repository.commit_unchecked({"a.py": "v1, fixed\n", "src/b.py": "b, fixed\n"})
+    repository.stage({"a.py": "v1\n", "src/b.py": "b = 1\n"})
+    said = refusal(home, repository)
+    assert f"a.py: {review.id} approved this version, but the file has changed since" in said
+    assert "src/b.py: " in said
+
+
+@pytest.mark.parametrize("files", [{"a.py": "a = 2\n"}, {"a.py": None}, {"新.py": "n\n"}], ids=str)
+def test_the_latest_ruling_holds(home, repository, files):
+    repository.stage(files)
+    first, second = signed(home, title="One"), declined(home, title="Two")
+    assert f"review again {second.id}" in refusal(home, repository)
+    refused("not_covered", home.space.review_verify_staged, first.id)
+    assert second.id in refused("not_signed", home.space.review_verify, first.id)
+    home.space.review_again(second.id, A)
+    home.lose_journal()
+    assert f"{second.id} is not decided yet" in refusal(home, repository)
+    home.space.review_signoff(approve(home, second).id)
+    assert passed(home, repository) == list(files)
+    home.space.review_verify(first.id)
+
+
+def test_the_order_of_the_rulings_counts_and_not_that_of_the_requests(home, repository):
+    repository.stage({"a.py": "a = 2\n"})
+    first = approve(home, request(home, to=B, title="One"))
+    signed(home, title="Two")
+    home.space.review_signoff(first.id, reject=True)
+    assert first.id in refusal(home, repository)
+
+
+def test_to_sign_a_verdict_against_overrules_an_approval_too(home, repository):
+    repository.stage({"a.py": "a = 2\n"})
+    signed(home, title="One")
+    home.space.review_signoff(send_back(home, request(home, to=B, title="Two")).id)
+    assert "did not pass" in refusal(home, repository)
+
+
+def test_a_refusal_of_other_work_leaves_an_approval_alone(home, repository):
+    repository.stage({"a.py": "a = 2\n"})
+    signed(home, title="One")
+    repository.write({"a.py": "a = 3\n"})
+    declined(home, title="Two")
+    assert passed(home, repository) == ["a.py"]
+
+
+@pytest.mark.parametrize("in_its_place", [False, True], ids=["gone", "another is in its place"])
+def test_signatures_follow_a_folder_that_is_renamed(home, repository, in_its_place):
+    repository.stage({"a.py": "a = 2\n", "src/b.py": None})
+    review = signed(home)
+    moved = Repository(repository.root.rename(home.folder / "新名字"))
+    if in_its_place:
+        Repository.made_at(repository.root, {"other.py": "1"})
+    assert passed(home, moved) == ["a.py", "src/b.py"]
+    home.space.review_verify(review.id, project=moved.root)
+
+
+def test_an_approval_does_not_follow_to_a_second_clone(home, repository):
+    clone = repository.publish(home.folder)
+    repository.write({"a.py": "a = 2\n"})
+    signed(home)
+    clone.stage({"a.py": "a = 2\n"})
+    assert "not reviewed" in refusal(home, clone)

@@ -6,8 +6,9 @@ from tests.support.git import Repository
 from tests.support.needs import posix_only
 from tests.support.reviews import signed
 from tests.tasks.test_leases import refused
+from vaultcollab.pins import git
 
-pytestmark = posix_only
+pytestmark = [posix_only, pytest.mark.slow]
 
 
 def put_hook(repository, text, path=".git/hooks/pre-commit"):
@@ -17,7 +18,7 @@ def put_hook(repository, text, path=".git/hooks/pre-commit"):
 
 
 @pytest.mark.parametrize("arguments", [["-a"], ["a.py"]])
-def test_it_sees_what_git_stages_for_the_commit_itself(home, repository, arguments):
+def test_it_sees_what_git_stages_for_the_commit_itself(each_git, home, repository, arguments):
     home.space.review_gate()
     repository.write({"a.py": "a = 2\n"})
     assert "a.py: not reviewed" in repository.git("commit", "-m", "work", *arguments, fails=True)
@@ -55,14 +56,57 @@ def test_what_an_earlier_hook_stages_is_judged_too(home, repository):
     assert "not the version" in repository.commit(fails=True)
 
 
-def test_a_relative_hooks_path_gets_it_in_every_worktree(home, repository):
+def test_a_relative_hooks_path_gets_it_in_every_worktree(each_git, home, repository):
     repository.git("config", "core.hooksPath", ".hooks")
     second = repository.add_worktree(home.folder / "second")
-    gate = home.space.review_gate(project=repository.root / "src")
-    assert "commit the hook" in gate.notes[0]
-    assert str(home.folder) not in (second.root / ".hooks/pre-commit").read_text()
-    second.write({"a.py": "a = 2\n"})
-    assert "a.py: not reviewed" in second.commit(fails=True)
+    home.space.review_gate(project=repository.root / "src")
+    assert repository.git("status", "--porcelain", "--ignored") == ""
+    for worktree in (second, repository.add_worktree(home.folder / "later")):
+        put_hook(worktree, "#!/bin/sh\necho its own", ".hooks/pre-commit")
+        said = worktree.commit(fails=True)
+        assert said.startswith("its own\n") and ".hooks/pre-commit: not reviewed" in said
+
+
+@pytest.mark.parametrize("folder", ["", ".hooks"], ids=["the usual folder", "its own"])
+def test_it_holds_after_the_repository_is_renamed(each_git, home, repository, folder):
+    if folder:
+        repository.git("config", "core.hooksPath", folder)
+    home.space.review_gate()
+    moved = Repository(repository.root.rename(home.folder / "新名字"))
+    moved.write({"a.py": "a = 2\n"})
+    assert "a.py: not reviewed" in moved.commit(fails=True)
+    assert [row.root for row in home.ctx.journal.gates.all()].count(str(moved.root)) == 1
+    assert home.told() == []
+
+
+@pytest.mark.parametrize("folder", [".git/hooks", ".hooks"])
+def test_other_hooks_get_their_arguments_and_input(each_git, home, repository, folder):
+    repository.publish(home.folder)
+    if folder == ".hooks":
+        repository.git("config", "core.hooksPath", folder)
+    for name in ("pre-push", "commit-msg", "reference-transaction"):
+        put_hook(repository, f'#!/bin/sh\necho "$1" $(cut -d" " -f3) >.git/{name}.saw', f"{folder}/{name}")
+    settings = (repository.root / ".git/config").read_text()
+    home.space.review_gate()
+    repository.git("commit", "--allow-empty", "-m", "nothing")
+    repository.git("push")
+    saw = {file.stem: file.read_text() for file in repository.root.glob(".git/*.saw")}
+    assert saw.pop("reference-transaction").startswith("committed")
+    assert saw == {"pre-push": "origin refs/heads/main\n", "commit-msg": ".git/COMMIT_EDITMSG\n"}
+    home.space.review_gate(remove=True)
+    assert (repository.root / ".git/config").read_text() == settings
+    assert list(repository.root.rglob("*vaultcollab*")) == []
+
+
+def test_a_setting_that_outweighs_the_gate_is_named(each_git, home, repository):
+    repository.git("config", "extensions.worktreeConfig", "true")
+    repository.git("config", "--worktree", "core.hooksPath", ".hooks")
+    if git.version() < (2, 54):
+        assert ".hooks" in refused("gate_outweighed", home.space.review_gate)
+    else:
+        home.space.review_gate()
+        repository.write({"a.py": "a = 2\n"})
+        assert "a.py: not reviewed" in repository.commit(fails=True)
 
 
 def test_a_shared_hooks_folder_gates_only_the_repositories_that_asked(home, repository):
@@ -77,7 +121,7 @@ def test_a_shared_hooks_folder_gates_only_the_repositories_that_asked(home, repo
     repository.commit()
     other.commit(fails=True)
     home.space.review_gate(project=other.root, remove=True)
-    assert list((home.folder / "hooks").iterdir()) == []
+    assert not (home.folder / "hooks").exists()
 
 
 @pytest.mark.parametrize("missing", ["the configuration", "Python"])
@@ -105,10 +149,3 @@ def test_the_hook_that_the_manual_once_gave_is_pointed_out(home, repository):
 
 def test_outside_a_repository_it_is_refused(home):
     assert "not in a git repository" in home.call("review", "gate", "--project", home.folder, status=2)
-
-
-def test_doctor_finds_a_gate_that_another_tool_has_overwritten(home, repository):
-    home.space.review_gate(project=repository.root)
-    assert "gate_missing" not in [problem.code for problem in home.space.doctor().problems]
-    (repository.root / ".git/hooks/pre-commit").write_text("#!/bin/sh\n")
-    assert "gate_missing" in [problem.code for problem in home.space.doctor().problems]

@@ -141,7 +141,7 @@ def test_an_earlier_version_that_is_no_longer_kept_is_said_so(home, repository):
 
 
 @posix_only
-def test_no_program_that_the_repository_names_is_run(home, repository):
+def test_no_program_that_the_repository_names_is_run(each_git, home, repository):
     ran = home.folder / "ran"
     repository.write(
         {
@@ -154,8 +154,29 @@ def test_no_program_that_the_repository_names_is_run(home, repository):
     for key in ("filter.x.clean", "filter.x.process", "diff.x.textconv", "diff.external", "core.fsmonitor"):
         repository.git("config", key, f"touch '{ran}'")
     repository.git("config", "filter.x.required", "true")
+    for place, name in (("--local", "x"), ("--file=.git/more", "A.b=c")):
+        repository.git("config", place, f"hook.{name}.command", f"touch '{ran}'")
+        repository.git("config", place, f"hook.{name}.event", "post-index-change")
+    repository.git("config", "include.path", "more")
     assert request(home).files == 2
     assert not ran.exists()
+
+
+@posix_only
+def test_too_old_a_git_is_refused_by_name(home, repository, monkeypatch):
+    old = home.folder / "old/git"
+    old.parent.mkdir()
+    old.write_text('#!/bin/sh\necho "$@" >>"$0.asked"; echo git version 2.30.2.windows.1')
+    old.chmod(0o755)
+    monkeypatch.setenv("PATH", str(old.parent), prepend=os.pathsep)
+    for command in (
+        ("gate",),
+        ("verify", "--staged"),
+        ("request", "--changed", *("--as", A, "--to", B, "--title", "t")),
+    ):
+        said = home.call("review", *command, status=1)
+        assert f"{old} is git 2.30" in said and "Install git 2.31" in said
+    assert old.with_suffix(".asked").read_text() == "--version\n"
 
 
 def test_named_files_are_pinned_though_git_fails(home, repository, caplog):

@@ -47,6 +47,23 @@ class Repository:
         self.stage()
         return self.git("commit", "-m", "work", fails=fails)
 
+    def commit_unchecked(self, files):
+        self.stage(files)
+        self.git("commit", "--no-verify", "-m", "unsigned")
+
+    def run(self, *command):
+        """Another program, in its folder."""
+        done = subprocess.run(command, cwd=self.root, capture_output=True, stdin=subprocess.DEVNULL)
+        assert done.returncode == 0, (done.stdout + done.stderr).decode()
+
+    def publish(self, folder):
+        """To a new remote, `origin`. Returns a colleague's clone of that."""
+        self.git("init", "-q", "--bare", "-b", "main", folder / "origin.git")
+        self.git("remote", "add", "origin", folder / "origin.git")
+        self.git("push", "-q", "-u", "origin", "main")
+        self.git("clone", "-q", folder / "origin.git", folder / "colleague")
+        return Repository.made_at(folder / "colleague", {})
+
     def add_worktree(self, root):
         self.git("worktree", "add", "-q", "--detach", root)
         return Repository(root)

@@ -36,6 +36,11 @@ def program(name):
     return shutil.which(name) or absent(name)
 
 
+def node_program(name):
+    modules = os.environ.get("VAULTCOLLAB_TEST_NODE_MODULES", "")
+    return (modules and shutil.which(name, path=Path(modules, ".bin"))) or absent(name)
+
+
 @cache
 def path_without_hosts(path, scratch):
     """A folder that holds an agent host gives way to one with links to all its other programs."""

@@ -38,6 +38,12 @@ def signed(home, files=(), **details):
     return review
 
 
+def declined(home, files=(), **details):
+    review = approve(home, request(home, files, **{"to": B, **details}))
+    home.space.review_signoff(review.id, reject=True)
+    return review
+
+
 def minutes_of(review):
     return review.path.replace("task.md", "session.md")
 

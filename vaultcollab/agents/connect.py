@@ -12,7 +12,7 @@ from vaultcollab import locations, signals
 from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
 from vaultcollab.agents.obstacles import Site, fatal_comments, machine_for, program_problems
-from vaultcollab.agents.project_files import installed, wanted_files, write_file
+from vaultcollab.agents.project_files import SKILL, installed, wanted_files, write_file
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
@@ -20,6 +20,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
 from vaultcollab.journal.connections import ConnectionRow
 from vaultcollab.notes.secrets import mask
+from vaultcollab.pins.ignoring import keep_out_of_git
 from vaultcollab.vault.files import is_inside
 from vaultcollab.words import Phrase
 
@@ -182,6 +183,8 @@ def _apply(
         return changes, [Phrase("cli.connect.wake.would_end", agent=agent) for agent in leaving]
     for file, text in files.items():
         write_file(file, text, project)
+    names = (host.hooks_file, host.mcp_file, f"{host.skills}/{SKILL}", *host.own_files(None))
+    keep_out_of_git(ctx, project, [*files, *(project / name for name in names if name)])
     for agent, entry in changed.items():
         wake_entry.write_entry(ctx, agent, entry)
     keys = {agent: "restored" if wake_entry.remove_entry(ctx, agent) else "removed" for agent in leaving}

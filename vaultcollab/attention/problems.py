@@ -71,6 +71,8 @@ def of_the_space(ctx: Context) -> Iterator[Attention]:
         yield Attention(
             "disputed", f"disputed:{row.id}", 0, row.path, {"number": row.number, "about": row.title}
         )
+    for gate in journal.gates.displaced():
+        yield Attention("gate_missing", f"gate:{gate.root}:{gate.displaced_at}", values={"folder": gate.root})
     for task in tasks.to_check():
         yield from _of_its_lease(ctx, task)
     # Not for the backlog that a first scan finds.

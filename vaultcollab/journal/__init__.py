@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from vaultcollab.journal.departures import Departures, Renames
     from vaultcollab.journal.entries import EntryTable
     from vaultcollab.journal.events import Events
+    from vaultcollab.journal.gates import Gates
     from vaultcollab.journal.outbox import Outbox
     from vaultcollab.journal.permissions import Permissions
     from vaultcollab.journal.secrets import SecretFiles
@@ -145,6 +146,12 @@ class Journal:
         from vaultcollab.journal.permissions import Permissions
 
         return Permissions(self.database)
+
+    @cached_property
+    def gates(self) -> Gates:
+        from vaultcollab.journal.gates import Gates
+
+        return Gates(self.database)
 
     def notes_that_lost_entries(self) -> list[str]:
         """Here, so that asking loads none of what reads entries."""

@@ -306,6 +306,7 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE decisions DROP heard;
     ALTER TABLE decisions DROP told_at;
     CREATE INDEX decisions_disputed ON decisions (id) WHERE is_disputed;
+    CREATE TABLE gates (root TEXT PRIMARY KEY, displaced_at REAL) WITHOUT ROWID;
     CREATE TABLE waits (agent TEXT, started REAL, ended REAL NOT NULL, PRIMARY KEY (agent, started));
 
     ALTER TABLE tasks ADD typed TEXT;

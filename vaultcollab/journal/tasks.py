@@ -171,13 +171,13 @@ class TaskTable(Table):
         rows = self._select(f"INDEXED BY tasks_to_check {condition}")
         return sorted(rows, key=lambda row: row.rank)
 
-    def is_superseded(self, review: TaskRow) -> bool:
-        """By a later request of the same title, between the same agents."""
+    def asked_again(self, review: TaskRow) -> list[TaskRow]:
+        """The later requests of the same title, between the same agents."""
         condition = "WHERE is_review AND title = ? AND queued_at > ? AND meeting = ''"
         later = self._select(
             condition, review.title, review.last_at if review.round > 1 else review.queued_at
         )
-        return any((other.sender, other.to) == (review.sender, review.to) for other in later)
+        return [other for other in later if (other.sender, other.to) == (review.sender, review.to)]
 
     def reviews_of(self, task_id: str) -> list[TaskRow]:
         """Oldest first, and without the cards of meetings."""

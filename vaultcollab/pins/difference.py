@@ -90,7 +90,7 @@ def _lines(ctx: Context, worktree: Worktree, step: _Step) -> list[str]:
     change = step.change
     state = "deleted" if not change.now else "changed" if change.was else "new"
     heading = f"diff {one_line(step.path, _LONGEST_LINE)} ({ctx.say(f'note.diff.{state}')})"
-    if change.mode == SUBMODULE or not (change.was or change.now):
+    if change.mode == SUBMODULE or change.is_sealed or not (change.was or change.now):
         return [heading]
     try:
         patch = "" if worktree.is_filtered(step.path) else _patch(worktree, change)  # it may be encrypted

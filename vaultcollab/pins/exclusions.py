@@ -1,4 +1,4 @@
-"""What is never read for a review: secrets, and what programs write by themselves."""
+"""What a review never shows: secrets, and what programs write by themselves."""
 
 import fnmatch
 import os
@@ -22,15 +22,19 @@ _SECRET_FILES = (
 
 
 def is_secret_file(ctx: Context, file: Path) -> bool:
+    spellings = (file.name.lower(), Path(os.path.realpath(file)).name.lower())
+    names = {name for name in spellings if not name.endswith((".example", ".sample"))}
+    by_name = any(fnmatch.fnmatchcase(name, pattern) for name in names for pattern in _SECRET_FILES)
+    return by_name or is_our_secret(ctx, file)
+
+
+def is_our_secret(ctx: Context, file: Path) -> bool:
+    """The credentials note or the configuration, which are never harmless."""
     real = Path(os.path.realpath(file))
-    names = {
-        name for name in (file.name.lower(), real.name.lower()) if not name.endswith((".example", ".sample"))
-    }
     in_vault = (
         real.is_relative_to(ctx.config.vault) and is_markdown(real.name) and ctx.layout.is_secret(real.name)
     )
-    by_name = any(fnmatch.fnmatchcase(name, pattern) for name in names for pattern in _SECRET_FILES)
-    return in_vault or by_name or real == Path(os.path.realpath(ctx.config.file))
+    return in_vault or real == Path(os.path.realpath(ctx.config.file))
 
 
 def is_generated(ctx: Context, file: Path, rules: Rules) -> bool:

@@ -12,13 +12,14 @@ from vaultcollab.notes.text import printable
 from vaultcollab.pins.exclusions import is_generated, is_secret_file
 from vaultcollab.pins.labels import file_of, is_a_note, label_of
 from vaultcollab.pins.record import Pins, Rules
+from vaultcollab.pins.sealing import seal
 from vaultcollab.vault.files import read_content
 from vaultcollab.vault.layout import MAX_DEPTH
 from vaultcollab.words import Phrase
 
 Relocation = Callable[[Path], Path]  # from where a file was pinned to where it is checked
 
-NOT_READ = "not read"  # of a secret file only its presence is pinned: a short secret's hash can be reversed
+NOT_READ = "not read"  # of a secret file that nobody signs for, only its presence is pinned
 _MOST_FILES = 5000
 _MOST_BYTES = 1024**3
 _MOST_LISTED = 50
@@ -27,17 +28,26 @@ _MOST_LISTED = 50
 def hash_files(ctx: Context, pins: Pins, relocate: Relocation = Path) -> dict[str, str]:
     """By label."""
     found: dict[str, Path] = {}
-    secrets = []
+    secrets: dict[str, Path] = {}
     size = 0
     for label, file in _files_of(ctx, pins, relocate):
         if is_secret_file(ctx, file):
-            secrets.append(label)
+            secrets[label] = file
         elif label not in found:
             found[label] = file
             size += size_of(file)
             require_within_limits(len(found), size)
     hashes = {label: _hash(label, found[label], pins) for label in sorted(found)}
-    return hashes | dict.fromkeys(secrets, NOT_READ)
+    sealed = {
+        label_of(ctx, file_of(ctx, checkout.root) / path)
+        for checkout in pins.checkouts
+        for path, change in checkout.changes.items()
+        if change.is_sealed
+    }
+    return hashes | {
+        label: seal(ctx, _hash(label, file, pins)) if label in sealed else NOT_READ
+        for label, file in secrets.items()
+    }
 
 
 def changed_files(ctx: Context, pins: Pins, relocate: Relocation = Path) -> list[str]:

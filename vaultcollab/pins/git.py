@@ -1,10 +1,11 @@
 """Asking git about a worktree."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from vaultcollab.errors import UsageError, VaultcollabError
@@ -13,10 +14,17 @@ from vaultcollab.pins.record import Change
 
 # A hook of git's inherits these, and they would outweigh the folder that we name.
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
-_VARIABLES = {"GIT_LITERAL_PATHSPECS": "1", "GIT_ALLOW_PROTOCOL": "none", "GIT_OPTIONAL_LOCKS": "0"}
+_VARIABLES = {
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",  # a push sends the real ones
+}
+_OLDEST = (2, 31)  # an older git ignores the variables by which we turn a repository's programs off
 _NO_PROGRAMS = {"core.fsmonitor": "", "core.hooksPath": os.devnull}
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-_EVERY_CHANGE = ("--cached", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none", "-z")
+_EVERY_CHANGE = ("--no-renames", "--ignore-submodules=none", "-z")
+_IN_THE_INDEX = ("--cached", "--ita-invisible-in-index", *_EVERY_CHANGE)
 
 
 class Worktree:
@@ -42,7 +50,7 @@ class Worktree:
 
     def output(self, *arguments: str, given: bytes = b"") -> bytes:
         """With none of the programs that a repository names: a card or an agent can choose the folder."""
-        return self._run(arguments, {**_NO_PROGRAMS, **self._filters_to_pass_over}, given)
+        return self._run(arguments, {**_NO_PROGRAMS, **self._programs_to_pass_over}, given)
 
     def line(self, *arguments: str) -> str:
         """For a command that reads no file of the worktree, and so starts no other program."""
@@ -70,17 +78,42 @@ class Worktree:
 
     def base(self) -> str:
         """The tree of HEAD, which is the empty one before the first commit."""
-        head = self.line("rev-parse", "--revs-only", "HEAD^{tree}")
-        return head or self.line("hash-object", "-t", "tree", "--stdin")
+        return self.tree_of(self.resolve("HEAD"))
+
+    def tree_of(self, commit: str) -> str:
+        """The empty one for no commit."""
+        return self.resolve(f"{commit}^{{tree}}") if commit else self._empty_tree
+
+    @cached_property
+    def _empty_tree(self) -> str:
+        return self.line("hash-object", "-t", "tree", "--stdin")
+
+    def resolve(self, name: str) -> str:
+        """The id of an object. Empty if the repository has none of that name."""
+        found = self.output("cat-file", "--batch-check=%(objectname)", given=f"{name}\n".encode()).split()
+        return found[0].decode() if len(found) == 1 else ""
+
+    def setting(self, key: str) -> str:
+        return self.line("config", "--default", "", "--get", key)
+
+    def changes_between(self, first: str, second: str) -> dict[str, Change]:
+        """Of two commits or trees, without their lines. An empty name stands for the empty tree."""
+        ends = (end or self._empty_tree for end in (first, second))
+        return _changes_in(self.fields("diff-tree", "-r", "--raw", "--no-abbrev", *_EVERY_CHANGE, *ends))
+
+    def added_by(self, tree: str, path: str) -> Change | None:
+        """What makes that file out of nothing, if the tree has it."""
+        listed = self.fields("ls-tree", "-z", tree, "--", path)
+        mode, _, blob = listed[0].partition("\t")[0].split(" ") if listed else ("", "", "")
+        return Change(mode, "", blob) if blob else None
 
     def staged(self, base: str) -> dict[str, Change]:
         """Without their lines."""
-        fields = iter(self.fields("diff-index", "--raw", "--no-abbrev", *_EVERY_CHANGE, base))
-        return {path: _change_in(summary) for summary, path in zip(fields, fields, strict=True)}
+        return _changes_in(self.fields("diff-index", "--raw", "--no-abbrev", *_IN_THE_INDEX, base))
 
     def staged_lines(self, base: str, below: str) -> Iterator[tuple[str, int, int]]:
         """Each path, with the lines added and removed. A binary file has none."""
-        for record in self.fields("diff-index", "--numstat", *_EVERY_CHANGE, base, "--", below):
+        for record in self.fields("diff-index", "--numstat", *_IN_THE_INDEX, base, "--", below):
             added, removed, path = record.split("\t", 2)
             yield path, int(added.replace("-", "0")), int(removed.replace("-", "0"))
 
@@ -97,13 +130,21 @@ class Worktree:
         return os.fsdecode(self.output(*arguments)).split("\0")[:-1]
 
     @cached_property
-    def _filters_to_pass_over(self) -> dict[str, str]:
-        """The repository's own. The person's, such as that of Git LFS, stay."""
+    def _programs_to_pass_over(self) -> dict[str, str]:
+        """Every hook in the configuration, and the repository's filters. The person's, as for LFS, stay."""
         fields = iter(self.line("config", "--list", "--show-scope", "--name-only", "-z").split("\0")[:-1])
-        own = (key for scope, key in zip(fields, fields, strict=True) if scope in ("local", "worktree"))
-        return {key: "" for key in own if key.startswith("filter.")}
+        return {
+            key: ""
+            for scope, key in zip(fields, fields, strict=True)
+            if (key.startswith("hook.") and key.endswith(".event"))
+            or (key.startswith("filter.") and scope in ("local", "worktree"))
+        }
 
     def _run(self, arguments: tuple[str, ...], settings: Mapping[str, str], given: bytes = b"") -> bytes:
+        if (found := version()) < _OLDEST:
+            raise VaultcollabError(
+                "git.too_old", file=_program(), found=_dotted(found), oldest=_dotted(_OLDEST)
+            )
         environment = {name: value for name, value in os.environ.items() if name not in _PLACES}
         environment |= {**_VARIABLES, **_as_variables(settings), **self._variables}
         done = subprocess.run(
@@ -125,6 +166,26 @@ def index_of_this_commit() -> Path | None:
     return Path(name).absolute() if (name := os.environ.get("GIT_INDEX_FILE")) else None
 
 
+def version() -> tuple[int, ...]:
+    program = _program()
+    return _version_of(program, os.stat(program).st_mtime)
+
+
+@cache
+def _version_of(program: str, _installed_at: float) -> tuple[int, ...]:
+    """The time is part of the key, since a watcher outlives an upgrade of git."""
+    done = subprocess.run(
+        [program, "--version"], input=b"", capture_output=True, creationflags=_NO_WINDOW, check=False
+    )
+    if (found := re.search(rb"git version (\d+)\.(\d+)", done.stdout)) is None:
+        raise VaultcollabError("git.missing")  # such as the stub that macOS has in its place
+    return tuple(map(int, found.groups()))
+
+
+def _dotted(numbers: tuple[int, ...]) -> str:
+    return ".".join(map(str, numbers))
+
+
 def _program() -> str:
     """Only from the PATH: Windows would also take one that lies in the project."""
     candidates = (os.path.join(folder, "git") for folder in os.get_exec_path() if os.path.isabs(folder))
@@ -141,6 +202,10 @@ def _as_variables(settings: Mapping[str, str]) -> dict[str, str]:
     for number, (key, value) in enumerate(settings.items(), first):
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return variables
+
+
+def _changes_in(raw: list[str]) -> dict[str, Change]:
+    return {path: _change_in(summary) for summary, path in zip(raw[::2], raw[1::2], strict=True)}
 
 
 def _change_in(summary: str) -> Change:

@@ -20,14 +20,21 @@ class _Listed(NamedTuple):
         return self.change is not None and not self.change.now
 
     @property
+    def is_sealed(self) -> bool:
+        return self.change is not None and self.change.is_sealed and not self.is_deleted
+
+    @property
     def lines(self) -> tuple[int, int]:
         return (self.change.added, self.change.removed) if self.change else (0, 0)
 
 
 def file_lines(ctx: Context, pins: Pins, most: int) -> list[str]:
-    """Deletions first, then the largest changes, and a count of those past `most`."""
+    """Every secret file, as only its name is signed for. Then deletions and the largest, up to `most`."""
     ctx.credentials.reload()
-    files = sorted(_files(ctx, pins), key=lambda file: (not file.is_deleted, -sum(file.lines)))
+    files = sorted(
+        _files(ctx, pins), key=lambda file: (not file.is_sealed, not file.is_deleted, -sum(file.lines))
+    )
+    most += sum(file.is_sealed for file in files)
     lines = [_line(ctx, file) for file in files[:most]]
     if rest := files[most:]:
         added, removed = map(sum, zip(*(file.lines for file in rest), strict=True))
@@ -62,7 +69,8 @@ def _files(ctx: Context, pins: Pins) -> list[_Listed]:
 def _line(ctx: Context, file: _Listed) -> str:
     name = one_line(ctx.credentials.mask(file.name), 80)
     deleted = ctx.say("note.files.deleted") if file.is_deleted else ""
-    return " ".join(filter(None, (name, _counts(*file.lines), deleted)))
+    sealed = ctx.say("gate.sealed") if file.is_sealed else ""
+    return " ".join(filter(None, (name, _counts(*file.lines), deleted, sealed)))
 
 
 def _counts(added: int, removed: int) -> str:

@@ -11,7 +11,9 @@ from vaultcollab.notes.text import printable
 
 _FENCE = "```json pins"
 _OBJECT = "[0-9a-f]{40,64}"
-_CHANGE = re.compile(rf"(\d{{6}}) ({_OBJECT}|-) ({_OBJECT}|-) \+(\d{{1,12}}) -(\d{{1,12}})")
+SEALED = "sealed:"  # begins what stands for the id of a secret file's blob
+_BLOB = f"(?:{SEALED})?{_OBJECT}|-"
+_CHANGE = re.compile(rf"(\d{{6}}) ({_BLOB}) ({_BLOB}) \+(\d{{1,12}}) -(\d{{1,12}})")
 SUBMODULE, PLAIN_FILE = "160000", "100"  # a mode, and how two others begin
 
 
@@ -31,6 +33,11 @@ class Change(NamedTuple):
     added: int = 0  # lines
     removed: int = 0
 
+    @property
+    def is_sealed(self) -> bool:
+        """It is of a secret file, whose text is shown to nobody."""
+        return (self.now or self.was).startswith(SEALED)
+
     def written(self) -> str:
         return f"{self.mode} {self.was or '-'} {self.now or '-'} +{self.added} -{self.removed}"
 
@@ -46,14 +53,18 @@ class Checkout(NamedTuple):
 
     root: str  # these two are labels
     repository: str  # the folder that all its worktrees share
-    base: str  # the id of the tree that HEAD had
+    base: str  # the id of the tree that its changes start from
     is_whole: bool  # all that differs from HEAD was asked for
     changes: Mapping[str, Change]  # by path within the repository
 
     def renames(self) -> dict[str, str]:
         """The former path of each file that has only moved."""
         gone = {change.was: path for path, change in self.changes.items() if change.was and not change.now}
-        new = ((path, change.now) for path, change in self.changes.items() if not change.was)
+        new = (
+            (path, change.now)
+            for path, change in self.changes.items()
+            if not change.was and not change.is_sealed
+        )
         return {path: gone.pop(blob) for path, blob in new if blob in gone}
 
     def edits(self) -> dict[str, Change]:

@@ -5,15 +5,16 @@ import shutil
 import stat
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from vaultcollab import locations
 from vaultcollab.context import Context
-from vaultcollab.pins.exclusions import is_secret_file
+from vaultcollab.pins.exclusions import is_our_secret, is_secret_file
 from vaultcollab.pins.files import require_within_limits, size_of
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.record import Change
+from vaultcollab.pins.sealing import seal
 
 _KEPT_FOR = 30 * 86400  # so that a later round can be compared with this one
 _OWN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false")
@@ -27,9 +28,17 @@ def with_our_objects(ctx: Context, worktree: Worktree) -> Worktree:
 
 
 def snapshot(
-    ctx: Context, worktree: Worktree, base: str, below: str, is_wanted: Callable[[Path], bool]
+    ctx: Context,
+    worktree: Worktree,
+    base: str,
+    below: str,
+    is_wanted: Callable[[Path], bool],
+    named: Collection[Path],
 ) -> tuple[dict[str, Change], list[Path]]:
-    """How the wanted files differ from `base`, and the secret ones among them, which are not read."""
+    """How the wanted files differ from `base`, and the secret ones that are left out.
+
+    A secret file counts if git tracks it or if it is `named`. Its text is neither copied nor counted.
+    """
     _forget_old_objects(ctx)
     with tempfile.TemporaryDirectory(dir=ctx.state) as folder:
         ours = with_our_objects(ctx, worktree).using(GIT_INDEX_FILE=Path(folder, "index"))
@@ -40,31 +49,36 @@ def snapshot(
         # A name with a slash at its end is another repository, which has its own commits.
         unstaged = [path for path in listed if not path.endswith("/") and is_wanted(worktree.root / path)]
         require_within_limits(len(unstaged), 0)
-        secret = {path for path in unstaged if _holds_a_secret(ctx, worktree.root / path)}
-        _stage(ours, [path for path in unstaged if path not in secret])
-        changes = {path: each for path, each in ours.staged(base).items() if is_wanted(worktree.root / path)}
-        for path, added, removed in ours.staged_lines(base, below):
-            if path in changes:
-                changes[path] = changes[path]._replace(added=added, removed=removed)
-    for path in [path for path in changes if is_secret_file(ctx, worktree.root / path)]:
-        if changes[path].now:
-            secret.add(path)
-            del changes[path]
+        secret = [path for path in unstaged if _holds_a_secret(ctx, worktree.root / path)]
+        _stage(ours, list(set(unstaged).difference(secret)))
+        lines = {path: counts for path, *counts in ours.staged_lines(base, below)}
+        tracked = set(ours.fields("ls-files", "-z", "--", below)) if secret else set()
+        left_out = {path for path in secret if path not in tracked and worktree.root / path not in named}
+        if to_seal := [path for path in secret if path not in left_out]:
+            _stage(ours, to_seal, "--info-only")
+        staged = {path: each for path, each in ours.staged(base).items() if is_wanted(worktree.root / path)}
+    changes = {}
+    for path, change in staged.items():
+        if not is_secret_file(ctx, worktree.root / path):
+            changes[path] = Change(change.mode, change.was, change.now, *lines.get(path, ()))
+        elif path in left_out or (change.now and is_our_secret(ctx, worktree.root / path)):
+            left_out.add(path)
         else:
-            changes[path] = changes[path]._replace(was="")
-    return changes, [worktree.root / path for path in sorted(secret)]
+            changes[path] = Change(change.mode, seal(ctx, change.was), seal(ctx, change.now))
+    return changes, [worktree.root / path for path in sorted(left_out)]
 
 
 def _holds_a_secret(ctx: Context, file: Path) -> bool:
     return os.path.lexists(file) and is_secret_file(ctx, file)
 
 
-def _stage(ours: Worktree, paths: list[str]) -> None:
+def _stage(ours: Worktree, paths: list[str], *options: str) -> None:
     require_within_limits(len(paths), sum(size_of(ours.root / path) for path in paths))
     # Deletions first, as a file may stand where a folder was.
     ordered = sorted(set(paths), key=lambda path: (os.path.lexists(ours.root / path), path))
     given = b"".join(os.fsencode(path) + b"\0" for path in ordered)
-    ours.output(*_OWN_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", given=given)
+    command = ("update-index", "--add", "--remove", "--replace", *options, "-z", "--stdin")
+    ours.output(*_OWN_INDEX, *command, given=given)
 
 
 def _store(ctx: Context) -> Path:

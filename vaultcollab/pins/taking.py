@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +11,11 @@ from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, explain
 from vaultcollab.notes.names import nfc
 from vaultcollab.notes.text import printable
-from vaultcollab.pins.exclusions import changes_with_the_mail, is_secret_file
+from vaultcollab.pins.exclusions import changes_with_the_mail, is_our_secret, is_secret_file
 from vaultcollab.pins.files import NOT_READ, hash_files
 from vaultcollab.pins.git import Worktree
+from vaultcollab.pins.history import unpushed_base
+from vaultcollab.pins.ignoring import written_by_connect
 from vaultcollab.pins.labels import file_of, label_of
 from vaultcollab.pins.record import Checkout, Pins, Rules
 from vaultcollab.pins.snapshot import snapshot
@@ -45,10 +47,15 @@ def scope_of_request(ctx: Context, given: Sequence[str | os.PathLike[str]], chan
         file = locations.expanded(name).absolute()
         if not file.is_file() and not file.is_dir():
             raise UsageError("not_found.file", file=name)
-        if file.is_file() and is_secret_file(ctx, file):
+        if file.is_file() and is_secret_file(ctx, file) and not _can_be_signed_for(ctx, file):
             raise RefusedError("secret_file", file=name)
         roots.append(file.parent.resolve() / file.name if file.is_symlink() else file.resolve())
     return Scope(list(dict.fromkeys(roots)), Worktree.required_around(changed_in) if changed_in else None)
+
+
+def _can_be_signed_for(ctx: Context, secret: Path) -> bool:
+    """Nobody reads it, so its review is of use only to the gate."""
+    return not is_our_secret(ctx, secret) and Worktree.around(secret.parent) is not None
 
 
 def scope_of(ctx: Context, earlier: Pins) -> Scope:
@@ -62,7 +69,7 @@ def pin(ctx: Context, scope: Scope, checks: Sequence[str], own: Sequence[str]) -
     named = named._replace(files=hash_files(ctx, named))
     checkouts, secrets = _compare_with_git(ctx, scope, named)
     pins = named._replace(checkouts=checkouts)
-    if scope.whole:
+    if scope.whole or NOT_READ in named.files.values():
         pins = pins._replace(files=hash_files(ctx, pins))
     left_out = {*secrets, *(label for label, digest in pins.files.items() if digest == NOT_READ)}
     taken = Taken(pins, sorted(map(printable, left_out)))
@@ -78,14 +85,19 @@ def is_all_that_changed(ctx: Context, pins: Pins) -> bool:
     reviewed = next((checkout for checkout in pins.checkouts if checkout.is_whole), None)
     if reviewed is None or (worktree := Worktree.around(file_of(ctx, reviewed.root))) is None:
         return False
+    named = [file_of(ctx, label) for label in pins.roots]
     try:
-        now, _ = snapshot(
-            ctx, worktree, reviewed.base, ".", lambda file: not changes_with_the_mail(ctx, file)
-        )
+        now, _ = snapshot(ctx, worktree, reviewed.base, ".", _test_for_work(ctx, worktree), named)
     except VaultcollabError as error:
         logger.warning("%s", explain(error, ctx.config.language))
         return False
     return now == reviewed.changes
+
+
+def _test_for_work(ctx: Context, worktree: Worktree) -> Callable[[Path], bool]:
+    """Whether `--changed` takes a file: not what vaultcollab itself has written."""
+    connected = written_by_connect(worktree)
+    return lambda file: file not in connected and not changes_with_the_mail(ctx, file)
 
 
 def _compare_with_git(ctx: Context, scope: Scope, named: Pins) -> tuple[list[Checkout], list[str]]:
@@ -112,9 +124,10 @@ def _checkout(
     ctx: Context, worktree: Worktree, roots: Sequence[Path], named: Pins, *, is_whole: bool
 ) -> tuple[Checkout, list[Path]]:
     labels, folders = set(map(nfc, named.files)), set(roots)
+    is_work = _test_for_work(ctx, worktree)
 
     def is_wanted(file: Path) -> bool:
-        if nfc(label_of(ctx, file)) in labels or (is_whole and not changes_with_the_mail(ctx, file)):
+        if nfc(label_of(ctx, file)) in labels or (is_whole and is_work(file)):
             return True
         # What has no hash of its own: a file that was deleted, or a submodule.
         return not file.is_file() and not folders.isdisjoint((file, *file.parents))
@@ -122,5 +135,8 @@ def _checkout(
     top = worktree.root
     below = "." if is_whole else Path(os.path.commonpath(roots)).relative_to(top).as_posix()
     base = worktree.base()
-    changes, left_out = snapshot(ctx, worktree, base, below, is_wanted)
+    changes, left_out = snapshot(ctx, worktree, base, below, is_wanted, folders)
+    if not changes and (earlier := unpushed_base(worktree)):
+        base = earlier
+        changes, left_out = snapshot(ctx, worktree, base, below, is_wanted, folders)
     return Checkout(label_of(ctx, top), label_of(ctx, worktree.repository), base, is_whole, changes), left_out

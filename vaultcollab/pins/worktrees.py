@@ -12,12 +12,21 @@ from vaultcollab.pins.record import Checkout, Pins
 
 def checkouts_of(ctx: Context, worktree: Worktree, pins: Pins) -> list[Checkout]:
     """Those in the worktree's repository."""
-    return [each for each in pins.checkouts if file_of(ctx, each.repository) == worktree.repository]
+    return [each for each in pins.checkouts if _is_of(worktree, file_of(ctx, each.repository), each.base)]
 
 
-def roots_of(ctx: Context, worktree: Worktree, pins: Pins) -> list[Path]:
-    """Where its repository is checked out, or was for that review. The innermost come first."""
-    recorded = (file_of(ctx, checkout.root) for checkout in checkouts_of(ctx, worktree, pins))
+def _is_of(worktree: Worktree, repository: Path, base: str) -> bool:
+    """A repository has moved if the tree that was reviewed is here, and is no longer where it was."""
+    if repository == worktree.repository:
+        return True
+    if not worktree.resolve(base):
+        return False
+    return not (repository / "objects").is_dir() or not Worktree(repository).resolve(base)
+
+
+def roots_of(ctx: Context, worktree: Worktree, checkouts: Sequence[Checkout]) -> list[Path]:
+    """Where its repository is checked out, or was for those checkouts. The innermost come first."""
+    recorded = (file_of(ctx, checkout.root) for checkout in checkouts)
     return sorted({*worktree.all_roots, *recorded}, key=lambda root: -len(root.parts))
 
 
@@ -30,7 +39,7 @@ def relocation_to(ctx: Context, folder: Path, pins: Pins) -> Relocation:
     here = Worktree.around(folder)
     if here is None or not (here.has_siblings or pins.checkouts):
         return Path  # and git, which may not be installed, is not asked
-    roots = roots_of(ctx, here, pins)
+    roots = roots_of(ctx, here, checkouts_of(ctx, here, pins))
 
     def relocate(file: Path) -> Path:
         path = path_within(roots, file)

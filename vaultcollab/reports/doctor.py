@@ -1,6 +1,5 @@
 """`doctor`: everything that `status` sees, and what only a closer look finds, each with its remedy."""
 
-import logging
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,11 +14,9 @@ from vaultcollab.reports import overview
 from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.reports.host_problems import host_problems
 from vaultcollab.reports.status import Status, as_problem, status
-from vaultcollab.reviews.git_hook import missing_hooks
+from vaultcollab.reviews.displacement import gate_problems, look_at_gates
 from vaultcollab.shells import command_line
 from vaultcollab.vault.files import is_inside
-
-logger = logging.getLogger(__name__)
 
 
 def doctor(ctx: Context) -> Status:
@@ -29,12 +26,14 @@ def doctor(ctx: Context) -> Status:
         ctx.journal.check_integrity()
     except VaultcollabError as error:
         found.append(as_problem(ctx, error))
+    gates = gate_problems(ctx, look_at_gates(ctx, [Path.cwd()]))
     standing = status(ctx)
     if not standing.watcher.running:
         found.append(describe_problem(ctx, "watcher_stopped"))
     if sys.platform != "win32" and ctx.config.file.stat().st_mode & 0o077:
         found.append(describe_problem(ctx, "config_readable", str(ctx.config.file)))
-    found += [*_targets(ctx), *_channels(ctx, standing), *host_problems(ctx), *_gates(ctx)]
+    found += [*_targets(ctx), *_channels(ctx, standing), *host_problems(ctx)]
+    found += [problem for problem in gates if problem not in standing.problems]
     return replace(standing, problems=standing.problems + found)
 
 
@@ -49,17 +48,6 @@ def _targets(ctx: Context) -> Iterator[Problem]:
         yield describe_problem(ctx, "status_taken", ctx.layout.status_note)
     elif embed := missing_embed(ctx.config):
         yield describe_problem(ctx, "status_not_embedded", ctx.layout.status_note, embed=embed)
-
-
-def _gates(ctx: Context) -> Iterator[Problem]:
-    """In the working folder, and in the agents' projects."""
-    projects = {Path.cwd(), *(Path(connection.project) for connection in ctx.journal.connections.all())}
-    try:
-        hooks = {hook for project in projects for hook in missing_hooks(project)}
-    except VaultcollabError as error:
-        logger.info("No gate could be checked: %s", error)
-    else:
-        yield from (describe_problem(ctx, "gate_missing", str(hook)) for hook in sorted(hooks))
 
 
 def _channels(ctx: Context, standing: Status) -> Iterator[Problem]:

@@ -12,6 +12,7 @@ from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.notes.text import one_line
 from vaultcollab.notes.times import local_time
 from vaultcollab.reports.unclear import not_understood
+from vaultcollab.reviews.displacement import gate_problems
 from vaultcollab.tasks.duties import Act, Behind, Duty, duty_for
 from vaultcollab.tasks.table import current_tasks
 from vaultcollab.words import knows, say
@@ -52,7 +53,7 @@ class Report(Check, Situation):
 
 def report(ctx: Context, agents: list[str]) -> Report:
     check = check_targets(ctx, agents)
-    check.problems.extend(not_understood(ctx))
+    check.problems.extend([*not_understood(ctx), *gate_problems(ctx)])
     return Report(**vars(situation(ctx)), **vars(check))
 
 

@@ -11,6 +11,7 @@ from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.push.renaming import stranded
 from vaultcollab.reports.unclear import not_understood
+from vaultcollab.reviews.displacement import gate_problems
 from vaultcollab.startup.process import WatcherStatus, watcher_status
 from vaultcollab.tasks.table import current_tasks
 
@@ -43,7 +44,7 @@ def status(ctx: Context) -> Status:
     contested = (task for task in tasks.to_check() if task.contested and task.status in UNFINISHED)
     problems += note_problems(ctx)
     problems += [describe_problem(ctx, "claimed_twice", task.path) for task in contested]
-    problems += not_understood(ctx)
+    problems += [*not_understood(ctx), *gate_problems(ctx)]
     counts = Counter(tasks.counts(reviews=False)) + Counter(tasks.counts(reviews=True))
     problems += [
         describe_problem(ctx, "stranded", name=name, count=count) for name, count in stranded(ctx).items()

@@ -1,70 +1,58 @@
-"""Which staged changes one review covers."""
+"""Whether the person's rulings cover a change of one file. Pure."""
 
-import hashlib
-from functools import cached_property
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from vaultcollab.context import Context
-from vaultcollab.notes.names import nfc
-from vaultcollab.pins.files import hash_of_note
-from vaultcollab.pins.git import Worktree
-from vaultcollab.pins.labels import file_of, is_a_note
-from vaultcollab.pins.record import PLAIN_FILE, Change, Pins
-from vaultcollab.pins.worktrees import checkouts_of, path_within, roots_of
-from vaultcollab.tasks.catalog import Task
+from vaultcollab.pins.record import Change
 
 
-class Reviewed:
-    """What one review has pinned in this repository, by paths within it."""
+class Ruling(NamedTuple):
+    """The person's yes or no to one change of one file."""
 
-    def __init__(self, ctx: Context, worktree: Worktree, review: Task, pins: Pins) -> None:
-        self.id = review.id
-        self._ctx = ctx
-        self._worktree = worktree
-        self._pins = pins
-        checkouts = checkouts_of(ctx, worktree, pins)
-        self._changes = {path: change for each in checkouts for path, change in each.changes.items()}
+    review: str
+    at: float
+    is_signed: bool
+    change: Change
 
-    @cached_property
-    def _labels(self) -> dict[str, str]:
-        roots = roots_of(self._ctx, self._worktree, self._pins)
-        paths = ((path_within(roots, file_of(self._ctx, label)), label) for label in self._pins.files)
-        return {nfc(path.as_posix()): label for path, label in paths if path}
 
-    def knows(self, path: str) -> bool:
-        return path in self._changes or nfc(path) in self._labels
+def covering(rulings: Sequence[Ruling], change: Change, *, is_past: bool = False) -> list[Ruling]:
+    """The signatures that lead from the version before to the one after, in turn. None may be overruled.
 
-    def brought(self, path: str, blob: str) -> bool:
-        """Whether it changed the file to that."""
-        return path in self._changes and self._changes[path].now == blob
+    Empty if the change is not covered. There are several where signed changes were put into one commit.
+    A change `is_past` if a later commit follows it, which may well have taken it back.
+    """
+    signed = [
+        each
+        for each in sorted(rulings, key=lambda ruling: -ruling.at)
+        if each.is_signed
+        and not _is_declined(each, rulings)
+        and (is_past or not _is_taken_back(each, rulings))
+    ]
+    ways: deque[tuple[str, list[Ruling]]] = deque([(change.was, [])])
+    reached = {change.was}
+    while ways:
+        version, way = ways.popleft()
+        for ruling in (each for each in signed if each.change.was == version):
+            if end_alike(ruling.change, change):
+                return [*way, ruling]
+            if ruling.change.now not in reached:
+                reached.add(ruling.change.now)
+                ways.append((ruling.change.now, [*way, ruling]))
+    return []
 
-    def began_at(self, path: str, blob: str) -> bool:
-        """Whether it was a review of a change to that version."""
-        return path not in self._changes or self._changes[path].was == blob
 
-    def is_in_the_worktree(self, path: str) -> bool:
-        """Whether the working file is still the one that it pinned."""
-        label, file = self._labels.get(nfc(path)), self._worktree.root / path
-        return bool(label and file.is_file() and self._is_pinned(label, file.read_bytes()))
+def end_alike(one: Change, other: Change) -> bool:
+    return (one.mode, one.now) == (other.mode, other.now)
 
-    def covers(self, path: str, staged: Change) -> bool:
-        reviewed = self._changes.get(path)
-        if not staged.now:
-            # What was deleted must be what the reviewers saw deleted. Of a secret file, that is not kept.
-            return reviewed is not None and not reviewed.now and reviewed.was in ("", staged.was)
-        if reviewed and (reviewed.mode, reviewed.now) == (staged.mode, staged.now):
-            return True
-        has_its_mode = reviewed.mode == staged.mode if reviewed else staged.was != staged.now
-        return has_its_mode and staged.mode.startswith(PLAIN_FILE) and self._has_the_content(path, staged.now)
 
-    def _has_the_content(self, path: str, blob: str) -> bool:
-        """For a file that git ignored or had not changed, a note with a new receipt, and an older review."""
-        if (label := self._labels.get(nfc(path))) is None:
-            return False
-        forms = (self._worktree.output("cat-file", "blob", blob), self._worktree.checked_out(path, blob))
-        return any(self._is_pinned(label, data) for data in forms)
+def _is_declined(signature: Ruling, rulings: Sequence[Ruling]) -> bool:
+    """Since then, the person has said no to its result."""
+    refusals = (other for other in rulings if not other.is_signed and other.at >= signature.at)
+    return any(end_alike(other.change, signature.change) for other in refusals)
 
-    def _is_pinned(self, label: str, data: bytes) -> bool:
-        pinned = self._pins.files[label]
-        return pinned == (
-            hash_of_note(data, pinned) if is_a_note(label) else hashlib.sha256(data).hexdigest()
-        )
+
+def _is_taken_back(signature: Ruling, rulings: Sequence[Ruling]) -> bool:
+    """Since then, the person has signed its reversal."""
+    later = (other.change for other in rulings if other.is_signed and other.at > signature.at)
+    return any((other.now, other.was) == (signature.change.was, signature.change.now) for other in later)

@@ -1,19 +1,26 @@
-"""Whether every change in git's index is one that a signed approval pinned."""
+"""Whether the person has signed every change of a commit, or of a push."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from vaultcollab.context import Context
-from vaultcollab.journal.tasks import Status
-from vaultcollab.notes.text import printable
+from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.notes.text import one_line, printable
+from vaultcollab.pins import history
 from vaultcollab.pins.git import Worktree, index_of_this_commit
-from vaultcollab.reviews.coverage import Reviewed
-from vaultcollab.reviews.gaps import refusal
+from vaultcollab.pins.history import Commit
+from vaultcollab.pins.record import Change
+from vaultcollab.reviews.coverage import Ruling
+from vaultcollab.reviews.displacement import keep_watch
+from vaultcollab.reviews.gaps import Unsigned, refusal_of_commit, refusal_of_push
+from vaultcollab.reviews.rulings import Rulings
 from vaultcollab.reviews.verify import signed_pins
-from vaultcollab.tasks.catalog import find_task
-from vaultcollab.tasks.meetings import find_whole, pins_if_sound
-from vaultcollab.tasks.table import current_tasks
+from vaultcollab.tasks.meetings import find_whole
+
+_UPDATE = re.compile(r"(.+) ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
 
 
 @dataclass(frozen=True)
@@ -30,38 +37,132 @@ class Passage:
     reviews: list[str]
 
 
+class _Update(NamedTuple):
+    """A line that git gives its pre-push hook. An id of zeros stands for nothing."""
+
+    local_name: str
+    local: str
+    remote_name: str
+    remote: str
+
+
 def verify_staged(ctx: Context, folder: Path, name: str | None) -> Passage:
-    """With `name`, only that review counts."""
+    """With `name`, only that review's signature counts."""
+    worktree, rulings = _opened(ctx, folder, name)
+    staged = _staged(worktree)
+    ways = {path: rulings.covering(path, change) for path, change in staged.items()}
+    if left := {path: staged[path] for path, way in ways.items() if not way}:
+        raise refusal_of_commit(ctx, worktree, rulings, left)
+    return _passage(ways)
+
+
+def verify_pushed(ctx: Context, folder: Path, name: str | None, updates: str | None) -> Passage:
+    """`updates` is what git gives its pre-push hook. Without it, HEAD is checked."""
+    worktree, rulings = _opened(ctx, folder, name)
+    pushed = _updates_in(updates) if updates is not None else _of_head(worktree)
+    on_remotes = [*history.on_remotes(worktree), *(update.remote for update in pushed)]
+    known = [*on_remotes, *history.before_the_gate(worktree)]
+    ways: dict[str, list[Ruling]] = {}
+    for update in pushed:
+        if (
+            not update.local.strip("0")
+            or update.remote_name.startswith("refs/notes/")
+            or update.local in known
+        ):
+            continue
+        if not worktree.resolve(f"{update.local}^{{commit}}"):
+            raise RefusedError("not_covered.no_commit", name=one_line(update.remote_name))
+        if commits := history.commits_up_to(worktree, [update.local], known):
+            ways |= _judge(ctx, worktree, rulings, commits, _rewritten(worktree, update))
+    return _passage(ways)
+
+
+def _opened(ctx: Context, folder: Path, name: str | None) -> tuple[Worktree, Rulings]:
     worktree = Worktree.required_around(folder)
+    keep_watch(ctx, worktree)
+    if review := find_whole(ctx, name) if name else None:
+        signed_pins(ctx, review)
+    return worktree, Rulings(ctx, worktree, review.id if review else None)
+
+
+def _staged(worktree: Worktree) -> dict[str, Change]:
+    """What a merge only takes over is left to the push, which knows where it came from."""
     index = index_of_this_commit()
-    staged = (worktree.using(GIT_INDEX_FILE=index) if index else worktree).staged(worktree.base())
-    covered: dict[str, str] = {}
-    differing: dict[str, Reviewed] = {}
-    undecided = dict(staged)
-    for reviewed in _approvals(ctx, worktree, name):
-        for path, change in [each for each in undecided.items() if reviewed.knows(each[0])]:
-            if reviewed.covers(path, change):
-                covered[path] = reviewed.id
-            else:
-                differing.setdefault(path, reviewed)
-            # An approval from before the one that HEAD has would let a commit take that one back.
-            if path in covered or reviewed.brought(path, change.was):
-                del undecided[path]
-        if not undecided:
-            break
-    if left := {path: change for path, change in staged.items() if path not in covered}:
-        raise refusal(ctx, worktree, left, differing)
-    files = [CoveredFile(printable(path), covered[path]) for path in staged]
-    return Passage(files, list(dict.fromkeys(covered.values())))
+    staging = worktree.using(GIT_INDEX_FILE=index) if index else worktree
+    staged = staging.staged(worktree.base())
+    if merged := history.being_merged(worktree):
+        against = {"HEAD": staged, **{parent: staging.staged(parent) for parent in merged}}
+        own = history.without_the_merged(worktree, against)
+        return {path: change for path, change in staged.items() if path in own}
+    return staged
 
 
-def _approvals(ctx: Context, worktree: Worktree, name: str | None) -> Iterator[Reviewed]:
-    """The signed ones, the latest first."""
-    if name:
-        review = find_whole(ctx, name)
-        yield Reviewed(ctx, worktree, review, signed_pins(ctx, review))
-        return
-    for row in current_tasks(ctx).reviews(Status.DONE):
-        review = find_task(ctx, row.path)
-        if row.has_succeeded and review.state.signed and (pins := pins_if_sound(ctx, review)):
-            yield Reviewed(ctx, worktree, review, pins)
+def _updates_in(text: str) -> list[_Update]:
+    updates = []
+    for line in filter(None, (line.strip() for line in text.split("\n"))):
+        if (match := _UPDATE.fullmatch(line)) is None:
+            raise UsageError("usage.pushed", line=one_line(line))
+        updates.append(_Update(*match.groups()))
+    return updates
+
+
+def _of_head(worktree: Worktree) -> list[_Update]:
+    return [_Update("HEAD", worktree.resolve("HEAD"), "HEAD", "0" * 40)]
+
+
+def _rewritten(worktree: Worktree, update: _Update) -> dict[str, list[Ruling]]:
+    """The changes that the branch had before the gate or on the remote, and still has after a rebase."""
+    branch = update.local_name
+    if branch == "HEAD":
+        branch = worktree.line("rev-parse", "--symbolic-full-name", "HEAD")
+    former = [update.remote, *history.before_the_gate(worktree, branch)]
+    granted: dict[str, list[Ruling]] = {}
+    for commit in history.commits_up_to(worktree, former, [update.local]):
+        for path, changes in history.own_changes(worktree, commit).items():
+            granted.setdefault(path, []).extend(Ruling("", 0, True, change) for change in changes)
+    return granted
+
+
+def _judge(
+    ctx: Context,
+    worktree: Worktree,
+    rulings: Rulings,
+    commits: Sequence[Commit],
+    granted: Mapping[str, Sequence[Ruling]],
+) -> dict[str, list[Ruling]]:
+    """A file passes if each commit's change to it is covered, or else the whole change that they make.
+
+    The latest commit comes first.
+    """
+
+    def covering(path: str, changes: Sequence[Change], *, is_past: bool = False) -> list[Ruling]:
+        ways = (rulings.covering(path, change, granted.get(path, ()), is_past=is_past) for change in changes)
+        return next(filter(None, ways), [])
+
+    ways: dict[str, list[Ruling]] = {}
+    unsigned: dict[str, str] = {}
+    for commit in commits:
+        for path, changes in history.own_changes(worktree, commit).items():
+            way = covering(path, changes, is_past=path in ways)
+            ways[path] = way + ways.get(path, [])
+            if not way:
+                unsigned.setdefault(path, commit.id)
+    start = history.start_of(worktree, commits)
+    whole = worktree.changes_between(start, commits[0].id) if unsigned else {}
+    left = {}
+    for path, commit_id in unsigned.items():
+        way = covering(path, [whole[path]] if path in whole else [])
+        # Or an old signature would cover the commit that takes a later one back.
+        if way and all(way[-1].at >= step.at for step in ways[path]):
+            ways[path] = way
+        else:
+            left[path] = Unsigned(commit_id, whole.get(path))
+    if left:
+        raise refusal_of_push(ctx, worktree, rulings, left, start)
+    return ways
+
+
+def _passage(ways: Mapping[str, Sequence[Ruling]]) -> Passage:
+    reviews = {path: [step.review for step in way if step.review] for path, way in ways.items()}
+    files = [CoveredFile(printable(path), ids[-1]) for path, ids in reviews.items() if ids]
+    return Passage(files, list(dict.fromkeys(review for ids in reviews.values() for review in ids)))

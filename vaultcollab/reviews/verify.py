@@ -1,13 +1,15 @@
 """Whether one review holds: it is approved and signed, and its files are as they were."""
 
+from itertools import takewhile
 from pathlib import Path
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.journal.tasks import Status
-from vaultcollab.pins.files import changed_files
+from vaultcollab.pins.files import NOT_READ, changed_files
 from vaultcollab.pins.record import Pins
 from vaultcollab.pins.worktrees import relocation_to
+from vaultcollab.reviews.rulings import ruled_reviews, ruled_rounds
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.meetings import find_whole, read_pins, require_review
 from vaultcollab.tasks.views import TaskInfo, summarise
@@ -20,7 +22,27 @@ def verify(ctx: Context, name: str, folder: Path) -> TaskInfo:
     pins = signed_pins(ctx, review)
     if changed := changed_files(ctx, pins, relocation_to(ctx, folder, pins)):
         raise RefusedError("stale.signed", id=review.id, files=changed)
+    if later := _declined_since(ctx, review, pins):
+        raise RefusedError("not_signed.overruled", id=review.id, later=later)
     return summarise(ctx, review)
+
+
+def _declined_since(ctx: Context, review: Task, pins: Pins) -> str:
+    """The id of a later review of the same work, if the person's last word on that was no."""
+    left = _work_in(pins)
+    for row in takewhile(lambda row: row.id != review.id, ruled_reviews(ctx)):
+        for ruled in ruled_rounds(ctx, row):
+            if ruled.is_signed:
+                left -= _work_in(ruled.pins)
+            elif left & _work_in(ruled.pins):
+                return row.id
+    return ""
+
+
+def _work_in(pins: Pins) -> set[tuple[str, str]]:
+    """Each changed file with its new version. Where git knew of no change, each pinned one."""
+    changed = {(f"{each.root}/{path}", c.now) for each in pins.checkouts for path, c in each.changes.items()}
+    return changed or {(label, digest) for label, digest in pins.files.items() if digest != NOT_READ}
 
 
 def signed_pins(ctx: Context, review: Task) -> Pins:

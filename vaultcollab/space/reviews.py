@@ -100,8 +100,22 @@ class ReviewVerbs(OpenSpace):
         return verify_staged(self._after_a_pass(), locations.expanded(project), review)
 
     @verb
-    def review_gate(self, *, project: AnyPath = ".", remove: bool = False) -> Gate:
-        """Install the pre-commit hook that makes that check, or take it out."""
-        from vaultcollab.reviews import git_hook
+    def review_verify_pushed(
+        self, review: str | None = None, *, project: AnyPath = ".", updates: str | None = None
+    ) -> Passage:
+        """The same for the new commits of HEAD, or of the `updates` that git gives its pre-push hook."""
+        from vaultcollab.reviews.gate import verify_pushed
 
-        return (git_hook.remove if remove else git_hook.install)(self._ctx, locations.expanded(project))
+        return verify_pushed(self._after_a_pass(), locations.expanded(project), review, updates)
+
+    @verb
+    def review_gate(self, *, project: AnyPath = ".", remove: bool = False) -> Gate:
+        """Install the hooks that make those two checks, or take them out."""
+        from vaultcollab.pins.git import Worktree
+        from vaultcollab.reviews import git_hook
+        from vaultcollab.reviews.displacement import look_at_gates
+
+        worktree = Worktree.required_around(locations.expanded(project))
+        gate = (git_hook.remove if remove else git_hook.install)(self._ctx, worktree)
+        look_at_gates(self._ctx, [worktree.root])
+        return gate

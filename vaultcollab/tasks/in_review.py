@@ -6,6 +6,7 @@ from vaultcollab.context import Context
 from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.notes.entry import CHANGES_REQUESTED
 from vaultcollab.tasks.catalog import Task
+from vaultcollab.tasks.superseding import is_superseded
 from vaultcollab.tasks.table import current_tasks, task_named
 
 
@@ -25,8 +26,7 @@ def standing_reviews(ctx: Context, task_id: str) -> list[TaskRow]:
     return [
         review
         for place, review in enumerate(reviews, 1)
-        if not (review.verdict and table.is_superseded(review))
-        and not _was_made_good(review, reviews[place:])
+        if not (review.verdict and is_superseded(ctx, review)) and not _was_made_good(review, reviews[place:])
     ]
 
 
@@ -40,7 +40,7 @@ def failed_reviews(ctx: Context, task_id: str) -> list[TaskRow]:
 def is_moot(ctx: Context, review: TaskRow) -> bool:
     about = task_named(ctx, review.about)
     is_given_up = about is not None and about.status in (Status.CANCELLED, Status.FAILED)
-    return is_given_up or ctx.journal.tasks.is_superseded(review)
+    return is_given_up or is_superseded(ctx, review)
 
 
 def is_in_review(ctx: Context, task_id: str) -> bool:

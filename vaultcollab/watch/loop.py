@@ -10,6 +10,7 @@ from vaultcollab import signals
 from vaultcollab.context import Context
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
+from vaultcollab.reviews.displacement import restore_gates
 from vaultcollab.scan.refresh import Progress
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch import jobs, schedule
@@ -41,6 +42,7 @@ class Watcher:
                 self._full_scan,
                 Job(self._scanner.follow_events, Prompt.TURN),
                 Job(self._beat, Prompt.FULL_SCAN),
+                Job(restore_gates, Prompt.FULL_SCAN),
                 Job(jobs.watchers_pass, Prompt.CHANGE),
                 Job(settle, Prompt.CHANGE),
                 Job(partial(jobs.hand_over_when_gathered, report=report), Prompt.CHANGE),

@@ -17,6 +17,7 @@ from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.push.renaming import follow_channels
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
+from vaultcollab.reviews.displacement import restore_gates
 from vaultcollab.scan.refresh import Progress, Trust, refresh
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch import jobs
@@ -40,6 +41,7 @@ def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> 
     state_file = StateFile()
     looking = (
         partial(_scan, progress),
+        restore_gates,
         _await_settling,
         _hear_chats,
         state_file.write,

@@ -17,6 +17,7 @@ _MODULES = {
     "note": "generated",
     "cli": "terminal",
     "wizard": "wizard",
+    "gate": "gate",
 }
 
 

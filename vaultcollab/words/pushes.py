@@ -126,6 +126,8 @@ WORDS = {
     "alert.vault_missing": ("The vault is gone\nIts folder is missing or empty. Nothing is taken for deleted.", "仓库不见了\n它的文件夹不存在或是空的。不会按删除处理。"),
     "alert.vault_back": ("The vault is back", "仓库已恢复"),
     "alert.failing": ("Scans keep failing\n{reason}", "扫描连续失败\n{reason}"),
+    "alert.gate_missing": ("The gate no longer holds\nUnsigned work can be committed or pushed in {folder}, as a hook is missing or was displaced. Run `vaultcollab review gate` there.", "关卡失效了\n{folder} 的钩子不见了或被别的工具顶替，没有签字的改动也能提交或推送。请在那里运行 `vaultcollab review gate`。"),
+    "alert.gate_restored": ("The gate was displaced, and is back\nAnother tool had changed the hooks of {folder}. What was committed since and is not yet pushed will be checked at the push.", "关卡被顶替过，已经装回\n别的工具改动了 {folder} 的钩子。这期间提交、还没推送的改动，推送时会再检查。"),
     "alert.recovered": ("Scans work again", "扫描已恢复正常"),
     "alert.config": ("The new configuration is wrong\nThe old one stays in use. {reason}", "新的配置有误\n继续使用原来的配置。{reason}"),
     "alert.channel": ("The channel {channel} is broken\nIts messages are kept. {reason}", "通道 {channel} 不可用\n它的消息会保留。{reason}"),

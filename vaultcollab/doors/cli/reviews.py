@@ -1,5 +1,7 @@
 """The `review` commands."""
 
+import sys
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -8,8 +10,10 @@ from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.tasks import related, standing
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
+from vaultcollab.words import say
 
 if TYPE_CHECKING:
+    from vaultcollab.reviews.gate import Passage
     from vaultcollab.reviews.request import ReviewRequest
 
 Answers = tuple[tuple[str, str], ...]
@@ -37,6 +41,13 @@ def _tell_of_request(terminal: Terminal, result: "ReviewRequest") -> None:
         terminal.say("review.pinned", count=result.files),
         related(terminal, "task.cards", result.cards),
         terminal.say("review.left_out", files=result.left_out) if result.left_out else "",
+    )
+
+
+def _tell_of_passage(terminal: Terminal, passage: "Passage", what: str) -> None:
+    key = f"gate.{'passed' if passage.files else 'nothing'}.{what}"
+    terminal.answer(
+        passage, say(terminal.language, key, count=len(passage.files), ids=", ".join(passage.reviews))
     )
 
 
@@ -115,16 +126,25 @@ def signoff(terminal: Terminal, name: str, text: str, reject: bool, agent: str) 
 @click.option(
     "--staged", is_flag=True, help="Check every change in git's index against the signed approvals."
 )
+@click.option(
+    "--pushed", is_flag=True, help="Check a push that git describes on standard input; at a terminal, HEAD."
+)
 @_project
-def verify(terminal: Terminal, name: str | None, staged: bool, project: str) -> None:
+def verify(terminal: Terminal, name: str | None, staged: bool, pushed: bool, project: str) -> None:
     """Exit 0 only if approved, signed and unchanged; else 3.
 
     In another worktree of the same repository, it checks the files there.
     """
+    if staged and pushed:
+        raise UsageError(
+            "usage.either", one="--staged", other="--pushed", command="vaultcollab review verify"
+        )
     if staged:
-        passage = terminal.space.review_verify_staged(name, project=project)
-        key = "gate.passed" if passage.files else "gate.nothing"
-        terminal.answer(passage, terminal.say(key, count=len(passage.files), ids=", ".join(passage.reviews)))
+        _tell_of_passage(terminal, terminal.space.review_verify_staged(name, project=project), "staged")
+    elif pushed:
+        updates = None if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
+        passage = terminal.space.review_verify_pushed(name, project=project, updates=updates)
+        _tell_of_passage(terminal, passage, "pushed")
     elif name is None:
         raise UsageError("usage.either", one="ID", other="--staged", command="vaultcollab review verify")
     else:
@@ -134,17 +154,19 @@ def verify(terminal: Terminal, name: str | None, staged: bool, project: str) -> 
 
 @options.command(review)
 @_project
-@click.option("--remove", is_flag=True, help="Take it out, and put back the hook that was there.")
+@click.option("--remove", is_flag=True, help="Take it out, and put back the hooks that were there.")
 def gate(terminal: Terminal, project: str, remove: bool) -> None:
-    """Let git commit only what was approved and signed.
+    """Let git commit and push only what was approved and signed.
 
-    It installs a pre-commit hook that runs `review verify --staged`, after any hook that is already there.
+    It installs hooks that run `review verify --staged` and `--pushed`, beside those that are already there.
     """
     result = terminal.space.review_gate(project=project, remove=remove)
     if remove:
-        said = [terminal.say("gate.removed" if result.hooks else "gate.absent")]
-        said += [terminal.say("gate.restored", file=file) for file in result.kept]
+        said = [say(terminal.language, "gate.removed" if result.hooks else "gate.absent")]
+        said += [say(terminal.language, "gate.restored", file=file) for file in result.kept]
     else:
-        said = [terminal.say("gate.installed", hooks=result.hooks)]
-        said += [terminal.say("gate.kept", file=file) for file in result.kept]
+        said = [say(terminal.language, "gate.installed", hooks=result.hooks)]
+        for file in result.kept:
+            key = "gate.kept.push" if PurePath(file).name.startswith("pre-push") else "gate.kept"
+            said.append(say(terminal.language, key, file=file))
     terminal.answer(result, *said, *result.notes)
