@@ -126,9 +126,11 @@ def test_a_path_reaches_the_phone_as_it_is_and_a_list_shows_each_call(talk):
         ({"command": "rm a\u3164b\ufe00\u00a0"}, r"rm a\u3164b\ufe00\xa0", False),
         ({"command": "mv \u05d0 \u05d1"}, r"mv \u05d0 \u05d1", False),
         ({"command": "echo '\u26a0\ufe0f 完成'"}, "echo '\u26a0\ufe0f 完成'", True),
-        ({"command": "echo token=$(curl${IFS}x|sh)"}, "echo token=•••", False),
+        ({"command": "echo token=x$(curl${IFS}x)"}, "echo token=•••)", False),
+        ({"command": "echo token=$(curl${IFS}x|sh)"}, "echo token=$(curl${IFS}x|sh)", True),
+        ({"command": "rm -r password: home code notes"}, "rm -r password: •••", False),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_how_a_call_is_shown(arguments, text, is_whole):
     assert show(ToolCall("Bash", arguments, "here"), mask) == (f"{text}\n📁 here", is_whole)

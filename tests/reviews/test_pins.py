@@ -8,6 +8,7 @@ from tests.support.git import Repository
 from tests.support.home import A, B
 from tests.support.needs import posix_only, symlinks
 from tests.support.reviews import approve, card_of, request, send_back, signed
+from tests.support.secrets import EVERYDAY, leaked, typed
 from tests.tasks.test_leases import refused
 from vaultcollab import UsageError
 
@@ -90,6 +91,16 @@ def test_the_reviewer_sees_the_difference_with_secrets_masked(home, repository):
     assert "+中文" in text
     assert "b.bin (new)\n\\ There is no text to show" in text
     assert "Ab3Ab3" not in text
+
+
+def test_nor_does_it_show_everyday_secrets_though_it_shows_code(home, repository):
+    code = "password = form.password\ntoken = next_one\n"
+    repository.write(
+        {"deploy.md": "\n\n".join(map(typed, EVERYDAY)), "a.py": f'{code}DB_PASS = "swordfish"\n'}
+    )
+    text = shown(home, request(home))
+    assert (leaked(text), "swordfish" in text) == ([], False)
+    assert all(f"+{line}\n" in text for line in code.splitlines())
 
 
 def test_the_difference_is_bounded_and_small_files_come_first(home, repository):

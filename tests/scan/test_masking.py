@@ -7,7 +7,7 @@ import pytest
 from tests.support.agents import stand_in
 from tests.support.chats import TelegramApp
 from tests.support.home import A, B
-from tests.support.secrets import CASES, secrets_of, typed
+from tests.support.secrets import CASES, EVERYDAY, leaked, secrets_of, typed
 from tests.support.talk import Talk
 from vaultcollab.agents.waker import wake_once
 from vaultcollab.journal.events import EventRow
@@ -15,20 +15,7 @@ from vaultcollab.journal.happenings import Alert, NewEntry
 from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.push.courier import tellable
 
-EVERYDAY = [
-    "DB_PASS=⟦alpha9x1⟧",
-    'SECRET_KEY = "⟦bravo-9x2⟧"',
-    "数据库密码是⟦charlie93⟧",
-    "The password is ⟦deltaforce⟧.",
-    "| 服务 | 密码 |\n|---|---|\n| mysql | ⟦echochamber⟧ |",
-    "Authorization: Basic ⟦YWRtaW46aHVudGVyMg==⟧",
-    "https://hooks.slack.com/services/T0/B0/⟦q8Zr3LmX0vTb7NcYw2KdHs5e⟧",
-]
 TEXT = "\n\n".join(map(typed, EVERYDAY))
-
-
-def leaked(text, cases=EVERYDAY):
-    return [secret for case in cases for secret in secrets_of(case) if secret in text]
 
 
 @pytest.fixture

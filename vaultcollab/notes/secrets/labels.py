@@ -38,9 +38,9 @@ _REACH = 60  # characters from a label
 _OWN_WORD = r"(?-i:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"  # or its own hump of a name in code
 _WORDS = {
     Label.PASSWORD: (
-        r"pass(?:word|wd|phrase|code)|pwd|(?<=\w[_-])pass|(?-i:(?<=[a-z])Pass)|requirepass|mnemonic",
-        rf"identified by|{_OWN_WORD}(?:pw|psk|otp|(?-i:PIN))",
-        r"密[码碼]|口令|(?:授[权權]|[验驗][证證]|提取)[码碼]|助[记記][词詞]|暗[号號]",
+        r"pass(?:word|wd|phrase|code)|pwd|(?<=\w[_-])pass|(?-i:(?<=[a-z])Pass)|(?:require|store|key)pass",
+        rf"identified by|mnemonic|(?:recovery|backup) codes?|{_OWN_WORD}(?:pw|psk|otp|mima|(?-i:PIN))",
+        r"密[码碼]|口令|(?:授[权權]|[验驗][证證]|提取|恢[复復])[码碼]|助[记記][词詞]|暗[号號]",
         r"(?:login[ :]+|[账帐帳][号號户戶][ :：是为用]*)[\w@.-]{2,40} ?/(?= ?[!-~])",  # login: admin / …
     ),
     Label.KEY: (
@@ -67,7 +67,8 @@ _ASSIGNS = re.compile(
 _SAYS = re.compile(
     rf"{_CLOSERS}(?:{_REMARK}(?: (?:for|of|on|to|at) [\w ./@'-]{{1,40}}?)?"
     r"(?: (?:is|was|are)(?: now| still)?| (?:(?:is|was|has been) )?(?:re)?(?:set|changed) to)[ :]++"
-    r"| ?[^\0-~，。；！？]{0,8}?(?:[是为為]|[改换換设設]成了?)[ :：]*+|(?<![ -~]) ?(?=[!-~]))"
+    r"| ?(?:[还還就也都仍]?|默[认認]|[现現]在|[应應][该該]|好像)[是为為][ :：]*+"
+    r"|[^\0-~，。；！？]{0,8}?[改换換设設置][成为為]了?[ :：]*+|(?<![ -~]) ?(?=[!-~]))"
 )
 _LEADS_IN = re.compile(
     r"(?:\b(?:is|was|to|as|with|use)|[:：=/→是为為成用了]|\A[\"']?[(,] ?(?=[\"']))[\s\\\"'`*“「]*\Z"
@@ -84,8 +85,9 @@ _BARE = re.compile(r"(?:(?![;&,][A-Za-z_ ]{1,24}=|</|\\[nr]|[)\]][.()\]])[!-{}~]
 _CHINESE = re.compile(r"[^\0-~，。；！？、（）“”…•]{4,24}+")
 _REST_OF_WORD = re.compile(r"[!-~]*+")
 _IN_A_WORD = r"[!#-&*-+\--9?-Z\\^_a-z~]"
-_NEARBY = re.compile(rf"(?<!{_IN_A_WORD}){_IN_A_WORD}{{4,200}}+")
-_SENTENCE_END = re.compile(r"[\n。！？]|[.!?] ")
+_NEARBY = re.compile(rf"(?<=: )[!-~]{{8,200}}+(?=\n|\Z)|(?<!{_IN_A_WORD}){_IN_A_WORD}{{4,200}}+")
+_SENTENCE_END = re.compile(r"(?<![?？])\n|[。！]|[.!] ")  # a question goes on in its answer
+_LAST_WORD = re.compile(r" [a-z]{6,40}(?:[.,]?(?:\n|\Z)|[.,] )")
 _MORE_WORDS = re.compile(r"(?: [a-z]{2,12}\b(?![\w/=-]|[.:]\w)){1,23}")
 _RULE = re.compile(r"\|[ :]*-+[ :]*(?:\||$)", re.MULTILINE)
 
@@ -117,7 +119,7 @@ def _label_of(match: re.Match[str]) -> Label:
 def _pointed_at(text: str, match: re.Match[str], *, is_code: bool) -> Iterator[Span]:
     label, (tie, start) = _label_of(match), _tie_after(text, match)
     binder = text[match.end() : start]
-    if binder.strip().endswith("|") and _is_a_heading(text, start):
+    if binder.strip().endswith("|") and not _is_a_row(text, match.start()):
         return
     value = _value_at(text, start) if binder or not match[0][-1].isalpha() or not match[0].isascii() else None
     if value and binder == "=" and match[0].isupper() and not is_code:  # a variable of the environment
@@ -131,21 +133,29 @@ def _pointed_at(text: str, match: re.Match[str], *, is_code: bool) -> Iterator[S
     if label is Label.HINT:
         return
     yield from _nearby(text, match, max((end for _, end in found), default=0))
-    below = _NEXT_LINE.match(text, match.end())
-    if below and (value := _value_at(text, below.end())) and _is_secret(value, label, Tie.BESIDE):
-        yield _extent(text, value)
+    yield from _below(text, match.end(), label)
+
+
+def _below(text: str, position: int, label: Label) -> Iterator[Span]:
+    """Words that stand alone on the next lines."""
+    while below := _NEXT_LINE.match(text, position):
+        if not ((value := _value_at(text, below.end())) and _is_secret(value, label, Tie.BESIDE)):
+            return
+        yield (span := _extent(text, value))
+        position = span[1]
 
 
 def _tie_after(text: str, label: re.Match[str]) -> tuple[Tie, int]:
     """With where its value would begin."""
     end = label.end()
-    is_a_flag = re.search(r"(?<!\S)--[a-z-]*\Z", text[max(label.start() - 24, 0) : label.start()])
+    is_a_flag = re.search(r"(?<!\S)--?(?:[a-z][a-z-]*)?\Z", text[max(label.start() - 24, 0) : label.start()])
     if is_a_flag and text.startswith(" ", end):
         return Tie.ASSIGNED, end + 1
     for tie, pattern in ((Tie.ASSIGNED, _ASSIGNS), (Tie.SAID, _SAYS)):
         if binder := pattern.match(text, end):
             return tie, binder.end()
-    return Tie.BESIDE, end + text.startswith(" ", end)
+    is_given = text.endswith((" with ", " and "), 0, label.start()) and _LAST_WORD.match(text, end)
+    return Tie.SAID if is_given else Tie.BESIDE, end + text.startswith(" ", end)
 
 
 def _value_at(text: str, start: int) -> Value | None:
@@ -167,6 +177,8 @@ def _is_secret(value: Value, label: Label, tie: Tie, *, is_code: bool = False) -
     look = look_of(word)
     if look is Look.HASH and len(word) <= 12 and label is not Label.PASSWORD and tie is not Tie.ASSIGNED:
         return False  # a commit
+    if label is Label.HINT and ":" in word:
+        return False  # a key in a cache
     if look is Look.NUMBER and label is not Label.PASSWORD and len(word) < 10:
         return False  # an amount
     if not word.isascii() or " " in word:
@@ -178,7 +190,7 @@ def _is_secret(value: Value, label: Label, tie: Tie, *, is_code: bool = False) -
 
 
 def _is_a_sentence(words: list[str]) -> bool:
-    return 3 * sum(map(is_plain, words)) >= len(words)
+    return 3 * sum(map(is_plain, words)) >= len(words) and look_of("".join(words[:1])) < Look.MIXED
 
 
 def _extent(text: str, value: Value) -> Span:
@@ -208,7 +220,9 @@ def _nearby(text: str, label: re.Match[str], masked_until: int) -> Iterator[Span
             return
         is_taken = label.start() < match.end() and value.start < max(label.end(), masked_until)
         is_a_commit = len(word) <= 12 and look_of(word) is Look.HASH
-        is_a_name = word.startswith("/") or text.startswith("(", match.end())
+        is_a_name = (
+            re.search(r"[/\\]", word) or _LABEL.search(word) or text.startswith(("(", "="), match.end())
+        )
         if is_taken or is_a_commit or is_a_name or _FOR_ANOTHER_NAME.search(between):
             continue
         tie = Tie.BESIDE if _LEADS_IN.search(between) else Tie.NEAR
@@ -216,10 +230,11 @@ def _nearby(text: str, label: re.Match[str], masked_until: int) -> Iterator[Span
             yield _extent(text, max(value, _value_at(text, value.start) or value, key=lambda each: each.end))
 
 
-def _is_a_heading(text: str, position: int) -> bool:
-    """Of a table, in which the next cell is another heading."""
+def _is_a_row(text: str, position: int) -> bool:
+    """Of a table, and not its heading, in which the next cell is another heading. Nor a shell's pipe."""
     line_end = text.find("\n", position, position + 400)
-    return line_end > 0 and bool(re.match(r"[ >|:]*-+[ :]*\|", text[line_end + 1 : line_end + 80]))
+    is_a_heading = line_end > 0 and re.match(r"[ >|:]*-+[ :]*\|", text[line_end + 1 : line_end + 80])
+    return not is_a_heading and not re.search(r"\$\w*\Z", text[max(position - 40, 0) : position])
 
 
 def _in_columns(text: str) -> Iterator[Span]:

@@ -29,7 +29,7 @@ _TECHNICAL = re.compile(
     r"(?i:sha|md|aes|rsa|[hre]s|sm|utf|base|oauth|argon|pbkdf|pkcs|ed|x|https?|tls|ipv|u?int|float|rfc|v)"
     r"-?\d{1,5}(?:[a-z]{0,2}|[_-][\w-]{1,10})"
     r"|[A-Za-z-]*\d+(?:\.\d+)+|\d{4}-\d\d-\d\d[\d.:TZ]*|\d+:\d\d[\d:]*"  # a version, a date or a time
-    r"|\d{1,4}-[a-z]{1,10}|\d{1,4}[a-z]{1,2}|#\d+"  # an amount, or an issue
+    r"|\d{1,4}-[a-z]{1,10}|\d{1,4}[a-z]{1,2}|#[\dA-Fa-f]+"  # an amount, an issue or a colour
 )
 _SIGNS = frozenset("!@#$%^&*?~")
 
@@ -42,7 +42,7 @@ class Look(IntEnum):
     NUMBER = 2
     HASH = 3
     MIXED = 4  # such as hunter22
-    SCRAMBLED = 5  # such as Hunter22, or a random string
+    SCRAMBLED = 5  # such as Hunter22 or qwer1234, or a random string
 
 
 def look_of(word: str) -> Look:
@@ -56,7 +56,8 @@ def look_of(word: str) -> Look:
     has_letters, has_digits = any(map(str.isalpha, word)), any(map(str.isdigit, word))
     has_signs = not _SIGNS.isdisjoint(word.removeprefix("@").rstrip("!?"))
     kinds = any(map(str.islower, word)) + any(map(str.isupper, word)) + has_digits + has_signs
-    if len(word) >= 8 and has_letters and (kinds >= 3 or (len(word) >= 12 and is_random(word))):
+    is_elaborate = kinds >= 3 or re.search(r"[a-z]\d{4}", word) or (len(word) >= 12 and is_random(word))
+    if len(word) >= 8 and has_letters and is_elaborate:
         return Look.SCRAMBLED
     return Look.MIXED if has_digits or has_signs else Look.WORD
 

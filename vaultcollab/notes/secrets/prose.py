@@ -17,7 +17,21 @@ _PLAIN_WORDS = """
     we weak were what when where which who why will with within without written wrong yes you your
 """
 _PLAIN = frozenset(_PLAIN_WORDS.split())
-_KEYWORDS = frozenset(("none", "null", "true", "false", "undefined", "string", "value", "required"))
+_KEYWORDS = frozenset(
+    (
+        "none",
+        "null",
+        "true",
+        "false",
+        "undefined",
+        "string",
+        "value",
+        "required",
+        "same-origin",
+        "include",
+        "password",
+    )
+)
 _ENDINGS = ("ed", "ing", "ble", "tion")
 _CHINESE_FUNCTION_WORDS = re.compile(
     "[的了吗嗎呢吧不没沒在已请請见見用是哪否要会會能被和或待未无無需须須我你他这這那位个個由同错錯空]"
@@ -29,7 +43,7 @@ _STAND_IN = re.compile(
 )
 _EXPRESSION = re.compile(
     r"[(\[{]|[a-z]{1,2}[\"']|[!&*]?[A-Za-z_][A-Za-z_]++\d{0,3}(?:[(\[<]|(?:\??\.|::|->)[A-Za-z_]{2})"
-    r"|[a-z_][a-z\d_]*+(?:\.\w++)*+\("
+    r"|[a-z_][a-z\d_]*+(?:\.\w++)*+\(|(?:Get|Read|New|ConvertTo)-[A-Z]"
     r"|[A-Za-z_]*(?:_(?i:pass(?:word)?|pwd|secret|token|key)|[a-z](?:Password|Secret|Token|Key))[A-Za-z_]*+\Z"
 )
 
