@@ -118,11 +118,19 @@ def why_it_waits(ctx: Context, turn: Turn) -> tuple[Why, float]:
 def overdue_turns(ctx: Context) -> Iterator[Turn | float]:
     """For a turn that is still young, only the moment at which to look again."""
     now, began = ctx.clock(), ctx.journal.standing.get().began_at
-    for task in current_tasks(ctx).under_way(began, CARD_FILE, failed_since=now - ABANDONED):
+    tasks = current_tasks(ctx).under_way(
+        began, CARD_FILE, failed_since=now - ABANDONED, for_anyone=bool(ctx.config.hearing_everything)
+    )
+    queues: set[tuple[str, ...]] = set()  # of agents that are not woken, for which the first task stands
+    for task in tasks:
+        is_queued = task.status is Status.OPEN and not task.is_a_meeting
+        queue = tuple(task.takers) if is_queued and ctx.config.wake.keys().isdisjoint(task.takers) else ()
         if (earliest := (task.ended_at or max(task.queued_at, task.active_at)) + PATIENCE) > now:
             yield earliest
-        elif not _is_before_the_person(ctx, task) and isinstance(duty := duty_for(ctx, task), Duty):
-            yield turn_of(ctx, task, duty)
+        elif queue not in queues and isinstance(duty := duty_for(ctx, task), Duty):
+            queues.update(filter(None, [queue]))
+            if not _is_before_the_person(ctx, task):
+                yield turn_of(ctx, task, duty)
 
 
 def _is_before_the_person(ctx: Context, task: TaskRow) -> bool:

@@ -30,7 +30,8 @@ def survey(ctx: Context, *, watching: bool) -> State:
     overdue = list(overdue_turns(ctx)) if ctx.config.primary else []
     turns = [each for each in overdue if isinstance(each, Turn)]
     stock = Stock(table.open(), current_tasks(ctx).needing_person(), turns)
-    findings = [*_findings(ctx, stock), *(each for each in overdue if not isinstance(each, Turn))]
+    soonest = sorted(each for each in overdue if not isinstance(each, Turn))[:1]
+    findings = [*_findings(ctx, stock), *soonest]
     known = {row.id: row for row in stock.open}
     closed = (each.id for each in findings if isinstance(each, DecisionRow) and each.id not in known)
     known |= {row.id: row for row in map(table.get, filter(None, closed)) if row}

@@ -195,12 +195,18 @@ class TaskTable(Table):
         condition = "WHERE status = 'open' AND addressees != '[]' AND max(queued_at, last_at) > ?"
         return self._select(condition, since)
 
-    def under_way(self, since: float, generated: str, *, failed_since: float) -> list[TaskRow]:
-        """Without typed cards that nothing has happened to since, and without old failed rounds."""
+    def under_way(
+        self, since: float, generated: str, *, failed_since: float, for_anyone: bool
+    ) -> list[TaskRow]:
+        """Without typed cards that nothing has happened to since, and without old failed rounds.
+
+        Only `for_anyone` adds the open tasks that name nobody.
+        """
         condition = f"""WHERE status IN ('open', 'claimed', 'submitted', 'stale') AND held_back ISNULL
             AND (queued_at > ? OR last_at OR path LIKE '%/' || ?)
+            AND (? OR status != 'open' OR addressees != '[]' OR has_ready_steps)
             AND NOT (is_review AND ended_by != '' AND ended_at < ?) ORDER BY {_BY_RANK}"""
-        return self._select(condition, since, generated, failed_since)
+        return self._select(condition, since, generated, for_anyone, failed_since)
 
     def last_busy(self, agent: str) -> float:
         """The latest entry in a task that the agent holds or has handed in."""

@@ -6,24 +6,17 @@ The plainer the label and the tighter its tie to a word, the less that word need
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple
 
 from vaultcollab.notes.secrets import MASK, Span
 from vaultcollab.notes.secrets.looks import Look, look_of
 from vaultcollab.notes.secrets.prose import is_a_keyword, is_chinese_prose, is_plain, names_a_value
+from vaultcollab.notes.secrets.ties import Tie, Value, extent_of, tie_across, tie_after, value_at, value_below
 
 
 class Label(Enum):
     PASSWORD = auto()  # which a person chose, so it can look like anything
     KEY = auto()  # which a program made
     HINT = auto()  # a word that mostly means something else
-
-
-class Tie(Enum):
-    ASSIGNED = auto()  # `password: x`, or a table's cell
-    SAID = auto()  # `the password for staging is x`
-    BESIDE = auto()  # `password x`, or `the password page is x`
-    NEAR = auto()  # in the same sentence
 
 
 # The least that a word must look like.
@@ -54,52 +47,14 @@ _WORDS = {
 }
 _LABEL = re.compile(
     "(?:{})".format("|".join(f"(?P<{label.name}>{'|'.join(words)})" for label, words in _WORDS.items()))
-    + r"(?-i:(?<![A-Za-z])|(?![a-z])(?<![A-Z])|(?![A-Za-z]))",
+    + r"(?-i:(?<![A-Za-z])|(?![a-z])(?<![A-Z])|(?![A-Za-z]))",  # and its word or hump ends there
     re.IGNORECASE | re.ASCII,
 )
-_CLOSERS = r"""[\\"'`*\])）】」]*+"""
-_REMARK = r"(?: ?[(（][^()（）\n]{1,24}[)）]\**+)?"
-_TYPE = r"(?:: ?&?[A-Za-z]{3,10}(?= ?= ))?"
-_ASSIGNS = re.compile(
-    rf"{_CLOSERS}{_REMARK}{_TYPE}(?:[ \t]*+(?:=>|:=|::|[:：＝→|]|=(?!=))|>(?=\S{{1,200}}</)"
-    r"|\s{1,40}value:)\**+[ \t]*+"
-)
-_SAYS = re.compile(
-    rf"{_CLOSERS}(?:{_REMARK}(?: (?:for|of|on|to|at) [\w ./@'-]{{1,40}}?)?"
-    r"(?: (?:is|was|are)(?: now| still)?| (?:(?:is|was|has been) )?(?:re)?(?:set|changed) to)[ :]++"
-    r"| ?(?:[还還就也都仍]?|默[认認]|[现現]在|[应應][该該]|好像)[是为為][ :：]*+"
-    r"|[^\0-~，。；！？]{0,8}?[改换換设設置][成为為]了?[ :：]*+|(?<![ -~]) ?(?=[!-~]))"
-)
-_LEADS_IN = re.compile(
-    r"(?:\b(?:is|was|to|as|with|use)|[:：=/→是为為成用了]|\A[\"']?[(,] ?(?=[\"']))[\s\\\"'`*“「]*\Z"
-)
-_FOR_ANOTHER_NAME = re.compile(r"""[,;&，]\s*[\\"']*[A-Za-z_]+[\\"']* ?[:=][\s\\"']*\Z""")
-_NEXT_LINE = re.compile(
-    rf"{_CLOSERS}(?:[^\n.。]{{0,8}}[:：是]\**)? ?\n(?:[ \t>]*+(?:```\w*)?\n){{0,2}}"
-    r"[ \t>*-]*+(?=[!-~]++[ \t]*(?:\n|\Z))"
-)
-_QUOTED = re.compile(
-    r"""\\?"((?:[^"\\\n]|\\[^"\n]){0,200}+)\\?"|'([^'\n]{0,200})'|`([^`\n]{0,200})`|[“‘「]([^”’」\n]{0,200})[”’」]"""
-)
-_BARE = re.compile(r"(?:(?![;&,][A-Za-z_ ]{1,24}=|</|\\[nr]|[)\]][.()\]])[!-{}~]){1,200}+")
-_CHINESE = re.compile(r"[^\0-~，。；！？、（）“”…•]{4,24}+")
-_REST_OF_WORD = re.compile(r"[!-~]*+")
 _IN_A_WORD = r"[!#-&*-+\--9?-Z\\^_a-z~]"
 _NEARBY = re.compile(rf"(?<=: )[!-~]{{8,200}}+(?=\n|\Z)|(?<!{_IN_A_WORD}){_IN_A_WORD}{{4,200}}+")
 _SENTENCE_END = re.compile(r"(?<![?？])\n|[。！]|[.!] ")  # a question goes on in its answer
-_LAST_WORD = re.compile(r" [a-z]{6,40}(?:[.,]?(?:\n|\Z)|[.,] )")
 _MORE_WORDS = re.compile(r"(?: [a-z]{2,12}\b(?![\w/=-]|[.:]\w)){1,23}")
-_RULE = re.compile(r"\|[ :]*-+[ :]*(?:\||$)", re.MULTILINE)
-
-
-class Value(NamedTuple):
-    start: int
-    text: str
-    is_literal: bool = False  # as in quotation marks, so it is neither code nor prose
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
+_RULE = re.compile(r"\|[ :]*-+[ :]*(?:\||$)", re.MULTILINE)  # under a table's headings
 
 
 def find(text: str, *, is_code: bool) -> Iterator[Span]:
@@ -117,18 +72,18 @@ def _label_of(match: re.Match[str]) -> Label:
 
 
 def _pointed_at(text: str, match: re.Match[str], *, is_code: bool) -> Iterator[Span]:
-    label, (tie, start) = _label_of(match), _tie_after(text, match)
+    label, (tie, start) = _label_of(match), tie_after(text, match)
     binder = text[match.end() : start]
     if binder.strip().endswith("|") and not _is_a_row(text, match.start()):
         return
-    value = _value_at(text, start) if binder or not match[0][-1].isalpha() or not match[0].isascii() else None
+    value = value_at(text, start) if binder or not match[0][-1].isalpha() or not match[0].isascii() else None
     if value and binder == "=" and match[0].isupper() and not is_code:  # a variable of the environment
         value = value._replace(is_literal=not names_a_value(value.text, is_literal=False))
     # In a command, what follows the value is more of the command.
     may_go_on = label is Label.PASSWORD and tie is not Tie.BESIDE and not re.fullmatch("=| ", binder)
     found = [span] if value and may_go_on and (span := _passphrase(text, value)) else []
     if value and _is_secret(value, label, tie, is_code=is_code):
-        found.append(_extent(text, value))
+        found.append(extent_of(text, value))
     yield from found
     if label is Label.HINT:
         return
@@ -137,35 +92,9 @@ def _pointed_at(text: str, match: re.Match[str], *, is_code: bool) -> Iterator[S
 
 
 def _below(text: str, position: int, label: Label) -> Iterator[Span]:
-    """Words that stand alone on the next lines."""
-    while below := _NEXT_LINE.match(text, position):
-        if not ((value := _value_at(text, below.end())) and _is_secret(value, label, Tie.BESIDE)):
-            return
-        yield (span := _extent(text, value))
+    while (value := value_below(text, position)) and _is_secret(value, label, Tie.BESIDE):
+        yield (span := extent_of(text, value))
         position = span[1]
-
-
-def _tie_after(text: str, label: re.Match[str]) -> tuple[Tie, int]:
-    """With where its value would begin."""
-    end = label.end()
-    is_a_flag = re.search(r"(?<!\S)--?(?:[a-z][a-z-]*)?\Z", text[max(label.start() - 24, 0) : label.start()])
-    if is_a_flag and text.startswith(" ", end):
-        return Tie.ASSIGNED, end + 1
-    for tie, pattern in ((Tie.ASSIGNED, _ASSIGNS), (Tie.SAID, _SAYS)):
-        if binder := pattern.match(text, end):
-            return tie, binder.end()
-    is_given = text.endswith((" with ", " and "), 0, label.start()) and _LAST_WORD.match(text, end)
-    return Tie.SAID if is_given else Tie.BESIDE, end + text.startswith(" ", end)
-
-
-def _value_at(text: str, start: int) -> Value | None:
-    start += 2 * text.startswith("**", start)
-    if quoted := _QUOTED.match(text, start):
-        group = quoted.lastindex or 0
-        return Value(quoted.start(group), quoted[group], is_literal=True)
-    if bare := _BARE.match(text, start) or _CHINESE.match(text, start):
-        return Value(start, bare[0].rstrip(""".,;:)]}"'`*\\"""))
-    return None
 
 
 def _is_secret(value: Value, label: Label, tie: Tie, *, is_code: bool = False) -> bool:
@@ -193,12 +122,6 @@ def _is_a_sentence(words: list[str]) -> bool:
     return 3 * sum(map(is_plain, words)) >= len(words) and look_of("".join(words[:1])) < Look.MIXED
 
 
-def _extent(text: str, value: Value) -> Span:
-    """Only the beginning of a long word is judged."""
-    rest = _REST_OF_WORD.match(text, value.end) if len(value.text) >= 190 else None
-    return value.start, rest.end() if rest else value.end
-
-
 def _passphrase(text: str, first: Value) -> Span | None:
     """Three words or more that make no sentence."""
     more = _MORE_WORDS.match(text, first.end) if first.text.isalpha() and first.text.isascii() else None
@@ -215,7 +138,7 @@ def _nearby(text: str, label: re.Match[str], masked_until: int) -> Iterator[Span
     for match in _NEARBY.finditer(text, start, end + _REACH):
         word = match[0].lstrip("*").rstrip(".*\\")
         value = Value(match.start() + match[0].index(word), word)
-        between = text[label.end() : value.start]
+        tie = tie_across(text[label.end() : value.start])
         if value.start >= end:
             return
         is_taken = label.start() < match.end() and value.start < max(label.end(), masked_until)
@@ -223,11 +146,10 @@ def _nearby(text: str, label: re.Match[str], masked_until: int) -> Iterator[Span
         is_a_name = (
             re.search(r"[/\\]", word) or _LABEL.search(word) or text.startswith(("(", "="), match.end())
         )
-        if is_taken or is_a_commit or is_a_name or _FOR_ANOTHER_NAME.search(between):
+        if is_taken or is_a_commit or is_a_name or tie is None:
             continue
-        tie = Tie.BESIDE if _LEADS_IN.search(between) else Tie.NEAR
         if (tie is Tie.BESIDE or any(map(str.isdigit, word))) and _is_secret(value, _label_of(label), tie):
-            yield _extent(text, max(value, _value_at(text, value.start) or value, key=lambda each: each.end))
+            yield extent_of(text, max(value, value_at(text, value.start) or value, key=lambda each: each.end))
 
 
 def _is_a_row(text: str, position: int) -> bool:
@@ -249,9 +171,9 @@ def _in_columns(text: str) -> Iterator[Span]:
             labels = {column: _label_of(found) for column, found in enumerate(headings) if found}
         elif labels:
             for column, cell in enumerate(_cells(line)):
-                value = _value_at(line, cell.end() - len(cell[0].lstrip())) if column in labels else None
+                value = value_at(line, cell.end() - len(cell[0].lstrip())) if column in labels else None
                 if value and _is_secret(value, labels[column], Tie.ASSIGNED):
-                    start, end = _passphrase(line, value) or _extent(line, value)
+                    start, end = _passphrase(line, value) or extent_of(line, value)
                     yield position + start, position + end
         previous, position = line, position + len(line) + 1
 

@@ -20,26 +20,31 @@ _MARKED = re.compile(
     re.ASCII,
 )
 _NO_VARIABLE = r"(?!\$\{?[A-Z][A-Z_]*+\}?[\"']?(?!\S)|[<{-])"  # which only names a secret
-_IN_ITS_PLACE = re.compile(
+_PLACES = (
+    # On a command line.
     r"(?:(?: -u| --user)[ =][\"']?(?!\d+:)[^\s:]{1,64}:|sshpass -p ?|redis-cli[^\n]{0,80}? -a "
     r"|(?:mysql|mariadb|7z|rar)[^\n]{0,80}? -p|(?: login|mongo)[^\n]{0,80}? -p |zip[^\n]{0,80}? -P )"
-    rf"[\"']?{_NO_VARIABLE}([!#-&(-~]{{4,}})"
-    r"|://[^\s/:@]{0,64}:(?!\$\{|[<{•])([^\s/]{1,200})@"
-    r"|(?<![\w/:])\w{1,32}[:/]([^\s/:]{4,64})@(?:tcp\(|\d{1,3}\.\d{1,3}\.\d{1,3}\.)"  # without a scheme
-    r"|(?:(?<![\w/.-])(?:root|admin|sa)(?:/|[\"'], ?[\"'])|auth=\([\"']\w{1,32}[\"'], ?[\"'])"
-    r"(?=[\w@#!$%^&*-]{0,40}\d)([\w@#!$%^&*-]{6,}+)(?![./])"
-    r"|echo [\"']?([^\s\"'$]{4,200})[\"']? ?\| ?(?:sudo -S|chpasswd|[^\n]{0,80}?--password-stdin)"
-    r"|(?i:authorization[\"']?[:=,：] ?[\"']?(?:basic|bearer|token|bot) +)"
-    rf"{_NO_VARIABLE}([\w.~+/=-]{{6,}})",
-    re.ASCII,
+    rf"[\"']?{_NO_VARIABLE}([!#-&(-~]{{4,}})",
+    # Piped into a program that asks for one.
+    r"echo [\"']?([^\s\"'$]{4,200})[\"']? ?\| ?(?:sudo -S|chpasswd|[^\n]{0,80}?--password-stdin)",
+    # Before the @ of an address, with a scheme or without.
+    r"://[^\s/:@]{0,64}:(?!\$\{|[<{•])([^\s/]{1,200})@",
+    r"(?<![\w/:])\w{1,32}[:/]([^\s/:]{4,64})@(?:tcp\(|\d{1,3}\.\d{1,3}\.\d{1,3}\.)",
+    # After an account, as in root/… or ("root", "…").
+    r"(?:(?<![\w/.-])(?:root|admin|sa)(?:/|[\"'], ?[\"'])|auth=\([\"']\w{1,32}[\"'], ?[\"'])"
+    r"(?=[\w@#!$%^&*-]{0,40}\d)([\w@#!$%^&*-]{6,}+)(?![./])",
+    # In an HTTP header.
+    rf"(?i:authorization[\"']?[:=,：] ?[\"']?(?:basic|bearer|token|bot) +){_NO_VARIABLE}([\w.~+/=-]{{6,}})",
 )
+_IN_ITS_PLACE = re.compile("|".join(_PLACES), re.ASCII)
 _ADDRESS = re.compile(r"://[!#-&*-;=?-Z_a-z~]++")
 # An address that does something, as opposed to one that shows a page. Whoever knows it can use it.
 _ENDPOINT = re.compile(
     r"hook|(?<![a-z])(?:api|bot|robot|send|push|ping|ntfy|notify|trigger|subscribe)(?![a-z])"
 )
 _RUN = re.compile(rf"[A-Za-z0-9+/_-]{{{_SHORTEST},}}+={{0,2}}")
-_WORD = re.compile(r"[!#-&*-+\--;=?-Z\\^_a-z~]{8,}+")
+_WORD = re.compile(r"[!#-&*-+\--;=?-Z\\^_a-z~]{8,}+")  # without quotes, brackets and commas
+# An address, a variable, a format, an issue's number, or a regular expression.
 _NO_PASSWORD = re.compile(r"[./\\:=]|^[$#@^&?][\w-]+$|^%|%[0-9A-F]{2}%|%20|^[\w-]+#\d+$|0-9|a-z")
 _NAMED_HARMLESS = re.compile(
     r"(?:(?<![a-z])(?:id|md5|sha\d*|hash|checksum|digest|etag|commit|trace)|(?-i:I[dD])|哈希|校验值?|编号)(?:\W|[是为]){0,4}\Z",
