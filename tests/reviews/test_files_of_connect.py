@@ -48,3 +48,13 @@ def test_connecting_again_has_git_ignore_what_is_there_already(home, repository)
     assert repository.git("status", "--porcelain") != ""
     home.space.connect("claude", A)
     assert repository.git("status", "--porcelain") == ""
+
+
+def test_removing_them_from_one_worktree_leaves_those_of_another_ignored(home, repository):
+    home.space.connect("claude", A)
+    other = repository.add_worktree(home.folder / "other")
+    home.space.connect("claude", A, project=other.root)
+    home.space.connect("claude", A, project=other.root, remove=True)
+    assert repository.git("status", "--porcelain") == ""
+    home.space.connect("claude", A, remove=True)
+    assert "vaultcollab" not in (repository.root / ".git/info/exclude").read_text()

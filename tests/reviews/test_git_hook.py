@@ -149,3 +149,13 @@ def test_the_hook_that_the_manual_once_gave_is_pointed_out(home, repository):
 
 def test_outside_a_repository_it_is_refused(home):
     assert "not in a git repository" in home.call("review", "gate", "--project", home.folder, status=2)
+
+
+def test_a_worktree_that_is_added_after_a_rename_has_the_gate(each_git, home, repository, monkeypatch):
+    repository.git("config", "core.hooksPath", ".githooks")
+    home.space.review_gate()
+    monkeypatch.chdir(home.folder)
+    renamed = Repository(repository.root.rename(home.folder / "renamed"))
+    other = renamed.add_worktree(home.folder / "other")
+    other.write({"a.py": "unsigned\n"})
+    assert "a.py: not reviewed" in other.commit(fails=True)

@@ -110,8 +110,25 @@ def test_commits_from_any_remote_pass(home, repository, colleague, by_its_name):
     commit_signed(home, repository, {"a.py": "a = 2\n"})
     colleague.commit_unchecked({"theirs.py": "t\n", "src/b.py": None})
     repository.git("remote", "add", "fork", colleague.root)
-    repository.git("pull", "--no-rebase", "--no-edit", "fork" if by_its_name else colleague.root, "main")
+    repository.git(
+        "pull", "--no-rebase", "--no-edit", "fork" if by_its_name else colleague.root.as_uri(), "main"
+    )
     assert passed(home) == ["a.py"]
+
+
+def test_an_agents_own_clone_is_no_remote(home, repository, colleague):
+    colleague.commit_unchecked({"a.py": "unsigned\n"})
+    repository.git("pull", "--ff-only", colleague.root, "main")
+    assert stopped(home) == ["a.py"]
+
+
+def test_a_branch_that_is_not_checked_out_is_named_and_no_reset_is_offered(home, repository, colleague):
+    repository.git("switch", "-c", "side")
+    repository.commit_unchecked({"a.py": "unsigned\n"})
+    repository.git("switch", "main")
+    said = repository.git("push", "origin", "side", fails=True)
+    assert "these changes in side:" in said
+    assert "git reset" not in said
 
 
 def test_a_pull_from_the_repository_itself_brings_no_remotes_commits(home, repository, colleague):
@@ -209,6 +226,7 @@ def test_a_file_that_came_and_went_is_refused_with_the_way_out(home, repository,
     repository.commit_unchecked({"dump.sql": None})
     said = repository.git("push", fails=True)
     assert "dump.sql" in said
+    assert "review request" not in said
     repository.git(*re.search(r"`git (reset --soft \w+)`", said)[1].split())
     repository.commit()
     assert passed(home) == ["a.py"]

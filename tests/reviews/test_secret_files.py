@@ -54,3 +54,12 @@ def test_one_that_git_does_not_track_is_not_signed_for_unless_it_is_named(each_g
     assert ".env: it may hold secrets" in refused("not_covered", home.space.review_verify_staged)
     signed(home, [repository.root / ".env"])
     assert len(home.space.review_verify_staged().files) == 2
+
+
+@pytest.mark.parametrize("added", ["", "LEVEL=3\n"])
+def test_its_text_is_not_shown_under_a_new_name(home, repository, added):
+    repository.commit_unchecked({".env.test": "MODE=wombatvalue\n"})
+    repository.stage({".env.test": None, "settings.txt": f"MODE=wombatvalue\n{added}"})
+    card = card_of(home, request(home, to=B), B).card
+    assert "settings.txt" in card
+    assert "wombat" not in card

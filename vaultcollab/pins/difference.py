@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.notes import markup
 from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.secrets import MASK
+from vaultcollab.notes.secrets import MASK, mask, secret_values
 from vaultcollab.notes.text import one_line
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.labels import file_of
@@ -66,13 +66,14 @@ def _steps_between(then: Checkout, now: Checkout) -> Iterator[_Step]:
 def _block(ctx: Context, steps: Sequence[_Step]) -> str:
     ctx.credentials.reload()
     worktrees: dict[str, Worktree] = {}
+    values = {value for step in steps if step.change.is_sealed for value in _former_values(ctx, step)}
     patches: list[str] = []
     room = _MOST_CHARACTERS
     # The small ones first, so that a generated file takes no room from them.
     for step in sorted(steps, key=lambda step: step.change.added + step.change.removed)[:_MOST_FILES]:
         if (root := step.checkout.root) not in worktrees:
             worktrees[root] = with_our_objects(ctx, Worktree(file_of(ctx, root)))
-        patch = "\n".join(_bounded(ctx, _lines(ctx, worktrees[root], step), room))
+        patch = "\n".join(_bounded(ctx, _lines(ctx, worktrees[root], step, values), room))
         patches.append(patch)
         if (room := room - len(patch)) < _LONGEST_LINE:
             break
@@ -86,7 +87,14 @@ def _block(ctx: Context, steps: Sequence[_Step]) -> str:
     return markup.inert(f"{fence}diff\n{text}\n{fence}") + masked + more
 
 
-def _lines(ctx: Context, worktree: Worktree, step: _Step) -> list[str]:
+def _former_values(ctx: Context, step: _Step) -> set[str]:
+    """Of a secret file that has gone, since it may be there under another name."""
+    worktree = Worktree(file_of(ctx, step.checkout.root))
+    blob = "" if step.change.now else worktree.resolve(f"{step.checkout.base}:{step.path}")
+    return secret_values(decode(worktree.output("cat-file", "blob", blob)).text) if blob else set()
+
+
+def _lines(ctx: Context, worktree: Worktree, step: _Step, values: Collection[str]) -> list[str]:
     change = step.change
     state = "deleted" if not change.now else "changed" if change.was else "new"
     heading = f"diff {one_line(step.path, _LONGEST_LINE)} ({ctx.say(f'note.diff.{state}')})"
@@ -99,7 +107,11 @@ def _lines(ctx: Context, worktree: Worktree, step: _Step) -> list[str]:
         return [heading, f"\\ {ctx.say('note.diff.gone')}"]
     if "\n@@" not in patch:
         return [heading, f"\\ {ctx.say('note.diff.no_text')}"]
-    return [heading, *_masked(ctx, patch[patch.index("\n@@") + 1 :], is_code=bool(_SOURCE.search(step.path)))]
+    hunks, is_code = patch[patch.index("\n@@") + 1 :], bool(_SOURCE.search(step.path))
+    return [
+        heading,
+        *_masked(ctx, mask(hunks, values, is_code=is_code) if values else hunks, is_code=is_code),
+    ]
 
 
 def _patch(worktree: Worktree, change: Change) -> str:
@@ -110,11 +122,11 @@ def _patch(worktree: Worktree, change: Change) -> str:
 
 def _masked(ctx: Context, hunks: str, *, is_code: bool) -> list[str]:
     """As a whole, for a key of several lines, and then each line without its sign."""
-    mask = partial(ctx.credentials.mask_excerpt, is_code=is_code)
+    hide = partial(ctx.credentials.mask_excerpt, is_code=is_code)
     text = _HUNK_HEADING.sub(r"\1", _OTHER_LINE_ENDS.sub("", hunks))
-    lines = mask(text).rstrip("\n").split("\n")
+    lines = hide(text).rstrip("\n").split("\n")
     shown, only_counted = lines[:_MOST_LINES_OF_A_FILE], lines[_MOST_LINES_OF_A_FILE:]
-    return [line[:1] + mask(line[1:]) for line in shown] + only_counted
+    return [line[:1] + hide(line[1:]) for line in shown] + only_counted
 
 
 def _bounded(ctx: Context, lines: Sequence[str], room: int) -> Iterable[str]:

@@ -9,7 +9,8 @@ from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.record import Change
 from vaultcollab.vault.writing import replace_file
 
-_FETCHED = re.compile(r"(?m)^([0-9a-f]+)\t(?!.*[\t ]\.$)")  # from anywhere but this repository itself
+# From a URL or a host. A folder is no remote: it may be an agent's own clone.
+_FETCHED = re.compile(r"(?m)^([0-9a-f]+)\t[\w-]*\t(?:.*?' of )?[\w.@+-]{2,}:")
 
 
 class Commit(NamedTuple):

@@ -47,14 +47,23 @@ def _list_anew(worktree: Worktree, files: list[Path]) -> None:
     }
     exclude = worktree.path("info/exclude")
     before = _text_of(exclude)
-    text = _ENTRY.sub(lambda entry: "" if entry[2] in patterns else entry[0], before)
+    others = [root for root in worktree.all_roots if root != worktree.root]  # which share that list
+    unused = {
+        pattern
+        for pattern, file in patterns.items()
+        if not any(_names_us(root / file.relative_to(worktree.root)) for root in others)
+    }
+    text = _ENTRY.sub(lambda entry: "" if entry[2] in unused else entry[0], before)
     for pattern, file in sorted(patterns.items()):
-        if file.is_file() and b"vaultcollab" in file.read_bytes():
-            gap = "\n" if text and not text.endswith("\n") else ""
-            text += f"{gap}{_COMMENT}{_hash(file)}\n/{pattern}\n"
+        if _names_us(file) and (entry := f"{_COMMENT}{_hash(file)}\n/{pattern}\n") not in text:
+            text += entry if text.endswith("\n") or not text else f"\n{entry}"
     if text != before:
         exclude.parent.mkdir(exist_ok=True)
         replace_file(Path(os.path.realpath(exclude)), text.encode(errors="surrogateescape"))
+
+
+def _names_us(file: Path) -> bool:
+    return file.is_file() and b"vaultcollab" in file.read_bytes()
 
 
 def _text_of(file: Path) -> str:

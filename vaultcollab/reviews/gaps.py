@@ -66,13 +66,23 @@ def refusal_of_commit(
 
 
 def refusal_of_push(
-    ctx: Context, worktree: Worktree, rulings: Rulings, left: Mapping[str, Unsigned], start: str
+    ctx: Context,
+    worktree: Worktree,
+    rulings: Rulings,
+    left: Mapping[str, Unsigned],
+    start: str,
+    elsewhere: str,
 ) -> RefusedError:
-    """The new commits build on `start`."""
+    """The new commits build on `start`. They are `elsewhere` if their branch or tag is not checked out."""
     causes = _Causes(ctx, worktree, rulings)
     gaps = {path: causes.of_pushed(path, left[path]) for path in islice(left, _MOST_NAMED)}
     undo = f"git reset --soft {start[:_SHORT_ID]}" if start else "git update-ref -d HEAD"
-    return RefusedError("not_covered.pushed", files=_lines(ctx, gaps, len(left)), undo=undo)
+    files = _lines(ctx, gaps, len(left))
+    if elsewhere:  # an undoing that is pasted here would rewind the wrong branch
+        name = one_line(elsewhere.removeprefix("refs/heads/").removeprefix("refs/tags/"))
+        return RefusedError("not_covered.elsewhere", files=files, name=name)
+    is_reviewable = all(gap is not Gap.TAKEN_BACK for gap, _ in gaps.values())
+    return RefusedError("not_covered.pushed" if is_reviewable else "not_covered.undo", files=files, undo=undo)
 
 
 def _lines(ctx: Context, gaps: Mapping[str, _Found], count: int) -> list[str]:

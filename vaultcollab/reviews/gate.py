@@ -73,7 +73,7 @@ def verify_pushed(ctx: Context, folder: Path, name: str | None, updates: str | N
         if not worktree.resolve(f"{update.local}^{{commit}}"):
             raise RefusedError("not_covered.no_commit", name=one_line(update.remote_name))
         if commits := history.commits_up_to(worktree, [update.local], known):
-            ways |= _judge(ctx, worktree, rulings, commits, _rewritten(worktree, update))
+            ways |= _judge(ctx, worktree, rulings, commits, update)
     return _passage(ways)
 
 
@@ -128,12 +128,13 @@ def _judge(
     worktree: Worktree,
     rulings: Rulings,
     commits: Sequence[Commit],
-    granted: Mapping[str, Sequence[Ruling]],
+    update: _Update,
 ) -> dict[str, list[Ruling]]:
     """A file passes if each commit's change to it is covered, or else the whole change that they make.
 
     The latest commit comes first.
     """
+    granted = _rewritten(worktree, update)
 
     def covering(path: str, changes: Sequence[Change], *, is_past: bool = False) -> list[Ruling]:
         ways = (rulings.covering(path, change, granted.get(path, ()), is_past=is_past) for change in changes)
@@ -158,7 +159,8 @@ def _judge(
         else:
             left[path] = Unsigned(commit_id, whole.get(path))
     if left:
-        raise refusal_of_push(ctx, worktree, rulings, left, start)
+        elsewhere = "" if commits[0].id == worktree.resolve("HEAD") else update.local_name
+        raise refusal_of_push(ctx, worktree, rulings, left, start, elsewhere)
     return ways
 
 

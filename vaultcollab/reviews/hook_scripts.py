@@ -20,6 +20,11 @@ _SHELL_LINE = re.compile(rb"#! ?((?:[\w/.-]+/env +|[\w/.-]+/)(?:ba|da|k|z)?sh(?:
 _FIND_THEIRS = f"""folder=$(git config --path --get-all core.hooksPath | grep -v '/{OWN_HOOKS}$' | tail -n 1)
 other="${{folder:-$(git rev-parse --git-common-dir)/hooks}}/${{0##*/}}"
 """
+# Linked worktrees find our folder by its whole path, which a rename of the repository makes wrong.
+_FOLLOW_A_RENAME = """own=$(git rev-parse --path-format=absolute --git-common-dir)/vaultcollab
+[ "$(git config --file "$own/config" core.hooksPath)" = "$own/hooks" ] ||
+    git config --file "$own/config" core.hooksPath "$own/hooks"
+"""
 
 
 def in_its_place(name: str, first_line: bytes, broken: str) -> str:
@@ -35,7 +40,8 @@ def in_our_folder(name: str, broken: str) -> str:
     """Runs its namesake in the folder that git would use without us, and the gate if it has one."""
     if name in CHECKS:
         return _HEAD + _FIND_THEIRS + _with_the_gate(name, '"$other"', broken)
-    return f'{_HEAD}{_FIND_THEIRS}[ ! -x "$other" ] || exec "$other" "$@"\n'
+    head = _HEAD + _FOLLOW_A_RENAME * (name == "post-checkout")  # which `git worktree add` runs
+    return f'{head}{_FIND_THEIRS}[ ! -x "$other" ] || exec "$other" "$@"\n'
 
 
 def standing_by(name: str, broken: str) -> str:

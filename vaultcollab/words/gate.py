@@ -11,7 +11,7 @@ WORDS = {
     "differs": ("{path}: what is staged is not the version that {id} approved, in its content or its mode", "{path}：暂存的不是 {id} 批准的版本（内容或权限不同）"),
     "outdated": ("{path}: {id} approved this version, but the file has changed since, and going back needs a new review", "{path}：{id} 批准过这个版本，但文件后来又改过，改回去需要重新审查"),
     "not_added": ("{path}: what is staged is not the version in {id}; that is the working file, so `git add` it", "{path}：暂存的不是 {id} 审查的版本；工作区里的才是，请 `git add` 它"),
-    "set_back": ("{path}: {id} did not pass; mend what it found, and run `vaultcollab review again {id}`", "{path}：{id} 没有通过，改好后请运行 `vaultcollab review again {id}`"),
+    "set_back": ("{path}: {id} did not pass, or was declined; mend that, and run `vaultcollab review again {id}`", "{path}：{id} 没有通过或被驳回，改好后请运行 `vaultcollab review again {id}`"),
     "no_verdict": ("{path}: {id} is not decided yet; see `vaultcollab task show {id}`", "{path}：{id} 还没有结论，可看 `vaultcollab task show {id}`"),
     "unsigned": ("{path}: approved, and waits for the person's `vaultcollab review signoff {id}`", "{path}：已批准，等用户运行 `vaultcollab review signoff {id}`"),
     "mail": ("{path}: --changed leaves the space out, so name it in `vaultcollab review request FILE`", "{path}：--changed 不含协作空间，请在 `vaultcollab review request 文件` 里直接指定它"),
