@@ -17,7 +17,7 @@ from hypothesis.stateful import (
 
 from tests.support.agents import run_once, stand_in
 from tests.support.decisions import only_decision
-from tests.support.home import A, B
+from tests.support.home import A, B, C
 from tests.support.needs import scaled
 from tests.support.reviews import request, send_back, vote
 from tests.support.tasks import log_of, statuses, submit
@@ -183,6 +183,30 @@ def test_a_queue_that_lies_is_one_decision_and_an_old_queue_is_none(make_home):
     assert {party for party, _ in waits(home).values()} == {"person"}
 
 
+def test_a_decision_outlasts_a_fresh_reading_of_a_log_that_has_only_reminders(home):
+    home.space.task_new("Weekly report", "user", to=B)
+    home.space.task_new("Monthly report", "user", to=B)
+    for _ in range(2):
+        home.clock.advance(2 * HOUR + 60)
+        home.told()
+        number = only_decision(home).number
+        home.clock.advance(60)
+        assert [decision.number for decision in home.space.check().decisions] == [number]
+        home.space.answer(number, "retry")
+        assert home.space.todo().decisions == []
+
+
+def test_a_meeting_that_is_reopened_is_its_requesters_turn(make_home):
+    home = make_home(agents=(A, B, C)).settle_in()
+    review = request(home, reviewed_file(home))
+    later = home.space.task_new("Publish", "user", to=B, after=[review.id])
+    home.space.task_cancel(review.id, A)
+    home.space.answer(only_decision(home).number, "retry")
+    assert home.space.todo().decisions == []
+    assert "for Agent A to open the next round" in waits(home)[review.id][1]
+    assert waits(home)[later.id][0] == "task"
+
+
 def test_a_task_whose_wake_was_lost_with_the_journal_is_done_after_all(home):
     home.configure(wake={B: stand_in(home, 'space.task_submit(task, token, "Done")', lease="1d")})
     task = home.space.task_new("Export CSV", "user", to=B)
@@ -209,6 +233,9 @@ class TestCheckSaysWhy:
         home.clock.advance(45 * 60)
         party, state = waits(home)[task.id]
         assert (party, "runs_per_hour" in state) == ("time", True)
+        home.clock.advance(16 * 60)
+        home.told()
+        assert "unclaimed" not in home.alerts()
 
     def test_a_pause(self, home, task):
         home.space.pause(B)

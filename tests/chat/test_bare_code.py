@@ -15,6 +15,23 @@ def test_names_paths_and_globs_keep_their_signs_while_emphasis_goes(text):
     assert plain_text(f"**Note**: {text} _soon_") == f"Note: {text} soon"
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- timeout = 30\n+ timeout = 5",
+        "* * * * * backup.sh",
+        "if [[ -f a ]]; then",
+        'run[name](req), df[["a"]]',
+    ],
+)
+def test_so_do_lines_of_code(text):
+    assert plain_text(f"See [[a|the note]]:\n{text}") == f"See the note:\n{text}"
+
+
+def test_nothing_in_code_is_a_link():
+    assert plain_text("`[[a]]` [[b]]\n```\n[[c]]\n```") == "[[a]] b\n[[c]]"
+
+
 @pytest.mark.parametrize("written", [DIFF, f"```diff\n{DIFF}\n```"], ids=["bare", "fenced"])
 def test_a_diff_reaches_wechat_with_its_indents(home, wechat, written):
     wechat.say("todo")

@@ -232,3 +232,18 @@ def test_a_configuration_with_reservations_opens(home):
     home.configure(words={"reservation": ["有瑕疵"]})
     card(home, "a", "状态：已完成（有瑕疵）")
     assert home.space.task_show("a").held_back == "unclear"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# 导出\n\n导出账本。\n\n12/30 更新：不做了",
+        "# 导出\n\n> [!warning] 已作废\n\n导出账本。",
+        "# 导出\n\n导出账本。\n\n已搞定 ✅",
+        "# ~~Export~~\n\nExport the books.",
+        "# 【草稿】重写权限\n\n先列个提纲。",
+    ],
+)
+def test_an_announcement_a_struck_heading_or_a_draft_is_not_handed_out(home, text):
+    card(home, "export", text)
+    assert next_task(home) is None

@@ -9,6 +9,7 @@ from tests.support.chats import TelegramApp
 from tests.support.home import A, B
 from tests.support.secrets import CASES, EVERYDAY, leaked, secrets_of, typed
 from tests.support.talk import Talk
+from tests.support.tasks import log_of, submit
 from vaultcollab.agents.waker import wake_once
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Alert, NewEntry
@@ -75,3 +76,13 @@ def test_every_field_of_an_event(home):
     (event,) = tellable(home.ctx, [EventRow(0, what, actor="pwd=hunter22", title="pwd=hunter22")])
     assert event.what.kind is EntryKind.STEP_DONE
     assert "hunter22" not in repr(event)
+
+
+def test_a_word_that_is_scrubbed_from_a_result_leaves_the_overview(home):
+    task = home.space.task_new("Deploy", "user", to=B)
+    submit(home, task.id, "Use bluemoon there")
+    home.told()
+    home.replace(log_of(task), "bluemoon", "(gone)")
+    home.told()
+    assert "bluemoon" not in home.text(home.ctx.layout.status_note)
+    assert "gone" in home.text(home.ctx.layout.status_note)

@@ -136,8 +136,10 @@ def test_prettier_over_a_whole_space_changes_no_status(home):
     submit(home, tasks[2], long), submit(home, tasks[3]), finish(home, tasks[4])
     space.task_reject(tasks[3], A, long), space.task_cancel(tasks[5], A, long)
     space.post(long, A, target="board", title=long)
-    (home.folder / "code.py").write_bytes(b"x = 1\n")
-    reviews = [space.review_request([home.folder / "code.py"], A, to=B, title=long) for _ in range(3)]
+    files = [home.folder / f"code{number}.py" for number in range(3)]
+    for file in files:
+        file.write_bytes(b"x = 1\n")
+    reviews = [space.review_request([file], A, to=B, title=long) for file in files]
     for review in reviews:
         space.review_verdict(review.id, space.task_claim(review.id, B).token, "APPROVED", long)
     home.replace(log_of(reviews[0]), "[ ] Sign off", "[x] Sign off")

@@ -119,7 +119,15 @@ def mark_examined(ctx: Context, edit: Edit) -> None:
     is_unticked = not edit.lines and any(mark.startswith(TICK) for mark in row.heard)
     if is_unticked and edit.place is Place.LOG and row.verdict is Verdict.YES:
         _alert(ctx, "unticked", row, urgent=False, how=how_it_ended(ctx, row))
+    if row.ending is None and row.excerpt:
+        _follow_deletions(ctx, row)
     _update(ctx, row.id, examined=edit.versions, heard=heard, noticed={}, **changes)
+
+
+def _follow_deletions(ctx: Context, row: DecisionRow) -> None:
+    """A secret that has been taken out of the note must leave the overview too."""
+    if row.examined and not (excerpt := kind_of(row).describe(ctx, row).excerpt).startswith(row.excerpt):
+        _update(ctx, row.id, excerpt=excerpt)
 
 
 def respond(ctx: Context, edit: Edit, reading: Reading) -> None:

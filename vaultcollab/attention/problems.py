@@ -129,14 +129,16 @@ def _overdue_at(ctx: Context, task: TaskRow, agents: list[str], earliest: float)
         or is_in_review(ctx, task.id)
         or any(row.ending is None for row in ctx.journal.decisions.about_task(task.id))
         or any(held.holder in agents for held in tasks.with_status(Status.CLAIMED))
-        or any(_has_had_its_runs(ctx, agent) for agent in agents)
     ):
         return math.inf
     earlier = [*filter(None, (task_named(ctx, name) for name in task.after)), *tasks.reviews_of(task.id)]
     moments = [*(each.last_at for each in earlier), *map(tasks.last_busy, agents)]
+    moments += (_last_capped_until(ctx, agent) for agent in agents)
     return max(earliest, max(moments) + UNCLAIMED)
 
 
-def _has_had_its_runs(ctx: Context, agent: str) -> bool:
-    wake = ctx.config.wake.get(agent)
-    return bool(wake and ctx.journal.waking.capped_until(agent, wake.runs_per_hour, ctx.clock()))
+def _last_capped_until(ctx: Context, agent: str) -> float:
+    if (wake := ctx.config.wake.get(agent)) is None:
+        return 0
+    moments = (ctx.clock() - UNCLAIMED, ctx.clock())
+    return max(ctx.journal.waking.capped_until(agent, wake.runs_per_hour, moment) for moment in moments)

@@ -14,6 +14,8 @@ from vaultcollab.details.vocabulary import Vocabulary
 from vaultcollab.details.walk import RULE, Line
 
 _WORD_ALONE = re.compile(r"(?![-+*] |\d)[^\s#>|`][^:：]{0,29}")
+# A callout's title, or what follows a date, as in `12/30 update: …`.
+_ANNOUNCEMENT = re.compile(r"(?:> ?\[![\w-]{1,30}\][+-]? |[\d/.月日-]{3,10} ?[^\s:：]{0,8}[:：] ?)(.{1,30})")
 _ROW = re.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,9}[.)])\s++(?:\[(?P<box>.)\](?!\S))?|\|)")
 _LINK = re.compile(r"\[\[|\.md\)")
 _TICKS, _STRUCK_OUT = "xX√✓✔", "-"
@@ -71,6 +73,7 @@ def _find(lines: Sequence[str], vocabulary: Vocabulary, written_at: float) -> It
     opening, whole = opening_of(lines, vocabulary), list(shown(lines))
     yield from found_in(opening, vocabulary, written_at)
     yield from _words_alone(whole, vocabulary)
+    yield from _announcements(whole, vocabulary)
     for section in _sections(whole[len(opening) :]):
         if may_hold_a_key([line.text for line in section], vocabulary):
             yield from _statuses_in(section, vocabulary, written_at, last_line=len(lines) - 1)
@@ -134,4 +137,11 @@ def _words_alone(lines: list[Line], vocabulary: Vocabulary) -> Iterator[Found]:
             follows_text = position > 0 and texts[position - 1].number == number - 1 and before[0] != "#"
             counts = is_done and not follows_text and not _ROW.match(texts[position + 1].text)
         if counts and not before.rstrip("*_").endswith((":", "：")):
+            yield Found(number, word, Statement(Field.STATUS, (word,), Source.BODY))
+
+
+def _announcements(lines: list[Line], vocabulary: Vocabulary) -> Iterator[Found]:
+    for number, text in lines:
+        word = match[1].strip("*.!。！") if (match := _ANNOUNCEMENT.fullmatch(text)) else ""
+        if word and vocabulary.progress(word, certain_only=True):
             yield Found(number, word, Statement(Field.STATUS, (word,), Source.BODY))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vaultcollab.details.dates import date_in_name
 from vaultcollab.details.meanings import Field, Progress, Source, Statement, Term
 from vaultcollab.details.routes import Routes
+from vaultcollab.details.values import is_a_stop
 from vaultcollab.details.vocabulary import Vocabulary, any_of
 
 _LONGEST = 200
@@ -72,7 +73,8 @@ class NameReader:
     def _in_brackets(self, word: str, *, is_square: bool) -> Field | None:
         words = self._vocabulary
         progress = words.progress(word)
-        if progress and (words.progress(word, certain_only=True) or (is_square and progress.closes)):
+        ends_the_work = progress is not None and (progress.closes or is_a_stop(word, words))
+        if progress and (words.progress(word, certain_only=True) or (is_square and ends_the_work)):
             return Field.STATUS
         if _LEVEL.fullmatch(word) or (is_square and words.urgency(word)):
             return Field.PRIORITY

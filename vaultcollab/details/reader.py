@@ -102,6 +102,8 @@ class Reader:
             return self._of_a_card(details, statements, status, setting.name)
         lists, stated = body.lists_in(lines), statements.stated(Field.TO, Field.STATUS)
         if not (header.text("trace") or (status and status.progress.closes)):
+            if heading.startswith("~~") and heading.endswith("~~"):
+                status = Said(Progress.UNCLEAR, "~~…~~", Source.HEADING, Doubt.LAST_WORD)
             status = self._sign_in(lists, setting.name, stated, has_a_status=status is not None) or status
         is_an_index = not stated and (
             self._names.is_a_reference(setting.name) or body.only_lists_notes(lines)

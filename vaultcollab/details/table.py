@@ -40,7 +40,7 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
     Field.ID: ("编号 任务编号 任务ID", "編號 任務編號 任務ID", "id task-id"),
     Field.KIND: ("类型", "類型", "type kind"),
     Progress.OPEN: (
-        "待办 待处理 待认领 待领取 待执行 待开始 待分配 待完成 未开始 未完成 未处理 未认领 没完成 没做 新建 新 就绪 已分配 已指派 重新打开",
+        "待办 待处理 待认领 待领取 待执行 待开始 待分配 待完成 未开始 还没开始 没开始 未完成 未处理 未认领 没完成 没做 新建 新 就绪 已分配 已指派 重新打开",
         "待辦 待處理 待認領 待領取 待執行 待開始 未開始 未處理 未認領 沒完成 就緒",
         "open todo pending new ready queued backlog planned assigned unassigned unclaimed unread not-started"
         " not-done undone incomplete unfinished reopened ⬜ ☐",
@@ -57,7 +57,7 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
         " postponed? icebox? someday? submitted? review? draft? drafts? ⏸",
     ),
     Progress.DONE: (
-        "已完成 已完结 已解决 已处理 已修复 已关闭 已结束 已验收 已合并 已交付 已办 已办结 做完了 完成了 完成? 完结? 做完? 搞定? 关闭?",
+        "已完成 已完结 已解决 已处理 已修复 已关闭 已结束 已验收 已合并 已交付 已办 已办结 做完了 搞定了 已搞定 完成了 完成? 完结? 做完? 搞定? 关闭?",
         "已完結 已解決 已處理 已修復 已關閉 已結束 已驗收 已合併 已結案 已辦 已辦結 完結? 結案? 關閉?",
         "done completed finished resolved closed? complete? fixed? merged? shipped? delivered? processed? ✅ ✔ ✓ ☑",
     ),

@@ -104,6 +104,11 @@ class TaskRow(NamedTuple):
         return self.round > 0 and not self.meeting
 
     @property
+    def set_back_at(self) -> float:
+        """Of a review that needs another round. No entry ends a meeting that was reopened."""
+        return self.ended_at or self.active_at
+
+    @property
     def has_succeeded(self) -> bool:
         """The person may also sign a verdict against, which agrees that changes are needed."""
         return self.status is Status.DONE and (not self.is_review or self.verdict == APPROVED)

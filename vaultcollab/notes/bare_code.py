@@ -10,13 +10,15 @@ from vaultcollab.notes.secrets import MASK, mask
 
 _REACH = 100  # characters of a word that are looked at, on either side of a sign
 _OF_A_WORD = re.compile(r"[!-~]*")
-# For each sign, the words in which it is meant as it stands: names, globs, products and Windows paths.
+# For each sign, the words in which it is meant as it stands: names, globs, products, calls and Windows paths.
 _MEANT_IN = {
     "_": re.compile(r"__\w+__|[/\\]_|_[/\\]|_\.\w", re.ASCII),
     "*": re.compile(r"(?<!\*)\*\.\w|/\*|\w\*\*?\w", re.ASCII),
+    "[": re.compile(r"\w\[\w+\]\(\w*[,)]", re.ASCII),
     "\\": re.compile(r"(?<!\w)(?:[A-Za-z]:|\.\.?|~|\\)\\|\\[A-Za-z]|\\\.\w", re.ASCII),
 }
-_HUNK = re.compile(r"@@ |diff --git |--- \S")
+# A hunk, removed lines with an added one straight after them, or a line of a crontab.
+_OPENING = re.compile(r"@@ |diff --git |--- \S|(?:-[^\n]{0,300}\n){1,20}\+|\* (?:[*\d][\d*/,-]* ){4}")
 _WITHIN_A_DIFF = re.compile(r"[-+ \\]|@@ |diff |index ")
 
 
@@ -50,10 +52,10 @@ def _opening_word(text: str) -> str:
 
 
 def _diff(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    if not _HUNK.match(state.src, state.bMarks[first]):
+    if not _OPENING.match(state.src, state.bMarks[first]):
         return False
     if not silent:
-        others = (n for n in range(first, end) if not _WITHIN_A_DIFF.match(state.src, state.bMarks[n]))
+        others = (n for n in range(first + 1, end) if not _WITHIN_A_DIFF.match(state.src, state.bMarks[n]))
         state.line = next(others, end)
         state.push("code_block", "code", 0).content = state.getLines(first, state.line, 0, True)
     return True

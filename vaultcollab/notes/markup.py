@@ -1,7 +1,9 @@
 """Markdown as a reader sees it: mentions, plain text, and text made safe to write."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from vaultcollab.notes.fences import find_code
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _NO_PROSE = re.compile(r"<!--[^<>]*+>|\]\([^()\s]*+\)|://[!-~]*+|[._][a-z]++/@")  # a comment, address or path
+# Not a shell's test, nor a subscript.
+_WIKILINK = re.compile(r"""(?<![A-Za-z0-9_])!?\[\[(?![ "'])(?:[^\[\]|]*\|)?([^\[\]]*)\]\]""")
 MAX_PARSED = 128 * 1024  # characters; the parser does about a megabyte a second
 
 
@@ -50,17 +54,20 @@ def plain_text(markdown: str) -> str:
     lines = []
     for token in _parser().parse(markdown[:MAX_PARSED]):
         if token.type == "inline":
-            lines.append("".join(map(_inline_text, token.children or ())))
+            lines.append(_inline_text(token.children or ()))
         elif token.type in ("fence", "code_block", "html_block"):
             lines.append(token.content)
     text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", "\n".join(lines), flags=re.DOTALL)
     text = re.sub(r"(?m)^\[![\w-]{1,30}\][+-]? *", "", text)  # the kind of a callout
-    text = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
     return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
 
 
-def _inline_text(token: "Token") -> str:
-    return "\n" if token.type in ("softbreak", "hardbreak") else token.content
+def _inline_text(tokens: Iterable["Token"]) -> str:
+    pieces = []
+    for is_code, run in groupby(tokens, key=lambda token: token.type == "code_inline"):
+        text = "".join("\n" if each.type in ("softbreak", "hardbreak") else each.content for each in run)
+        pieces.append(text if is_code else _WIKILINK.sub(r"\1", text))
+    return "".join(pieces)
 
 
 def mentions(note: Note, pattern: re.Pattern[str]) -> list[str]:

@@ -89,11 +89,11 @@ def is_a_past_round(ctx: Context, task: TaskRow) -> bool:
     """A review stays `submitted` or `stale` when it was superseded, though nobody waits for it."""
     if not task.is_review or any(row.ending is None for row in ctx.journal.decisions.about_task(task.id)):
         return False
-    return task.ended_at < ctx.clock() - ABANDONED or not isinstance(duty_for(ctx, task), Duty)
+    return task.set_back_at < ctx.clock() - ABANDONED or not isinstance(duty_for(ctx, task), Duty)
 
 
 def _agent_of(ctx: Context, task: TaskRow) -> str:
-    if task.is_review and task.ended_by and not task.need:
+    if task.is_review and task.status in (Status.SUBMITTED, Status.STALE) and not task.need:
         return task.sender
     agents = task.holder or ", ".join(task.takers if task.has_ready_steps else task.to)
     return agents or ctx.say("note.doing.anyone")

@@ -17,7 +17,10 @@ def dead_end_of(ctx: Context, waiting: TaskRow) -> DeadEnd | None:
         task = latest_try(ctx, name)
         if task is None or _waits_for(ctx, task, waiting):
             return DeadEnd(name, task)
-        if task.status not in UNFINISHED and task.need is not Need.DECIDE:  # which is a decision of its own
+        was_reopened = task.status is Status.STALE and not task.ended_by  # and waits for its next round
+        if (
+            task.status not in UNFINISHED and not was_reopened and task.need is not Need.DECIDE
+        ):  # which is a decision of its own
             return DeadEnd(name, task)
     return None
 

@@ -85,6 +85,6 @@ def _of_a_failed_round(ctx: Context, review: TaskRow) -> Duty | Behind | None:
         return None
     if task and task.status in (Status.OPEN, Status.CLAIMED):
         return Behind([task])
-    if task and (task.status is not Status.SUBMITTED or task.ended_at > review.ended_at):
+    if task and (task.status is not Status.SUBMITTED or task.ended_at > review.set_back_at):
         return None
     return _duty(ctx, Act.NEXT_ROUND, [review.sender], review.ended_by)

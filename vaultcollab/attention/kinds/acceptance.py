@@ -68,7 +68,7 @@ def _held_until(ctx: Context, task: TaskRow) -> float:
     ):
         return 0
     duties = (
-        (review, duty_for(ctx, review)) for review in reviews if review.ended_at > ctx.clock() - ABANDONED
+        (review, duty_for(ctx, review)) for review in reviews if review.set_back_at > ctx.clock() - ABANDONED
     )
     return max(
         (turn_of(ctx, review, duty).ask_at for review, duty in duties if isinstance(duty, Duty)), default=0

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from vaultcollab.notes.secrets import MASK, Span
-from vaultcollab.notes.secrets.looks import Look, look_of
+from vaultcollab.notes.secrets.looks import Look, is_hash, look_of
 from vaultcollab.notes.secrets.prose import is_a_keyword, is_chinese_prose, is_plain, names_a_value
 from vaultcollab.notes.secrets.ties import Tie, Value, extent_of, tie_across, tie_after, value_at, value_below
 
@@ -17,6 +17,7 @@ class Label(Enum):
     PASSWORD = auto()  # which a person chose, so it can look like anything
     KEY = auto()  # which a program made
     HINT = auto()  # a word that mostly means something else
+    LOGIN = auto()  # talk of logging in, which points only at a word such as Aliyun2026
 
 
 # The least that a word must look like.
@@ -25,7 +26,7 @@ _NEEDED = {
     Label.KEY: {Tie.ASSIGNED: Look.WORD, Tie.SAID: Look.HASH, Tie.BESIDE: Look.HASH},
     Label.HINT: {Tie.ASSIGNED: Look.HASH, Tie.SAID: Look.HASH},
 }
-_SHORTEST = {Label.PASSWORD: 4, Label.KEY: 6, Label.HINT: 7}
+_SHORTEST = {Label.PASSWORD: 4, Label.KEY: 6, Label.HINT: 7, Label.LOGIN: 8}
 _REACH = 60  # characters from a label
 
 _OWN_WORD = r"(?-i:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))"  # or its own hump of a name in code
@@ -34,7 +35,8 @@ _WORDS = {
         r"pass(?:word|wd|phrase|code)|pwd|(?<=\w[_-])pass|(?-i:(?<=[a-z])Pass)|(?:require|store|key)pass",
         rf"identified by|mnemonic|(?:recovery|backup) codes?|{_OWN_WORD}(?:pw|psk|otp|mima|(?-i:PIN))",
         r"密[码碼]|口令|(?:授[权權]|[验驗][证證]|提取|恢[复復])[码碼]|助[记記][词詞]|暗[号號]",
-        r"(?:login[ :]+|[账帐帳][号號户戶][ :：是为用]*)[\w@.-]{2,40} ?/(?= ?[!-~])",  # login: admin / …
+        r"(?:login[ :]+|[账帐帳][号號户戶][ :：是为用]*)[\w@.-]{2,40} ?/(?= ?[!-~])",  # login: me / …
+        rf"{_OWN_WORD}(?:root|admin|administrator) /(?= )",
     ),
     Label.KEY: (
         r"(?:api|app|access|private|signing|encryption|licen[sc]e|master|send|auth|secret)[ _-]?key",
@@ -43,6 +45,9 @@ _WORDS = {
     Label.HINT: (
         rf"{_OWN_WORD}(?:keys?|pass|pin|auth|bearer|basic|cookie|session_?id|sid|salt|sig|signature|[as]k)",
         r"passwords|secrets",
+    ),
+    Label.LOGIN: (
+        rf"{_OWN_WORD}(?:root|admin|administrator|ssh|log ?in)|登[录錄陆陸入]|[输輸]入?|[账帐帳][号號]",
     ),
 }
 _LABEL = re.compile(
@@ -54,6 +59,7 @@ _IN_A_WORD = r"[!#-&*-+\--9?-Z\\^_a-z~]"
 _NEARBY = re.compile(rf"(?<=: )[!-~]{{8,200}}+(?=\n|\Z)|(?<!{_IN_A_WORD}){_IN_A_WORD}{{4,200}}+")
 _SENTENCE_END = re.compile(r"(?<![?？])\n|[。！]|[.!] ")  # a question goes on in its answer
 _MORE_WORDS = re.compile(r"(?: [a-z]{2,12}\b(?![\w/=-]|[.:]\w)){1,23}")
+_HOME_MADE = re.compile(r"[A-Z]?[a-z]{1,20}\d{4,12}[A-Za-z!.]{0,3}")
 _RULE = re.compile(r"\|[ :]*-+[ :]*(?:\||$)", re.MULTILINE)  # under a table's headings
 
 
@@ -74,6 +80,9 @@ def _label_of(match: re.Match[str]) -> Label:
 def _pointed_at(text: str, match: re.Match[str], *, is_code: bool) -> Iterator[Span]:
     label, (tie, start) = _label_of(match), tie_after(text, match)
     binder = text[match.end() : start]
+    if label is Label.LOGIN:
+        yield from _nearby(text, match, 0)
+        return
     if binder.strip().endswith("|") and not _is_a_row(text, match.start()):
         return
     value = value_at(text, start) if binder or not match[0][-1].isalpha() or not match[0].isascii() else None
@@ -101,6 +110,8 @@ def _is_secret(value: Value, label: Label, tie: Tie, *, is_code: bool = False) -
     word = value.text
     if len(word) < _SHORTEST[label] or MASK in word or names_a_value(word, is_literal=value.is_literal):
         return False
+    if label is Label.LOGIN:
+        return not is_code and bool(_HOME_MADE.fullmatch(word)) and not is_hash(word)
     if is_code and not value.is_literal and re.fullmatch(r"[A-Za-z_][A-Za-z_.]*+\d?", word):
         return False
     look = look_of(word)
@@ -144,7 +155,7 @@ def _nearby(text: str, label: re.Match[str], masked_until: int) -> Iterator[Span
         is_taken = label.start() < match.end() and value.start < max(label.end(), masked_until)
         is_a_commit = len(word) <= 12 and look_of(word) is Look.HASH
         is_a_name = (
-            re.search(r"[/\\]", word) or _LABEL.search(word) or text.startswith(("(", "="), match.end())
+            re.search(r"[/\\]", word) or _names_a_secret(word) or text.startswith(("(", "="), match.end())
         )
         if is_taken or is_a_commit or is_a_name or tie is None:
             continue
@@ -152,11 +163,16 @@ def _nearby(text: str, label: re.Match[str], masked_until: int) -> Iterator[Span
             yield extent_of(text, max(value, value_at(text, value.start) or value, key=lambda each: each.end))
 
 
+def _names_a_secret(word: str) -> bool:
+    return any(_label_of(match) is not Label.LOGIN for match in _LABEL.finditer(word))
+
+
 def _is_a_row(text: str, position: int) -> bool:
     """Of a table, and not its heading, in which the next cell is another heading. Nor a shell's pipe."""
     line_end = text.find("\n", position, position + 400)
     is_a_heading = line_end > 0 and re.match(r"[ >|:]*-+[ :]*\|", text[line_end + 1 : line_end + 80])
-    return not is_a_heading and not re.search(r"\$\w*\Z", text[max(position - 40, 0) : position])
+    line = text[max(position - 400, 0) : position].rpartition("\n")[2]
+    return not is_a_heading and line.lstrip(" \t>+-").startswith("|")
 
 
 def _in_columns(text: str) -> Iterator[Span]:
@@ -167,8 +183,8 @@ def _in_columns(text: str) -> Iterator[Span]:
         if "|" not in line:
             labels = {}
         elif not line.strip(" \t>+|:-"):
-            headings = (_LABEL.search(cell[0]) for cell in _cells(previous))
-            labels = {column: _label_of(found) for column, found in enumerate(headings) if found}
+            headings = ([*_LABEL.finditer(cell[0])] for cell in _cells(previous))
+            labels = {column: _label_of(found[-1]) for column, found in enumerate(headings) if found}
         elif labels:
             for column, cell in enumerate(_cells(line)):
                 value = value_at(line, cell.end() - len(cell[0].lstrip())) if column in labels else None
