@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from contextlib import ExitStack, closing, contextmanager
 
@@ -54,6 +55,7 @@ class Machine:
             ["-m", "vaultcollab", "setup", *flags],
             env=environment,
             cwd=self.folder / "user",
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
             dimensions=(60, 250),
             encoding="utf-8",
             timeout=60,

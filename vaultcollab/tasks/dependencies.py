@@ -18,9 +18,8 @@ def dead_end_of(ctx: Context, waiting: TaskRow) -> DeadEnd | None:
         if task is None or _waits_for(ctx, task, waiting):
             return DeadEnd(name, task)
         was_reopened = task.status is Status.STALE and not task.ended_by  # and waits for its next round
-        if (
-            task.status not in UNFINISHED and not was_reopened and task.need is not Need.DECIDE
-        ):  # which is a decision of its own
+        is_asked_about = task.need is Need.DECIDE  # in a decision of its own
+        if not (task.status in UNFINISHED or was_reopened or is_asked_about):
             return DeadEnd(name, task)
     return None
 

@@ -12,7 +12,7 @@ Span = tuple[int, int]
 _KEY_NAME = "[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?"
 _KEY_BLOCK = rf"-----BEGIN {_KEY_NAME}-----[\s\S]*?(?:-----END {_KEY_NAME}-----|\Z)"
 _PASSAGE = 8000  # characters, which is more than any push shows
-_LEAD_IN = 2000  # characters before a passage, in which a label may stand
+_LEAD_IN = 32_000  # characters above a row, in which its table's headings are looked for
 
 
 def mask(text: str, values: Iterable[str] = (), *, is_code: bool = False) -> str:
@@ -36,13 +36,13 @@ def _spans(text: str, *, is_code: bool = False) -> list[Span]:
 
 
 def mask_passage(lines: str, whole: str) -> str:
-    """The first of some lines of a text, whose labels may be elsewhere in it, as in a table's heading."""
+    """The first of some lines of a text. The label of a table's row, or of a word alone, stands above it."""
     lines = lines[: max(lines.find("\n", _PASSAGE), 0) or None]
-    present = [line for line in lines.split("\n") if line.strip()]
-    if not present:
+    unlabelled = {line for line in lines.split("\n") if "|" in line or re.fullmatch(r"[ >*-]*\S+ *", line)}
+    ends = [start + len(line) for line in unlabelled if (start := whole.rfind(line)) >= 0]
+    if not ends:
         return lines
-    first, last = max(whole.find(present[0]), 0), whole.rfind(present[-1]) + len(present[-1])
-    around = whole[whole.rfind("\n\n", 0, max(first - _LEAD_IN, 0)) + 1 : last]
+    around = whole[max(min(ends) - _LEAD_IN, 0) : max(ends)]
     return mask(lines, {around[start:end] for start, end in _spans(around)})
 
 
