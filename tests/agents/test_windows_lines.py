@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -106,8 +107,8 @@ def test_a_hook_tells_of_mail_from_a_folder_with_every_sign(home, host, shell):
     assert "标题" in str(json.loads(done.stdout))
 
 
-def test_claudes_hooks_pass_through_no_shell(home, monkeypatch):
-    put_on_path(home, monkeypatch, "claude")
+def test_claudes_hooks_pass_through_no_shell(home, monkeypatch, tmp_path):
+    put_on_path(SimpleNamespace(folder=tmp_path), monkeypatch, "claude")  # a `;` would split Windows' PATH
     home.space.connect("claude", B, project=home.project, wake=True, ask_phone=True)
     words = home.command("hook", "claude", "--as", B, "--signals", home.ctx.state)
     stop = [[hook["command"], *hook["args"]] for hook in hooks_of(home, "claude")["Stop"]]

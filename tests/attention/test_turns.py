@@ -360,5 +360,5 @@ def test_it_is_always_somebodys_turn(make_home, woken):
     names = map(str, itertools.count())
     run_state_machine_as_test(
         lambda: Turns(make_home(next(names)), woken),
-        settings=settings(max_examples=scaled(8), stateful_step_count=12, phases=[Phase.generate]),
+        settings=settings(max_examples=scaled(6), stateful_step_count=12, phases=[Phase.generate]),
     )

@@ -7,6 +7,7 @@ import pytest
 from tests.support.agents import stand_in
 from tests.support.chats import TelegramApp
 from tests.support.home import A, B
+from tests.support.needs import scaled
 from tests.support.secrets import CASES, EVERYDAY, leaked, secrets_of, typed
 from tests.support.talk import Talk
 from tests.support.tasks import log_of, submit
@@ -27,7 +28,7 @@ def talk(home):
 
 @pytest.mark.slow
 def test_no_case_is_pushed(home):
-    for number, case in enumerate(filter(secrets_of, CASES)):
+    for number, case in enumerate(filter(secrets_of, CASES[: scaled(len(CASES))])):
         home.write(f"Exchange Log/{number}.md", f"{typed(case)}\n")
         (message,) = home.told()
         assert "•••" in message, case

@@ -53,13 +53,17 @@ def _last_json_block(text: str) -> object:
     for start in list(re.finditer(r"^[ \t]*(?=[{\[])", text, re.MULTILINE))[-_MOST_ATTEMPTS:]:
         if start.end() < end:
             continue  # inside the block before
-        block = text[start.end() :]
-        try:  # models leave a comma before a closing bracket
-            value, length = decoder.raw_decode(
-                jsonc.blanked(block[:_FORGIVEN], Liberty.LAST_COMMA) + block[_FORGIVEN:]
-            )
+        block = _without_last_commas(text[start.end() :])
+        try:
+            value, length = decoder.raw_decode(block)
         except (ValueError, RecursionError):
             continue  # prose that begins with a bracket
         if not block[length:].partition("\n")[0].strip():
             found, end = value, start.end() + length
     return found
+
+
+def _without_last_commas(block: str) -> str:
+    """Models leave one before the end of an envelope."""
+    opening = block[:_FORGIVEN]
+    return jsonc.blanked(opening, Liberty.LAST_COMMA) + block[_FORGIVEN:] if '"control"' in opening else block
