@@ -68,6 +68,7 @@ def let_it_lie(home):
     assert home.space.todo().decisions == []
     assert run_once(home, A)
     (push,) = home.told()
+    assert "task reject" not in push  # which is for the agent
     return push
 
 

@@ -16,6 +16,11 @@ def test_each_case_loses_its_secrets_and_nothing_else():
     assert [mask(typed(case)) for case in CASES] == list(map(hidden, CASES))
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000"])
+def test_any_space_will_do(space):
+    assert "bluemoon" not in mask("The password is bluemoon.".replace(" ", space))
+
+
 def test_masking_again_changes_nothing():
     assert [mask(hidden(case)) for case in CASES] == list(map(hidden, CASES))
 

@@ -29,6 +29,7 @@ from vaultcollab.words import Phrase, knows, say
 
 _LONGEST_VALUE = 300
 _LONGEST_OPTION = 40
+_FOR_AGENTS = (EntryKind.OUTPUT, EntryKind.VOTED, EntryKind.REMINDED)
 _WITH_BOXES = (Cause.SUBMISSION, Cause.APPROVAL, Cause.REJECTIONS, Cause.ROUNDS)
 
 
@@ -86,7 +87,7 @@ def gist(event: EventRow) -> str:
     """Its excerpt, without what only a program needs."""
     if isinstance(event.what, Asked) and event.what.cause.kind is DecisionKind.PERMISSION:
         return event.excerpt
-    if isinstance(event.what, NewEntry) and event.what.kind in (EntryKind.OUTPUT, EntryKind.VOTED):
+    if isinstance(event.what, NewEntry) and event.what.kind in _FOR_AGENTS:
         return ""
     if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.CONCLUDED:
         return event.excerpt.partition("\n")[2] if event.what.verdict else ""  # without its callout's title

@@ -32,6 +32,7 @@ def mask(text: str, values: Iterable[str] = (), *, is_code: bool = False) -> str
 def _spans(text: str, *, is_code: bool = False) -> list[Span]:
     from vaultcollab.notes.secrets import labels, shapes  # here, as most commands mask nothing
 
+    text = text.replace("\u00a0", " ").replace("\u3000", " ")
     return sorted((*shapes.find(text), *labels.find(text, is_code=is_code)))
 
 
