@@ -92,6 +92,7 @@ def test_two_hosts_finish_a_task_and_its_review(desk, making, reviewing):
     maker, reviewer = desk.connect(making, A), desk.connect(reviewing, B)
     file = desk.project / "login.py"
     desk.start_watcher()
+    desk.space.pause(B)  # or its claim may come as mail that keeps the maker's turn going
     desk.space.task_new("Fix the login", "user", to=A)
 
     task, token = claim_in(maker.prompted())
@@ -99,10 +100,11 @@ def test_two_hosts_finish_a_task_and_its_review(desk, making, reviewing):
     maker.tool("task_submit", id=task, token=token, text="Thirty seconds now.")
     maker.tool("review_request", files=[str(file)], to=B, title="The login", checks=["It lasts"], task=task)
     maker.say("I wait for the review.")
+    await_runs(desk, 1)
+    desk.space.resume(B)
 
     review, token = claim_in(reviewer.prompted())
     assert "timeout = 30" in reviewer.use(reviewer.read_call(file))
-    await_runs(desk, 1)
     reviewer.tool("review_verdict", id=review, token=token, verdict="APPROVED", passed={"1": "Read it."})
     reviewer.say("Approved.")
 
