@@ -127,7 +127,7 @@ def _overdue_at(ctx: Context, task: TaskRow, agents: list[str], earliest: float)
     if (
         blockers(ctx, task.after)
         or is_in_review(ctx, task.id)
-        or any(row.ending is None for row in ctx.journal.decisions.about_task(task.id))
+        or ctx.journal.decisions.open_about(task.id)
         or any(held.holder in agents for held in tasks.with_status(Status.CLAIMED))
     ):
         return math.inf

@@ -135,7 +135,7 @@ def overdue_turns(ctx: Context) -> Iterator[Turn | float]:
 
 def _is_before_the_person(ctx: Context, task: TaskRow) -> bool:
     names = filter(None, (task.id, task.about if task.ended_by else ""))
-    return any(row.ending is None for name in names for row in ctx.journal.decisions.about_task(name))
+    return any(map(ctx.journal.decisions.open_about, names))
 
 
 def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:

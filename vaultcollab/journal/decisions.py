@@ -165,6 +165,9 @@ class Decisions(Table):
     def about_task(self, task_id: str) -> list[DecisionRow]:
         return self._select("task = ? ORDER BY opened_at", task_id)
 
+    def open_about(self, task_id: str) -> list[DecisionRow]:
+        return self._select("task = ? AND +ending ISNULL ORDER BY opened_at", task_id)
+
     def open(self, causes: Sequence[Cause] = tuple(Cause)) -> list[DecisionRow]:
         return self._select(f"ending ISNULL AND {_among(causes)} ORDER BY opened_at")
 

@@ -73,7 +73,7 @@ def situation(ctx: Context) -> Situation:
         duty = duty_for(ctx, task)
         if task.is_a_meeting and task.status is Status.OPEN and isinstance(duty, Behind):
             continue  # its cards are listed
-        own = [describe(ctx, row) for row in table.about_task(task.id) if row.ending is None and row.title]
+        own = [describe(ctx, row) for row in table.open_about(task.id) if row.title]
         party, state = _standing(ctx, task, duty, own)
         reason = _why_stuck(ctx, task, own)
         entry = Work(task.id, task.title, task.path, _agent_of(ctx, task), reason or state, party.value)
@@ -87,7 +87,7 @@ def situation(ctx: Context) -> Situation:
 
 def is_a_past_round(ctx: Context, task: TaskRow) -> bool:
     """A review stays `submitted` or `stale` when it was superseded, though nobody waits for it."""
-    if not task.is_review or any(row.ending is None for row in ctx.journal.decisions.about_task(task.id)):
+    if not task.is_review or ctx.journal.decisions.open_about(task.id):
         return False
     return task.set_back_at < ctx.clock() - ABANDONED or not isinstance(duty_for(ctx, task), Duty)
 

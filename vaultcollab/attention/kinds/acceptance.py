@@ -63,9 +63,7 @@ def _held_until(ctx: Context, task: TaskRow) -> float:
     reviews = standing_reviews(ctx, task.id)
     if any(map(is_pending, reviews)):
         return math.inf
-    if any(
-        row.ending is None and row.part == task.ended_by for row in ctx.journal.decisions.about_task(task.id)
-    ):
+    if any(row.part == task.ended_by for row in ctx.journal.decisions.open_about(task.id)):
         return 0
     duties = (
         (review, duty_for(ctx, review)) for review in reviews if review.set_back_at > ctx.clock() - ABANDONED

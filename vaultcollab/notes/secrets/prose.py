@@ -37,7 +37,7 @@ _CHINESE_FUNCTION_WORDS = re.compile(
     "[的了吗嗎呢吧不没沒在已请請见見用是哪否要会會能被和或待未无無需须須我你他这這那位个個由同错錯空]"
     "|什[么麼]|多少|明文|加密|哈希|必填|重置|修改|默[认認]|忘[记記]|[过過]期|[随隨][机機]|生成|保存|存[储儲]|密[码碼]"
 )
-# $NAME, %NAME%, a template's field, a link, <name>, a flag, xxx, your_key, or SOME_NAME.
+# $NAME, %NAME%, a template's field, a link, <name>, a flag, stars, your_key, or SOME_NAME.
 _STAND_IN = re.compile(
     r"\$(?:[{(]|env:|[A-Z][A-Z0-9_]*+\b|[a-z][A-Za-z_]*+\Z)|%\w+%|%[s(]|\{\{|\[\[|<[^<>]*+>\Z|\{[\w.:]*+(?:\}|\Z)"
     r"|--?[a-z][a-z-]*+\Z|[xX*.…_-]++\Z|(?i:your|the)[_-]|[A-Z]++(?:[_:][A-Z]++)++\Z"
