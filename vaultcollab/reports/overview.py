@@ -85,10 +85,8 @@ def _needs_you(ctx: Context, now: Situation) -> list[str]:
     if conflicts:
         links = (_link(ctx, path, name_of(path)) for path in conflicts[:MOST_LISTED])
         blocks.append(_callout("danger", ctx.say("note.status.conflict"), *links))
-    sentence = now.without_decisions(ctx.config.language)
-    return blocks or [
-        _callout("success" if sentence == ctx.say("note.status.nothing_needed") else "todo", sentence)
-    ]
+    kind = "todo" if now.waiting_for_the_person else "success"
+    return blocks or [_callout(kind, now.without_decisions(ctx.config.language))]
 
 
 def _decision(ctx: Context, decision: Decision) -> str:

@@ -40,9 +40,13 @@ class Situation:
     more_decisions: int  # these two count what is past the lists' limit
     more_work: int
 
+    @property
+    def waiting_for_the_person(self) -> int:
+        return sum(task.waits_for == Party.PERSON for task in (*self.work, *self.stuck))
+
     def without_decisions(self, language: str) -> str:
         """What to say in the place of an empty list of them."""
-        count = sum(task.waits_for == Party.PERSON for task in (*self.work, *self.stuck))
+        count = self.waiting_for_the_person
         return say(language, "note.status.only_tasks" if count else "note.status.nothing_needed", count=count)
 
 

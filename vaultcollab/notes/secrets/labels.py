@@ -78,11 +78,11 @@ def _label_of(match: re.Match[str]) -> Label:
 
 
 def _pointed_at(text: str, match: re.Match[str], *, is_code: bool) -> Iterator[Span]:
-    label, (tie, start) = _label_of(match), tie_after(text, match)
-    binder = text[match.end() : start]
-    if label is Label.LOGIN:
+    if (label := _label_of(match)) is Label.LOGIN:
         yield from _nearby(text, match, 0)
         return
+    tie, start = tie_after(text, match)
+    binder = text[match.end() : start]
     if binder.strip().endswith("|") and not _is_a_row(text, match.start()):
         return
     value = value_at(text, start) if binder or not match[0][-1].isalpha() or not match[0].isascii() else None
