@@ -183,8 +183,8 @@ def _in_columns(text: str) -> Iterator[Span]:
         if "|" not in line:
             labels = {}
         elif not line.strip(" \t>+|:-"):
-            headings = ([*_LABEL.finditer(cell[0])] for cell in _cells(previous))
-            labels = {column: _label_of(found[-1]) for column, found in enumerate(headings) if found}
+            headings = (_plainest_label(cell[0]) for cell in _cells(previous))
+            labels = {column: label for column, label in enumerate(headings) if label}
         elif labels:
             for column, cell in enumerate(_cells(line)):
                 value = value_at(line, cell.end() - len(cell[0].lstrip())) if column in labels else None
@@ -192,6 +192,11 @@ def _in_columns(text: str) -> Iterator[Span]:
                     start, end = _passphrase(line, value) or extent_of(line, value)
                     yield position + start, position + end
         previous, position = line, position + len(line) + 1
+
+
+def _plainest_label(heading: str) -> Label | None:
+    found = set(map(_label_of, _LABEL.finditer(heading)))
+    return next((label for label in Label if label in found), None)
 
 
 def _cells(row: str) -> Iterator[re.Match[str]]:
