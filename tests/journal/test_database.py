@@ -68,3 +68,22 @@ def test_a_full_journal_gives_a_clear_error_and_loses_nothing(home):
         home.space.inbox(A)
     home.reopen()
     assert home.unread(A) == [note] and len(home.told()) == 1
+
+
+def test_a_ctrl_c_just_as_a_transaction_begins_leaves_none_open(home, monkeypatch):
+    database, real = home.ctx.journal.database, Database.query
+
+    def interrupted(self, sql, *parameters):
+        rows = real(self, sql, *parameters)
+        if sql.startswith("BEGIN"):
+            raise KeyboardInterrupt
+        return rows
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Database, "query", interrupted)
+        with database.transaction():
+            pass
+    with database.transaction():
+        database.query("INSERT INTO once VALUES ('afterwards', 0)")
+    database.close()
+    assert database.value("SELECT count(*) FROM once WHERE key = 'afterwards'") == 1

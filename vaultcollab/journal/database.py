@@ -57,8 +57,8 @@ class Database:
         if self._in_transaction():
             yield
             return
-        self.query("BEGIN IMMEDIATE")
         try:
+            self.query("BEGIN IMMEDIATE")  # it may wait, and a Ctrl+C then strikes just as it has begun
             yield
             self.query("COMMIT")
         finally:

@@ -64,6 +64,7 @@ def _round_trip(dialogue: Dialogue, can_answer_in_a_chat: bool) -> None:
             _tell_of_new_failures(dialogue, failures)
     except KeyboardInterrupt:
         dialogue.terminal.tell("")  # it skips this step, which is the last
+        space.close()  # so that nothing of the interrupted call is left half done
     if question and question.state == "open":
         with uninterrupted(), suppress(RefusedError):  # if the answer has come after all
             space.ask_close(question.number, space.agents[0])
