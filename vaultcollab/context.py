@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultcollab import locations
-from vaultcollab.config.model import Config
 from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.format.config.model import Config
+from vaultcollab.format.names import USER, match_name, new_trace, safe_file_name
 from vaultcollab.journal import Journal
 from vaultcollab.journal.folder import JOURNAL_FILE, claim_folder, find_folder, owner_for
-from vaultcollab.notes.names import USER, match_name, safe_file_name
-from vaultcollab.notes.traces import new_trace
 from vaultcollab.vault.files import confined, is_inside
 from vaultcollab.vault.layout import Layout
 from vaultcollab.words import did_you_mean, say
@@ -24,7 +23,7 @@ from vaultcollab.words import did_you_mean, say
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-    from vaultcollab.details.vocabulary import Vocabulary
+    from vaultcollab.format.cards.vocabulary import Vocabulary
     from vaultcollab.vault.credentials import Credentials
 
 _LOCK_TIMEOUT = 60
@@ -86,7 +85,7 @@ class Context:
 
     @cached_property
     def vocabulary(self) -> "Vocabulary":
-        from vaultcollab.details.vocabulary import Vocabulary
+        from vaultcollab.format.cards.vocabulary import Vocabulary
 
         return Vocabulary(self.config.agents, self.config.words)
 

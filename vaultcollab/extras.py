@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from vaultcollab.shells import command_line
+from vaultcollab.format.shells import command_line
 
 
 def command_to_add(extra: str) -> str:

@@ -9,7 +9,7 @@ from tests.support.agents import put_on_path
 from tests.support.home import A, B
 from tests.support.needs import posix_only
 from vaultcollab import UsageError
-from vaultcollab.config.model import WakeHost
+from vaultcollab.format.config.model import WakeHost
 from vaultcollab.startup.service import define
 
 

@@ -11,7 +11,7 @@ from tests.support.home import B
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.json_edits import rewritten
 from vaultcollab.agents.machine import ThisMachine
-from vaultcollab.config import jsonc
+from vaultcollab.format import jsonc
 
 THEIRS = """\
 // 我的设置

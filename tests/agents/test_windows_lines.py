@@ -13,13 +13,13 @@ from tests.support.agents import put_on_path
 from tests.support.home import A, B
 from tests.support.needs import WINDOWS
 from tests.support.shells import run_hook, run_line
-from vaultcollab import shells
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Installation, Launch
 from vaultcollab.agents.hosts.settings import is_our_hook
 from vaultcollab.context import Context
 from vaultcollab.extras import command_to_add
-from vaultcollab.shells import Shell, command_line
+from vaultcollab.format import shells
+from vaultcollab.format.shells import Shell, command_line
 
 SHELLS = [Shell.CMD, Shell.POWERSHELL, Shell.GIT_BASH]  # Wine runs a test's first case, and has only cmd
 EVERY_SIGN = "张 三 it's $HOME $(x) & [1] (x86) `n ^;,#!‘“"

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vaultcollab.attention.meaning import Meaning, Reading, read_named
+from vaultcollab.format.notes.sketch import additions_to, sketch_of
 from vaultcollab.journal.decisions import DecisionKind
-from vaultcollab.notes.sketch import additions_to, sketch_of
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from tests.benchmarks.bench import FOLDERS, MB, note_text
 from tests.support.home import A, B
-from vaultcollab.notes.note import parse_note
+from vaultcollab.format.notes.note import parse_note
 
 BOARD = "Supervision Board.md"
 LONG_TASK = "T-260101-ffffff"

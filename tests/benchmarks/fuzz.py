@@ -29,12 +29,12 @@ SEEDS = [
 
 def check(data):
     """Nothing raises, what is kept can be stored, and a footer never changes the fingerprint."""
-    from vaultcollab.config.load import parse_config
-    from vaultcollab.config.model import Target
-    from vaultcollab.details.vocabulary import Vocabulary
+    from vaultcollab.format.cards.vocabulary import Vocabulary
+    from vaultcollab.format.config.load import parse_config
+    from vaultcollab.format.config.model import Target
+    from vaultcollab.format.notes.footer import plan_footer
+    from vaultcollab.format.notes.note import parse_note
     from vaultcollab.journal.tasks import Status
-    from vaultcollab.notes.footer import plan_footer
-    from vaultcollab.notes.note import parse_note
     from vaultcollab.scan.examine import Examiner
     from vaultcollab.tasks.state import fold
     from vaultcollab.vault.files import Content

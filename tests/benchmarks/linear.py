@@ -4,7 +4,7 @@ import time
 
 from tests.benchmarks.bench import against
 from tests.support.home import A, B
-from vaultcollab.notes.secrets import mask
+from vaultcollab.format.secrets import mask
 
 HOSTILE = {
     "receipts": "?" + " " * 200 + "@x\n",

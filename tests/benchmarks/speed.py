@@ -119,7 +119,7 @@ def first(bench):
 
 def reading(bench):
     """What understanding cards and messages adds to a first scan."""
-    from vaultcollab.details.reader import Reader
+    from vaultcollab.format.cards.reader import Reader
 
     home, spent, read = bench.home(10_000), [], Reader.read
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.home import A
-from vaultcollab.notes.markup import plain_text
+from vaultcollab.format.notes.markup import plain_text
 
 DIFF = "@@ -1,2 +1,2 @@\n def f(a_b):\n-    return a_b\n+    return a_b * 2"
 

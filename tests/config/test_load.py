@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.needs import PROJECT, posix_only
 from vaultcollab import Space, UsageError
-from vaultcollab.config import load
-from vaultcollab.config.edit import edit_config
+from vaultcollab.format.config import load
+from vaultcollab.format.config.edit import edit_config
 
 
 def loaded(tmp_path, text, encoding="utf-8"):

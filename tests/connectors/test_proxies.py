@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.chats import TelegramApp
 from tests.support.proxies import proxy
-from vaultcollab.config.proxies import proxy_url
+from vaultcollab.format.config.values import proxy_url
 
 
 @pytest.fixture

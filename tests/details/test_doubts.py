@@ -5,7 +5,7 @@ import pytest
 from tests.support.cards import card, next_task, progress, read, unclear
 from tests.support.home import A, B
 from tests.support.tasks import statuses, submit
-from vaultcollab.details.meanings import Doubt, Progress
+from vaultcollab.format.cards.meanings import Doubt, Progress
 
 WORK = "# Export\n\n## Goal\n\nExport the books.\n\n"
 DIAGRAM = "```mermaid\ngraph TD\n" + "A --> B\n" * 45 + "```\n"

@@ -6,9 +6,9 @@ from tests.support.agents import run_once, stand_in
 from tests.support.cards import card, next_task, read, unclear
 from tests.support.home import A
 from vaultcollab import UsageError
-from vaultcollab.notes.markup import mentions
-from vaultcollab.notes.names import mention_pattern
-from vaultcollab.notes.note import parse_note
+from vaultcollab.format.names import mention_pattern
+from vaultcollab.format.notes.markup import mentions
+from vaultcollab.format.notes.note import parse_note
 
 AGENTS = ("Claude", "Codex")
 

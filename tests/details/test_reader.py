@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from tests.support.cards import WORDS, progress, read
 from tests.support.needs import PROJECT
-from vaultcollab.details.body import as_mere_text
-from vaultcollab.details.meanings import Field, Progress, Source, Urgency
-from vaultcollab.details.table import TABLE
-from vaultcollab.details.values import progress_in
-from vaultcollab.details.vocabulary import SHIELD, Vocabulary, plain, words_in_table
+from vaultcollab.format.cards.body import as_mere_text
+from vaultcollab.format.cards.meanings import Field, Progress, Source, Urgency
+from vaultcollab.format.cards.values import progress_in
+from vaultcollab.format.cards.vocabulary import SHIELD, Vocabulary, plain, words_in_table
+from vaultcollab.format.cards.word_table import TABLE
 
 DECORATIONS = [
     "---\n{k}: {v}\n---\nText",

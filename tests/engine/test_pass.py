@@ -10,7 +10,7 @@ from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.engine import passes
 from vaultcollab.engine.plan import plan
 from vaultcollab.engine.survey import survey
-from vaultcollab.notes.entries import Entries
+from vaultcollab.format.entries.parser import Entries
 from vaultcollab.reports import generated, status
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch.jobs import hand_over

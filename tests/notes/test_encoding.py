@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.home import python
-from vaultcollab.notes.encoding import MIXED, decode
+from vaultcollab.format.encoding import MIXED, decode
 
 TEXT = "第一行 first\n第二行\n"
 
@@ -55,5 +55,5 @@ def test_any_bytes_give_text_that_can_be_added_to(data):
 
 
 def test_utf8_does_not_load_the_library():
-    script = "import sys, vaultcollab.notes.encoding as e; e.decode(b'x'); print('bs4' in sys.modules)"
+    script = "import sys, vaultcollab.format.encoding as e; e.decode(b'x'); print('bs4' in sys.modules)"
     assert subprocess.check_output(python(script)).strip() == b"False"

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from vaultcollab.notes.footer import plan_footer
-from vaultcollab.notes.markup import inert, quoted
-from vaultcollab.notes.note import parse_note
-from vaultcollab.notes.receipt import parse_receipt, receipt_line
+from vaultcollab.format.notes.footer import plan_footer
+from vaultcollab.format.notes.markup import inert, quoted
+from vaultcollab.format.notes.note import parse_note
+from vaultcollab.format.notes.receipt import parse_receipt, receipt_line
 
 PIECES = [
     "---",

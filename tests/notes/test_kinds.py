@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.home import A
 from vaultcollab import words
-from vaultcollab.notes.kinds import EntryKind, Told
+from vaultcollab.format.entries.kinds import EntryKind, Told
 
 
 def test_every_kind_in_a_log_has_its_sentences():

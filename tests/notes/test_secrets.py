@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.needs import corpora
 from tests.support.secrets import CASES, hidden, typed
-from vaultcollab.notes.secrets import mask, secret_values
+from vaultcollab.format.secrets import mask, secret_values
 
 
 def test_each_case_loses_its_secrets_and_nothing_else():

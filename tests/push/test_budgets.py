@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from tests.support.home import A
 from tests.support.needs import UNDER_WINE, scaled
 from tests.support.services import SERVICES, ServerChan, WeCom
-from vaultcollab.config.model import TARGETS
 from vaultcollab.connectors.services import limits_of
+from vaultcollab.format.config.model import TARGETS
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Asked, ChangeKind, FileChange, NewEntry
 from vaultcollab.journal.outbox import Detail
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.push.message import compose
 
 NOTE = "Exchange Log/note.md"

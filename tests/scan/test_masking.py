@@ -12,9 +12,9 @@ from tests.support.secrets import CASES, EVERYDAY, leaked, secrets_of, typed
 from tests.support.talk import Talk
 from tests.support.tasks import log_of, submit
 from vaultcollab.agents.waker import wake_once
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Alert, NewEntry
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.push.courier import tellable
 
 TEXT = "\n\n".join(map(typed, EVERYDAY))

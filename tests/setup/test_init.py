@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.home import A, B
 from vaultcollab import Space, UsageError, locations
-from vaultcollab.config.load import load_config
+from vaultcollab.format.config.load import load_config
 
 
 def snapshot(folder):

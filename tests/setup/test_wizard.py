@@ -13,7 +13,7 @@ from tests.support.managers import put_manager_on_path
 from tests.support.needs import linux_only
 from tests.support.newcomer import CTRL_C, CTRL_D, DOWN, ENTER, UP, new_machine
 from vaultcollab import Space, locations
-from vaultcollab.config.load import load_config
+from vaultcollab.format.config.load import load_config
 
 pytestmark = [linux_only, pytest.mark.slow]
 

@@ -6,9 +6,9 @@ from datetime import datetime
 
 from tests.support.home import B
 from vaultcollab import RefusedError
-from vaultcollab.details.reader import Reader, Setting
-from vaultcollab.details.vocabulary import Vocabulary
-from vaultcollab.notes.note import parse_note
+from vaultcollab.format.cards.reader import Reader, Setting
+from vaultcollab.format.cards.vocabulary import Vocabulary
+from vaultcollab.format.notes.note import parse_note
 
 WORDS = Vocabulary(("Claude", "Codex", "Agent B"))
 READER = Reader(WORDS)

@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.home import A, B
 from vaultcollab import RefusedError
-from vaultcollab.notes.entry import NO_DATA, marker_of, new_entry
-from vaultcollab.notes.kinds import EntryKind
+from vaultcollab.format.entries.entry import NO_DATA, marker_of, new_entry
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.writer import core
 from vaultcollab.writer.edits import LogEntry, NewNote, Post
 

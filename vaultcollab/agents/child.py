@@ -17,7 +17,7 @@ from typing import IO
 
 import psutil
 
-from vaultcollab.notes.encoding import decode
+from vaultcollab.format.encoding import decode
 from vaultcollab.signals import MARKER
 
 Sieve = Callable[[bytes], bytes]  # from a line to what is kept of it

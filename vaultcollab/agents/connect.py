@@ -14,12 +14,12 @@ from vaultcollab.agents.hosts.base import Host, Installation
 from vaultcollab.agents.obstacles import Site, fatal_comments, machine_for, program_problems
 from vaultcollab.agents.project_files import SKILL, installed, wanted_files, write_file
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
-from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
+from vaultcollab.format.config.model import Wake
+from vaultcollab.format.secrets import mask
 from vaultcollab.journal.connections import ConnectionRow
-from vaultcollab.notes.secrets import mask
 from vaultcollab.pins.ignoring import keep_out_of_git
 from vaultcollab.vault.files import is_inside
 from vaultcollab.words import Phrase

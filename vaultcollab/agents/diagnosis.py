@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vaultcollab.agents.obstacles import Site, host_of, likely_cause, machine_for, problem_at
 from vaultcollab.context import Context
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.text import one_line
 
 
 class Futility(Enum):

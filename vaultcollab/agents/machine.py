@@ -13,8 +13,8 @@ from typing import Any
 import psutil
 
 from vaultcollab.agents.child import find_program
-from vaultcollab.config import jsonc
-from vaultcollab.notes.encoding import decode
+from vaultcollab.format import jsonc
+from vaultcollab.format.encoding import decode
 
 logger = logging.getLogger(__name__)
 

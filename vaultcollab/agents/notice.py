@@ -9,9 +9,9 @@ from vaultcollab import locations, signals
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.attention.views import with_description
 from vaultcollab.context import Context
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.decisions import DecisionRow, Ending
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.text import one_line
 from vaultcollab.tasks.card_edits import has_unread_edit
 from vaultcollab.tasks.catalog import load_task
 from vaultcollab.vault.layout import Role, log_of

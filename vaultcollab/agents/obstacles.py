@@ -12,13 +12,13 @@ from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
 from vaultcollab.agents.hosts.settings import SERVER, nested
 from vaultcollab.agents.machine import ThisMachine
-from vaultcollab.config import jsonc
-from vaultcollab.config.jsonc import Liberty
-from vaultcollab.config.model import Wake
 from vaultcollab.context import Context
+from vaultcollab.format import jsonc
+from vaultcollab.format.config.model import Wake
+from vaultcollab.format.encoding import decode
+from vaultcollab.format.jsonc import Liberty
+from vaultcollab.format.text import one_line
 from vaultcollab.mail.check import Problem, describe_problem
-from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.text import one_line
 
 _VERSION = re.compile(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\b")
 _LOGGED_OUT = re.compile(

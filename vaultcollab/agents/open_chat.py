@@ -12,12 +12,12 @@ from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.agents.obstacles import machine_for
 from vaultcollab.context import Context
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.conversations import OpenChatRow
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import AgentRun
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.waking import RunRow
-from vaultcollab.notes.text import one_line
 from vaultcollab.signals import ChatSignals, Turn
 from vaultcollab.tasks.catalog import Task
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from vaultcollab.agents.open_chat import latest_open_chat
 from vaultcollab.context import Context
+from vaultcollab.format.names import match_name
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.names import match_name
 from vaultcollab.scan.ledger import write_pauses
 from vaultcollab.scan.lookup import find_note, find_paths
 from vaultcollab.scan.refresh import refresh

@@ -9,12 +9,12 @@ from vaultcollab import locations
 from vaultcollab.agents.hosts import HOSTS, settings
 from vaultcollab.agents.hosts.base import PERMISSION_EVENT, Host, Installation
 from vaultcollab.agents.wake_entry import woken_in
-from vaultcollab.config import jsonc
-from vaultcollab.config.jsonc import Liberty
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.notes.encoding import decode
-from vaultcollab.shells import beginnings, command_line
+from vaultcollab.format import jsonc
+from vaultcollab.format.encoding import decode
+from vaultcollab.format.jsonc import Liberty
+from vaultcollab.format.shells import beginnings, command_line
 from vaultcollab.vault.writing import replace_file
 
 SKILL = "vaultcollab/SKILL.md"

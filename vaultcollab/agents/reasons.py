@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.agents import brake
 from vaultcollab.attention.kinds.brakes import open_for_loop
-from vaultcollab.config.model import Target, WakeWhen
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
+from vaultcollab.format.config.model import Target, WakeWhen
+from vaultcollab.format.entries.kinds import Wakes
+from vaultcollab.format.names import USER
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.waking import WakeReason
-from vaultcollab.notes.kinds import Wakes
-from vaultcollab.notes.names import USER
 from vaultcollab.scan.inboxes import participants
 from vaultcollab.tasks.catalog import load_task
 from vaultcollab.tasks.plan import next_agents

@@ -18,6 +18,9 @@ from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, skipping
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.secrets import mask
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import AgentRun
@@ -25,9 +28,6 @@ from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import Status, Typed
 from vaultcollab.journal.waking import RunRow
 from vaultcollab.mail.ack import ack_shown
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.secrets import mask
-from vaultcollab.notes.text import one_line
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.in_review import is_pending, standing_reviews

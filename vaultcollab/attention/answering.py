@@ -11,9 +11,9 @@ from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.views import Decision, describe, how_it_ended, options_of, with_description
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, skipping
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.decisions import DecisionRow, Route, Verdict
 from vaultcollab.mail import compose
-from vaultcollab.notes.text import one_line
 from vaultcollab.scan.ledger import write_pending
 
 REMARK = "remark"

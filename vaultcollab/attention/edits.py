@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from vaultcollab import locations
 from vaultcollab.attention.meaning import Meaning, Reading, is_unfinished, read_named, read_ticks
+from vaultcollab.format.entries.markers import without_markers
+from vaultcollab.format.entries.parser import Box, Found, takes_tick_as_entry
+from vaultcollab.format.names import comparable, match_name, mention_pattern, signature_pattern
+from vaultcollab.format.notes.note import Note
+from vaultcollab.format.notes.sketch import additions_to, essence_of
 from vaultcollab.journal.decisions import DecisionKind, DecisionRow, Verdict
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.entries import Box, Found, takes_tick_as_entry
-from vaultcollab.notes.markers import without_markers
-from vaultcollab.notes.names import comparable, match_name, mention_pattern, signature_pattern
-from vaultcollab.notes.note import Note
-from vaultcollab.notes.sketch import additions_to, essence_of
 from vaultcollab.scan.authorship import Activity
 from vaultcollab.words import LANGUAGES, say
 

@@ -11,12 +11,12 @@ from vaultcollab.attention.remarks import write_remark
 from vaultcollab.attention.views import how_it_ended, with_description
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, explain, skipping
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes.note import reply_lines, reply_to_of
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.decisions import RECENT, Cause, DecisionRow, Route, Verdict
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.replies import reply_lines, reply_to_of
-from vaultcollab.notes.text import one_line
 from vaultcollab.pins.listing import short_names
 from vaultcollab.scan.authorship import Activity, activity_around, on_our_clock
 from vaultcollab.scan.lookup import find_paths

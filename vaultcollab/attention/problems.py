@@ -8,10 +8,10 @@ from typing import NamedTuple
 from vaultcollab.attention.opening import told_key
 from vaultcollab.attention.views import as_event, with_description
 from vaultcollab.context import Context
+from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.times import local_time
 from vaultcollab.journal.decisions import RECENT, DecisionRow
 from vaultcollab.journal.tasks import Status, TaskRow
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.times import local_time
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.tasks.catalog import find_task
 from vaultcollab.tasks.in_review import is_in_review

@@ -10,9 +10,9 @@ from vaultcollab.attention.meaning import Meaning, Reading
 from vaultcollab.attention.opening import open_decision
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.names import USER
 from vaultcollab.journal.decisions import DecisionRow, Route
 from vaultcollab.mail.compose import checked_text
-from vaultcollab.notes.names import USER
 from vaultcollab.reviews.signoff import sign_off
 from vaultcollab.tasks import cards, log
 from vaultcollab.tasks.catalog import Task, find_task

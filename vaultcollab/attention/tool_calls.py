@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from vaultcollab.notes.text import HEADLINE_TITLE, one_line
+from vaultcollab.format.text import HEADLINE_TITLE, one_line
 
 LONGEST = 1000  # characters, which every chat service takes beside the rest of the message
 _BEGINNING = 300

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from vaultcollab import signals
 from vaultcollab.context import Context
+from vaultcollab.format.entries.entry import Entry, EntryData
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.journal.tasks import Status, TaskRow
-from vaultcollab.notes.entry import Entry, EntryData
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.duties import Act, Duty, duty_for

@@ -11,14 +11,14 @@ from vaultcollab.chat.doing import perform, reply_if_it_was_done, what_is_next
 from vaultcollab.chat.phrases import parse
 from vaultcollab.chat.reply import Reply, joined, queue_reply
 from vaultcollab.chat.scene import scene_of
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.incoming import Content
 from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import explain, skipping
+from vaultcollab.format.config.model import Channel
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
-from vaultcollab.notes import markup
-from vaultcollab.notes.names import USER
 from vaultcollab.push.buttons import SEEN
 from vaultcollab.push.health import chat_key
 from vaultcollab.writer.core import has_written, once

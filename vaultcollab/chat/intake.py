@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from vaultcollab.attention.views import as_event
 from vaultcollab.chat import pastes
 from vaultcollab.chat.phrases import Form, numbered_parts, parse
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Channel
+from vaultcollab.format.secrets import MASK
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.chat_messages import Action, Deed, MessageRow, Part, Refusal
 from vaultcollab.journal.chats import ChatRow
-from vaultcollab.notes.secrets import MASK
-from vaultcollab.notes.text import one_line
 from vaultcollab.push.buttons import tap_in
 from vaultcollab.push.health import chat_key
 

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from vaultcollab.chat.intake import take_in
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Outcome, Result
 from vaultcollab.connectors.chats import connect_chat
 from vaultcollab.connectors.chats.base import Chat
@@ -17,6 +16,7 @@ from vaultcollab.connectors.incoming import Content, Incoming
 from vaultcollab.connectors.services import resolve
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
+from vaultcollab.format.config.model import Channel
 from vaultcollab.journal.chats import ChatRow
 from vaultcollab.push.courier import describe
 from vaultcollab.push.health import chat_key

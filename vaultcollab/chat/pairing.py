@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from vaultcollab.chat.intake import use_up
 from vaultcollab.chat.reply import Reply, queue_reply
-from vaultcollab.config.model import NO_PROXY, VARIABLE, Channel, ChatService
 from vaultcollab.connectors.base import Message, Result
 from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.connectors.pairing import WAYS
@@ -14,6 +13,7 @@ from vaultcollab.connectors.pairing.base import Guide
 from vaultcollab.connectors.services import resolve
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
+from vaultcollab.format.config.model import NO_PROXY, VARIABLE, Channel, ChatService
 from vaultcollab.push.channels import check_name, checked_proxy, save_channel
 from vaultcollab.push.chat_courier import ChatCourier
 from vaultcollab.push.courier import describe

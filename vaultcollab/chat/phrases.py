@@ -14,7 +14,7 @@ from vaultcollab.attention.meaning import (
     widths_evened,
 )
 from vaultcollab.chat.stopping import resume_in, stop_in
-from vaultcollab.notes.names import USER, match_name, mention_pattern
+from vaultcollab.format.names import USER, match_name, mention_pattern
 
 
 class Form(Enum):

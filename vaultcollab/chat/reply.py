@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.context import Context
+from vaultcollab.format.names import new_trace
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Replied
-from vaultcollab.notes.text import one_line
-from vaultcollab.notes.traces import new_trace
 
 
 class Reply(NamedTuple):

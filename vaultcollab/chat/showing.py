@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
 from vaultcollab.attention.views import describe, how_it_ended, with_description
 from vaultcollab.chat.reply import Reply
-from vaultcollab.config.model import Channel, Target
 from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
+from vaultcollab.format.config.model import Channel, Target
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.markers import without_markers
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes.sketch import is_box
+from vaultcollab.format.secrets import mask_keys
+from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.journal.decisions import Cause, DecisionRow
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.markers import without_markers
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.secrets import mask_keys
-from vaultcollab.notes.sketch import is_box
-from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 from vaultcollab.pins.listing import file_lines
 from vaultcollab.push.headline import numbered
 from vaultcollab.reports.situation import Work, situation

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from vaultcollab.attention.meaning import AnyWord, is_a_verdict, is_small_talk
-from vaultcollab.notes.names import any_name, match_name
+from vaultcollab.format.names import any_name, match_name
 from vaultcollab.words import did_you_mean
 
 _STOP = (

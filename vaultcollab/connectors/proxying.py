@@ -6,8 +6,8 @@ from urllib.request import getproxies
 import requests
 from urllib3.exceptions import ReadTimeoutError
 
-from vaultcollab.config.model import NO_PROXY
 from vaultcollab.connectors.base import Outcome, Result
+from vaultcollab.format.config.model import NO_PROXY
 
 
 def proxy_options(proxy: str) -> dict[str, Any]:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Mapping
 
-from vaultcollab.config.model import VARIABLE, Channel
-from vaultcollab.config.proxies import proxy_url
 from vaultcollab.connectors.bark import Bark
 from vaultcollab.connectors.base import DAY, Connector, Limits, Rate
 from vaultcollab.connectors.dingtalk import DingTalk
@@ -20,6 +18,8 @@ from vaultcollab.connectors.telegram import Telegram
 from vaultcollab.connectors.wecom import WeComApp, WeComBot
 from vaultcollab.connectors.wxpusher import WxPusher
 from vaultcollab.errors import UsageError
+from vaultcollab.format.config.model import VARIABLE, Channel
+from vaultcollab.format.config.values import proxy_url
 
 SERVICES = (
     *(WeComBot(), WeComApp(), ServerChan(), PushPlus(), WxPusher()),

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from vaultcollab.config.model import VARIABLE
 from vaultcollab.connectors.base import Limits, Rate, Result, in_utf16
 from vaultcollab.connectors.escaping import MENTIONS, look_alikes
 from vaultcollab.connectors.service import Fields, RepliesInJson, Volume, by_code, dropped
 from vaultcollab.errors import UsageError
+from vaultcollab.format.config.model import VARIABLE
 
 _UNKNOWN_TO_TELEGRAM = {"<br />\r\n": "\n", "<br/>": "\n", "&nbsp;": " ", "&emsp;": "\t", "&apos;": "'"}
 

@@ -14,14 +14,14 @@ from typing import Any
 import apprise
 import requests
 
-from vaultcollab.config.model import NO_PROXY
 from vaultcollab.connectors.base import Limits, Message, Outcome, Result
 from vaultcollab.connectors.proxying import outcome_of_error, proxy_options
 from vaultcollab.connectors.replies import Reply, judge
 from vaultcollab.connectors.service import RepliesInJson, Service
 from vaultcollab.connectors.urls import scrub, with_parameter
 from vaultcollab.errors import UsageError
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.config.model import NO_PROXY
+from vaultcollab.format.text import one_line
 
 READ_TIMEOUT = 30.0  # at apprise's 4 s, a slow server gets two copies
 _LONGEST_REPLY = 64 * 1024

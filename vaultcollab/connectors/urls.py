@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from vaultcollab.notes.secrets import MASK, mask
+from vaultcollab.format.secrets import MASK, mask
 
 
 def parameters_of(url: str) -> list[tuple[str, str]]:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from vaultcollab.config.load import load_config
 from vaultcollab.doors.demo_chat import play_chat
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.config.load import load_config
 from vaultcollab.space import Space
 from vaultcollab.words import say
 

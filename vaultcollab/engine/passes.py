@@ -8,13 +8,13 @@ from vaultcollab.attention import in_notes, problems, turns
 from vaultcollab.attention.answering import follow_up
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.opening import open_decision
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.engine import actions
 from vaultcollab.engine.actions import Action, Owed
 from vaultcollab.engine.plan import Plan, plan
 from vaultcollab.engine.survey import survey
 from vaultcollab.errors import VaultcollabError, skipping
+from vaultcollab.format.config.model import Target
 from vaultcollab.journal.decisions import DecisionRow, Ending
 from vaultcollab.reviews.concluding import conclude
 from vaultcollab.reviews.signoff import decided_before, settle_task

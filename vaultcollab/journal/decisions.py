@@ -6,8 +6,8 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
+from vaultcollab.format.names import USER
 from vaultcollab.journal.database import Table
-from vaultcollab.notes.names import USER
 
 RECENT = 7 * 86400  # a rebuilt journal meets every answer again, and acts on no older one
 

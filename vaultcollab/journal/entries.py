@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from vaultcollab.format.entries.entry import Entry, EntryData
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.parser import Found
 from vaultcollab.journal.database import Table
-from vaultcollab.notes.entries import Found
-from vaultcollab.notes.entry import Entry, EntryData
-from vaultcollab.notes.kinds import EntryKind
 
 _COLUMNS = "id, kind, author, at, machine, data"
 _ALL_BUT_PLACE = f"{_COLUMNS}, digest, was_read, restorations, block"

@@ -9,7 +9,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.journal.database import Database, Table
 from vaultcollab.journal.decisions import Cause, Ending
 from vaultcollab.journal.happenings import (
@@ -29,7 +30,6 @@ from vaultcollab.journal.happenings import (
     detail_of,
     kind_of,
 )
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.vault.layout import Role
 
 _KEPT_EVENTS = 20_000

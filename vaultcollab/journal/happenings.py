@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.journal.decisions import Cause, Ending
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.vault.layout import Role
 
 

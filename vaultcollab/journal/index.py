@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
-from vaultcollab.details.meanings import Doubt, Field, Progress, Source, Unclear
+from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Unclear
+from vaultcollab.format.config.model import Target
 from vaultcollab.journal.database import Table
 from vaultcollab.journal.schema import reversed_path
 from vaultcollab.vault.layout import Role

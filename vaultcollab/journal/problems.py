@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from vaultcollab.format.notes.faults import Fault
 from vaultcollab.journal.database import Table
-from vaultcollab.notes.faults import Fault
 
 
 class ProblemRow(NamedTuple):

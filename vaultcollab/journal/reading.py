@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
+from vaultcollab.format.config.model import Target
 from vaultcollab.journal.database import Table
 from vaultcollab.journal.index import MODIFIED, NoteRow
 

@@ -1,6 +1,6 @@
 """The journal's tables. A released migration never changes: add the next one."""
 
-from vaultcollab.notes.names import comparable
+from vaultcollab.format.names import comparable
 from vaultcollab.vault.layout import log_of
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.journal.database import Table
-from vaultcollab.notes.entry import APPROVED
 
 _BY_RANK = "priority, dated, id"
 _PAGE = 50

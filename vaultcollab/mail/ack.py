@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.notes.fingerprint import LENGTH
+from vaultcollab.format.notes.note import parse_note
+from vaultcollab.format.notes.receipt import FORMAT
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.fingerprint import LENGTH
-from vaultcollab.notes.note import parse_note
-from vaultcollab.notes.receipt import FORMAT
 from vaultcollab.scan.large import is_large
 from vaultcollab.scan.ledger import LedgerReceipt
 from vaultcollab.scan.stillness import await_stillness, is_still

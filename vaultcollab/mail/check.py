@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from vaultcollab.config.model import TARGETS, Target
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import TARGETS, Target
 
 
 @dataclass(frozen=True)

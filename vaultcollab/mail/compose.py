@@ -5,9 +5,8 @@ from collections.abc import Sequence
 
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
-from vaultcollab.notes.names import means_everyone
-from vaultcollab.notes.text import one_line
-from vaultcollab.notes.traces import as_trace, new_trace
+from vaultcollab.format.names import as_trace, means_everyone, new_trace
+from vaultcollab.format.text import one_line
 
 MAX_TEXT_BYTES = 1024 * 1024
 

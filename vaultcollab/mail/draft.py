@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from vaultcollab.context import Context
-from vaultcollab.details.addressing import names_in
-from vaultcollab.details.meanings import Field, Source, Statement
-from vaultcollab.details.vocabulary import plain
-from vaultcollab.notes.header import split_header
+from vaultcollab.format.cards.addressees import names_in
+from vaultcollab.format.cards.meanings import Field, Source, Statement
+from vaultcollab.format.cards.vocabulary import plain
+from vaultcollab.format.notes.header import split_header
 
 # These have effects, which only a command may bring about: text cannot sign for the person, or forge a task.
 _OURS = frozenset(

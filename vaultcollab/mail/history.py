@@ -6,10 +6,10 @@ from typing import Any
 
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
+from vaultcollab.format.text import printable
+from vaultcollab.format.times import utc
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Push, detail_of, kind_of
-from vaultcollab.notes.text import printable
-from vaultcollab.notes.times import utc
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,19 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.entry import EntryData, marker_of, new_entry
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import USER, match_name, safe_file_name
+from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.header import with_header
+from vaultcollab.format.text import one_line
+from vaultcollab.format.times import local_time
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.mail import compose
 from vaultcollab.mail.draft import read_draft
-from vaultcollab.notes import markup
-from vaultcollab.notes.entry import EntryData, marker_of, new_entry
-from vaultcollab.notes.header import with_header
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import USER, match_name, safe_file_name
-from vaultcollab.notes.text import one_line
-from vaultcollab.notes.times import local_time
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import await_stillness, is_still
 from vaultcollab.vault.layout import Role, name_of, original_of

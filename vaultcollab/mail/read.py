@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
+from vaultcollab.format.entries.markers import without_markers
+from vaultcollab.format.notes.difference import describe_change
+from vaultcollab.format.notes.note import Note, parse_note
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.difference import describe_change
-from vaultcollab.notes.markers import without_markers
-from vaultcollab.notes.note import Note, parse_note
 from vaultcollab.vault.files import read_content
 from vaultcollab.vault.layout import Role
 from vaultcollab.vault.writing import patiently

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.notes import markup
-from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.secrets import MASK, mask, secret_values
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.encoding import decode
+from vaultcollab.format.notes import markup
+from vaultcollab.format.secrets import MASK, mask, secret_values
+from vaultcollab.format.text import one_line
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.labels import file_of
 from vaultcollab.pins.record import SUBMODULE, Change, Checkout, Pins

@@ -7,8 +7,8 @@ from pathlib import Path
 from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
-from vaultcollab.notes.note import parse_note
-from vaultcollab.notes.text import printable
+from vaultcollab.format.notes.note import parse_note
+from vaultcollab.format.text import printable
 from vaultcollab.pins.exclusions import is_generated, is_secret_file
 from vaultcollab.pins.labels import file_of, is_a_note, label_of
 from vaultcollab.pins.record import Pins, Rules

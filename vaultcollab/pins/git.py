@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from vaultcollab.errors import UsageError, VaultcollabError
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.text import one_line
 from vaultcollab.pins.record import Change
 
 # A hook of git's inherits these, and they would outweigh the folder that we name.

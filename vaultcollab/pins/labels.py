@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from vaultcollab.context import Context
-from vaultcollab.notes.names import nfc
+from vaultcollab.format.names import nfc
 from vaultcollab.vault.layout import is_markdown
 
 _IN_VAULT = "vault:"

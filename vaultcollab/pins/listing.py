@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from vaultcollab.context import Context
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.text import one_line
 from vaultcollab.pins.files import NOT_READ
 from vaultcollab.pins.labels import file_of, label_of
 from vaultcollab.pins.record import Change, Pins

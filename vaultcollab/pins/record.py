@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from vaultcollab import locations
-from vaultcollab.notes.text import printable
+from vaultcollab.format.text import printable
 
 _FENCE = "```json pins"
 _OBJECT = "[0-9a-f]{40,64}"

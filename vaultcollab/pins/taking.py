@@ -9,8 +9,8 @@ from typing import NamedTuple
 from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, explain
-from vaultcollab.notes.names import nfc
-from vaultcollab.notes.text import printable
+from vaultcollab.format.names import nfc
+from vaultcollab.format.text import printable
 from vaultcollab.pins.exclusions import changes_with_the_mail, is_our_secret, is_secret_file
 from vaultcollab.pins.files import NOT_READ, hash_files
 from vaultcollab.pins.git import Worktree

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import DAY, Limits, Rate
+from vaultcollab.format.config.model import Channel
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange
 from vaultcollab.journal.outbox import Attempt

@@ -4,12 +4,12 @@ import hmac
 import re
 from typing import NamedTuple
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Button
 from vaultcollab.connectors.incoming import TAP_PREFIX
+from vaultcollab.format.config.model import Channel
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.happenings import Asked
-from vaultcollab.notes.text import one_line
 from vaultcollab.words import say
 
 SEEN = 0  # the choice under a question that has no options

@@ -5,9 +5,6 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from vaultcollab.config.edit import edit_config, remove_from_config, spelt_key
-from vaultcollab.config.model import VARIABLE, Channel
-from vaultcollab.config.proxies import may_be_a_proxy
 from vaultcollab.connectors.base import Message, Result
 from vaultcollab.connectors.services import (
     apprise_url,
@@ -20,6 +17,9 @@ from vaultcollab.connectors.services import (
 )
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.config.edit import edit_config, remove_from_config, spelt_key
+from vaultcollab.format.config.model import VARIABLE, Channel
+from vaultcollab.format.config.values import may_be_a_proxy
 from vaultcollab.push.courier import describe
 from vaultcollab.push.couriers import courier_for
 from vaultcollab.push.health import ChannelStatus, channel_statuses, chat_key

@@ -7,12 +7,12 @@ import time
 from collections.abc import Sequence
 
 from vaultcollab import locations
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Button, Connector, Limits, Message, Outcome, Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.connectors.escaping import lines_of_code
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Channel
 from vaultcollab.journal.chats import PushRow
 from vaultcollab.journal.decisions import Cause, DecisionKind, DecisionRow
 from vaultcollab.journal.events import EventRow

@@ -9,12 +9,12 @@ from enum import Enum
 from functools import cache
 from typing import cast
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import DAY, Connector, Limits, Message, Outcome, Result
 from vaultcollab.connectors.service import Service
 from vaultcollab.connectors.services import connect, resolve, with_overrides
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
+from vaultcollab.format.config.model import Channel
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import UNTELLABLE, Alert, Asked, Push
 from vaultcollab.journal.outbox import Attempt, Detail, Health

@@ -1,6 +1,6 @@
 """The courier that a channel needs."""
 
-from vaultcollab.config.model import Channel
+from vaultcollab.format.config.model import Channel
 from vaultcollab.push.courier import Courier
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Channel
+from vaultcollab.format.names import new_trace
 from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Alert, Answered, Asked, Backlog
-from vaultcollab.notes.traces import new_trace
 from vaultcollab.push.renaming import follow_channels
 from vaultcollab.push.speed import without_repeats
 from vaultcollab.scan.stillness import is_still

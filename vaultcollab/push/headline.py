@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.entry import APPROVED
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import USER
+from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.journal.decisions import Cause, DecisionKind
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import (
@@ -19,10 +23,6 @@ from vaultcollab.journal.happenings import (
     Summary,
     kind_of,
 )
-from vaultcollab.notes.entry import APPROVED
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 from vaultcollab.tasks.control import without_control
 from vaultcollab.vault.layout import LOG_FILE, Role, card_of, name_of
 from vaultcollab.words import Phrase, knows, say

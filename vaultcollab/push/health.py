@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from vaultcollab import locations, signals
-from vaultcollab.config.model import Channel, ChatService
 from vaultcollab.connectors.base import Limits, Outcome, Result
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Channel, ChatService
+from vaultcollab.format.times import utc
 from vaultcollab.journal.outbox import Detail, Health
-from vaultcollab.notes.times import utc
 from vaultcollab.push.renaming import follow_channels
 
 LONGEST_BACKOFF = 15 * 60

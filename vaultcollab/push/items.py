@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Answered, Asked, ChangeKind, NewEntry
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.push.headline import subject_of
 from vaultcollab.push.speed import Speed, speed_of
 from vaultcollab.vault.layout import Role

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate, groupby, takewhile, zip_longest
 from urllib.parse import quote
 
-from vaultcollab.config.model import TARGETS, Config, Target
 from vaultcollab.connectors.base import Limits, Message
+from vaultcollab.format.config.model import TARGETS, Config, Target
+from vaultcollab.format.text import one_line, printable
 from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Asked, ChangeKind
 from vaultcollab.journal.outbox import Detail
-from vaultcollab.notes.text import one_line, printable
 from vaultcollab.push.headline import gist, headline, how_to_answer, numbered, subject_of
 from vaultcollab.push.items import Item, items_of, lead_of, open_decision_in
 from vaultcollab.push.speed import Speed

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from vaultcollab.config.model import Target
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.kinds import EntryKind, Told
+from vaultcollab.format.names import USER, mention_pattern
 from vaultcollab.journal.decisions import Cause
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Alert, Answered, Asked, ChangeKind, FileChange, NewEntry
-from vaultcollab.notes.kinds import EntryKind, Told
-from vaultcollab.notes.names import USER, mention_pattern
 from vaultcollab.vault.layout import CARD_FILE, Role
 
 _ALERTS_OF_A_DECISION = ("gave_up", "paused")

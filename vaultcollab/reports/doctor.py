@@ -8,6 +8,7 @@ from pathlib import Path
 from vaultcollab.connectors.base import Outcome, Result
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
+from vaultcollab.format.shells import command_line
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.push.couriers import courier_for
 from vaultcollab.reports import overview
@@ -15,7 +16,6 @@ from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.reports.host_problems import host_problems
 from vaultcollab.reports.status import Status, as_problem, status
 from vaultcollab.reviews.displacement import gate_problems, look_at_gates
-from vaultcollab.shells import command_line
 from vaultcollab.vault.files import is_inside
 
 

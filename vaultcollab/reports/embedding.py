@@ -3,8 +3,8 @@
 import os
 import re
 
-from vaultcollab.config.model import Config, Target
-from vaultcollab.notes.note import parse_note
+from vaultcollab.format.config.model import Config, Target
+from vaultcollab.format.notes.note import parse_note
 from vaultcollab.vault.files import is_inside, read_content
 from vaultcollab.vault.layout import Layout, name_of
 

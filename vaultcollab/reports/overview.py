@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 
 from vaultcollab.attention.views import Decision
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.entry import APPROVED
+from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.notes.markup import literal, wikilink
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.decisions import DecisionKind
 from vaultcollab.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable
-from vaultcollab.notes.entry import APPROVED
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.markup import literal, wikilink
-from vaultcollab.notes.text import one_line
 from vaultcollab.push.headline import numbered
 from vaultcollab.push.health import channel_statuses
 from vaultcollab.reports.situation import MOST_LISTED, Situation, is_a_past_round, situation

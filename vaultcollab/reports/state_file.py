@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from vaultcollab.config.model import TARGETS, Target
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import TARGETS, Target
 from vaultcollab.journal.reading import PATH_SEPARATOR, InboxPart
 from vaultcollab.reports.files import may_generate, write_generated
 from vaultcollab.vault.files import stamp_of

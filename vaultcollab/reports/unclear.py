@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from vaultcollab.context import Context
-from vaultcollab.details.meanings import Doubt, Field, Source, Unclear
+from vaultcollab.format.cards.meanings import Doubt, Field, Source, Unclear
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.mail.check import Problem, describe_problem

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.context import Context
-from vaultcollab.notes import markup
+from vaultcollab.format.notes import markup
 from vaultcollab.pins import difference
 from vaultcollab.pins.files import differences
 from vaultcollab.pins.listing import file_lines

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from vaultcollab.context import Context
+from vaultcollab.format.entries.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.journal.tasks import UNFINISHED, Status
-from vaultcollab.notes.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.reviews.minutes import approval_text, failure_text
 from vaultcollab.tasks import log
 from vaultcollab.tasks.cards import close_needless_cards

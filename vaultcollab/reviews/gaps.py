@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.tasks import Need, Status, TaskRow
-from vaultcollab.notes.text import one_line
 from vaultcollab.pins.exclusions import changes_with_the_mail, is_our_secret, is_secret_file
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.ignoring import written_by_connect

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.notes.text import one_line, printable
+from vaultcollab.format.text import one_line, printable
 from vaultcollab.pins import history
 from vaultcollab.pins.git import Worktree, index_of_this_commit
 from vaultcollab.pins.history import Commit

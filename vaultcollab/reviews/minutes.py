@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError, explain
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.notes import markup
 from vaultcollab.journal.tasks import Status
-from vaultcollab.notes import markup
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.pins.files import changed_files
 from vaultcollab.pins.listing import file_lines, short_names
 from vaultcollab.pins.record import Pins

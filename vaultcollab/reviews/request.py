@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.entry import EntryData, new_entry
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.tasks import Status
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes import markup
-from vaultcollab.notes.entry import EntryData, new_entry
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.text import one_line
 from vaultcollab.pins.record import Pins
 from vaultcollab.pins.taking import Taken, pin, scope_of, scope_of_request
 from vaultcollab.reviews import card_text

@@ -4,8 +4,8 @@ import hashlib
 from functools import cached_property, lru_cache
 
 from vaultcollab.context import Context
+from vaultcollab.format.names import nfc
 from vaultcollab.journal.tasks import TaskRow
-from vaultcollab.notes.names import nfc
 from vaultcollab.pins.files import NOT_READ, hash_of_note
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.labels import file_of, is_a_note

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vaultcollab.context import Context
+from vaultcollab.format.entries.entry import Entry
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.journal.tasks import Status, TaskRow
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.entry import Entry
-from vaultcollab.notes.kinds import EntryKind
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.record import Change, Pins, pins_in
 from vaultcollab.reviews.coverage import Ruling, covering

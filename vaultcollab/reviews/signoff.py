@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.entries.entry import EntryData
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
 from vaultcollab.journal.tasks import Need, Status, TaskRow
-from vaultcollab.notes import markup
-from vaultcollab.notes.entry import EntryData
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import USER
 from vaultcollab.pins.files import changed_files
 from vaultcollab.pins.taking import is_all_that_changed
 from vaultcollab.tasks import cards, leases, log

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.entries.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.text import one_line
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
-from vaultcollab.notes.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.text import one_line
 from vaultcollab.pins.files import changed_files
 from vaultcollab.pins.record import Pins
 from vaultcollab.reviews.concluding import conclude

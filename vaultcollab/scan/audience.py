@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from vaultcollab.config.model import Config, Target
+from vaultcollab.format.config.model import Config, Target
+from vaultcollab.format.names import USER
 from vaultcollab.journal.index import Facts, NoteRow
-from vaultcollab.notes.names import USER
 from vaultcollab.vault.layout import Role
 
 

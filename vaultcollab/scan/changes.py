@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.config.model import Config, Target
+from vaultcollab.format.config.model import Config, Target
+from vaultcollab.format.entries.entry import MARKER, Entry
+from vaultcollab.format.entries.kinds import EntryKind, Told
+from vaultcollab.format.names import as_trace, match_name, mention_pattern
+from vaultcollab.format.notes.difference import added_by_hand, removed_lines
+from vaultcollab.format.notes.note import Note
+from vaultcollab.format.secrets import mask_keys, mask_passage
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, Happening, NewEntry
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.difference import added_by_hand, removed_lines
-from vaultcollab.notes.entry import MARKER, Entry
-from vaultcollab.notes.kinds import EntryKind, Told
-from vaultcollab.notes.names import match_name, mention_pattern
-from vaultcollab.notes.note import Note
-from vaultcollab.notes.secrets import mask_keys, mask_passage
-from vaultcollab.notes.text import one_line
-from vaultcollab.notes.traces import as_trace
 from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
 from vaultcollab.scan.unheeded import why_unheeded

@@ -4,11 +4,11 @@ import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from vaultcollab.format.entries.entry import Entry
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.index import Facts, NoteRow, SeenReceipt
 from vaultcollab.journal.reading import TypedRow
-from vaultcollab.notes.entry import Entry
-from vaultcollab.notes.text import one_line
 from vaultcollab.scan.changes import Announced, Narrator, Subject
 from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.files import FileRead

@@ -1,8 +1,8 @@
 """A decision as the ledger has it, so that its number and its answer outlive the journal. Pure."""
 
+from vaultcollab.format.entries.entry import Entry, EntryData
+from vaultcollab.format.times import parse_utc, utc
 from vaultcollab.journal.decisions import QUESTIONS, Cause, DecisionRow, Ending, Route, Verdict
-from vaultcollab.notes.entry import Entry, EntryData
-from vaultcollab.notes.times import parse_utc, utc
 
 
 def as_entry_data(row: DecisionRow) -> EntryData:

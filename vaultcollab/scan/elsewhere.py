@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vaultcollab.context import Context
-from vaultcollab.notes.text import printable
+from vaultcollab.format.text import printable
 from vaultcollab.vault.files import parse_stamp, stamp_of
 from vaultcollab.vault.layout import MAX_DEPTH, is_ignored, is_markdown
 from vaultcollab.vault.listing import key_of

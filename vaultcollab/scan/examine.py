@@ -5,29 +5,28 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from vaultcollab.config.model import Config, Target
-from vaultcollab.details.meanings import Field
-from vaultcollab.details.reader import Details, Reader, Setting
-from vaultcollab.details.standing import is_a_hold
-from vaultcollab.details.vocabulary import Vocabulary
-from vaultcollab.journal.index import CardFields, Facts, SeenReceipt
-from vaultcollab.notes import markup
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.fingerprint import LENGTH
-from vaultcollab.notes.footer import takes_footer
-from vaultcollab.notes.header import STYLE_KEY, Header
-from vaultcollab.notes.names import (
+from vaultcollab.format.cards.meanings import Field
+from vaultcollab.format.cards.reader import Details, Reader, Setting
+from vaultcollab.format.cards.status import is_a_hold
+from vaultcollab.format.cards.vocabulary import Vocabulary
+from vaultcollab.format.config.model import Config, Target
+from vaultcollab.format.names import (
     NAMES_OF_EVERYONE,
     USER,
+    as_trace,
     is_unnamed,
     match_name,
     means_everyone,
     mention_pattern,
 )
-from vaultcollab.notes.note import Note, parse_note
-from vaultcollab.notes.replies import reply_to_of
-from vaultcollab.notes.text import one_line
-from vaultcollab.notes.traces import as_trace
+from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.notes.fingerprint import LENGTH
+from vaultcollab.format.notes.footer import takes_footer
+from vaultcollab.format.notes.header import STYLE_KEY, Header
+from vaultcollab.format.notes.note import Note, parse_note, reply_to_of
+from vaultcollab.format.text import one_line
+from vaultcollab.journal.index import CardFields, Facts, SeenReceipt
 from vaultcollab.vault.files import Content
 from vaultcollab.vault.layout import CARD_FILE, Layout, Place, Role, is_task_id, name_of, original_of, role_of
 

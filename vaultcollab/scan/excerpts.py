@@ -2,10 +2,10 @@
 
 import re
 
-from vaultcollab.notes.markers import without_markers
-from vaultcollab.notes.markup import plain_text
-from vaultcollab.notes.secrets import mask_keys
-from vaultcollab.notes.text import HEADLINE_TITLE, one_line
+from vaultcollab.format.entries.markers import without_markers
+from vaultcollab.format.notes.markup import plain_text
+from vaultcollab.format.secrets import mask_keys
+from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.vault.credentials import Credentials
 
 LENGTH = 500

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultcollab.context import Context
-from vaultcollab.notes.note import Note
+from vaultcollab.format.notes.note import Note
 from vaultcollab.scan.elsewhere import path_in_space
 from vaultcollab.scan.examine import Examiner, Finding
 from vaultcollab.scan.large import COARSEST_CLOCK, is_large, mark_unreadable

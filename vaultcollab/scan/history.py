@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.entry import Entry
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.parser import Entries, as_last_seen
+from vaultcollab.format.notes.note import Note
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.entries import Entries, as_last_seen
-from vaultcollab.notes.entry import Entry
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.note import Note
 from vaultcollab.vault.files import stamp_of
 from vaultcollab.vault.layout import RETIRED_LOG, Role, card_of, original_of
 

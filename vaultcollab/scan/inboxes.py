@@ -1,10 +1,10 @@
 """From the journal's mirror of receipts to the inboxes."""
 
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes.faults import Fault
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.names import USER
 from vaultcollab.scan.audience import TaskParties, audience
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
 from vaultcollab.vault.layout import Role, card_of, log_of

@@ -4,9 +4,9 @@ import time
 from collections.abc import Collection, Iterable
 
 from vaultcollab.context import Context
+from vaultcollab.format.notes.faults import Fault
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.scans import LargeFile
-from vaultcollab.notes.faults import Fault
 from vaultcollab.vault.files import hash_if_unchanged, parse_stamp
 from vaultcollab.vault.listing import Snapshot
 

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vaultcollab.context import Context
+from vaultcollab.format.encoding import decode
+from vaultcollab.format.entries.entry import Entry, EntryData, marker_of, new_entry
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.parser import Entries
+from vaultcollab.format.names import match_name
+from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.notes.markup import literal
+from vaultcollab.format.times import local_time, utc
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.reading import TypedRow
 from vaultcollab.journal.scans import LedgerRow
 from vaultcollab.journal.secrets import SecretFile
 from vaultcollab.journal.tasks import Status
-from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.entries import Entries
-from vaultcollab.notes.entry import Entry, EntryData, marker_of, new_entry
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.markup import literal
-from vaultcollab.notes.names import match_name
-from vaultcollab.notes.times import local_time, utc
 from vaultcollab.scan.decision_entries import as_entry_data, merged
 from vaultcollab.vault.layout import is_markdown
 from vaultcollab.vault.listing import Snapshot

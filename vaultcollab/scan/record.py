@@ -1,13 +1,13 @@
 """Putting one file into the journal: look up what is known, decide, and apply. Call in a transaction."""
 
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.entry import Entry
+from vaultcollab.format.names import new_trace
+from vaultcollab.format.notes.faults import Fault
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import FileChange
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.entry import Entry
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.traces import new_trace
 from vaultcollab.scan import history, succession
 from vaultcollab.scan.changes import Announced, Narrator, Subject
 from vaultcollab.scan.decide import Conclusion, Known, decide, is_secret, moved_from

@@ -7,11 +7,11 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from vaultcollab import signals
-from vaultcollab.config.load import load_config
 from vaultcollab.context import Context
 from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.format.config.load import load_config
+from vaultcollab.format.notes.faults import Fault
 from vaultcollab.journal.database import DamagedJournalError
-from vaultcollab.notes.faults import Fault
 from vaultcollab.scan.large import hash_large_files, is_large
 from vaultcollab.vault.files import hash_of
 from vaultcollab.vault.listing import Snapshot, key_of

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.notes.note import Note, parse_note
 from vaultcollab.journal.secrets import SecretFile
-from vaultcollab.notes.note import Note, parse_note
 from vaultcollab.scan.elsewhere import is_indexed, path_in_space, path_in_vault, unwatched_notes
 from vaultcollab.vault.credentials import sketch
 from vaultcollab.vault.files import is_inside, parse_stamp, read_content, stamp_of

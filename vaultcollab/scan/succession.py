@@ -6,11 +6,11 @@ The scan only takes note of where a card went; `tasks.renames` moves its log.
 from collections.abc import Collection
 
 from vaultcollab.context import Context
+from vaultcollab.format.notes.difference import says_the_same
+from vaultcollab.format.notes.note import Note
 from vaultcollab.journal.departures import RETIRED
 from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.reading import TypedRow
-from vaultcollab.notes.note import Note
-from vaultcollab.notes.reformatting import says_the_same
 from vaultcollab.scan import history
 from vaultcollab.scan.large import MOVE_TAKES
 from vaultcollab.scan.receipts import MOVED, REFORMATTED

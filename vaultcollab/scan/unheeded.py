@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.config.model import Config, Target
-from vaultcollab.details.meanings import Field, Progress
+from vaultcollab.format.cards.meanings import Field, Progress
+from vaultcollab.format.config.model import Config, Target
+from vaultcollab.format.names import USER
 from vaultcollab.journal.happenings import Unheeded
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.names import USER
 from vaultcollab.scan.examine import Finding
 from vaultcollab.vault.layout import Role
 

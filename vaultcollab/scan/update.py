@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Set
 from vaultcollab import signals
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.names import new_trace
+from vaultcollab.format.notes.faults import Fault
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, Summary
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.traces import new_trace
 from vaultcollab.scan import ledger
 from vaultcollab.scan.decide import seen_at
 from vaultcollab.scan.files import FileRead, FileReader

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 
 from vaultcollab.context import Context
+from vaultcollab.format.notes.faults import Fault
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes.faults import Fault
 from vaultcollab.vault.files import parse_stamp, stamp_of
 from vaultcollab.vault.layout import is_ignored
 from vaultcollab.vault.listing import key_of

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.config.model import DEFAULT_AGENTS
+from vaultcollab.format.config.model import DEFAULT_AGENTS
+from vaultcollab.format.shells import command_line
 from vaultcollab.reports.account import BACKLOG_AGE
 from vaultcollab.setup.hosts import hosts_on_path
 from vaultcollab.setup.vaults import known_vaults
-from vaultcollab.shells import command_line
 from vaultcollab.words import say
 
 

@@ -12,15 +12,15 @@ from string import Template
 from typing import Any
 
 from vaultcollab import locations
-from vaultcollab.config import model
-from vaultcollab.config.edit import edit_config, save_config, spelt_key
-from vaultcollab.config.load import load_config, parse_config
-from vaultcollab.config.model import Config, Target
-from vaultcollab.config.values import WrongValueError, check_agents
 from vaultcollab.context import check_places
 from vaultcollab.errors import UsageError
-from vaultcollab.notes.names import match_name, nfc
-from vaultcollab.notes.note import parse_note
+from vaultcollab.format.config import model
+from vaultcollab.format.config.edit import edit_config, save_config, spelt_key
+from vaultcollab.format.config.load import load_config, parse_config
+from vaultcollab.format.config.model import Config, Target
+from vaultcollab.format.config.values import WrongValueError, check_agents
+from vaultcollab.format.names import match_name, nfc
+from vaultcollab.format.notes.note import parse_note
 from vaultcollab.reports.account import Account
 from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.setup.vaults import Site, site_for, vault_around

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from vaultcollab.context import Context
-from vaultcollab.notes.header import STYLE
+from vaultcollab.format.notes.header import STYLE
 from vaultcollab.vault.files import confined
 from vaultcollab.vault.writing import create_file
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import platformdirs
 
-from vaultcollab.config import model
-from vaultcollab.notes.encoding import decode
+from vaultcollab.format.config import model
+from vaultcollab.format.encoding import decode
 from vaultcollab.vault.files import is_inside
 from vaultcollab.words import say
 

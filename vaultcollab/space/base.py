@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from vaultcollab import locations, signals
-from vaultcollab.config.load import load_config
-from vaultcollab.config.model import parse_duration
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, explain
-from vaultcollab.notes.names import USER
+from vaultcollab.format.config.load import load_config
+from vaultcollab.format.config.model import parse_duration
+from vaultcollab.format.names import USER
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.words import LANGUAGES, system_language
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vaultcollab.config.model import parse_duration
 from vaultcollab.errors import UsageError
+from vaultcollab.format.config.model import parse_duration
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
 from vaultcollab.scan.lookup import find_note
 from vaultcollab.scan.refresh import Progress, Trust, refresh
@@ -125,7 +125,7 @@ class MailVerbs(OpenSpace):
 
 def _moment(before: Duration, now: float) -> float:
     """As text, an age needs its unit: a bare 7 would be seconds, and so mark everything."""
-    from vaultcollab.details.dates import date_in
+    from vaultcollab.format.cards.dates import date_in
 
     age = parse_duration(before) if isinstance(before, str) else seconds(before, "before")
     moment = date_in(str(before), now) if age is None else now - age

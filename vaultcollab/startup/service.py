@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.encoding import decode
+from vaultcollab.format.text import one_line
 from vaultcollab.startup import process
 from vaultcollab.startup.definition import Definition, Order
 from vaultcollab.startup.launchd import launch_agent

@@ -6,20 +6,20 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
-from vaultcollab.details.body import as_mere_text
-from vaultcollab.details.values import priority_in
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.cards.body import as_mere_text
+from vaultcollab.format.cards.values import priority_in
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.entry import RULES, TYPED, Entry, EntryData, new_entry
+from vaultcollab.format.entries.kinds import RULINGS, EntryKind
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
+from vaultcollab.format.times import utc
 from vaultcollab.journal.tasks import UNFINISHED, Status, TaskRow
 from vaultcollab.mail import compose
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes import markup
-from vaultcollab.notes.entry import RULES, TYPED, Entry, EntryData, new_entry
-from vaultcollab.notes.header import STYLE, STYLE_KEY, with_header
-from vaultcollab.notes.kinds import RULINGS, EntryKind
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.times import utc
 from vaultcollab.tasks import log, plan
 from vaultcollab.tasks.catalog import (
     Task,

@@ -4,17 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
-from vaultcollab.details.meanings import Doubt, Field, Progress, Source, Unclear
-from vaultcollab.details.numbering import as_number, number_in
 from vaultcollab.errors import UsageError
+from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Unclear
+from vaultcollab.format.cards.values import as_number, number_in
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.names import USER, as_trace, is_unnamed
+from vaultcollab.format.times import parse_utc
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.index import CardFields, NoteRow
 from vaultcollab.journal.tasks import FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status, Typed
-from vaultcollab.notes.names import USER, is_unnamed
-from vaultcollab.notes.times import parse_utc
-from vaultcollab.notes.traces import as_trace
 from vaultcollab.scan.audience import is_meant_for
 from vaultcollab.scan.authorship import activity_around, on_our_clock
 from vaultcollab.scan.lookup import as_path, find_paths

@@ -4,12 +4,12 @@ import json
 import re
 from typing import NamedTuple
 
-from vaultcollab.config import jsonc
-from vaultcollab.config.jsonc import Liberty
 from vaultcollab.errors import UsageError
-from vaultcollab.notes.fences import find_code, outside_code
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.text import one_line
+from vaultcollab.format import jsonc
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.fences import find_code, outside_code
+from vaultcollab.format.jsonc import Liberty
+from vaultcollab.format.text import one_line
 
 CONTROLS = (EntryKind.STEP_DONE, EntryKind.REPLAN)
 _WORDS = ("STEP_DONE", "REPLAN")

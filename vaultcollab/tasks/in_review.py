@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from vaultcollab.context import Context
+from vaultcollab.format.entries.entry import CHANGES_REQUESTED
 from vaultcollab.journal.tasks import Need, Status, TaskRow
-from vaultcollab.notes.entry import CHANGES_REQUESTED
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.superseding import is_superseded
 from vaultcollab.tasks.table import current_tasks, task_named

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.entries.entry import NO_DATA, RULES, EntryData
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import match_name
+from vaultcollab.format.secrets import MASK
+from vaultcollab.format.times import local_time, utc
 from vaultcollab.journal.tasks import Status, Typed
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.mail.post import post
-from vaultcollab.notes.entry import NO_DATA, RULES, EntryData
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import match_name
-from vaultcollab.notes.secrets import MASK
-from vaultcollab.notes.times import local_time, utc
 from vaultcollab.pins.files import changed_files
 from vaultcollab.tasks import log
 from vaultcollab.tasks.card_edits import UNREAD_EDIT, has_unread_edit

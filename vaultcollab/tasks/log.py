@@ -7,11 +7,7 @@ from contextlib import contextmanager
 from vaultcollab import locations
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, VaultcollabError
-from vaultcollab.journal.tasks import Status
-from vaultcollab.mail.read import load_note
-from vaultcollab.notes import markup
-from vaultcollab.notes.entries import checkbox
-from vaultcollab.notes.entry import (
+from vaultcollab.format.entries.entry import (
     APPROVED,
     CHANGES_REQUESTED,
     NO_DATA,
@@ -20,10 +16,14 @@ from vaultcollab.notes.entry import (
     marker_of,
     new_entry,
 )
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.times import local_time, parse_utc, utc
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.parser import checkbox
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.times import local_time, parse_utc, utc
+from vaultcollab.journal.tasks import Status
+from vaultcollab.mail.read import load_note
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.tasks.catalog import Task, find_task, load_task
 from vaultcollab.tasks.skew import correction

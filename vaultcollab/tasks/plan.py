@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from vaultcollab.config import jsonc
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.notes.steps import MOST_STEPS, Step, as_id, as_list, as_mapping, changed_by, id_in
-from vaultcollab.notes.text import one_line
+from vaultcollab.format import jsonc
+from vaultcollab.format.entries.steps import MOST_STEPS, Step, as_id, as_list, as_mapping, changed_by, id_in
+from vaultcollab.format.text import one_line
 
 _FENCED = re.compile(
     r"^[ \t]*+(?:`{3,}+|~{3,}+)[ \t]*+\w*+((?:(?!```|~~~).)*+)(?:`{3,}+|~{3,}+)", re.MULTILINE | re.DOTALL

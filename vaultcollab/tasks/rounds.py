@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vaultcollab.notes.entry import Entry
+from vaultcollab.format.entries.entry import Entry
 
 FAILURES_TO_DEADLOCK = 3
 

@@ -1,7 +1,7 @@
 """Entries from a clock that is ahead. The primary machine's clock is the one that counts. Pure."""
 
-from vaultcollab.notes.entry import Entry, EntryData
-from vaultcollab.notes.times import utc
+from vaultcollab.format.entries.entry import Entry, EntryData
+from vaultcollab.format.times import utc
 from vaultcollab.tasks.state import SKEW, State
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from vaultcollab.format.entries.entry import APPROVED, TYPED, Entry
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.steps import Step
+from vaultcollab.format.times import parse_utc
 from vaultcollab.journal.tasks import UNFINISHED, Status
-from vaultcollab.notes.entry import APPROVED, TYPED, Entry
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.steps import Step
-from vaultcollab.notes.times import parse_utc
 from vaultcollab.tasks import plan
 from vaultcollab.tasks.rounds import Meeting, Round, round_number
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.entries.entry import EntryData
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.steps import Step
 from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.compose import checked_text
-from vaultcollab.notes.entry import EntryData
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.steps import Step
 from vaultcollab.tasks import log, plan
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.control import parse_control

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from vaultcollab.context import Context
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import USER
 from vaultcollab.journal.departures import Departure
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import USER
 from vaultcollab.tasks.catalog import Task, find_departure, load_task, look_up
 from vaultcollab.tasks.plan import ready_steps
 from vaultcollab.tasks.skew import from_the_future

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from vaultcollab import locations
-from vaultcollab.config.model import VARIABLE, Config, Target
-from vaultcollab.notes.note import parse_note
-from vaultcollab.notes.secrets import mask, secret_values
+from vaultcollab.format.config.model import VARIABLE, Config, Target
+from vaultcollab.format.notes.note import parse_note
+from vaultcollab.format.secrets import mask, secret_values
 from vaultcollab.vault.files import is_inside, read_content, stamp_of
 from vaultcollab.vault.layout import Layout
 

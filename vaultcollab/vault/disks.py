@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from vaultcollab.notes.names import nfc
+from vaultcollab.format.names import nfc
 
 # WSL's view of a Windows drive, shared folders of virtual machines, and network drives.
 _SHARED = ("9p", "v9fs", "drvfs", "virtiofs", "vboxsf", "cifs", "smb3", "nfs", "nfs4", "fuse.sshfs")

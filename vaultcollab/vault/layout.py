@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from vaultcollab.config.model import PER_AGENT_TARGETS, SINGLE_NOTE_TARGETS, Config, Target
+from vaultcollab.format.config.model import PER_AGENT_TARGETS, SINGLE_NOTE_TARGETS, Config, Target
 
 CARD_FILE = "task.md"
 LOG_FILE = "session.md"

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.names import nfc
-from vaultcollab.notes.text import printable
+from vaultcollab.format.names import nfc
+from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.text import printable
 from vaultcollab.vault.files import is_inside, stamp
 from vaultcollab.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
 

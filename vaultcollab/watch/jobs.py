@@ -9,8 +9,8 @@ from vaultcollab.connectors.service import Service
 from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.outbox import Detail
-from vaultcollab.notes.text import one_line
 from vaultcollab.push.courier import as_they_stand, tellable
 from vaultcollab.push.dispatch import gathered_at, queue, take_settled
 from vaultcollab.push.message import compose

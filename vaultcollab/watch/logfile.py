@@ -7,8 +7,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from vaultcollab.context import Context
-from vaultcollab.notes.secrets import mask
-from vaultcollab.notes.text import printable
+from vaultcollab.format.secrets import mask
+from vaultcollab.format.text import printable
 from vaultcollab.vault.files import is_inside
 
 MAX_BYTES = 1024 * 1024

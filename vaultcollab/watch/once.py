@@ -7,9 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
+from vaultcollab.format.config.model import Channel
 from vaultcollab.journal.outbox import Detail
 from vaultcollab.push.budget import Hold
 from vaultcollab.push.couriers import courier_for

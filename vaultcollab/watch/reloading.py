@@ -2,10 +2,10 @@
 
 import logging
 
-from vaultcollab.config.load import load_config
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.config.load import load_config
+from vaultcollab.format.text import one_line
 from vaultcollab.vault.files import stamp_of
 
 logger = logging.getLogger(__name__)

@@ -8,9 +8,9 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from vaultcollab.config.model import Channel
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
+from vaultcollab.format.config.model import Channel
 from vaultcollab.push.courier import Courier
 from vaultcollab.push.couriers import courier_for
 from vaultcollab.push.health import chat_key

@@ -9,9 +9,9 @@ from typing import NamedTuple, Protocol
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, explain
+from vaultcollab.format.entries.entry import Entry
+from vaultcollab.format.notes.note import parse_note
 from vaultcollab.journal.writes import WriteRow
-from vaultcollab.notes.entry import Entry
-from vaultcollab.notes.note import parse_note
 from vaultcollab.scan import ledger
 from vaultcollab.scan.ledger import LedgerReceipt
 from vaultcollab.scan.refresh import refresh

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
-from vaultcollab.notes.encoding import Decoded, decode
-from vaultcollab.notes.entry import Entry
-from vaultcollab.notes.fences import find_code
-from vaultcollab.notes.footer import FooterEdit, belongs_to_plugin, blank_line_after, plan_footer
-from vaultcollab.notes.header import split_header
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.note import Note, parse_note
-from vaultcollab.notes.receipt import receipt_line
+from vaultcollab.format.encoding import Decoded, decode
+from vaultcollab.format.entries.entry import Entry
+from vaultcollab.format.fences import find_code
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes.footer import FooterEdit, belongs_to_plugin, blank_line_after, plan_footer
+from vaultcollab.format.notes.header import split_header
+from vaultcollab.format.notes.note import Note, parse_note
+from vaultcollab.format.notes.receipt import receipt_line
 from vaultcollab.vault.files import MAX_NOTE_BYTES
 from vaultcollab.vault.listing import key_of
 from vaultcollab.vault.writing import create_file, create_folder, is_read_only, open_note

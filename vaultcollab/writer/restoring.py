@@ -7,17 +7,17 @@ from dataclasses import replace
 
 from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError, explain
+from vaultcollab.format.encoding import decode
+from vaultcollab.format.entries.entry import marker_of
+from vaultcollab.format.entries.kinds import RULINGS, EntryKind
+from vaultcollab.format.entries.parser import Entries
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.text import one_line
+from vaultcollab.format.times import local_time
 from vaultcollab.journal.entries import Vanished
 from vaultcollab.journal.index import NoteRow
-from vaultcollab.notes import markup
-from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.entries import Entries
-from vaultcollab.notes.entry import marker_of
-from vaultcollab.notes.faults import Fault
-from vaultcollab.notes.kinds import RULINGS, EntryKind
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.text import one_line
-from vaultcollab.notes.times import local_time
 from vaultcollab.scan.elsewhere import unwatched_notes
 from vaultcollab.scan.refresh import RETURN_GRACE, refresh
 from vaultcollab.scan.stillness import still_at

@@ -4,8 +4,8 @@ from string import Template
 
 from vaultcollab import locations
 from vaultcollab.context import Context
-from vaultcollab.notes import markup
-from vaultcollab.notes.header import STYLE, STYLE_KEY, with_header
+from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
 
 
 def fill(ctx: Context, template: str, **values: str) -> str:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Protocol
 
 from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.settings import Document, Hook
-from vaultcollab.config.jsonc import Liberty
-from vaultcollab.config.model import LONGEST_PERMISSION_WAIT
-from vaultcollab.shells import Shell, command_line
+from vaultcollab.format.config.model import LONGEST_PERMISSION_WAIT
+from vaultcollab.format.jsonc import Liberty
+from vaultcollab.format.shells import Shell, command_line
 from vaultcollab.words import Phrase
 
 HookInput = Mapping[str, object]

@@ -16,7 +16,7 @@ from vaultcollab.agents.hosts.base import (
     ProcessKind,
 )
 from vaultcollab.agents.hosts.settings import Document, Hook
-from vaultcollab.shells import is_windows
+from vaultcollab.format.shells import is_windows
 
 _OUR_TOOLS = f"mcp__{settings.SERVER}"
 _SHELL_TOOLS = ("Bash", "PowerShell")

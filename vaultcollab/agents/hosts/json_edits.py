@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vaultcollab.config import jsonc
-from vaultcollab.config.jsonc import Liberty
+from vaultcollab.format import jsonc
+from vaultcollab.format.jsonc import Liberty
 
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"[\s,:]*+")

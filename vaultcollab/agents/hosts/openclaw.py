@@ -8,7 +8,7 @@ from types import MappingProxyType
 
 from vaultcollab.agents.hosts.base import Host, Installation, Launch
 from vaultcollab.agents.hosts.settings import SERVER
-from vaultcollab.shells import command_line, is_windows
+from vaultcollab.format.shells import command_line, is_windows
 from vaultcollab.words import Phrase
 
 

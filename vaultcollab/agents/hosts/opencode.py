@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 from vaultcollab.agents.hosts.base import AGENT_COMMANDS, Event, Heard, Host, Installation, Launch
 from vaultcollab.agents.hosts.settings import nested
-from vaultcollab.config.jsonc import Liberty
+from vaultcollab.format.jsonc import Liberty
 
 # By default it allows everything. Of the patterns that fit, the last one counts.
 _PERMISSIONS = {

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from vaultcollab.agents.hosts.base import Host, Launch, Machine
 from vaultcollab.agents.hosts.gemini import SHELL_RULES
 from vaultcollab.agents.hosts.settings import SERVER
-from vaultcollab.shells import is_windows
+from vaultcollab.format.shells import is_windows
 
 
 class Qwen(Host):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 from typing import Any, NamedTuple
 
-from vaultcollab.config import jsonc
-from vaultcollab.config.jsonc import Liberty
+from vaultcollab.format import jsonc
+from vaultcollab.format.jsonc import Liberty
 
 SERVER = "vaultcollab"
 Document = MutableMapping[str, Any]

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from vaultcollab.attention.kinds.base import Effect, TaskKind
 from vaultcollab.attention.turns import ABANDONED, turn_of
 from vaultcollab.context import Context
+from vaultcollab.format.names import USER
 from vaultcollab.journal.decisions import Cause, DecisionRow, Verdict
 from vaultcollab.journal.tasks import Need, Status, TaskRow
-from vaultcollab.notes.names import USER
 from vaultcollab.reviews.signoff import outdated_verdicts
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.tasks import cards, log

@@ -8,10 +8,10 @@ from vaultcollab.attention.meaning import Reading
 from vaultcollab.attention.opening import id_for
 from vaultcollab.attention.turns import Turn
 from vaultcollab.context import Context
+from vaultcollab.format.notes.note import Note
 from vaultcollab.journal.decisions import Cause, DecisionRow, Ending, Route
 from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.note import Note
 from vaultcollab.tasks.table import task_named
 from vaultcollab.vault.layout import LOG_FILE
 

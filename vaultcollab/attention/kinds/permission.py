@@ -11,9 +11,9 @@ from vaultcollab.attention.opening import open_decision
 from vaultcollab.attention.tool_calls import ToolCall, show
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.journal.decisions import Cause, DecisionRow, Ending, Route, Verdict
 from vaultcollab.journal.permissions import PermissionRow
-from vaultcollab.notes.text import HEADLINE_TITLE, one_line
 
 _LOOK_EVERY = 0.1
 _SIGN_OF_LIFE_LASTS = 10  # seconds; a host may kill the hook, which then closes nothing

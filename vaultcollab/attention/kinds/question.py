@@ -8,19 +8,17 @@ from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Over
 from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.attention.remarks import write_answer
 from vaultcollab.context import Context
+from vaultcollab.format.entries.entry import EntryData
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import USER, new_trace
+from vaultcollab.format.notes.note import Note, reply_lines
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.decisions import QUESTIONS, RECENT, Cause, DecisionKind, DecisionRow, Ending, Route
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import Answered
 from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.journal.waking import WakeReason
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.entry import EntryData
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.note import Note
-from vaultcollab.notes.replies import reply_lines
-from vaultcollab.notes.text import one_line
-from vaultcollab.notes.traces import new_trace
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.ledger import LedgerReceipt
 from vaultcollab.scan.stillness import still_at

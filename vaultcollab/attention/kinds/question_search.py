@@ -5,9 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Over
 from vaultcollab.attention.opening import id_for
-from vaultcollab.config.model import Target
 from vaultcollab.context import Context
 from vaultcollab.errors import skipping
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.kinds import Told
+from vaultcollab.format.entries.parser import without_new_entries
+from vaultcollab.format.fences import find_code, outside_code
+from vaultcollab.format.names import USER, match_name, mention_pattern
+from vaultcollab.format.notes.note import Note
+from vaultcollab.format.notes.sketch import additions_to, is_box, sketch_of
 from vaultcollab.journal.decisions import Cause, DecisionRow, Ending
 from vaultcollab.journal.events import EventRow
 from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
@@ -15,12 +21,6 @@ from vaultcollab.journal.index import NoteRow
 from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.post import title_from
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.entries import without_new_entries
-from vaultcollab.notes.fences import find_code, outside_code
-from vaultcollab.notes.kinds import Told
-from vaultcollab.notes.names import USER, match_name, mention_pattern
-from vaultcollab.notes.note import Note
-from vaultcollab.notes.sketch import additions_to, is_box, sketch_of
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.stillness import is_still
 from vaultcollab.tasks.catalog import look_up

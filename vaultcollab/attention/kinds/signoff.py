@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
 from vaultcollab.context import Context
+from vaultcollab.format.names import USER
+from vaultcollab.format.text import one_line
 from vaultcollab.journal.decisions import Cause, DecisionRow, Route, Verdict
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.text import one_line
 from vaultcollab.reviews.minutes import summary_of
 from vaultcollab.reviews.signoff import overrule, settle_task, sign_off
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of

@@ -7,14 +7,14 @@ from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
 from vaultcollab.attention.opening import id_for
 from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.parser import Found
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes.note import Note
+from vaultcollab.format.notes.sketch import sketch_of
 from vaultcollab.journal.decisions import Cause, DecisionRow, Verdict
 from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow
 from vaultcollab.mail.read import load_note
-from vaultcollab.notes.entries import Found
-from vaultcollab.notes.kinds import EntryKind
-from vaultcollab.notes.names import USER
-from vaultcollab.notes.note import Note
-from vaultcollab.notes.sketch import sketch_of
 from vaultcollab.reviews.minutes import findings_in_brief
 from vaultcollab.reviews.request import resume
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of

@@ -1,12 +1,12 @@
 """The services that also listen: one module for each, behind the interface in `base`."""
 
-from vaultcollab.config.model import Channel, ChatService
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.feishu import FeishuChat
 from vaultcollab.connectors.chats.ntfy import NtfyChat
 from vaultcollab.connectors.chats.telegram import TelegramChat
 from vaultcollab.connectors.chats.wechat import WeChat
 from vaultcollab.errors import UsageError
+from vaultcollab.format.config.model import Channel, ChatService
 
 CHATS: dict[ChatService | None, type[Chat]] = {
     ChatService.WECHAT: WeChat,

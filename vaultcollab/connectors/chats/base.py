@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Limits, Message, Outcome
 from vaultcollab.connectors.chats.web import ServiceError, Web
 from vaultcollab.connectors.incoming import Heard, Incoming
+from vaultcollab.format.config.model import Channel
 
 
 class Chat(ABC):

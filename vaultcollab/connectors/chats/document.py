@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from vaultcollab.notes.text import printable
+from vaultcollab.format.text import printable
 
 
 class Document:

@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Button, Limits, Message, Outcome, Rate, Result, in_json
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
@@ -17,6 +16,7 @@ from vaultcollab.connectors.escaping import UNCHANGED
 from vaultcollab.connectors.incoming import Content, Heard, Incoming, with_address
 from vaultcollab.connectors.proxying import through
 from vaultcollab.connectors.replies import failure_by_status
+from vaultcollab.format.config.model import Channel
 
 _POLL = 25  # seconds; long enough for a connection to have failed, if it is going to
 _SHORT_POLL = 4

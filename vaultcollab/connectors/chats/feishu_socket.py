@@ -15,11 +15,11 @@ from contextlib import suppress
 from importlib.util import find_spec
 from typing import NoReturn
 
-from vaultcollab.config.model import NO_PROXY, Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
+from vaultcollab.format.config.model import NO_PROXY, Channel
 
 _HANDSHAKE_TIMEOUT = 10
 _LONGEST_START = 60  # seconds; the SDK is large, and a cold or busy machine is slow to load it

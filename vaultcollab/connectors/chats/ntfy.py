@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Button, Limits, Message, Outcome, Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.escaping import UNCHANGED
 from vaultcollab.connectors.incoming import TAP_PREFIX, Content, Heard, Incoming
 from vaultcollab.connectors.replies import failure_by_status
+from vaultcollab.format.config.model import Channel
 
 _LONGEST_SILENCE = 100  # seconds; it sends a keepalive every 45
 _LONGEST_LINK = 1000

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import requests
 from urllib3.exceptions import HTTPError, ReadTimeoutError
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Outcome, Result
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.proxying import outcome_of_error, proxy_options
 from vaultcollab.connectors.replies import failure_by_status
-from vaultcollab.notes.secrets import mask
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.config.model import Channel
+from vaultcollab.format.secrets import mask
+from vaultcollab.format.text import one_line
 
 CONNECT_TIMEOUT = 10.0
 PATIENCE = 20.0  # for an answer, beyond the time for which a poll is held

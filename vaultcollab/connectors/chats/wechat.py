@@ -5,7 +5,6 @@ import logging
 import secrets
 from importlib.metadata import version
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import DAY, Allowance, Limits, Message, Outcome, Rate, Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.document import Document
@@ -13,6 +12,7 @@ from vaultcollab.connectors.chats.web import PATIENCE, Answer, ServiceError
 from vaultcollab.connectors.escaping import WECHAT
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.connectors.replies import failure_by_status
+from vaultcollab.format.config.model import Channel
 from vaultcollab.locations import short_hash
 
 logger = logging.getLogger(__name__)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from vaultcollab.config.model import Channel, ChatService
 from vaultcollab.connectors.pairing import feishu, ntfy, telegram, wechat
 from vaultcollab.connectors.pairing.base import Guide, Match
+from vaultcollab.format.config.model import Channel, ChatService
 
 
 class Way(NamedTuple):

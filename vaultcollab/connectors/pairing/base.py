@@ -9,12 +9,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.connectors.incoming import Heard, Incoming
 from vaultcollab.errors import RefusedError, WaitTimeoutError
+from vaultcollab.format.config.model import Channel
 from vaultcollab.words import say
 
 CODE_LASTS = 600

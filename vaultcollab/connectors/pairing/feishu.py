@@ -3,7 +3,6 @@
 import time
 from typing import NamedTuple
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.chats.feishu import FeishuChat
@@ -19,6 +18,7 @@ from vaultcollab.connectors.pairing.base import (
 )
 from vaultcollab.connectors.urls import with_parameter
 from vaultcollab.errors import RefusedError, UsageError, WaitTimeoutError
+from vaultcollab.format.config.model import Channel
 
 
 class Brand(NamedTuple):

@@ -2,11 +2,11 @@
 
 import secrets
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Button, Message, Result
 from vaultcollab.connectors.chats.ntfy import NtfyChat
 from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.connectors.pairing.base import Guide, Invitation, Match, await_code, new_code
+from vaultcollab.format.config.model import Channel
 
 
 def pair(channel: Channel, guide: Guide) -> Match:

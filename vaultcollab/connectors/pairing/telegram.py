@@ -2,10 +2,10 @@
 
 import re
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.chats.telegram import TelegramChat
 from vaultcollab.connectors.pairing.base import Guide, Invitation, Match, await_code, new_code
 from vaultcollab.errors import UsageError
+from vaultcollab.format.config.model import Channel
 
 _MENU = ("check", "todo", "pause", "resume", "help")
 

@@ -4,7 +4,6 @@ import time
 import unicodedata
 from urllib.parse import urlsplit
 
-from vaultcollab.config.model import Channel
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.chats.document import Document
 from vaultcollab.connectors.chats.web import ServiceError, Web
@@ -19,6 +18,7 @@ from vaultcollab.connectors.pairing.base import (
     is_passing,
 )
 from vaultcollab.errors import RefusedError, UsageError, WaitTimeoutError
+from vaultcollab.format.config.model import Channel
 
 _MOST_CODES = 3
 _WANTS_THE_PIN = ("need_verifycode", "confirmed_but_need_verifycode")

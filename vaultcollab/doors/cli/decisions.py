@@ -8,7 +8,7 @@ from vaultcollab.attention.views import Decision
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.tasks import against
 from vaultcollab.doors.cli.terminal import Terminal
-from vaultcollab.notes.text import one_line
+from vaultcollab.format.text import one_line
 from vaultcollab.push.headline import numbered
 from vaultcollab.words import say
 

@@ -5,8 +5,8 @@ import click
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
+from vaultcollab.format.names import safe_file_name
 from vaultcollab.mail.inbox import PAGE, Inbox
-from vaultcollab.notes.names import safe_file_name
 
 _limit = click.option(
     "--limit", type=click.IntRange(0), metavar="N", default=PAGE, help=f"Notes to list. Default: {PAGE}."

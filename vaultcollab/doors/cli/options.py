@@ -10,13 +10,13 @@ from typing import Any
 import click
 
 from vaultcollab import locations
-from vaultcollab.config.load import load_config
 from vaultcollab.doors.cli.helping import help_option
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.doors.cli.usage import without_secrets
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
-from vaultcollab.notes.encoding import decode
-from vaultcollab.notes.names import match_name
+from vaultcollab.format.config.load import load_config
+from vaultcollab.format.encoding import decode
+from vaultcollab.format.names import match_name
 from vaultcollab.words import LANGUAGES, did_you_mean
 
 Handler = Callable[..., Any]

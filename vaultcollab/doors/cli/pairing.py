@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import click
 import segno
 
-from vaultcollab.config.model import ChatService
 from vaultcollab.connectors.pairing.base import Invitation
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.qr import print_qr
 from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.format.config.model import ChatService
 from vaultcollab.locations import as_others_see
 
 if TYPE_CHECKING:

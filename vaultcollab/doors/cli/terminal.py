@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from vaultcollab import locations
-from vaultcollab.config.load import language_in
 from vaultcollab.errors import VaultcollabError, WaitTimeoutError
-from vaultcollab.notes.text import printable
+from vaultcollab.format.config.load import language_in
+from vaultcollab.format.text import printable
 from vaultcollab.space import Space
 from vaultcollab.words import say, system_language
 

@@ -14,7 +14,7 @@ from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.setup import set_up
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
-from vaultcollab.notes.times import local_time, parse_utc
+from vaultcollab.format.times import local_time, parse_utc
 from vaultcollab.space import Space
 from vaultcollab.words.history import CHINESE as CHINESE_KINDS
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.config.model import DEFAULT_AGENTS
 from vaultcollab.doors.wizard.dialogue import Dialogue, uninterrupted
-from vaultcollab.notes.names import match_name
+from vaultcollab.format.config.model import DEFAULT_AGENTS
+from vaultcollab.format.names import match_name
 from vaultcollab.setup.hosts import hosts_on_path
 from vaultcollab.setup.init import agents_found, checked_names
 from vaultcollab.setup.vaults import Site

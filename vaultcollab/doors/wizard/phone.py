@@ -3,9 +3,9 @@
 from functools import partial
 from typing import NamedTuple
 
-from vaultcollab.config.model import ChatService
 from vaultcollab.doors.cli.pairing import pair_here
 from vaultcollab.doors.wizard.dialogue import Dialogue
+from vaultcollab.format.config.model import ChatService
 
 _WEBHOOK = "webhook"
 _OFFERED = (ChatService.WECHAT, ChatService.FEISHU, ChatService.TELEGRAM, ChatService.NTFY, _WEBHOOK)

@@ -1,0 +1,1 @@
+"""A note: its frontmatter, its markup, its receipts and its fingerprint."""
