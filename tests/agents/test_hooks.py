@@ -132,7 +132,7 @@ def test_a_conversation_revives_the_watcher_and_then_the_hook_loads_next_to_noth
             "vaultcollab",
             "vaultcollab.doors",
             "vaultcollab.doors.hook",
-            "vaultcollab.signals",
+            "vaultcollab.store.signals",
         }
         assert printed == b""
         home.write("Exchange Log/fresh.md", "x")

@@ -8,7 +8,7 @@ from tests.support.home import A, B, eventually
 from vaultcollab.agents import open_chat
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.machine import ThisMachine
-from vaultcollab.signals import Turn
+from vaultcollab.store.signals import Turn
 
 pytestmark = pytest.mark.slow
 

@@ -16,10 +16,10 @@ from tests.support.shells import run_hook, run_line
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Installation, Launch
 from vaultcollab.agents.hosts.settings import is_our_hook
-from vaultcollab.context import Context
 from vaultcollab.extras import command_to_add
 from vaultcollab.format import shells
 from vaultcollab.format.shells import Shell, command_line
+from vaultcollab.store.context import Context
 
 SHELLS = [Shell.CMD, Shell.POWERSHELL, Shell.GIT_BASH]  # Wine runs a test's first case, and has only cmd
 EVERY_SIGN = "张 三 it's $HOME $(x) & [1] (x86) `n ^;,#!‘“"

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from vaultcollab.attention.meaning import Meaning, Reading, read_named
 from vaultcollab.format.notes.sketch import additions_to, sketch_of
-from vaultcollab.journal.decisions import DecisionKind
+from vaultcollab.store.journal.decisions import DecisionKind
 
 
 @pytest.mark.parametrize(

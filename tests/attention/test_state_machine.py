@@ -27,7 +27,7 @@ from tests.support.talk import Talk
 from tests.support.tasks import statuses
 from vaultcollab.attention.kinds.permission import open_permission
 from vaultcollab.attention.tool_calls import ToolCall
-from vaultcollab.journal.waking import RunRow
+from vaultcollab.store.journal.waking import RunRow
 
 chats, picks = st.sampled_from([0, 1]), st.integers(0, 9)
 KINDS = st.sampled_from(["question", "accept", "signoff", "permission"])

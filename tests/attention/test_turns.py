@@ -21,8 +21,9 @@ from tests.support.home import A, B, C
 from tests.support.needs import scaled
 from tests.support.reviews import request, send_back, vote
 from tests.support.tasks import log_of, statuses, submit
-from vaultcollab import RefusedError, signals
+from vaultcollab import RefusedError
 from vaultcollab.agents.waker import wake_once
+from vaultcollab.store import signals
 
 HOUR = 3600
 IDLE = {"command": [sys.executable, "-S", "-c", "pass"]}

@@ -34,11 +34,11 @@ def check(data):
     from vaultcollab.format.config.model import Target
     from vaultcollab.format.notes.footer import plan_footer
     from vaultcollab.format.notes.note import parse_note
-    from vaultcollab.journal.tasks import Status
     from vaultcollab.scan.examine import Examiner
+    from vaultcollab.store.journal.tasks import Status
+    from vaultcollab.store.vault.files import Content
+    from vaultcollab.store.vault.layout import Place
     from vaultcollab.tasks.state import fold
-    from vaultcollab.vault.files import Content
-    from vaultcollab.vault.layout import Place
 
     if not hasattr(check, "examiner"):
         config = parse_config("vault: v\nlanguage: en", Path(tempfile.gettempdir(), "c.yaml"))

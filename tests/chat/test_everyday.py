@@ -11,8 +11,8 @@ import pytest
 from vaultcollab.attention.meaning import Meaning, plain_words, read_named
 from vaultcollab.chat.choosing import Quote, Scene, choose
 from vaultcollab.chat.phrases import parse
-from vaultcollab.journal.chat_messages import Deed
-from vaultcollab.journal.decisions import Cause, DecisionKind, DecisionRow, Ending
+from vaultcollab.store.journal.chat_messages import Deed
+from vaultcollab.store.journal.decisions import Cause, DecisionKind, DecisionRow, Ending
 
 AGENTS = ("Codex", "Claude")
 ROWS = Path(__file__).with_name("everyday_messages.tsv").read_text("utf-8").splitlines()

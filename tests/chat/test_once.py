@@ -11,7 +11,7 @@ from tests.support.decisions import ask, open_numbers, submitted_task
 from tests.support.needs import scaled
 from tests.support.tasks import statuses
 from vaultcollab.chat.handling import handle_next
-from vaultcollab.journal.database import Database
+from vaultcollab.store.journal.database import Database
 
 
 class Crash(BaseException):

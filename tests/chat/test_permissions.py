@@ -5,10 +5,11 @@ import pytest
 
 from tests.support.home import B, eventually
 from tests.support.talk import asked, ruling
-from vaultcollab import RefusedError, signals
+from vaultcollab import RefusedError
 from vaultcollab.attention.tool_calls import ToolCall, show
 from vaultcollab.format.secrets import mask
-from vaultcollab.journal.waking import RunRow
+from vaultcollab.store import signals
+from vaultcollab.store.journal.waking import RunRow
 
 
 def test_the_push_shows_the_call_masked_and_a_tap_grants_it(talk):

@@ -6,8 +6,8 @@ from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.chat.choosing import Quote, Scene, choose
 from vaultcollab.chat.phrases import Form, numbered_parts, parse
 from vaultcollab.chat.stopping import stop_in
-from vaultcollab.journal.chat_messages import Deed
-from vaultcollab.journal.decisions import Cause, DecisionRow
+from vaultcollab.store.journal.chat_messages import Deed
+from vaultcollab.store.journal.decisions import Cause, DecisionRow
 
 AGENTS = ("Codex", "Agent B", "小助手")
 PHRASES = {

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.home import A, B
 from vaultcollab import VaultcollabError
-from vaultcollab.journal.database import Database
-from vaultcollab.journal.schema import MIGRATIONS
+from vaultcollab.store.journal.database import Database
+from vaultcollab.store.journal.schema import MIGRATIONS
 
 
 def test_a_migration_runs_once_however_many_open_the_journal(home):

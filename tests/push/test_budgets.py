@@ -12,11 +12,11 @@ from tests.support.services import SERVICES, ServerChan, WeCom
 from vaultcollab.connectors.services import limits_of
 from vaultcollab.format.config.model import TARGETS
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.journal.decisions import Cause
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Asked, ChangeKind, FileChange, NewEntry
-from vaultcollab.journal.outbox import Detail
 from vaultcollab.push.message import compose
+from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Asked, ChangeKind, FileChange, NewEntry
+from vaultcollab.store.journal.outbox import Detail
 
 NOTE = "Exchange Log/note.md"
 

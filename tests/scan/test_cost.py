@@ -6,9 +6,10 @@ import pytest
 
 from tests.support.home import A, B
 from tests.support.needs import scaled
-from vaultcollab.scan import examine, ledger
+from vaultcollab.scan import examine
 from vaultcollab.scan.refresh import refresh
-from vaultcollab.vault.files import stamp_of
+from vaultcollab.store import ledger
+from vaultcollab.store.vault.files import stamp_of
 
 NOTE = "Exchange Log/note.md"
 

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from tests.support.home import A, eventually
-from vaultcollab import signals
 from vaultcollab.scan import large
+from vaultcollab.store import signals
 
 VIDEO = "Exchange Log/video.mp4"
 

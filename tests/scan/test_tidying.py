@@ -12,8 +12,8 @@ from tests.support.home import A, B, eventually
 from tests.support.needs import scaled
 from tests.support.tasks import headlines
 from vaultcollab import Space, VaultcollabError
-from vaultcollab.journal import database
-from vaultcollab.scan import ledger
+from vaultcollab.store import ledger
+from vaultcollab.store.journal import database
 
 NOTE = "Exchange Log/note.md"
 

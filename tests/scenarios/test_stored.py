@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from tests.support.home import A, B
-from vaultcollab.journal.schema import MIGRATIONS
+from vaultcollab.store.journal.schema import MIGRATIONS
 
 
 def test_notes_of_format_1(make_home):

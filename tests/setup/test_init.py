@@ -1,8 +1,9 @@
 import pytest
 
 from tests.support.home import A, B
-from vaultcollab import Space, UsageError, locations
+from vaultcollab import Space, UsageError
 from vaultcollab.format.config.load import load_config
+from vaultcollab.store import locations
 
 
 def snapshot(folder):

@@ -12,8 +12,9 @@ from tests.support.chats import WeChatApp
 from tests.support.managers import put_manager_on_path
 from tests.support.needs import linux_only
 from tests.support.newcomer import CTRL_C, CTRL_D, DOWN, ENTER, UP, new_machine
-from vaultcollab import Space, locations
+from vaultcollab import Space
 from vaultcollab.format.config.load import load_config
+from vaultcollab.store import locations
 
 pytestmark = [linux_only, pytest.mark.slow]
 

@@ -10,7 +10,8 @@ import platformdirs
 
 from tests.support.agents import put_on_path
 from tests.support.managers import put_manager_on_path
-from vaultcollab import Space, locations
+from vaultcollab import Space
+from vaultcollab.store import locations
 
 UP, DOWN, ENTER, CTRL_C, CTRL_D = "\x1b[A", "\x1b[B", "\r", "\x03", "\x04"
 

@@ -6,7 +6,7 @@ import pytest
 from tests.support.home import A, B, python
 from tests.support.needs import WINDOWS, posix_only
 from vaultcollab import VaultcollabError
-from vaultcollab.vault import writing
+from vaultcollab.store.vault import writes
 
 NOTE = "Exchange Log/note.md"
 
@@ -19,14 +19,14 @@ def hold(home, monkeypatch):
         with (home.root / NOTE).open("ab") as held:
             yield held.close
         return
-    released, real = threading.Event(), writing.open_exclusive
+    released, real = threading.Event(), writes.open_exclusive
 
     def open_exclusive(file):
         if not released.is_set():
             raise PermissionError(13, "held", str(file))
         return real(file)
 
-    monkeypatch.setattr(writing, "open_exclusive", open_exclusive)
+    monkeypatch.setattr(writes, "open_exclusive", open_exclusive)
     yield released.set
 
 

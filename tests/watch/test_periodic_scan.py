@@ -1,7 +1,7 @@
 import threading
 
 from tests.support.home import B
-from vaultcollab.vault.files import stamp_of
+from vaultcollab.store.vault.files import stamp_of
 from vaultcollab.watch import scanner
 
 

@@ -15,8 +15,8 @@ from watchdog.events import EventsLostEvent, FileCreatedEvent
 from tests.support.home import A, B, eventually
 from tests.support.needs import linux_only, posix_only, program
 from vaultcollab import WaitTimeoutError
-from vaultcollab.vault.disks import as_spelt_on_disk
-from vaultcollab.vault.listing import Snapshot
+from vaultcollab.store.vault.disks import as_spelt_on_disk
+from vaultcollab.store.vault.listing import Snapshot
 from vaultcollab.watch import listener, logfile, loop, schedule
 from vaultcollab.watch.hearing import Hearing
 from vaultcollab.watch.reloading import Reloader

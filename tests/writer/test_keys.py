@@ -4,15 +4,15 @@ from tests.support.home import A, B
 from vaultcollab import RefusedError
 from vaultcollab.format.entries.entry import NO_DATA, marker_of, new_entry
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.writer import core
+from vaultcollab.writer import writes
 from vaultcollab.writer.edits import LogEntry, NewNote, Post
 
 BOARD = "Supervision Board.md"
 
 
 def write(ctx, edit, occasion=""):
-    with core.once(occasion):
-        return core.write(ctx, edit)
+    with writes.once(occasion):
+        return writes.write(ctx, edit)
 
 
 def new_note(number):
@@ -51,7 +51,7 @@ class TestAKey:
 
     def test_holds_for_a_call_that_died_after_it_wrote(self, home, monkeypatch, edit):
         with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-            patched.setattr(core, "refresh", die)
+            patched.setattr(writes, "refresh", die)
             write(home.ctx, edit(0), "key")
         assert write(home.ctx, edit(1), "key") == edit(0).spelling
         assert times_written(home) == 1

@@ -3,7 +3,7 @@
 import os
 
 from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.signals import MARKER
+from vaultcollab.store.signals import MARKER
 
 
 def is_an_agents_process() -> bool:

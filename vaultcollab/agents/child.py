@@ -18,7 +18,7 @@ from typing import IO
 import psutil
 
 from vaultcollab.format.encoding import decode
-from vaultcollab.signals import MARKER
+from vaultcollab.store.signals import MARKER
 
 Sieve = Callable[[bytes], bytes]  # from a line to what is kept of it
 KEPT_BYTES = 32 * 1024

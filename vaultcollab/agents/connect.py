@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultcollab import locations, signals
 from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
 from vaultcollab.agents.obstacles import Site, fatal_comments, machine_for, program_problems
 from vaultcollab.agents.project_files import SKILL, installed, wanted_files, write_file
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.secrets import mask
-from vaultcollab.journal.connections import ConnectionRow
 from vaultcollab.pins.ignoring import keep_out_of_git
-from vaultcollab.vault.files import is_inside
+from vaultcollab.store import locations, signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.projects import ConnectionRow
+from vaultcollab.store.vault.files import is_inside
 from vaultcollab.words import Phrase
 
 

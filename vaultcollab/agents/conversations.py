@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.agents.obstacles import folder_of
-from vaultcollab.context import Context
-from vaultcollab.journal.conversations import ConversationRow
-from vaultcollab.journal.index import NoteRow
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.conversations import ConversationRow
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.tasks.table import task_named
-from vaultcollab.vault.layout import Role, card_of
 
 _MOST_RETRIES = 2
 

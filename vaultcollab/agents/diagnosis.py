@@ -4,8 +4,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from vaultcollab.agents.obstacles import Site, host_of, likely_cause, machine_for, problem_at
-from vaultcollab.context import Context
 from vaultcollab.format.text import one_line
+from vaultcollab.store.context import Context
 
 
 class Futility(Enum):

@@ -1,8 +1,8 @@
 """Keeping a run's control envelope when mail makes its turn go on, and so replaces its last reply."""
 
 from vaultcollab.agents.child import KEPT_BYTES
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
+from vaultcollab.store.context import Context
 from vaultcollab.tasks.control import parse_control
 
 

@@ -5,16 +5,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from vaultcollab import locations, signals
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.attention.views import with_description
-from vaultcollab.context import Context
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.decisions import DecisionRow, Ending
-from vaultcollab.journal.index import NoteRow
+from vaultcollab.store import locations, signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow, Ending
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.layout import Role, log_of
 from vaultcollab.tasks.card_edits import has_unread_edit
 from vaultcollab.tasks.catalog import load_task
-from vaultcollab.vault.layout import Role, log_of
 
 LONGEST_ANSWER = 2000
 _LISTED = 8

@@ -6,19 +6,19 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from vaultcollab import locations
 from vaultcollab.agents.child import allowed_environment
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
 from vaultcollab.agents.hosts.settings import SERVER, nested
 from vaultcollab.agents.machine import ThisMachine
-from vaultcollab.context import Context
 from vaultcollab.format import jsonc
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.jsonc import Liberty
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.check import Problem, describe_problem
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
 
 _VERSION = re.compile(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\b")
 _LOGGED_OUT = re.compile(

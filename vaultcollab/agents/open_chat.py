@@ -11,14 +11,14 @@ from vaultcollab.agents.chat_process import chat_process, is_alive
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.agents.obstacles import machine_for
-from vaultcollab.context import Context
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.conversations import OpenChatRow
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import AgentRun
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.waking import RunRow
-from vaultcollab.signals import ChatSignals, Turn
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.conversations import OpenChatRow
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import AgentRun
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.waking import RunRow
+from vaultcollab.store.signals import ChatSignals, Turn
 from vaultcollab.tasks.catalog import Task
 
 logger = logging.getLogger(__name__)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vaultcollab.agents.open_chat import latest_open_chat
-from vaultcollab.context import Context
 from vaultcollab.format.names import match_name
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.scan.ledger import write_pauses
 from vaultcollab.scan.lookup import find_note, find_paths
 from vaultcollab.scan.refresh import refresh
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.ledger import write_pauses
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ import os
 from functools import partial
 from pathlib import Path
 
-from vaultcollab import locations
 from vaultcollab.agents.hosts import HOSTS, settings
 from vaultcollab.agents.hosts.base import PERMISSION_EVENT, Host, Installation
 from vaultcollab.agents.wake_entry import woken_in
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format import jsonc
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.jsonc import Liberty
 from vaultcollab.format.shells import beginnings, command_line
-from vaultcollab.vault.writing import replace_file
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.writes import replace_file
 
 SKILL = "vaultcollab/SKILL.md"
 

@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.agents import brake
 from vaultcollab.attention.kinds.brakes import open_for_loop
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Target, WakeWhen
 from vaultcollab.format.entries.kinds import Wakes
 from vaultcollab.format.names import USER
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.waking import WakeReason
 from vaultcollab.scan.inboxes import participants
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import ChangeKind, FileChange, NewEntry
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.waking import WakeReason
+from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.tasks.catalog import load_task
 from vaultcollab.tasks.plan import next_agents
 from vaultcollab.tasks.table import task_named
-from vaultcollab.vault.layout import Role, card_of
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,6 @@ import time
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab import signals
 from vaultcollab.agents.child import KEPT_BYTES, matching
 from vaultcollab.agents.conversations import conversation_for
 from vaultcollab.agents.diagnosis import Futility, diagnose, last_words
@@ -15,19 +14,20 @@ from vaultcollab.agents.envelopes import has_envelope
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.starting import Said, Started
 from vaultcollab.attention.kinds.question import answer_to
-from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, skipping
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.decisions import Cause
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import AgentRun
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.tasks import Status, Typed
-from vaultcollab.journal.waking import RunRow
 from vaultcollab.mail.ack import ack_shown
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import AgentRun
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import Status, Typed
+from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.in_review import is_pending, standing_reviews

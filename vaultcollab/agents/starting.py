@@ -5,16 +5,16 @@ import uuid
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from vaultcollab import signals
 from vaultcollab.agents.child import Child, allowed_environment
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Heard, Launch
 from vaultcollab.agents.notice import without_file_mentions
 from vaultcollab.agents.obstacles import folder_of, host_of
 from vaultcollab.agents.transcript import Transcript
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
-from vaultcollab.vault.files import is_inside
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import is_inside
 
 
 class Said(NamedTuple):

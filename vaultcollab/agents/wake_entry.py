@@ -8,10 +8,10 @@ from vaultcollab.agents.child import matching
 from vaultcollab.agents.hosts.base import Host
 from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.agents.obstacles import folder_of
-from vaultcollab.context import Context
 from vaultcollab.format.config.edit import edit_config, in_one_line, remove_from_config, spelt_key
 from vaultcollab.format.config.model import REPLACED_WAKE, Wake, WakeHost
 from vaultcollab.format.names import match_name
+from vaultcollab.store.context import Context
 
 _FOR_THE_NETWORK = (
     *(f"{kind}_proxy" for kind in ("http", "https", "all", "no")),

@@ -9,17 +9,17 @@ from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
 from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.entries.entry import EntryData
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.journal.tasks import Status
-from vaultcollab.journal.waking import WakeReason
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.waking import WakeReason
+from vaultcollab.store.vault.layout import Role
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task, load_task
 from vaultcollab.tasks.in_review import waits_for_review
 from vaultcollab.tasks.table import blockers
-from vaultcollab.vault.layout import Role
 
 _HOUR = 3600
 _FIRST_RETRY = 5

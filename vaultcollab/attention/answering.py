@@ -9,12 +9,12 @@ from vaultcollab.attention.kinds.base import Answer, Effect
 from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.views import Decision, describe, how_it_ended, options_of, with_description
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, skipping
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.decisions import DecisionRow, Route, Verdict
 from vaultcollab.mail import compose
-from vaultcollab.scan.ledger import write_pending
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow, Route, Verdict
+from vaultcollab.store.ledger import write_pending
 
 REMARK = "remark"
 

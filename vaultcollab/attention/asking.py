@@ -8,19 +8,19 @@ from vaultcollab.attention.answering import follow_up, numbered
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.attention.kinds.question_search import MOST_OPTIONS
 from vaultcollab.attention.views import how_it_ended, with_description
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.fingerprint import reduce_body
 from vaultcollab.format.notes.sketch import sketch_of
 from vaultcollab.format.text import TITLE_LENGTH, one_line
-from vaultcollab.journal.decisions import Cause, DecisionRow, Ending
-from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.post import Message, title_from, write_message
 from vaultcollab.mail.read import load_note
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
+from vaultcollab.store.journal.tasks import UNFINISHED
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import find_task
 from vaultcollab.tasks.table import task_named

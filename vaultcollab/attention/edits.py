@@ -8,16 +8,16 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from vaultcollab import locations
 from vaultcollab.attention.meaning import Meaning, Reading, is_unfinished, read_named, read_ticks
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.entries.parser import Box, Found, takes_tick_as_entry
 from vaultcollab.format.names import comparable, match_name, mention_pattern, signature_pattern
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import additions_to, essence_of
-from vaultcollab.journal.decisions import DecisionKind, DecisionRow, Verdict
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.scan.authorship import Activity
+from vaultcollab.store import locations
+from vaultcollab.store.journal.decisions import DecisionKind, DecisionRow, Verdict
+from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.words import LANGUAGES, say
 
 TICK = "x"  # what a tick's mark begins with

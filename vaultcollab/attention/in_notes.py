@@ -9,19 +9,19 @@ from vaultcollab.attention.kinds.base import Answer
 from vaultcollab.attention.meaning import Meaning, Reading
 from vaultcollab.attention.remarks import write_remark
 from vaultcollab.attention.views import how_it_ended, with_description
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, explain, skipping
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import reply_lines, reply_to_of
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.decisions import RECENT, Cause, DecisionRow, Route, Verdict
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.mail.read import load_note
 from vaultcollab.pins.listing import short_names
 from vaultcollab.scan.authorship import Activity, activity_around, on_our_clock
 from vaultcollab.scan.lookup import find_paths
-from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import Role, log_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import RECENT, Cause, DecisionRow, Route, Verdict
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.files import parse_stamp
+from vaultcollab.store.vault.layout import Role, log_of
 
 _CLOCKS_DIFFER = 120
 _PLACES = {Role.LOG: Place.LOG, Role.CARD: Place.CARD}

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultcollab.journal.decisions import DecisionKind, Verdict
+from vaultcollab.store.journal.decisions import DecisionKind, Verdict
 
 
 class Meaning(Enum):

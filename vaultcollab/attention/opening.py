@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Iterator
 
-from vaultcollab import locations
-from vaultcollab.context import Context
-from vaultcollab.journal.decisions import DecisionRow
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow
 
 _LATELY = 180 * 86400  # for so long, an old push cannot answer a new question
 _TRIES_FOR_EACH_LENGTH = {3: 8, 4: 200}

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from vaultcollab.attention.opening import told_key
 from vaultcollab.attention.views import as_event, with_description
-from vaultcollab.context import Context
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.times import local_time
-from vaultcollab.journal.decisions import RECENT, DecisionRow
-from vaultcollab.journal.tasks import Status, TaskRow
 from vaultcollab.scan.stillness import still_at
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import RECENT, DecisionRow
+from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.tasks.catalog import find_task
 from vaultcollab.tasks.in_review import is_in_review
 from vaultcollab.tasks.skew import from_the_future

@@ -1,10 +1,10 @@
 """The notes that hold what the person has said of a decision."""
 
-from vaultcollab.context import Context
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.decisions import DecisionRow
 from vaultcollab.mail.post import Message, write_message
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow
 
 
 def write_answer(ctx: Context, row: DecisionRow, text: str) -> str:

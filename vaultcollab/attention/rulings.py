@@ -8,12 +8,12 @@ from vaultcollab.attention.kinds.base import Answer, TaskKind
 from vaultcollab.attention.kinds.signoff import SignOff
 from vaultcollab.attention.meaning import Meaning, Reading
 from vaultcollab.attention.opening import open_decision
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.names import USER
-from vaultcollab.journal.decisions import DecisionRow, Route
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.reviews.signoff import sign_off
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow, Route
 from vaultcollab.tasks import cards, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.meetings import find_whole

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab import signals
-from vaultcollab.context import Context
 from vaultcollab.format.entries.entry import Entry, EntryData
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.journal.tasks import Status, TaskRow
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status, TaskRow
+from vaultcollab.store.vault.layout import CARD_FILE
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.duties import Act, Duty, duty_for
 from vaultcollab.tasks.table import current_tasks, task_named
-from vaultcollab.vault.layout import CARD_FILE
 
 PATIENCE = 2 * 3600
 ABANDONED = 30 * 86400  # a round that failed longer ago is left alone

@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 
 from vaultcollab.attention.kinds import kind_of
-from vaultcollab.context import Context
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.times import utc
-from vaultcollab.journal.decisions import (
-    DecisionRow,
-)
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Asked
 from vaultcollab.push.headline import gist, headline
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Asked
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from vaultcollab.attention.meaning import (
 from vaultcollab.chat.phrases import Form, Numbered, Said, numbered_parts
 from vaultcollab.chat.stopping import mentions_stopping, stop_in
 from vaultcollab.format.names import comparable
-from vaultcollab.journal.chat_messages import Action, Deed, Refusal
-from vaultcollab.journal.decisions import DecisionKind, DecisionRow
+from vaultcollab.store.journal.chat_messages import Action, Deed, Refusal
+from vaultcollab.store.journal.decisions import DecisionKind, DecisionRow
 
 _GREETING = re.compile(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
 _PLAIN_COMMANDS = {Form.CHECK: Deed.CHECK, Form.TODO: Deed.TODO, Form.HELP: Deed.HELP}

@@ -8,21 +8,21 @@ from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.views import describe, how_it_ended, options_of, with_description
 from vaultcollab.chat import showing
 from vaultcollab.chat.reply import Reply
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.journal.chat_messages import Action, Deed, Refusal
-from vaultcollab.journal.decisions import DecisionRow, Route
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.tasks import Status
-from vaultcollab.journal.waking import WakeReason
 from vaultcollab.mail.post import Message, last_writer, title_from, write_message
 from vaultcollab.pins.listing import short_names
 from vaultcollab.push.headline import how_to_answer_in_a_chat
 from vaultcollab.push.health import chat_key
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import Action, Deed, Refusal
+from vaultcollab.store.journal.decisions import DecisionRow, Route
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.tasks import cards
 from vaultcollab.tasks.table import latest_try, task_named
 

@@ -12,16 +12,16 @@ from vaultcollab.chat.phrases import parse
 from vaultcollab.chat.reply import Reply, joined, queue_reply
 from vaultcollab.chat.scene import scene_of
 from vaultcollab.connectors.incoming import Content
-from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import explain, skipping
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
-from vaultcollab.journal.chat_messages import Action, Deed, MessageRow
 from vaultcollab.push.buttons import SEEN
 from vaultcollab.push.health import chat_key
-from vaultcollab.writer.core import has_written, once
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import Action, Deed, MessageRow
+from vaultcollab.writer.writes import has_written, once
 
 logger = logging.getLogger(__name__)
 

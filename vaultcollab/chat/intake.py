@@ -8,14 +8,14 @@ from vaultcollab.chat import pastes
 from vaultcollab.chat.phrases import Form, numbered_parts, parse
 from vaultcollab.connectors.base import Result
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.secrets import MASK
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.chat_messages import Action, Deed, MessageRow, Part, Refusal
-from vaultcollab.journal.chats import ChatRow
 from vaultcollab.push.buttons import tap_in
 from vaultcollab.push.health import chat_key
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import Action, Deed, MessageRow, Part, Refusal
+from vaultcollab.store.journal.chats import ChatRow
 
 LONGEST_TEXT = 16 * 1024  # bytes
 MOST_A_MINUTE = 30  # by when they were written, since a night's messages arrive at once

@@ -14,12 +14,12 @@ from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.connectors.incoming import Content, Incoming
 from vaultcollab.connectors.services import resolve
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import Channel
-from vaultcollab.journal.chats import ChatRow
 from vaultcollab.push.courier import describe
 from vaultcollab.push.health import chat_key
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chats import ChatRow
 
 logger = logging.getLogger(__name__)
 

@@ -11,13 +11,13 @@ from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.connectors.pairing import WAYS
 from vaultcollab.connectors.pairing.base import Guide
 from vaultcollab.connectors.services import resolve
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.format.config.model import NO_PROXY, VARIABLE, Channel, ChatService
 from vaultcollab.push.channels import check_name, checked_proxy, save_channel
 from vaultcollab.push.chat_courier import ChatCourier
 from vaultcollab.push.courier import describe
 from vaultcollab.startup.process import watcher_status
+from vaultcollab.store.context import Context
 from vaultcollab.words import did_you_mean
 
 _ALIASES = {"微信": "wechat", "weixin": "wechat", "飞书": "feishu", "lark": "feishu"}

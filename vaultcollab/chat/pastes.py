@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vaultcollab.chat.phrases import Form, parse
-from vaultcollab.journal.chat_messages import Action, Deed, MessageRow, Part, Refusal
+from vaultcollab.store.journal.chat_messages import Action, Deed, MessageRow, Part, Refusal
 
 LONGEST = 256 * 1024  # bytes
 # Telegram Desktop cuts at the best break in the second half of a message, and drops the space there.

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Replied
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Replied
 
 
 class Reply(NamedTuple):

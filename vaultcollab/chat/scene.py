@@ -6,12 +6,12 @@ from vaultcollab.attention.views import with_description
 from vaultcollab.chat.choosing import Quote, Scene
 from vaultcollab.chat.phrases import Form, Said, numbers_in
 from vaultcollab.chat.showing import may_be_shown
-from vaultcollab.context import Context
 from vaultcollab.format.names import comparable
-from vaultcollab.journal.chat_messages import MessageRow
-from vaultcollab.journal.chats import PushRow
-from vaultcollab.journal.decisions import DecisionRow
-from vaultcollab.journal.tasks import UNFINISHED
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import MessageRow
+from vaultcollab.store.journal.chats import PushRow
+from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.tasks import UNFINISHED
 from vaultcollab.tasks.table import current_tasks, task_named
 
 _A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is just a number

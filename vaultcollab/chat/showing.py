@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
 from vaultcollab.attention.views import describe, how_it_ended, with_description
 from vaultcollab.chat.reply import Reply
-from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.format.config.model import Channel, Target
 from vaultcollab.format.entries.kinds import EntryKind
@@ -14,9 +13,6 @@ from vaultcollab.format.names import USER
 from vaultcollab.format.notes.sketch import is_box
 from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.journal.decisions import Cause, DecisionRow
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.read import load_note
 from vaultcollab.pins.listing import file_lines
 from vaultcollab.push.headline import numbered
@@ -25,9 +21,13 @@ from vaultcollab.reports.unclear import count_of_values, not_understood
 from vaultcollab.reviews.minutes import changes_warning, findings_in_brief
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.refresh import Trust
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.meetings import find_whole, pins_if_sound
-from vaultcollab.vault.layout import LOG_FILE, Role, card_of
 
 _MOST_LISTED = 8
 _MOST_FILES = 20

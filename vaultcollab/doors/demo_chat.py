@@ -9,10 +9,10 @@ from vaultcollab.chat.handling import handle_next
 from vaultcollab.chat.intake import take_in
 from vaultcollab.connectors.base import Limits, Message, Outcome, Result
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Channel, ChatService, Config
 from vaultcollab.push.chat_courier import ChatCourier
 from vaultcollab.space import Space
+from vaultcollab.store.context import Context
 from vaultcollab.watch.jobs import hand_over
 
 _CHANNEL = Channel("demo", "printed", chat=ChatService.WECHAT, person="you")

@@ -8,8 +8,8 @@ import json
 import os
 import sys
 
-from vaultcollab import signals
-from vaultcollab.signals import Turn
+from vaultcollab.store import signals
+from vaultcollab.store.signals import Turn
 
 _FLAGS = ("--config", "--state-dir", "--as", "--signals")
 _SWITCHES = ("--json", "--listen")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from vaultcollab.agents.hosts import host_named
 from vaultcollab.agents.hosts.base import PERMISSION_EVENT, Host, Moment
-from vaultcollab.signals import Turn
+from vaultcollab.store.signals import Turn
 
 if TYPE_CHECKING:
     from vaultcollab.doors.hook import Firing

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from vaultcollab.attention.edits import Edit, Line
 from vaultcollab.attention.meaning import Reading
 from vaultcollab.attention.problems import Attention
-from vaultcollab.journal.decisions import DecisionRow, Ending
+from vaultcollab.store.journal.decisions import DecisionRow, Ending
 
 
 class Owed(Enum):

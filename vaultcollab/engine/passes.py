@@ -8,24 +8,24 @@ from vaultcollab.attention import in_notes, problems, turns
 from vaultcollab.attention.answering import follow_up
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.opening import open_decision
-from vaultcollab.context import Context
 from vaultcollab.engine import actions
 from vaultcollab.engine.actions import Action, Owed
 from vaultcollab.engine.plan import Plan, plan
 from vaultcollab.engine.survey import survey
 from vaultcollab.errors import VaultcollabError, skipping
 from vaultcollab.format.config.model import Target
-from vaultcollab.journal.decisions import DecisionRow, Ending
 from vaultcollab.reviews.concluding import conclude
 from vaultcollab.reviews.signoff import decided_before, settle_task
-from vaultcollab.scan.ledger import write_pending
 from vaultcollab.scan.refresh import Progress, Trust, refresh
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow, Ending
+from vaultcollab.store.ledger import write_pending
 from vaultcollab.tasks import leases, log
 from vaultcollab.tasks.cards import close_needless_cards
 from vaultcollab.tasks.renames import follow_renames
 from vaultcollab.tasks.table import task_named
 from vaultcollab.tasks.typed_status import record_typed_status
-from vaultcollab.writer.restoring import restore_vanished
+from vaultcollab.writer.restoration import restore_vanished
 
 _MOST_WAITS = 3
 _MOST_STAGES = 50  # far more than a pass needs, unless its notes never rest

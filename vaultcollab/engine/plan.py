@@ -24,9 +24,9 @@ from vaultcollab.engine.actions import (
     Tell,
     WriteEntry,
 )
-from vaultcollab.journal.decisions import DecisionRow
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.scan.stillness import still_at
+from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.index import NoteRow
 
 _TIME_FOR_A_REASON = 3  # times `still_after`, since people tick "reject" first and then type
 

@@ -9,15 +9,15 @@ from vaultcollab.attention.kinds import KINDS
 from vaultcollab.attention.kinds.base import Finding, Stock
 from vaultcollab.attention.opening import told_key
 from vaultcollab.attention.turns import Turn, overdue_turns
-from vaultcollab.context import Context
 from vaultcollab.engine.actions import Owed
 from vaultcollab.engine.plan import Debt, State
 from vaultcollab.errors import skipping
-from vaultcollab.journal.decisions import DecisionRow
-from vaultcollab.journal.tasks import Typed
 from vaultcollab.reviews.concluding import is_over
 from vaultcollab.reviews.signoff import answers_to
 from vaultcollab.scan.stillness import still_at
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.tasks import Typed
 from vaultcollab.tasks.cards import needless_cards
 from vaultcollab.tasks.catalog import find_task
 from vaultcollab.tasks.skew import correction

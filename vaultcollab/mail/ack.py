@@ -4,19 +4,19 @@ import logging
 import math
 from dataclasses import dataclass
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.notes.fingerprint import LENGTH
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.format.notes.receipt import FORMAT
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.scan.large import is_large
-from vaultcollab.scan.ledger import LedgerReceipt
 from vaultcollab.scan.stillness import await_stillness, is_still
-from vaultcollab.vault.files import read_content, stamp_of
-from vaultcollab.vault.layout import Role
-from vaultcollab.writer.core import write, write_in_ledger
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.ledger import LedgerReceipt
+from vaultcollab.store.vault.files import read_content, stamp_of
+from vaultcollab.store.vault.layout import Role
 from vaultcollab.writer.edits import Footer
+from vaultcollab.writer.writes import write, write_in_ledger
 
 logger = logging.getLogger(__name__)
 

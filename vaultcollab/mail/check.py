@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import TARGETS, Target
+from vaultcollab.store.context import Context
 
 
 @dataclass(frozen=True)

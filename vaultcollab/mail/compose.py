@@ -3,10 +3,10 @@
 import os
 from collections.abc import Sequence
 
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.format.names import as_trace, means_everyone, new_trace
 from vaultcollab.format.text import one_line
+from vaultcollab.store.context import Context
 
 MAX_TEXT_BYTES = 1024 * 1024
 

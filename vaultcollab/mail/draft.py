@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.format.cards.addressees import names_in
 from vaultcollab.format.cards.meanings import Field, Source, Statement
 from vaultcollab.format.cards.vocabulary import plain
 from vaultcollab.format.notes.header import split_header
+from vaultcollab.store.context import Context
 
 # These have effects, which only a command may bring about: text cannot sign for the person, or forge a task.
 _OURS = frozenset(

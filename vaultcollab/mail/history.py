@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.format.text import printable
 from vaultcollab.format.times import utc
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Push, detail_of, kind_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Push, detail_of, kind_of
 
 
 @dataclass(frozen=True)

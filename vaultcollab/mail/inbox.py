@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
+from vaultcollab.store.context import Context
 
 PAGE = 20
 

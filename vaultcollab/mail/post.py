@@ -6,7 +6,6 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import EntryData, marker_of, new_entry
@@ -16,15 +15,16 @@ from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import with_header
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.mail import compose
 from vaultcollab.mail.draft import read_draft
 from vaultcollab.scan.refresh import refresh
 from vaultcollab.scan.stillness import await_stillness, is_still
-from vaultcollab.vault.layout import Role, name_of, original_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.layout import Role, name_of, original_of
 from vaultcollab.words import did_you_mean
-from vaultcollab.writer.core import write
 from vaultcollab.writer.edits import NewNote, Post
+from vaultcollab.writer.writes import write
 
 POSTABLE = (
     Target.EXCHANGE,

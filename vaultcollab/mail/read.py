@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from vaultcollab.context import Context
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.notes.difference import describe_change
 from vaultcollab.format.notes.note import Note, parse_note
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.vault.files import read_content
-from vaultcollab.vault.layout import Role
-from vaultcollab.vault.writing import patiently
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.files import read_content
+from vaultcollab.store.vault.layout import Role
+from vaultcollab.store.vault.writes import patiently
 
 
 @dataclass(frozen=True)

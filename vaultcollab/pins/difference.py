@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.notes import markup
@@ -16,6 +15,7 @@ from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.labels import file_of
 from vaultcollab.pins.record import SUBMODULE, Change, Checkout, Pins
 from vaultcollab.pins.snapshot import with_our_objects
+from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ import os
 import re
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.pins.record import Rules
-from vaultcollab.vault.layout import is_ignored, is_markdown
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.layout import is_ignored, is_markdown
 
 _NOT_REVIEWED = frozenset(
     {".git", ".hg", ".svn", ".obsidian", ".venv", "node_modules", ".DS_Store"}

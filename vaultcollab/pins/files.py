@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from vaultcollab import locations
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.format.text import printable
@@ -13,8 +11,10 @@ from vaultcollab.pins.exclusions import is_generated, is_secret_file
 from vaultcollab.pins.labels import file_of, is_a_note, label_of
 from vaultcollab.pins.record import Pins, Rules
 from vaultcollab.pins.sealing import seal
-from vaultcollab.vault.files import read_content
-from vaultcollab.vault.layout import MAX_DEPTH
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import read_content
+from vaultcollab.store.vault.layout import MAX_DEPTH
 from vaultcollab.words import Phrase
 
 Relocation = Callable[[Path], Path]  # from where a file was pinned to where it is checked

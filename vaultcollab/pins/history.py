@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.record import Change
-from vaultcollab.vault.writing import replace_file
+from vaultcollab.store.vault.writes import replace_file
 
 # From a URL or a host. A folder is no remote: it may be an agent's own clone.
 _FETCHED = re.compile(r"(?m)^([0-9a-f]+)\t[\w-]*\t(?:.*?' of )?[\w.@+-]{2,}:")

@@ -11,10 +11,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.pins.git import Worktree
-from vaultcollab.vault.writing import replace_file
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.writes import replace_file
 
 logger = logging.getLogger(__name__)
 

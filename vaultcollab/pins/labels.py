@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.format.names import nfc
-from vaultcollab.vault.layout import is_markdown
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.layout import is_markdown
 
 _IN_VAULT = "vault:"
 

@@ -3,12 +3,12 @@
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.format.text import one_line
 from vaultcollab.pins.files import NOT_READ
 from vaultcollab.pins.labels import file_of, label_of
 from vaultcollab.pins.record import Change, Pins
-from vaultcollab.vault.layout import name_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.layout import name_of
 
 
 class _Listed(NamedTuple):

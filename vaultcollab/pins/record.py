@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from vaultcollab import locations
 from vaultcollab.format.text import printable
+from vaultcollab.store import locations
 
 _FENCE = "```json pins"
 _OBJECT = "[0-9a-f]{40,64}"

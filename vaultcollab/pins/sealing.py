@@ -3,9 +3,9 @@
 import hmac
 import secrets
 
-from vaultcollab.context import Context
 from vaultcollab.pins.record import SEALED
-from vaultcollab.vault.writing import replace_file
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.writes import replace_file
 
 
 def seal(ctx: Context, digest: str) -> str:

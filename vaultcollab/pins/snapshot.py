@@ -8,13 +8,13 @@ import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from vaultcollab import locations
-from vaultcollab.context import Context
 from vaultcollab.pins.exclusions import is_our_secret, is_secret_file
 from vaultcollab.pins.files import require_within_limits, size_of
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.record import Change
 from vaultcollab.pins.sealing import seal
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
 
 _KEPT_FOR = 30 * 86400  # so that a later round can be compared with this one
 _OWN_INDEX = ("-c", "core.splitIndex=false", "-c", "core.safecrlf=false")

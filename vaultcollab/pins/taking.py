@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultcollab import locations
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, explain
 from vaultcollab.format.names import nfc
 from vaultcollab.format.text import printable
@@ -19,6 +17,8 @@ from vaultcollab.pins.ignoring import written_by_connect
 from vaultcollab.pins.labels import file_of, label_of
 from vaultcollab.pins.record import Checkout, Pins, Rules
 from vaultcollab.pins.snapshot import snapshot
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.pins.files import Relocation
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.labels import file_of
 from vaultcollab.pins.record import Checkout, Pins
+from vaultcollab.store.context import Context
 
 
 def checkouts_of(ctx: Context, worktree: Worktree, pins: Pins) -> list[Checkout]:

@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab.connectors.base import Allowance
-from vaultcollab.journal.chats import ChatRow
-from vaultcollab.journal.outbox import Attempt
+from vaultcollab.store.journal.chats import ChatRow
+from vaultcollab.store.journal.outbox import Attempt
 
 _AT_ONCE = 2  # after so many sends, routine ones are `gather` apart
 _A_THROTTLE_LASTS = 3600  # so a refusal gets one more try; further ones would lengthen it

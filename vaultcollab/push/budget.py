@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from vaultcollab.connectors.base import DAY, Limits, Rate
 from vaultcollab.format.config.model import Channel
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import ChangeKind, FileChange
-from vaultcollab.journal.outbox import Attempt
 from vaultcollab.push.speed import Speed, speed_of
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import ChangeKind, FileChange
+from vaultcollab.store.journal.outbox import Attempt
 
 _LEAST_RESERVE = 3  # messages of a quota, for the questions of a morning
 

@@ -8,8 +8,8 @@ from vaultcollab.connectors.base import Button
 from vaultcollab.connectors.incoming import TAP_PREFIX
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.decisions import Cause
-from vaultcollab.journal.happenings import Asked
+from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.happenings import Asked
 from vaultcollab.words import say
 
 SEEN = 0  # the choice under a question that has no options

@@ -15,7 +15,6 @@ from vaultcollab.connectors.services import (
     service_of,
     with_overrides,
 )
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.config.edit import edit_config, remove_from_config, spelt_key
 from vaultcollab.format.config.model import VARIABLE, Channel
@@ -24,6 +23,7 @@ from vaultcollab.push.courier import describe
 from vaultcollab.push.couriers import courier_for
 from vaultcollab.push.health import ChannelStatus, channel_statuses, chat_key
 from vaultcollab.push.renaming import stranded
+from vaultcollab.store.context import Context
 from vaultcollab.words import did_you_mean
 
 _LONGEST_URL = 4096

@@ -6,18 +6,11 @@ import re
 import time
 from collections.abc import Sequence
 
-from vaultcollab import locations
 from vaultcollab.connectors.base import Button, Connector, Limits, Message, Outcome, Result
 from vaultcollab.connectors.chats.base import Chat
 from vaultcollab.connectors.chats.web import ServiceError
 from vaultcollab.connectors.escaping import lines_of_code
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Channel
-from vaultcollab.journal.chats import PushRow
-from vaultcollab.journal.decisions import Cause, DecisionKind, DecisionRow
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Replied
-from vaultcollab.journal.outbox import Attempt, Detail
 from vaultcollab.push.allowance import Notice, Window, window_of
 from vaultcollab.push.budget import Hold, NextSend, rate_allows
 from vaultcollab.push.buttons import buttons_for
@@ -25,6 +18,13 @@ from vaultcollab.push.courier import Courier, describe
 from vaultcollab.push.health import chat_key, health_with
 from vaultcollab.push.items import open_decision_in
 from vaultcollab.push.message import compose_replies, fitted, fitting_replies, note_of
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chats import PushRow
+from vaultcollab.store.journal.decisions import Cause, DecisionKind, DecisionRow
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Replied
+from vaultcollab.store.journal.outbox import Attempt, Detail
 
 logger = logging.getLogger(__name__)
 

@@ -12,17 +12,17 @@ from typing import cast
 from vaultcollab.connectors.base import DAY, Connector, Limits, Message, Outcome, Result
 from vaultcollab.connectors.service import Service
 from vaultcollab.connectors.services import connect, resolve, with_overrides
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import Channel
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import UNTELLABLE, Alert, Asked, Push
-from vaultcollab.journal.outbox import Attempt, Detail, Health
 from vaultcollab.push.budget import Hold, NextSend, next_send
 from vaultcollab.push.headline import headline, subject_of
 from vaultcollab.push.health import after_failure, chat_key, health_with
 from vaultcollab.push.message import compose
-from vaultcollab.vault.layout import name_of, original_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import UNTELLABLE, Alert, Asked, Push
+from vaultcollab.store.journal.outbox import Attempt, Detail, Health
+from vaultcollab.store.vault.layout import name_of, original_of
 from vaultcollab.words import say
 
 logger = logging.getLogger(__name__)

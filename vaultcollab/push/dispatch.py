@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import new_trace
-from vaultcollab.journal.decisions import DecisionKind
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Alert, Answered, Asked, Backlog
 from vaultcollab.push.renaming import follow_channels
 from vaultcollab.push.speed import without_repeats
 from vaultcollab.scan.stillness import is_still
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionKind
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Alert, Answered, Asked, Backlog
 
 _QUIET_FOR = 0.7  # changes that settle this close together make one message
 _LONGEST_GATHERING = 10

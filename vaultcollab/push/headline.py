@@ -10,9 +10,9 @@ from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.journal.decisions import Cause, DecisionKind
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import (
+from vaultcollab.store.journal.decisions import Cause, DecisionKind
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import (
     Alert,
     Answered,
     Asked,
@@ -23,8 +23,8 @@ from vaultcollab.journal.happenings import (
     Summary,
     kind_of,
 )
+from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of, name_of
 from vaultcollab.tasks.control import without_control
-from vaultcollab.vault.layout import LOG_FILE, Role, card_of, name_of
 from vaultcollab.words import Phrase, knows, say
 
 _LONGEST_VALUE = 300

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from vaultcollab import locations, signals
 from vaultcollab.connectors.base import Limits, Outcome, Result
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Channel, ChatService
 from vaultcollab.format.times import utc
-from vaultcollab.journal.outbox import Detail, Health
 from vaultcollab.push.renaming import follow_channels
+from vaultcollab.store import locations, signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.outbox import Detail, Health
 
 LONGEST_BACKOFF = 15 * 60
 _SUSPECT_AFTER = 4  # server errors in a row, after which the message itself may be their cause

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Answered, Asked, ChangeKind, NewEntry
 from vaultcollab.push.headline import subject_of
 from vaultcollab.push.speed import Speed, speed_of
-from vaultcollab.vault.layout import Role
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Answered, Asked, ChangeKind, NewEntry
+from vaultcollab.store.vault.layout import Role
 
 
 class Item(NamedTuple):

@@ -7,13 +7,13 @@ from urllib.parse import quote
 from vaultcollab.connectors.base import Limits, Message
 from vaultcollab.format.config.model import TARGETS, Config, Target
 from vaultcollab.format.text import one_line, printable
-from vaultcollab.journal.decisions import Cause
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Asked, ChangeKind
-from vaultcollab.journal.outbox import Detail
 from vaultcollab.push.headline import gist, headline, how_to_answer, numbered, subject_of
 from vaultcollab.push.items import Item, items_of, lead_of, open_decision_in
 from vaultcollab.push.speed import Speed
+from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Asked, ChangeKind
+from vaultcollab.store.journal.outbox import Detail
 from vaultcollab.words import say
 
 _MOST_NAMED = 40

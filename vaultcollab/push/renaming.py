@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from vaultcollab import locations
-from vaultcollab.context import Context
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
 
 
 def successors(known: Mapping[str, str], configured: Mapping[str, str]) -> dict[str, str]:

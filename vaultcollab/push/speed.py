@@ -6,10 +6,10 @@ from enum import Enum, auto
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind, Told
 from vaultcollab.format.names import USER, mention_pattern
-from vaultcollab.journal.decisions import Cause
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Alert, Answered, Asked, ChangeKind, FileChange, NewEntry
-from vaultcollab.vault.layout import CARD_FILE, Role
+from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Alert, Answered, Asked, ChangeKind, FileChange, NewEntry
+from vaultcollab.store.vault.layout import CARD_FILE, Role
 
 _ALERTS_OF_A_DECISION = ("gave_up", "paused")
 _CALLS_THE_PERSON = mention_pattern(())

@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from vaultcollab.context import Context
-from vaultcollab.journal.tasks import HeldBack, Status, TaskRow
 from vaultcollab.mail.ack import unread_before
 from vaultcollab.reports.unclear import not_understood
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import HeldBack, Status, TaskRow
+from vaultcollab.store.vault.layout import Role
 from vaultcollab.tasks.table import current_tasks
-from vaultcollab.vault.layout import Role
 
 BACKLOG_AGE = "7d"
 _WEEK = 7 * 86400

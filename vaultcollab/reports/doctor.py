@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from vaultcollab.connectors.base import Outcome, Result
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.shells import command_line
 from vaultcollab.mail.check import Problem, describe_problem
@@ -16,7 +15,8 @@ from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.reports.host_problems import host_problems
 from vaultcollab.reports.status import Status, as_problem, status
 from vaultcollab.reviews.displacement import gate_problems, look_at_gates
-from vaultcollab.vault.files import is_inside
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import is_inside
 
 
 def doctor(ctx: Context) -> Status:

@@ -5,8 +5,8 @@ import re
 
 from vaultcollab.format.config.model import Config, Target
 from vaultcollab.format.notes.note import parse_note
-from vaultcollab.vault.files import is_inside, read_content
-from vaultcollab.vault.layout import Layout, name_of
+from vaultcollab.store.vault.files import is_inside, read_content
+from vaultcollab.store.vault.layout import Layout, name_of
 
 
 def missing_embed(config: Config) -> str | None:

@@ -1,7 +1,7 @@
 """Writing the files that only the primary machine generates."""
 
-from vaultcollab.context import Context
-from vaultcollab.vault.writing import replace_file
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.writes import replace_file
 
 
 def may_generate(ctx: Context) -> bool:

@@ -3,13 +3,13 @@
 import json
 import logging
 
-from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.journal.tasks import UNFINISHED
 from vaultcollab.reports import overview
 from vaultcollab.reports.files import may_generate, write_generated
 from vaultcollab.reports.state_file import StateFile
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import UNFINISHED
 from vaultcollab.tasks.table import current_tasks
 from vaultcollab.tasks.views import describe
 

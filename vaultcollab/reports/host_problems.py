@@ -14,13 +14,13 @@ from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.agents.obstacles import Site, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.shells import is_named_in
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.reports.status import as_problem
 from vaultcollab.startup.service import watchers_environment
+from vaultcollab.store.context import Context
 
 
 def host_problems(ctx: Context) -> Iterator[Problem]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from vaultcollab.attention.problems import of_task
 from vaultcollab.attention.turns import ABANDONED, Party, Why, turn_of, why_it_waits
 from vaultcollab.attention.views import Decision, describe, open_decisions
-from vaultcollab.context import Context
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
-from vaultcollab.journal.decisions import DecisionKind
-from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.reports.unclear import not_understood
 from vaultcollab.reviews.displacement import gate_problems
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionKind
+from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.tasks.duties import Act, Behind, Duty, duty_for
 from vaultcollab.tasks.table import current_tasks
 from vaultcollab.words import knows, say

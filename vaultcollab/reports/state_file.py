@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import TARGETS, Target
-from vaultcollab.journal.reading import PATH_SEPARATOR, InboxPart
 from vaultcollab.reports.files import may_generate, write_generated
-from vaultcollab.vault.files import stamp_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.reading import PATH_SEPARATOR, InboxPart
+from vaultcollab.store.vault.files import stamp_of
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from vaultcollab.context import Context
 from vaultcollab.format.cards.meanings import Doubt, Field, Source, Unclear
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.mail.check import Problem, describe_problem
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import UNFINISHED, Status
+from vaultcollab.store.vault.layout import Role
 from vaultcollab.tasks.catalog import look_up
 from vaultcollab.tasks.table import current_tasks, is_done
-from vaultcollab.vault.layout import Role
 
 _CODES = {
     Field.TO: "unknown_addressee",

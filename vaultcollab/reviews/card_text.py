@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.format.notes import markup
 from vaultcollab.pins import difference
 from vaultcollab.pins.files import differences
 from vaultcollab.pins.listing import file_lines
 from vaultcollab.pins.record import Pins
-from vaultcollab.writer.templates import fill
+from vaultcollab.store.context import Context
+from vaultcollab.writer.edits import fill
 
 _MOST_LISTED = 50
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.context import Context
 from vaultcollab.format.entries.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.journal.tasks import UNFINISHED, Status
 from vaultcollab.reviews.minutes import approval_text, failure_text
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.tasks import log
 from vaultcollab.tasks.cards import close_needless_cards
 from vaultcollab.tasks.catalog import Task, find_departure

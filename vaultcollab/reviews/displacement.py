@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.errors import skipping
-from vaultcollab.journal.gates import GateRow
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.pins.git import Worktree
 from vaultcollab.reviews.git_hook import is_wanted, missing_hooks, put_back
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.projects import GateRow
 
 
 def keep_watch(ctx: Context, worktree: Worktree) -> None:

@@ -5,10 +5,8 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.pins.exclusions import changes_with_the_mail, is_our_secret, is_secret_file
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.ignoring import written_by_connect
@@ -16,6 +14,8 @@ from vaultcollab.pins.record import Change
 from vaultcollab.reviews.coverage import end_alike
 from vaultcollab.reviews.reviewed import Reviewed
 from vaultcollab.reviews.rulings import Rulings
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.tasks.catalog import find_task
 from vaultcollab.tasks.in_review import has_failed, is_pending
 from vaultcollab.tasks.meetings import pins_if_sound

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.text import one_line, printable
 from vaultcollab.pins import history
@@ -18,6 +17,7 @@ from vaultcollab.reviews.displacement import keep_watch
 from vaultcollab.reviews.gaps import Unsigned, refusal_of_commit, refusal_of_push
 from vaultcollab.reviews.rulings import Rulings
 from vaultcollab.reviews.verify import signed_pins
+from vaultcollab.store.context import Context
 from vaultcollab.tasks.meetings import find_whole
 
 _UPDATE = re.compile(r"(.+) ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")

@@ -14,14 +14,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.pins import git
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.history import folder_of_the_gate, mark_the_beginning
 from vaultcollab.reviews import hook_scripts
 from vaultcollab.reviews.hook_scripts import CHECKS, KEPT, KEY, LEGACY, MARK, OWN_HOOKS, PRE_COMMITS_MARK
-from vaultcollab.vault.writing import replace_file
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.writes import replace_file
 
 _INCLUDED = "vaultcollab/config"  # from the repository's own, whose last word it then has
 _CONFIGURED_HOOKS_SINCE = (2, 54)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError, explain
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.notes import markup
-from vaultcollab.journal.tasks import Status
 from vaultcollab.pins.files import changed_files
 from vaultcollab.pins.listing import file_lines, short_names
 from vaultcollab.pins.record import Pins
 from vaultcollab.reviews.card_text import bullets
 from vaultcollab.scan.excerpts import excerpt_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.meetings import cards_of, pins_if_sound

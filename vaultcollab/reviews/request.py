@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import EntryData, new_entry
@@ -14,7 +13,6 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.tasks import Status
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.read import load_note
@@ -23,6 +21,8 @@ from vaultcollab.pins.taking import Taken, pin, scope_of, scope_of_request
 from vaultcollab.reviews import card_text
 from vaultcollab.reviews.card_text import Earlier
 from vaultcollab.reviews.minutes import findings_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status
 from vaultcollab.tasks import log
 from vaultcollab.tasks.cards import create_card, new_id
 from vaultcollab.tasks.catalog import Task, find_task
@@ -30,7 +30,7 @@ from vaultcollab.tasks.meetings import cards_of, find_whole, read_pins, require_
 from vaultcollab.tasks.table import latest_try, task_named
 from vaultcollab.tasks.views import TaskInfo, summarise
 from vaultcollab.words import status_named
-from vaultcollab.writer.templates import fill
+from vaultcollab.writer.edits import fill
 
 _MOST_CHECKS = 100
 _DIGEST_IN_MINUTES = 24  # hex digits

@@ -3,9 +3,7 @@
 import hashlib
 from functools import cached_property, lru_cache
 
-from vaultcollab.context import Context
 from vaultcollab.format.names import nfc
-from vaultcollab.journal.tasks import TaskRow
 from vaultcollab.pins.files import NOT_READ, hash_of_note
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.labels import file_of, is_a_note
@@ -13,6 +11,8 @@ from vaultcollab.pins.record import PLAIN_FILE, Change, Checkout, Pins
 from vaultcollab.pins.sealing import seal
 from vaultcollab.pins.worktrees import checkouts_of, path_within, roots_of
 from vaultcollab.reviews.coverage import end_alike
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import TaskRow
 
 
 class Reviewed:

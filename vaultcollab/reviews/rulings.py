@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.journal.tasks import Status, TaskRow
 from vaultcollab.mail.read import load_note
 from vaultcollab.pins.git import Worktree
 from vaultcollab.pins.record import Change, Pins, pins_in
 from vaultcollab.reviews.coverage import Ruling, covering
 from vaultcollab.reviews.reviewed import Reviewed
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.meetings import card_with_id, pins_if_sound
 from vaultcollab.tasks.table import current_tasks

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.entries.entry import EntryData
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
-from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.pins.files import changed_files
 from vaultcollab.pins.taking import is_all_that_changed
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Need, Status, TaskRow
+from vaultcollab.store.vault.layout import log_of
 from vaultcollab.tasks import cards, leases, log
 from vaultcollab.tasks.catalog import Task, find_task
 from vaultcollab.tasks.in_review import standing_reviews
 from vaultcollab.tasks.meetings import pins_if_sound, read_pins, require_review
 from vaultcollab.tasks.table import task_named
 from vaultcollab.tasks.views import TaskInfo, summarise
-from vaultcollab.vault.layout import log_of
 
 
 def sign_off(ctx: Context, name: str, text: str, *, reject: bool, for_its_task: bool) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.entries.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
 from vaultcollab.format.entries.kinds import EntryKind
@@ -14,6 +13,7 @@ from vaultcollab.pins.files import changed_files
 from vaultcollab.pins.record import Pins
 from vaultcollab.reviews.concluding import conclude
 from vaultcollab.reviews.minutes import files_text
+from vaultcollab.store.context import Context
 from vaultcollab.tasks import log
 from vaultcollab.tasks.card_edits import has_unread_edit
 from vaultcollab.tasks.catalog import Task

@@ -3,13 +3,13 @@
 from itertools import takewhile
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
-from vaultcollab.journal.tasks import Status
 from vaultcollab.pins.files import NOT_READ, changed_files
 from vaultcollab.pins.record import Pins
 from vaultcollab.pins.worktrees import relocation_to
 from vaultcollab.reviews.rulings import ruled_reviews, ruled_rounds
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.meetings import find_whole, read_pins, require_review
 from vaultcollab.tasks.views import TaskInfo, summarise

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from vaultcollab.format.config.model import Config, Target
 from vaultcollab.format.names import USER
-from vaultcollab.journal.index import Facts, NoteRow
-from vaultcollab.vault.layout import Role
+from vaultcollab.store.journal.index import Facts, NoteRow
+from vaultcollab.store.vault.layout import Role
 
 
 class TaskParties(NamedTuple):

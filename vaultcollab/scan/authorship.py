@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from vaultcollab import signals
-from vaultcollab.context import Context
-from vaultcollab.journal.waking import Span
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.waking import Span
 
 _BEFORE_A_REPORT = 60  # seconds; a hook hears of a tool call only when that has ended
 _AFTER_A_REPORT = 10

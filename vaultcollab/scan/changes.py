@@ -11,14 +11,14 @@ from vaultcollab.format.notes.difference import added_by_hand, removed_lines
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.secrets import mask_keys, mask_passage
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import ChangeKind, FileChange, Happening, NewEntry
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
 from vaultcollab.scan.unheeded import why_unheeded
-from vaultcollab.vault.credentials import Credentials
-from vaultcollab.vault.layout import Role
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import ChangeKind, FileChange, Happening, NewEntry
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.credentials import Credentials
+from vaultcollab.store.vault.layout import Role
 from vaultcollab.words import say
 
 

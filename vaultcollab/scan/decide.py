@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.index import Facts, NoteRow, SeenReceipt
-from vaultcollab.journal.reading import TypedRow
 from vaultcollab.scan.changes import Announced, Narrator, Subject
 from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.files import FileRead
 from vaultcollab.scan.large import MOVE_TAKES
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
-from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import original_of
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.index import Facts, NoteRow, SeenReceipt
+from vaultcollab.store.journal.reading import TypedRow
+from vaultcollab.store.vault.files import parse_stamp
+from vaultcollab.store.vault.layout import original_of
 
 
 class Known(NamedTuple):

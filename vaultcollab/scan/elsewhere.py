@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.format.text import printable
-from vaultcollab.vault.files import parse_stamp, stamp_of
-from vaultcollab.vault.layout import MAX_DEPTH, is_ignored, is_markdown
-from vaultcollab.vault.listing import key_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import parse_stamp, stamp_of
+from vaultcollab.store.vault.layout import MAX_DEPTH, is_ignored, is_markdown
+from vaultcollab.store.vault.listing import key_of
 
 logger = logging.getLogger(__name__)
 

@@ -26,9 +26,18 @@ from vaultcollab.format.notes.footer import takes_footer
 from vaultcollab.format.notes.header import STYLE_KEY, Header
 from vaultcollab.format.notes.note import Note, parse_note, reply_to_of
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.index import CardFields, Facts, SeenReceipt
-from vaultcollab.vault.files import Content
-from vaultcollab.vault.layout import CARD_FILE, Layout, Place, Role, is_task_id, name_of, original_of, role_of
+from vaultcollab.store.journal.index import CardFields, Facts, SeenReceipt
+from vaultcollab.store.vault.files import Content
+from vaultcollab.store.vault.layout import (
+    CARD_FILE,
+    Layout,
+    Place,
+    Role,
+    is_task_id,
+    name_of,
+    original_of,
+    role_of,
+)
 
 _LONGEST_FIELD = 200
 _LONGEST_VALUE = 60

@@ -6,7 +6,7 @@ from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.notes.markup import plain_text
 from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.vault.credentials import Credentials
+from vaultcollab.store.vault.credentials import Credentials
 
 LENGTH = 500
 _SOURCE = 4000

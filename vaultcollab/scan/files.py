@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.format.notes.note import Note
 from vaultcollab.scan.elsewhere import path_in_space
 from vaultcollab.scan.examine import Examiner, Finding
 from vaultcollab.scan.large import COARSEST_CLOCK, is_large, mark_unreadable
 from vaultcollab.scan.secrets import is_copy
-from vaultcollab.vault.files import Content, read_content, stamp
-from vaultcollab.vault.layout import is_markdown
-from vaultcollab.vault.listing import Snapshot
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import Content, read_content, stamp
+from vaultcollab.store.vault.layout import is_markdown
+from vaultcollab.store.vault.listing import Snapshot
 
 logger = logging.getLogger(__name__)
 

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.parser import Entries, as_last_seen
 from vaultcollab.format.notes.note import Note
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.vault.files import stamp_of
-from vaultcollab.vault.layout import RETIRED_LOG, Role, card_of, original_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.files import stamp_of
+from vaultcollab.store.vault.layout import RETIRED_LOG, Role, card_of, original_of
 
 _OVERRULING = {EntryKind.DECLINED, EntryKind.CANCELLED, EntryKind.REOPENED, EntryKind.ROUND}
 _WITH_ITS_VERDICT = 0.001  # a tick has the time of its verdict, give or take the rounding

@@ -1,13 +1,13 @@
 """From the journal's mirror of receipts to the inboxes."""
 
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.scan.audience import TaskParties, audience
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
-from vaultcollab.vault.layout import Role, card_of, log_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.layout import Role, card_of, log_of
 
 
 def store_mirror(ctx: Context, path: str, mirror: Mirror) -> None:

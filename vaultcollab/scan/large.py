@@ -3,12 +3,12 @@
 import time
 from collections.abc import Collection, Iterable
 
-from vaultcollab.context import Context
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.scans import LargeFile
-from vaultcollab.vault.files import hash_if_unchanged, parse_stamp
-from vaultcollab.vault.listing import Snapshot
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.scans import LargeFile
+from vaultcollab.store.vault.files import hash_if_unchanged, parse_stamp
+from vaultcollab.store.vault.listing import Snapshot
 
 LARGE_BYTES = 32 * 1024 * 1024
 COARSEST_CLOCK = 2  # seconds: FAT's

@@ -4,12 +4,12 @@ import os
 import re
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError, VaultcollabError
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.vault.files import confined
-from vaultcollab.vault.layout import CARD_FILE, name_of
-from vaultcollab.vault.listing import key_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.files import confined
+from vaultcollab.store.vault.layout import CARD_FILE, name_of
+from vaultcollab.store.vault.listing import key_of
 from vaultcollab.words import did_you_mean
 
 _LONGEST_NAME = 4096

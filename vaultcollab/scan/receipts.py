@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.reading import TypedRow
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.reading import TypedRow
 
 MOVED = "moved/"  # begins the mark of any receipt that was carried over a move
 REFORMATTED = "reformatted/"  # begins the mark of a typed receipt that was carried over a formatter's work

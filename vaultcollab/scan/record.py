@@ -1,13 +1,9 @@
 """Putting one file into the journal: look up what is known, decide, and apply. Call in a transaction."""
 
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import FileChange
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.scan import history, succession
 from vaultcollab.scan.changes import Announced, Narrator, Subject
 from vaultcollab.scan.decide import Conclusion, Known, decide, is_secret, moved_from
@@ -16,7 +12,11 @@ from vaultcollab.scan.files import FileRead
 from vaultcollab.scan.inboxes import store_mirror, update_inboxes
 from vaultcollab.scan.large import MOVE_TAKES
 from vaultcollab.scan.lookup import find_paths
-from vaultcollab.vault.layout import CARD_FILE, Role, card_of, log_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import FileChange
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.layout import CARD_FILE, Role, card_of, log_of
 
 
 class Recorder:

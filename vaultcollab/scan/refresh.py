@@ -6,15 +6,15 @@ from collections.abc import Callable, Collection
 from enum import IntEnum
 from typing import NamedTuple
 
-from vaultcollab import signals
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.format.config.load import load_config
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.journal.database import DamagedJournalError
 from vaultcollab.scan.large import hash_large_files, is_large
-from vaultcollab.vault.files import hash_of
-from vaultcollab.vault.listing import Snapshot, key_of
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.database import DamagedJournalError
+from vaultcollab.store.vault.files import hash_of
+from vaultcollab.store.vault.listing import Snapshot, key_of
 
 Progress = Callable[[int, int], None]
 RETURN_GRACE = 60  # a vault comes back file by file; what is not yet there is not deleted

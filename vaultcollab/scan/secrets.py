@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.notes.note import Note, parse_note
-from vaultcollab.journal.secrets import SecretFile
 from vaultcollab.scan.elsewhere import is_indexed, path_in_space, path_in_vault, unwatched_notes
-from vaultcollab.vault.credentials import sketch
-from vaultcollab.vault.files import is_inside, parse_stamp, read_content, stamp_of
-from vaultcollab.vault.layout import is_markdown
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.secrets import SecretFile
+from vaultcollab.store.vault.credentials import sketch
+from vaultcollab.store.vault.files import is_inside, parse_stamp, read_content, stamp_of
+from vaultcollab.store.vault.layout import is_markdown
 
 _LOOKED_FOR = 7 * 86400  # a sync tool may bring the renamed note long after it took the old one
 _LARGEST = 1024 * 1024

@@ -2,12 +2,12 @@
 
 import time
 
-from vaultcollab.context import Context
-from vaultcollab.journal.events import Unsettled
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.scan.refresh import RETURN_GRACE, refresh
-from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import CARD_FILE, LOG_FILE, Role, card_of, log_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.events import Unsettled
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.files import parse_stamp
+from vaultcollab.store.vault.layout import CARD_FILE, LOG_FILE, Role, card_of, log_of
 
 _LONGEST_HOLD = 60  # a note that never rests is reported all the same
 

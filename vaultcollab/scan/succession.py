@@ -5,17 +5,17 @@ The scan only takes note of where a card went; `tasks.renames` moves its log.
 
 from collections.abc import Collection
 
-from vaultcollab.context import Context
 from vaultcollab.format.notes.difference import says_the_same
 from vaultcollab.format.notes.note import Note
-from vaultcollab.journal.departures import RETIRED
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.reading import TypedRow
 from vaultcollab.scan import history
 from vaultcollab.scan.large import MOVE_TAKES
 from vaultcollab.scan.receipts import MOVED, REFORMATTED
-from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import Role, log_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.departures import RETIRED
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.reading import TypedRow
+from vaultcollab.store.vault.files import parse_stamp
+from vaultcollab.store.vault.layout import Role, log_of
 
 
 def follow_move(ctx: Context, source: NoteRow, path: str) -> NoteRow:

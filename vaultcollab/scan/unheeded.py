@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from vaultcollab.format.cards.meanings import Field, Progress
 from vaultcollab.format.config.model import Config, Target
 from vaultcollab.format.names import USER
-from vaultcollab.journal.happenings import Unheeded
-from vaultcollab.journal.index import NoteRow
 from vaultcollab.scan.examine import Finding
-from vaultcollab.vault.layout import Role
+from vaultcollab.store.journal.happenings import Unheeded
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.layout import Role
 
 
 def why_unheeded(

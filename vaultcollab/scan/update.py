@@ -3,23 +3,22 @@
 import logging
 from collections.abc import Callable, Collection, Set
 
-from vaultcollab import signals
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import ChangeKind, Summary
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.scan import ledger
 from vaultcollab.scan.decide import seen_at
 from vaultcollab.scan.files import FileRead, FileReader
 from vaultcollab.scan.inboxes import mirror_again, update_inboxes
 from vaultcollab.scan.record import Recorder
 from vaultcollab.scan.whereabouts import find_unwatched
-from vaultcollab.vault.files import stamp_of
-from vaultcollab.vault.layout import CARD_FILE, LOG_FILE
-from vaultcollab.vault.listing import Snapshot
+from vaultcollab.store import ledger, signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import ChangeKind, Summary
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.files import stamp_of
+from vaultcollab.store.vault.layout import CARD_FILE, LOG_FILE
+from vaultcollab.store.vault.listing import Snapshot
 
 logger = logging.getLogger(__name__)
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable
 
-from vaultcollab.context import Context
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.vault.files import parse_stamp, stamp_of
-from vaultcollab.vault.layout import is_ignored
-from vaultcollab.vault.listing import key_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.vault.files import parse_stamp, stamp_of
+from vaultcollab.store.vault.layout import is_ignored
+from vaultcollab.store.vault.listing import key_of
 
 
 def find_unwatched(ctx: Context, gone: Iterable[NoteRow]) -> set[str]:

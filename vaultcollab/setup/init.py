@@ -11,8 +11,6 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from vaultcollab import locations
-from vaultcollab.context import check_places
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config import model
 from vaultcollab.format.config.edit import edit_config, save_config, spelt_key
@@ -24,9 +22,11 @@ from vaultcollab.format.notes.note import parse_note
 from vaultcollab.reports.account import Account
 from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.setup.vaults import Site, site_for, vault_around
-from vaultcollab.vault.files import confined, is_inside, read_content
-from vaultcollab.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
-from vaultcollab.vault.writing import create_file
+from vaultcollab.store import locations
+from vaultcollab.store.context import check_places
+from vaultcollab.store.vault.files import confined, is_inside, read_content
+from vaultcollab.store.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
+from vaultcollab.store.vault.writes import create_file
 from vaultcollab.words import LANGUAGES, system_language
 
 _FOOTERS_SAMPLED = 300

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultcollab import locations
 from vaultcollab.errors import UsageError
+from vaultcollab.store import locations
 from vaultcollab.words import did_you_mean
 
 _EXAMPLE = "config.example.yaml"

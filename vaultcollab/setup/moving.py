@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.edit import edit_config, spelt_key
 from vaultcollab.setup.init import locate
 from vaultcollab.setup.vaults import site_for
+from vaultcollab.store.context import Context
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from vaultcollab.context import Context
 from vaultcollab.format.notes.header import STYLE
-from vaultcollab.vault.files import confined
-from vaultcollab.vault.writing import create_file
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import confined
+from vaultcollab.store.vault.writes import create_file
 
 _CSS = f"""\
 /* Hides the markers of vaultcollab, except on the line that the cursor is in. */

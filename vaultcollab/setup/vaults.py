@@ -12,7 +12,7 @@ import platformdirs
 
 from vaultcollab.format.config import model
 from vaultcollab.format.encoding import decode
-from vaultcollab.vault.files import is_inside
+from vaultcollab.store.vault.files import is_inside
 from vaultcollab.words import say
 
 logger = logging.getLogger(__name__)

@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
-from vaultcollab import locations, signals
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, explain
 from vaultcollab.format.config.load import load_config
 from vaultcollab.format.config.model import parse_duration
 from vaultcollab.format.names import USER
 from vaultcollab.scan.refresh import refresh
+from vaultcollab.store import locations, signals
+from vaultcollab.store.context import Context
 from vaultcollab.words import LANGUAGES, system_language
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class OpenSpace:
         """Mail needs only the scan, and must be quick."""
         refresh(self._ctx)
         if self._ctx.journal.notes_that_lost_entries():
-            from vaultcollab.writer.restoring import restore_vanished
+            from vaultcollab.writer.restoration import restore_vanished
 
             restore_vanished(self._ctx)
         return self._ctx

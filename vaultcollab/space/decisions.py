@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from vaultcollab.attention.answering import Outcome
     from vaultcollab.attention.asking import Question
     from vaultcollab.attention.views import Todo
-    from vaultcollab.journal.decisions import DecisionRow
+    from vaultcollab.store.journal.decisions import DecisionRow
 
 
 class DecisionVerbs(OpenSpace):

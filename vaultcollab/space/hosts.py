@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vaultcollab import signals
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
+from vaultcollab.store import signals
 
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
     from vaultcollab.attention.kinds.permission import Ruling
-    from vaultcollab.journal.connections import ConnectionRow
+    from vaultcollab.store.journal.projects import ConnectionRow
 
 
 class HostVerbs(OpenSpace):

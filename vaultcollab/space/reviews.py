@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from vaultcollab import locations
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
+from vaultcollab.store import locations
 
 if TYPE_CHECKING:
     from vaultcollab.attention.rulings import Signature

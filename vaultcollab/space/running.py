@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vaultcollab import locations
 from vaultcollab.scan.refresh import Progress
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
+from vaultcollab.store import locations
 
 if TYPE_CHECKING:
     from vaultcollab.agents.pausing import Paused, Resumed

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import psutil
 
-from vaultcollab.context import Context
 from vaultcollab.startup.definition import Definition, Order
+from vaultcollab.store.context import Context
 from vaultcollab.words import Phrase
 
 # macOS guards these for each program, and a launch agent does not inherit the terminal's permission.

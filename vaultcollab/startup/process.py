@@ -13,10 +13,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from vaultcollab import signals
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, VaultcollabError
 from vaultcollab.startup.stopping import is_kept_stopped, keep_stopped
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.text import one_line
@@ -18,6 +17,7 @@ from vaultcollab.startup.definition import Definition, Order
 from vaultcollab.startup.launchd import launch_agent
 from vaultcollab.startup.systemd import LINGER, lingers, user_unit
 from vaultcollab.startup.task_scheduler import scheduled_task
+from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.startup.definition import Definition, Order
+from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
 

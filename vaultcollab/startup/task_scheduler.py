@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from vaultcollab.context import Context
 from vaultcollab.startup.definition import Definition, Order
+from vaultcollab.store.context import Context
 
 # Task Scheduler restarts only what failed to launch, so a trigger repeats, and is ignored while it runs.
 # That trigger knows nothing of `stop`, so the watcher looks for itself.

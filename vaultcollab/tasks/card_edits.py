@@ -1,8 +1,8 @@
 """A card that is edited while its task is held."""
 
-from vaultcollab.context import Context
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.notes.difference import says_the_same
+from vaultcollab.store.context import Context
 from vaultcollab.tasks.catalog import Task
 
 UNREAD_EDIT = "unread_edit"  # the `status` of a submission that was made without reading one

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.cards.body import as_mere_text
 from vaultcollab.format.cards.values import priority_in
@@ -17,9 +16,11 @@ from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
 from vaultcollab.format.times import utc
-from vaultcollab.journal.tasks import UNFINISHED, Status, TaskRow
 from vaultcollab.mail import compose
 from vaultcollab.mail.read import load_note
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow
+from vaultcollab.store.vault.layout import CARD_FILE, LOG_FILE, log_of
 from vaultcollab.tasks import log, plan
 from vaultcollab.tasks.catalog import (
     Task,
@@ -32,11 +33,9 @@ from vaultcollab.tasks.catalog import (
 from vaultcollab.tasks.meetings import card_with_id, find_whole
 from vaultcollab.tasks.table import current_tasks, is_done
 from vaultcollab.tasks.views import TaskInfo, summarise
-from vaultcollab.vault.layout import CARD_FILE, LOG_FILE, log_of
 from vaultcollab.words import Phrase
-from vaultcollab.writer.core import write
-from vaultcollab.writer.edits import NewNote
-from vaultcollab.writer.templates import blank_log, fill
+from vaultcollab.writer.edits import NewNote, blank_log, fill
+from vaultcollab.writer.writes import write
 
 
 @dataclass(frozen=True)

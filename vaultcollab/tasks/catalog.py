@@ -4,26 +4,26 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Unclear
 from vaultcollab.format.cards.values import as_number, number_in
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.names import USER, as_trace, is_unnamed
 from vaultcollab.format.times import parse_utc
-from vaultcollab.journal.departures import Departure
-from vaultcollab.journal.index import CardFields, NoteRow
-from vaultcollab.journal.tasks import FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status, Typed
 from vaultcollab.scan.audience import is_meant_for
 from vaultcollab.scan.authorship import activity_around, on_our_clock
 from vaultcollab.scan.lookup import as_path, find_paths
 from vaultcollab.scan.receipts import MOVED
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.departures import Departure
+from vaultcollab.store.journal.index import CardFields, NoteRow
+from vaultcollab.store.journal.tasks import FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status, Typed
+from vaultcollab.store.vault.files import parse_stamp
+from vaultcollab.store.vault.layout import CARD_FILE, Role, card_of, log_of, name_of
+from vaultcollab.store.vault.listing import key_of
 from vaultcollab.tasks.plan import ready_steps
 from vaultcollab.tasks.rounds import round_number
 from vaultcollab.tasks.state import State, fold
-from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import CARD_FILE, Role, card_of, log_of, name_of
-from vaultcollab.vault.listing import key_of
 from vaultcollab.words import did_you_mean, status_named
 
 NORMAL_PRIORITY = 2

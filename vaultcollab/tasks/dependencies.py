@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from vaultcollab.context import Context
-from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow
 from vaultcollab.tasks.table import blockers, latest_try
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.context import Context
-from vaultcollab.journal.tasks import Need, Status, TaskRow
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.tasks.in_review import is_moot, is_pending, standing_reviews
 from vaultcollab.tasks.table import blockers, current_tasks, task_named
 

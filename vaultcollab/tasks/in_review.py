@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.context import Context
 from vaultcollab.format.entries.entry import CHANGES_REQUESTED
-from vaultcollab.journal.tasks import Need, Status, TaskRow
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.superseding import is_superseded
 from vaultcollab.tasks.table import current_tasks, task_named

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from vaultcollab import locations
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.entries.entry import NO_DATA, RULES, EntryData
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import match_name
 from vaultcollab.format.secrets import MASK
 from vaultcollab.format.times import local_time, utc
-from vaultcollab.journal.tasks import Status, Typed
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.mail.post import post
 from vaultcollab.pins.files import changed_files
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status, Typed
 from vaultcollab.tasks import log
 from vaultcollab.tasks.card_edits import UNREAD_EDIT, has_unread_edit
 from vaultcollab.tasks.catalog import Task, find_departure, look_up

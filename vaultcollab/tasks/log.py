@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vaultcollab import locations
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError, VaultcollabError
 from vaultcollab.format.entries.entry import (
     APPROVED,
@@ -22,17 +20,18 @@ from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.times import local_time, parse_utc, utc
-from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.read import load_note
 from vaultcollab.scan.refresh import refresh
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.vault.layout import log_of
 from vaultcollab.tasks.catalog import Task, find_task, load_task
 from vaultcollab.tasks.skew import correction
-from vaultcollab.vault.layout import log_of
 from vaultcollab.words import status_named
-from vaultcollab.writer.core import write
-from vaultcollab.writer.edits import LogEntry
-from vaultcollab.writer.restoring import restore
-from vaultcollab.writer.templates import blank_log
+from vaultcollab.writer.edits import LogEntry, blank_log
+from vaultcollab.writer.restoration import restore
+from vaultcollab.writer.writes import write
 
 _QUOTED = re.compile(r"\s++> ?(.*)")
 

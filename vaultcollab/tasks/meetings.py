@@ -1,9 +1,9 @@
 """A review and its cards: finding one from the other, and the pins that they hold."""
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.mail.read import load_note
 from vaultcollab.pins.record import Pins, pins_in
+from vaultcollab.store.context import Context
 from vaultcollab.tasks.catalog import Task, find_task, load_task, look_up
 
 

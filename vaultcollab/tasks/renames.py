@@ -1,13 +1,13 @@
 """Moving a typed card's log after its card."""
 
-from vaultcollab.context import Context
-from vaultcollab.journal.departures import RETIRED
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.tasks import Status
 from vaultcollab.scan.refresh import refresh
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.departures import RETIRED
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.vault.layout import LOG_FILE, RETIRED_LOG, Role, log_of
+from vaultcollab.store.vault.writes import move_without_replacing
 from vaultcollab.tasks.catalog import load_task
-from vaultcollab.vault.layout import LOG_FILE, RETIRED_LOG, Role, log_of
-from vaultcollab.vault.writing import move_without_replacing
 
 
 def follow_renames(ctx: Context) -> None:

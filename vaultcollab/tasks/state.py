@@ -7,7 +7,7 @@ from vaultcollab.format.entries.entry import APPROVED, TYPED, Entry
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.format.times import parse_utc
-from vaultcollab.journal.tasks import UNFINISHED, Status
+from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.tasks import plan
 from vaultcollab.tasks.rounds import Meeting, Round, round_number
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.entries.entry import EntryData
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.steps import Step
-from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.compose import checked_text
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status
 from vaultcollab.tasks import log, plan
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.control import parse_control

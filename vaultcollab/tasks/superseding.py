@@ -1,7 +1,7 @@
 """When a later request takes a review's place, so that the person need not sign both."""
 
-from vaultcollab.context import Context
-from vaultcollab.journal.tasks import TaskRow
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import TaskRow
 from vaultcollab.tasks.catalog import find_task
 from vaultcollab.tasks.meetings import pins_if_sound
 

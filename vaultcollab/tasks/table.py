@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.context import Context
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER
-from vaultcollab.journal.departures import Departure
-from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.departures import Departure
+from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
+from vaultcollab.store.vault.layout import Role, log_of
 from vaultcollab.tasks.catalog import Task, find_departure, load_task, look_up
 from vaultcollab.tasks.plan import ready_steps
 from vaultcollab.tasks.skew import from_the_future
 from vaultcollab.tasks.state import SKEW
-from vaultcollab.vault.layout import Role, log_of
 
 
 def current_tasks(ctx: Context) -> TaskTable:

@@ -1,9 +1,9 @@
 """Putting into a task's log what has been typed on its card, where an old copy cannot undo it."""
 
-from vaultcollab.context import Context
 from vaultcollab.format.entries.entry import RULES, TYPED, EntryData
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.journal.tasks import Typed
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Typed
 from vaultcollab.tasks import log
 from vaultcollab.tasks.cards import close_needless_cards
 from vaultcollab.tasks.catalog import Task, who_marked_it_done

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from vaultcollab.context import Context
 from vaultcollab.errors import UsageError
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.format.times import utc
-from vaultcollab.journal.tasks import Status, TaskRow
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.read import load_note
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.tasks.card_edits import has_unread_edit
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.in_review import failed_reviews

@@ -7,8 +7,8 @@ from contextlib import closing
 
 from vaultcollab.chat.handling import handle_next
 from vaultcollab.chat.listening import Listening
-from vaultcollab.context import Context
 from vaultcollab.format.config.model import Channel
+from vaultcollab.store.context import Context
 
 _MOST_POLLS = 100
 

@@ -6,18 +6,18 @@ from collections.abc import Callable
 from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.agents.reasons import note_reasons
 from vaultcollab.connectors.service import Service
-from vaultcollab.context import Context
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.outbox import Detail
 from vaultcollab.push.courier import as_they_stand, tellable
 from vaultcollab.push.dispatch import gathered_at, queue, take_settled
 from vaultcollab.push.message import compose
 from vaultcollab.push.speed import without_repeats
-from vaultcollab.scan import ledger
 from vaultcollab.scan.large import hashable_at
 from vaultcollab.scan.refresh import Scan, refresh
+from vaultcollab.store import ledger
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.outbox import Detail
 
 logger = logging.getLogger(__name__)
 

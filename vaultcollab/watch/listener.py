@@ -11,9 +11,9 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from vaultcollab.context import Context
-from vaultcollab.vault.disks import as_spelt_on_disk, shared_mount_under
-from vaultcollab.vault.listing import key_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.disks import as_spelt_on_disk, shared_mount_under
+from vaultcollab.store.vault.listing import key_of
 from vaultcollab.watch.hearing import EVERYTHING, Hearing
 
 logger = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from vaultcollab.context import Context
 from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import printable
-from vaultcollab.vault.files import is_inside
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import is_inside
 
 MAX_BYTES = 1024 * 1024
 _BACKUPS = 3

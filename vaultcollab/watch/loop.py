@@ -6,13 +6,13 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from vaultcollab import signals
-from vaultcollab.context import Context
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
 from vaultcollab.reviews.displacement import restore_gates
 from vaultcollab.scan.refresh import Progress
 from vaultcollab.scan.stillness import settle
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
 from vaultcollab.watch import jobs, schedule
 from vaultcollab.watch.memory import return_memory
 from vaultcollab.watch.reloading import Reloader

@@ -2,7 +2,7 @@
 
 import sys
 
-from vaultcollab.context import Context
+from vaultcollab.store.context import Context
 
 
 def return_memory(_: Context) -> None:

@@ -7,10 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Channel
-from vaultcollab.journal.outbox import Detail
 from vaultcollab.push.budget import Hold
 from vaultcollab.push.couriers import courier_for
 from vaultcollab.push.health import ChannelStatus, channel_statuses
@@ -20,6 +18,8 @@ from vaultcollab.reports.state_file import StateFile
 from vaultcollab.reviews.displacement import restore_gates
 from vaultcollab.scan.refresh import Progress, Trust, refresh
 from vaultcollab.scan.stillness import settle
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.outbox import Detail
 from vaultcollab.watch import jobs
 from vaultcollab.watch.schedule import Work, attempt
 

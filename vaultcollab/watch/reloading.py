@@ -2,11 +2,11 @@
 
 import logging
 
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.load import load_config
 from vaultcollab.format.text import one_line
-from vaultcollab.vault.files import stamp_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import stamp_of
 
 logger = logging.getLogger(__name__)
 

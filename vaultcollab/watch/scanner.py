@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Collection
 
-from vaultcollab import signals
-from vaultcollab.context import Context
 from vaultcollab.scan.refresh import Progress, Scan, Trust, refresh
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
 from vaultcollab.watch.jobs import log_scan
 from vaultcollab.watch.listener import Listener
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Flag, auto
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError, explain
+from vaultcollab.store.context import Context
 
 RETRY_AFTER = 3.0
 _NEVER = float("inf")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from vaultcollab.context import Context
+from vaultcollab.store.context import Context
 
 _CLOCK_JUMP = 5
 _SURELY_ASLEEP = 60

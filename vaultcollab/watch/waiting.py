@@ -6,12 +6,12 @@ from collections.abc import Callable
 from contextlib import closing
 from importlib import import_module
 
-from vaultcollab.context import Context
 from vaultcollab.errors import WaitTimeoutError
-from vaultcollab.journal.decisions import DecisionRow
 from vaultcollab.mail.inbox import Inbox, list_inbox
 from vaultcollab.scan.authorship import Wait
 from vaultcollab.scan.refresh import refresh
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.watch.listener import Listener
 
 _FULL_SCAN_EVERY = 5

@@ -4,9 +4,9 @@ import logging
 import threading
 from contextlib import suppress
 
-from vaultcollab.context import Context
 from vaultcollab.scan.refresh import Progress
 from vaultcollab.startup.process import sole_watcher, stop_file
+from vaultcollab.store.context import Context
 from vaultcollab.watch.jobs import Report
 from vaultcollab.watch.logfile import logging_to
 from vaultcollab.watch.loop import Watcher

@@ -8,13 +8,13 @@ from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from vaultcollab.context import Context
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.push.courier import Courier
 from vaultcollab.push.couriers import courier_for
 from vaultcollab.push.health import chat_key
 from vaultcollab.push.renaming import follow_channels
+from vaultcollab.store.context import Context
 from vaultcollab.watch.jobs import hash_large_files
 from vaultcollab.watch.schedule import attempt
 

@@ -2,21 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from string import Template
 
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.encoding import Decoded, decode
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.fences import find_code
 from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.footer import FooterEdit, belongs_to_plugin, blank_line_after, plan_footer
-from vaultcollab.format.notes.header import split_header
+from vaultcollab.format.notes.header import STYLE, STYLE_KEY, split_header, with_header
 from vaultcollab.format.notes.note import Note, parse_note
 from vaultcollab.format.notes.receipt import receipt_line
-from vaultcollab.vault.files import MAX_NOTE_BYTES
-from vaultcollab.vault.listing import key_of
-from vaultcollab.vault.writing import create_file, create_folder, is_read_only, open_note
-from vaultcollab.writer.core import Written
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.files import MAX_NOTE_BYTES
+from vaultcollab.store.vault.listing import key_of
+from vaultcollab.store.vault.writes import create_file, create_folder, is_read_only, open_note
+from vaultcollab.writer.writes import Written
 
 _ROOM_FOR_FOOTERS = 4096
 _ROOM_FOR_STATUS = 4 * 1024 * 1024  # past the limit for notes, a log's entries would not be read
@@ -203,3 +206,11 @@ def _in_its_encoding(decoded: Decoded, addition: str, path: str) -> bytes:
     if data.count(b"?") > addition.count("?") and decoded.encoding == "cp1252":
         raise RefusedError("encoding", note=path)
     return data
+
+
+def fill(ctx: Context, template: str, **values: str) -> str:
+    return Template(locations.template(ctx.config.language, f"cards/{template}")).substitute(values)
+
+
+def blank_log(ctx: Context, title: str) -> str:
+    return with_header({STYLE_KEY: [STYLE]}, fill(ctx, "session.md", title=markup.literal(title))) + "\n"

@@ -8,7 +8,7 @@ from vaultcollab.attention.kinds.permission import Permission
 from vaultcollab.attention.kinds.question import Question
 from vaultcollab.attention.kinds.signoff import SignOff
 from vaultcollab.attention.kinds.stuck import Deadlock, Dependency, LastRejection, VanishedCancellation
-from vaultcollab.journal.decisions import DecisionRow
+from vaultcollab.store.journal.decisions import DecisionRow
 
 KINDS: tuple[Kind, ...] = (
     *(Acceptance(), SignOff(), LastRejection(), Deadlock(), Dependency(), VanishedCancellation()),

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Effect, TaskKind
 from vaultcollab.attention.turns import ABANDONED, turn_of
-from vaultcollab.context import Context
 from vaultcollab.format.names import USER
-from vaultcollab.journal.decisions import Cause, DecisionRow, Verdict
-from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.reviews.signoff import outdated_verdicts
 from vaultcollab.scan.excerpts import excerpt_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Verdict
+from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.tasks import cards, log
 from vaultcollab.tasks.catalog import find_task
 from vaultcollab.tasks.duties import Duty, duty_for

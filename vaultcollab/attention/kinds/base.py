@@ -7,13 +7,13 @@ from vaultcollab.attention import edits
 from vaultcollab.attention.meaning import Reading
 from vaultcollab.attention.opening import id_for
 from vaultcollab.attention.turns import Turn
-from vaultcollab.context import Context
 from vaultcollab.format.notes.note import Note
-from vaultcollab.journal.decisions import Cause, DecisionRow, Ending, Route
-from vaultcollab.journal.tasks import Need, Status, TaskRow
 from vaultcollab.mail.read import load_note
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Route
+from vaultcollab.store.journal.tasks import Need, Status, TaskRow
+from vaultcollab.store.vault.layout import LOG_FILE
 from vaultcollab.tasks.table import task_named
-from vaultcollab.vault.layout import LOG_FILE
 
 
 class Answer(NamedTuple):

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from vaultcollab.attention.kinds.base import Effect, Finding, Kind, Over, Stock
 from vaultcollab.attention.opening import open_decision
 from vaultcollab.attention.remarks import write_remark
-from vaultcollab.context import Context
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.format.notes.sketch import sketch_of
-from vaultcollab.journal.decisions import Cause, DecisionRow, Ending, Verdict
-from vaultcollab.journal.tasks import UNFINISHED, Status
-from vaultcollab.journal.waking import WakeReason
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Verdict
+from vaultcollab.store.journal.tasks import UNFINISHED, Status
+from vaultcollab.store.journal.waking import WakeReason
+from vaultcollab.store.vault.layout import Role, name_of
 from vaultcollab.tasks import cards
 from vaultcollab.tasks.table import task_named
-from vaultcollab.vault.layout import Role, name_of
 
 
 class Brake(Kind):

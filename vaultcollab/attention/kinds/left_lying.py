@@ -8,11 +8,11 @@ from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.attention.kinds.base import Effect, Finding, Kind, Over, Stock
 from vaultcollab.attention.opening import id_for
 from vaultcollab.attention.turns import Turn, remind
-from vaultcollab.context import Context
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import Note
-from vaultcollab.journal.decisions import Cause, DecisionRow, Ending, Verdict
-from vaultcollab.journal.tasks import Need, TaskRow
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Verdict
+from vaultcollab.store.journal.tasks import Need, TaskRow
 from vaultcollab.tasks import cards, log
 from vaultcollab.tasks.duties import Act, Duty, duty_for
 from vaultcollab.tasks.table import task_named

@@ -5,15 +5,14 @@ import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from vaultcollab import signals
 from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Over, Stock
 from vaultcollab.attention.opening import open_decision
 from vaultcollab.attention.tool_calls import ToolCall, show
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.journal.decisions import Cause, DecisionRow, Ending, Route, Verdict
-from vaultcollab.journal.permissions import PermissionRow
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, PermissionRow, Route, Verdict
 
 _LOOK_EVERY = 0.1
 _SIGN_OF_LIFE_LASTS = 10  # seconds; a host may kill the hook, which then closes nothing

@@ -7,26 +7,34 @@ from vaultcollab.attention.kinds import question_search
 from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Over, Stock
 from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.attention.remarks import write_answer
-from vaultcollab.context import Context
 from vaultcollab.format.entries.entry import EntryData
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes.note import Note, reply_lines
 from vaultcollab.format.text import one_line
-from vaultcollab.journal.decisions import QUESTIONS, RECENT, Cause, DecisionKind, DecisionRow, Ending, Route
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import Answered
-from vaultcollab.journal.tasks import UNFINISHED, Status
-from vaultcollab.journal.waking import WakeReason
 from vaultcollab.mail.read import load_note
 from vaultcollab.scan.excerpts import excerpt_of
-from vaultcollab.scan.ledger import LedgerReceipt
 from vaultcollab.scan.stillness import still_at
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import (
+    QUESTIONS,
+    RECENT,
+    Cause,
+    DecisionKind,
+    DecisionRow,
+    Ending,
+    Route,
+)
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Answered
+from vaultcollab.store.journal.tasks import UNFINISHED, Status
+from vaultcollab.store.journal.waking import WakeReason
+from vaultcollab.store.ledger import LedgerReceipt
+from vaultcollab.store.vault.layout import LOG_FILE, log_of
 from vaultcollab.tasks import log
 from vaultcollab.tasks.catalog import Task
 from vaultcollab.tasks.table import task_named
-from vaultcollab.vault.layout import LOG_FILE, log_of
-from vaultcollab.writer.core import write_in_ledger
+from vaultcollab.writer.writes import write_in_ledger
 
 _LONGEST_LOGGED = 4000
 _HEAD_START = 1  # second, for an agent that is waiting in `ask` to take the answer itself

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Over
 from vaultcollab.attention.opening import id_for
-from vaultcollab.context import Context
 from vaultcollab.errors import skipping
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import Told
@@ -14,19 +13,20 @@ from vaultcollab.format.fences import find_code, outside_code
 from vaultcollab.format.names import USER, match_name, mention_pattern
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import additions_to, is_box, sketch_of
-from vaultcollab.journal.decisions import Cause, DecisionRow, Ending
-from vaultcollab.journal.events import EventRow
-from vaultcollab.journal.happenings import ChangeKind, FileChange, NewEntry
-from vaultcollab.journal.index import NoteRow
-from vaultcollab.journal.tasks import Status
 from vaultcollab.mail.post import title_from
 from vaultcollab.mail.read import load_note
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.stillness import is_still
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import ChangeKind, FileChange, NewEntry
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.vault.files import parse_stamp
+from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.tasks.catalog import look_up
 from vaultcollab.tasks.table import current_tasks
-from vaultcollab.vault.files import parse_stamp
-from vaultcollab.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.words import LANGUAGES, say
 
 MOST_OPTIONS = 20

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from vaultcollab.attention import edits
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
 from vaultcollab.attention.opening import id_for
-from vaultcollab.context import Context
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.parser import Found
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import sketch_of
-from vaultcollab.journal.decisions import Cause, DecisionRow, Verdict
-from vaultcollab.journal.tasks import UNFINISHED, Need, Status, TaskRow
 from vaultcollab.mail.read import load_note
 from vaultcollab.reviews.minutes import findings_in_brief
 from vaultcollab.reviews.request import resume
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Verdict
+from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow
 from vaultcollab.tasks import cards
 from vaultcollab.tasks.catalog import find_task
 from vaultcollab.tasks.dependencies import dead_end_of

@@ -13,7 +13,7 @@ from vaultcollab.connectors.escaping import WECHAT
 from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.connectors.replies import failure_by_status
 from vaultcollab.format.config.model import Channel
-from vaultcollab.locations import short_hash
+from vaultcollab.store.locations import short_hash
 
 logger = logging.getLogger(__name__)
 

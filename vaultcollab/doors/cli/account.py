@@ -1,8 +1,8 @@
 """The account of an adopted vault, in a few lines."""
 
 from vaultcollab.doors.cli.terminal import Terminal
-from vaultcollab.journal.tasks import Status
 from vaultcollab.reports.account import BACKLOG_AGE, Account, CardGroup
+from vaultcollab.store.journal.tasks import Status
 from vaultcollab.words import knows
 
 _MOST_NAMED = 6

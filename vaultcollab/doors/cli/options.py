@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 
-from vaultcollab import locations
 from vaultcollab.doors.cli.helping import help_option
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.doors.cli.usage import without_secrets
@@ -17,6 +16,7 @@ from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.format.config.load import load_config
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.names import match_name
+from vaultcollab.store import locations
 from vaultcollab.words import LANGUAGES, did_you_mean
 
 Handler = Callable[..., Any]

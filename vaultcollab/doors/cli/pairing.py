@@ -14,7 +14,7 @@ from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.qr import print_qr
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.format.config.model import ChatService
-from vaultcollab.locations import as_others_see
+from vaultcollab.store.locations import as_others_see
 
 if TYPE_CHECKING:
     from vaultcollab.chat.pairing import Paired

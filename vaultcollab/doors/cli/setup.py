@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from vaultcollab import locations
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
 from vaultcollab.space import Space
+from vaultcollab.store import locations
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.format.entries.entry import CHANGES_REQUESTED
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.format.times import local_time, parse_utc, utc
-from vaultcollab.journal.tasks import FROM_NOWHERE, UNFINISHED, Status
+from vaultcollab.store.journal.tasks import FROM_NOWHERE, UNFINISHED, Status
 from vaultcollab.tasks.views import TaskInfo
 
 _LATELY = 7 * 86400

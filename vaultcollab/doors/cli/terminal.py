@@ -12,11 +12,11 @@ from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from vaultcollab import locations
 from vaultcollab.errors import VaultcollabError, WaitTimeoutError
 from vaultcollab.format.config.load import language_in
 from vaultcollab.format.text import printable
 from vaultcollab.space import Space
+from vaultcollab.store import locations
 from vaultcollab.words import say, system_language
 
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vaultcollab import locations
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.setup import set_up
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import UsageError
 from vaultcollab.format.times import local_time, parse_utc
 from vaultcollab.space import Space
+from vaultcollab.store import locations
 from vaultcollab.words.history import CHINESE as CHINESE_KINDS
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 import click
 
-from vaultcollab import locations
 from vaultcollab.doors.cli.decisions import needs_you
 from vaultcollab.doors.cli.helping import help_of
 from vaultcollab.doors.cli.terminal import Terminal
+from vaultcollab.store import locations
 
 
 def welcome(ctx: click.Context) -> None:

@@ -15,7 +15,7 @@ from vaultcollab.format.names import match_name
 from vaultcollab.setup.hosts import hosts_on_path
 from vaultcollab.setup.init import agents_found, checked_names
 from vaultcollab.setup.vaults import Site
-from vaultcollab.vault.files import is_inside
+from vaultcollab.store.vault.files import is_inside
 
 
 class Team(NamedTuple):

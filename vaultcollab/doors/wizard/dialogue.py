@@ -10,10 +10,10 @@ from typing import TypeVar
 import questionary
 from questionary.prompts.path import GreatUXPathCompleter
 
-from vaultcollab import locations
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.space import Space
+from vaultcollab.store import locations
 from vaultcollab.words import say
 
 _STEPS = ("vault", "agents", "phone", "service", "trial")

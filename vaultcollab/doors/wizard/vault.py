@@ -4,13 +4,13 @@ from enum import Enum
 from functools import partial
 from pathlib import Path
 
-from vaultcollab import locations
 from vaultcollab.doors.cli.account import in_words
 from vaultcollab.doors.wizard.dialogue import Dialogue, uninterrupted
 from vaultcollab.reports.account import BACKLOG_AGE, Account
 from vaultcollab.setup.init import locate
 from vaultcollab.setup.vaults import Site, known_vaults
 from vaultcollab.space import Space
+from vaultcollab.store import locations
 
 _LANGUAGES = {"中文": "zh", "English": "en"}
 

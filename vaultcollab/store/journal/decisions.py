@@ -1,0 +1,287 @@
+"""What waits for the person, and what did. The ledger has each number and each answer too."""
+
+import json
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from types import MappingProxyType
+from typing import NamedTuple
+
+from vaultcollab.format.names import USER
+from vaultcollab.store.journal.database import Table
+
+RECENT = 7 * 86400  # a rebuilt journal meets every answer again, and acts on no older one
+
+_REMEMBERED = 30 * 86400
+
+
+class DecisionKind(StrEnum):
+    QUESTION = "question"
+    ACCEPT = "accept"
+    SIGNOFF = "signoff"
+    STUCK = "stuck"
+    PERMISSION = "permission"
+
+
+class Cause(StrEnum):
+    """What opened a decision."""
+
+    NOTE = "note"  # that an agent wrote to the person
+    ENTRY = "entry"  # a post, or an entry in a log, that mentions the person
+    LINE = "line"  # one that does, typed into any other note
+    SUBMISSION = "submission"
+    APPROVAL = "approval"
+    REJECTIONS = "rejections"
+    ROUNDS = "rounds"  # of a review, of which the third has failed
+    DEPENDENCY = "dependency"  # that can never finish
+    CANCELLATION = "cancellation"  # that was typed on a card, and is there no longer
+    TURN = "turn"  # that an agent has let lie
+    UNJUDGED = "unjudged"  # a submission that the agent which gave the task has let lie
+    TRIES = "tries"
+    LOOP = "loop"
+    TOOL = "tool"  # a host asks whether it may make a call
+    LONG_TOOL = "long_tool"  # one that cannot be shown whole, and so can only be refused
+
+    @property
+    def kind(self) -> DecisionKind:
+        return _KINDS.get(self, DecisionKind.STUCK)
+
+
+QUESTIONS = (Cause.NOTE, Cause.ENTRY, Cause.LINE)
+_KINDS = {
+    **dict.fromkeys(QUESTIONS, DecisionKind.QUESTION),
+    **dict.fromkeys((Cause.TOOL, Cause.LONG_TOOL), DecisionKind.PERMISSION),
+    **dict.fromkeys((Cause.SUBMISSION, Cause.UNJUDGED), DecisionKind.ACCEPT),
+    Cause.APPROVAL: DecisionKind.SIGNOFF,
+}
+
+
+class Verdict(StrEnum):
+    YES = "yes"
+    NO = "no"
+    NEITHER = ""
+
+
+class Route(StrEnum):
+    """By which an answer came."""
+
+    CHAT = "chat"
+    NOTE = "note"
+    COMMAND = "command"  # `answer`
+    TASK_COMMAND = "task_command"  # `task accept`, `task reject` or `review signoff`
+    NONE = ""  # it was not answered on this machine
+
+
+class Ending(StrEnum):
+    ANSWERED = "answered"
+    SEEN = "seen"
+    WITHDRAWN = "withdrawn"  # by its asker
+    SUPERSEDED = "superseded"
+    LAPSED = "lapsed"  # its cause is gone. Only this one is not final, as a sync may bring the cause back
+
+
+class DecisionRow(NamedTuple):
+    cause: Cause
+    path: str  # of the note in which it is answered
+    part: str  # of that note: an entry's id or a line's hash; empty for all of it
+    agent: str  # who hears of the answer
+    opened_at: float
+    task: str = ""  # its id
+    sketch: str = ""  # of a question as it was asked
+    id: str = ""
+    number: int = 0
+    ending: Ending | None = None
+    closed_at: float = 0
+    answer_path: str = ""  # of the note that holds the answer
+    in_ledger: bool = False
+    title: str = ""  # empty until its note or task has been seen here
+    excerpt: str = ""
+    examined: str = ""  # the versions of its note and their copies that were last searched for an answer
+    followed_up: bool = False  # all that follows from how it stands has been done
+    words: str = ""  # that came with its answer, until that has been followed up
+    is_disputed: bool = False  # it was answered both yes and no
+    verdict: Verdict = Verdict.NEITHER
+    route: Route = Route.NONE
+    options: Sequence[str] = ()
+    heard: Sequence[str] = ()  # these three have the marks of lines in its note: those that were acted on,
+    aside: Sequence[str] = ()  # those that an agent may have written,
+    noticed: Mapping[str, float] = MappingProxyType({})  # and new ones, with when they were written
+
+    @property
+    def is_a_question(self) -> bool:
+        return self.cause in QUESTIONS
+
+    @property
+    def is_a_permission(self) -> bool:
+        return self.cause.kind is DecisionKind.PERMISSION
+
+    @property
+    def is_final(self) -> bool:
+        return self.ending not in (None, Ending.LAPSED)
+
+    def ended(self, ending: Ending, now: float) -> "DecisionRow":
+        in_ledger = self.in_ledger and ending is Ending.LAPSED
+        return self._replace(
+            ending=ending, closed_at=now, in_ledger=in_ledger, followed_up=not self.is_a_question
+        )
+
+    def answered(self, verdict: Verdict, route: Route, words: str, now: float) -> "DecisionRow":
+        return self.ended(Ending.ANSWERED, now)._replace(
+            verdict=verdict,
+            route=route,
+            words=words,
+            is_disputed=self.is_contradicted_by(verdict),
+            followed_up=False,
+        )
+
+    def is_contradicted_by(self, verdict: Verdict) -> bool:
+        return {self.verdict, verdict} == {Verdict.YES, Verdict.NO}
+
+
+def _among(causes: Sequence[Cause]) -> str:
+    return f"cause IN ({', '.join(repr(cause.value) for cause in causes)})"
+
+
+class Decisions(Table):
+    def _select(self, condition: str, *parameters: object) -> list[DecisionRow]:
+        rows = []
+        for cause, *middle, verdict, route, lists in self._db.query(
+            f"SELECT * FROM decisions WHERE {condition}", *parameters
+        ):
+            row = DecisionRow._make(
+                (Cause(cause), *middle, Verdict(verdict), Route(route), *json.loads(lists))
+            )
+            rows.append(row._replace(ending=row.ending and Ending(row.ending)))
+        return rows
+
+    def get(self, decision_id: str) -> DecisionRow | None:
+        return next(iter(self._select("id = ?", decision_id)), None)
+
+    def numbered(self, number: int) -> list[DecisionRow]:
+        """The open ones first, and then the latest."""
+        return self._select("number = ? ORDER BY ending NOTNULL, opened_at DESC", number)
+
+    def at(self, path: str) -> list[DecisionRow]:
+        """Oldest first."""
+        return self._select("path = ? ORDER BY opened_at", path)
+
+    def about_task(self, task_id: str) -> list[DecisionRow]:
+        return self._select("task = ? ORDER BY opened_at", task_id)
+
+    def open_about(self, task_id: str) -> list[DecisionRow]:
+        return self._select("task = ? AND +ending ISNULL ORDER BY opened_at", task_id)
+
+    def open(self, causes: Sequence[Cause] = tuple(Cause)) -> list[DecisionRow]:
+        return self._select(f"ending ISNULL AND {_among(causes)} ORDER BY opened_at")
+
+    def latest_open(self, limit: int = -1) -> list[DecisionRow]:
+        """Without those that only the ledger has brought so far."""
+        return self._select("ending ISNULL AND title != '' ORDER BY opened_at DESC LIMIT ?", limit)
+
+    def closed_since(self, moment: float) -> list[DecisionRow]:
+        return self._select("closed_at > ?", moment)
+
+    def disputed(self, since: float) -> list[DecisionRow]:
+        return self._select("is_disputed AND +closed_at > ?", since)
+
+    def open_count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM decisions WHERE ending ISNULL AND title != ''"))
+
+    def unexamined(self, closed_since: float) -> list[DecisionRow]:
+        """Those whose notes have changed."""
+        changed = """EXISTS (SELECT 1 FROM notes
+                     WHERE original = decisions.path AND +gone_at IS NULL AND NOT instr(examined, version))"""
+        return [
+            *self._select(f"ending ISNULL AND {changed} ORDER BY opened_at"),
+            *self._select(f"closed_at > ? AND {changed}", closed_since),
+        ]
+
+    def questions_without_a_note(self) -> list[DecisionRow]:
+        gone = "NOT EXISTS (SELECT 1 FROM notes WHERE notes.path = decisions.path AND +gone_at IS NULL)"
+        return self._select(f"ending ISNULL AND {_among(QUESTIONS)} AND {gone}")
+
+    def questions_read_by_the_person(self) -> list[DecisionRow]:
+        """In a version that holds no answer."""
+        read = """EXISTS (SELECT 1 FROM notes JOIN receipts USING (path, version)
+                  WHERE notes.path = decisions.path AND receipts.agent = ? AND instr(examined, version))"""
+        return self._select(f"ending ISNULL AND {_among(QUESTIONS)} AND {read}", USER)
+
+    def to_follow_up(self) -> list[DecisionRow]:
+        return self._select("NOT followed_up")
+
+    def unread_answers(self, agent: str) -> list[DecisionRow]:
+        condition = """answer_path IN (SELECT path FROM unread WHERE agent = ?1) AND agent = ?1
+                       ORDER BY closed_at"""
+        return self._select(condition, agent)
+
+    def is_an_answer(self, path: str) -> bool:
+        return bool(self._db.query("SELECT 1 FROM decisions WHERE answer_path = ?", path))
+
+    def is_in_use(self, number: int, since: float) -> bool:
+        sql = "SELECT 1 FROM decisions WHERE number = ? AND (ending ISNULL OR max(opened_at, closed_at) > ?)"
+        return bool(self._db.query(sql, number, since))
+
+    def put(self, row: DecisionRow) -> None:
+        *plain, options, heard, aside, noticed = row
+        self._db.put("decisions", *plain, json.dumps([options, heard, aside, {**noticed}]))
+
+    def for_ledger(self) -> list[DecisionRow]:
+        return self._select("NOT in_ledger")
+
+    def move(self, old: str, new: str) -> None:
+        for column in ("path", "answer_path"):
+            self._db.query(f"UPDATE decisions SET {column} = ?, in_ledger = 0 WHERE {column} = ?", new, old)
+
+    def look_into(self, path: str) -> None:
+        """For a note that may ask the person something, or be their reply."""
+        self._db.query("INSERT OR IGNORE INTO decision_leads VALUES (?)", path)
+
+    def may_have_changed(self, path: str, since: float) -> bool:
+        """By that note. The watcher may have looked into it already."""
+        sql = """SELECT 1 FROM decision_leads WHERE path = ?1
+                 UNION ALL SELECT 1 FROM decisions WHERE path = ?1 AND opened_at >= ?2"""
+        return bool(self._db.query(sql, path, since))
+
+    def leads(self) -> list[str]:
+        return self._db.column("SELECT path FROM decision_leads")
+
+    def drop_lead(self, path: str, version: str) -> None:
+        """Unless its note has changed again."""
+        sql = """DELETE FROM decision_leads WHERE path = ?1
+                 AND NOT EXISTS (SELECT 1 FROM notes WHERE path = ?1 AND version != ?2)"""
+        self._db.query(sql, path, version)
+
+    def prune(self) -> None:
+        self._db.query(
+            "DELETE FROM decision_leads WHERE path NOT IN (SELECT path FROM notes WHERE gone_at ISNULL)"
+        )
+
+
+class PermissionRow(NamedTuple):
+    decision: str  # its id
+    waits_until: float  # the hook moves it on for as long as it lives
+    run: str = ""  # the woken run that asks; empty for a chat at the desk
+    shown_in: Sequence[str] = ()  # the keys of the chats that have had the whole tool call
+    is_granted: bool | None = None
+    reason: str = ""
+
+
+class Permissions(Table):
+    def get(self, decision_id: str) -> PermissionRow | None:
+        rows = self._db.query("SELECT * FROM permissions WHERE decision = ?", decision_id)
+        for decision, waits_until, run, shown_in, is_granted, reason in rows:
+            ruling = None if is_granted is None else bool(is_granted)
+            return PermissionRow(decision, waits_until, run, json.loads(shown_in), ruling, reason)
+        return None
+
+    def put(self, row: PermissionRow) -> None:
+        self._db.put("permissions", *row._replace(shown_in=json.dumps(row.shown_in)))
+
+    def keep_waiting(self, decision_id: str, until: float) -> None:
+        self._db.query("UPDATE permissions SET waits_until = ? WHERE decision = ?", until, decision_id)
+
+    def mark_shown(self, decision_id: str, chat: str) -> None:
+        sql = "UPDATE permissions SET shown_in = json_insert(shown_in, '$[#]', ?) WHERE decision = ?"
+        self._db.query(sql, chat, decision_id)
+
+    def prune(self, now: float) -> None:
+        self._db.query("DELETE FROM permissions WHERE waits_until < ?", now - _REMEMBERED)

@@ -1,0 +1,121 @@
+"""What waits for each channel, what each has been sent, and how each is faring."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from vaultcollab.connectors.base import Result
+from vaultcollab.store.journal.database import Table
+from vaultcollab.store.journal.events import EventRow, query_events
+
+_TABLES_BY_CHANNEL = ("deliveries", "attempts", "health")
+_REMEMBERED = 2 * 86400  # covers a day's quota and any sensible cooldown
+
+
+class Attempt(NamedTuple):
+    at: float
+    counts: bool  # against the quota: it was accepted, or may have been
+    urgent: bool
+
+
+class Detail(IntEnum):
+    """A message that a service refuses is tried again with less of the notes in it."""
+
+    EXCERPTS = 0
+    TITLES = 1
+    COUNTS = 2
+
+
+class Health(NamedTuple):
+    """Stored, so that backoff and quotas survive a restart."""
+
+    url_hash: str = ""  # of the URL that failed
+    failures: int = 0
+    failed_at: float = 0
+    not_before: float = 0
+    result: Result | None = None
+    error: str = ""
+    detail: Detail = Detail.EXCERPTS
+    told: bool = False  # the other channels have heard of it
+
+
+class Outbox(Table):
+    def add(self, channel: str, seq: int) -> None:
+        self._db.query("INSERT OR IGNORE INTO deliveries VALUES (?, ?, NULL)", channel, seq)
+
+    def pending(self, channel: str) -> list[EventRow]:
+        sql = """SELECT events.* FROM deliveries INDEXED BY deliveries_by_time JOIN events USING (seq)
+                 WHERE channel = ? AND sent_at IS NULL ORDER BY seq"""
+        return query_events(self._db, sql, channel)
+
+    def pending_count(self, channel: str) -> int:
+        sql = "SELECT count(*) FROM deliveries WHERE channel = ? AND sent_at IS NULL"
+        return int(self._db.value(sql, channel))
+
+    def mark_sent(self, channel: str, events: Iterable[EventRow], now: float) -> None:
+        for event in events:
+            sql = "UPDATE deliveries SET sent_at = ? WHERE channel = ? AND seq = ?"
+            self._db.query(sql, now, channel, event.seq)
+
+    def spare(self, channel: str, events: Iterable[EventRow], now: float) -> None:
+        """The channel knows of them, whether or not they have been handed to it yet."""
+        for event in events:
+            self._db.put("deliveries", channel, event.seq, now)
+
+    def withdraw(self, channel: str, events: Iterable[EventRow]) -> None:
+        for event in events:
+            self._db.query("DELETE FROM deliveries WHERE channel = ? AND seq = ?", channel, event.seq)
+
+    def last_pushed(self, channel: str, since: float) -> dict[str, float]:
+        sql = """SELECT path, max(sent_at) FROM deliveries JOIN events USING (seq)
+                 WHERE channel = ? AND sent_at > ? GROUP BY path"""
+        return dict(self._db.query(sql, channel, since))
+
+    def attempts(self, channel: str, since: float) -> list[Attempt]:
+        sql = "SELECT at, counts, urgent FROM attempts WHERE channel = ? AND at > ? ORDER BY at"
+        return [Attempt(*row) for row in self._db.query(sql, channel, since)]
+
+    def add_attempt(self, channel: str, attempt: Attempt) -> int:
+        return self._db.put("attempts", channel, *attempt)
+
+    def discount_attempt(self, number: int) -> None:
+        self._db.query("UPDATE attempts SET counts = 0 WHERE rowid = ?", number)
+
+    def rewind(self, channel: str, now: float) -> None:
+        """After the clock was set back, nothing may lie in the future."""
+        self._db.query("UPDATE attempts SET at = ?1 WHERE channel = ?2 AND at > ?1", now, channel)
+        self._db.query("UPDATE deliveries SET sent_at = ?1 WHERE channel = ?2 AND sent_at > ?1", now, channel)
+
+    def health(self, channel: str) -> Health:
+        for _, *opening, result, error, detail, told in self._db.query(
+            "SELECT * FROM health WHERE channel = ?", channel
+        ):
+            return Health._make((*opening, result and Result(result), error, Detail(detail), bool(told)))
+        return Health()
+
+    def set_health(self, channel: str, health: Health) -> None:
+        self._db.put("health", channel, *health)
+
+    def reset_health(self, channel: str) -> None:
+        self._db.query("DELETE FROM health WHERE channel = ?", channel)
+
+    def channels(self) -> dict[str, str]:
+        """Each that has been in the configuration, with the hash of its URL."""
+        return dict(self._db.query("SELECT name, url_hash FROM channels"))
+
+    def put_channel(self, name: str, url_hash: str) -> None:
+        self._db.put("channels", name, url_hash)
+
+    def rename_channel(self, old: str, new: str) -> None:
+        for table in _TABLES_BY_CHANNEL:
+            self._db.query(f"UPDATE OR IGNORE {table} SET channel = ? WHERE channel = ?", new, old)
+        self.remove_channel(old)
+
+    def remove_channel(self, name: str) -> None:
+        for table in _TABLES_BY_CHANNEL:
+            self._db.query(f"DELETE FROM {table} WHERE channel = ?", name)
+        self._db.query("DELETE FROM channels WHERE name = ?", name)
+
+    def prune(self, now: float) -> None:
+        self._db.query("DELETE FROM deliveries WHERE sent_at < ?", now - _REMEMBERED)
+        self._db.query("DELETE FROM attempts WHERE at < ?", now - _REMEMBERED)

@@ -1,0 +1,139 @@
+"""Reasons to wake an agent, the runs that answered them, and paused threads and agents."""
+
+from typing import NamedTuple
+
+from vaultcollab.store.journal.database import Table
+
+_HOUR = 3600
+_REMEMBERED = 7 * 86400
+
+
+class WakeReason(NamedTuple):
+    """A note for which an agent is to be woken."""
+
+    agent: str
+    path: str
+    thread: str
+    tries: int
+    not_before: float
+    seq: int  # of the latest event that gave this reason
+
+
+class RunRow(NamedTuple):
+    id: str
+    agent: str
+    thread: str
+    started: float
+    ended: float | None
+    reply: str = ""  # with a control envelope, after which mail made the turn go on
+
+
+class Span(NamedTuple):
+    """A time in which an agent was doing something."""
+
+    agent: str
+    start: float
+    end: float
+
+    def holds(self, moment: float) -> bool:
+        return self.start <= moment <= self.end
+
+
+class Waking(Table):
+    def reasons(self, agent: str) -> list[WakeReason]:
+        rows = self._db.query("SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)
+        return [WakeReason(*row) for row in rows]
+
+    def reason(self, agent: str, path: str) -> WakeReason | None:
+        rows = self._db.query("SELECT * FROM calls WHERE agent = ? AND path = ?", agent, path)
+        return WakeReason(*rows[0]) if rows else None
+
+    def has_reason(self, agent: str, path: str) -> bool:
+        return self.reason(agent, path) is not None
+
+    def reset_tries(self, path: str | None) -> list[str]:
+        """Of that note, or of all. Returns the notes that had spent any."""
+        sql = """UPDATE calls SET tries = 0, not_before = 0
+                 WHERE tries AND (?1 IS NULL OR path = ?1) RETURNING path"""
+        return self._db.column(sql, path)
+
+    def put_reason(self, reason: WakeReason) -> None:
+        self._db.put("calls", *reason)
+
+    def postpone(self, reason: WakeReason) -> None:
+        """Like `remove_reason`, it leaves alone one that a newer event has renewed."""
+        sql = "UPDATE calls SET tries = ?, not_before = ? WHERE agent = ? AND path = ? AND seq = ?"
+        self._db.query(sql, reason.tries, reason.not_before, reason.agent, reason.path, reason.seq)
+
+    def remove_reason(self, reason: WakeReason) -> None:
+        sql = "DELETE FROM calls WHERE agent = ? AND path = ? AND seq = ?"
+        self._db.query(sql, reason.agent, reason.path, reason.seq)
+
+    def remove_reasons_of(self, thread: str) -> None:
+        self._db.query("DELETE FROM calls WHERE thread = ?", thread)
+
+    def put_run(self, run: RunRow) -> None:
+        self._db.put("runs", *run)
+
+    def run(self, run_id: str) -> RunRow | None:
+        return next((RunRow(*row) for row in self._db.query("SELECT * FROM runs WHERE id = ?", run_id)), None)
+
+    def runs_since(self, moment: float) -> list[RunRow]:
+        """Runs that were under way at that moment or began later."""
+        sql = "SELECT * FROM runs WHERE ended IS NULL OR ended >= ? ORDER BY started"
+        return [RunRow(*row) for row in self._db.query(sql, moment)]
+
+    def capped_until(self, agent: str, runs_per_hour: int, now: float) -> float:
+        """0 if it may run."""
+        sql = "SELECT started FROM runs WHERE agent = ? AND started > ? AND started <= ? ORDER BY started"
+        recent = self._db.column(sql, agent, now - _HOUR, now)
+        return float(recent[-runs_per_hour]) + _HOUR if len(recent) >= runs_per_hour else 0
+
+    def put_wait(self, wait: Span) -> None:
+        self._db.put("waits", *wait)
+
+    def waits_since(self, moment: float) -> list[Span]:
+        return [Span(*row) for row in self._db.query("SELECT * FROM waits WHERE ended >= ?", moment)]
+
+    def thread_of(self, trace: str) -> str | None:
+        thread: str | None = self._db.value(
+            "SELECT thread FROM utterances WHERE trace = ? ORDER BY seq DESC", trace
+        )
+        return thread
+
+    def utterances(self, thread: str, limit: int) -> list[str]:
+        sql = "SELECT text FROM utterances WHERE thread = ? AND text != '' ORDER BY seq DESC LIMIT ?"
+        return self._db.column(sql, thread, limit)[::-1]
+
+    def add_utterance(self, seq: int, thread: str, trace: str, text: str, at: float) -> None:
+        self._db.put("utterances", seq, thread, trace, text, at)
+
+    def pauses(self) -> dict[str, str]:
+        """Each paused thread, with the note at which it was paused."""
+        return dict(self._db.query("SELECT thread, path FROM pauses"))
+
+    def pause(self, thread: str, path: str) -> bool:
+        return bool(self._db.query("INSERT OR IGNORE INTO pauses VALUES (?, ?) RETURNING 1", thread, path))
+
+    def resume(self, thread: str) -> None:
+        self._db.query("DELETE FROM pauses WHERE thread = ?", thread)
+        self._db.query("UPDATE utterances SET text = '' WHERE thread = ?", thread)
+
+    def paused_agents(self) -> list[str]:
+        return self._db.column("SELECT agent FROM agent_pauses WHERE paused")
+
+    def last_word_on(self, agent: str) -> float:
+        """When it was last paused or resumed."""
+        return float(self._db.value("SELECT at FROM agent_pauses WHERE agent = ?", agent) or 0)
+
+    def set_paused(self, agent: str, paused: bool, at: float) -> None:
+        """The latest word holds, in whatever order the ledgers are read."""
+        sql = """INSERT INTO agent_pauses VALUES (?, ?, ?) ON CONFLICT (agent)
+                 DO UPDATE SET paused = excluded.paused, at = excluded.at WHERE excluded.at >= at"""
+        self._db.query(sql, agent, paused, at)
+
+    def prune(self, now: float) -> None:
+        self._db.query("DELETE FROM runs WHERE ended < ?", now - _REMEMBERED)
+        self._db.query("DELETE FROM waits WHERE ended < ?", now - _REMEMBERED)
+        sql = "DELETE FROM utterances WHERE at < ? AND thread NOT IN (SELECT thread FROM pauses)"
+        self._db.query(sql, now - _REMEMBERED)
