@@ -34,7 +34,7 @@ def check(data):
     from vaultcollab.format.config.model import Target
     from vaultcollab.format.notes.footer import plan_footer
     from vaultcollab.format.notes.note import parse_note
-    from vaultcollab.scan.examine import Examiner
+    from vaultcollab.scan.findings import Examiner
     from vaultcollab.store.journal.tasks import Status
     from vaultcollab.store.vault.files import Content
     from vaultcollab.store.vault.layout import Place

@@ -8,7 +8,7 @@ import pytest
 from tests.support.home import A, B
 from tests.support.needs import posix_only, scaled, symlinks
 from vaultcollab import UsageError, VaultcollabError
-from vaultcollab.scan import files
+from vaultcollab.scan import reader
 
 NOTE = "Exchange Log/note.md"
 
@@ -100,8 +100,8 @@ class TestAReadNote:
                 raise OSError(5, "Input/output error")
             return real(file, **options)
 
-        real = files.read_content
-        monkeypatch.setattr(files, "read_content", read_content)
+        real = reader.read_content
+        monkeypatch.setattr(reader, "read_content", read_content)
         other = home.write("Exchange Log/other.md", "x")
         home.told(), home.told()
         assert (home.unread(A), home.alerts(), home.events("deleted")) == ([other], ["unreadable"], [])

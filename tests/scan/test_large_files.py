@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tests.support.home import A, eventually
-from vaultcollab.scan import large
+from vaultcollab.scan import large_files
 from vaultcollab.store import signals
 
 VIDEO = "Exchange Log/video.mp4"
@@ -12,11 +12,11 @@ VIDEO = "Exchange Log/video.mp4"
 @pytest.fixture
 def hashed(monkeypatch):
     """The names of the large files that are hashed, and a kilobyte is large."""
-    names, real = [], large.hash_if_unchanged
-    monkeypatch.setattr(large, "LARGE_BYTES", 1000)
-    monkeypatch.setattr(large, "COARSEST_CLOCK", 30)
+    names, real = [], large_files.hash_if_unchanged
+    monkeypatch.setattr(large_files, "LARGE_BYTES", 1000)
+    monkeypatch.setattr(large_files, "COARSEST_CLOCK", 30)
     monkeypatch.setattr(
-        large,
+        large_files,
         "hash_if_unchanged",
         lambda file, stamp: names.append(os.path.basename(file)) or real(file, stamp),
     )
@@ -61,7 +61,7 @@ def test_one_that_is_moved_is_not_hashed_again_and_stays_read(home, hashed):
 
 def test_hashing_gives_up_on_one_that_changes(home):
     home.write(VIDEO, b"x")
-    assert large.hash_if_unchanged(home.root / VIDEO, "1:2:3:4") is None
+    assert large_files.hash_if_unchanged(home.root / VIDEO, "1:2:3:4") is None
 
 
 @pytest.mark.slow
@@ -69,7 +69,7 @@ def test_the_watcher_hashes_it_by_itself(home, phone):
     home.configure(channels={"phone": phone.url})
     with home.watching():
         with (home.folder / "video.mp4").open("wb") as stream:
-            stream.truncate(large.LARGE_BYTES + 1)
+            stream.truncate(large_files.LARGE_BYTES + 1)
         (home.folder / "video.mp4").rename(home.root / VIDEO)
         eventually(lambda: phone.heard("video.mp4"))
     assert home.unread(A) == [VIDEO]
@@ -94,7 +94,7 @@ def test_one_that_cannot_be_read_is_told_once(home, hashed, monkeypatch):
     home.told()
     home.ctx.journal.database.query("UPDATE notes SET doubtful = 0")
     home.append(VIDEO, b"more")
-    monkeypatch.setattr(large, "hash_if_unchanged", lambda *_: os.listdir(home.config))
+    monkeypatch.setattr(large_files, "hash_if_unchanged", lambda *_: os.listdir(home.config))
     for _ in range(6):
         home.told()
         home.clock.advance(31)
@@ -102,7 +102,7 @@ def test_one_that_cannot_be_read_is_told_once(home, hashed, monkeypatch):
 
 
 def test_a_first_scan_counts_those_that_are_still_though_a_watcher_runs(make_home, hashed, monkeypatch):
-    monkeypatch.setattr(large, "COARSEST_CLOCK", 0)
+    monkeypatch.setattr(large_files, "COARSEST_CLOCK", 0)
     home = make_home()
     home.write(VIDEO, os.urandom(2000))
     signals.beat(str(home.ctx.state))

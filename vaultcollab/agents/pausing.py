@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vaultcollab.agents.open_chat import latest_open_chat
 from vaultcollab.format.names import match_name
 from vaultcollab.scan.lookup import find_note, find_paths
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.scanner import refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.ledger import write_pauses

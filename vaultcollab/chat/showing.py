@@ -20,7 +20,7 @@ from vaultcollab.reports.situation import Work, situation
 from vaultcollab.reports.unclear import count_of_values, not_understood
 from vaultcollab.reviews.minutes import changes_warning, findings_in_brief
 from vaultcollab.scan.excerpts import excerpt_of
-from vaultcollab.scan.refresh import Trust
+from vaultcollab.scan.scanner import Trust
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow
 from vaultcollab.store.journal.index import NoteRow

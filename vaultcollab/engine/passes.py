@@ -16,7 +16,7 @@ from vaultcollab.errors import VaultcollabError, skipping
 from vaultcollab.format.config.model import Target
 from vaultcollab.reviews.concluding import conclude
 from vaultcollab.reviews.signoff import decided_before, settle_task
-from vaultcollab.scan.refresh import Progress, Trust, refresh
+from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.ledger import write_pending

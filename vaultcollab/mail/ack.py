@@ -8,7 +8,7 @@ from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.notes.fingerprint import LENGTH
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.format.notes.receipt import FORMAT
-from vaultcollab.scan.large import is_large
+from vaultcollab.scan.large_files import is_large
 from vaultcollab.scan.stillness import await_stillness, is_still
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow

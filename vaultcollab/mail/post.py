@@ -5,19 +5,22 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.cards.addressees import names_in
+from vaultcollab.format.cards.meanings import Field, Source, Statement
+from vaultcollab.format.cards.vocabulary import plain
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import EntryData, marker_of, new_entry
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER, match_name, safe_file_name
 from vaultcollab.format.notes import markup
-from vaultcollab.format.notes.header import with_header
+from vaultcollab.format.notes.header import split_header, with_header
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail import compose
-from vaultcollab.mail.draft import read_draft
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.scanner import refresh
 from vaultcollab.scan.stillness import await_stillness, is_still
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
@@ -37,6 +40,27 @@ POSTABLE = (
 )
 _STILLNESS_WAITS = 10
 _PATH_OR_CODE = re.compile(r"""(?<![A-Za-z])[A-Za-z]:\\|\\[^nrt]|\\n[\w-]*+\.[a-z]|[`'"]\\|^\\n$""")
+
+# These have effects, which only a command may bring about: text cannot sign for the person, or forge a task.
+_OURS = frozenset(
+    map(
+        plain,
+        (
+            "id",
+            "trace",
+            "reply_to",
+            "answers",
+            "about",
+            "via",
+            "task",
+            "options",
+            "retry_of",
+            "meeting",
+            "round",
+        ),
+    )
+)
+_GIVEN_BY_THE_COMMAND = (Field.SENDER, Field.TITLE, Field.DATE)
 
 
 @dataclass(frozen=True)
@@ -162,3 +186,27 @@ def _append(ctx: Context, path: str, text: str, agent: str, to: list[str], title
                 return
         await_stillness(ctx, [row] if row else [])
     raise RefusedError("busy", note=path)
+
+
+class Draft(NamedTuple):
+    text: str
+    to: Sequence[str] = ()
+    title: str = ""
+    more_fields: Mapping[str, object] = {}
+
+
+def read_draft(ctx: Context, text: str) -> Draft:
+    opening = text.lstrip("\ufeff \r\n")
+    header, body = split_header(opening.replace("\r\n", "\n"))
+    if not header.fields or "" in header.fields or not (body.strip() or header.title):
+        return Draft(text)
+    vocabulary, addressing, kept = ctx.vocabulary, [], {}
+    for key, value in header.fields.items():
+        field, is_certain = vocabulary.key(key) or (None, False)
+        if field is Field.TO and is_certain:
+            addressing.append(Statement(field, header.texts_under(key), Source.FRONTMATTER))
+        elif plain(key) not in _OURS and not (field in _GIVEN_BY_THE_COMMAND and is_certain):
+            kept[key] = value
+    names = names_in(tuple(addressing), vocabulary)
+    to = () if names.has_everyone else (*names.known, *names.unknown)
+    return Draft(body.strip("\n") or header.title, to, header.title, kept)

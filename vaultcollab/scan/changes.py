@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vaultcollab.format.cards.meanings import Field, Progress
 from vaultcollab.format.config.model import Config, Target
 from vaultcollab.format.entries.entry import MARKER, Entry
 from vaultcollab.format.entries.kinds import EntryKind, Told
-from vaultcollab.format.names import as_trace, match_name, mention_pattern
+from vaultcollab.format.names import USER, as_trace, match_name, mention_pattern
 from vaultcollab.format.notes.difference import added_by_hand, removed_lines
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.secrets import mask_keys, mask_passage
 from vaultcollab.format.text import one_line
-from vaultcollab.scan.examine import Finding
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
-from vaultcollab.scan.unheeded import why_unheeded
+from vaultcollab.scan.findings import Finding
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import ChangeKind, FileChange, Happening, NewEntry
+from vaultcollab.store.journal.happenings import ChangeKind, FileChange, Happening, NewEntry, Unheeded
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.credentials import Credentials
 from vaultcollab.store.vault.layout import Role
@@ -154,3 +154,26 @@ def _is_more_than_entries_bring(added: str) -> bool:
     """They bring the heading of a new note, a ticked box, or the end of an open fence."""
     lines = added.split("\n")
     return any(line.strip("`~- ") and not line.startswith("# ") and MARKER not in line for line in lines)
+
+
+def why_unheeded(
+    row: NoteRow, finding: Finding, added: str, named: Sequence[str], config: Config, *, is_new: bool
+) -> Unheeded | None:
+    """Of an edit, only a value that it has brought counts."""
+    facts = row.facts
+    if row.target not in (Target.QUEUE, Target.EXCHANGE) or row.role is Role.LOG or finding.note is None:
+        return None
+    if facts.card.progress and facts.card.progress.closes:
+        return Unheeded.CLOSED if is_new else None
+    unclear = {each.field for each in facts.unclear if is_new or each.value.rpartition(" ≠ ")[2] in added}
+    if Field.STATUS in unclear:
+        return Unheeded.STATUS
+    if Field.TO in unclear and not facts.to:
+        return Unheeded.ADDRESSEE
+    is_typed = facts.sender in ("", USER) and not (finding.note.header.text("trace") or finding.reply_to)
+    is_work = row.role is Role.CARD and facts.card.progress in (None, Progress.OPEN)
+    is_a_message = row.target is Target.EXCHANGE and bool(config.wake)
+    wakes_somebody = config.hearing_everything or named
+    if is_new and is_typed and (is_work or is_a_message) and not wakes_somebody:
+        return Unheeded.UNADDRESSED
+    return None

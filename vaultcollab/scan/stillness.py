@@ -2,7 +2,7 @@
 
 import time
 
-from vaultcollab.scan.refresh import RETURN_GRACE, refresh
+from vaultcollab.scan.scanner import RETURN_GRACE, refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.events import Unsettled
 from vaultcollab.store.journal.index import NoteRow

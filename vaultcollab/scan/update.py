@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Set
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.scan.decide import seen_at
-from vaultcollab.scan.files import FileRead, FileReader
+from vaultcollab.scan.conclusion import seen_at
 from vaultcollab.scan.inboxes import mirror_again, update_inboxes
-from vaultcollab.scan.record import Recorder
-from vaultcollab.scan.whereabouts import find_unwatched
+from vaultcollab.scan.reader import FileRead, FileReader
+from vaultcollab.scan.recorder import Recorder
+from vaultcollab.scan.unwatched import find_unwatched
 from vaultcollab.store import ledger, signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.events import EventRow

@@ -14,7 +14,7 @@ from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, expla
 from vaultcollab.format.config.load import load_config
 from vaultcollab.format.config.model import parse_duration
 from vaultcollab.format.names import USER
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.scanner import refresh
 from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context
 from vaultcollab.words import LANGUAGES, system_language

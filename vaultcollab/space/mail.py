@@ -11,7 +11,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import parse_duration
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
 from vaultcollab.scan.lookup import find_note
-from vaultcollab.scan.refresh import Progress, Trust, refresh
+from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:

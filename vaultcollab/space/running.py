@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vaultcollab.scan.refresh import Progress
+from vaultcollab.scan.scanner import Progress
 from vaultcollab.space.base import AnyPath, OpenSpace, verb
 from vaultcollab.store import locations
 

@@ -10,8 +10,8 @@ from vaultcollab.format.cards.values import as_number, number_in
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.names import USER, as_trace, is_unnamed
 from vaultcollab.format.times import parse_utc
-from vaultcollab.scan.audience import is_meant_for
 from vaultcollab.scan.authorship import activity_around, on_our_clock
+from vaultcollab.scan.inboxes import is_meant_for
 from vaultcollab.scan.lookup import as_path, find_paths
 from vaultcollab.scan.receipts import MOVED
 from vaultcollab.store.context import Context

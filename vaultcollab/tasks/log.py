@@ -21,7 +21,7 @@ from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.times import local_time, parse_utc, utc
 from vaultcollab.mail.read import load_note
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.scanner import refresh
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status

@@ -1,6 +1,6 @@
 """Moving a typed card's log after its card."""
 
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.scanner import refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import RETIRED
 from vaultcollab.store.journal.index import NoteRow

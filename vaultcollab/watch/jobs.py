@@ -13,8 +13,8 @@ from vaultcollab.push.courier import as_they_stand, tellable
 from vaultcollab.push.dispatch import gathered_at, queue, take_settled
 from vaultcollab.push.message import compose
 from vaultcollab.push.speed import without_repeats
-from vaultcollab.scan.large import hashable_at
-from vaultcollab.scan.refresh import Scan, refresh
+from vaultcollab.scan.large_files import hashable_at
+from vaultcollab.scan.scanner import Scan, refresh
 from vaultcollab.store import ledger
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail

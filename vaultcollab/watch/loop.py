@@ -9,7 +9,7 @@ from functools import partial
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
 from vaultcollab.reviews.displacement import restore_gates
-from vaultcollab.scan.refresh import Progress
+from vaultcollab.scan.scanner import Progress
 from vaultcollab.scan.stillness import settle
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context

@@ -16,7 +16,7 @@ from vaultcollab.push.renaming import follow_channels
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
 from vaultcollab.reviews.displacement import restore_gates
-from vaultcollab.scan.refresh import Progress, Trust, refresh
+from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.scan.stillness import settle
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail

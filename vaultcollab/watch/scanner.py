@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Collection
 
-from vaultcollab.scan.refresh import Progress, Scan, Trust, refresh
+from vaultcollab.scan.scanner import Progress, Scan, Trust, refresh
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.watch.jobs import log_scan

@@ -9,7 +9,7 @@ from importlib import import_module
 from vaultcollab.errors import WaitTimeoutError
 from vaultcollab.mail.inbox import Inbox, list_inbox
 from vaultcollab.scan.authorship import Wait
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.scanner import refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.watch.listener import Listener

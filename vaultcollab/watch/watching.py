@@ -4,7 +4,7 @@ import logging
 import threading
 from contextlib import suppress
 
-from vaultcollab.scan.refresh import Progress
+from vaultcollab.scan.scanner import Progress
 from vaultcollab.startup.process import sole_watcher, stop_file
 from vaultcollab.store.context import Context
 from vaultcollab.watch.jobs import Report

@@ -15,9 +15,9 @@ from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
-from vaultcollab.scan.elsewhere import unwatched_notes
-from vaultcollab.scan.refresh import RETURN_GRACE, refresh
+from vaultcollab.scan.scanner import RETURN_GRACE, refresh
 from vaultcollab.scan.stillness import still_at
+from vaultcollab.scan.unwatched import unwatched_notes
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.entries import Vanished
 from vaultcollab.store.journal.index import NoteRow

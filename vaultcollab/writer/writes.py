@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from vaultcollab.errors import RefusedError, explain
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.notes.note import parse_note
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.scanner import refresh
 from vaultcollab.store import ledger
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.writes import WriteRow

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vaultcollab.format.notes.note import Note
-from vaultcollab.scan.elsewhere import path_in_space
-from vaultcollab.scan.examine import Examiner, Finding
-from vaultcollab.scan.large import COARSEST_CLOCK, is_large, mark_unreadable
-from vaultcollab.scan.secrets import is_copy
+from vaultcollab.scan.credentials import is_copy
+from vaultcollab.scan.findings import Examiner, Finding
+from vaultcollab.scan.large_files import COARSEST_CLOCK, is_large, mark_unreadable
+from vaultcollab.scan.unwatched import path_in_space
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.files import Content, read_content, stamp
 from vaultcollab.store.vault.layout import is_markdown

@@ -4,14 +4,14 @@ from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.scan import history, succession
+from vaultcollab.scan import entries, moves
 from vaultcollab.scan.changes import Announced, Narrator, Subject
-from vaultcollab.scan.decide import Conclusion, Known, decide, is_secret, moved_from
-from vaultcollab.scan.examine import Finding
-from vaultcollab.scan.files import FileRead
+from vaultcollab.scan.conclusion import Conclusion, Known, decide, is_secret, moved_from
+from vaultcollab.scan.findings import Finding
 from vaultcollab.scan.inboxes import store_mirror, update_inboxes
-from vaultcollab.scan.large import MOVE_TAKES
+from vaultcollab.scan.large_files import MOVE_TAKES
 from vaultcollab.scan.lookup import find_paths
+from vaultcollab.scan.reader import FileRead
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import FileChange
@@ -36,11 +36,11 @@ class Recorder:
         still_leaving = bool(twins and journal.events.unsettled_at(read.path))
         source = moved_from(read.path, before, twins, still_leaving=still_leaving, scan_began=self._began)
         if source:
-            before = succession.follow_move(ctx, source, read.path)
+            before = moves.follow_move(ctx, source, read.path)
         elif before and before.sha256 == read.sha256 and before.version != finding.version:
-            before = succession.follow_new_reading(ctx, before, finding.version)
+            before = moves.follow_new_reading(ctx, before, finding.version)
         elif before and before.role is Role.CARD and before.facts.handled and finding.note:
-            succession.follow_reformatting(ctx, before, finding.note)
+            moves.follow_reformatting(ctx, before, finding.note)
         if is_secret(finding, before, twins):
             finding = finding.concealed(read.path)
         if finding.role is Role.CARD and self._is_no_task(read, finding):
@@ -64,7 +64,7 @@ class Recorder:
             if finding.facts.card.id and read.path.endswith(f"/{CARD_FILE}"):
                 journal.index.mark_outdated_in(read.path.rpartition("/")[0], but=read.path)
             if announce and not source:
-                succession.follow_arrival(ctx, before, conclusion.row, finding.note)
+                moves.follow_arrival(ctx, before, conclusion.row, finding.note)
         self.news |= update_inboxes(ctx, conclusion.row)
         is_other = appeared or before is None or before.outdated or before.version != finding.version
         if is_other and finding.may_concern_a_decision:
@@ -81,7 +81,7 @@ class Recorder:
         journal.reading.set_unread(row, ())
         journal.problems.replace(row.path, (), now)
         if not unwatched:
-            history.follow_deletion(self._ctx, row)
+            entries.follow_deletion(self._ctx, row)
             subject = Subject(tombstone, self._card_of(row.path, row.role))
             self._set_change(announced, self._narrator.change(subject, announced, None, now))
         self.news |= update_inboxes(self._ctx, row)
@@ -93,13 +93,13 @@ class Recorder:
         """Stores them. Returns the finding with their fault, if any, and those that are news."""
         if finding.note is None:
             return finding, []
-        keep = history.keeps_history(finding.role, finding.place.target)
+        keep = entries.keeps_history(finding.role, finding.place.target)
         was_deleted = (
             before and before.path == path and before.gone_at and before.gone_at < self._began - MOVE_TAKES
         )
         if was_deleted and finding.role is not Role.LOG:
             self._journal.entries.forget_all(path)  # its posts went with it
-        gained = history.store_entries(self._ctx, path, finding.note, before, keep=keep)
+        gained = entries.store_entries(self._ctx, path, finding.note, before, keep=keep)
         if keep and gained.unreadable:
             finding = finding._replace(faults=[*finding.faults, Fault.MARKER])
         return finding, gained.unheard

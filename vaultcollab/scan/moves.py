@@ -7,8 +7,8 @@ from collections.abc import Collection
 
 from vaultcollab.format.notes.difference import says_the_same
 from vaultcollab.format.notes.note import Note
-from vaultcollab.scan import history
-from vaultcollab.scan.large import MOVE_TAKES
+from vaultcollab.scan import entries
+from vaultcollab.scan.large_files import MOVE_TAKES
 from vaultcollab.scan.receipts import MOVED, REFORMATTED
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import RETIRED
@@ -22,7 +22,7 @@ def follow_move(ctx: Context, source: NoteRow, path: str) -> NoteRow:
     """The ledger knows notes by their paths, so what it said of this one must be said again."""
     journal = ctx.journal
     journal.index.move(source, path)
-    history.follow_move(ctx, source, path)
+    entries.follow_move(ctx, source, path)
     journal.decisions.move(source.path, path)
     journal.reading.repeat_typed(path)
     footers = source.facts.receipts if source.takes_footer else ()

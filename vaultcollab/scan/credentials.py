@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.notes.note import Note, parse_note
-from vaultcollab.scan.elsewhere import is_indexed, path_in_space, path_in_vault, unwatched_notes
+from vaultcollab.scan.unwatched import is_indexed, path_in_space, path_in_vault, unwatched_notes
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.secrets import SecretFile
 from vaultcollab.store.vault.credentials import sketch

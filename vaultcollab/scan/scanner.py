@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.format.config.load import load_config
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.scan.large import hash_large_files, is_large
+from vaultcollab.scan.large_files import hash_large_files, is_large
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.database import DamagedJournalError
@@ -87,8 +87,8 @@ def _scan(
     if not (stale or gone or ledgers != snapshot.ledgers or trust < Trust.STAMPS or not standing.scanned):
         return Scan(len(snapshot.stamps), [])
 
-    from vaultcollab.scan.files import FileReader  # the parsers load only when there is work
-    from vaultcollab.scan.secrets import follow_credentials
+    from vaultcollab.scan.credentials import follow_credentials
+    from vaultcollab.scan.reader import FileReader
     from vaultcollab.scan.update import Update
 
     update = Update(ctx, snapshot)

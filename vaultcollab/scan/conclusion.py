@@ -7,9 +7,9 @@ from typing import NamedTuple
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.text import one_line
 from vaultcollab.scan.changes import Announced, Narrator, Subject
-from vaultcollab.scan.examine import Finding
-from vaultcollab.scan.files import FileRead
-from vaultcollab.scan.large import MOVE_TAKES
+from vaultcollab.scan.findings import Finding
+from vaultcollab.scan.large_files import MOVE_TAKES
+from vaultcollab.scan.reader import FileRead
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.index import Facts, NoteRow, SeenReceipt
