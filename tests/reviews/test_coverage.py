@@ -1,7 +1,7 @@
 import pytest
 
-from vaultcollab.pins.record import Change
-from vaultcollab.reviews.coverage import Ruling, covering
+from vaultcollab.work.gate.coverage import Ruling, covering
+from vaultcollab.work.pins.record import Change
 
 
 def change(text):

@@ -6,7 +6,7 @@ from tests.support.git import Repository
 from tests.support.needs import posix_only
 from tests.support.reviews import signed
 from tests.tasks.test_leases import refused
-from vaultcollab.pins import git
+from vaultcollab.work.pins import git
 
 pytestmark = [posix_only, pytest.mark.slow]
 

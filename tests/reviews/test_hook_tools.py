@@ -11,7 +11,7 @@ from tests.support import released
 from tests.support.home import eventually
 from tests.support.needs import absent, node_program, posix_only, program
 from tests.support.reviews import signed
-from vaultcollab.pins import git
+from vaultcollab.work.pins import git
 
 pytestmark = [posix_only, pytest.mark.slow]
 

@@ -11,7 +11,7 @@ from tests.support.needs import scaled
 from tests.support.tasks import finish, headlines, log_of, statuses, submit
 from tests.tasks.test_leases import refused
 from vaultcollab import UsageError
-from vaultcollab.reviews import verdict
+from vaultcollab.work.reviews import verdict
 
 BOARD = "Supervision Board.md"
 DAY = 86400

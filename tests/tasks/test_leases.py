@@ -7,7 +7,7 @@ import pytest
 from tests.support.home import A, B, python
 from tests.support.needs import scaled
 from vaultcollab import RefusedError
-from vaultcollab.tasks import log
+from vaultcollab.work.tasks import log
 
 
 def refused(code, action, *arguments, **options):

@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.home import A, B, C
 from vaultcollab import VaultcollabError
-from vaultcollab.tasks.control import parse_control
-from vaultcollab.tasks.plan import parse_patch
+from vaultcollab.work.tasks.control import parse_control
+from vaultcollab.work.tasks.plan import parse_patch
 
 STEPS = [
     {"id": 1, "description": 'write "it"] --> x', "assignee": "agent b"},

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.home import A, B
 from tests.support.tasks import finish, statuses
-from vaultcollab.tasks import table
+from vaultcollab.work.tasks import table
 
 
 def test_finished_tasks_are_not_folded_again(home, monkeypatch):

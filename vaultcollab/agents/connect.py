@@ -17,12 +17,12 @@ from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.secrets import mask
-from vaultcollab.pins.ignoring import keep_out_of_git
 from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.projects import ConnectionRow
 from vaultcollab.store.vault.files import is_inside
 from vaultcollab.words import Phrase
+from vaultcollab.work.pins.gitignore import keep_out_of_git
 
 
 class Wishes(NamedTuple):

@@ -7,7 +7,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import ConversationRow
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.layout import Role, card_of
-from vaultcollab.tasks.table import task_named
+from vaultcollab.work.tasks.table import task_named
 
 _MOST_RETRIES = 2
 

@@ -3,7 +3,7 @@
 from vaultcollab.agents.child import KEPT_BYTES
 from vaultcollab.errors import UsageError
 from vaultcollab.store.context import Context
-from vaultcollab.tasks.control import parse_control
+from vaultcollab.work.tasks.control import parse_control
 
 
 def has_envelope(reply: str) -> bool:

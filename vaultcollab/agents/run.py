@@ -28,11 +28,11 @@ from vaultcollab.store.journal.happenings import AgentRun
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status, Typed
 from vaultcollab.store.journal.waking import RunRow
-from vaultcollab.tasks import leases, log
-from vaultcollab.tasks.catalog import Task, find_task
-from vaultcollab.tasks.in_review import is_pending, standing_reviews
-from vaultcollab.tasks.steps import control_task
-from vaultcollab.tasks.table import task_named
+from vaultcollab.work.reviews.status import is_pending, standing_reviews
+from vaultcollab.work.tasks import leases, log
+from vaultcollab.work.tasks.catalog import Task, find_task
+from vaultcollab.work.tasks.steps import control_task
+from vaultcollab.work.tasks.table import task_named
 
 logger = logging.getLogger(__name__)
 _LOOK_EVERY = 0.25

@@ -16,10 +16,10 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role
-from vaultcollab.tasks import log
-from vaultcollab.tasks.catalog import Task, load_task
-from vaultcollab.tasks.in_review import waits_for_review
-from vaultcollab.tasks.table import blockers
+from vaultcollab.work.reviews.status import waits_for_review
+from vaultcollab.work.tasks import log
+from vaultcollab.work.tasks.catalog import Task, load_task
+from vaultcollab.work.tasks.table import blockers
 
 _HOUR = 3600
 _FIRST_RETRY = 5

@@ -21,9 +21,9 @@ from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
 from vaultcollab.store.journal.tasks import UNFINISHED
-from vaultcollab.tasks import log
-from vaultcollab.tasks.catalog import find_task
-from vaultcollab.tasks.table import task_named
+from vaultcollab.work.tasks import log
+from vaultcollab.work.tasks.catalog import find_task
+from vaultcollab.work.tasks.table import task_named
 
 _LONGEST_OPTION = TITLE_LENGTH
 

@@ -14,7 +14,6 @@ from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import reply_lines, reply_to_of
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.read import load_note
-from vaultcollab.pins.listing import short_names
 from vaultcollab.scan.authorship import Activity, activity_around, on_our_clock
 from vaultcollab.scan.lookup import find_paths
 from vaultcollab.store.context import Context
@@ -22,6 +21,7 @@ from vaultcollab.store.journal.decisions import RECENT, Cause, DecisionRow, Rout
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.files import parse_stamp
 from vaultcollab.store.vault.layout import Role, log_of
+from vaultcollab.work.pins.summary import short_names
 
 _CLOCKS_DIFFER = 120
 _PLACES = {Role.LOG: Place.LOG, Role.CARD: Place.CARD}

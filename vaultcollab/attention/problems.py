@@ -13,10 +13,10 @@ from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import RECENT, DecisionRow
 from vaultcollab.store.journal.tasks import Status, TaskRow
-from vaultcollab.tasks.catalog import find_task
-from vaultcollab.tasks.in_review import is_in_review
-from vaultcollab.tasks.skew import from_the_future
-from vaultcollab.tasks.table import blockers, current_tasks, task_named
+from vaultcollab.work.reviews.status import is_in_review
+from vaultcollab.work.tasks.catalog import find_task
+from vaultcollab.work.tasks.clocks import from_the_future
+from vaultcollab.work.tasks.table import blockers, current_tasks, task_named
 
 SILENCE = 30 * 60  # of a task's holder
 UNCLAIMED = 30 * 60

@@ -11,14 +11,14 @@ from vaultcollab.attention.opening import open_decision
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.names import USER
 from vaultcollab.mail.compose import checked_text
-from vaultcollab.reviews.signoff import sign_off
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Route
-from vaultcollab.tasks import cards, log
-from vaultcollab.tasks.catalog import Task, find_task
-from vaultcollab.tasks.meetings import find_whole
-from vaultcollab.tasks.table import current_tasks
-from vaultcollab.tasks.views import TaskInfo, summarise
+from vaultcollab.work.reviews.cards import find_whole
+from vaultcollab.work.reviews.signoff import sign_off
+from vaultcollab.work.tasks import cards, log
+from vaultcollab.work.tasks.catalog import Task, find_task
+from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 
 @dataclass(frozen=True)

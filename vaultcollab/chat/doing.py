@@ -14,7 +14,6 @@ from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail.post import Message, last_writer, title_from, write_message
-from vaultcollab.pins.listing import short_names
 from vaultcollab.push.headline import how_to_answer_in_a_chat
 from vaultcollab.push.health import chat_key
 from vaultcollab.store.context import Context
@@ -23,8 +22,9 @@ from vaultcollab.store.journal.decisions import DecisionRow, Route
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.journal.waking import WakeReason
-from vaultcollab.tasks import cards
-from vaultcollab.tasks.table import latest_try, task_named
+from vaultcollab.work.pins.summary import short_names
+from vaultcollab.work.tasks import cards
+from vaultcollab.work.tasks.table import latest_try, task_named
 
 
 def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:

@@ -12,7 +12,7 @@ from vaultcollab.store.journal.chat_messages import MessageRow
 from vaultcollab.store.journal.chats import PushRow
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.tasks import UNFINISHED
-from vaultcollab.tasks.table import current_tasks, task_named
+from vaultcollab.work.tasks.table import current_tasks, task_named
 
 _A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is just a number
 _A_TOPIC_LASTS = 600

@@ -14,11 +14,9 @@ from vaultcollab.format.notes.sketch import is_box
 from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail.read import load_note
-from vaultcollab.pins.listing import file_lines
 from vaultcollab.push.headline import numbered
 from vaultcollab.reports.situation import Work, situation
 from vaultcollab.reports.unclear import count_of_values, not_understood
-from vaultcollab.reviews.minutes import changes_warning, findings_in_brief
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.scanner import Trust
 from vaultcollab.store.context import Context
@@ -26,8 +24,10 @@ from vaultcollab.store.journal.decisions import Cause, DecisionRow
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
-from vaultcollab.tasks.catalog import Task
-from vaultcollab.tasks.meetings import find_whole, pins_if_sound
+from vaultcollab.work.pins.summary import file_lines
+from vaultcollab.work.reviews.cards import find_whole, pins_if_sound
+from vaultcollab.work.reviews.minutes import changes_warning, findings_in_brief
+from vaultcollab.work.tasks.catalog import Task
 
 _MOST_LISTED = 8
 _MOST_FILES = 20

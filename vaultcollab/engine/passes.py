@@ -14,17 +14,16 @@ from vaultcollab.engine.plan import Plan, plan
 from vaultcollab.engine.survey import survey
 from vaultcollab.errors import VaultcollabError, skipping
 from vaultcollab.format.config.model import Target
-from vaultcollab.reviews.concluding import conclude
-from vaultcollab.reviews.signoff import decided_before, settle_task
 from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.ledger import write_pending
-from vaultcollab.tasks import leases, log
-from vaultcollab.tasks.cards import close_needless_cards
-from vaultcollab.tasks.renames import follow_renames
-from vaultcollab.tasks.table import task_named
-from vaultcollab.tasks.typed_status import record_typed_status
+from vaultcollab.work.reviews.signoff import decided_before, settle_task
+from vaultcollab.work.reviews.verdict import conclude
+from vaultcollab.work.tasks import leases, log
+from vaultcollab.work.tasks.cards import close_needless_cards, record_typed_status
+from vaultcollab.work.tasks.renames import follow_renames
+from vaultcollab.work.tasks.table import task_named
 from vaultcollab.writer.restoration import restore_vanished
 
 _MOST_WAITS = 3

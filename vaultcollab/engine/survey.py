@@ -12,16 +12,16 @@ from vaultcollab.attention.turns import Turn, overdue_turns
 from vaultcollab.engine.actions import Owed
 from vaultcollab.engine.plan import Debt, State
 from vaultcollab.errors import skipping
-from vaultcollab.reviews.concluding import is_over
-from vaultcollab.reviews.signoff import answers_to
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.tasks import Typed
-from vaultcollab.tasks.cards import needless_cards
-from vaultcollab.tasks.catalog import find_task
-from vaultcollab.tasks.skew import correction
-from vaultcollab.tasks.table import current_tasks
+from vaultcollab.work.reviews.signoff import answers_to
+from vaultcollab.work.reviews.verdict import is_over
+from vaultcollab.work.tasks.cards import needless_cards
+from vaultcollab.work.tasks.catalog import find_task
+from vaultcollab.work.tasks.clocks import correction
+from vaultcollab.work.tasks.table import current_tasks
 
 
 def survey(ctx: Context, *, watching: bool) -> State:

@@ -24,8 +24,8 @@ from vaultcollab.store.journal.happenings import (
     kind_of,
 )
 from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of, name_of
-from vaultcollab.tasks.control import without_control
 from vaultcollab.words import Phrase, knows, say
+from vaultcollab.work.tasks.control import without_control
 
 _LONGEST_VALUE = 300
 _LONGEST_OPTION = 40

@@ -8,7 +8,7 @@ from vaultcollab.reports.unclear import not_understood
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Status, TaskRow
 from vaultcollab.store.vault.layout import Role
-from vaultcollab.tasks.table import current_tasks
+from vaultcollab.work.tasks.table import current_tasks
 
 BACKLOG_AGE = "7d"
 _WEEK = 7 * 86400

@@ -14,9 +14,9 @@ from vaultcollab.reports import overview
 from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.reports.host_problems import host_problems
 from vaultcollab.reports.status import Status, as_problem, status
-from vaultcollab.reviews.displacement import gate_problems, look_at_gates
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.files import is_inside
+from vaultcollab.work.gate.displacement import gate_problems, look_at_gates
 
 
 def doctor(ctx: Context) -> Status:

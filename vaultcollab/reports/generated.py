@@ -10,8 +10,8 @@ from vaultcollab.reports.files import may_generate, write_generated
 from vaultcollab.reports.state_file import StateFile
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED
-from vaultcollab.tasks.table import current_tasks
-from vaultcollab.tasks.views import describe
+from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.views import describe
 
 logger = logging.getLogger(__name__)
 _ACTIVE_KEYS = ("id", "status", "title", "path", "kind", "to", "holder", "expires", "priority", "trace")

@@ -9,13 +9,13 @@ from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.reports.unclear import not_understood
-from vaultcollab.reviews.displacement import gate_problems
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionKind
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
-from vaultcollab.tasks.duties import Act, Behind, Duty, duty_for
-from vaultcollab.tasks.table import current_tasks
 from vaultcollab.words import knows, say
+from vaultcollab.work.gate.displacement import gate_problems
+from vaultcollab.work.tasks.duties import Act, Behind, Duty, duty_for
+from vaultcollab.work.tasks.table import current_tasks
 
 MOST_LISTED = 30
 

@@ -9,11 +9,11 @@ from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.push.renaming import stranded
 from vaultcollab.reports.unclear import not_understood
-from vaultcollab.reviews.displacement import gate_problems
 from vaultcollab.startup.process import WatcherStatus, watcher_status
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED
-from vaultcollab.tasks.table import current_tasks
+from vaultcollab.work.gate.displacement import gate_problems
+from vaultcollab.work.tasks.table import current_tasks
 
 
 @dataclass(frozen=True)

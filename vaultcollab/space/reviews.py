@@ -10,10 +10,10 @@ from vaultcollab.store import locations
 
 if TYPE_CHECKING:
     from vaultcollab.attention.rulings import Signature
-    from vaultcollab.reviews.gate import Passage
-    from vaultcollab.reviews.git_hook import Gate
-    from vaultcollab.reviews.request import ReviewRequest
-    from vaultcollab.tasks.views import TaskInfo
+    from vaultcollab.work.gate.check import Passage
+    from vaultcollab.work.gate.git_hook import Gate
+    from vaultcollab.work.reviews.request import ReviewRequest
+    from vaultcollab.work.tasks.views import TaskInfo
 
 
 class ReviewVerbs(OpenSpace):
@@ -32,7 +32,7 @@ class ReviewVerbs(OpenSpace):
         project: AnyPath = ".",
     ) -> ReviewRequest:
         """With `changed`, also all that differs from HEAD in the repository that holds `project`."""
-        from vaultcollab.reviews.request import Wish, request
+        from vaultcollab.work.reviews.request import Wish, request
 
         wish = Wish(
             files=[files] if isinstance(files, str) else files,
@@ -49,7 +49,7 @@ class ReviewVerbs(OpenSpace):
     @verb
     def review_again(self, review: str, agent: str, text: str = "") -> ReviewRequest:
         """Another round: the same reviewers and checkpoints, and the files as they are now."""
-        from vaultcollab.reviews.request import again
+        from vaultcollab.work.reviews.request import again
 
         with self._changing() as ctx:
             return again(ctx, review, ctx.agent(agent), text)
@@ -66,7 +66,7 @@ class ReviewVerbs(OpenSpace):
         failed: Mapping[str, str] | None = None,
     ) -> TaskInfo:
         """`passed` and `failed` map a checkpoint's number or text to the evidence."""
-        from vaultcollab.reviews.verdict import Answer, give_verdict
+        from vaultcollab.work.reviews.verdict import Answer, give_verdict
 
         given = ((True, passed or {}), (False, failed or {}))
         answers = [
@@ -88,14 +88,14 @@ class ReviewVerbs(OpenSpace):
     @verb
     def review_verify(self, review: str, *, project: AnyPath = ".") -> TaskInfo:
         """Refused unless the review is approved and signed, and its files are unchanged."""
-        from vaultcollab.reviews.verify import verify
+        from vaultcollab.work.gate.verify import verify
 
         return verify(self._after_a_pass(), review, locations.expanded(project))
 
     @verb
     def review_verify_staged(self, review: str | None = None, *, project: AnyPath = ".") -> Passage:
         """Refused unless signed approvals, or that one, cover every change in git's index."""
-        from vaultcollab.reviews.gate import verify_staged
+        from vaultcollab.work.gate.check import verify_staged
 
         return verify_staged(self._after_a_pass(), locations.expanded(project), review)
 
@@ -104,16 +104,16 @@ class ReviewVerbs(OpenSpace):
         self, review: str | None = None, *, project: AnyPath = ".", updates: str | None = None
     ) -> Passage:
         """The same for the new commits of HEAD, or of the `updates` that git gives its pre-push hook."""
-        from vaultcollab.reviews.gate import verify_pushed
+        from vaultcollab.work.gate.check import verify_pushed
 
         return verify_pushed(self._after_a_pass(), locations.expanded(project), review, updates)
 
     @verb
     def review_gate(self, *, project: AnyPath = ".", remove: bool = False) -> Gate:
         """Install the hooks that make those two checks, or take them out."""
-        from vaultcollab.pins.git import Worktree
-        from vaultcollab.reviews import git_hook
-        from vaultcollab.reviews.displacement import look_at_gates
+        from vaultcollab.work.gate import git_hook
+        from vaultcollab.work.gate.displacement import look_at_gates
+        from vaultcollab.work.pins.git import Worktree
 
         worktree = Worktree.required_around(locations.expanded(project))
         gate = (git_hook.remove if remove else git_hook.install)(self._ctx, worktree)

@@ -9,10 +9,10 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
-    from vaultcollab.tasks.cards import Rejection
-    from vaultcollab.tasks.leases import Claim
-    from vaultcollab.tasks.steps import Controlled, Plan
-    from vaultcollab.tasks.views import TaskDetail, TaskInfo, TaskList
+    from vaultcollab.work.tasks.cards import Rejection
+    from vaultcollab.work.tasks.leases import Claim
+    from vaultcollab.work.tasks.steps import Controlled, Plan
+    from vaultcollab.work.tasks.views import TaskDetail, TaskInfo, TaskList
 
 
 class TaskVerbs(OpenSpace):
@@ -27,7 +27,7 @@ class TaskVerbs(OpenSpace):
         after: Sequence[str] = (),
         priority: str | None = None,
     ) -> TaskInfo:
-        from vaultcollab.tasks.cards import new_task
+        from vaultcollab.work.tasks.cards import new_task
 
         with self._changing() as ctx:
             return new_task(
@@ -36,15 +36,15 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_list(self, *, status: str | None = None) -> TaskList:
-        from vaultcollab.tasks.views import list_tasks
+        from vaultcollab.work.tasks.views import list_tasks
 
         return list_tasks(self._after_a_pass(), status)
 
     @verb
     def task_show(self, task: str, *, agent: str | None = None) -> TaskDetail:
         """With `agent`, what it shows is marked as read."""
-        from vaultcollab.tasks.catalog import find_task
-        from vaultcollab.tasks.views import show_task
+        from vaultcollab.work.tasks.catalog import find_task
+        from vaultcollab.work.tasks.views import show_task
 
         ctx = self._after_a_pass()
         return show_task(ctx, find_task(ctx, task), ctx.agent(agent) if agent else None)
@@ -52,20 +52,20 @@ class TaskVerbs(OpenSpace):
     @verb
     def task_claim(self, task: str | None, agent: str, *, ttl: Duration | None = None) -> Claim:
         """That task or review; with None, the agent's next one."""
-        from vaultcollab.tasks.leases import DEFAULT_TTL, claim
+        from vaultcollab.work.tasks.leases import DEFAULT_TTL, claim
 
         with self._changing() as ctx:
             return claim(ctx, task, ctx.agent(agent), DEFAULT_TTL if ttl is None else seconds(ttl, "ttl"))
 
     @verb
     def task_renew(self, task: str, token: str, *, ttl: Duration | None = None) -> TaskInfo:
-        from vaultcollab.tasks.leases import renew
+        from vaultcollab.work.tasks.leases import renew
 
         with self._changing() as ctx:
             return renew(ctx, task, token, None if ttl is None else seconds(ttl, "ttl"))
 
     def _as_holder(self, task: str, token: str, kind: EntryKind, text: str) -> TaskInfo:
-        from vaultcollab.tasks.leases import as_holder
+        from vaultcollab.work.tasks.leases import as_holder
 
         with self._changing() as ctx:
             return as_holder(ctx, task, token, kind, text)
@@ -80,7 +80,7 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_submit(self, task: str, token: str, text: str) -> TaskInfo:
-        from vaultcollab.reviews.signoff import submit
+        from vaultcollab.work.reviews.signoff import submit
 
         with self._changing() as ctx:
             return submit(ctx, task, token, text)
@@ -88,14 +88,14 @@ class TaskVerbs(OpenSpace):
     @verb
     def task_control(self, task: str, token: str, reply: str) -> Controlled:
         """Log an agent's reply, and act on the control envelope in it."""
-        from vaultcollab.tasks.steps import control_task
+        from vaultcollab.work.tasks.steps import control_task
 
         with self._changing() as ctx:
             return control_task(ctx, task, token, reply)
 
     @verb
     def task_plan(self, task: str, agent: str, patch: Mapping[str, object] | str) -> Plan:
-        from vaultcollab.tasks.steps import plan_task
+        from vaultcollab.work.tasks.steps import plan_task
 
         with self._changing() as ctx:
             return plan_task(ctx, task, ctx.agent(agent), patch)
@@ -116,7 +116,7 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_cancel(self, task: str, agent: str, text: str = "") -> TaskInfo:
-        from vaultcollab.tasks.cards import cancel
+        from vaultcollab.work.tasks.cards import cancel
 
         with self._changing() as ctx:
             return cancel(ctx, task, self._speaker(agent), text)
@@ -124,7 +124,7 @@ class TaskVerbs(OpenSpace):
     @verb
     def task_reopen(self, task: str, agent: str, text: str = "") -> TaskInfo:
         """Take back how a task or review ended, with a new entry in its log."""
-        from vaultcollab.tasks.cards import reopen
+        from vaultcollab.work.tasks.cards import reopen
 
         with self._changing() as ctx:
             return reopen(ctx, task, self._speaker(agent), text)

@@ -8,7 +8,6 @@ from functools import partial
 
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
-from vaultcollab.reviews.displacement import restore_gates
 from vaultcollab.scan.scanner import Progress
 from vaultcollab.scan.stillness import settle
 from vaultcollab.store import signals
@@ -20,6 +19,7 @@ from vaultcollab.watch.scanner import Scanner
 from vaultcollab.watch.schedule import Job, Prompt, Schedule
 from vaultcollab.watch.senses import ClockWatch, JournalWatch
 from vaultcollab.watch.workers import Workers
+from vaultcollab.work.gate.displacement import restore_gates
 
 logger = logging.getLogger(__name__)
 

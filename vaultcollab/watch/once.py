@@ -15,13 +15,13 @@ from vaultcollab.push.health import ChannelStatus, channel_statuses
 from vaultcollab.push.renaming import follow_channels
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
-from vaultcollab.reviews.displacement import restore_gates
 from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.scan.stillness import settle
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail
 from vaultcollab.watch import jobs
 from vaultcollab.watch.schedule import Work, attempt
+from vaultcollab.work.gate.displacement import restore_gates
 
 logger = logging.getLogger(__name__)
 _WORTH_WAITING = 10  # seconds, for a channel's next turn

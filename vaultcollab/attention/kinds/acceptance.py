@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from vaultcollab.attention.kinds.base import Effect, TaskKind
 from vaultcollab.attention.turns import ABANDONED, turn_of
 from vaultcollab.format.names import USER
-from vaultcollab.reviews.signoff import outdated_verdicts
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Verdict
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
-from vaultcollab.tasks import cards, log
-from vaultcollab.tasks.catalog import find_task
-from vaultcollab.tasks.duties import Duty, duty_for
-from vaultcollab.tasks.in_review import failed_reviews, is_pending, standing_reviews
-from vaultcollab.tasks.table import task_named
+from vaultcollab.work.reviews.signoff import outdated_verdicts
+from vaultcollab.work.reviews.status import failed_reviews, is_pending, standing_reviews
+from vaultcollab.work.tasks import cards, log
+from vaultcollab.work.tasks.catalog import find_task
+from vaultcollab.work.tasks.duties import Duty, duty_for
+from vaultcollab.work.tasks.table import task_named
 
 
 class Acceptance(TaskKind):

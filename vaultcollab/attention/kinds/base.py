@@ -13,7 +13,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Route
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.store.vault.layout import LOG_FILE
-from vaultcollab.tasks.table import task_named
+from vaultcollab.work.tasks.table import task_named
 
 
 class Answer(NamedTuple):

@@ -13,8 +13,8 @@ from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Verd
 from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, name_of
-from vaultcollab.tasks import cards
-from vaultcollab.tasks.table import task_named
+from vaultcollab.work.tasks import cards
+from vaultcollab.work.tasks.table import task_named
 
 
 class Brake(Kind):

@@ -13,9 +13,9 @@ from vaultcollab.format.notes.note import Note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Verdict
 from vaultcollab.store.journal.tasks import Need, TaskRow
-from vaultcollab.tasks import cards, log
-from vaultcollab.tasks.duties import Act, Duty, duty_for
-from vaultcollab.tasks.table import task_named
+from vaultcollab.work.tasks import cards, log
+from vaultcollab.work.tasks.duties import Act, Duty, duty_for
+from vaultcollab.work.tasks.table import task_named
 
 
 class AnsweredByNumber(Kind):

@@ -25,9 +25,9 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.files import parse_stamp
 from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
-from vaultcollab.tasks.catalog import look_up
-from vaultcollab.tasks.table import current_tasks
 from vaultcollab.words import LANGUAGES, say
+from vaultcollab.work.tasks.catalog import look_up
+from vaultcollab.work.tasks.table import current_tasks
 
 MOST_OPTIONS = 20
 _CALLS_THE_PERSON = mention_pattern(())

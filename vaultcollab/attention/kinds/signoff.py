@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import one_line
-from vaultcollab.reviews.minutes import summary_of
-from vaultcollab.reviews.signoff import overrule, settle_task, sign_off
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Route, Verdict
 from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow
-from vaultcollab.tasks import log
-from vaultcollab.tasks.catalog import Task, find_task
-from vaultcollab.tasks.in_review import is_moot
-from vaultcollab.tasks.meetings import pins_if_sound, read_pins
-from vaultcollab.tasks.table import task_named
+from vaultcollab.work.reviews.cards import pins_if_sound, read_pins
+from vaultcollab.work.reviews.minutes import summary_of
+from vaultcollab.work.reviews.signoff import overrule, settle_task, sign_off
+from vaultcollab.work.reviews.status import is_moot
+from vaultcollab.work.tasks import log
+from vaultcollab.work.tasks.catalog import Task, find_task
+from vaultcollab.work.tasks.table import task_named
 
 
 class SignOff(TaskKind):

@@ -12,17 +12,17 @@ from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import sketch_of
 from vaultcollab.mail.read import load_note
-from vaultcollab.reviews.minutes import findings_in_brief
-from vaultcollab.reviews.request import resume
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Verdict
 from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow
-from vaultcollab.tasks import cards
-from vaultcollab.tasks.catalog import find_task
-from vaultcollab.tasks.dependencies import dead_end_of
-from vaultcollab.tasks.in_review import is_moot
-from vaultcollab.tasks.table import current_tasks, task_named
+from vaultcollab.work.reviews.minutes import findings_in_brief
+from vaultcollab.work.reviews.request import resume
+from vaultcollab.work.reviews.status import is_moot
+from vaultcollab.work.tasks import cards
+from vaultcollab.work.tasks.catalog import find_task
+from vaultcollab.work.tasks.dependencies import dead_end_of
+from vaultcollab.work.tasks.table import current_tasks, task_named
 
 
 class StuckTask(TaskKind):

@@ -13,8 +13,8 @@ from vaultcollab.errors import UsageError
 from vaultcollab.words import say
 
 if TYPE_CHECKING:
-    from vaultcollab.reviews.gate import Passage
-    from vaultcollab.reviews.request import ReviewRequest
+    from vaultcollab.work.gate.check import Passage
+    from vaultcollab.work.reviews.request import ReviewRequest
 
 Answers = tuple[tuple[str, str], ...]
 

@@ -11,7 +11,7 @@ from vaultcollab.format.entries.entry import CHANGES_REQUESTED
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.format.times import local_time, parse_utc, utc
 from vaultcollab.store.journal.tasks import FROM_NOWHERE, UNFINISHED, Status
-from vaultcollab.tasks.views import TaskInfo
+from vaultcollab.work.tasks.views import TaskInfo
 
 _LATELY = 7 * 86400
 _MOST_FINISHED = 10

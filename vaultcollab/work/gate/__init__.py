@@ -1,0 +1,1 @@
+"""The gate: git commits and pushes only what the person has signed."""

@@ -1,0 +1,139 @@
+"""The difference that a reviewer is shown: bounded, and with secrets masked."""
+
+import logging
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from vaultcollab.errors import VaultcollabError
+from vaultcollab.format.encoding import decode
+from vaultcollab.format.notes import markup
+from vaultcollab.format.secrets import MASK, mask, secret_values
+from vaultcollab.format.text import one_line
+from vaultcollab.store.context import Context
+from vaultcollab.work.pins.files import file_of
+from vaultcollab.work.pins.git import Worktree
+from vaultcollab.work.pins.record import SUBMODULE, Change, Checkout, Pins
+from vaultcollab.work.pins.snapshot import with_our_objects
+
+logger = logging.getLogger(__name__)
+
+_MOST_FILES = 30
+_MOST_CHARACTERS = 24_000
+_MOST_LINES_OF_A_FILE = 200
+_LONGEST_LINE = 300
+_OTHER_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_HUNK_HEADING = re.compile(r"(?m)^(@@[^@\n]*@@).*")  # git quotes a line after it, which may be part of a key
+# Languages in which a secret needs quotation marks.
+_SOURCE = re.compile(r"\.(py|[jt]sx?|mjs|vue|java|kt|cs|go|rs|c|cpp|h|rb|php|swift)\Z")
+_PATCH = ("-c", "core.bigFileThreshold=1m", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-U3")
+
+
+class _Step(NamedTuple):
+    checkout: Checkout
+    path: str
+    change: Change
+
+
+def against_head(ctx: Context, pins: Pins) -> str:
+    """A fenced block, or nothing."""
+    return _block(ctx, [_Step(each, *change) for each in pins.checkouts for change in each.edits().items()])
+
+
+def since(ctx: Context, earlier: Pins, pins: Pins) -> str:
+    """A fenced block, or nothing."""
+    before = {checkout.root: checkout for checkout in earlier.checkouts}
+    pairs = ((before[checkout.root], checkout) for checkout in pins.checkouts if checkout.root in before)
+    return _block(ctx, [step for then, now in pairs for step in _steps_between(then, now)])
+
+
+def _steps_between(then: Checkout, now: Checkout) -> Iterator[_Step]:
+    for path in sorted({*then.changes, *now.changes}):
+        first, second = then.changes.get(path), now.changes.get(path)
+        if first and second:
+            change = Change(second.mode, first.now, second.now)
+        elif first and then.base == now.base:  # it was put back; after a commit it may as well have stayed
+            change = Change(first.mode, first.now, first.was)
+        elif second:
+            change = second
+        else:
+            continue
+        if change.was != change.now:
+            yield _Step(now, path, change)
+
+
+def _block(ctx: Context, steps: Sequence[_Step]) -> str:
+    ctx.credentials.reload()
+    worktrees: dict[str, Worktree] = {}
+    values = {value for step in steps if step.change.is_sealed for value in _former_values(ctx, step)}
+    patches: list[str] = []
+    room = _MOST_CHARACTERS
+    # The small ones first, so that a generated file takes no room from them.
+    for step in sorted(steps, key=lambda step: step.change.added + step.change.removed)[:_MOST_FILES]:
+        if (root := step.checkout.root) not in worktrees:
+            worktrees[root] = with_our_objects(ctx, Worktree(file_of(ctx, root)))
+        patch = "\n".join(_bounded(ctx, _lines(ctx, worktrees[root], step, values), room))
+        patches.append(patch)
+        if (room := room - len(patch)) < _LONGEST_LINE:
+            break
+    if not patches:
+        return ""
+    text = "\n".join(sorted(patches))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    left = len(steps) - len(patches)
+    more = f"\n\n{ctx.say('note.diff.more_files', count=left)}" if left else ""
+    masked = f"\n\n{ctx.say('note.diff.masked', mask=MASK)}" if MASK in text else ""
+    return markup.inert(f"{fence}diff\n{text}\n{fence}") + masked + more
+
+
+def _former_values(ctx: Context, step: _Step) -> set[str]:
+    """Of a secret file that has gone, since it may be there under another name."""
+    worktree = Worktree(file_of(ctx, step.checkout.root))
+    blob = "" if step.change.now else worktree.resolve(f"{step.checkout.base}:{step.path}")
+    return secret_values(decode(worktree.output("cat-file", "blob", blob)).text) if blob else set()
+
+
+def _lines(ctx: Context, worktree: Worktree, step: _Step, values: Collection[str]) -> list[str]:
+    change = step.change
+    state = "deleted" if not change.now else "changed" if change.was else "new"
+    heading = f"diff {one_line(step.path, _LONGEST_LINE)} ({ctx.say(f'note.diff.{state}')})"
+    if change.mode == SUBMODULE or change.is_sealed or not (change.was or change.now):
+        return [heading]
+    try:
+        patch = "" if worktree.is_filtered(step.path) else _patch(worktree, change)  # it may be encrypted
+    except VaultcollabError as error:  # the earlier round was long ago, or on another machine
+        logger.info("%s: %s", step.path, error)
+        return [heading, f"\\ {ctx.say('note.diff.gone')}"]
+    if "\n@@" not in patch:
+        return [heading, f"\\ {ctx.say('note.diff.no_text')}"]
+    hunks, is_code = patch[patch.index("\n@@") + 1 :], bool(_SOURCE.search(step.path))
+    return [
+        heading,
+        *_masked(ctx, mask(hunks, values, is_code=is_code) if values else hunks, is_code=is_code),
+    ]
+
+
+def _patch(worktree: Worktree, change: Change) -> str:
+    is_one_sided = not (change.was and change.now)
+    empty = worktree.line("hash-object", "-w", "--stdin") if is_one_sided else ""
+    return decode(worktree.output(*_PATCH, change.was or empty, change.now or empty)).text
+
+
+def _masked(ctx: Context, hunks: str, *, is_code: bool) -> list[str]:
+    """As a whole, for a key of several lines, and then each line without its sign."""
+    hide = partial(ctx.credentials.mask_excerpt, is_code=is_code)
+    text = _HUNK_HEADING.sub(r"\1", _OTHER_LINE_ENDS.sub("", hunks))
+    lines = hide(text).rstrip("\n").split("\n")
+    shown, only_counted = lines[:_MOST_LINES_OF_A_FILE], lines[_MOST_LINES_OF_A_FILE:]
+    return [line[:1] + hide(line[1:]) for line in shown] + only_counted
+
+
+def _bounded(ctx: Context, lines: Sequence[str], room: int) -> Iterable[str]:
+    for count, line in enumerate(lines):
+        shown = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
+        room -= len(shown) + 1
+        if count and (room < 0 or count > _MOST_LINES_OF_A_FILE):
+            yield f"\\ {ctx.say('note.diff.more_lines', count=len(lines) - count)}"
+            return
+        yield shown

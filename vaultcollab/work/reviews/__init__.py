@@ -1,0 +1,1 @@
+"""Reviews: the request, rounds of verdicts, and the person's signature."""

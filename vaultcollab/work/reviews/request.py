@@ -1,0 +1,183 @@
+"""Asking for a review, and for another round of it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.entries.entry import EntryData, new_entry
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
+from vaultcollab.format.text import one_line
+from vaultcollab.mail import compose
+from vaultcollab.mail.ack import ack_shown
+from vaultcollab.mail.read import load_note
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.words import status_named
+from vaultcollab.work.pins.record import Pins
+from vaultcollab.work.pins.scope import Taken, pin, scope_of, scope_of_request
+from vaultcollab.work.reviews import card_text
+from vaultcollab.work.reviews.card_text import Earlier
+from vaultcollab.work.reviews.cards import cards_of, find_whole, read_pins, require_review
+from vaultcollab.work.reviews.minutes import findings_of
+from vaultcollab.work.tasks import log
+from vaultcollab.work.tasks.cards import create_card, new_id
+from vaultcollab.work.tasks.catalog import Task, find_task
+from vaultcollab.work.tasks.table import latest_try, task_named
+from vaultcollab.work.tasks.views import TaskInfo, summarise
+from vaultcollab.writer.edits import fill
+
+_MOST_CHECKS = 100
+_DIGEST_IN_MINUTES = 24  # hex digits
+
+
+@dataclass(frozen=True)
+class ReviewRequest(TaskInfo):
+    files: int
+    left_out: list[str]  # secret files inside a pinned folder, or among those that changed
+    cards: list[TaskInfo]  # of a meeting's reviewers
+
+
+class Wish(NamedTuple):
+    """A request as it was given."""
+
+    files: Sequence[str | os.PathLike[str]]
+    changed_in: Path | None  # a folder in the repository whose changes are meant
+    to: Sequence[str]
+    title: str
+    checks: Sequence[str]
+    body: str
+    task: str | None
+
+
+def request(ctx: Context, agent: str, wish: Wish) -> ReviewRequest:
+    reviewers, title = _reviewers(ctx, wish.to, agent), compose.checked_title(wish.title)
+    if len(wish.checks) > _MOST_CHECKS:
+        raise UsageError("too_large", what="--check", limit=_MOST_CHECKS)
+    checks = list(
+        dict.fromkeys(one_line(compose.checked_text(each, "--check"), 1000) for each in wish.checks)
+    )
+    brief = card_text.brief_of(ctx, compose.checked_text(wish.body, required=False), checks)
+    about = find_task(ctx, wish.task) if wish.task else _task_of_this_run(ctx)
+    review_id = new_id(ctx, "R")
+    cards = {new_id(ctx, "R"): reviewer for reviewer in reviewers} if len(reviewers) > 1 else {}
+    taken = pin(ctx, scope_of_request(ctx, wish.files, wish.changed_in), checks, [review_id, *cards])
+    text = card_text.reviewer_card(ctx, title, brief, taken.pins, None)
+    fields: dict[str, object] = {"title": title, "from": agent, **compose.to_field(reviewers)}
+    fields |= {"task": about.id, "trace": about.trace} if about else {"trace": compose.current_trace()}
+    if not cards:
+        return _result(
+            ctx, create_card(ctx, _folder(ctx, reviewers[0]), review_id, agent, fields, text), taken
+        )
+
+    data = _round_data(1, cards, taken.pins)._replace(trace=str(fields["trace"]))
+    opening = log.spelt_out(ctx, new_entry(EntryKind.ROUND, agent, ctx.clock(), ctx.machine, data))
+    heading = fill(ctx, "minutes.md", title=markup.literal(title))
+    folder = _folder(ctx, reviewers[0] if agent == USER else agent)
+    with ctx.writing():
+        own_text, fields = card_text.meeting_card(title, brief), {**fields, "meeting": review_id}
+        review = create_card(
+            ctx, folder, review_id, agent, fields, own_text, log_text=f"{heading}\n{opening}"
+        )
+        _mark_minutes_read(ctx, review, agent)
+        _deal(ctx, review, cards, text)
+    return _result(ctx, review, taken)
+
+
+def again(ctx: Context, name: str, agent: str, reply: str) -> ReviewRequest:
+    compose.checked_text(reply, required=False)
+    seen = find_whole(ctx, name)
+    _require_room_for_a_round(seen, agent)
+    card = load_note(ctx, seen.card)
+    reviewers = _reviewers(ctx, card.header.items("to"), seen.card.facts.sender)
+    earlier = Earlier(max(seen.round, 1), read_pins(ctx, seen), findings_of(ctx, seen), reply)
+    cards = {new_id(ctx, "R"): reviewer for reviewer in reviewers}
+    taken = pin(ctx, scope_of(ctx, earlier.pins), earlier.pins.checks, [*earlier.pins.own, *cards])
+    brief = card_text.brief_in(card.body, has_pins=not seen.fields.heads_a_meeting)
+    text = card_text.reviewer_card(ctx, seen.card.title, brief, taken.pins, earlier)
+    about = latest_try(ctx, seen.about)
+    data = _round_data(earlier.number + 1, cards, taken.pins)._replace(task=about.id if about else "")
+    with log.changing(ctx, seen.card.path) as review:
+        _require_room_for_a_round(review, agent)
+        if review.state.meeting.is_deadlocked:
+            review = log.append(ctx, review, EntryKind.RESUMED, USER)
+        _mark_minutes_read(ctx, review, agent)
+        review = log.append(ctx, review, EntryKind.ROUND, agent, reply, data)
+        _deal(ctx, review, cards, text)
+    return _result(ctx, review, taken)
+
+
+def resume(ctx: Context, name: str, remark: str) -> None:
+    """The person lets a meeting go on whose rounds kept failing."""
+    with log.changing(ctx, name) as review:
+        if not review.state.meeting.is_deadlocked:
+            raise RefusedError(
+                "wrong_status",
+                id=review.id,
+                status=status_named(review.status),
+                allowed=status_named(Status.SUBMITTED),
+            )
+        log.append(ctx, review, EntryKind.RESUMED, USER, compose.checked_text(remark, required=False))
+
+
+def _reviewers(ctx: Context, given: Sequence[str], requester: str) -> list[str]:
+    names = [name for text in given for name in text.replace("，", ",").split(",") if name.strip()]
+    reviewers = list(dict.fromkeys(ctx.agent(name, allow_user=False) for name in names or [""]))
+    if requester in reviewers:
+        raise RefusedError("own_review")
+    return reviewers
+
+
+def _task_of_this_run(ctx: Context) -> Task | None:
+    row = task_named(ctx, os.environ.get("VAULTCOLLAB_TASK", ""))
+    return find_task(ctx, row.path) if row and not row.is_review else None
+
+
+def _require_room_for_a_round(review: Task, agent: str) -> None:
+    require_review(review)
+    state, requester = review.state, review.card.facts.sender
+    if agent not in (requester, USER):
+        raise RefusedError("not_the_requester", id=review.id, requester=requester or USER)
+    if review.status in (Status.OPEN, Status.CLAIMED):
+        raise RefusedError("round_open", id=review.id, round=max(review.round, 1))
+    if not state.may_have_another_round:
+        raise RefusedError("review_ended", id=review.id, status=status_named(review.status))
+    if state.meeting.is_deadlocked and agent != USER:
+        raise RefusedError("deadlocked", id=review.id)
+
+
+def _round_data(number: int, cards: Mapping[str, str], pins: Pins) -> EntryData:
+    return EntryData(round=str(number), cards=" ".join(cards), pins=pins.digest()[:_DIGEST_IN_MINUTES])
+
+
+def _deal(ctx: Context, review: Task, cards: Mapping[str, str], text: str) -> None:
+    """A card for each reviewer, by its id."""
+    requester = review.card.facts.sender or USER
+    shared = {"meeting": review.id, "round": review.round, "trace": review.trace}
+    for card_id, reviewer in cards.items():
+        fields = {"title": review.card.title, "from": requester, "to": reviewer, **shared}
+        fields |= {"task": review.about} if review.about else {}
+        create_card(ctx, _folder(ctx, reviewer), card_id, requester, fields, text)
+
+
+def _mark_minutes_read(ctx: Context, review: Task, agent: str) -> None:
+    """Whoever opens a round has acted on them, and is not to be woken for them."""
+    if agent != USER:
+        for minutes in review.logs:
+            ack_shown(ctx, minutes, agent)
+
+
+def _folder(ctx: Context, agent: str) -> str:
+    return ctx.layout.path(Target.REVIEWS, agent)
+
+
+def _result(ctx: Context, review: Task, taken: Taken) -> ReviewRequest:
+    cards = [summarise(ctx, card) for card in cards_of(ctx, review)] if review.is_a_meeting else []
+    return ReviewRequest(
+        **vars(summarise(ctx, review)), files=taken.file_count, left_out=taken.left_out, cards=cards
+    )

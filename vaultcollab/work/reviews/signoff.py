@@ -1,0 +1,143 @@
+"""The person's signature, and what it means for the task that was reviewed."""
+
+from collections.abc import Sequence
+
+from vaultcollab.errors import RefusedError
+from vaultcollab.format.entries.entry import EntryData
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Need, Status, TaskRow
+from vaultcollab.store.vault.layout import log_of
+from vaultcollab.work.pins.files import changed_files
+from vaultcollab.work.pins.scope import is_all_that_changed
+from vaultcollab.work.reviews.cards import pins_if_sound, read_pins, require_review
+from vaultcollab.work.reviews.status import standing_reviews
+from vaultcollab.work.tasks import cards, leases, log
+from vaultcollab.work.tasks.catalog import Task, find_task
+from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.views import TaskInfo, summarise
+
+
+def sign_off(ctx: Context, name: str, text: str, *, reject: bool, for_its_task: bool) -> list[str]:
+    """Returns the files that have changed. With `for_its_task`, `settle_task` carries it over to the task."""
+    with log.changing(ctx, name) as review:
+        require_review(review)
+        if review.status in (Status.OPEN, Status.CLAIMED):
+            raise RefusedError("wrong_status.verdict", id=review.id)
+        log.require_status(review, Status.SUBMITTED)
+        changed = [] if reject else changed_files(ctx, read_pins(ctx, review))
+        _append_ruling(ctx, review, text, reject=reject, task=review.about if for_its_task else "")
+    return changed
+
+
+def _append_ruling(ctx: Context, review: Task, text: str, *, reject: bool, task: str) -> Task:
+    """A refusal names its verdict, so that it outweighs a signature that it did not know of."""
+    data = EntryData(task=task, undoes=review.state.verdict.id if reject and review.state.verdict else "")
+    return log.append(ctx, review, EntryKind.DECLINED if reject else EntryKind.SIGNED, USER, text, data)
+
+
+def overrule(ctx: Context, name: str, text: str) -> Status | None:
+    """Decline a review that is signed, and its task if the signature has accepted that."""
+    with log.changing(ctx, name) as review:
+        signature, task = review.state.ruling, task_named(ctx, review.about)
+        review = _append_ruling(ctx, review, text, reject=True, task=review.about)
+        if (
+            task
+            and task.status is Status.DONE
+            and signature
+            and signature.data.task
+            and task.sender in ("", USER)
+        ):
+            cards.reject(ctx, task.path, USER, _reason_in(ctx, review), overrules=True)
+            return Status.FAILED
+    return None
+
+
+def answers_to(ctx: Context, seen: TaskRow) -> list[Task]:
+    """The reviews whose rulings decide a submitted task: a declined one, or all once all are signed."""
+    standing = standing_reviews(ctx, seen.id) if seen.need is Need.ACCEPT else []
+    ruled = [find_task(ctx, row.path) for row in standing if row.status in (Status.DONE, Status.FAILED)]
+    if not ruled or (submission := find_task(ctx, seen.path).state.ended_by) is None:
+        return []
+    passed_over = " ".join([submission.data.decided, *outdated_verdicts(ctx, seen)])
+    answered = [review for review in ruled if _is_an_answer_since(review, passed_over)]
+    declined = [review for review in answered if not review.state.signed]
+    return declined[:1] or (answered if all(row.has_succeeded for row in standing) else [])
+
+
+def settle_task(ctx: Context, seen: TaskRow) -> Status | None:
+    """Accept or reject a submitted task as the person has answered its reviews. Returns what it became."""
+    if not (answered := answers_to(ctx, seen)):
+        return None
+    if not answered[0].state.signed:
+        cards.reject(ctx, seen.path, USER, _reason_in(ctx, answered[0]))
+        return Status.FAILED
+    if not _cover_the_work(ctx, answered):
+        _note_as_outdated(ctx, seen, answered)
+        return None
+    cards.accept(ctx, seen.path, USER, ctx.say("note.with_signature"))
+    return Status.DONE
+
+
+def _note_as_outdated(ctx: Context, seen: TaskRow, reviews: Sequence[Task]) -> None:
+    """In its log, so that undoing the change later answers no question in the person's name."""
+    verdicts = [review.state.verdict for review in reviews if review.state.verdict]
+    data = EntryData(decided=" ".join(verdict.id for verdict in verdicts))
+    with log.changing(ctx, seen.path) as task:
+        text = ctx.say("note.changed_after_review")
+        log.append(ctx, task, EntryKind.LOGGED, "vaultcollab", text, data, follows=verdicts[-1])
+
+
+def outdated_verdicts(ctx: Context, task: TaskRow) -> list[str]:
+    """The ids of those that were signed, and did not accept it as its files had changed."""
+    logged = (entry for entry in ctx.journal.entries.of(task.log) if entry.kind is EntryKind.LOGGED)
+    return [verdict for entry in logged for verdict in entry.data.decided.split()]
+
+
+def decided_before(ctx: Context, name: str) -> str:
+    """What the person decided earlier was not about this work, unless it was all of it, as it still is."""
+    task = task_named(ctx, name[:1000])
+    rows = standing_reviews(ctx, task.id) if task else []
+    ruled = [find_task(ctx, row.path) for row in rows if row.status in (Status.DONE, Status.FAILED)]
+    earlier = [review for review in ruled if not (task and _is_all_of(ctx, task, review))]
+    return " ".join(review.state.verdict.id for review in earlier if review.state.verdict)
+
+
+def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
+    if task_named(ctx, name[:1000]) and (handed_in := leases.add_result(ctx, name, token, text)):
+        return handed_in
+    decided = decided_before(ctx, name)
+    result = leases.as_holder(ctx, name, token, EntryKind.SUBMITTED, text, EntryData(decided=decided))
+    if ctx.config.primary and (row := task_named(ctx, result.path)) and settle_task(ctx, row):
+        return summarise(ctx, find_task(ctx, result.path))
+    return result
+
+
+def _is_an_answer_since(review: Task, decided_before: str) -> bool:
+    ruling, verdict = review.state.ruling, review.state.verdict
+    return bool(ruling and verdict and ruling.data.task and verdict.id not in decided_before.split())
+
+
+def _cover_the_work(ctx: Context, reviews: Sequence[Task]) -> bool:
+    """Their files are unchanged, and nothing has come on top of a review of all that had changed."""
+    pinned = [pins for review in reviews if (pins := pins_if_sound(ctx, review))]
+    if len(pinned) < len(reviews) or any(changed_files(ctx, pins) for pins in pinned):
+        return False
+    latest = pinned[-1]
+    return not any(checkout.is_whole for checkout in latest.checkouts) or is_all_that_changed(ctx, latest)
+
+
+def _is_all_of(ctx: Context, task: TaskRow, review: Task) -> bool:
+    was_reopened = any(
+        entry.kind is EntryKind.REOPENED for entry in ctx.journal.entries.of(log_of(task.path))
+    )
+    pins = pins_if_sound(ctx, review) if review.state.signed and not was_reopened else None
+    return pins is not None and is_all_that_changed(ctx, pins)
+
+
+def _reason_in(ctx: Context, review: Task) -> str:
+    words = log.words_of(ctx, review, review.state.ruling) if review.state.ruling else ""
+    minutes = markup.wikilink(f"{ctx.config.space}/{log_of(review.card.path)}", ctx.say("note.its_review"))
+    return "\n\n".join(filter(None, (words, ctx.say("note.with_refusal", minutes=minutes))))

@@ -1,0 +1,363 @@
+"""One task or review: finding its card, and putting it together with its log."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vaultcollab.errors import UsageError
+from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Unclear
+from vaultcollab.format.cards.values import as_number, number_in
+from vaultcollab.format.config.model import Target
+from vaultcollab.format.names import USER, as_trace, is_unnamed
+from vaultcollab.format.times import parse_utc
+from vaultcollab.scan.authorship import activity_around, on_our_clock
+from vaultcollab.scan.inboxes import is_meant_for
+from vaultcollab.scan.lookup import as_path, find_paths
+from vaultcollab.scan.receipts import MOVED
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.departures import Departure
+from vaultcollab.store.journal.index import CardFields, NoteRow
+from vaultcollab.store.journal.tasks import FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status, Typed
+from vaultcollab.store.vault.files import parse_stamp
+from vaultcollab.store.vault.layout import CARD_FILE, Role, card_of, log_of, name_of
+from vaultcollab.store.vault.listing import key_of
+from vaultcollab.words import did_you_mean, status_named
+from vaultcollab.work.reviews.rounds import round_number
+from vaultcollab.work.tasks.plan import ready_steps
+from vaultcollab.work.tasks.state import State, fold
+
+NORMAL_PRIORITY = 2
+MOST_RETRIES = 2
+_HOLDING_BACK = {
+    Progress.STARTED: HeldBack.STARTED,
+    Progress.WAITING: HeldBack.WAITING,
+    Progress.ARCHIVED: HeldBack.WAITING,
+    Progress.UNCLEAR: HeldBack.UNCLEAR,
+}
+
+
+class Task(NamedTuple):
+    id: str
+    card: NoteRow
+    logs: Sequence[NoteRow]  # the log and its conflict copies
+    state: State
+    trace: str  # the log's, if it has one: a card typed by hand has another on every machine
+    status_from: str = FROM_LOG
+    typed: Typed | None = None
+
+    @property
+    def status(self) -> Status:
+        return self.state.status
+
+    @property
+    def is_review(self) -> bool:
+        return self.card.target is Target.REVIEWS
+
+    @property
+    def is_a_meeting(self) -> bool:
+        """Its reviewers have cards of their own, and its log is the minutes."""
+        return self.is_review and (self.fields.heads_a_meeting or self.state.meeting.round is not None)
+
+    @property
+    def meeting_id(self) -> str:
+        """Of one reviewer's card. Empty for any other."""
+        return self.fields.meeting if self.is_review and not self.fields.heads_a_meeting else ""
+
+    @property
+    def round(self) -> int:
+        """Of a meeting or one of its cards. 0 for any other."""
+        return round_number(self.fields.round) if self.meeting_id else self.state.meeting.number
+
+    @property
+    def about(self) -> str:
+        """The id of the task that a review belongs to. A later round may be for its retry."""
+        latest = self.state.meeting.round
+        return (latest and latest.opening.data.task) or (self.fields.task if self.is_review else "")
+
+    @property
+    def fields(self) -> CardFields:
+        return self.card.facts.card
+
+    @property
+    def priority(self) -> int:
+        return NORMAL_PRIORITY if self.fields.priority is None else self.fields.priority
+
+    @property
+    def is_only_archived(self) -> bool:
+        """That says nothing of its outcome, which its log knows."""
+        return self.fields.progress is Progress.ARCHIVED and bool(self.state.latest or self.fields.id)
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """Why its status is unclear."""
+        return next((each.doubt for each in self.card.facts.unclear if each.field is Field.STATUS), None)
+
+    @property
+    def held_back(self) -> HeldBack | None:
+        facts, progress = self.card.facts, self.fields.progress
+        if self.status is not Status.OPEN:
+            return None
+        if self.typed:
+            return HeldBack.WAITING
+        # Once it has been claimed, its log knows better whether it is work, and how far that has come.
+        is_for_its_log = progress is Progress.STARTED or self.doubt in (Doubt.TICKED, Doubt.INDEX)
+        if progress in _HOLDING_BACK and not (is_for_its_log and self.state.claims):
+            return _HOLDING_BACK[progress]
+        is_for_a_stranger = facts.names_a_stranger and not facts.to
+        return HeldBack.ADDRESSEE if is_for_a_stranger and not self.state.claims else None
+
+    @property
+    def queued_at(self) -> float:
+        return parse_utc(self.fields.created) or parse_stamp(self.card.stamp).modified_ns / 1e9
+
+    @property
+    def rank(self) -> tuple[int, float, str]:
+        return self.priority, self.card.facts.dated, self.id
+
+    @property
+    def is_the_persons(self) -> bool:
+        """The person gave it, and so accepts it."""
+        return not self.is_review and self.card.facts.sender in ("", USER)
+
+    @property
+    def is_rejected_for_good(self) -> bool:
+        return self.status is Status.FAILED and not self.is_review and not next_retry(self)
+
+    def is_for(self, agent: str) -> bool:
+        """Whether `claim` without an id would give it to the agent."""
+        facts = self.card.facts
+        if self.is_review and (facts.sender == agent or self.is_a_meeting):
+            return False
+        if self.held_back:
+            return False
+        if self.meeting_id:
+            return agent in facts.to
+        if is_unnamed(self.id) and not parse_stamp(self.card.stamp).size:
+            return False  # Obsidian has just made it, and the person is about to type
+        assignees = {step.assignee for step in ready_steps(self.state.steps)}
+        is_for_anyone = facts.for_everyone and not (facts.to and facts.names_a_stranger)
+        addressed = is_for_anyone or agent in facts.to or agent in self.state.askers
+        return agent in assignees or (addressed and (not assignees or None in assignees))
+
+
+def id_by_path(ctx: Context, card: str) -> str:
+    inner = card.removeprefix(f"{ctx.layout.folder_of(card)}/")
+    folder, _, name = inner.rpartition("/")
+    return folder if folder and name == CARD_FILE else inner.removesuffix(name) + name_of(name)
+
+
+def task_id(ctx: Context, card: NoteRow) -> str:
+    """The one in its card, wherever that is. A typed card, or a copy of another, goes by its path."""
+    by_path, declared = id_by_path(ctx, card.path), card.facts.card.id
+    if declared in ("", by_path):
+        return by_path
+    owner = _card_with_id(ctx, declared)
+    has_it = owner.path == card.path if owner else bool(card.gone_at)
+    return declared if has_it else by_path
+
+
+def _is_an_edited_copy(ctx: Context, card: NoteRow) -> bool:
+    """Of a task that has left the queue since: it served as a template."""
+    declared = card.facts.card.id
+    departure = None if declared in card.path else ctx.journal.departures.find(declared, [])
+    return departure is not None and departure.version not in ("", card.version)
+
+
+def _card_with_id(ctx: Context, declared: str) -> NoteRow | None:
+    cards = ctx.journal.index.cards_with_id(declared)
+    return min(
+        (card for card in cards if not card.gone_at and not _is_an_edited_copy(ctx, card)),
+        key=lambda card: (id_by_path(ctx, card.path) != declared, len(card.path), card.path),
+        default=None,
+    )
+
+
+def next_retry(task: Task) -> tuple[str, int] | None:
+    """The stem and the number of the retry that rejecting it opens. None at the third rejection."""
+    match = re.fullmatch(r"(.*)-retry(\d+)", task.id) if task.fields.retry_of else None
+    base, number = (match[1], int(match[2]) + 1) if match else (task.id, 1)
+    return (base, number) if number <= MOST_RETRIES else None
+
+
+def card_path(ctx: Context, name: str) -> str:
+    return f"{ctx.layout.path(Target.QUEUE)}/{name}/{CARD_FILE}"
+
+
+def load_task(ctx: Context, card: NoteRow) -> Task:
+    log = log_of(card.path)
+    logs = ctx.journal.index.with_copies(log)
+    entries = ctx.journal.entries.of(log)
+    trace = next(filter(None, (as_trace(entry.data.trace) for entry in entries)), card.trace)
+    task = Task(task_id(ctx, card), card, logs, fold(entries, ctx.clock()), trace)
+    if task.fields.retry_of and task.status is not Status.DONE:
+        task = _with_an_earlier_stop(ctx, task)
+    if task.status in UNFINISHED:
+        return _with_what_its_card_says(ctx, task._replace(typed=_typed_on(ctx, task)))
+    return (
+        task._replace(typed=Typed.CANCELLED) if task.is_rejected_for_good and _was_called_off(task) else task
+    )
+
+
+def _with_an_earlier_stop(ctx: Context, retry: Task) -> Task:
+    """What cancels or holds a card covers its retries, as if it stood on their own."""
+    card, facts = retry.card, retry.card.facts
+    for _ in range(MOST_RETRIES):
+        earlier = look_up(ctx, card.facts.card.retry_of) if card.facts.card.retry_of else []
+        if len(earlier) != 1 or facts.card.progress is Progress.CANCELLED:
+            break
+        card, said = earlier[0], earlier[0].facts.card
+        if card.facts.status_changed_at and (said.is_on_hold or said.progress is Progress.CANCELLED):
+            own = facts.card._replace(
+                status=said.status,
+                progress=said.progress,
+                status_from=said.status_from,
+                is_on_hold=said.is_on_hold,
+            )
+            facts = facts._replace(card=own, status_changed_at=card.facts.status_changed_at)
+    return retry._replace(card=retry.card._replace(facts=facts))
+
+
+def _was_called_off(task: Task) -> bool:
+    return bool(task.card.facts.status_changed_at) and task.fields.progress is Progress.CANCELLED
+
+
+def _typed_on(ctx: Context, task: Task) -> Typed | None:
+    if _was_called_off(task):
+        return Typed.CANCELLED
+    if task.fields.is_on_hold and (lease := task.state.held) and lease.claim.data.rules:
+        return None if lease.claim.data.status == Typed.HOLD else Typed.HOLD  # it may be claimed by its id
+    is_to_be_handed_in = not task.is_review and task.status is not Status.SUBMITTED
+    return Typed.DONE if is_to_be_handed_in and _says_done(task) and who_marked_it_done(ctx, task) else None
+
+
+def _says_done(task: Task) -> bool:
+    return _is_closed_by_its_card(task) and task.fields.progress is not Progress.CANCELLED
+
+
+def who_marked_it_done(ctx: Context, task: Task) -> str:
+    """Its last holder, or else an agent that may have edited it. Empty if that was the person."""
+    if claims := task.state.claims:
+        return claims[-1].holder if claims[-1].claim.data.rules else ""
+    if not (changed_at := task.card.facts.status_changed_at):
+        return ""
+    moment = on_our_clock(ctx, changed_at)
+    return activity_around(ctx, task.card.path, task.card.facts.to, moment).suspect_at(moment)
+
+
+def _is_only_handed_in(task: Task) -> bool:
+    """Once an agent has worked on it, "done" on its card accepts and signs nothing."""
+    entries = (task.state.ended_by, *(lease.claim for lease in task.state.claims))
+    return task.typed is Typed.DONE or any(entry and entry.data.rules for entry in entries)
+
+
+def _with_what_its_card_says(ctx: Context, task: Task) -> Task:
+    """A log that has ended the work outranks the card, and the card outranks a typed footer."""
+    state, progress, source = task.state, task.fields.progress, task.fields.status_from or FROM_NOWHERE
+    if _is_closed_by_its_card(task) and not (_says_done(task) and _is_only_handed_in(task)):
+        status = Status.CANCELLED if progress is Progress.CANCELLED else Status.DONE
+        return task._replace(state=state._replace(status=status), status_from=source)
+    states_nothing = progress is None or (task.doubt is not None and task.doubt.is_a_sign)
+    if task.card.facts.handled and states_nothing and not (task.logs or state.latest):
+        return _with_its_typed_footer(ctx, task)
+    if state.ended_by and not task.is_review:
+        for retry in ctx.journal.tasks.retries_of(task.id):
+            if retry.queued_at >= state.ended_by.at:  # a crash came between its card and the log's entry
+                return task._replace(state=state._replace(status=Status.FAILED, retry=retry.id))
+    if state.latest and not (progress and task.held_back):
+        return task
+    return task._replace(status_from=source)
+
+
+def _with_its_typed_footer(ctx: Context, task: Task) -> Task:
+    """From an agent that the card is for, it means done. From another, it may only mean read."""
+    card, facts = task.card, task.card.facts
+    typed = (each for each in ctx.journal.reading.typed_in(card.path) if each.version == card.version)
+    signers = {each.agent for each in typed if not each.mark.startswith(MOVED)}
+    if any(is_meant_for(facts, signer) for signer in signers):
+        return task._replace(state=task.state._replace(status=Status.DONE), status_from=Source.FOOTER)
+    word = f"✅ {', '.join(sorted(signers))}"
+    facts = facts._replace(
+        card=facts.card._replace(status=word, progress=Progress.UNCLEAR, status_from=Source.FOOTER),
+        unclear=(Unclear(Field.STATUS, word, Doubt.RECEIPT), *facts.unclear),
+    )
+    return task._replace(card=card._replace(facts=facts), status_from=Source.FOOTER)
+
+
+def _is_closed_by_its_card(task: Task) -> bool:
+    progress = task.fields.progress
+    if task.is_only_archived:
+        return False
+    if task.fields.status_from is Source.FOLDER and task.status is not Status.OPEN:
+        return progress is Progress.CANCELLED  # its holder may file it away before handing it in
+    return progress is not None and progress.closes
+
+
+def paths_for(ctx: Context, name: str) -> list[str]:
+    """Where a card with that id would be."""
+    endings = (f"/{CARD_FILE}", ".md", ".markdown")
+    return [f"{folder}/{name}{ending}" for folder in ctx.layout.folders for ending in endings]
+
+
+def find_departure(ctx: Context, name: str) -> Departure | None:
+    wanted = as_path(ctx, name).removeprefix(f"{ctx.config.space}/")
+    paths = [wanted, f"{wanted}.md", *paths_for(ctx, wanted)]
+    return ctx.journal.departures.find(wanted, [*paths, *ctx.journal.renames.card_once_at(paths)])
+
+
+def look_up(ctx: Context, name: str) -> list[NoteRow]:
+    """The cards that an id, a path, a wikilink, a name or a title can mean."""
+    index, wanted = ctx.journal.index, key_of(name.strip())
+    for path in (card_path(ctx, wanted), f"{ctx.layout.path(Target.QUEUE)}/{wanted}.md"):
+        if (row := index.get(path)) and row.role is Role.CARD:
+            return [row]
+    if owner := _card_with_id(ctx, wanted):
+        return [owner]
+    # Tools give the number of an archived card to the next one, and then people mean that one.
+    found = _by_another_name(ctx, wanted)
+    number = number_in(wanted)
+    numbered = index.cards_numbered(number) if number and number == as_number(wanted) else []
+    return _live(found) or _live(_tasks_among(numbered)) or found
+
+
+def _live(cards: list[NoteRow]) -> list[NoteRow]:
+    return [card for card in cards if not (card.facts.card.progress and card.facts.card.progress.closes)]
+
+
+def _tasks_among(cards: list[NoteRow]) -> list[NoteRow]:
+    return [card for card in cards if card.target is Target.QUEUE and not card.facts.card.retry_of]
+
+
+def _by_another_name(ctx: Context, wanted: str) -> list[NoteRow]:
+    index = ctx.journal.index
+    rows = filter(None, map(index.get, find_paths(ctx, wanted)))
+    cards = [index.get(card_of(row.path)) if row.role is Role.LOG else row for row in rows]
+    if found := [card for card in cards if card and card.role is Role.CARD]:
+        return found
+    # Whoever holds a task still knows it by the name that it had when it was claimed.
+    renamed = map(index.get, ctx.journal.renames.card_once_at(paths_for(ctx, wanted)))
+    if found := [row for row in renamed if row and row.role is Role.CARD][:1]:
+        return found
+    return [] if find_departure(ctx, wanted) else _as_people_call_it(ctx, wanted)
+
+
+def _as_people_call_it(ctx: Context, name: str) -> list[NoteRow]:
+    """By its title or by its author's own number, perhaps with a remark after it."""
+    index, bare = ctx.journal.index, re.split("[(（]", name)[0].strip()
+    numbers = filter(None, (as_number(bare), number_in(name)))
+    candidates = (index.cards_titled(name), index.cards_titled(bare), *map(index.cards_numbered, numbers))
+    for cards in candidates:
+        if tasks := _tasks_among(cards):
+            return tasks
+    return look_up(ctx, bare) if bare and bare != name else []
+
+
+def find_task(ctx: Context, name: str) -> Task:
+    cards = look_up(ctx, name[:1000]) if name.strip() else []
+    if len(cards) > 1:
+        raise UsageError("ambiguous", name=name, candidates=[card.path for card in cards[:10]])
+    if not cards and (gone := find_departure(ctx, name[:1000])):
+        raise UsageError("not_found.departed", id=gone.id, status=status_named(gone.status))
+    if not cards:
+        known = [card.facts.card.id or id_by_path(ctx, card.path) for card in ctx.journal.index.cards()]
+        raise UsageError("not_found.task", name=name[:200], nearest=did_you_mean(name[:200], known))
+    return load_task(ctx, cards[0])

@@ -1,0 +1,190 @@
+"""One holder at a time: claiming a task, and what only its holder may do."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.entries.entry import NO_DATA, RULES, EntryData
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.names import match_name
+from vaultcollab.format.secrets import MASK
+from vaultcollab.format.times import local_time, utc
+from vaultcollab.mail.ack import ack_shown
+from vaultcollab.mail.compose import checked_text
+from vaultcollab.mail.post import post
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status, Typed
+from vaultcollab.words import status_named
+from vaultcollab.work.pins.files import changed_files
+from vaultcollab.work.reviews.cards import card_claimed_with, own_card, read_pins
+from vaultcollab.work.tasks import log
+from vaultcollab.work.tasks.card_edits import UNREAD_EDIT, has_unread_edit
+from vaultcollab.work.tasks.catalog import Task, find_departure, look_up
+from vaultcollab.work.tasks.state import Lease
+from vaultcollab.work.tasks.table import blockers, current_tasks
+from vaultcollab.work.tasks.views import TaskInfo, summarise
+
+DEFAULT_TTL = 30 * 60
+_TOKEN = re.compile("vct[0-9a-f]{32}")
+_LONGEST_SLACK = 10 * 60
+
+
+@dataclass(frozen=True)
+class Claim(TaskInfo):
+    token: str
+
+
+def token_hash(token: str) -> str:
+    return locations.short_hash(token.strip(), 24)
+
+
+def holds(task: Task, token: str) -> bool:
+    return (lease := task.state.held) is not None and lease.token_hash == token_hash(token)
+
+
+def claim(ctx: Context, name: str | None, agent: str, ttl: float, run: str = "") -> Claim:
+    _check_ttl(ttl)
+    if name is not None:
+        with log.changing(ctx, name) as task:
+            card = log.reload(ctx, own_card(ctx, task, agent)) if task.is_a_meeting else task
+            return _claim(ctx, card, agent, ttl, run)
+    ctx.require_state()
+    refusal = RefusedError("nothing_to_claim", agent=agent)
+    with ctx.writing():
+        for row in current_tasks(ctx).open_for(agent):
+            if not blockers(ctx, row.after):
+                try:
+                    with log.changing(ctx, row.path) as task:
+                        return _claim(ctx, task, agent, ttl, run)
+                except RefusedError as error:
+                    refusal = error
+    raise refusal
+
+
+def _check_ttl(ttl: float) -> None:
+    if not 0 < ttl <= 366 * 86400:
+        raise UsageError("usage.duration", what="ttl")
+
+
+def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
+    if task.meeting_id and agent not in task.card.facts.to:
+        raise RefusedError(
+            "not_your_card", id=task.id, reviewer=", ".join(task.card.facts.to), review=task.meeting_id
+        )
+    if task.state.waiting_for and (asked := task.state.questions[0]).by != agent:
+        raise RefusedError("waiting", id=task.id, agent=asked.by, number=asked.data.number)
+    if lease := task.state.held:
+        raise RefusedError("claimed", id=task.id, holder=lease.holder, until=local_time(lease.expires))
+    log.require_status(task, Status.OPEN)
+    if waiting_for := blockers(ctx, task.fields.after):
+        raise RefusedError("blocked", id=task.id, after=", ".join(waiting_for))
+    if task.is_review:
+        if task.card.facts.sender == agent:
+            raise RefusedError("own_review")
+        if changed := changed_files(ctx, read_pins(ctx, task)):
+            log.append(ctx, task, EntryKind.STALE, agent, "\n".join(changed))
+            raise RefusedError("stale", id=task.meeting_id or task.id, files=changed)
+    token = f"vct{secrets.token_hex(16)}"
+    data = EntryData(
+        lease=token_hash(token),
+        expires=utc(ctx.clock() + ttl),
+        version=task.card.version,
+        run=run,
+        status=Typed.HOLD if task.fields.is_on_hold else "",
+        rules=RULES,
+    )
+    task = log.append(ctx, task, EntryKind.CLAIMED, agent, data=data)
+    return Claim(**vars(summarise(ctx, task)), token=token)
+
+
+@contextmanager
+def holding(ctx: Context, name: str, token: str, result: str = "") -> Iterator[tuple[Task, Lease]]:
+    """Refuses any token but the holder's. A result that comes too late is kept, and marked so."""
+    hashed, result = token_hash(token), without_token(result, token) if result.strip() else ""
+    if result and not look_up(ctx, name[:1000]):
+        _keep_without_its_task(ctx, name, hashed, result)
+    with log.changing(ctx, name) as task:
+        if task.is_a_meeting and (card := card_claimed_with(ctx, task, hashed)):
+            task = log.reload(ctx, card)
+        if (lease := task.state.held) and lease.token_hash == hashed:
+            yield task, lease
+            return
+        earlier = next((lease for lease in task.state.claims if lease.token_hash == hashed), None)
+        # A claim can be lost with both its log and the journal; its token still looks like one.
+        if kept := bool(result and (earlier or _TOKEN.fullmatch(token.strip()))):
+            log.append(ctx, task, EntryKind.LATE, earlier.holder if earlier else "?", result)
+        refusal = _why_not(task, hashed) + (".kept" if kept else "")
+        raise RefusedError(
+            refusal, id=task.id, status=status_named(task.status), allowed=status_named(Status.CLAIMED)
+        )
+
+
+def _why_not(task: Task, hashed: str) -> str:
+    for code, leases in (("lease_expired", task.state.lapsed), ("lease_lost", task.state.rivals)):
+        if any(lease.token_hash == hashed for lease in leases):
+            return code
+    return "wrong_token" if task.status is Status.CLAIMED else "wrong_status"
+
+
+def _keep_without_its_task(ctx: Context, name: str, hashed: str, result: str) -> None:
+    """If the token is known, its task was deleted or archived while it was held."""
+    claim = ctx.journal.entries.claim_of(hashed)
+    if claim and find_departure(ctx, name[:1000]) and (holder := match_name(claim.by, ctx.config.agents)):
+        posted = post(ctx, result, holder, (), ctx.say("note.late_result", id=name[:100]), None, None)
+        raise UsageError("not_found.kept", id=name[:200], note=posted.path)
+
+
+def without_token(text: str, token: str) -> str:
+    return text.replace(token.strip(), MASK) if token.strip() else text
+
+
+def as_holder(
+    ctx: Context, name: str, token: str, kind: EntryKind, text: str, data: EntryData = NO_DATA
+) -> TaskInfo:
+    """`logged`, `released` or `submitted`."""
+    checked_text(text, required=kind is not EntryKind.RELEASED)
+    with holding(ctx, name, token, text) as (task, lease):
+        if kind is EntryKind.SUBMITTED and task.is_review:
+            raise RefusedError("is_review", id=task.id)
+        data, text = data._replace(lease=lease.token_hash), without_token(text, token)
+        if kind is EntryKind.RELEASED and task.state.waiting_for:
+            data = data._replace(number=str(task.state.waiting_for[0]))
+        if kind is EntryKind.SUBMITTED and has_unread_edit(ctx, task):
+            data, text = data._replace(status=UNREAD_EDIT), f"{ctx.say('note.unread_edit')}\n\n{text}"
+        elif kind is EntryKind.SUBMITTED:
+            ack_shown(ctx, task.card, lease.holder)
+        return summarise(ctx, log.append(ctx, task, kind, lease.holder, text, data))
+
+
+def add_result(ctx: Context, name: str, token: str, text: str) -> TaskInfo | None:
+    """For a holder that marked the card as done first, which has handed it in. None for any other."""
+    with log.changing(ctx, name) as task:
+        state = task.state
+        is_handed_in = state.status is Status.SUBMITTED and state.was_ended_on_its_card
+        if not (is_handed_in and state.lease and state.lease.token_hash == token_hash(token)):
+            return None
+        result = without_token(checked_text(text), token)
+        return summarise(ctx, log.append(ctx, task, EntryKind.LOGGED, state.lease.holder, result))
+
+
+def log_expiry(ctx: Context, task: Task) -> None:
+    """Call inside `changing`."""
+    if lease := task.state.unlogged_lapse:
+        data = EntryData(lease=lease.token_hash, holder=lease.holder)
+        log.append(ctx, task, EntryKind.EXPIRED, "vaultcollab", data=data)
+
+
+def renew(ctx: Context, name: str, token: str, ttl: float | None) -> TaskInfo:
+    """A logged renewal reaches further than was asked, so that the next few need no entry."""
+    if ttl is not None:
+        _check_ttl(ttl)
+    with holding(ctx, name, token) as (task, lease):
+        ttl = ttl or lease.ttl
+        if (wanted := ctx.clock() + ttl) > lease.expires:
+            data = EntryData(lease=lease.token_hash, expires=utc(wanted + min(ttl / 2, _LONGEST_SLACK)))
+            task = log.append(ctx, task, EntryKind.RENEWED, lease.holder, data=data)
+        return summarise(ctx, task)

@@ -1,0 +1,152 @@
+"""Changing a task: one short compare-and-set that ends in an append to its log."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vaultcollab.errors import RefusedError, VaultcollabError
+from vaultcollab.format.entries.entry import (
+    APPROVED,
+    CHANGES_REQUESTED,
+    NO_DATA,
+    Entry,
+    EntryData,
+    marker_of,
+    new_entry,
+)
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.parser import checkbox
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.times import local_time, parse_utc, utc
+from vaultcollab.mail.read import load_note
+from vaultcollab.scan.scanner import refresh
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.vault.layout import log_of
+from vaultcollab.words import status_named
+from vaultcollab.work.tasks.catalog import Task, find_task, load_task
+from vaultcollab.work.tasks.clocks import correction
+from vaultcollab.writer.edits import LogEntry, blank_log
+from vaultcollab.writer.restoration import restore
+from vaultcollab.writer.writes import write
+
+_QUOTED = re.compile(r"\s++> ?(.*)")
+
+
+def reload(ctx: Context, task: Task) -> Task:
+    """From the files, and not the index: a writer may have crashed between the two."""
+    log = log_of(task.card.path)
+    refresh(ctx, [task.card.spelling, log_of(task.card.spelling)])
+    if ctx.journal.problems.at(log) & {Fault.UNREADABLE, Fault.TOO_LARGE}:
+        raise VaultcollabError("unreadable", note=log)
+    card = ctx.journal.index.get(task.card.path)
+    if card is None:
+        refresh(ctx)  # to find where it went
+        return find_task(ctx, task.id)
+    return load_task(ctx, card)
+
+
+@contextmanager
+def changing(ctx: Context, name: str) -> Iterator[Task]:
+    ctx.require_state()
+    with ctx.writing():
+        yield corrected(ctx, reload(ctx, find_task(ctx, name)))
+
+
+def corrected(ctx: Context, task: Task) -> Task:
+    """With its lease put right, if a clock that is ahead has granted that."""
+    data = correction(task.state, ctx.clock(), ctx.machine) if ctx.config.primary else None
+    return append(ctx, task, EntryKind.SKEWED, "vaultcollab", data=data) if data else task
+
+
+def require_status(task: Task, *allowed: Status) -> None:
+    if task.status not in allowed:
+        raise RefusedError(
+            "wrong_status", id=task.id, status=status_named(task.status), allowed=status_named(*allowed)
+        )
+
+
+def append(
+    ctx: Context,
+    task: Task,
+    kind: EntryKind,
+    by: str,
+    text: str = "",
+    data: EntryData = NO_DATA,
+    *,
+    follows: Entry | None = None,
+) -> Task:
+    """Call inside `changing`. Returns the task as it is afterwards.
+
+    An entry that `follows` another gets its id from it, as two machines may both write it.
+    """
+    # Never before the last entry, whatever this machine's clock says.
+    now = ctx.clock()
+    at = max(now, task.state.last_at + 0.002)
+    is_in_the_card = bool(task.fields.id) and task.trace == task.card.trace
+    data = data._replace(clock=utc(now) if at > now + 1 else "", trace="" if is_in_the_card else task.trace)
+    entry = new_entry(kind, by, at, ctx.machine, data, text)
+    if follows:
+        entry = entry._replace(id=locations.short_hash(f"{task.id} {follows.id} {kind}", 12))
+    markdown = spelt_out(ctx, entry) + _boxes(ctx, task, entry)
+    restore(ctx, log_of(task.card.path))  # first, so that the log reads in order
+    opening = blank_log(ctx, task.card.title)
+    write(ctx, LogEntry(log_of(task.card.spelling), entry, markdown, opening, is_repeatable=bool(follows)))
+    return load_task(ctx, task.card)
+
+
+def words_of(ctx: Context, task: Task, entry: Entry) -> str:
+    """What was written with an entry, and not what has been typed below it. The journal keeps no text."""
+    found = (load_note(ctx, log).entries.find(entry.id) for log in task.logs)
+    lines = next((each.block for each in found if each), "").split("\n")
+    return "\n".join(match[1] for line in lines if (match := _QUOTED.fullmatch(line))).strip()
+
+
+def spelt_out(ctx: Context, entry: Entry) -> str:
+    opening = f"- {local_time(entry.written_at)} {_prose(ctx, entry)} {marker_of(entry)}"
+    return f"{opening}\n{markup.quoted(entry.text)}"
+
+
+def _boxes(ctx: Context, task: Task, entry: Entry) -> str:
+    """Under an entry that the person must decide on."""
+    if entry.data.verdict == APPROVED and entry.kind is not EntryKind.VOTED:
+        kind = "verdict"
+    elif entry.kind is EntryKind.SUBMITTED and task.is_the_persons:
+        kind = "submitted"
+    elif entry.kind is EntryKind.DEADLOCKED or (entry.kind is EntryKind.REJECTED and not entry.data.retry):
+        kind = "stuck"
+    else:
+        return ""
+    labels = {choice: ctx.say(f"note.box.{kind}.{choice}") for choice in ("accept", "reject")}
+    return "".join(f"{checkbox(label, choice, entry)}\n" for choice, label in labels.items())
+
+
+def _prose(ctx: Context, entry: Entry) -> str:
+    data = entry.data
+    variant = ""
+    if entry.kind is EntryKind.REJECTED and not data.retry:
+        variant = ".last"
+    elif entry.kind is EntryKind.SKEWED and data.undoes:
+        variant = ".claim"
+    elif entry.kind is EntryKind.RELEASED and data.number:
+        variant = ".waiting"
+    elif entry.kind is EntryKind.ANSWERED and not entry.text:
+        variant = ".without"
+    elif entry.kind is EntryKind.CONCLUDED and data.verdict != CHANGES_REQUESTED:
+        variant = ".approved" if data.verdict else ".stale"
+    elif data.verdict == APPROVED:
+        variant = ".approved"
+    sentence = ctx.say(
+        f"note.entry.{entry.kind}{variant}",
+        who=ctx.say("note.person") if entry.by == USER else markup.literal(entry.by),
+        until=local_time(parse_utc(data.expires) or 0),
+        step=markup.literal(data.step),
+        retry=markup.literal(data.retry or ""),
+        holder=markup.literal(data.holder),
+        number=data.number,
+        round=data.round,
+    )
+    return f"{sentence} {ctx.say('note.entry.next', names=data.next)}" if data.next else sentence
