@@ -25,8 +25,7 @@ from tests.support.needs import scaled
 from tests.support.reviews import approve, request
 from tests.support.talk import Talk
 from tests.support.tasks import statuses
-from vaultcollab.attention.kinds.permission import open_permission
-from vaultcollab.attention.tool_calls import ToolCall
+from vaultcollab.attention.kinds.permission import ToolCall, open_permission
 from vaultcollab.store.journal.waking import RunRow
 
 chats, picks = st.sampled_from([0, 1]), st.integers(0, 9)

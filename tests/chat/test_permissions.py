@@ -6,7 +6,7 @@ import pytest
 from tests.support.home import B, eventually
 from tests.support.talk import asked, ruling
 from vaultcollab import RefusedError
-from vaultcollab.attention.tool_calls import ToolCall, show
+from vaultcollab.attention.kinds.permission import ToolCall, show
 from vaultcollab.format.secrets import mask
 from vaultcollab.store import signals
 from vaultcollab.store.journal.waking import RunRow

@@ -9,8 +9,7 @@ from tests.support.home import A, B
 from tests.support.reviews import approve, request
 from tests.support.talk import Talk
 from tests.support.tasks import mail_of, statuses
-from vaultcollab.attention.kinds.permission import open_permission
-from vaultcollab.attention.tool_calls import ToolCall
+from vaultcollab.attention.kinds.permission import ToolCall, open_permission
 
 
 def pushed_sign_off(home, talk, title="Export"):

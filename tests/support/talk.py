@@ -3,8 +3,7 @@
 import threading
 
 from tests.support.home import B
-from vaultcollab.attention.kinds.permission import open_permission
-from vaultcollab.attention.tool_calls import ToolCall
+from vaultcollab.attention.kinds.permission import ToolCall, open_permission
 from vaultcollab.chat.handling import handle_next
 from vaultcollab.chat.listening import Listening
 from vaultcollab.engine.passes import run_pass

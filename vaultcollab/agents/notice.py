@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vaultcollab.attention.kinds.question import answer_to
-from vaultcollab.attention.views import with_description
+from vaultcollab.attention.todo import with_description
 from vaultcollab.format.text import one_line
 from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context

@@ -7,10 +7,10 @@ import threading
 import time
 from pathlib import Path
 
-from vaultcollab.agents.chat_process import chat_process, is_alive
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.agents.obstacles import machine_for
+from vaultcollab.agents.processes import chat_process, is_alive
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import OpenChatRow

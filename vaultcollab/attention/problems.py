@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
-from vaultcollab.attention.opening import told_key
-from vaultcollab.attention.views import as_event, with_description
+from vaultcollab.attention.numbers import told_key
+from vaultcollab.attention.todo import as_event, with_description
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.times import local_time
 from vaultcollab.scan.stillness import still_at

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.agents.pausing import pause, resume_agents
-from vaultcollab.attention.answering import REMARK, answer_in_words
+from vaultcollab.agents.pauses import pause, resume_agents
+from vaultcollab.attention.answers import REMARK, answer_in_words
 from vaultcollab.attention.remarks import write_remark, write_unplaced
-from vaultcollab.attention.views import describe, how_it_ended, options_of, with_description
+from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
 from vaultcollab.chat import showing
 from vaultcollab.chat.reply import Reply
 from vaultcollab.errors import RefusedError, UsageError

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vaultcollab.attention.meaning import Meaning, read_named
-from vaultcollab.attention.views import with_description
+from vaultcollab.attention.todo import with_description
 from vaultcollab.chat.choosing import choose
 from vaultcollab.chat.doing import perform, reply_if_it_was_done, what_is_next
 from vaultcollab.chat.phrases import parse

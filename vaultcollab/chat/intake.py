@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from vaultcollab.attention.views import as_event
+from vaultcollab.attention.todo import as_event
 from vaultcollab.chat import pastes
 from vaultcollab.chat.phrases import Form, numbered_parts, parse
 from vaultcollab.connectors.base import Result

@@ -1,8 +1,8 @@
 """Looking up what a message may be about."""
 
-from vaultcollab.attention.answering import numbered
+from vaultcollab.attention.answers import numbered
 from vaultcollab.attention.meaning import widths_evened
-from vaultcollab.attention.views import with_description
+from vaultcollab.attention.todo import with_description
 from vaultcollab.chat.choosing import Quote, Scene
 from vaultcollab.chat.phrases import Form, Said, numbers_in
 from vaultcollab.chat.showing import may_be_shown

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
-from vaultcollab.attention.views import describe, how_it_ended, with_description
+from vaultcollab.attention.situation import Work, situation
+from vaultcollab.attention.todo import describe, how_it_ended, with_description
+from vaultcollab.attention.unclear import count_of_values, not_understood
 from vaultcollab.chat.reply import Reply
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.format.config.model import Channel, Target
@@ -15,8 +17,6 @@ from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail.read import load_note
 from vaultcollab.push.headline import numbered
-from vaultcollab.reports.situation import Work, situation
-from vaultcollab.reports.unclear import count_of_values, not_understood
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.scanner import Trust
 from vaultcollab.store.context import Context

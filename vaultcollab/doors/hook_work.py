@@ -67,7 +67,7 @@ def _ask_phone(firing: Firing, host: Host) -> dict[str, object] | None:
 
 def listen(firing: Firing) -> int:
     """In the background of an idle chat, until the watcher calls it. Each turn's end starts another."""
-    from vaultcollab.agents.chat_process import chat_process
+    from vaultcollab.agents.processes import chat_process
 
     process = chat_process(host_named(firing.host)) if firing.folder and not firing.run else None
     if process is None:

@@ -4,10 +4,10 @@ import time
 from collections.abc import Collection
 from typing import NamedTuple
 
-from vaultcollab.attention import in_notes, problems, turns
-from vaultcollab.attention.answering import follow_up
+from vaultcollab.attention import answers_in_notes, problems, turns
+from vaultcollab.attention.answers import follow_up
 from vaultcollab.attention.kinds import kind_of
-from vaultcollab.attention.opening import open_decision
+from vaultcollab.attention.numbers import open_decision
 from vaultcollab.engine import actions
 from vaultcollab.engine.actions import Action, Owed
 from vaultcollab.engine.plan import Plan, plan
@@ -104,13 +104,13 @@ def _apply(ctx: Context, action: Action) -> None:
         case actions.Rescan(spelling):
             refresh(ctx, [spelling])
         case actions.NoteTimes(edit=edit):
-            in_notes.note_times(ctx, edit)
+            answers_in_notes.note_times(ctx, edit)
         case actions.SetAside(edit=edit, lines=lines, agent=agent):
-            in_notes.set_aside(ctx, edit, lines, agent)
+            answers_in_notes.set_aside(ctx, edit, lines, agent)
         case actions.Respond(edit=edit, reading=reading):
-            in_notes.respond(ctx, edit, reading)
+            answers_in_notes.respond(ctx, edit, reading)
         case actions.MarkExamined(edit=edit):
-            in_notes.mark_examined(ctx, edit)
+            answers_in_notes.mark_examined(ctx, edit)
         case actions.FollowUp(row=row):
             _follow_up(ctx, row)
         case actions.Tell(matter=matter):
@@ -156,5 +156,5 @@ def _follow_up(ctx: Context, row: DecisionRow) -> None:
         follow_up(ctx, row)
     except (OSError, VaultcollabError) as error:
         if row.route:  # the person has answered, and it is tried again with every pass
-            in_notes.tell_of_failure(ctx, row, error)
+            answers_in_notes.tell_of_failure(ctx, row, error)
         raise

@@ -7,7 +7,7 @@ from vaultcollab.attention import problems
 from vaultcollab.attention.edits import Edit, Place
 from vaultcollab.attention.kinds.base import Finding, Over
 from vaultcollab.attention.meaning import Meaning
-from vaultcollab.attention.opening import told_key
+from vaultcollab.attention.numbers import told_key
 from vaultcollab.attention.problems import Attention
 from vaultcollab.engine.actions import (
     Action,

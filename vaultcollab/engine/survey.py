@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from vaultcollab.attention import problems
-from vaultcollab.attention.in_notes import find_edits
+from vaultcollab.attention.answers_in_notes import find_edits
 from vaultcollab.attention.kinds import KINDS
 from vaultcollab.attention.kinds.base import Finding, Stock
-from vaultcollab.attention.opening import told_key
+from vaultcollab.attention.numbers import told_key
 from vaultcollab.attention.turns import Turn, overdue_turns
 from vaultcollab.engine.actions import Owed
 from vaultcollab.engine.plan import Debt, State

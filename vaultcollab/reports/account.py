@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from vaultcollab.attention.unclear import not_understood
 from vaultcollab.mail.ack import unread_before
-from vaultcollab.reports.unclear import not_understood
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Status, TaskRow
 from vaultcollab.store.vault.layout import Role

@@ -10,8 +10,7 @@ from vaultcollab.agents.child import allowed_environment, matching
 from vaultcollab.agents.connect import known_connections
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.machine import ThisMachine
-from vaultcollab.agents.obstacles import Site, problem_at
+from vaultcollab.agents.obstacles import Site, ThisMachine, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.errors import VaultcollabError

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from vaultcollab.attention.views import Decision
+from vaultcollab.attention.situation import MOST_LISTED, Situation, is_a_past_round, situation
+from vaultcollab.attention.todo import Decision
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.format.notes.faults import Fault
@@ -11,7 +12,6 @@ from vaultcollab.format.notes.markup import literal, wikilink
 from vaultcollab.format.text import one_line
 from vaultcollab.push.headline import numbered
 from vaultcollab.push.health import channel_statuses
-from vaultcollab.reports.situation import MOST_LISTED, Situation, is_a_past_round, situation
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionKind
 from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable

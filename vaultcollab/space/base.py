@@ -115,7 +115,7 @@ class OpenSpace:
             signals.announce_use(str(self._ctx.state), agent)
 
     def _require_the_person(self) -> None:
-        from vaultcollab.agents.caller import is_an_agents_process
+        from vaultcollab.agents.processes import is_an_agents_process
 
         if self._serves_an_agent or is_an_agents_process():
             raise RefusedError("person_only.caller")

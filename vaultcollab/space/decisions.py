@@ -10,9 +10,9 @@ from vaultcollab.errors import VaultcollabError, WaitTimeoutError
 from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
-    from vaultcollab.attention.answering import Outcome
-    from vaultcollab.attention.asking import Question
-    from vaultcollab.attention.views import Todo
+    from vaultcollab.attention.answers import Outcome
+    from vaultcollab.attention.ask import Question
+    from vaultcollab.attention.todo import Todo
     from vaultcollab.store.journal.decisions import DecisionRow
 
 
@@ -28,7 +28,7 @@ class DecisionVerbs(OpenSpace):
         wait: Duration | None = None,
     ) -> Question:
         """Ask the person. If `wait` runs out, the `WaitTimeoutError` has the open `question`."""
-        from vaultcollab.attention.asking import take_answer
+        from vaultcollab.attention.ask import take_answer
         from vaultcollab.scan.authorship import waiting
         from vaultcollab.watch.waiting import wait_for_answer
 
@@ -47,7 +47,7 @@ class DecisionVerbs(OpenSpace):
         return question
 
     def _put_question(self, text: str, agent: str, options: Sequence[str], task: str | None) -> DecisionRow:
-        from vaultcollab.attention.asking import ask, question_in
+        from vaultcollab.attention.ask import ask, question_in
         from vaultcollab.engine.passes import run_pass
 
         with (ctx := self._ctx).writing():
@@ -62,7 +62,7 @@ class DecisionVerbs(OpenSpace):
     @verb
     def ask_close(self, number: int | str, agent: str) -> Question:
         """Close a question of the agent's own that needs no answer any more."""
-        from vaultcollab.attention.asking import close_question
+        from vaultcollab.attention.ask import close_question
 
         with self._changing() as ctx:
             return close_question(ctx, number, ctx.agent(agent, allow_user=False))
@@ -70,7 +70,7 @@ class DecisionVerbs(OpenSpace):
     @verb
     def todo(self) -> Todo:
         """All that waits for the person, the latest first."""
-        from vaultcollab.attention.views import todo
+        from vaultcollab.attention.todo import todo
 
         ctx = self._after_a_pass(patient=True)
         self._write_overview()
@@ -79,7 +79,7 @@ class DecisionVerbs(OpenSpace):
     @verb
     def answer(self, number: int | str, text: str) -> Outcome:
         """As the person: an option or its number, yes, no with a reason, or any words."""
-        from vaultcollab.attention.answering import answer
+        from vaultcollab.attention.answers import answer
 
         self._require_the_person()
         with self._changing(patient=True) as ctx:  # what was typed in the note came first

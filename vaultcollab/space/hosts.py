@@ -87,7 +87,7 @@ class HostVerbs(OpenSpace):
     @verb
     def hook_may_continue(self, run: str, reply: str | None) -> bool:
         """Whether mail may make a woken run go on after that reply, which is None if it is not known."""
-        from vaultcollab.agents.envelopes import keep_for_the_end
+        from vaultcollab.agents.transcript import keep_for_the_end
 
         return keep_for_the_end(self._ctx, run, reply)
 
@@ -96,7 +96,6 @@ class HostVerbs(OpenSpace):
         self, agent: str, tool: str, arguments: object, folder: str, run: str, is_moot: Callable[[], bool]
     ) -> Ruling | None:
         """Ask the phone whether the host may make that call. None if no answer came."""
-        from vaultcollab.attention.kinds.permission import relay
-        from vaultcollab.attention.tool_calls import ToolCall
+        from vaultcollab.attention.kinds.permission import ToolCall, relay
 
         return relay(self._ctx, self._ctx.agent(agent), ToolCall(tool, arguments, folder, run), is_moot)

@@ -15,12 +15,12 @@ from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
+    from vaultcollab.attention.situation import Report
     from vaultcollab.mail.ack import Acked
     from vaultcollab.mail.history import History
     from vaultcollab.mail.post import Posted
     from vaultcollab.mail.read import NoteText
     from vaultcollab.reports.account import Account
-    from vaultcollab.reports.situation import Report
 
 
 class MailVerbs(OpenSpace):
@@ -86,7 +86,7 @@ class MailVerbs(OpenSpace):
         posted = post(ctx, text, self._speaker(agent), to, title, target, parent)
         if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
             return posted
-        from vaultcollab.attention.asking import question_in
+        from vaultcollab.attention.ask import question_in
         from vaultcollab.engine.passes import run_pass
 
         run_pass(ctx, scan=None)
@@ -105,9 +105,9 @@ class MailVerbs(OpenSpace):
     @verb
     def check(self, agent: str | None = None, *, progress: Progress | None = None) -> Report:
         """Read all eight targets afresh, trusting no index, and say how things stand."""
+        from vaultcollab.attention.situation import report
         from vaultcollab.engine.passes import run_pass
         from vaultcollab.reports.generated import write_after_command
-        from vaultcollab.reports.situation import report
 
         ctx = self._ctx
         agents = [ctx.agent(agent)] if agent else list(ctx.config.agents)

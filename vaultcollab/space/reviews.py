@@ -9,7 +9,7 @@ from vaultcollab.space.base import AnyPath, OpenSpace, verb
 from vaultcollab.store import locations
 
 if TYPE_CHECKING:
-    from vaultcollab.attention.rulings import Signature
+    from vaultcollab.attention.answers import Signature
     from vaultcollab.work.gate.check import Passage
     from vaultcollab.work.gate.git_hook import Gate
     from vaultcollab.work.reviews.request import ReviewRequest
@@ -80,7 +80,7 @@ class ReviewVerbs(OpenSpace):
         self, review: str, agent: str = "user", text: str = "", *, reject: bool = False
     ) -> Signature:
         """Its task is left as it is."""
-        from vaultcollab.attention.rulings import sign
+        from vaultcollab.attention.answers import sign
 
         with self._changing() as ctx:
             return sign(ctx, review, self._speaker(agent), text, reject=reject)

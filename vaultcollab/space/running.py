@@ -12,7 +12,7 @@ from vaultcollab.space.base import AnyPath, OpenSpace, verb
 from vaultcollab.store import locations
 
 if TYPE_CHECKING:
-    from vaultcollab.agents.pausing import Paused, Resumed
+    from vaultcollab.agents.pauses import Paused, Resumed
     from vaultcollab.chat.pairing import Paired
     from vaultcollab.connectors.pairing.base import Invitation
     from vaultcollab.push.channels import ChannelInfo, Channels, ChannelTests
@@ -72,7 +72,7 @@ class RunningVerbs(OpenSpace):
         return start(self._ctx)
 
     def _allow_starting(self) -> None:
-        from vaultcollab.agents.caller import is_an_agents_process
+        from vaultcollab.agents.processes import is_an_agents_process
         from vaultcollab.startup.stopping import allow_starting
 
         allow_starting(self._ctx.state, by_the_person=not is_an_agents_process())
@@ -80,7 +80,7 @@ class RunningVerbs(OpenSpace):
     @verb
     def stop(self) -> WatcherStatus:
         """Until `start`, or the next login."""
-        from vaultcollab.agents.caller import is_an_agents_process
+        from vaultcollab.agents.processes import is_an_agents_process
         from vaultcollab.startup.process import stop
         from vaultcollab.startup.service import halt
         from vaultcollab.startup.stopping import keep_stopped
@@ -96,7 +96,7 @@ class RunningVerbs(OpenSpace):
         config_path: AnyPath | None = None, *, state_dir: AnyPath | None = None
     ) -> WatcherStatus | None:
         """`stop`, for a configuration that no longer opens. None if no watcher was started from it."""
-        from vaultcollab.agents.caller import is_an_agents_process
+        from vaultcollab.agents.processes import is_an_agents_process
         from vaultcollab.startup.process import stop_watchers_of
 
         places = locations.config_file(config_path), locations.state_root(state_dir)
@@ -181,7 +181,7 @@ class RunningVerbs(OpenSpace):
     @verb
     def pause(self, agent: str | None = None) -> Paused:
         """End that agent's run, or every agent's, and wake it no more until `resume`."""
-        from vaultcollab.agents.pausing import pause
+        from vaultcollab.agents.pauses import pause
 
         with self._changing() as ctx:
             return pause(ctx, [ctx.agent(agent, allow_user=False)] if agent else ctx.config.agents)
@@ -189,7 +189,7 @@ class RunningVerbs(OpenSpace):
     @verb
     def resume(self, note: str | None = None) -> Resumed:
         """Wake again: a paused agent if `note` is its name, else that note's thread; by default, all."""
-        from vaultcollab.agents.pausing import resume
+        from vaultcollab.agents.pauses import resume
 
         self._require_the_person()
         with self._changing() as ctx:

@@ -102,14 +102,14 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_accept(self, task: str, agent: str, text: str = "") -> TaskInfo:
-        from vaultcollab.attention.rulings import accept
+        from vaultcollab.attention.answers import accept
 
         with self._changing() as ctx:
             return accept(ctx, task, self._speaker(agent), text)
 
     @verb
     def task_reject(self, task: str, agent: str, reason: str) -> Rejection:
-        from vaultcollab.attention.rulings import reject
+        from vaultcollab.attention.answers import reject
 
         with self._changing() as ctx:
             return reject(ctx, task, self._speaker(agent), reason)

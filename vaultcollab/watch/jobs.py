@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from vaultcollab.agents.notice import forget_old_conversations
-from vaultcollab.agents.reasons import note_reasons
+from vaultcollab.agents.wake_reasons import note_reasons
 from vaultcollab.connectors.service import Service
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain

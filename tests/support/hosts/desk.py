@@ -13,8 +13,8 @@ from tests.support.home import eventually
 from tests.support.hosts.isolation import is_isolated
 from tests.support.hosts.programs import PROGRAMS
 from vaultcollab import Space
-from vaultcollab.agents.chat_process import is_alive
 from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.processes import is_alive
 
 
 def installed_copy(name):

@@ -3,7 +3,7 @@
 from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.attention.kinds.base import Kind
 from vaultcollab.attention.kinds.brakes import PausedThread, SpentTries
-from vaultcollab.attention.kinds.left_lying import LeftLying, LeftSubmission
+from vaultcollab.attention.kinds.overdue_turn import LeftLying, LeftSubmission
 from vaultcollab.attention.kinds.permission import Permission
 from vaultcollab.attention.kinds.question import Question
 from vaultcollab.attention.kinds.signoff import SignOff

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vaultcollab.attention import edits
 from vaultcollab.attention.meaning import Reading
-from vaultcollab.attention.opening import id_for
+from vaultcollab.attention.numbers import id_for
 from vaultcollab.attention.turns import Turn
 from vaultcollab.format.notes.note import Note
 from vaultcollab.mail.read import load_note

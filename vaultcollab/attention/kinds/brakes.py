@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from vaultcollab.attention.kinds.base import Effect, Finding, Kind, Over, Stock
-from vaultcollab.attention.opening import open_decision
+from vaultcollab.attention.numbers import open_decision
 from vaultcollab.attention.remarks import write_remark
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import parse_note

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Over
-from vaultcollab.attention.opening import id_for
+from vaultcollab.attention.numbers import id_for
 from vaultcollab.errors import skipping
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import Told

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention import edits
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
-from vaultcollab.attention.opening import id_for
+from vaultcollab.attention.numbers import id_for
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.parser import Found

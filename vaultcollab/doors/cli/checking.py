@@ -1,9 +1,9 @@
 """`check`: the person's questions first, and then who has not read what."""
 
+from vaultcollab.attention.situation import Report, Work
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.decisions import needs_you
 from vaultcollab.doors.cli.terminal import Terminal
-from vaultcollab.reports.situation import Report, Work
 from vaultcollab.words import say
 
 _UNREAD_LISTED = 10

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from vaultcollab.attention.views import Decision
+from vaultcollab.attention.todo import Decision
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.tasks import against
 from vaultcollab.doors.cli.terminal import Terminal

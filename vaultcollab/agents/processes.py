@@ -1,4 +1,4 @@
-"""The process of the chat for which a hook is running."""
+"""Whose process this is: an agent's, which may not act as the person, or that of a chat's hook."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,23 @@ from pathlib import PureWindowsPath
 
 import psutil
 
+from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host, ProcessKind
+from vaultcollab.store.signals import MARKER
+
+
+def is_an_agents_process() -> bool:
+    """An editor may set a host's variable in the person's own terminal too."""
+    is_under_a_host = any(os.environ.get(host.shell_variable) for host in HOSTS.values())
+    return MARKER in os.environ or (is_under_a_host and not any(map(_is_a_terminal, (0, 1, 2))))
+
+
+def _is_a_terminal(descriptor: int) -> bool:
+    try:
+        os.get_terminal_size(descriptor)  # `isatty` takes NUL for one on Windows
+    except OSError:
+        return False
+    return True
 
 
 def chat_process(host: Host) -> psutil.Process | None:

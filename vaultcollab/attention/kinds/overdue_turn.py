@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vaultcollab.attention.edits import Line
 from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.attention.kinds.base import Effect, Finding, Kind, Over, Stock
-from vaultcollab.attention.opening import id_for
+from vaultcollab.attention.numbers import id_for
 from vaultcollab.attention.turns import Turn, remind
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import Note

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from vaultcollab.attention.problems import of_task
+from vaultcollab.attention.todo import Decision, describe, open_decisions
 from vaultcollab.attention.turns import ABANDONED, Party, Why, turn_of, why_it_waits
-from vaultcollab.attention.views import Decision, describe, open_decisions
+from vaultcollab.attention.unclear import not_understood
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail.check import Check, check_targets
-from vaultcollab.reports.unclear import not_understood
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionKind
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow

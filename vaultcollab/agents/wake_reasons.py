@@ -1,9 +1,9 @@
 """From settled events to reasons for waking an agent, and the pause that holds them back."""
 
 import logging
+import unicodedata
 from collections.abc import Iterator, Sequence
 
-from vaultcollab.agents import brake
 from vaultcollab.attention.kinds.brakes import open_for_loop
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Target, WakeWhen
@@ -23,6 +23,10 @@ from vaultcollab.work.tasks.table import task_named
 logger = logging.getLogger(__name__)
 
 _AFTER_A_RUN = 60  # some hosts act only after their command has returned
+
+REMEMBERED = 16
+_IN_A_ROW = 4
+_SAID_BEFORE = 0.8
 
 
 def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
@@ -117,10 +121,30 @@ def _follow_thread(ctx: Context, event: EventRow, row: NoteRow) -> str:
     by_person = event.actor == USER or not (event.actor or runs)
     if by_person:
         waking.resume(thread)
-    said = brake.gist(event.excerpt or event.title) if is_message and not by_person else ""
+    said = gist(event.excerpt or event.title) if is_message and not by_person else ""
     waking.add_utterance(event.seq, thread, event.trace, said, event.at)
-    looping = said and runs and brake.is_looping(waking.utterances(thread, brake.REMEMBERED))
+    looping = said and runs and is_looping(waking.utterances(thread, REMEMBERED))
     if looping and waking.pause(thread, row.path):
         ctx.alert("paused", row.path, trace=event.trace)
         open_for_loop(ctx, thread, row.path)
     return thread
+
+
+def gist(text: str) -> str:
+    """Letters only, so that a counter or a timestamp does not make an echo new."""
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKC", text).casefold())) or "?"
+
+
+def _grams(text: str) -> set[str]:
+    size = 4 if text.isascii() else 2  # about a word's worth
+    return {text[start : start + size] for start in range(max(len(text) - size + 1, 1))}
+
+
+def is_looping(gists: Sequence[str]) -> bool:
+    """Whether each of the latest messages says almost nothing that the thread had not said."""
+    heard: set[str] = set()
+    echoes = 0
+    for grams in map(_grams, gists):
+        echoes = echoes + 1 if len(grams & heard) >= _SAID_BEFORE * len(grams) else 0
+        heard |= grams
+    return echoes >= _IN_A_ROW

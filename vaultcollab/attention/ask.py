@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vaultcollab.attention.answering import follow_up, numbered
+from vaultcollab.attention.answers import follow_up, numbered
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.attention.kinds.question_search import MOST_OPTIONS
-from vaultcollab.attention.views import how_it_ended, with_description
+from vaultcollab.attention.todo import how_it_ended, with_description
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from vaultcollab.attention.answering import decide
+from vaultcollab.attention.answers import decide
 from vaultcollab.attention.edits import TICK, Edit, Line, Place, typed_lines
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.kinds.base import Answer
 from vaultcollab.attention.meaning import Meaning, Reading
 from vaultcollab.attention.remarks import write_remark
-from vaultcollab.attention.views import how_it_ended, with_description
+from vaultcollab.attention.todo import how_it_ended, with_description
 from vaultcollab.errors import RefusedError, UsageError, explain, skipping
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import reply_lines, reply_to_of
