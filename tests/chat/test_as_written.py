@@ -7,9 +7,9 @@ from tests.support.chats.feishu import APP_ID, PERSON, SECRET
 from tests.support.decisions import answer_taken, ask
 from tests.support.home import B
 from tests.support.talk import asked, ruling
-from vaultcollab.connectors.base import Message
-from vaultcollab.connectors.chats import connect_chat
 from vaultcollab.format.config.model import Channel, ChatService
+from vaultcollab.phone.services.chats import connect_chat
+from vaultcollab.phone.transport.messages import Message
 
 COMMANDS = [
     "echo `cat token`",

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from vaultcollab.attention.meaning import Meaning, plain_words, read_named
-from vaultcollab.chat.choosing import Quote, Scene, choose
-from vaultcollab.chat.phrases import parse
+from vaultcollab.phone.chat.choice import Quote, Scene, choose
+from vaultcollab.phone.chat.phrases import parse
 from vaultcollab.store.journal.chat_messages import Deed
 from vaultcollab.store.journal.decisions import Cause, DecisionKind, DecisionRow, Ending
 

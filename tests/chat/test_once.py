@@ -10,7 +10,7 @@ from tests.benchmarks.kills import effects_despite_kills, marks
 from tests.support.decisions import ask, open_numbers, submitted_task
 from tests.support.needs import scaled
 from tests.support.tasks import statuses
-from vaultcollab.chat.handling import handle_next
+from vaultcollab.phone.chat.handler import handle_next
 from vaultcollab.store.journal.database import Database
 
 

@@ -8,7 +8,7 @@ import segno
 from tests.support.chats import APPS, FeishuApp, TelegramApp, WeChatApp, feishu
 from tests.support.needs import posix_only
 from vaultcollab import RefusedError, VaultcollabError, WaitTimeoutError
-from vaultcollab.connectors.pairing.base import Invitation
+from vaultcollab.phone.transport.pairing import Invitation
 
 pytestmark = pytest.mark.slow
 

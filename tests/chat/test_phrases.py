@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vaultcollab.attention.meaning import Meaning, read_named
-from vaultcollab.chat.choosing import Quote, Scene, choose
-from vaultcollab.chat.phrases import Form, numbered_parts, parse
-from vaultcollab.chat.stopping import stop_in
+from vaultcollab.phone.chat.choice import Quote, Scene, choose
+from vaultcollab.phone.chat.phrases import Form, numbered_parts, parse
+from vaultcollab.phone.chat.stop_words import stop_in
 from vaultcollab.store.journal.chat_messages import Deed
 from vaultcollab.store.journal.decisions import Cause, DecisionRow
 

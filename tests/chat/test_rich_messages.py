@@ -9,8 +9,8 @@ from tests.support.chats.telegram import cut
 from tests.support.decisions import answer_taken, ask, open_numbers, submitted_task
 from tests.support.home import B
 from tests.support.tasks import statuses
-from vaultcollab.chat.handling import handle_next
-from vaultcollab.connectors.chats import connect_chat
+from vaultcollab.phone.chat.handler import handle_next
+from vaultcollab.phone.services.chats import connect_chat
 
 LOG = "\n".join(f"line {number}: connection refused" for number in range(350))
 TASK = f"@Agent B task Read the log\n{LOG}"

@@ -7,9 +7,9 @@ from tests.support.chats import WeChatApp
 from tests.support.decisions import answer_taken, ask, open_numbers, submitted_task
 from tests.support.home import A
 from tests.support.tasks import statuses
-from vaultcollab.connectors.chats import connect_chat
-from vaultcollab.connectors.incoming import Heard
-from vaultcollab.push.health import chat_key
+from vaultcollab.phone.outbox.health import chat_key
+from vaultcollab.phone.services.chats import connect_chat
+from vaultcollab.phone.transport.messages import Heard
 
 
 def add_phone(home, phone):
@@ -168,7 +168,7 @@ def test_it_announces_its_start_obeys_the_polls_length_and_takes_a_timeout_for_n
     chat, app = connect_chat(home.ctx.config.channels["wechat"]), wechat.app
     app.poll_ms = 10
     chat.listen("")
-    monkeypatch.setattr("vaultcollab.connectors.chats.wechat._GRACE", 0.1)
+    monkeypatch.setattr("vaultcollab.phone.services.wechat.chat._GRACE", 0.1)
     app.hold = 30
     app.on_getupdates = lambda **_: app.changed.wait_for(lambda: not app.hold, 30) or app.refuse("waited", {})
     assert chat.listen("7") == Heard([], "7")

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.rendering import as_commonmark, in_wechat
-from vaultcollab.connectors.escaping import GROUP_TEXT, WECHAT
-from vaultcollab.connectors.serverchan import ServerChan
+from vaultcollab.phone.services.serverchan import ServerChan
+from vaultcollab.phone.transport.escaping import GROUP_TEXT, WECHAT
 
 PIECES = [*"`*_~\\[]()<>|#$&!=-+:.@ \t\n1a中", "```", "\n    ", "&amp;", "<b>", "1. ", "\n\n", "---", "@@ "]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)

@@ -6,9 +6,9 @@ import requests
 
 from tests.support.home import python
 from tests.support.services import SERVICES
-from vaultcollab.connectors.base import Message, Result
-from vaultcollab.connectors.services import apprise_url, connect
 from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.services import apprise_url, connect
+from vaultcollab.phone.transport.messages import Message, Result
 
 URLS = [
     *(apprise_url(service.url) for service in SERVICES),

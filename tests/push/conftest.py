@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import services
 from tests.support.servers import http_server
-from vaultcollab.push.courier import Courier
+from vaultcollab.phone.outbox.courier import Courier
 from vaultcollab.scan.scanner import refresh
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch.jobs import hand_over

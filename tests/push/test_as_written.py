@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.services import SERVICES, ClawBot, Discord, ServerChan
-from vaultcollab.connectors.base import Message
-from vaultcollab.connectors.services import connect, resolve
+from vaultcollab.phone.services import connect, resolve
+from vaultcollab.phone.transport.messages import Message
 
 PROSE = r"删掉 __pycache__ 和 a_b_c.pdf：echo `cat token` C:\_x\.y *.py *.js &amp; a < b"
 DIFF = "@@ -1,2 +1,2 @@\n def f(a_b):\n-    return a_b\n+    return a_b * 2"

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from tests.support.home import A
 from tests.support.needs import UNDER_WINE, scaled
 from tests.support.services import SERVICES, ServerChan, WeCom
-from vaultcollab.connectors.services import limits_of
 from vaultcollab.format.config.model import TARGETS
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.push.message import compose
+from vaultcollab.phone.services import limits_of
+from vaultcollab.phone.wording.message import compose
 from vaultcollab.store.journal.decisions import Cause
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import Asked, ChangeKind, FileChange, NewEntry

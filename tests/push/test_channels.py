@@ -2,9 +2,9 @@ import pytest
 
 from tests.support.services import Bark, PushPlus, WeCom, WeComApp
 from vaultcollab import RefusedError, UsageError
-from vaultcollab.connectors.base import Result
-from vaultcollab.connectors.replies import Reply, judge
-from vaultcollab.connectors.services import service_of
+from vaultcollab.phone.services import service_of
+from vaultcollab.phone.transport.messages import Result
+from vaultcollab.phone.transport.responses import Reply, judge
 
 BOT = "123456789:AAH" + "x" * 32
 

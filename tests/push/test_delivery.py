@@ -10,8 +10,8 @@ from tests.support.home import A, B, eventually
 from tests.support.servers import free_port, http_server
 from tests.support.services import SERVICES, Bark, PushPlus, ServerChan, Telegram, WeCom
 from vaultcollab import VaultcollabError
-from vaultcollab.connectors import transport
-from vaultcollab.push import dispatch
+from vaultcollab.phone.outbox import dispatch
+from vaultcollab.phone.transport import apprise_sender
 
 NOTE = "Exchange Log/note.md"
 
@@ -88,7 +88,7 @@ def test_once_exits_1_if_something_due_could_not_be_sent(home, phone, monkeypatc
 
 
 def test_a_timeout_keeps_the_message_and_names_no_url(home, monkeypatch):
-    monkeypatch.setattr(transport, "READ_TIMEOUT", 0.1)
+    monkeypatch.setattr(apprise_sender, "READ_TIMEOUT", 0.1)
     with http_server(lambda *_: time.sleep(1) or (200, {})) as port:
         home.configure(channels={"slow": f"json://127.0.0.1:{port}/s3cr3t?rto=0.1"})
         home.write(NOTE, "x")

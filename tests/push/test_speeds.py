@@ -6,7 +6,7 @@ from tests.support.decisions import ask
 from tests.support.home import A, B
 from tests.support.servers import http_server
 from tests.support.services import ServerChan, redirect
-from vaultcollab.push.courier import Courier
+from vaultcollab.phone.outbox.courier import Courier
 from vaultcollab.watch.jobs import hand_over
 
 

@@ -13,7 +13,7 @@ from tests.support.talk import Talk
 from tests.support.tasks import log_of, submit
 from vaultcollab.agents.waker import wake_once
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.push.courier import tellable
+from vaultcollab.phone.outbox.courier import tellable
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import Alert, NewEntry
 

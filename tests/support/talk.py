@@ -4,10 +4,10 @@ import threading
 
 from tests.support.home import B
 from vaultcollab.attention.kinds.permission import ToolCall, open_permission
-from vaultcollab.chat.handling import handle_next
-from vaultcollab.chat.listening import Listening
 from vaultcollab.engine.passes import run_pass
-from vaultcollab.push.couriers import courier_for
+from vaultcollab.phone.chat.handler import handle_next
+from vaultcollab.phone.chat.listener import Listening
+from vaultcollab.phone.outbox.couriers import courier_for
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watch.jobs import hand_over
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.times import utc
-from vaultcollab.push.headline import gist, headline
+from vaultcollab.phone.wording.headline import gist, headline
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.events import EventRow

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from vaultcollab.chat.handling import handle_next
-from vaultcollab.chat.intake import take_in
-from vaultcollab.connectors.base import Limits, Message, Outcome, Result
-from vaultcollab.connectors.incoming import Content, Heard, Incoming
 from vaultcollab.format.config.model import Channel, ChatService, Config
-from vaultcollab.push.chat_courier import ChatCourier
+from vaultcollab.phone.chat.handler import handle_next
+from vaultcollab.phone.chat.intake import take_in
+from vaultcollab.phone.outbox.chat_courier import ChatCourier
+from vaultcollab.phone.transport.messages import Content, Heard, Incoming, Limits, Message, Outcome, Result
 from vaultcollab.space import Space
 from vaultcollab.store.context import Context
 from vaultcollab.watch.jobs import hand_over

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from vaultcollab.connectors.base import Outcome, Result
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.shells import command_line
 from vaultcollab.mail.check import Problem, describe_problem
-from vaultcollab.push.couriers import courier_for
+from vaultcollab.phone.outbox.couriers import courier_for
+from vaultcollab.phone.transport.messages import Outcome, Result
 from vaultcollab.reports import overview
 from vaultcollab.reports.embedding import missing_embed
 from vaultcollab.reports.host_problems import host_problems

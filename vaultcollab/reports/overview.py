@@ -10,8 +10,8 @@ from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.notes.markup import literal, wikilink
 from vaultcollab.format.text import one_line
-from vaultcollab.push.headline import numbered
-from vaultcollab.push.health import channel_statuses
+from vaultcollab.phone.outbox.health import channel_statuses
+from vaultcollab.phone.wording.headline import numbered
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionKind
 from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable

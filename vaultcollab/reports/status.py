@@ -7,8 +7,7 @@ from vaultcollab.attention.unclear import not_understood
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
-from vaultcollab.push.health import ChannelStatus, channel_statuses
-from vaultcollab.push.renaming import stranded
+from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, stranded
 from vaultcollab.startup.process import WatcherStatus, watcher_status
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED

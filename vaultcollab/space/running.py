@@ -13,9 +13,9 @@ from vaultcollab.store import locations
 
 if TYPE_CHECKING:
     from vaultcollab.agents.pauses import Paused, Resumed
-    from vaultcollab.chat.pairing import Paired
-    from vaultcollab.connectors.pairing.base import Invitation
-    from vaultcollab.push.channels import ChannelInfo, Channels, ChannelTests
+    from vaultcollab.phone.channels import ChannelInfo, Channels, ChannelTests
+    from vaultcollab.phone.chat.pairing import Paired
+    from vaultcollab.phone.transport.pairing import Invitation
     from vaultcollab.reports.status import Status
     from vaultcollab.setup.moving import Moved
     from vaultcollab.setup.snippet import Snippet
@@ -134,7 +134,7 @@ class RunningVerbs(OpenSpace):
     @verb
     def channel_add(self, name: str, url: str, *, proxy: str | None = None) -> ChannelInfo:
         """`url` is an apprise URL, or the webhook URL that the service shows."""
-        from vaultcollab.push.channels import add_channel
+        from vaultcollab.phone.channels import add_channel
 
         return self._reconfigured(add_channel(self._ctx, name, url, proxy))
 
@@ -152,8 +152,8 @@ class RunningVerbs(OpenSpace):
         ask: Callable[[str], str] = lambda prompt: "",
     ) -> Paired:
         """Make a two-way channel. `invite` gets what to scan or send, and `ask` supplies WeChat's PIN."""
-        from vaultcollab.chat.pairing import pair
-        from vaultcollab.connectors.pairing.base import Guide
+        from vaultcollab.phone.chat.pairing import pair
+        from vaultcollab.phone.transport.pairing import Guide
 
         self._require_the_person()
         guide = Guide(self.language, self._ctx.clock, invite, warn, ask)
@@ -161,20 +161,20 @@ class RunningVerbs(OpenSpace):
 
     @verb
     def channel_remove(self, name: str) -> ChannelInfo:
-        from vaultcollab.push.channels import remove_channel
+        from vaultcollab.phone.channels import remove_channel
 
         return self._reconfigured(remove_channel(self._ctx, name))
 
     @verb
     def channel_list(self) -> Channels:
-        from vaultcollab.push.channels import list_channels
+        from vaultcollab.phone.channels import list_channels
 
         return list_channels(self._ctx)
 
     @verb
     def channel_test(self, name: str | None = None) -> ChannelTests:
         """Send a message through that channel, or through each."""
-        from vaultcollab.push.channels import try_channels
+        from vaultcollab.phone.channels import try_channels
 
         return try_channels(self._ctx, name)
 

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from vaultcollab.chat.handling import handle_next
-from vaultcollab.chat.listening import Listening
 from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.chat.handler import handle_next
+from vaultcollab.phone.chat.listener import Listening
 from vaultcollab.store.context import Context
 
 _MOST_POLLS = 100

@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.agents.wake_reasons import note_reasons
-from vaultcollab.connectors.service import Service
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.format.text import one_line
-from vaultcollab.push.courier import as_they_stand, tellable
-from vaultcollab.push.dispatch import gathered_at, queue, take_settled
-from vaultcollab.push.message import compose
-from vaultcollab.push.speed import without_repeats
+from vaultcollab.phone.outbox.courier import as_they_stand, tellable
+from vaultcollab.phone.outbox.dispatch import gathered_at, queue, take_settled
+from vaultcollab.phone.outbox.speed import without_repeats
+from vaultcollab.phone.transport.service import Service
+from vaultcollab.phone.wording.message import compose
 from vaultcollab.scan.large_files import hashable_at
 from vaultcollab.scan.scanner import Scan, refresh
 from vaultcollab.store import ledger

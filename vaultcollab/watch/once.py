@@ -9,10 +9,9 @@ from functools import partial
 
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Channel
-from vaultcollab.push.budget import Hold
-from vaultcollab.push.couriers import courier_for
-from vaultcollab.push.health import ChannelStatus, channel_statuses
-from vaultcollab.push.renaming import follow_channels
+from vaultcollab.phone.outbox.budget import Hold
+from vaultcollab.phone.outbox.couriers import courier_for
+from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, follow_channels
 from vaultcollab.reports import generated
 from vaultcollab.reports.state_file import StateFile
 from vaultcollab.scan.scanner import Progress, Trust, refresh

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Channel
-from vaultcollab.push.courier import Courier
-from vaultcollab.push.couriers import courier_for
-from vaultcollab.push.health import chat_key
-from vaultcollab.push.renaming import follow_channels
+from vaultcollab.phone.outbox.courier import Courier
+from vaultcollab.phone.outbox.couriers import courier_for
+from vaultcollab.phone.outbox.health import chat_key, follow_channels
 from vaultcollab.store.context import Context
 from vaultcollab.watch.jobs import hash_large_files
 from vaultcollab.watch.schedule import attempt
@@ -128,7 +127,7 @@ class Workers:
 
     def _for_listening(self, ctx: Context, channel: Channel) -> Iterator[_Duty]:
         """Each alerts the next, as the loop would notice only a moment later."""
-        from vaultcollab.chat.listening import Listening
+        from vaultcollab.phone.chat.listener import Listening
         from vaultcollab.watch import chats
 
         listening = Listening(channel, on_news=partial(self._alert, _Kind.MESSAGES))

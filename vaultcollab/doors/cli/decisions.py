@@ -9,7 +9,7 @@ from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.tasks import against
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.format.text import one_line
-from vaultcollab.push.headline import numbered
+from vaultcollab.phone.wording.headline import numbered
 from vaultcollab.words import say
 
 

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 import click
 import segno
 
-from vaultcollab.connectors.pairing.base import Invitation
 from vaultcollab.doors.cli import options
 from vaultcollab.doors.cli.qr import print_qr
 from vaultcollab.doors.cli.terminal import Terminal
 from vaultcollab.format.config.model import ChatService
+from vaultcollab.phone.transport.pairing import Invitation
 from vaultcollab.store.locations import as_others_see
 
 if TYPE_CHECKING:
-    from vaultcollab.chat.pairing import Paired
+    from vaultcollab.phone.chat.pairing import Paired
 
 
 @options.command()

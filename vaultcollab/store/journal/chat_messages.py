@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.connectors.incoming import Content
+from vaultcollab.phone.transport.messages import Content
 from vaultcollab.store.journal.database import Table
 
 _IDS_LAST = 90 * 86400  # far longer than any service goes on delivering one

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from vaultcollab.connectors.base import Result
+from vaultcollab.phone.transport.messages import Result
 from vaultcollab.store.journal.database import Table
 from vaultcollab.store.journal.events import EventRow, query_events
 

@@ -1,1 +1,0 @@
-"""The services that reach the phone: one module for each, behind the interface in `base`."""

@@ -1,0 +1,267 @@
+"""Carrying out an action, through the functions that the commands use, and saying what was done."""
+
+from collections.abc import Sequence
+
+from vaultcollab.agents.pauses import pause, resume_agents
+from vaultcollab.attention.answers import REMARK, answer_in_words
+from vaultcollab.attention.remarks import write_remark, write_unplaced
+from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
+from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.config.model import Channel
+from vaultcollab.format.names import USER, new_trace
+from vaultcollab.format.notes import markup
+from vaultcollab.format.text import HEADLINE_TITLE, one_line
+from vaultcollab.mail.post import Message, last_writer, title_from, write_message
+from vaultcollab.phone.chat import reports
+from vaultcollab.phone.chat.replies import Reply
+from vaultcollab.phone.outbox.health import chat_key
+from vaultcollab.phone.wording.headline import how_to_answer_in_a_chat
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import Action, Deed, Refusal
+from vaultcollab.store.journal.decisions import DecisionRow, Route
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.waking import WakeReason
+from vaultcollab.work.pins.summary import short_names
+from vaultcollab.work.tasks import cards
+from vaultcollab.work.tasks.table import latest_try, task_named
+
+
+def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
+    deed, subject, words, names = action
+    match deed:
+        case Deed.CHECK:
+            return reports.check(ctx, channel)
+        case Deed.TODO:
+            return reports.todo(ctx, channel)
+        case Deed.HELP:
+            return Reply(ctx.say("chat.help", agent=ctx.config.agents[0]))
+        case Deed.SHOW:
+            return reports.show_note(ctx, channel, subject)
+        case Deed.SHOW_DECISION:
+            return reports.show_decision(ctx, channel, _decision(ctx, subject))
+        case Deed.ANSWER:
+            return _answer(ctx, channel, _decision(ctx, subject), words)
+        case Deed.REMARK:
+            write_remark(ctx, row := _decision(ctx, subject), words)
+            return _passed_on(ctx, row)
+        case Deed.ASIDE:
+            write_remark(ctx, _decision(ctx, subject), words)
+            return None
+        case Deed.STILL_OPEN:
+            return Reply(_still_open(ctx, _decision(ctx, subject)))
+        case Deed.CLOSED:
+            return _closed(ctx, _decision(ctx, subject), "tap")
+        case Deed.LOST_ANSWER:
+            return Reply(ctx.say("chat.lost_answer", number=subject), write_unplaced(ctx, subject, words))
+        case Deed.OFFER:
+            return _offer(ctx, channel, words, [_decision(ctx, name) for name in names])
+        case Deed.KEEP:
+            text = ctx.say("chat.kept", text=markup.quoted(words))
+            _write(ctx, [], text, None, heading=ctx.say("chat.kept.title", words=words))
+            return None
+        case Deed.TASK:
+            return _give_task(ctx, words, names)
+        case Deed.MESSAGE:
+            return _pass_on(ctx, words, names, ctx.journal.index.get(subject))
+        case Deed.PAUSE:
+            return _pause(ctx, names)
+        case Deed.NOT_PAUSED:
+            return Reply(ctx.say("chat.not_paused"))
+        case Deed.RESUME:
+            return _resume(ctx, names)
+        case Deed.CANCEL:
+            return _cancel(ctx, subject, words)
+        case Deed.REFUSE:
+            return _refusal(ctx, Refusal(subject), words, names)
+        case Deed.IGNORE:
+            return None
+
+
+def reply_if_it_was_done(ctx: Context, action: Action, *, has_written: bool) -> Reply | None:
+    """For an answer that a crash cut short. Its closed decision would take it for a late one."""
+    if action.deed is not Deed.ANSWER or (row := _decision(ctx, action.subject)).ending is None:
+        return None
+    return _closed(ctx, row, "done") if has_written or row.route is Route.CHAT else None
+
+
+def what_is_next(ctx: Context, actions: Sequence[Action]) -> Reply | None:
+    """After an answer. It names nothing, so that a quote of the reply is not for two decisions."""
+    dealt_with = {action.subject for action in actions if action.deed in (Deed.ANSWER, Deed.CLOSED)}
+    others = [row for row in ctx.journal.decisions.latest_open() if dealt_with and row.id not in dealt_with]
+    return (
+        Reply(ctx.say("chat.next", headline=describe(ctx, others[0]).headline)) if len(others) == 1 else None
+    )
+
+
+def _decision(ctx: Context, decision_id: str) -> DecisionRow:
+    if (row := ctx.journal.decisions.get(decision_id)) is None:
+        raise LookupError(decision_id)  # none is ever removed
+    return with_description(ctx, row)
+
+
+def _short(ctx: Context, text: str) -> str:
+    return one_line(ctx.credentials.reload().mask(text), HEADLINE_TITLE)
+
+
+def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Reply:
+    values = {
+        "number": row.number,
+        "title": _short(ctx, row.title),
+        "agent": row.agent or ctx.say("chat.everyone"),
+    }
+    options = options_of(ctx, row)
+    try:
+        with ctx.writing():
+            outcome = answer_in_words(ctx, row, words, Route.CHAT, chat_key(channel))
+    except (RefusedError, UsageError) as refusal:
+        if refusal.code == "closed":
+            return _closed(ctx, row, "words")
+        if refusal.code == "not_shown_whole":
+            refusal.language = ctx.config.language
+            return Reply(f"{refusal.message}\n{refusal.hint}", row.path, [row.id])
+        if refusal.code != "no_such_option":
+            raise
+        return Reply(
+            ctx.say("chat.no_such_option", number=row.number, count=len(options)), row.path, [row.id]
+        )
+    if outcome.outcome == REMARK:
+        return _passed_on(ctx, row)
+    values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
+    text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
+    if outcome.outcome in ("rejected", "declined") and not outcome.answer:
+        text += "\n" + ctx.say("chat.say_why", **values)
+    if outcome.outcome == "refused" and (request := ctx.journal.permissions.get(row.id)) and not request.run:
+        text += "\n" + ctx.say("chat.desk_first")
+    if outcome.task_status:
+        text += "\n" + ctx.say(f"cli.outcome.task.{outcome.task_status}")
+    if outcome.failed_reviews:
+        text += "\n" + ctx.say("push.review.against")
+    return Reply(text, row.path, [row.id])
+
+
+def _still_open(ctx: Context, row: DecisionRow) -> str:
+    how = how_to_answer_in_a_chat(row.cause, row.number, bool(row.options), ctx.config.language)
+    return ctx.say("chat.still_open", number=row.number, how=how)
+
+
+def _passed_on(ctx: Context, row: DecisionRow) -> Reply:
+    agent = row.agent or ctx.say("chat.everyone")
+    if row.is_a_permission:
+        return Reply(ctx.say("chat.remark.permission", number=row.number, agent=agent), row.path, [row.id])
+    said = ctx.say("chat.remark", agent=agent, still_open=_still_open(ctx, row))
+    return Reply(said + _who_is_paused(ctx, [row.agent]), row.path, [row.id])
+
+
+def _offer(ctx: Context, channel: Channel, words: str, decisions: Sequence[DecisionRow]) -> Reply:
+    values = {"words": _short(ctx, words), "number": decisions[0].number}
+    return reports.listing(
+        ctx, channel, ctx.say("chat.offer" + ".several" * bool(decisions[1:]), **values), decisions
+    )
+
+
+def _closed(ctx: Context, row: DecisionRow, why: str) -> Reply:
+    return Reply(
+        ctx.say(f"chat.closed.{why}", number=row.number, how=how_it_ended(ctx, row)), row.path, [row.id]
+    )
+
+
+def _give_task(ctx: Context, words: str, agents: Sequence[str]) -> Reply:
+    title = title_from(ctx, words).rstrip("。") or "…"
+    body = "" if title == words.strip().rstrip("。") else words
+    task = cards.new_task(ctx, title, USER, agents, body, (), None)
+    key = "chat.task" if agents else "chat.task.anyone"
+    return Reply(
+        ctx.say(key, agents=", ".join(agents), title=task.title) + _who_is_paused(ctx, agents), task.path
+    )
+
+
+def _write(ctx: Context, to: list[str], words: str, parent: NoteRow | None, heading: str = "") -> str:
+    trace = parent.trace if parent else new_trace()
+    # `via` says that it has been weighed as an answer already.
+    return write_message(
+        ctx, Message(USER, to, title_from(ctx, heading or words), words, trace, parent, {"via": "chat"})
+    )
+
+
+def _pass_on(ctx: Context, words: str, named: Sequence[str], parent: NoteRow | None) -> Reply:
+    to = list(named) or (_concerned_with(ctx, parent) if parent else [])
+    path = _write(ctx, to, words, parent)
+    if to:
+        return Reply(ctx.say("chat.message", agents=", ".join(to)) + _who_is_paused(ctx, to), path)
+    said, waiting = _wake_one(ctx, path), ctx.journal.decisions.open_count()
+    return Reply(f"{said}\n{ctx.say('chat.message.no_answer', count=waiting)}" if waiting else said, path)
+
+
+def _wake_one(ctx: Context, path: str) -> str:
+    """The first that is not paused, or else the first once it is resumed. Returns what the person is told."""
+    journal, paused = ctx.journal, ctx.journal.waking.paused_agents()
+    wakeable = [agent for agent in ctx.config.agents if agent in ctx.config.wake]
+    first = min(wakeable, key=lambda agent: agent in paused, default=None)
+    if first and (note := journal.index.get(path)):
+        journal.waking.put_reason(WakeReason(first, path, note.trace, 0, 0, journal.events.latest_seq()))
+    if first and first not in paused:
+        return ctx.say("chat.message.woken", agent=first)
+    return ctx.say("chat.message.everyone") + _who_is_paused(ctx, ctx.config.agents)
+
+
+def _concerned_with(ctx: Context, note: NoteRow) -> list[str]:
+    """Its task's holder, or its author, or else whoever it is for."""
+    task, place = task_named(ctx, note.path), ctx.layout.place(note.path)
+    choices = (
+        [task.holder if task else ""],
+        [last_writer(ctx, note)],
+        note.facts.to,
+        [place.owner if place else ""],
+    )
+    return next(
+        filter(None, ([name for name in names if name in ctx.config.agents] for names in choices)), []
+    )
+
+
+def _who_is_paused(ctx: Context, agents: Sequence[str]) -> str:
+    paused = [agent for agent in agents if agent in ctx.journal.waking.paused_agents()]
+    return f"\n{ctx.say('chat.paused', agents=', '.join(paused))}" if paused else ""
+
+
+def _pause(ctx: Context, agents: Sequence[str]) -> Reply:
+    paused = pause(ctx, agents or ctx.config.agents)
+    lines = (
+        ctx.say("chat.paused", agents=", ".join(paused.agents)),
+        ctx.say("chat.paused.in_a_chat", agents=", ".join(paused.in_a_chat)) if paused.in_a_chat else "",
+        ctx.say("chat.paused.not_woken", agents=", ".join(paused.not_woken)) if paused.not_woken else "",
+    )
+    return Reply("\n".join(filter(None, lines)))
+
+
+def _resume(ctx: Context, agents: Sequence[str]) -> Reply:
+    """What is stuck is a decision, and goes on only by its answer."""
+    resumed = resume_agents(ctx, agents or ctx.config.agents)
+    return Reply(
+        ctx.say("chat.resumed", agents=", ".join(resumed)) if resumed else ctx.say("chat.resumed.none")
+    )
+
+
+def _cancel(ctx: Context, name: str, reason: str) -> Reply:
+    if (task := latest_try(ctx, name) or task_named(ctx, name)) is None:  # a retry goes on under that title
+        return _refusal(ctx, Refusal.NO_TASK, "", ())
+    try:
+        if task.status is not Status.CANCELLED:
+            cards.cancel(ctx, task.path, USER, reason)
+    except RefusedError as refusal:
+        if refusal.code != "wrong_status":
+            raise
+        status = ctx.say(f"note.state.{task.status}").lower()
+        return Reply(ctx.say("chat.cancelled.not", title=_short(ctx, task.title), status=status), task.path)
+    return Reply(ctx.say("chat.cancelled", title=_short(ctx, task.title)), task.path)
+
+
+def _refusal(ctx: Context, refusal: Refusal, words: str, names: Sequence[str]) -> Reply:
+    agents = ctx.config.agents
+    values = {
+        "words": _short(ctx, words),
+        "names": list(names),
+        "agents": ", ".join(agents),
+        "agent": agents[0],
+    }
+    return Reply(ctx.say(f"chat.refusal.{refusal}", **values))

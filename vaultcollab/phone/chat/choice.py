@@ -1,0 +1,248 @@
+"""From what the person has written, and how things stood, to actions. Pure. Doubt decides nothing."""
+
+import re
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from vaultcollab.attention.meaning import (
+    Meaning,
+    is_a_verdict,
+    is_an_option,
+    opens_with_a_verdict,
+    plain_words,
+    read_named,
+    read_unnamed,
+)
+from vaultcollab.format.names import comparable
+from vaultcollab.phone.chat.phrases import Form, Numbered, Said, numbered_parts
+from vaultcollab.phone.chat.stop_words import mentions_stopping, stop_in
+from vaultcollab.store.journal.chat_messages import Action, Deed, Refusal
+from vaultcollab.store.journal.decisions import DecisionKind, DecisionRow
+
+_GREETING = re.compile(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
+_PLAIN_COMMANDS = {Form.CHECK: Deed.CHECK, Form.TODO: Deed.TODO, Form.HELP: Deed.HELP}
+
+Actions = list[Action]  # empty if a rule does not apply
+
+
+class Quote(NamedTuple):
+    """What the quoted push carried. Nothing, if it is none of ours."""
+
+    decisions: Sequence[DecisionRow] = ()
+    path: str = ""
+    task: str = ""  # its id
+
+
+class Scene(NamedTuple):
+    agents: Sequence[str] = ()
+    paused: Sequence[str] = ()
+    open: Sequence[DecisionRow] = ()
+    in_focus: DecisionRow | None = None  # the only one that words without a number can be for
+    closed: DecisionRow | None = None  # the one that the chat spoke of last, if it has ended
+    quote: Quote | None = None
+    numbered: Mapping[int, DecisionRow] = MappingProxyType({})  # those whose numbers the message has
+    previous: Sequence[Action] = ()  # of the message just before
+    note: str = ""  # the path of the one whose title was said
+    tasks: Sequence[tuple[str, str]] = ()  # the ids and titles of the unfinished ones that it may mean
+
+    @property
+    def quoted(self) -> DecisionRow | None:
+        return self.quote.decisions[0] if self.quote and len(self.quote.decisions) == 1 else None
+
+    @property
+    def thread(self) -> str:
+        return self.quote.path if self.quote else ""
+
+
+def choose(said: Said, scene: Scene) -> Actions:
+    if option := _exact_option(said, scene):
+        return option
+    chosen = (rule(said, scene) for rule in (_stop, _by_quote, _by_number, _command))
+    actions = next(filter(None, chosen), None) or _unnamed(said.whole, scene)
+    deeds = {action.deed for action in actions}
+    is_only_talk = bool(deeds & {Deed.MESSAGE, Deed.REMARK, Deed.ANSWER}) and Deed.PAUSE not in deeds
+    may_be_a_stop = is_only_talk and not scene.paused and mentions_stopping(said.whole)
+    return [*actions, Action(Deed.NOT_PAUSED)] if may_be_a_stop else actions
+
+
+def _answer(decision: DecisionRow, words: str) -> Actions:
+    return [Action(Deed.ANSWER, decision.id, words)]
+
+
+def _refuse(refusal: Refusal, words: str = "", names: Sequence[str] = ()) -> Actions:
+    return [Action(Deed.REFUSE, refusal, words, names)]
+
+
+def _would_decide(decision: DecisionRow, words: str) -> bool:
+    return decision.ending is None and read_named(decision.cause.kind, decision.options, words).decides
+
+
+def _is_bare(words: str, decisions: Sequence[DecisionRow]) -> bool:
+    """They say nothing of what they are for."""
+    return is_a_verdict(words) or any(is_an_option(each.options, words) for each in decisions)
+
+
+def _exact_option(said: Said, scene: Scene) -> Actions:
+    """Even if it is a stop word or a command too."""
+    question = scene.quoted if scene.quote else scene.in_focus
+    is_chosen = question and question.ending is None and is_an_option(question.options, said.whole)
+    return _answer(question, said.whole) if question and is_chosen else []
+
+
+def _stop(said: Said, scene: Scene) -> Actions:
+    if said.form is not Form.STOP:
+        return []
+    answers = [action for action in _by_number(said, scene) if action.deed is not Deed.PAUSE]
+    rest = [Action(Deed.MESSAGE, scene.thread, said.rest, said.agents)] if said.rest else []
+    return [Action(Deed.PAUSE, names=said.agents), *(answers or rest)]
+
+
+def _by_quote(said: Said, scene: Scene) -> Actions:
+    if (decision := scene.quoted) is None:
+        return []
+    kind = decision.cause.kind
+    match said.form:
+        case Form.CHECK | Form.TODO | Form.HELP | Form.TASK | Form.UNKNOWN_AGENT:
+            return []
+        case Form.RESUME if said.is_explicit or said.agents:
+            return []
+        case Form.MESSAGE if said.is_explicit:
+            return _answer(decision, said.rest) if said.rest and list(said.agents) == [decision.agent] else []
+        case Form.SHOW if not said.title or said.number or scene.note:
+            return [] if said.title else [Action(Deed.SHOW_DECISION, decision.id)]
+        case Form.CANCEL if said.number in scene.numbered:
+            return []
+        case Form.CANCEL if not said.title and kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
+            return [Action(Deed.CANCEL, decision.task, said.rest)]
+    parts = numbered_parts(said.whole, {decision.number})
+    if parts and parts[0].number == decision.number:
+        return _for_a_number(parts[0], scene._replace(numbered={decision.number: decision}))
+    return _answer(decision, said.whole)
+
+
+def _by_number(said: Said, scene: Scene) -> Actions:
+    parts = numbered_parts(said.whole, scene.numbered)
+    if not parts or (scene.thread and not _is_surely_an_answer(parts[0], scene)):
+        return []
+    if parts[0].number not in scene.numbered and not _is_surely_an_answer(parts[0], scene):
+        return []  # an amount
+    return [action for part in parts for action in _for_a_number(part, scene)]
+
+
+def _is_surely_an_answer(part: Numbered, scene: Scene) -> bool:
+    is_a_confirmation = not part.words and any(action.deed is Deed.OFFER for action in scene.previous)
+    return part.has_a_sign or is_a_confirmation or _is_bare(part.words, list(scene.numbered.values()))
+
+
+def _for_a_number(part: Numbered, scene: Scene) -> Actions:
+    if (decision := scene.numbered.get(part.number)) is None:
+        lost = Action(Deed.LOST_ANSWER, str(part.number), part.words)
+        return [lost] if part.words else _refuse(Refusal.NO_NOTE, f"#{part.number}")
+    if not part.words:
+        offers = (each for each in scene.previous if each.deed is Deed.OFFER and decision.id in each.names)
+        words = next((offer.words for offer in offers), "")
+        return _answer(decision, words) if words else [Action(Deed.SHOW_DECISION, decision.id)]
+    if not _would_decide(decision, part.words) and (order := stop_in(part.words, scene.agents)):
+        return [Action(Deed.PAUSE, names=order.agents), *_answer(decision, part.words)]
+    return _answer(decision, part.words)
+
+
+def _command(said: Said, scene: Scene) -> Actions:
+    match said.form:
+        case Form.CHECK | Form.TODO | Form.HELP:
+            return [Action(_PLAIN_COMMANDS[said.form])]
+        case Form.RESUME:
+            return _resume(said, scene)
+        case Form.TASK | Form.MESSAGE if not said.rest.strip(" .。"):
+            return _refuse(Refusal.NO_TEXT)
+        case Form.TASK:
+            return [Action(Deed.TASK, "", said.rest, said.agents)]
+        case Form.MESSAGE:
+            return [Action(Deed.MESSAGE, scene.thread, said.rest, said.agents), *_reminder(scene)]
+        case Form.UNKNOWN_AGENT:
+            return _refuse(Refusal.UNKNOWN_AGENT, said.title)
+        case Form.CANCEL:
+            return _cancel(said, scene)
+        case Form.SHOW:
+            return _show(said, scene)
+    return []
+
+
+def _reminder(scene: Scene) -> Actions:
+    return [Action(Deed.STILL_OPEN, scene.in_focus.id)] if scene.in_focus and not scene.quote else []
+
+
+def _resume(said: Said, scene: Scene) -> Actions:
+    """The everyday word may also answer a question, ask to be shown more, or be meant for an agent."""
+    is_paused = any(agent in scene.paused for agent in said.agents or scene.agents)
+    focus, is_to_all = scene.in_focus, not said.agents
+    is_an_answer = is_to_all and focus and focus.is_a_question and focus.agent not in scene.paused
+    was_shown = any(action.deed in (Deed.SHOW, Deed.SHOW_DECISION) for action in scene.previous)
+    if said.is_explicit:
+        return [Action(Deed.RESUME, names=said.agents)]
+    if is_paused and not is_an_answer:
+        is_in_doubt = is_to_all and was_shown
+        return _refuse(Refusal.NOT_RESUMED) if is_in_doubt else [Action(Deed.RESUME, names=said.agents)]
+    return [Action(Deed.MESSAGE, scene.thread, said.whole, said.agents)] if said.agents else []
+
+
+def _cancel(said: Said, scene: Scene) -> Actions:
+    if decision := scene.numbered.get(said.number):
+        is_an_answer = decision.cause.kind is DecisionKind.STUCK and not decision.ending
+        if is_an_answer or decision.task:
+            return _answer(decision, "cancel") if is_an_answer else [Action(Deed.CANCEL, decision.task)]
+    if not said.title and scene.quote and scene.quote.task:
+        return [Action(Deed.CANCEL, scene.quote.task, said.rest)]
+    if not said.title:
+        asking = (each for each in scene.open if each == scene.in_focus or not each.is_a_question)
+        is_an_answer = any(_would_decide(each, said.whole) for each in asking) or any(
+            is_an_option(each.options, said.whole) for each in scene.open
+        )
+        return [] if is_an_answer else _refuse(Refusal.NO_TASK)
+    is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
+    if len(scene.tasks) == 1 and (is_named_whole or (said.is_explicit and not scene.in_focus)):
+        return [Action(Deed.CANCEL, scene.tasks[0][0])]
+    if scene.tasks:
+        return _refuse(Refusal.WHICH_TASK, names=[f"{title} ({task})" for task, title in scene.tasks])
+    return [*_refuse(Refusal.NO_TASK), *_as_talk(said.whole, scene)] if said.is_explicit else []
+
+
+def _show(said: Said, scene: Scene) -> Actions:
+    if decision := scene.numbered.get(said.number):
+        return [Action(Deed.SHOW_DECISION, decision.id)]
+    if path := scene.note or ("" if said.title else scene.thread):
+        return [Action(Deed.SHOW, path)]
+    if not said.title:
+        return [Action(Deed.SHOW_DECISION, scene.open[0].id) if len(scene.open) == 1 else Action(Deed.HELP)]
+    is_a_name = said.is_explicit and " " not in said.title
+    return _refuse(Refusal.NO_NOTE, said.title) if is_a_name else _as_talk(said.whole, scene)
+
+
+def _unnamed(words: str, scene: Scene) -> Actions:
+    if scene.thread and not (scene.quote and scene.quote.decisions):
+        return [Action(Deed.MESSAGE, scene.thread, words)]
+    focus, closed = (None, None) if scene.quote else (scene.in_focus, scene.closed)
+    if focus and read_unnamed(focus.cause.kind, focus.options, words).meaning is not Meaning.REMARK:
+        return _answer(focus, words)
+    if closed and _is_bare(words, [closed]):
+        return [Action(Deed.CLOSED, closed.id)]
+    if closed and opens_with_a_verdict(words):
+        return _answer(closed, words)
+    if scene.open and _GREETING.fullmatch(plain_words(words)):
+        return [Action(Deed.TODO)]  # as people write to open WeChat's allowance
+    among = (
+        scene.quote.decisions if scene.quote and scene.quote.decisions else [focus] if focus else scene.open
+    )
+    fitting = [each.id for each in among if _would_decide(each, words)]
+    if fitting and _is_bare(words, among):
+        return [Action(Deed.KEEP, "", words), Action(Deed.OFFER, "", words, fitting)]
+    if fitting and opens_with_a_verdict(words):
+        return [*_as_talk(words, scene), Action(Deed.OFFER, "", words, fitting)]
+    return _as_talk(words, scene)
+
+
+def _as_talk(words: str, scene: Scene) -> Actions:
+    if scene.in_focus and not scene.quote:
+        return [Action(Deed.REMARK, scene.in_focus.id, words)]
+    return [Action(Deed.MESSAGE, scene.thread, words)]

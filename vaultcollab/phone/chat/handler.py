@@ -1,0 +1,134 @@
+"""Acting on each stored message exactly once, in the order in which they came."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vaultcollab.attention.meaning import Meaning, read_named
+from vaultcollab.attention.todo import with_description
+from vaultcollab.engine.passes import run_pass
+from vaultcollab.errors import explain, skipping
+from vaultcollab.format.config.model import Channel
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes import markup
+from vaultcollab.phone.chat.actions import perform, reply_if_it_was_done, what_is_next
+from vaultcollab.phone.chat.choice import choose
+from vaultcollab.phone.chat.phrases import parse
+from vaultcollab.phone.chat.replies import Reply, joined, queue_reply
+from vaultcollab.phone.chat.scene import scene_of
+from vaultcollab.phone.outbox.buttons import SEEN
+from vaultcollab.phone.outbox.health import chat_key
+from vaultcollab.phone.transport.messages import Content
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import Action, Deed, MessageRow
+from vaultcollab.writer.writes import has_written, once
+
+logger = logging.getLogger(__name__)
+
+_A_SEND_TAKES = 3  # seconds, for which a message waits to learn what a push on its way has carried
+_LOOK_AGAIN = 0.02
+_GONE = Channel("", "", excerpts=False)  # stands for one that has left the configuration
+
+
+def handle_next(ctx: Context) -> float | None:
+    """Returns when to call again; None if nothing waits."""
+    journal, now = ctx.journal, ctx.clock()
+    standing, channels = (
+        journal.standing.get(),
+        {chat_key(each): each for each in ctx.config.channels.values()},
+    )
+    if (
+        standing.missing
+        or not standing.scanned
+        or not (message := journal.chat_messages.next_waiting(channels))
+    ):
+        return None
+    is_fresh = now < message.heard_at + _A_SEND_TAKES
+    if is_fresh and journal.chats.is_sending(message.chat, since=now - _A_SEND_TAKES):
+        return now + _LOOK_AGAIN
+    channel = channels.get(message.chat, _GONE)
+    with skipping(channel.name):
+        run_pass(ctx, scan=None)  # what was typed in a note came first
+    before, is_a_repeat = journal.events.latest_seq(), bool(message.actions)
+    replies: list[Reply | None] = []
+    with _told_if_it_fails(ctx, channel, replies):
+        journal.chat_messages.put(
+            message := message._replace(actions=message.actions or _choose(ctx, message))
+        )
+    for position, action in enumerate(message.actions):
+        occasion = f"chat:{message.chat}:{message.id}" + f":{position}" * bool(position)
+        with _told_if_it_fails(ctx, channel, replies):
+            replies.append(_carry_out(ctx, channel, action, occasion, is_a_repeat=is_a_repeat))
+    said = list(filter(None, (*replies, what_is_next(ctx, message.actions))))
+    with journal.transaction():
+        journal.chat_messages.put(_finished(message))
+        if said and channel is not _GONE:
+            queue_reply(ctx, channel.name, joined(said))
+            if all(action.deed is not Deed.CHECK for action in message.actions):  # the reply says it all
+                journal.outbox.spare(channel.name, journal.events.by_after(USER, before), now)
+    return now
+
+
+@contextmanager
+def _told_if_it_fails(ctx: Context, channel: Channel, replies: list[Reply | None]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # it must not hold up the messages after it
+        failure = explain(error, ctx.config.language)
+        logger.warning("%s: %s", channel.name, failure, exc_info=error)
+        replies.append(Reply(ctx.say("chat.failed", reason=failure.message)))
+
+
+def _carry_out(
+    ctx: Context, channel: Channel, action: Action, occasion: str, *, is_a_repeat: bool
+) -> Reply | None:
+    if action.deed is Deed.CHECK:  # whatever a scan writes is not this message's doing
+        return perform(ctx, channel, action)
+    if is_a_repeat and (reply := reply_if_it_was_done(ctx, action, has_written=has_written(ctx, occasion))):
+        return reply
+    with once(occasion):
+        return perform(ctx, channel, action)
+
+
+def _choose(ctx: Context, message: MessageRow) -> list[Action]:
+    if message.content is Content.TAP:
+        return [_for_a_tap(ctx, message)]
+    if message.content is Content.FORWARD:
+        return [Action(Deed.MESSAGE, "", ctx.say("chat.forwarded", text=markup.quoted(message.text)))]
+    said = parse(message.text, ctx.config.agents)
+    actions = choose(said, scene_of(ctx, message, said))
+    if not message.selection.strip():
+        return actions
+    return [each for action in actions for each in _with_selection(ctx, action, message.selection)]
+
+
+def _with_selection(ctx: Context, action: Action, selection: str) -> list[Action]:
+    """The agent gets the lines that the person has picked, but they never change what is decided."""
+    both = ctx.say("chat.selection", words=action.words, text=markup.quoted(selection).rstrip())
+    if action.deed is not Deed.ANSWER or (row := ctx.journal.decisions.get(action.subject)) is None:
+        is_for_an_agent = action.deed in (Deed.MESSAGE, Deed.TASK, Deed.REMARK)
+        return [action._replace(words=both) if is_for_an_agent else action]
+    alone, together = (read_named(row.cause.kind, row.options, words) for words in (action.words, both))
+    if together.meaning is alone.meaning and alone.text not in ("", *row.options):
+        return [action._replace(words=both)]
+    if not (alone.decides or row.ending or alone.meaning is Meaning.NO_SUCH_OPTION):
+        return [Action(Deed.REMARK, row.id, both)]
+    return [action] if row.is_a_permission else [Action(Deed.ASIDE, row.id, both), action]
+
+
+def _for_a_tap(ctx: Context, tap: MessageRow) -> Action:
+    if (row := ctx.journal.decisions.get(tap.quotes)) is None:
+        return Action(Deed.IGNORE)
+    if row.ending:
+        earlier = ctx.journal.chat_messages.about(row.id)
+        is_a_repeat = any((each.content, each.text) == (Content.TAP, tap.text) for each in earlier)
+        return Action(Deed.IGNORE if is_a_repeat else Deed.CLOSED, row.id)
+    words = {SEEN: "seen", **dict(enumerate(with_description(ctx, row).options, 1))}
+    return Action(Deed.ANSWER, row.id, words.get(int(tap.text), tap.text))
+
+
+def _finished(message: MessageRow) -> MessageRow:
+    """The journal keeps the person's words only while a later message may need them."""
+    actions = [each if each.deed is Deed.OFFER else each._replace(words="") for each in message.actions]
+    text = message.text if message.content is Content.TAP else ""
+    return message._replace(is_done=True, actions=actions, text=text, selection="")

@@ -1,0 +1,118 @@
+"""`pair`: a channel that the person can answer in."""
+
+import os
+import re
+from dataclasses import dataclass
+
+from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
+from vaultcollab.format.config.model import NO_PROXY, VARIABLE, Channel, ChatService
+from vaultcollab.phone.channels import check_name, checked_proxy, save_channel
+from vaultcollab.phone.chat.intake import use_up
+from vaultcollab.phone.chat.replies import Reply, queue_reply
+from vaultcollab.phone.outbox.chat_courier import ChatCourier
+from vaultcollab.phone.outbox.courier import describe
+from vaultcollab.phone.services import resolve
+from vaultcollab.phone.services.chats import WAYS
+from vaultcollab.phone.transport.messages import Message, Result
+from vaultcollab.phone.transport.pairing import Guide
+from vaultcollab.phone.transport.web import ServiceError
+from vaultcollab.startup.process import watcher_status
+from vaultcollab.store.context import Context
+from vaultcollab.words import did_you_mean
+
+_ALIASES = {"微信": "wechat", "weixin": "wechat", "飞书": "feishu", "lark": "feishu"}
+_SERVER = re.compile(r"(https?://)?([^\s/?#@]+(?:/[^\s?#]*?)?)/*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Paired:
+    paired: bool
+    name: str
+    service: str
+    greeted: bool  # else the greeting waits, as WeChat takes nothing before the person has written
+    watching: bool  # else nothing listens yet
+
+
+def pair(
+    ctx: Context,
+    given: str,
+    guide: Guide,
+    name: str | None,
+    token: str | None,
+    server: str | None,
+    proxy: str | None,
+) -> Paired:
+    ctx.require_state()
+    if not ctx.config.primary:
+        raise RefusedError("pairing.secondary")
+    service = _service_named(given)
+    wanted = _draft(
+        ctx, service, (name or service).strip(), (token or "").strip(), server, checked_proxy(proxy)
+    )
+    try:
+        match = WAYS[service].pair(resolve(wanted, os.environ), guide)
+    except ServiceError as error:
+        key = _error_for(error.outcome.result, was_given_a_token=bool(token))
+        raise VaultcollabError(key, service=service, reason=describe(ctx, error.outcome)) from None
+    token_as_given = wanted.token if VARIABLE.search(wanted.token) else match.channel.token
+    paired = match.channel._replace(token=token_as_given, proxy=wanted.proxy)
+    if match.is_as_before:  # with the server that the login had named, and so with its cursor and context
+        paired = ctx.config.channels[wanted.name]._replace(proxy=wanted.proxy)
+    if paired.address not in (other.address for other in ctx.config.channels.values()):
+        use_up(ctx, paired, match.heard)  # before a running watcher can find the channel
+    channel = save_channel(ctx, paired)
+    return Paired(True, channel.name, service.value, _greet(ctx, channel), watcher_status(ctx).running)
+
+
+def _error_for(result: Result, *, was_given_a_token: bool) -> str:
+    if result in (Result.UNREACHABLE, Result.UNKNOWN):
+        return "pairing.unreached"
+    return "pairing.token" if was_given_a_token and result is Result.MISCONFIGURED else "pairing"
+
+
+def _service_named(given: str) -> ChatService:
+    name = _ALIASES.get(given.strip().lower(), given.strip().lower())
+    if name not in tuple(ChatService):
+        raise UsageError(
+            "usage.chat_service", known=", ".join(ChatService), nearest=did_you_mean(name, tuple(ChatService))
+        )
+    return ChatService(name)
+
+
+def _draft(
+    ctx: Context, service: ChatService, name: str, token: str, server: str | None, proxy: str
+) -> Channel:
+    """Pairing again under the same name replaces the login, as after it has expired."""
+    check_name(name)
+    if not (address := _SERVER.fullmatch((server or WAYS[service].server).strip())):
+        raise UsageError("usage.server")
+    draft = Channel(
+        name, f"{(address[1] or 'https://').lower()}{address[2]}", chat=service, token=token, proxy=proxy
+    )
+    for other in ctx.config.channels.values():
+        is_namesake = other.name.lower() == name.lower()
+        # That bot's listener would take the code.
+        is_that_bot = service is not ChatService.NTFY and token and other.token == token
+        if is_that_bot or (is_namesake and other.chat is not service):
+            raise RefusedError("channel_exists", name=other.name)
+        if is_namesake:
+            draft = draft._replace(name=other.name, proxy=proxy or other.proxy)
+        if is_namesake and service is ChatService.WECHAT:
+            draft = draft._replace(token=other.token, person=other.person)
+    # A proxy that is set for Telegram's sake must not carry WeChat.
+    return draft._replace(proxy=draft.proxy or NO_PROXY) if service is ChatService.WECHAT else draft
+
+
+def _greet(ctx: Context, channel: Channel) -> bool:
+    text = ctx.say("chat.hello")
+    if count := ctx.journal.decisions.open_count():
+        text += "\n" + ctx.say("chat.hello.waiting", count=count)
+    if channel.replies:
+        text += "\n" + ctx.say("chat.hello.replies", link=f"{channel.url}/{channel.replies}")
+    title, _, body = text.partition("\n")
+    outcome = ChatCourier().try_out(ctx, channel, Message(title, body))
+    with ctx.journal.transaction():
+        ctx.journal.outbox.reset_health(channel.name)
+        if outcome.result is not Result.ACCEPTED:
+            queue_reply(ctx, channel.name, Reply(ctx.say("chat.hello")))
+    return outcome.result is Result.ACCEPTED

@@ -1,0 +1,187 @@
+"""The replies that only tell: what needs the person, how things stand, and more of one note."""
+
+from collections.abc import Sequence
+
+from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
+from vaultcollab.attention.situation import Work, situation
+from vaultcollab.attention.todo import describe, how_it_ended, with_description
+from vaultcollab.attention.unclear import count_of_values, not_understood
+from vaultcollab.engine.passes import run_pass
+from vaultcollab.format.config.model import Channel, Target
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.markers import without_markers
+from vaultcollab.format.names import USER
+from vaultcollab.format.notes.sketch import is_box
+from vaultcollab.format.secrets import mask_keys
+from vaultcollab.format.text import HEADLINE_TITLE, one_line
+from vaultcollab.mail.read import load_note
+from vaultcollab.phone.chat.replies import Reply
+from vaultcollab.phone.wording.headline import numbered
+from vaultcollab.scan.excerpts import excerpt_of
+from vaultcollab.scan.scanner import Trust
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import Cause, DecisionRow
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
+from vaultcollab.work.pins.summary import file_lines
+from vaultcollab.work.reviews.cards import find_whole, pins_if_sound
+from vaultcollab.work.reviews.minutes import changes_warning, findings_in_brief
+from vaultcollab.work.tasks.catalog import Task
+
+_MOST_LISTED = 8
+_MOST_FILES = 20
+_SHOWN = 1400  # characters of a note, which every service takes
+_LATEST_ENTRIES = 3
+
+
+def may_be_shown(note: NoteRow) -> bool:
+    return not (note.facts.secret or note.target is Target.CREDENTIALS or note.role is Role.ATTACHMENT)
+
+
+def listing(ctx: Context, channel: Channel, heading: str, decisions: Sequence[DecisionRow]) -> Reply:
+    lines = [heading]
+    for row in decisions[:_MOST_LISTED]:
+        decision = describe(ctx, row)
+        call = one_line(decision.text, HEADLINE_TITLE) if row.is_a_permission and channel.excerpts else ""
+        lines += filter(None, (decision.headline, call, _options_line(ctx, channel, row.options)))
+    lines += _more(ctx, len(decisions) - _MOST_LISTED)
+    return Reply("\n".join(lines), decisions=[row.id for row in decisions[:_MOST_LISTED]])
+
+
+def _options_line(ctx: Context, channel: Channel, options: Sequence[str]) -> str:
+    return numbered([ctx.credentials.mask(option) for option in options]) if channel.excerpts else ""
+
+
+def todo(ctx: Context, channel: Channel) -> Reply:
+    if not (decisions := ctx.journal.decisions.latest_open()):
+        return Reply(ctx.say("note.status.nothing_needed"))
+    reply = listing(ctx, channel, ctx.say("note.status.needs_you"), decisions)
+    return reply._replace(text=f"{reply.text}\n{ctx.say('chat.todo.how', number=decisions[0].number)}")
+
+
+def check(ctx: Context, channel: Channel) -> Reply:
+    run_pass(ctx, scan=Trust.NOTHING)
+    now, needs_you = situation(ctx), todo(ctx, channel)
+    unread = ", ".join(
+        f"{agent} {count}"
+        for agent in ctx.config.agents
+        if (count := ctx.journal.reading.unread_count(agent))
+    )
+    problems = len(ctx.journal.problems.all()) + count_of_values(not_understood(ctx))
+    sections = (
+        needs_you.text if now.decisions else now.without_decisions(ctx.config.language),
+        _tasks(ctx, "work", now.work, now.more_work) or ("" if now.stuck else ctx.say("note.status.no_work")),
+        _tasks(ctx, "stuck", now.stuck, 0),
+        now.paused and ctx.say("chat.paused", agents=", ".join(now.paused)),
+        unread and ctx.say("chat.unread", counts=unread),
+        problems and ctx.say("chat.problems", count=problems),
+    )
+    return needs_you._replace(text="\n\n".join(str(section) for section in sections if section))
+
+
+def _tasks(ctx: Context, heading: str, tasks: Sequence[Work], left_out: int) -> str:
+    def line(task: Work) -> str:
+        title = one_line(ctx.credentials.mask(task.title), HEADLINE_TITLE)
+        return ctx.say("chat.work", agent=task.agent, title=title, state=task.state)
+
+    lines = [*map(line, tasks[:_MOST_LISTED]), *_more(ctx, max(len(tasks) - _MOST_LISTED, 0) + left_out)]
+    return "\n".join([ctx.say(f"note.status.{heading}"), *lines]) if tasks else ""
+
+
+def _more(ctx: Context, count: int) -> list[str]:
+    return [ctx.say("push.more", count=count)] if count > 0 else []
+
+
+def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
+    row = with_description(ctx, row)
+    decision, note = describe(ctx, row), ctx.journal.index.get(row.path)
+    if row.is_a_permission:
+        matter = decision.text if channel.excerpts else ""
+    elif note is None or not _may_quote(channel, note):
+        matter = ""
+    elif row.cause is Cause.NOTE or row.path.endswith(LOG_FILE):
+        matter = _content(ctx, note)
+    elif row.cause is Cause.ENTRY:
+        matter = _excerpt(ctx, "\n".join(lines_of(load_note(ctx, note), row)), row.title, _SHOWN)
+    else:
+        matter = decision.text
+    standing = how_it_ended(ctx, row) if row.ending else _options_line(ctx, channel, decision.options)
+    return Reply(
+        "\n".join(filter(None, (decision.headline, matter, standing))), row.path, [row.id], presents=True
+    )
+
+
+def show_note(ctx: Context, channel: Channel, path: str) -> Reply:
+    note = ctx.journal.index.get(path)
+    if note is None or not _may_quote(channel, note):
+        return Reply(ctx.say("chat.not_shown"))
+    return Reply(f"{note.title}\n{_content(ctx, note)}".strip(), path)
+
+
+def _may_quote(channel: Channel, note: NoteRow) -> bool:
+    return may_be_shown(note) and channel.excerpts and note.target in channel.targets
+
+
+def _content(ctx: Context, note: NoteRow) -> str:
+    card = ctx.journal.index.get(card_of(note.path)) if note.role is Role.LOG else note
+    if card is None or card.role is not Role.CARD or not may_be_shown(card):
+        return _text_of(ctx, note, _SHOWN)
+    task = find_whole(ctx, card.path)
+    card = task.card
+    holder = task.state.lease.holder if task.state.lease else ""
+    standing = " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
+    if task.is_review and (
+        task.status is Status.SUBMITTED or (task.is_a_meeting and task.status is Status.OPEN)
+    ):
+        standing = _warning(ctx, task)  # its findings say how it stands
+    said = _review(ctx, task) if task.is_review else _latest_words(ctx, task)
+    brief = _text_of(ctx, card, _SHOWN // 4 if task.is_review else _SHOWN // 3 if said else _SHOWN)
+    return "\n".join(filter(None, (standing, brief, *said)))
+
+
+def _warning(ctx: Context, review: Task) -> str:
+    pins = pins_if_sound(ctx, review) if review.state.is_approved else None
+    return changes_warning(ctx, pins) if pins else ""
+
+
+def _review(ctx: Context, review: Task) -> list[str]:
+    """The findings of its latest round, and its files."""
+    pins = pins_if_sound(ctx, review)
+    return [
+        ctx.say("push.review.round", round=review.round) if review.round > 1 else "",
+        findings_in_brief(ctx, review, _SHOWN // 2),
+        *(file_lines(ctx, pins, _MOST_FILES) if pins else ()),
+    ]
+
+
+def _latest_words(ctx: Context, task: Task) -> list[str]:
+    """Of its log, without the raw output of runs."""
+    logs = (load_note(ctx, log) for log in task.logs if may_be_shown(log))
+    entries = (found.entry for log in logs for found in log.entries.each_written())
+    spoken = [entry for entry in entries if entry.text and entry.kind is not EntryKind.OUTPUT]
+    latest, lines = spoken[-_LATEST_ENTRIES:], []
+    for entry in latest:
+        who = ctx.say("push.you") if entry.by == USER else entry.by
+        text = _excerpt(ctx, entry.text, "", _SHOWN * 2 // 3 // len(latest))
+        lines.append(ctx.say("chat.entry", who=who, text=text))
+    return lines
+
+
+def _text_of(ctx: Context, note: NoteRow, length: int) -> str:
+    """A board or a letter grows at its end."""
+    body = without_markers(mask_keys(load_note(ctx, note).body))
+    if note.target is Target.REVIEWS and note.role is Role.CARD and not note.facts.card.heads_a_meeting:
+        body = body.rpartition("\n## ")[0]  # its last section is the pins
+    elif note.target in (Target.BOARD, Target.LETTERS) and len(body) > length:
+        body = "…\n" + (ctx.credentials.reload().mask(body[-8 * length :])[-length:].partition("\n")[2])
+    lines = (
+        line
+        for line in body.split("\n")
+        if line not in PROMPTS and not (is_box(line) and USER in note.facts.to)
+    )
+    return _excerpt(ctx, "\n".join(lines), note.title, length)
+
+
+def _excerpt(ctx: Context, markdown: str, title: str, length: int) -> str:
+    return excerpt_of(markdown, ctx.credentials.reload(), title, length)

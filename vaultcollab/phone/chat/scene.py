@@ -1,0 +1,118 @@
+"""Looking up what a message may be about."""
+
+from vaultcollab.attention.answers import numbered
+from vaultcollab.attention.meaning import widths_evened
+from vaultcollab.attention.todo import with_description
+from vaultcollab.format.names import comparable
+from vaultcollab.phone.chat.choice import Quote, Scene
+from vaultcollab.phone.chat.phrases import Form, Said, numbers_in
+from vaultcollab.phone.chat.reports import may_be_shown
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import MessageRow
+from vaultcollab.store.journal.chats import PushRow
+from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.tasks import UNFINISHED
+from vaultcollab.work.tasks.table import current_tasks, task_named
+
+_A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is just a number
+_A_TOPIC_LASTS = 600
+_SHORTEST_PART = 5  # bytes of a title by which a task may be cancelled
+_MOST_TASKS = 5
+
+
+def scene_of(ctx: Context, message: MessageRow, said: Said) -> Scene:
+    journal = ctx.journal
+    before = journal.chat_messages.before(message)
+    is_one_topic = before is not None and message.written_at <= before.written_at + _A_TOPIC_LASTS
+    named = {number: _numbered(ctx, number, said.whole) for number in numbers_in(said.whole)}
+    return Scene(
+        agents=ctx.config.agents,
+        paused=journal.waking.paused_agents(),
+        open=journal.decisions.latest_open(),
+        in_focus=_in_focus(ctx, message),
+        closed=_just_closed(ctx, message, before),
+        quote=_quote(ctx, message) if message.quotes else None,
+        numbered={number: row for number, row in named.items() if row},
+        previous=before.actions if before and is_one_topic else (),
+        note=_note_titled(ctx, said) if said.form is Form.SHOW and said.title else "",
+        tasks=_tasks_titled(ctx, said) if said.form is Form.CANCEL and said.title else (),
+    )
+
+
+def _in_focus(ctx: Context, message: MessageRow) -> DecisionRow | None:
+    """The bot's last message has put it to the person, and nothing else has been open or said since."""
+    journal = ctx.journal
+    last = journal.chats.last_sent(message.chat, message.heard_at)
+    if len(last) != 1 or not (push := last[0]).presents or not was_sent_before(push, message):
+        return None
+    if journal.chat_messages.has_one_between(push.sent_at, message):
+        return None
+    since = (*journal.decisions.latest_open(), *journal.decisions.closed_since(push.sent_at))
+    told = [row for row in since if journal.chats.naming(message.chat, row.id)]
+    return told[0] if [(row.id, row.ending) for row in told] == [(push.decision, None)] else None
+
+
+def _just_closed(ctx: Context, message: MessageRow, before: MessageRow | None) -> DecisionRow | None:
+    last = ctx.journal.chats.last_sent(message.chat, message.heard_at, naming_a_decision=True)
+    if len(last) != 1 or (before and before.heard_at > last[0].sent_at):
+        return None
+    row = ctx.journal.decisions.get(last[0].decision)
+    return with_description(ctx, row) if row and row.ending else None
+
+
+def was_sent_before(push: PushRow, message: MessageRow) -> bool:
+    """By our clock and by the service's, as either may be wrong. Pure."""
+    dated = push.dated or push.sent_at - 1
+    return bool(push.message_id) and push.sent_at <= message.heard_at and dated <= message.written_at
+
+
+def _numbered(ctx: Context, number: int, text: str) -> DecisionRow | None:
+    rows = numbered(ctx, number)
+    is_long_closed = bool(rows and rows[0].ending) and rows[0].closed_at < ctx.clock() - _A_BARE_NUMBER_LASTS
+    is_an_amount = is_long_closed and f"#{number}" not in widths_evened(text)
+    return rows[0] if len(rows) == 1 and not is_an_amount else None
+
+
+def _quote(ctx: Context, message: MessageRow) -> Quote:
+    pushes = ctx.journal.chats.quoted(message.chat, message.quotes) or _quoted_by_time(ctx, message)
+    named = _numbered(ctx, message.quoted_number, f"#{message.quoted_number}")
+    if named and all(push.path == named.path and not push.decision for push in pushes):
+        return Quote([named], named.path, named.task)  # an alert about it, or a crash has taken the record
+    if not pushes:
+        return Quote()
+    decisions = filter(None, (ctx.journal.decisions.get(push.decision) for push in pushes))
+    path = pushes[0].path
+    task = task_named(ctx, path)
+    return Quote(
+        [with_description(ctx, each) for each in decisions],
+        task.path if task else path,
+        task.id if task else "",
+    )
+
+
+def _quoted_by_time(ctx: Context, message: MessageRow) -> list[PushRow]:
+    """Only if no other message, ours or the person's, can be from that moment."""
+    journal, moment = ctx.journal, message.quoted_at
+    if not moment or message.quoted_number or journal.chat_messages.has_one_dated(message.chat, moment):
+        return []
+    pushes = journal.chats.dated_around(message.chat, moment)
+    return pushes if len({push.key for push in pushes}) == 1 else []
+
+
+def _note_titled(ctx: Context, said: Said) -> str:
+    if task := task_named(ctx, said.title) if said.is_explicit else None:
+        return task.path
+    rows = (row for row in ctx.journal.index.titled(comparable(said.title)) if may_be_shown(row))
+    row = next(rows, None)
+    return row.path if row and (said.is_explicit or comparable(row.title) == comparable(said.title)) else ""
+
+
+def _tasks_titled(ctx: Context, said: Said) -> list[tuple[str, str]]:
+    wanted, table = comparable(said.title), current_tasks(ctx)
+    tasks = [task for status in UNFINISHED for task in table.with_status(status) if not task.meeting]
+    may_be_a_part = len(wanted.encode()) >= _SHORTEST_PART
+    whole = [task for task in tasks if wanted in (comparable(task.title), comparable(task.id))]
+    fitting = whole or [task for task in tasks if may_be_a_part and wanted in comparable(task.title)]
+    # A review often has its task's title.
+    chosen = [task for task in fitting if not task.is_review] or fitting
+    return [(task.id, task.title) for task in chosen[:_MOST_TASKS]]

@@ -1,0 +1,243 @@
+"""Delivering to a paired chat: replies first, a decision with its buttons, and a record of each message."""
+
+import logging
+import math
+import re
+import time
+from collections.abc import Sequence
+
+from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.outbox.allowance import Notice, Window, window_of
+from vaultcollab.phone.outbox.budget import Hold, NextSend, rate_allows
+from vaultcollab.phone.outbox.buttons import buttons_for
+from vaultcollab.phone.outbox.courier import Courier, describe
+from vaultcollab.phone.outbox.health import chat_key, health_with
+from vaultcollab.phone.transport.chat import Chat
+from vaultcollab.phone.transport.escaping import lines_of_code
+from vaultcollab.phone.transport.messages import Button, Connector, Limits, Message, Outcome, Result
+from vaultcollab.phone.transport.web import ServiceError
+from vaultcollab.phone.wording.message import (
+    compose_replies,
+    fitted,
+    fitting_replies,
+    note_of,
+    open_decision_in,
+)
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chats import PushRow
+from vaultcollab.store.journal.decisions import Cause, DecisionKind, DecisionRow
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Replied
+from vaultcollab.store.journal.outbox import Attempt, Detail
+
+logger = logging.getLogger(__name__)
+
+_MOST_APART = 5  # decisions that each get a message; more of them make one digest
+_PASSING = (Result.WAIT, Result.UNREACHABLE, Result.UNKNOWN)
+_TRY_BUTTONS_AGAIN = 60
+
+
+class ChatCourier(Courier):
+    _buttons_at = 0.0  # when to try again to remove some
+
+    def deliver(self, ctx: Context, channel: Channel) -> NextSend | None:
+        due = super().deliver(ctx, channel)
+        if due and due.hold in (Hold.NONE, Hold.RATE, Hold.BACKOFF):
+            return due
+        return min(
+            filter(None, (due, self._remove_buttons(ctx, channel))), key=lambda each: each.at, default=None
+        )
+
+    def _next_send(
+        self, ctx: Context, channel: Channel, limits: Limits, pending: Sequence[EventRow]
+    ) -> NextSend:
+        if replies := [event._replace(urgent=True) for event in pending if isinstance(event.what, Replied)]:
+            channel = channel._replace(quiet_hours=None)  # the person has just written
+            pending = fitting_replies(replies, _with_room(ctx, limits))
+        due = super()._next_send(ctx, channel, limits, pending)
+        if not due.events:
+            return due
+        if (window := _window(ctx, channel, limits)) is None:
+            return due._replace(events=_with_one_decision(due.events))
+        now = ctx.clock()
+        at = window.allows_at(now, channel.gather, is_urgent=any(event.urgent for event in due.events))
+        if not window.is_open(now):
+            self._tell_of_closing(ctx, channel, due.events)
+        hold = Hold.GATHERING if at < math.inf and window.is_open(now) else Hold.ALLOWANCE
+        return due if at <= now else NextSend(at, hold)
+
+    def _compose(
+        self, ctx: Context, channel: Channel, events: Sequence[EventRow], limits: Limits, detail: Detail
+    ) -> Message:
+        window, calls = _window(ctx, channel, limits), _calls_in(ctx, events)
+        notice = window.notice(ctx.clock()) if window else None
+        ending = f"\n\n{ctx.say(f'chat.allowance.{notice}')}" if notice else ""
+
+        def write(within: Limits) -> Message:
+            if isinstance(events[0].what, Replied):
+                message = compose_replies(events, ctx.config.language, _with_room(ctx, within), detail)
+            else:
+                message = Courier._compose(self, ctx, channel, events, _with_room(ctx, within), detail)
+            return message._replace(body=message.body + ending, code=[call.excerpt for call in calls])
+
+        message = fitted(write, limits)
+        key = locations.short_hash(
+            f"{chat_key(channel)} {[(each.seq, each.at) for each in events]} {message.text}", 32
+        )
+        return message._replace(buttons=_buttons(ctx, channel, events, detail)[: limits.buttons], key=key)
+
+    def _send(
+        self,
+        ctx: Context,
+        channel: Channel,
+        connector: Connector,
+        message: Message,
+        events: Sequence[EventRow],
+    ) -> Outcome:
+        journal, key, began = ctx.journal, chat_key(channel), ctx.clock()
+        chat = journal.chats.get(key)
+        decisions = _named_in(ctx, message, events) or [""]
+        presents = _presents_a_decision(events) and not message.body.endswith(_notices(ctx))
+        push = PushRow(key, message.key or f"{key} {began}", "", note_of(events), began, presents=presents)
+        rows = [push._replace(decision=decision) for decision in decisions]
+        with journal.transaction():  # beforehand, as the answer can be quicker than the service's receipt
+            for row in rows:
+                journal.chats.put_push(row)
+        left_at = time.monotonic()
+        outcome = connector.send(message._replace(context=chat.context))
+        took = time.monotonic() - left_at
+        with journal.transaction():
+            if outcome.result in (Result.ACCEPTED, Result.UNCONFIRMED):
+                text = message.text if message.buttons else ""
+                for row in rows:
+                    journal.chats.put_push(
+                        row._replace(
+                            dated=outcome.at, message_id=outcome.message_id, above_buttons=text, took=took
+                        )
+                    )
+            else:
+                journal.chats.remove_push(push.key)
+            latest = journal.chats.get(key)
+            if outcome.result is Result.ACCEPTED:
+                _note_tool_calls_shown(ctx, key, decisions, message)
+            if outcome.result is Result.ACCEPTED and latest.refusals:
+                journal.chats.put(latest._replace(refusals=0))
+            if outcome.result is Result.CLOSED and latest.heard_at == chat.heard_at:  # else it is open again
+                closed_at = max(began, chat.heard_at)
+                journal.chats.put(latest._replace(closed_at=closed_at, refusals=latest.refusals + 1))
+            if outcome.result is Result.UNCONFIRMED:
+                _tell_others(ctx, channel, "unconfirmed", events)
+        return outcome
+
+    def try_out(self, ctx: Context, channel: Channel, message: Message) -> Outcome:
+        connector, now = self.prepare(ctx, channel), ctx.clock()
+        if not isinstance(connector, Outcome) and (window := _window(ctx, channel, connector.limits)):
+            if not window.is_open(now):
+                return Outcome(Result.CLOSED)  # trying lengthens the penalty
+            recent = [each for each in ctx.journal.outbox.attempts(channel.name, now - 60) if each.at <= now]
+            time.sleep(max(rate_allows(connector.limits.rates, recent) - now, 0))  # and a burst earns one
+        return super().try_out(ctx, channel, message)
+
+    def _tell_of_closing(self, ctx: Context, channel: Channel, held: Sequence[EventRow]) -> None:
+        health, error = health_with(ctx, channel.name, self._route), describe(ctx, Outcome(Result.CLOSED))
+        with ctx.journal.transaction():
+            if health.error != error:
+                ctx.journal.outbox.set_health(
+                    channel.name, health._replace(error=error, result=Result.CLOSED)
+                )
+            _tell_others(ctx, channel, "closed", held)
+
+    def _remove_buttons(self, ctx: Context, channel: Channel) -> NextSend | None:
+        """From one message whose decision has closed."""
+        journal, now = ctx.journal, ctx.clock()
+        idle = journal.chats.with_idle_buttons(chat_key(channel))
+        if not idle or not isinstance(chat := self.prepare(ctx, channel), Chat):
+            return None
+        attempts = journal.outbox.attempts(channel.name, now - 60)
+        if now < (at := max(self._buttons_at, rate_allows(chat.limits.rates, attempts))):
+            return NextSend(at, Hold.RATE)
+        journal.outbox.add_attempt(channel.name, Attempt(now, False, False))
+        try:
+            chat.remove_buttons(idle[0].message_id or "", idle[0].above_buttons)
+        except ServiceError as error:
+            logger.info("%s: %s", channel.name, describe(ctx, error.outcome))
+            if error.outcome.result in _PASSING:  # else the message is too old, or has been deleted
+                self._buttons_at = now + max(error.outcome.wait, _TRY_BUTTONS_AGAIN)
+                return NextSend(self._buttons_at, Hold.RATE)
+        journal.chats.put_push(idle[0]._replace(above_buttons=""))
+        return NextSend(now, Hold.NONE)
+
+
+def _window(ctx: Context, channel: Channel, limits: Limits) -> Window | None:
+    if limits.allowance is None:
+        return None
+    chat = ctx.journal.chats.get(chat_key(channel))
+    return window_of(chat, limits.allowance, ctx.journal.outbox.attempts(channel.name, chat.heard_at - 1))
+
+
+def _with_room(ctx: Context, limits: Limits) -> Limits:
+    """For a notice of the allowance."""
+    if limits.allowance is None:
+        return limits
+    longest = max(limits.cost(f"\n\n{notice}") for notice in _notices(ctx))
+    return limits._replace(size=limits.size - longest)
+
+
+def _notices(ctx: Context) -> tuple[str, ...]:
+    return tuple(ctx.say(f"chat.allowance.{notice}") for notice in Notice)
+
+
+def _with_one_decision(events: Sequence[EventRow]) -> Sequence[EventRow]:
+    asking = list(filter(open_decision_in, events))
+    return events if len(asking) > _MOST_APART else [event for event in events if event not in asking[1:]]
+
+
+def _buttons(ctx: Context, channel: Channel, events: Sequence[EventRow], detail: Detail) -> list[Button]:
+    asking = list(filter(None, map(open_decision_in, events)))
+    if len(asking) != 1 or detail is Detail.COUNTS:
+        return []
+    if detail is Detail.TITLES and asking[0].cause.kind is DecisionKind.QUESTION:
+        return []  # their labels are a note's text
+    return buttons_for(asking[0], channel, ctx.config.language)
+
+
+def _presents_a_decision(events: Sequence[EventRow]) -> bool:
+    is_shown = len(events) == 1 and isinstance(events[0].what, Replied) and events[0].what.presents
+    return is_shown or any(map(open_decision_in, events))
+
+
+def _decisions_in(ctx: Context, events: Sequence[EventRow]) -> list[DecisionRow]:
+    meant = [asked.decision for asked in map(open_decision_in, events) if asked]
+    meant += [each for event in events if isinstance(event.what, Replied) for each in event.what.decisions]
+    return list(filter(None, map(ctx.journal.decisions.get, dict.fromkeys(meant))))
+
+
+def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> list[str]:
+    """The decisions whose numbers it shows. A digest may only count some."""
+    numbers = set(re.findall(r"#(\d+)", message.text))
+    return [row.id for row in _decisions_in(ctx, events) if str(row.number) in numbers]
+
+
+def _calls_in(ctx: Context, events: Sequence[EventRow]) -> list[DecisionRow]:
+    return [row for row in _decisions_in(ctx, events) if row.is_a_permission]
+
+
+def _note_tool_calls_shown(ctx: Context, chat: str, decisions: Sequence[str], message: Message) -> None:
+    """Judged by what was really sent, as a digest or a small `max_size` cuts it."""
+    for row in filter(None, map(ctx.journal.decisions.get, decisions)):
+        if row.cause is Cause.TOOL and lines_of_code(message.body, [row.excerpt]):
+            ctx.journal.permissions.mark_shown(row.id, chat)
+
+
+def _tell_others(ctx: Context, channel: Channel, why: str, events: Sequence[EventRow]) -> None:
+    """Once for each decision."""
+    first_time, now = ctx.journal.events.first_time, ctx.clock()
+    asking = filter(None, map(open_decision_in, events))
+    new = [
+        f"#{asked.number}"
+        for asked in asking
+        if first_time(f"{why}:{chat_key(channel)}:{asked.decision}", now)
+    ]
+    if new:
+        ctx.alert(f"chat_{why}", channel=channel.name, numbers=" ".join(new))

@@ -1,0 +1,99 @@
+"""ntfy: pushes go to one secret topic, and taps and typed replies come on another."""
+
+import json
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.transport.chat import Chat
+from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.escaping import UNCHANGED
+from vaultcollab.phone.transport.messages import (
+    TAP_PREFIX,
+    Button,
+    Content,
+    Heard,
+    Incoming,
+    Limits,
+    Message,
+    Outcome,
+    Result,
+)
+from vaultcollab.phone.transport.responses import failure_by_status
+
+_LONGEST_SILENCE = 100  # seconds; it sends a keepalive every 45
+_LONGEST_LINK = 1000
+_LOUD, _QUIET = 4, 2
+_OUT_OF_QUOTA = 42908
+
+
+class NtfyChat(Chat):
+    limits = Limits("ntfy", 3500, escaping=UNCHANGED, is_a_chat=True, buttons=3)
+    replays = True
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(channel)
+        if urlsplit(channel.url).hostname == "ntfy.sh":
+            self.limits = self.limits._replace(per_day=250)
+        self._headers = {"Authorization": f"Bearer {channel.token}"} if channel.token else {}
+        self._stream: Iterator[list[Document]] | None = None
+
+    def _send(self, message: Message) -> Outcome:
+        fields = {
+            "topic": self._channel.person,
+            **(
+                {"title": message.title, "message": message.body}
+                if message.body
+                else {"message": message.title}
+            ),
+            "priority": _LOUD if message.is_loud else _QUIET,
+            "click": message.link if len(message.link) <= _LONGEST_LINK else "",
+            "actions": [self._action(button) for button in message.buttons],
+        }
+        # In UTF-8, as escapes would double the size of Chinese, which the server limits.
+        data = json.dumps(fields, ensure_ascii=False).encode()
+        answer = self._web.call("POST", f"{self._channel.url}/", data=data, headers=self._headers)
+        if answer.status == 200 and answer.fields["id"]:
+            return Outcome(Result.ACCEPTED, message_id=answer.fields["id"].text, at=answer.at)
+        code = answer.fields["code"].number
+        result = Result.OUT_OF_QUOTA if code == _OUT_OF_QUOTA else failure_by_status(answer.status)
+        raise self._web.refusal(result, f"{code} {answer.fields['error'].text}")
+
+    def _action(self, button: Button) -> dict[str, object]:
+        """Without the access token, which every subscriber could read."""
+        url = f"{self._channel.url}/{self._channel.replies}"
+        return {
+            "action": "http",
+            "label": button.label,
+            "url": url,
+            "method": "POST",
+            "body": button.data,
+            "clear": True,
+        }
+
+    def listen(self, cursor: str, *, wait: bool = True) -> Heard:
+        """The cursor is a time, as an id that the server has forgotten brings its whole cache."""
+        if wait:
+            self._stream = self._stream or self._subscribe(since=cursor or "all")
+            if (events := next(self._stream, None)) is None:
+                self._stream, events = None, []
+        else:
+            events = [event for batch in self._subscribe(since=cursor or "all", poll="1") for event in batch]
+        messages = [self._message(event) for event in events if event["event"].text == "message"]
+        return Heard(messages, str(int(messages[-1].at)) if messages else cursor)
+
+    def _subscribe(self, **query: str) -> Iterator[list[Document]]:
+        url = f"{self._channel.url}/{self._channel.replies}/json"
+        return self._web.stream(url, _LONGEST_SILENCE, params=query, headers=self._headers)
+
+    def _message(self, event: Document) -> Incoming:
+        """Whoever knows the topic is the person."""
+        text = event["message"].text
+        content = (
+            Content.OTHER
+            if event["attachment"]
+            else Content.TAP
+            if text.startswith(TAP_PREFIX)
+            else Content.TEXT
+        )
+        return Incoming(event["id"].text, self._channel.person, content, text, event["time"].number)

@@ -1,0 +1,21 @@
+"""ntfy: two topics that nobody can guess, and a button that proves both."""
+
+import secrets
+
+from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.services.ntfy.chat import NtfyChat
+from vaultcollab.phone.transport.messages import Button, Message, Result
+from vaultcollab.phone.transport.pairing import Guide, Invitation, Match, await_code, new_code
+from vaultcollab.phone.transport.web import ServiceError
+
+
+def pair(channel: Channel, guide: Guide) -> Match:
+    person, replies = (f"{name}-{secrets.token_hex(12)}" for name in ("vaultcollab", "reply"))
+    chat, code = NtfyChat(channel := channel._replace(person=person, replies=replies)), new_code()
+    link, replies_link = f"{channel.url}/{person}", f"{channel.url}/{replies}"
+    title, _, body = guide.say("ntfy.push", replies=replies_link).partition("\n")
+    outcome = chat.send(Message(title, body, buttons=[Button(guide.say("ntfy.button"), code)]))
+    if outcome.result is not Result.ACCEPTED:
+        raise ServiceError(outcome)
+    guide.invite(Invitation(link, code, guide.say("ntfy", code=code, replies=replies_link), replies_link))
+    return Match(channel, await_code(chat, code, guide)[1])

@@ -1,0 +1,1 @@
+"""Telegram: a bot, which is either paired or only sends."""

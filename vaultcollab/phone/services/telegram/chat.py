@@ -1,0 +1,161 @@
+"""Telegram: a bot, by long polling."""
+
+import re
+from collections.abc import Mapping
+
+from vaultcollab.phone.transport.chat import Chat
+from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.escaping import UNCHANGED, lines_of_code
+from vaultcollab.phone.transport.messages import (
+    Content,
+    Heard,
+    Incoming,
+    Limits,
+    Message,
+    Outcome,
+    Rate,
+    Result,
+    in_utf16,
+    with_address,
+)
+from vaultcollab.phone.transport.responses import failure_by_status, seconds_in
+from vaultcollab.phone.transport.web import Answer
+
+_POLL = 40  # seconds
+_LONGEST = 4096
+_LIVE = re.compile(
+    r"(?<![\w/])(?:@\w++|/\w++(?!/))", re.ASCII
+)  # a mention, or a command that a tap would send
+_MOST_ENTITIES = 100
+
+
+class TelegramChat(Chat):
+    limits = Limits(
+        "Telegram", _LONGEST, in_utf16, (Rate(1, 1),), escaping=UNCHANGED, is_a_chat=True, buttons=20
+    )
+
+    def _call(self, method: str, held_for: float = 0, /, **fields: object) -> Answer:
+        url = f"{self._channel.url}/bot{self._channel.token}/{method}"
+        answer = self._web.call("POST", url, json=fields, held_for=held_for)
+        if answer.fields["ok"].value is True:
+            return answer
+        code, words = answer.fields["error_code"].number or answer.status, answer.fields["description"].text
+        wait = seconds_in(answer.fields["parameters"]["retry_after"].text)
+        raise self._web.refusal(_meaning(code, words), f"{code} {words}", wait)
+
+    def _send(self, message: Message) -> Outcome:
+        keyboard = [[{"text": button.label, "callback_data": button.data}] for button in message.buttons]
+        answer = self._call(
+            "sendMessage",
+            chat_id=self._chat_id,
+            text=message.text,
+            entities=_as_code(message),
+            disable_notification=not message.is_loud,
+            link_preview_options={"is_disabled": True},
+            **({"reply_markup": {"inline_keyboard": keyboard}} if keyboard else {}),
+        )
+        return Outcome(Result.ACCEPTED, message_id=answer.fields["result"]["message_id"].text, at=answer.at)
+
+    def listen(self, cursor: str, *, wait: bool = True) -> Heard:
+        timeout, offset = _POLL if wait else 0, {"offset": int(cursor)} if cursor else {}
+        kinds = ["message", "edited_message", "callback_query"]  # or those of whichever program polled last
+        answer = self._call("getUpdates", timeout, timeout=timeout, allowed_updates=kinds, **offset)
+        updates = list(answer.fields["result"])
+        messages = (
+            _tap(update["callback_query"]) or _message(update["message"]) or _edit(update["edited_message"])
+            for update in updates
+        )
+        # An offset is dropped once it has done its work: after a week's silence, ids start anywhere.
+        cursor = str(updates[-1]["update_id"].number + 1) if updates else ""
+        return Heard(list(filter(None, messages)), cursor, answer.at)
+
+    def acknowledge(self, tap: Incoming) -> None:
+        self._call("answerCallbackQuery", callback_query_id=tap.id)
+
+    def remove_buttons(self, message_id: str, text: str) -> None:
+        place = {"chat_id": self._chat_id, "message_id": Document(message_id).number}
+        self._call("editMessageReplyMarkup", **place, reply_markup={"inline_keyboard": []})
+
+    def bot_name(self) -> str:
+        return self._call("getMe").fields["result"]["username"].text
+
+    def set_menu(self, commands: Mapping[str, str]) -> None:
+        self._call(
+            "setMyCommands",
+            commands=[{"command": name, "description": words} for name, words in commands.items()],
+        )
+
+    @property
+    def _chat_id(self) -> int:
+        return Document(self._channel.person).number
+
+
+def _as_code(message: Message) -> list[dict[str, object]]:
+    """The entities that mark its code, and all in which Telegram would otherwise find something to tap."""
+    text, lines = message.text, message.text.split("\n")
+    blocks = [
+        (sum(len(line) + 1 for line in lines[: numbers.start]), len("\n".join(lines[: numbers.stop])))
+        for numbers in lines_of_code(text, message.code)
+    ]
+    words = (match.span() for match in _LIVE.finditer(text))
+    spans = sorted({*blocks, *(word for word in words if not any(a <= word[0] < b for a, b in blocks))})
+    return [
+        {"type": "code", "offset": in_utf16(text[:start]), "length": in_utf16(text[start:end])}
+        for start, end in (spans if len(spans) <= _MOST_ENTITIES else [(spans[0][0], spans[-1][1])])
+    ]
+
+
+def _meaning(code: int, words: str) -> Result:
+    if code == 409:
+        return Result.CONTESTED
+    if code == 400 and "chat not found" in words:
+        return Result.MISCONFIGURED
+    return failure_by_status(code)
+
+
+def _tap(query: Document) -> Incoming | None:
+    sender, chat = query["from"]["id"].text, query["message"]["chat"]["id"].text
+    if not query or chat not in ("", sender):
+        return None
+    return Incoming(query["id"].text, sender, Content.TAP, query["data"].text)
+
+
+def _message(message: Document) -> Incoming | None:
+    if message["chat"]["type"].text != "private":
+        return None
+    content = Content.FORWARD if message["forward_origin"] or message["forward_date"] else Content.TEXT
+    quoted = message["reply_to_message"]
+    return Incoming(
+        id=f"{message['message_id'].text}@{message['date'].text}",  # each bot counts from 1
+        sender=message["from"]["id"].text,
+        content=content if message["text"] else Content.OTHER,
+        text=_with_addresses(message["text"].text, message["entities"]),
+        at=message["date"].number,
+        quotes=quoted["message_id"].text,
+        quoted_text=quoted["text"].text if quoted["from"]["id"].text != message["from"]["id"].text else "",
+        selection=message["quote"]["text"].text,
+        share=in_utf16(message["text"].text) / _LONGEST,
+    )
+
+
+def _edit(message: Document) -> Incoming | None:
+    if (edited := _message(message)) is None or edited.content is not Content.TEXT:
+        return None
+    at = message["edit_date"].number
+    return Incoming(f"{edited.id}/{at}", edited.sender, Content.EDIT, edited.text, at)
+
+
+def _with_addresses(text: str, entities: Document) -> str:
+    """An entity's place is counted in UTF-16."""
+    units, parts, done = text.encode("utf-16-le"), [], 0
+
+    def between(start: int, end: int) -> str:
+        return units[2 * start : 2 * end].decode("utf-16-le", "replace")
+
+    links = (each for each in entities if each["type"].text == "text_link")
+    for link in sorted(links, key=lambda each: each["offset"].number):
+        start = max(link["offset"].number, done)
+        end = max(link["offset"].number + link["length"].number, start)
+        parts += [between(done, start), with_address(between(start, end), link["url"].text)]
+        done = end
+    return "".join([*parts, between(done, len(units))])

@@ -1,0 +1,1 @@
+"""Personal WeChat, through the iLink protocol of Tencent's bots."""

@@ -1,0 +1,138 @@
+"""Personal WeChat, through the iLink protocol of Tencent's bots."""
+
+import base64
+import logging
+import secrets
+from importlib.metadata import version
+
+from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.transport.chat import Chat
+from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.escaping import WECHAT
+from vaultcollab.phone.transport.messages import (
+    DAY,
+    Allowance,
+    Content,
+    Heard,
+    Incoming,
+    Limits,
+    Message,
+    Outcome,
+    Rate,
+    Result,
+)
+from vaultcollab.phone.transport.responses import failure_by_status
+from vaultcollab.phone.transport.web import PATIENCE, Answer, ServiceError
+from vaultcollab.store.locations import short_hash
+
+logger = logging.getLogger(__name__)
+
+POLL = 35  # seconds for which the server holds a request, until it names another time
+_LONGEST_POLL = 300
+_GRACE = 3  # for an answer to arrive
+APP_HEADERS = {"iLink-App-Id": "bot", "iLink-App-ClientVersion": "132105"}
+_PROTOCOL = "2.4.9"  # the server reads it as the version of Tencent's plugin, and has a minimum
+_TEXT = 1  # a type of item
+_FROM_THE_BOT, _FINISHED = 2, 2
+_ERRORS = {-2: Result.CLOSED, -3: Result.UNSENDABLE, -14: Result.EXPIRED}
+
+
+def post_headers() -> dict[str, str]:
+    uin = base64.b64encode(str(secrets.randbits(32)).encode()).decode()
+    return {**APP_HEADERS, "AuthorizationType": "ilink_bot_token", "X-WECHAT-UIN": uin}
+
+
+class WeChat(Chat):
+    # It allows ten sends, and throttles a burst. One is spare, for a send that crosses the person's message.
+    limits = Limits(
+        "WeChat", 1800, len, (Rate(1, 2),), escaping=WECHAT, is_a_chat=True, allowance=Allowance(9, 4, DAY)
+    )
+    replays = True
+
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(channel)
+        own = version("vaultcollab")
+        self._about = {"channel_version": f"{_PROTOCOL}/vaultcollab-{own}", "bot_agent": f"vaultcollab/{own}"}
+        self._poll: float = POLL
+        self._has_started = False
+
+    def _call(self, method: str, held_for: float = 0, /, **fields: object) -> Answer:
+        answer = self._web.call(
+            "POST",
+            f"{self._channel.url}/ilink/bot/{method}",
+            json={**fields, "base_info": self._about},
+            headers={**post_headers(), "Authorization": f"Bearer {self._channel.token}"},
+            held_for=held_for,
+        )
+        codes = [code for name in ("ret", "errcode") if (code := answer.fields[name].number)]
+        if answer.status == 200 and not codes:
+            return answer
+        code = min(codes, default=answer.status)
+        result = _ERRORS.get(code) or failure_by_status(answer.status)
+        raise self._web.refusal(result, f"{code} {answer.fields['errmsg'].text}")
+
+    def _send(self, message: Message) -> Outcome:
+        self._web.secrets.add(message.context)
+        text = f"{message.title}  \n{message.body}".rstrip()  # in Markdown, two spaces end a line
+        sent = {
+            "from_user_id": "",
+            "to_user_id": self._channel.person,
+            "client_id": f"vaultcollab-{secrets.token_hex(12)}",
+            "message_type": _FROM_THE_BOT,
+            "message_state": _FINISHED,
+            "context_token": message.context,
+            "item_list": [{"type": _TEXT, "text_item": {"text": text}}],
+        }
+        answer = self._call("sendmessage", msg=sent)
+        if not (message_id := answer.fields["message_id"]):
+            return Outcome(Result.UNCONFIRMED)  # as for an account that has been muted
+        return Outcome(Result.ACCEPTED, message_id=message_id.text, at=answer.at)
+
+    def _announce_start(self) -> None:
+        self._has_started = True
+        try:
+            self._call("msg/notifystart", _GRACE - PATIENCE)
+        except ServiceError as error:  # whatever is wrong, the poll will say so too
+            logger.info("notifystart: %s %s", error.outcome.result, error.outcome.answer)
+
+    def listen(self, cursor: str, *, wait: bool = True) -> Heard:
+        if not self._has_started:
+            self._announce_start()
+        try:
+            # It cannot be asked not to hold the request.
+            seconds = self._poll * wait + _GRACE
+            fields = self._call("getupdates", seconds - PATIENCE, get_updates_buf=cursor).fields
+        except ServiceError as error:
+            if not error.is_a_timeout:
+                raise
+            return Heard([], cursor)
+        if (named := fields["longpolling_timeout_ms"].number / 1000) > 0:
+            self._poll = min(named, _LONGEST_POLL)
+        direct = (
+            each
+            for each in fields["msgs"]
+            if not each["group_id"] and each["message_type"].number != _FROM_THE_BOT
+        )
+        return Heard(list(map(_message, direct)), fields["get_updates_buf"].text or cursor)
+
+
+def _message(message: Document) -> Incoming:
+    items = list(message["item_list"])
+    texts = list(map(_text_of, items))
+    quote = next((item["ref_msg"] for item in items if item["ref_msg"]), Document())
+    given_id = message["message_id"] or message["client_id"]
+    return Incoming(
+        id=given_id.text or short_hash(repr(message.value), 24),
+        sender=message["from_user_id"].text,
+        content=Content.TEXT if texts and all(texts) else Content.OTHER,
+        text="\n".join(texts),
+        at=message["create_time_ms"].number / 1000,
+        quotes=(quote["svr_id"] or quote["message_item"]["msg_id"]).text or ("?" if quote else ""),
+        quoted_text=_text_of(quote["message_item"]) or quote["title"].text,
+        context=message["context_token"].text,
+        quoted_at=quote["message_item"]["create_time_ms"].number / 1000,
+    )
+
+
+def _text_of(item: Document) -> str:
+    return item["text_item"]["text"].text or item["voice_item"]["text"].text

@@ -1,0 +1,43 @@
+"""What every chat service does: it sends, it listens, and it is paired with one person."""
+
+from abc import ABC, abstractmethod
+
+from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.transport.messages import Heard, Incoming, Limits, Message, Outcome
+from vaultcollab.phone.transport.web import ServiceError, Web
+
+
+class Chat(ABC):
+    """Whatever fails raises `ServiceError`, but for `send`."""
+
+    limits: Limits  # whose escaping has no look-alikes, since the person allows what a chat shows
+    replays = False  # without a cursor, it may deliver what it has delivered before
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._web = Web(channel)
+
+    def send(self, message: Message) -> Outcome:
+        try:
+            return self._send(self.limits.escaped(message))
+        except ServiceError as error:
+            return error.outcome
+
+    @abstractmethod
+    def _send(self, message: Message) -> Outcome: ...
+
+    @abstractmethod
+    def listen(self, cursor: str, *, wait: bool = True) -> Heard:
+        """What came after the cursor, waiting a while if nothing has.
+
+        The next call tells the service that all of it has arrived, so store the messages first.
+        """
+
+    def acknowledge(self, tap: Incoming) -> None:  # noqa: B027
+        """Where the app shows a spinner until then."""
+
+    def remove_buttons(self, message_id: str, text: str) -> None:  # noqa: B027
+        """Where the service can."""
+
+    def close(self) -> None:  # noqa: B027
+        """From any thread: stop listening."""
