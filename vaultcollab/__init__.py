@@ -3,7 +3,7 @@
 TYPE_CHECKING = False  # importing `typing` would double the hook's cost
 if TYPE_CHECKING:
     from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, WaitTimeoutError
-    from vaultcollab.space import Space
+    from vaultcollab.interface.space import Space
 
 __all__ = ["RefusedError", "Space", "UsageError", "VaultcollabError", "WaitTimeoutError"]
 
@@ -13,4 +13,6 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module
 
-    return getattr(import_module("vaultcollab.space" if name == "Space" else "vaultcollab.errors"), name)
+    return getattr(
+        import_module("vaultcollab.interface.space" if name == "Space" else "vaultcollab.errors"), name
+    )

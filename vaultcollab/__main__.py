@@ -3,7 +3,7 @@
 import os
 import sys
 
-from vaultcollab.doors import hook
+from vaultcollab.interface import hook
 
 
 def main() -> None:
@@ -15,7 +15,7 @@ def main() -> None:
     import gc
 
     gc.disable()  # loading modules makes no garbage, and looking for it slows every command
-    from vaultcollab.doors import cli
+    from vaultcollab.interface import cli
 
     gc.freeze()
     gc.enable()

@@ -10,7 +10,7 @@ from tests.support.home import A, B
 from tests.support.needs import posix_only
 from vaultcollab import UsageError
 from vaultcollab.format.config.model import WakeHost
-from vaultcollab.startup.service import define
+from vaultcollab.install.login_service import define
 
 
 @pytest.fixture

@@ -130,8 +130,8 @@ def test_a_conversation_revives_the_watcher_and_then_the_hook_loads_next_to_noth
         baseline, _ = modules(["-c", "import json, runpy"])
         assert loaded - baseline == {
             "vaultcollab",
-            "vaultcollab.doors",
-            "vaultcollab.doors.hook",
+            "vaultcollab.interface",
+            "vaultcollab.interface.hook",
             "vaultcollab.store.signals",
         }
         assert printed == b""

@@ -65,7 +65,7 @@ def test_a_terminal_is_the_persons_though_an_editor_has_set_a_hosts_variable(hom
 @pytest.mark.skipif(UNDER_WINE, reason="the MCP SDK does not load under Wine")
 @pytest.mark.parametrize("name", [A, "user"])
 def test_no_tool_decides_on_the_persons_task(home, name):
-    from vaultcollab.doors.mcp import ToolError, Tools
+    from vaultcollab.interface.mcp import ToolError, Tools
 
     task, _ = submitted_task(home)
     for action in ("accept", "reject", "cancel"):

@@ -3,7 +3,7 @@
 import click
 
 from tests.support.needs import PROJECT
-from vaultcollab.doors.cli import root
+from vaultcollab.interface.cli import root
 
 FILE = PROJECT / "docs" / "commands.md"
 OPENING = """\

@@ -12,9 +12,9 @@ from rich.cells import cell_len
 
 from tests.support.home import A, B
 from tests.support.needs import PROJECT
-from vaultcollab.doors.cli import root
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.setup.manual import pages
+from vaultcollab.install.manual import pages
+from vaultcollab.interface.cli import root
 from vaultcollab.words import history
 from vaultcollab.words.help import CHINESE
 

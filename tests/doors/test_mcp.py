@@ -36,7 +36,7 @@ def test_the_npm_sdk_completes_mail_and_a_task(home):
 
 @pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
 def test_the_other_tools_reach_their_verbs(home):
-    from vaultcollab.doors.mcp import Tools
+    from vaultcollab.interface.mcp import Tools
 
     a, b = (Tools(lambda: home.space, agent) for agent in (A, B))
     task = a.task_new("work")["id"]
@@ -55,7 +55,7 @@ def test_the_other_tools_reach_their_verbs(home):
 
 @pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
 def test_the_tools_hold_a_meeting_on_what_has_changed(make_home):
-    from vaultcollab.doors.mcp import Tools
+    from vaultcollab.interface.mcp import Tools
 
     home = make_home(agents=(A, B, C))
     repository = Repository.made_at(home.folder / "code", {"a.py": "a = 1\n"})
@@ -73,7 +73,7 @@ def test_the_tools_hold_a_meeting_on_what_has_changed(make_home):
 
 @pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
 def test_ask_comes_back_with_its_number_when_its_wait_ends(home):
-    from vaultcollab.doors.mcp import Tools
+    from vaultcollab.interface.mcp import Tools
 
     tools = Tools(lambda: home.space, B)
     waiting = tools.ask("UTF-8 or GBK?", ("UTF-8", "GBK"), wait=0.1)

@@ -11,9 +11,10 @@ from vaultcollab.engine import passes
 from vaultcollab.engine.plan import plan
 from vaultcollab.engine.survey import survey
 from vaultcollab.format.entries.parser import Entries
-from vaultcollab.reports import generated, status
+from vaultcollab.install import status
 from vaultcollab.scan.stillness import settle
-from vaultcollab.watch.jobs import hand_over
+from vaultcollab.watcher import generated
+from vaultcollab.watcher.jobs import hand_over
 
 
 def answers_in_the_ledger(home):

@@ -3,9 +3,9 @@
 from tests.benchmarks.aged import write_finished_task
 from tests.support.home import A, B
 from tests.support.needs import scaled
-from vaultcollab.reports.generated import write_overview
 from vaultcollab.scan.scanner import refresh
-from vaultcollab.watch import jobs
+from vaultcollab.watcher import jobs
+from vaultcollab.watcher.generated import write_overview
 
 MORE_THAN_ARE_SHOWN = 25
 

@@ -5,7 +5,7 @@ from tests.support.servers import http_server
 from vaultcollab.phone.outbox.courier import Courier
 from vaultcollab.scan.scanner import refresh
 from vaultcollab.scan.stillness import settle
-from vaultcollab.watch.jobs import hand_over
+from vaultcollab.watcher.jobs import hand_over
 
 
 @pytest.fixture

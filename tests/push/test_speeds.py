@@ -7,7 +7,7 @@ from tests.support.home import A, B
 from tests.support.servers import http_server
 from tests.support.services import ServerChan, redirect
 from vaultcollab.phone.outbox.courier import Courier
-from vaultcollab.watch.jobs import hand_over
+from vaultcollab.watcher.jobs import hand_over
 
 
 def test_progress_is_one_line_after_the_gathering_time(home, turn, phone):

@@ -1,7 +1,7 @@
 import json
 
 from tests.support.home import A, B
-from vaultcollab.reports.state_file import StateFile
+from vaultcollab.watcher.state_file import StateFile
 
 STATE = "Shared Rules/.watchdog_state.json"
 

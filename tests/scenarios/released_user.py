@@ -212,7 +212,7 @@ def mcp_tools():
 def describe():
     import click
 
-    from vaultcollab.doors.cli import root
+    from vaultcollab.interface.cli import root
 
     answers["commands"] = commands_of(root.to_info_dict(click.Context(root)))
     answers["tools"] = mcp_tools()

@@ -12,9 +12,10 @@ import pytest
 from tests.support.home import A, B
 from tests.support.managers import put_manager_on_path
 from tests.support.needs import linux_only, posix_only, program, symlinks
-from vaultcollab.startup import process, service
-from vaultcollab.startup.service import define
-from vaultcollab.startup.task_scheduler import windowless_command
+from vaultcollab.install import login_service
+from vaultcollab.install.login_service import define
+from vaultcollab.install.login_service.task_scheduler import windowless_command
+from vaultcollab.watcher import process
 
 
 class TestADefinitionCarriesTheWholeCommand:
@@ -67,7 +68,7 @@ def test_a_manager_that_starts_no_watcher_is_no_success(home, monkeypatch):
 @posix_only
 def test_a_second_install_under_launchd_leaves_a_watcher_running(home, monkeypatch, stopped_afterwards):
     put_manager_on_path(home.folder, monkeypatch, "launchctl")
-    monkeypatch.setattr(service, "define", partial(define, platform="darwin"))
+    monkeypatch.setattr(login_service, "define", partial(define, platform="darwin"))
     home.space.service_install()
     first = home.space.status().watcher.pid
     home.space.service_install()
@@ -120,7 +121,7 @@ class TestLingering:
     @pytest.fixture(autouse=True)
     def manager(self, home, monkeypatch):
         put_manager_on_path(home.folder, monkeypatch, "systemctl")
-        monkeypatch.setattr(service, "_hand_over", lambda *_: None)
+        monkeypatch.setattr(login_service, "_hand_over", lambda *_: None)
 
     @pytest.mark.parametrize("flags", [(), ("--no-linger",), ("--linger", "--dry-run")])
     def test_without_a_yes_it_is_only_told_of(self, home, flags):

@@ -14,8 +14,9 @@ from tests.support.home import B, eventually
 from tests.support.managers import put_manager_on_path
 from tests.support.needs import posix_only
 from vaultcollab import RefusedError, Space
-from vaultcollab.startup import process, service
-from vaultcollab.startup.service import define
+from vaultcollab.install import login_service
+from vaultcollab.install.login_service import define
+from vaultcollab.watcher import process
 
 
 @pytest.fixture
@@ -108,7 +109,7 @@ def test_the_scheduled_task_starts_no_watcher_after_stop_but_does_after_start(ho
 def test_a_manager_is_told_to_call_off_a_restart(home, monkeypatch, platform, manager, order):
     script = "import sys; open(sys.argv[0] + '.told', 'w').write(' '.join(sys.argv[1:]))"
     put_manager_on_path(home.folder, monkeypatch, manager, script)
-    monkeypatch.setattr(service, "define", partial(define, platform=platform))
+    monkeypatch.setattr(login_service, "define", partial(define, platform=platform))
     told, file = home.folder / f"{manager}.told", define(home.ctx, platform).file
     home.space.stop()
     assert not told.exists()

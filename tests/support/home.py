@@ -12,7 +12,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 import yaml
 
 from vaultcollab import Space
-from vaultcollab.doors import cli
+from vaultcollab.interface import cli
 
 A, B, C = "Agent A", "Agent B", "Agent C"
 

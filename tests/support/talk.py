@@ -9,7 +9,7 @@ from vaultcollab.phone.chat.handler import handle_next
 from vaultcollab.phone.chat.listener import Listening
 from vaultcollab.phone.outbox.couriers import courier_for
 from vaultcollab.scan.stillness import settle
-from vaultcollab.watch.jobs import hand_over
+from vaultcollab.watcher.jobs import hand_over
 
 
 def asked(talk, command="rm -r build", run=""):

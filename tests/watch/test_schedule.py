@@ -1,6 +1,6 @@
 import time
 
-from vaultcollab.watch.schedule import Job, Prompt, Schedule
+from vaultcollab.watcher.schedule import Job, Prompt, Schedule
 
 
 def turn(schedule, ctx):

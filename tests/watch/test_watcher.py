@@ -17,9 +17,9 @@ from tests.support.needs import linux_only, posix_only, program
 from vaultcollab import WaitTimeoutError
 from vaultcollab.store.vault.disks import as_spelt_on_disk
 from vaultcollab.store.vault.listing import Snapshot
-from vaultcollab.watch import listener, logfile, loop, schedule
-from vaultcollab.watch.hearing import Hearing
-from vaultcollab.watch.reloading import Reloader
+from vaultcollab.watcher import file_events, logfile, loop, schedule
+from vaultcollab.watcher.file_events import Hearing
+from vaultcollab.watcher.surroundings import Reloader
 
 pytestmark = pytest.mark.slow
 
@@ -101,13 +101,13 @@ def observers(monkeypatch):
     """Every observer of file events that is started, each with the handler that it was given."""
     started = []
 
-    class Recorded(listener.Observer):
+    class Recorded(file_events.Observer):
         def schedule(self, handler, *arguments, **options):
             self.handler = handler
             started.append(self)
             return super().schedule(handler, *arguments, **options)
 
-    monkeypatch.setattr(listener, "Observer", Recorded)
+    monkeypatch.setattr(file_events, "Observer", Recorded)
     return started
 
 
@@ -164,7 +164,7 @@ def test_it_polls_where_events_cannot_be_had(home, phone, monkeypatch, caplog, f
         if fault == "watch limit":
             raise OSError(errno.ENOSPC, "inotify watch limit reached")
 
-    monkeypatch.setattr(listener.Observer, "schedule", fail_or_ignore)
+    monkeypatch.setattr(file_events.Observer, "schedule", fail_or_ignore)
     with stepped(home, phone) as watcher:
         watcher.until(lambda: "so the space is polled" in caplog.text)
         watcher.step()
@@ -203,7 +203,7 @@ def test_it_polls_a_windows_drive_under_wsl_from_the_start(home, phone, monkeypa
 
 
 def test_an_event_counts_whatever_letter_case_it_gives_the_root(home):
-    with closing(listener.Listener(home.ctx, threading.Event())) as hearer:
+    with closing(file_events.Listener(home.ctx, threading.Event())) as hearer:
         hearer.heal()
         hearer.take()
         hearer.dispatch(FileCreatedEvent(os.path.join(str(home.root).upper(), "Exchange Log", "n.md")))

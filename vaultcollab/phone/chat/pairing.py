@@ -16,8 +16,8 @@ from vaultcollab.phone.services.chats import WAYS
 from vaultcollab.phone.transport.messages import Message, Result
 from vaultcollab.phone.transport.pairing import Guide
 from vaultcollab.phone.transport.web import ServiceError
-from vaultcollab.startup.process import watcher_status
 from vaultcollab.store.context import Context
+from vaultcollab.watcher.process import watcher_status
 from vaultcollab.words import did_you_mean
 
 _ALIASES = {"微信": "wechat", "weixin": "wechat", "飞书": "feishu", "lark": "feishu"}

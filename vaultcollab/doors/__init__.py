@@ -1,1 +1,0 @@
-"""The ways in. Each parses its input, calls `Space`, and prints."""

@@ -1,0 +1,117 @@
+"""The commands of decisions."""
+
+from collections.abc import Sequence
+
+import click
+
+from vaultcollab.attention.todo import Decision
+from vaultcollab.format.text import one_line
+from vaultcollab.interface.cli import options
+from vaultcollab.interface.cli.tasks import against
+from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.phone.wording.headline import numbered
+from vaultcollab.words import say
+
+
+def _lines_of(decision: Decision) -> list[str]:
+    is_a_list = decision.kind == "signoff"
+    return [one_line(line, 200) for line in (decision.text.split("\n") if is_a_list else [decision.text])]
+
+
+def needs_you(terminal: Terminal, decisions: Sequence[Decision]) -> list[str]:
+    if not decisions:
+        return [say(terminal.language, "note.status.nothing_needed")]
+    lines = [say(terminal.language, "note.status.needs_you")]
+    for decision in decisions:
+        details = (*_lines_of(decision), numbered(decision.options), decision.path)
+        lines += [f"  {decision.headline}", *(f"       {detail}" for detail in details if detail)]
+    return [*lines, f"  {terminal.say('todo.how')}"]
+
+
+@options.command()
+@options.text()
+@options.agent("Who you are.")
+@click.option(
+    "--option", "offered", metavar="TEXT", multiple=True, help="An answer to offer; may be repeated."
+)
+@click.option("--task", metavar="ID", help="The task that waits for it. Default: the one that you hold.")
+@click.option(
+    "--wait", metavar="DURATION", help="Wait this long for the answer, and then exit with status 4."
+)
+@click.option("--close", metavar="NUMBER", help="Close a question of yours that needs no answer any more.")
+def ask(
+    terminal: Terminal,
+    text: str,
+    agent: str,
+    offered: tuple[str, ...],
+    task: str | None,
+    wait: str | None,
+    close: str | None,
+) -> None:
+    """Ask the person what only the person can decide.
+
+    The answer comes to your inbox, and wakes you. Asking the same again goes on with the same question.
+    """
+    if close:
+        result = terminal.space.ask_close(close, agent)
+        terminal.answer(result, terminal.say("asked.closed", number=result.number))
+        return
+    result = terminal.space.ask(text, agent, options=offered, task=task, wait=wait)
+    if result.answer is not None:
+        answered = terminal.say("asked.answered", number=result.number, answer=result.answer)
+        terminal.answer(
+            result, answered, *(terminal.say("asked.later", words=words) for words in result.later)
+        )
+    else:
+        ending = "" if result.state == "open" else say(terminal.language, f"note.ended.{result.state}")
+        terminal.answer(result, terminal.say("asked", number=result.number, path=result.path), ending)
+
+
+@options.command()
+def todo(terminal: Terminal) -> None:
+    """List what waits for the person.
+
+    Also spelt 待办.
+    """
+    result = terminal.space.todo()
+    terminal.answer(result, *needs_you(terminal, result.decisions))
+
+
+@options.command()
+@click.argument("number")
+@options.text(several_words=True)
+def answer(terminal: Terminal, number: str, text: str) -> None:
+    """Answer a decision, as the person.
+
+    TEXT is an option or its number, any words, or "seen". A submitted task and a sign-off take "yes", or
+    "reject" with a reason; something stuck takes "retry" or "cancel". The exit status is 3 if it is closed.
+    """
+    result = terminal.space.answer(number, text)
+    values = {"number": result.number, "title": result.title, "answer": one_line(result.answer)}
+    done = terminal.say(f"outcome.{result.outcome}", options=numbered(result.options), **values)
+    changed = terminal.say("review.changed", files=result.changed) if result.changed else ""
+    its_task = terminal.say(f"outcome.task.{result.task_status}") if result.task_status else ""
+    terminal.answer(result, done, its_task, changed, against(terminal, result.failed_reviews))
+
+
+@options.command()
+@click.argument("agent", required=False)
+def pause(terminal: Terminal, agent: str | None) -> None:
+    """End an agent's run, and wake it no more until `resume`.
+
+    Without AGENT, all of them.
+    """
+    result = terminal.space.pause(agent)
+    aside = terminal.say("paused.not_woken", agents=", ".join(result.not_woken)) if result.not_woken else ""
+    chats = terminal.say("paused.in_a_chat", agents=", ".join(result.in_a_chat)) if result.in_a_chat else ""
+    terminal.answer(result, terminal.say("paused", agents=", ".join(result.agents)), chats, aside)
+
+
+@options.command()
+@click.argument("note", metavar="[AGENT|NOTE]", required=False)
+def resume(terminal: Terminal, note: str | None) -> None:
+    """Wake a paused agent or thread again, or all of them."""
+    result = terminal.space.resume(note)
+    agents = terminal.say("resumed.agents", agents=", ".join(result.agents)) if result.agents else ""
+    threads = terminal.say("resumed", notes=result.notes) if result.notes else ""
+    terminal.answer(result, agents, threads, "" if agents or threads else terminal.say("resumed.none"))

@@ -1,0 +1,110 @@
+"""`pair`."""
+
+import os
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import segno
+from rich.console import Console
+from rich.text import Text
+
+from vaultcollab.format.config.model import ChatService
+from vaultcollab.interface.cli import options
+from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.phone.transport.pairing import Invitation
+from vaultcollab.store.locations import as_others_see
+
+if TYPE_CHECKING:
+    from vaultcollab.phone.chat.pairing import Paired
+
+_BORDER = 2
+_BLOCKS = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}  # by whether the upper and lower half are dark
+
+
+@options.command()
+@click.argument("service", metavar="wechat|telegram|feishu|ntfy")
+@click.option("--name", metavar="NAME", help="The channel's name. Default: the service's.")
+@click.option(
+    "--token",
+    metavar="TOKEN",
+    help="Telegram's bot token, an ntfy access token, or Feishu's APP_ID:SECRET; - reads standard input.",
+)
+@options.server
+@options.proxy
+def pair(
+    terminal: Terminal,
+    service: str,
+    name: str | None,
+    token: str | None,
+    server: str | None,
+    proxy: str | None,
+) -> None:
+    """Pair a chat app, in which you can answer too.
+
+    It waits until you have scanned or sent its code. With --json it prints a line with `link` and `code`
+    as soon as there is one, and a last line with `paired`.
+    """
+    if token == "-":
+        token = options.read_text(token)
+    elif not token and service.lower() == ChatService.TELEGRAM and sys.stdin and sys.stdin.isatty():
+        token = click.prompt(terminal.say("pair.token"), hide_input=True, prompt_suffix=" ", err=True)
+    result = pair_here(terminal, service, name=name, token=token, server=server, proxy=proxy)
+    terminal.answer(
+        result,
+        terminal.say("paired", name=result.name),
+        "" if result.watching else terminal.say("paired.start"),
+        terminal.say("paired.greeted" if result.greeted else "paired.write_first"),
+    )
+
+
+def pair_here(terminal: Terminal, service: str, **particulars: str | None) -> "Paired":
+    with tempfile.TemporaryDirectory(prefix="vaultcollab-") as folder:
+        return terminal.space.pair(
+            service,
+            terminal.announce if terminal.as_json else partial(_invite, terminal, Path(folder, "pair.png")),
+            warn=terminal.tell,
+            ask=partial(_ask, terminal),
+            **particulars,
+        )
+
+
+def _invite(terminal: Terminal, picture: Path, invitation: Invitation) -> None:
+    segno.make(invitation.link, micro=False).save(str(picture), scale=8)
+    print_qr(invitation.link)
+    terminal.tell(invitation.instructions)
+    terminal.tell(terminal.say("pair.otherwise", link=invitation.link, file=as_others_see(picture)))
+
+
+def _ask(terminal: Terminal, prompt: str) -> str:
+    terminal.tell(prompt)
+    return sys.stdin.readline() if sys.stdin else ""
+
+
+def print_qr(link: str) -> None:
+    """Black on white whatever the terminal's colours, since not every scanner takes the negative."""
+    rows = [list(row) for row in segno.make(link, error="l", micro=False).matrix_iter(border=_BORDER)]
+    console = Console(force_terminal=True, no_color=False, color_system="auto", soft_wrap=True)
+    for line in _in_halves(rows) if _has_narrow_blocks() else _in_spaces(rows):
+        console.print(line)
+
+
+def _has_narrow_blocks() -> bool:
+    """Windows' old console draws them twice as wide in a Chinese font, and many code pages lack them."""
+    is_old_console = sys.platform == "win32" and not {"WT_SESSION", "TERM_PROGRAM"} & os.environ.keys()
+    return sys.stdout.encoding.lower().startswith("utf") and not is_old_console
+
+
+def _in_halves(rows: list[list[int]]) -> list[Text]:
+    pairs = zip(rows[::2], [*rows[1::2], [0] * len(rows)], strict=False)
+    lines = ("".join(_BLOCKS[cell] for cell in zip(*pair, strict=True)) for pair in pairs)
+    return [Text(line, style="#000000 on #ffffff") for line in lines]
+
+
+def _in_spaces(rows: list[list[int]]) -> list[Text]:
+    return [
+        Text.assemble(*(("  ", "on #000000" if is_dark else "on #ffffff") for is_dark in row)) for row in rows
+    ]

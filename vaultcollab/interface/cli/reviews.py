@@ -1,0 +1,172 @@
+"""The `review` commands."""
+
+import sys
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vaultcollab.errors import UsageError
+from vaultcollab.interface.cli import options
+from vaultcollab.interface.cli.tasks import related, standing
+from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.words import say
+
+if TYPE_CHECKING:
+    from vaultcollab.work.gate.check import Passage
+    from vaultcollab.work.reviews.request import ReviewRequest
+
+Answers = tuple[tuple[str, str], ...]
+
+
+@options.group
+def review() -> None:
+    """Reviews that hold only while their files are unchanged."""
+
+
+_project = click.option(
+    "--project",
+    type=click.Path(),
+    metavar="DIR",
+    default=".",
+    help="A folder of the git repository. Default: this one.",
+)
+
+
+def _tell_of_request(terminal: Terminal, result: "ReviewRequest") -> None:
+    terminal.answer(
+        result,
+        standing(terminal, result),
+        f"  {result.path}",
+        terminal.say("review.pinned", count=result.files),
+        related(terminal, "task.cards", result.cards),
+        terminal.say("review.left_out", files=result.left_out) if result.left_out else "",
+    )
+
+
+def _tell_of_passage(terminal: Terminal, passage: "Passage", what: str) -> None:
+    key = f"gate.{'passed' if passage.files else 'nothing'}.{what}"
+    terminal.answer(
+        passage, say(terminal.language, key, count=len(passage.files), ids=", ".join(passage.reviews))
+    )
+
+
+@options.command(review)
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path())
+@options.agent()
+@options.to("A reviewer; may be repeated.", required=True, multiple=True)
+@click.option("--title", required=True, help="What is to be reviewed.")
+@click.option(
+    "--changed", is_flag=True, help="Pin all that differs from git's HEAD, new and deleted files too."
+)
+@_project
+@click.option("--check", "checks", multiple=True, help="A checkpoint that must be answered; may be repeated.")
+@options.text(option="--body")
+@click.option("--task", metavar="ID", help="The task that it belongs to. Default: VAULTCOLLAB_TASK.")
+def request(terminal: Terminal, files: tuple[str, ...], agent: str, text: str, **particulars: Any) -> None:
+    """Pin files, folders or git's changes, and ask for their review."""
+    if not (files or particulars["changed"]):
+        raise UsageError("usage.either", one="FILE", other="--changed", command="vaultcollab review request")
+    _tell_of_request(terminal, terminal.space.review_request(files, agent, body=text, **particulars))
+
+
+@options.command(review)
+@options.task_id
+@options.text()
+@options.agent()
+def again(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Open the next round, with the files as they are now.
+
+    It has the same reviewers and checkpoints. TEXT tells them what you have done about their findings.
+    """
+    _tell_of_request(terminal, terminal.space.review_again(name, agent, text))
+
+
+@options.command(review, "verdict")
+@options.task_id
+@click.argument("verdict")
+@options.text()
+@options.token
+@click.option(
+    "--pass",
+    "passed",
+    nargs=2,
+    multiple=True,
+    metavar="N EVIDENCE",
+    help="Checkpoint N holds; may be repeated.",
+)
+@click.option("--fail", "failed", nargs=2, multiple=True, metavar="N EVIDENCE", help="Checkpoint N does not.")
+def give_verdict(
+    terminal: Terminal, name: str, verdict: str, text: str, token: str, passed: Answers, failed: Answers
+) -> None:
+    """Give APPROVED or CHANGES_REQUESTED, after `task claim`."""
+    result = terminal.space.review_verdict(
+        name, token, verdict, text, passed=dict(passed), failed=dict(failed)
+    )
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(review)
+@options.task_id
+@options.text()
+@click.option("--reject", is_flag=True, help="Decide against.")
+@options.agent("Refused for anyone but `user`.", default="user")
+def signoff(terminal: Terminal, name: str, text: str, reject: bool, agent: str) -> None:
+    """The person's decision on a verdict."""
+    result = terminal.space.review_signoff(name, agent, text, reject=reject)
+    terminal.answer(
+        result,
+        standing(terminal, result),
+        terminal.say("review.changed", files=result.changed) if result.changed else "",
+    )
+
+
+@options.command(review)
+@click.argument("name", metavar="[ID]", required=False)
+@click.option(
+    "--staged", is_flag=True, help="Check every change in git's index against the signed approvals."
+)
+@click.option(
+    "--pushed", is_flag=True, help="Check a push that git describes on standard input; at a terminal, HEAD."
+)
+@_project
+def verify(terminal: Terminal, name: str | None, staged: bool, pushed: bool, project: str) -> None:
+    """Exit 0 only if approved, signed and unchanged; else 3.
+
+    In another worktree of the same repository, it checks the files there.
+    """
+    if staged and pushed:
+        raise UsageError(
+            "usage.either", one="--staged", other="--pushed", command="vaultcollab review verify"
+        )
+    if staged:
+        _tell_of_passage(terminal, terminal.space.review_verify_staged(name, project=project), "staged")
+    elif pushed:
+        updates = None if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
+        passage = terminal.space.review_verify_pushed(name, project=project, updates=updates)
+        _tell_of_passage(terminal, passage, "pushed")
+    elif name is None:
+        raise UsageError("usage.either", one="ID", other="--staged", command="vaultcollab review verify")
+    else:
+        result = terminal.space.review_verify(name, project=project)
+        terminal.answer(result, terminal.say("review.verified", id=result.id))
+
+
+@options.command(review)
+@_project
+@click.option("--remove", is_flag=True, help="Take it out, and put back the hooks that were there.")
+def gate(terminal: Terminal, project: str, remove: bool) -> None:
+    """Let git commit and push only what was approved and signed.
+
+    It installs hooks that run `review verify --staged` and `--pushed`, beside those that are already there.
+    """
+    result = terminal.space.review_gate(project=project, remove=remove)
+    if remove:
+        said = [say(terminal.language, "gate.removed" if result.hooks else "gate.absent")]
+        said += [say(terminal.language, "gate.restored", file=file) for file in result.kept]
+    else:
+        said = [say(terminal.language, "gate.installed", hooks=result.hooks)]
+        for file in result.kept:
+            key = "gate.kept.push" if PurePath(file).name.startswith("pre-push") else "gate.kept"
+            said.append(say(terminal.language, key, file=file))
+    terminal.answer(result, *said, *result.notes)

@@ -1,0 +1,147 @@
+"""The commands for a first look and a first set-up."""
+
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import click
+
+from vaultcollab.errors import UsageError
+from vaultcollab.interface.cli import options
+from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.interface.space import Space
+from vaultcollab.store import locations
+
+
+@dataclass(frozen=True)
+class _Text:
+    text: str
+
+
+def set_up(
+    terminal: Terminal, vault: Path, language: str | None = None, agents: tuple[str, ...] = ()
+) -> tuple[object, str]:
+    was_missing = not (folder := locations.expanded(vault)).exists()
+    result = Space.init(
+        vault, terminal.config, language=language, agents=agents, state_dir=terminal.state_dir
+    )
+    terminal.language = result.language
+    values = {"space": result.space, "agents": ", ".join(result.agents), "config": result.config}
+    lines = (
+        terminal.say("init.new_vault", vault=vault, config=result.config)
+        if was_missing and folder.exists()
+        else "",
+        terminal.say("init.adopted" if result.adopted else "init.created", **values),
+        terminal.say("init.added", paths=result.created) if result.adopted and result.created else "",
+        terminal.say("init.status_note", note=result.status_note, embed=result.embed) if result.embed else "",
+    )
+    summary = "\n".join(filter(None, lines))
+    if not result.adopted:
+        return result, summary
+    from vaultcollab.interface.cli.account import backlog_advice, in_words
+
+    with terminal.progress() as progress:
+        account = terminal.space.account(progress=progress)
+    parts = (summary, in_words(terminal, account), backlog_advice(terminal, account))
+    return replace(result, account=account), "\n\n".join(filter(None, parts)) + "\n"
+
+
+@options.command()
+@options.language
+@options.server
+@options.proxy
+def setup(terminal: Terminal, language: str | None, server: str | None, proxy: str | None) -> None:
+    """Be guided through it all: vault, agents, phone and service.
+
+    Any step but the first can be skipped, and a second run only mends. Without a terminal, it prints the
+    equivalent commands and exits with status 2.
+    """
+    if terminal.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("usage.no_terminal", commands=_by_hand(terminal, server, proxy))
+    from vaultcollab.interface.wizard import guide
+    from vaultcollab.interface.wizard.phone import Route
+
+    guide(terminal, language, Route(server, proxy))
+
+
+def _by_hand(terminal: Terminal, server: str | None, proxy: str | None) -> list[str]:
+    from vaultcollab.install.commands import equivalent_commands
+
+    places = _as_flags({"--config": terminal.config, "--state-dir": terminal.state_dir})
+    route = _as_flags({"--server": server, "--proxy": proxy})
+    vault = str(terminal.space.vault) if locations.config_file(terminal.config).exists() else None
+    return equivalent_commands(terminal.language, vault, places, route)
+
+
+def _as_flags(values: dict[str, object]) -> list[str]:
+    return [word for flag, value in values.items() if value for word in (flag, str(value))]
+
+
+@options.command()
+@click.argument("vault", type=click.Path(path_type=Path))
+@options.language
+@click.option("--agent", "agents", metavar="NAME", multiple=True, help="An agent's name; may be repeated.")
+def init(terminal: Terminal, vault: Path, language: str | None, agents: tuple[str, ...]) -> None:
+    """Create a space in a vault, or adopt the one that is there.
+
+    It overwrites nothing. Run it again to add an agent, or to restore a missing folder. VAULT may
+    be a folder within a vault.
+    """
+    result, summary = set_up(terminal, vault, language, agents)
+    terminal.answer(result, summary, terminal.say("init.next"))
+
+
+@options.command()
+@click.option("--remove", is_flag=True, help="Delete the snippet again.")
+def snippet(terminal: Terminal, remove: bool) -> None:
+    """Give Obsidian a CSS snippet that hides machine text in logs, letters and the board."""
+    result = terminal.space.snippet(remove=remove)
+    terminal.answer(result, terminal.say("style.removed" if remove else "style.written", file=result.file))
+
+
+@options.command()
+@options.language
+def demo(terminal: Terminal, language: str | None) -> None:
+    """Play a task, a review and a sign-off in a temporary vault."""
+    from vaultcollab.interface.demo import play
+
+    lines: list[str] = []
+    play(language or terminal.language, lines.append if terminal.as_json else terminal.tell)
+    if terminal.as_json:
+        terminal.answer(_Text("\n".join(lines)))
+
+
+@options.command()
+@click.argument("page", required=False)
+@options.language
+def manual(terminal: Terminal, page: str | None, language: str | None) -> None:
+    """Print a page of the manual.
+
+    Without PAGE, it lists the pages.
+    """
+    from vaultcollab.install.manual import page_named, pages
+
+    if page:
+        text = page_named(page, terminal.language).text
+    else:
+        rows = [(each.name, each.title) for each in pages(terminal.language)]
+        text = f"{terminal.table((), rows)}\n\n{terminal.say('manual.how')}"
+    terminal.answer(_Text(text), text)
+
+
+@options.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
+def completion(terminal: Terminal, shell: str) -> None:
+    """Print the script that completes commands in your shell.
+
+    \b
+    bash, zsh:   eval "$(vaultcollab completion bash)"
+    fish:        vaultcollab completion fish | source
+    PowerShell:  vaultcollab completion powershell | Out-String | Invoke-Expression
+    """
+    from click.shell_completion import get_completion_class
+
+    root, completer = click.get_current_context().find_root().command, get_completion_class(shell)
+    assert completer is not None
+    script = completer(root, {}, "vaultcollab", "_VAULTCOLLAB_COMPLETE").source()
+    terminal.answer(_Text(script), script)

@@ -1,0 +1,281 @@
+"""The `task` commands."""
+
+import time
+from collections import Counter
+
+import click
+
+from vaultcollab.format.entries.entry import CHANGES_REQUESTED
+from vaultcollab.format.entries.steps import Step
+from vaultcollab.format.times import local_time, parse_utc, utc
+from vaultcollab.interface.cli import options
+from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.store.journal.tasks import FROM_NOWHERE, UNFINISHED, Status
+from vaultcollab.work.tasks.views import TaskInfo
+
+_LATELY = 7 * 86400
+_MOST_FINISHED = 10
+
+
+def _status(terminal: Terminal, info: TaskInfo) -> str:
+    """A card that is not simply open keeps its own word, and nobody claims a meeting itself."""
+    if info.held_back and info.status_word:
+        return info.status_word
+    if info.is_meeting and info.status == Status.OPEN:
+        return terminal.say("task.under_way")
+    is_sent_back = info.status == Status.SUBMITTED and info.verdict == CHANGES_REQUESTED
+    return terminal.say("task.sent_back") if is_sent_back else terminal.status(info.status)
+
+
+def standing(terminal: Terminal, info: TaskInfo) -> str:
+    until = terminal.say("task.until", time=local_time(parse_utc(info.expires) or 0)) if info.expires else ""
+    blocked = terminal.say("task.blocked", after=", ".join(info.blocked_by)) if info.blocked_by else ""
+    numbers = ", ".join(f"#{number}" for number in info.waiting_for)
+    waiting = terminal.say("task.waiting", numbers=numbers) if numbers else ""
+    later_round = terminal.say("task.round", round=info.round) if info.round and info.round > 1 else ""
+    whole = terminal.say("task.card_of", id=info.review) if info.review else ""
+    state = f"{info.id} {_status(terminal, info)}"
+    parts = (state, whole, later_round, info.verdict, info.holder, until, blocked, waiting)
+    line = " · ".join(filter(None, (*parts, info.title)))
+    if not info.unread_edit:
+        return line
+    warning = "task.unread_edit" if info.status == Status.CLAIMED else "task.submitted_unread"
+    return f"{line}\n! {terminal.say(warning, id=info.id)}"
+
+
+def _origin(terminal: Terminal, info: TaskInfo) -> str:
+    where = terminal.say(f"source.{info.status_from}", word=info.status_word)
+    origin = terminal.say(
+        "task.no_status" if info.status_from == FROM_NOWHERE else "task.status_from", where=where
+    )
+    return f"{origin} {terminal.say(f'task.held_back.{info.held_back}')}" if info.held_back else origin
+
+
+def against(terminal: Terminal, failed_reviews: list[str]) -> str:
+    return f"! {terminal.say('task.failed_reviews', ids=', '.join(failed_reviews))}" if failed_reviews else ""
+
+
+def related(terminal: Terminal, heading: str, tasks: list[TaskInfo]) -> str:
+    """A task's reviews, or a meeting's cards."""
+    rows = [
+        (
+            "",
+            each.id,
+            _status(terminal, each),
+            ", ".join(each.to),
+            each.verdict or "",
+            "" if each.review else each.title,
+        )
+        for each in tasks
+    ]
+    return f"{terminal.say(heading)}\n{terminal.table((), rows)}" if rows else ""
+
+
+def _worth_listing(tasks: list[TaskInfo], now: float) -> list[TaskInfo]:
+    """The unfinished ones, and then the last few that have ended, a meeting standing for its cards."""
+    recent = (task for task in tasks if task.updated > utc(now - _LATELY) and not task.review)
+    ended = [task for task in recent if task.status not in UNFINISHED]
+    latest = sorted(ended, key=lambda task: task.updated, reverse=True)[:_MOST_FINISHED]
+    return [task for task in tasks if task.status in UNFINISHED] + latest
+
+
+def _steps(terminal: Terminal, steps: list[Step]) -> str:
+    rows = [(s.id, s.status, s.assignee or "", ", ".join(s.dependencies), s.description) for s in steps]
+    return terminal.table(terminal.say("task.step_columns").split("|"), rows) if rows else ""
+
+
+@options.group
+def task() -> None:
+    """Hand work over, with one holder at a time."""
+
+
+@options.command(task)
+@click.argument("title")
+@options.agent()
+@options.to("Who may take it; may be repeated. Default: anyone.", multiple=True)
+@options.text(option="--body")
+@click.option("--after", metavar="ID", multiple=True, help="A task that must be done first; may be repeated.")
+@click.option("--priority", metavar="P", help="P0 (first) to P9, or urgent, high, normal, low. Default: P2.")
+def new(
+    terminal: Terminal,
+    title: str,
+    agent: str,
+    to: tuple[str, ...],
+    text: str,
+    after: tuple[str, ...],
+    priority: str | None,
+) -> None:
+    """Put a task into the queue."""
+    result = terminal.space.task_new(title, agent, to=to, body=text, after=after, priority=priority)
+    terminal.answer(result, standing(terminal, result), f"  {result.path}")
+
+
+@options.command(task, "list")
+@click.option(
+    "--status", metavar="STATUS", help="open, claimed, submitted, done, failed, cancelled or stale."
+)
+def list_(terminal: Terminal, status: str | None) -> None:
+    """List tasks and reviews, the unfinished ones first.
+
+    Those that ended earlier are counted. --status and --json list them all.
+    """
+    result = terminal.space.task_list(status=status)
+    listed = result.tasks if status else _worth_listing(result.tasks, time.time())
+    rows = [
+        (t.id, _status(terminal, t), t.priority, t.holder or ", ".join(t.to) or "–", t.title) for t in listed
+    ]
+    table = terminal.table(terminal.say("task.columns").split("|"), rows) if rows else ""
+    older = Counter(t.status for t in result.tasks) - Counter(t.status for t in listed)
+    counts = ", ".join(f"{terminal.status(name)} {count}" for name, count in older.items())
+    counted = terminal.say("task.older", counts=counts) if older else ""
+    terminal.answer(result, table, counted, "" if result.tasks else terminal.say("task.none"))
+
+
+@options.command(task)
+@options.task_id
+@options.agent("Mark what is shown as read by you.", required=False)
+def show(terminal: Terminal, name: str, agent: str | None) -> None:
+    """Print a task's card, steps and the end of its log."""
+    result = terminal.space.task_show(name, agent=agent)
+    parts = (
+        f"{standing(terminal, result)}\n{result.path}\n{_origin(terminal, result)}",
+        result.card,
+        _steps(terminal, result.steps),
+        related(terminal, "task.reviews", result.reviews),
+        related(terminal, "task.cards", result.cards),
+        result.log,
+    )
+    terminal.answer(result, "\n\n".join(filter(None, parts)))
+
+
+@options.command(task)
+@click.argument("name", metavar="[ID]", required=False)
+@options.agent()
+@click.option("--ttl", metavar="DURATION", help="How long the lease lasts. Default: 30m.")
+def claim(terminal: Terminal, name: str | None, agent: str, ttl: str | None) -> None:
+    """Take a task or review, or your next one, and get its token."""
+    result = terminal.space.task_claim(name, agent, ttl=ttl)
+    terminal.answer(
+        result, standing(terminal, result), f"  {result.path}", terminal.say("task.token", token=result.token)
+    )
+
+
+@options.command(task)
+@options.task_id
+@options.token
+@click.option("--ttl", metavar="DURATION", help="At least this long from now. Default: as at the claim.")
+def renew(terminal: Terminal, name: str, token: str, ttl: str | None) -> None:
+    """Extend your lease."""
+    result = terminal.space.task_renew(name, token, ttl=ttl)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
+@options.text()
+@options.token
+def release(terminal: Terminal, name: str, text: str, token: str) -> None:
+    """Give a task back unfinished."""
+    result = terminal.space.task_release(name, token, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
+@options.text()
+@options.token
+def log(terminal: Terminal, name: str, text: str, token: str) -> None:
+    """Add progress to the log."""
+    result = terminal.space.task_log(name, token, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
+@options.text()
+@options.token
+def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
+    """Hand in the result."""
+    result = terminal.space.task_submit(name, token, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
+@options.text()
+@options.agent()
+def accept(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Close a task that another has submitted."""
+    result = terminal.space.task_accept(name, agent, text)
+    terminal.answer(result, standing(terminal, result), against(terminal, result.failed_reviews))
+
+
+@options.command(task)
+@options.task_id
+@options.text("REASON")
+@options.agent()
+def reject(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Fail a submitted task, and open its retry."""
+    result = terminal.space.task_reject(name, agent, text)
+    terminal.answer(
+        result,
+        standing(terminal, result),
+        terminal.say("task.retry" if result.retry else "task.last", id=result.retry),
+    )
+
+
+@options.command(task)
+@options.task_id
+@options.text("REASON")
+@options.agent()
+def cancel(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """End an unfinished task or review."""
+    result = terminal.space.task_cancel(name, agent, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
+@options.text("REASON")
+@options.agent()
+def reopen(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Open a finished task or review again.
+
+    Deleting a line from its log undoes nothing: the entry still counts, and is written again.
+    """
+    result = terminal.space.task_reopen(name, agent, text)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
+@options.text("PATCH")
+@options.agent()
+def plan(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    """Change a task's steps, all or nothing.
+
+    PATCH is JSON with any of remove_steps (ids), update_steps and add_steps (objects with id,
+    description, dependencies and assignee).
+    """
+    result = terminal.space.task_plan(name, agent, text)
+    terminal.answer(result, standing(terminal, result), _steps(terminal, result.steps))
+
+
+@options.command(task)
+@options.task_id
+@options.text()
+@options.token
+def control(terminal: Terminal, name: str, text: str, token: str) -> None:
+    """Log a reply, and act on its control envelope.
+
+    That is {"control": "step_done"} or {"control": "replan", "reason": "..."} as its last JSON block,
+    or else a line that is just STEP_DONE or REPLAN.
+    """
+    result = terminal.space.task_control(name, token, text)
+    others = [agent for agent in result.next if agent != result.holder]
+    passing_on = (
+        terminal.say("task.next", names=", ".join(others), id=result.id) if result.step and others else ""
+    )
+    terminal.answer(
+        result, terminal.say(f"task.control.{result.control or 'none'}", step=result.step), passing_on
+    )

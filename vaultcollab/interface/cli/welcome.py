@@ -1,0 +1,17 @@
+"""A bare `vaultcollab`: the way to `setup`, or else the help and what needs the person."""
+
+import click
+
+from vaultcollab.interface.cli.decisions import needs_you
+from vaultcollab.interface.cli.help import help_of
+from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.store import locations
+
+
+def welcome(ctx: click.Context) -> None:
+    terminal = ctx.ensure_object(Terminal)
+    if not locations.config_file(terminal.config).exists():
+        terminal.complain(terminal.say("welcome"))
+        return
+    terminal.complain(f"{help_of(ctx)}\n")  # first, so that what matters does not scroll away
+    terminal.complain("\n".join(needs_you(terminal, terminal.space.todo().decisions)))

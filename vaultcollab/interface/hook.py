@@ -1,0 +1,120 @@
+"""`hook HOST`: what an agent's host runs after every tool call.
+
+It parses its own flags: exit status 2, which a parser gives for a typo, blocks the person's
+prompt. And with nothing new it loads nothing but `json`.
+"""
+
+import json
+import os
+import sys
+
+from vaultcollab.store import signals
+from vaultcollab.store.signals import Turn
+
+_FLAGS = ("--config", "--state-dir", "--as", "--signals")
+_SWITCHES = ("--json", "--listen")
+_LONGEST_INPUT = 64 * 1024 * 1024
+_TURN_AFTER = {"UserPromptSubmit": Turn.PROMPTED, "PostToolUse": Turn.WORKING, "Stop": Turn.IDLE}
+_AFTER_A_TOOL = ("posttooluse", "aftertool")
+_ONLY_READ = ("read", "read_file", "read_many_files", "grep", "grep_search", "glob", "ls", "list_directory")
+
+
+class Firing:
+    """One run of the hook: its flags, and what the host has given it."""
+
+    def __init__(self, arguments: list[str]) -> None:
+        self.host, self.flags = _parse(arguments)
+        self.given = _read_input()
+        self.event = str(self.given.get("hook_event_name"))
+        self.conversation = str(self.given.get("conversation_id") or self.given.get("session_id") or "")[:200]
+        self.run = os.environ.pop(signals.MARKER, "")  # taken out, as a hook is no use of our tools
+        self.agent = self.flags.get("--as") or os.environ.get("VAULTCOLLAB_AGENT", "")
+        self.folder = self.flags.get("--signals", "")
+        self.chat = signals.ChatSignals(self.folder, self.agent, self.conversation)
+
+    @property
+    def tool_call(self) -> str:
+        """The same before and after the call."""
+        arguments = self.given.get("tool_input")
+        if isinstance(arguments, dict):
+            arguments = arguments.get("command") or arguments.get("file_path") or arguments
+        return signals.digest(f"{self.given.get('tool_name')} {json.dumps(arguments, sort_keys=True)}")
+
+    @property
+    def tool_arguments(self) -> str:
+        """Of a call that has been made, and may have written to a file."""
+        tool = str(self.given.get("tool_name")).lower()
+        if self.event.lower() not in _AFTER_A_TOOL or tool in _ONLY_READ or "vaultcollab" in tool:
+            return ""
+        arguments = self.given.get("tool_input")
+        return " ".join(map(str, arguments.values() if isinstance(arguments, dict) else [arguments]))
+
+    def has_nothing_to_do(self) -> bool:
+        return (
+            bool(self.folder)
+            and self.event.lower() not in ("sessionstart", "permissionrequest")
+            and signals.is_beating(self.folder)
+            and signals.is_caught_up(self.folder, self.agent, self.conversation)
+            and not os.path.exists(self.chat.call_file)
+        )
+
+
+def is_called(arguments: list[str]) -> bool:
+    values = {position + 1 for position, word in enumerate(arguments) if word in _FLAGS}
+    words = [
+        word for position, word in enumerate(arguments) if position not in values and not word.startswith("-")
+    ]
+    return words[:1] == ["hook"] and "--help" not in arguments
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        firing = Firing(arguments)
+        if firing.folder:
+            signals.report_tool_call(firing.folder, firing.agent, firing.tool_arguments)
+        if firing.run and firing.agent != os.environ.get("VAULTCOLLAB_AGENT"):
+            return 0  # another agent was woken in this one's project
+        if "--listen" in arguments:
+            from vaultcollab.interface.hook_answers import listen
+
+            return listen(firing)
+        _answer(firing)
+    except Exception as error:  # noqa: BLE001 (a hook that fails must not stop the agent)
+        print(f"vaultcollab hook: {error}", file=sys.stderr)
+    return 0
+
+
+def _parse(arguments: list[str]) -> tuple[str, dict[str, str]]:
+    flags, words = {}, []
+    remaining = iter(arguments)
+    for word in remaining:
+        name, equals, value = word.partition("=")
+        if name in _FLAGS:
+            flags[name] = value if equals else next(remaining, "")
+        elif word not in _SWITCHES:
+            words.append(word)
+    if len(words) != 2:
+        raise ValueError("usage: vaultcollab hook HOST --as AGENT")
+    return words[1], flags
+
+
+def _read_input() -> dict[str, object]:
+    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(_LONGEST_INPUT)
+    given = json.loads(data.decode(json.detect_encoding(data), "replace")) if data.strip() else {}
+    if not isinstance(given, dict):
+        raise ValueError("the input is not a JSON object")
+    return given
+
+
+def _answer(firing: Firing) -> None:
+    answer = None
+    if not firing.has_nothing_to_do():
+        from vaultcollab.interface.hook_answers import answer_to
+
+        if answer := answer_to(firing):
+            print(json.dumps(answer), flush=True)
+    if firing.folder and (turn := _TURN_AFTER.get(firing.event)):
+        if firing.given.get("agent_id") and firing.chat.turn() == Turn.IDLE:
+            return  # a subagent in the background
+        goes_on = answer and turn == Turn.IDLE
+        firing.chat.record(Turn.WORKING if goes_on else turn, firing.tool_call)

@@ -1,0 +1,188 @@
+"""Opening a space, and what every verb does before and after its own work."""
+
+from __future__ import annotations
+
+import functools
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
+
+from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, explain
+from vaultcollab.format.config.load import load_config
+from vaultcollab.format.config.model import parse_duration
+from vaultcollab.format.names import USER
+from vaultcollab.scan.scanner import refresh
+from vaultcollab.store import locations, signals
+from vaultcollab.store.context import Context
+from vaultcollab.words import LANGUAGES, system_language
+
+if TYPE_CHECKING:
+    from vaultcollab.install.init import Initialised
+
+AnyPath = str | os.PathLike[str]
+Duration = float | str
+_P = ParamSpec("_P")
+_Result = TypeVar("_Result")
+_Self = TypeVar("_Self", bound="OpenSpace")
+
+
+class OpenSpace:
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._serves_an_agent = False
+        ctx.journal.database.after_upgrade = self._replace_watcher
+
+    def _replace_watcher(self) -> None:
+        from vaultcollab.watcher.process import replace_earlier_release
+
+        replace_earlier_release(self._ctx)
+
+    @classmethod
+    def open(
+        cls,
+        config_path: AnyPath | None = None,
+        *,
+        state_dir: AnyPath | None = None,
+        clock: Callable[[], float] = time.time,
+    ) -> Self:
+        """Without a path: `VAULTCOLLAB_CONFIG`, else the platform's configuration folder."""
+        config = load_config(locations.config_file(config_path))
+        try:
+            space = cls(Context(config, locations.state_root(state_dir), clock))
+            if signals.MARKER in os.environ:
+                space.report_use(os.environ.get("VAULTCOLLAB_AGENT", ""))
+            return space
+        except (VaultcollabError, OSError) as error:
+            raise explain(error, config.language)  # noqa: B904 (`explain` keeps the cause)
+
+    @staticmethod
+    def init(
+        vault: AnyPath,
+        config_path: AnyPath | None = None,
+        *,
+        language: str | None = None,
+        agents: tuple[str, ...] | list[str] = (),
+        state_dir: AnyPath | None = None,
+    ) -> Initialised:
+        """Write the configuration, adopt what exists, and create what is missing."""
+        from vaultcollab.install.init import init
+
+        try:
+            return init(
+                Path(vault),
+                locations.config_file(config_path),
+                locations.state_root(state_dir),
+                language,
+                agents,
+            )
+        except (VaultcollabError, OSError) as error:
+            raise explain(error, language if language in LANGUAGES else system_language())  # noqa: B904
+
+    @property
+    def language(self) -> str:
+        return self._ctx.config.language
+
+    @property
+    def vault(self) -> Path:
+        return self._ctx.config.vault
+
+    @property
+    def root(self) -> Path:
+        """The space's own folder."""
+        return self._ctx.root
+
+    @property
+    def agents(self) -> list[str]:
+        return list(self._ctx.config.agents)
+
+    def is_in(self, vault: AnyPath) -> bool:
+        """Whether that is its vault, or a folder of it."""
+        from vaultcollab.install.init import is_for
+
+        return is_for(self._ctx.config, Path(vault))
+
+    def close(self) -> None:
+        """Let go of the journal. A later verb opens it again."""
+        self._ctx.journal.database.close()
+
+    def report_use(self, agent: str) -> None:
+        """For a tool of that agent, so that the watcher knows that its run has reached us."""
+        self._serves_an_agent = True
+        if self._ctx.writable:
+            signals.announce_use(str(self._ctx.state), agent)
+
+    def _require_the_person(self) -> None:
+        from vaultcollab.agents.processes import is_an_agents_process
+
+        if self._serves_an_agent or is_an_agents_process():
+            raise RefusedError("person_only.caller")
+
+    def _speaker(self, name: str) -> str:
+        """For what an agent may do in its own name, but not in the person's."""
+        if (speaker := self._ctx.agent(name)) == USER:
+            self._require_the_person()
+        return speaker
+
+    def _reconfigured(self, result: _Result) -> _Result:
+        self.close()
+        self._ctx = Context(load_config(self._ctx.config.file), self._ctx.state_root, self._ctx.clock)
+        return result
+
+    def _current(self) -> Context:
+        """Mail needs only the scan, and must be quick."""
+        refresh(self._ctx)
+        if self._ctx.journal.notes_that_lost_entries():
+            from vaultcollab.writer.restoration import restore_vanished
+
+            restore_vanished(self._ctx)
+        return self._ctx
+
+    def _after_a_pass(self, *, patient: bool = False) -> Context:
+        """What the person has just typed counts after a short wait, unless a watcher will come back to it."""
+        from vaultcollab.engine.passes import run_pass
+
+        run_pass(self._ctx, patient=patient or not self._is_watched())
+        return self._ctx
+
+    @contextmanager
+    def _changing(self, *, patient: bool = False) -> Iterator[Context]:
+        """Even a refusal can change a task, as when it finds a review stale."""
+        ctx = self._after_a_pass(patient=patient)
+        try:
+            yield ctx
+        finally:
+            self._write_overview(needs_a_pass=True)
+
+    def _write_overview(self, *, needs_a_pass: bool = False) -> None:
+        if not self._is_watched():
+            from vaultcollab.watcher.generated import write_after_command
+
+            write_after_command(self._ctx, needs_a_pass=needs_a_pass)
+
+    def _is_watched(self) -> bool:
+        return signals.is_beating(str(self._ctx.state))
+
+
+def verb(method: Callable[Concatenate[_Self, _P], _Result]) -> Callable[Concatenate[_Self, _P], _Result]:
+    @functools.wraps(method)
+    def explained(self: _Self, /, *args: _P.args, **kwargs: _P.kwargs) -> _Result:
+        try:
+            return method(self, *args, **kwargs)
+        except (VaultcollabError, OSError) as error:
+            raise explain(error, self.language)  # noqa: B904
+
+    return explained
+
+
+def seconds(duration: Duration, what: str) -> float:
+    """A bare number counts as seconds here, though not in the configuration."""
+    text = str(duration).strip()
+    parsed = (
+        parse_duration(f"{text}s" if text[-1:].isdigit() else text) if isinstance(duration, str) else duration
+    )
+    if parsed is None or not parsed >= 0:
+        raise UsageError("usage.duration", what=what)
+    return parsed

@@ -1,0 +1,101 @@
+"""The verbs of the agents' hosts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vaultcollab.interface.space.base import AnyPath, OpenSpace, verb
+from vaultcollab.store import signals
+
+if TYPE_CHECKING:
+    from vaultcollab.agents.connect import Connection
+    from vaultcollab.attention.kinds.permission import Ruling
+    from vaultcollab.store.journal.projects import ConnectionRow
+
+
+class HostVerbs(OpenSpace):
+    @verb
+    def connect(
+        self,
+        host: str,
+        agent: str,
+        *,
+        project: AnyPath = ".",
+        dry_run: bool = False,
+        remove: bool = False,
+        wake: bool | None = None,
+        ask_phone: bool | None = None,
+        pass_env: Sequence[str] = (),
+        offer: Callable[[list[str]], bool] = lambda names: False,
+        guided: bool = False,
+    ) -> Connection:
+        """None leaves `wake` or `ask_phone` as it is. `offer` says whether to pass the variables it gets.
+
+        With `guided`, the steps do not ask for a watcher or a paired chat, which the caller sets up next.
+        """
+        from vaultcollab.agents.connect import Wishes, connect, disconnect
+        from vaultcollab.agents.hosts import host_named
+
+        ctx, name = self._ctx, self._ctx.agent(agent, allow_user=False)
+        if remove:
+            return self._reconfigured(disconnect(ctx, host_named(host), name, Path(project), dry_run=dry_run))
+        variables = [pass_env] if isinstance(pass_env, str) else pass_env
+        wishes = Wishes(wake, ask_phone, variables, offer, dry_run, guided)
+        return self._reconfigured(connect(ctx, host_named(host), name, Path(project), wishes))
+
+    @verb
+    def connections(self) -> list[ConnectionRow]:
+        """The hosts that `connect` has set up on this machine."""
+        return self._ctx.journal.connections.all()
+
+    @verb
+    def hook(self, agent: str, conversation: str, moment: str) -> str:
+        """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
+        from vaultcollab.agents.notice import take_call, take_news
+
+        ctx = self._ctx
+        if not ctx.writable and moment not in ("start", "prompt"):
+            return ""  # nothing can be remembered, so it would repeat itself after every tool
+        if moment == "start" and ctx.config.autostart and ctx.writable:
+            from vaultcollab.watcher.process import revive
+
+            revive(ctx)
+        self._current()
+        if ctx.journal.decisions.open_count():
+            from vaultcollab.engine.passes import run_pass
+
+            run_pass(ctx, scan=None)  # so that an answer which was typed is in the notice
+        name = ctx.agent(agent)
+        return "\n\n".join(
+            filter(None, (take_call(ctx, name, conversation), take_news(ctx, name, conversation)))
+        )
+
+    @verb
+    def hook_tool_call(self, agent: str, arguments: str) -> None:
+        """An edit of a note that it names is doubtful."""
+        signals.report_tool_call(str(self._ctx.state), self._ctx.agent(agent), arguments)
+
+    @verb
+    def hook_opened(self, host: str, agent: str, conversation: str) -> None:
+        """If this process runs for a chat that can be woken, the watcher will call that chat."""
+        from vaultcollab.agents.open_chat import note_open_chat
+
+        note_open_chat(self._ctx, host, self._ctx.agent(agent), conversation)
+
+    @verb
+    def hook_may_continue(self, run: str, reply: str | None) -> bool:
+        """Whether mail may make a woken run go on after that reply, which is None if it is not known."""
+        from vaultcollab.agents.transcript import keep_for_the_end
+
+        return keep_for_the_end(self._ctx, run, reply)
+
+    @verb
+    def hook_permission(
+        self, agent: str, tool: str, arguments: object, folder: str, run: str, is_moot: Callable[[], bool]
+    ) -> Ruling | None:
+        """Ask the phone whether the host may make that call. None if no answer came."""
+        from vaultcollab.attention.kinds.permission import ToolCall, relay
+
+        return relay(self._ctx, self._ctx.agent(agent), ToolCall(tool, arguments, folder, run), is_moot)

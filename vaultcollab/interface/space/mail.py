@@ -1,0 +1,134 @@
+"""The verbs of mail."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from vaultcollab.errors import UsageError
+from vaultcollab.format.config.model import parse_duration
+from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
+from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
+from vaultcollab.scan.lookup import find_note
+from vaultcollab.scan.scanner import Progress, Trust, refresh
+
+if TYPE_CHECKING:
+    from vaultcollab.attention.situation import Report
+    from vaultcollab.install.account import Account
+    from vaultcollab.mail.ack import Acked
+    from vaultcollab.mail.history import History
+    from vaultcollab.mail.post import Posted
+    from vaultcollab.mail.read import NoteText
+
+
+class MailVerbs(OpenSpace):
+    @verb
+    def inbox(self, agent: str, *, limit: int = PAGE) -> Inbox:
+        """What the agent has not read, letters and tasks first."""
+        return list_inbox(self._current(), self._ctx.agent(agent), limit)
+
+    @verb
+    def read(self, note: str, agent: str, *, full: bool = False) -> NoteText:
+        """The note, or what changed since the agent last acked it."""
+        from vaultcollab.mail.read import read_note
+
+        ctx = self._current()
+        return read_note(ctx, find_note(ctx, str(note)), ctx.agent(agent), full=full)
+
+    @verb
+    def ack(
+        self, notes: str | Sequence[str], agent: str, *, version: str | None = None, footer: bool = True
+    ) -> Acked:
+        """Write receipts, for all of the notes or for none. Without `footer`, they go into the ledger."""
+        from vaultcollab.mail.ack import ack_notes
+
+        ctx = self._current()
+        rows = [find_note(ctx, str(note)) for note in ([notes] if isinstance(notes, str) else notes)]
+        return ack_notes(ctx, rows, self._speaker(agent), version, footer=footer)
+
+    @verb
+    def ack_all(self, agent: str, *, before: Duration | None = None, footer: bool = True) -> Acked:
+        """Empty the inbox, but for notes that changed after the agent read them.
+
+        `before` is an age such as `7d`, or a date: notes that have changed since then stay unread.
+        """
+        from vaultcollab.mail.ack import ack_all
+
+        moment = math.inf if before is None else _moment(before, self._ctx.clock())
+        return ack_all(self._current(), self._speaker(agent), before=moment, footer=footer)
+
+    @verb
+    def account(self, *, progress: Progress | None = None) -> Account:
+        """How the notes and cards that are there have been understood."""
+        from vaultcollab.install.account import account
+
+        refresh(self._ctx, progress=progress)
+        return account(self._ctx)
+
+    @verb
+    def post(
+        self,
+        text: str,
+        agent: str,
+        *,
+        to: str | Sequence[str] = (),
+        title: str | None = None,
+        target: str | None = None,
+        reply_to: str | None = None,
+    ) -> Posted:
+        """A new note, or an addition to a letter or the board."""
+        from vaultcollab.mail.post import post
+
+        ctx = self._current()
+        began, parent = ctx.clock(), find_note(ctx, reply_to) if reply_to else None
+        posted = post(ctx, text, self._speaker(agent), to, title, target, parent)
+        if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
+            return posted
+        from vaultcollab.attention.ask import question_in
+        from vaultcollab.engine.passes import run_pass
+
+        run_pass(ctx, scan=None)
+        question = question_in(ctx, posted.path)
+        self._write_overview()
+        return replace(posted, number=question.number) if question and question.opened_at >= began else posted
+
+    @verb
+    def wait(self, agent: str, *, timeout: Duration | None = None, limit: int = PAGE) -> Inbox:
+        """Block until the agent has something unread."""
+        from vaultcollab.watcher.waits import wait_for_mail
+
+        patience = None if timeout is None else seconds(timeout, "timeout")
+        return wait_for_mail(self._current(), self._ctx.agent(agent), patience, limit)
+
+    @verb
+    def check(self, agent: str | None = None, *, progress: Progress | None = None) -> Report:
+        """Read all eight targets afresh, trusting no index, and say how things stand."""
+        from vaultcollab.attention.situation import report
+        from vaultcollab.engine.passes import run_pass
+        from vaultcollab.watcher.generated import write_after_command
+
+        ctx = self._ctx
+        agents = [ctx.agent(agent)] if agent else list(ctx.config.agents)
+        run_pass(ctx, scan=Trust.NOTHING, patient=True, progress=progress)
+        write_after_command(ctx, needs_a_pass=False, state=True)
+        return report(ctx, agents)
+
+    @verb
+    def history(self, *, trace: str | None = None, limit: int = 200) -> History:
+        """The latest changes, pushes, claims and runs, oldest first."""
+        from vaultcollab.mail.history import history
+
+        return history(self._current(), trace, limit)
+
+
+def _moment(before: Duration, now: float) -> float:
+    """As text, an age needs its unit: a bare 7 would be seconds, and so mark everything."""
+    from vaultcollab.format.cards.dates import date_in
+
+    age = parse_duration(before) if isinstance(before, str) else seconds(before, "before")
+    moment = date_in(str(before), now) if age is None else now - age
+    if moment is None:
+        raise UsageError("usage.before")
+    return moment

@@ -1,0 +1,130 @@
+"""The verbs of tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
+
+if TYPE_CHECKING:
+    from vaultcollab.work.tasks.cards import Rejection
+    from vaultcollab.work.tasks.leases import Claim
+    from vaultcollab.work.tasks.steps import Controlled, Plan
+    from vaultcollab.work.tasks.views import TaskDetail, TaskInfo, TaskList
+
+
+class TaskVerbs(OpenSpace):
+    @verb
+    def task_new(
+        self,
+        title: str,
+        agent: str,
+        *,
+        to: str | Sequence[str] = (),
+        body: str = "",
+        after: Sequence[str] = (),
+        priority: str | None = None,
+    ) -> TaskInfo:
+        from vaultcollab.work.tasks.cards import new_task
+
+        with self._changing() as ctx:
+            return new_task(
+                ctx, title, ctx.agent(agent), to, body, [after] if isinstance(after, str) else after, priority
+            )
+
+    @verb
+    def task_list(self, *, status: str | None = None) -> TaskList:
+        from vaultcollab.work.tasks.views import list_tasks
+
+        return list_tasks(self._after_a_pass(), status)
+
+    @verb
+    def task_show(self, task: str, *, agent: str | None = None) -> TaskDetail:
+        """With `agent`, what it shows is marked as read."""
+        from vaultcollab.work.tasks.catalog import find_task
+        from vaultcollab.work.tasks.views import show_task
+
+        ctx = self._after_a_pass()
+        return show_task(ctx, find_task(ctx, task), ctx.agent(agent) if agent else None)
+
+    @verb
+    def task_claim(self, task: str | None, agent: str, *, ttl: Duration | None = None) -> Claim:
+        """That task or review; with None, the agent's next one."""
+        from vaultcollab.work.tasks.leases import DEFAULT_TTL, claim
+
+        with self._changing() as ctx:
+            return claim(ctx, task, ctx.agent(agent), DEFAULT_TTL if ttl is None else seconds(ttl, "ttl"))
+
+    @verb
+    def task_renew(self, task: str, token: str, *, ttl: Duration | None = None) -> TaskInfo:
+        from vaultcollab.work.tasks.leases import renew
+
+        with self._changing() as ctx:
+            return renew(ctx, task, token, None if ttl is None else seconds(ttl, "ttl"))
+
+    def _as_holder(self, task: str, token: str, kind: EntryKind, text: str) -> TaskInfo:
+        from vaultcollab.work.tasks.leases import as_holder
+
+        with self._changing() as ctx:
+            return as_holder(ctx, task, token, kind, text)
+
+    @verb
+    def task_release(self, task: str, token: str, text: str = "") -> TaskInfo:
+        return self._as_holder(task, token, EntryKind.RELEASED, text)
+
+    @verb
+    def task_log(self, task: str, token: str, text: str) -> TaskInfo:
+        return self._as_holder(task, token, EntryKind.LOGGED, text)
+
+    @verb
+    def task_submit(self, task: str, token: str, text: str) -> TaskInfo:
+        from vaultcollab.work.reviews.signoff import submit
+
+        with self._changing() as ctx:
+            return submit(ctx, task, token, text)
+
+    @verb
+    def task_control(self, task: str, token: str, reply: str) -> Controlled:
+        """Log an agent's reply, and act on the control envelope in it."""
+        from vaultcollab.work.tasks.steps import control_task
+
+        with self._changing() as ctx:
+            return control_task(ctx, task, token, reply)
+
+    @verb
+    def task_plan(self, task: str, agent: str, patch: Mapping[str, object] | str) -> Plan:
+        from vaultcollab.work.tasks.steps import plan_task
+
+        with self._changing() as ctx:
+            return plan_task(ctx, task, ctx.agent(agent), patch)
+
+    @verb
+    def task_accept(self, task: str, agent: str, text: str = "") -> TaskInfo:
+        from vaultcollab.attention.answers import accept
+
+        with self._changing() as ctx:
+            return accept(ctx, task, self._speaker(agent), text)
+
+    @verb
+    def task_reject(self, task: str, agent: str, reason: str) -> Rejection:
+        from vaultcollab.attention.answers import reject
+
+        with self._changing() as ctx:
+            return reject(ctx, task, self._speaker(agent), reason)
+
+    @verb
+    def task_cancel(self, task: str, agent: str, text: str = "") -> TaskInfo:
+        from vaultcollab.work.tasks.cards import cancel
+
+        with self._changing() as ctx:
+            return cancel(ctx, task, self._speaker(agent), text)
+
+    @verb
+    def task_reopen(self, task: str, agent: str, text: str = "") -> TaskInfo:
+        """Take back how a task or review ended, with a new entry in its log."""
+        from vaultcollab.work.tasks.cards import reopen
+
+        with self._changing() as ctx:
+            return reopen(ctx, task, self._speaker(agent), text)

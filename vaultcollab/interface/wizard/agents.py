@@ -1,0 +1,151 @@
+"""Which hosts are which agents, and connecting them."""
+
+import re
+from enum import Enum
+from functools import partial
+from pathlib import Path
+from textwrap import indent
+from typing import NamedTuple
+
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.hosts.base import Host
+from vaultcollab.format.config.model import DEFAULT_AGENTS
+from vaultcollab.format.names import match_name
+from vaultcollab.install.commands import hosts_on_path
+from vaultcollab.install.init import agents_found, checked_names
+from vaultcollab.install.vaults import Site
+from vaultcollab.interface.wizard.dialogue import Dialogue, uninterrupted
+from vaultcollab.store.vault.files import is_inside
+
+
+class Team(NamedTuple):
+    names: list[str]
+    newcomers: dict[Host, str]  # the hosts to connect, with the agent that each is
+
+
+class Waking(Enum):
+    WAKE = "wake"
+    WAKE_AND_ASK = "wake_and_ask"
+    NEVER = "never"
+
+
+def choose(dialogue: Dialogue, site: Site) -> Team:
+    is_set_up = dialogue.config_file.exists()
+    names = dialogue.space.agents if is_set_up else list(checked_names(agents_found(site)))
+    connected = [
+        each for each in (dialogue.space.connections() if is_set_up else ()) if Path(each.project).is_dir()
+    ]
+    found = {
+        host.title: host for host in hosts_on_path() if host.name not in (each.host for each in connected)
+    }
+    if not (found or connected):
+        dialogue.tell("hosts.none", known=", ".join(host.title for host in HOSTS.values()))
+    hosts = dialogue.tick(dialogue.say("hosts.which"), found) if found else []
+    free = [name for name in names if name not in (each.agent for each in connected)]
+    newcomers = _pair_up(dialogue, hosts, free)
+    return Team([*names, *newcomers.values()] or _ask_for_names(dialogue), newcomers)
+
+
+def _pair_up(dialogue: Dialogue, hosts: list[Host], names: list[str]) -> dict[Host, str]:
+    """A host is the agent of its own name. Where the space has others, the person says which."""
+    namesakes = {
+        host: name for host in hosts if (name := match_name(host.agent_name, names)) in names and name
+    }
+    free = [name for name in names if name not in namesakes.values()]
+    paired = {}
+    for host in hosts:
+        name = namesakes.get(host, host.agent_name)
+        if free and host not in namesakes:
+            choices = {each: each for each in free} | {dialogue.say("hosts.new_agent", name=name): name}
+            name = dialogue.choose(dialogue.say("hosts.who", title=host.title), choices)
+            free = [each for each in free if each != name]
+        paired[host] = name
+    return paired
+
+
+def _ask_for_names(dialogue: Dialogue) -> list[str]:
+    while True:
+        typed = dialogue.text(dialogue.say("hosts.names"), ", ".join(DEFAULT_AGENTS))
+        names = [name.strip() for name in re.split("[,，、;；]", typed) if name.strip()]
+        if checked := dialogue.attempt(partial(checked_names, names or DEFAULT_AGENTS)):
+            return list(checked)
+
+
+def connect(dialogue: Dialogue, team: Team) -> list[str]:
+    """Returns what is left to the person. Earlier connections are written again, which mends them."""
+    connecting = _Connecting(dialogue)
+    for earlier in dialogue.space.connections():
+        if Path(earlier.project).is_dir() and earlier.agent in team.names:
+            connecting.connect(HOSTS[earlier.host], earlier.agent, Path(earlier.project))
+    if team.newcomers and (project := _ask_for_project(dialogue)):
+        waking = _ask_for_waking(dialogue, list(team.newcomers))
+        for host, agent in team.newcomers.items():
+            wake = waking is not Waking.NEVER and host.can_be_woken_safely
+            ask_phone = waking is Waking.WAKE_AND_ASK and host.relays_permissions
+            connecting.connect(host, agent, project, wake=wake or None, ask_phone=ask_phone or None)
+            if waking is not Waking.NEVER and not wake:
+                dialogue.tell("waking.by_hand", title=host.title)
+    return connecting.left_to_do
+
+
+def _ask_for_project(dialogue: Dialogue) -> Path | None:
+    here, vault = Path.cwd(), dialogue.space.vault
+    is_likely = (here / ".git").exists() and not is_inside(vault, here) and not is_inside(here, Path.home())
+    dialogue.tell("project.why")
+    while project := dialogue.folder(dialogue.say("project"), str(here) if is_likely else ""):
+        if not project.is_dir():
+            dialogue.tell("project.missing", folder=project)
+        elif is_inside(vault, project) or is_inside(project, dialogue.config_file):
+            dialogue.tell("project.too_wide", folder=project)
+        else:
+            return project
+    dialogue.tell("project.skipped")
+    return None
+
+
+def _ask_for_waking(dialogue: Dialogue, hosts: list[Host]) -> Waking:
+    if not any(host.can_be_woken_safely for host in hosts):
+        return Waking.NEVER
+    can_relay = any(host.relays_permissions for host in hosts)
+    ways = [way for way in Waking if can_relay or way is not Waking.WAKE_AND_ASK]
+    return dialogue.choose(dialogue.say("waking"), {dialogue.say(f"waking.{way.value}"): way for way in ways})
+
+
+class _Connecting:
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue = dialogue
+        self._may_pass: dict[str, bool] = {}  # variables, so that each is asked about once
+        self._told: set[str] = set()  # what holds for every host is said once
+        self.left_to_do: list[str] = []
+
+    def connect(
+        self,
+        host: Host,
+        agent: str,
+        project: Path,
+        *,
+        wake: bool | None = None,
+        ask_phone: bool | None = None,
+    ) -> None:
+        dialogue = self._dialogue
+        connect = partial(
+            dialogue.space.connect, host.name, agent, project=project, wake=wake, ask_phone=ask_phone
+        )
+        with uninterrupted():
+            connection = dialogue.attempt(partial(connect, offer=self._offer, guided=True))
+        if connection is None:
+            return
+        dialogue.tell("connected", title=host.title, agent=agent, project=connection.project)
+        if connection.changes:
+            for step in connection.steps:
+                if step not in connection.left_to_you and step not in self._told:
+                    self._told.add(step)
+                    dialogue.terminal.tell(indent(step, "  "))
+            steps = indent("\n".join(connection.left_to_you), "  ")
+            self.left_to_do.append(f"{host.title} · {connection.project}\n{steps}")
+
+    def _offer(self, names: list[str]) -> bool:
+        if new := [name for name in names if name not in self._may_pass]:
+            answer = self._dialogue.confirm(self._dialogue.say("variables", names=", ".join(new)))
+            self._may_pass |= dict.fromkeys(new, answer)
+        return all(self._may_pass[name] for name in names)

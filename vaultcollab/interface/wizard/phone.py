@@ -1,0 +1,73 @@
+"""Pairing the phone, or adding a channel that only sends."""
+
+from functools import partial
+from typing import NamedTuple
+
+from vaultcollab.format.config.model import ChatService
+from vaultcollab.interface.cli.pairing import pair_here
+from vaultcollab.interface.wizard.dialogue import Dialogue
+
+_WEBHOOK = "webhook"
+_OFFERED = (ChatService.WECHAT, ChatService.FEISHU, ChatService.TELEGRAM, ChatService.NTFY, _WEBHOOK)
+
+
+class Route(NamedTuple):
+    """What the flags say of the way to the service."""
+
+    server: str | None
+    proxy: str | None
+
+
+def set_up(dialogue: Dialogue, route: Route) -> bool:
+    """Returns whether there is a new channel. After a failure, the person chooses again."""
+    while way := _ask_for_way(dialogue):
+        step = _add_webhook if way == _WEBHOOK else partial(_pair, service=way)
+        if dialogue.attempt(partial(step, dialogue, route)):
+            return True
+    return False
+
+
+def _ask_for_way(dialogue: Dialogue) -> str:
+    ways = {dialogue.say(f"phone.{way}"): str(way) for way in _OFFERED}
+    channels = dialogue.space.channel_list().channels
+    for channel in (channel for channel in channels if channel.last_error):
+        dialogue.tell("phone.failing", name=channel.name, reason=channel.last_error)
+    kept = dialogue.say("phone.keep", names=", ".join(channel.name for channel in channels))
+    return dialogue.choose(
+        dialogue.say("phone"), {kept: ""} | ways if channels else ways | {dialogue.say("skip"): ""}
+    )
+
+
+def _pair(dialogue: Dialogue, route: Route, service: str) -> bool:
+    token, proxy = None, route.proxy
+    if service == ChatService.TELEGRAM:
+        if not (token := dialogue.secret(dialogue.say("phone.token"))):
+            return False
+        proxy = proxy or dialogue.text(dialogue.say("phone.proxy"))
+    try:
+        paired = pair_here(dialogue.terminal, service, token=token, server=route.server, proxy=proxy)
+    except KeyboardInterrupt:  # the only way out of waiting for a scan
+        dialogue.tell("phone.given_up")
+        return False
+    dialogue.tell("phone.paired" if paired.greeted else "phone.write_first")
+    return True
+
+
+def _add_webhook(dialogue: Dialogue, route: Route) -> bool:
+    if not (url := dialogue.secret(dialogue.say("phone.url"))):
+        return False
+    space = dialogue.space
+    taken = {channel.name.lower() for channel in space.channel_list().channels}
+    name = next(
+        name for name in ("phone", *(f"phone-{n + 2}" for n in range(len(taken)))) if name not in taken
+    )
+    space.channel_add(name, url, proxy=route.proxy)
+    works = False
+    try:
+        (tried,) = space.channel_test(name).channels
+        works = tried.ok
+    finally:
+        if not works:
+            space.channel_remove(name)
+    dialogue.tell("phone.added" if works else "phone.not_added", answer=tried.answer)
+    return works

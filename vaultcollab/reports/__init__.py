@@ -1,1 +1,0 @@
-"""How things stand: `status`, `doctor`, and the files that are generated into the space."""

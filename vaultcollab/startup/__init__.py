@@ -1,1 +1,0 @@
-"""Starting and stopping the watcher: by hand, and at login through the system's service manager."""

@@ -1,1 +1,0 @@
-"""When to look: file events, and the watcher's jobs."""

@@ -1,0 +1,116 @@
+"""The watcher: a list of jobs, and a loop that runs those that are due."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from vaultcollab.scan.scanner import Progress
+from vaultcollab.scan.stillness import settle
+from vaultcollab.store import signals
+from vaultcollab.store.context import Context
+from vaultcollab.watcher import generated, jobs, schedule
+from vaultcollab.watcher.jobs import return_memory
+from vaultcollab.watcher.scans import Scanner
+from vaultcollab.watcher.schedule import Job, Prompt, Schedule
+from vaultcollab.watcher.state_file import StateFile
+from vaultcollab.watcher.surroundings import ClockWatch, JournalWatch, Reloader
+from vaultcollab.watcher.workers import Workers
+from vaultcollab.work.gate.displacement import restore_gates
+
+logger = logging.getLogger(__name__)
+
+
+class Watcher:
+    def __init__(self, reloader: Reloader, report: jobs.Report, progress: Progress | None = None) -> None:
+        self._reloader = reloader
+        self._state = self.ctx.state
+        self._alarm = threading.Event()
+        self._clock = ClockWatch(self.ctx.clock)
+        self._journal = JournalWatch()
+        self._scanner = Scanner(self.ctx, self._alarm, progress)
+        self._workers = Workers(lambda: self.ctx)
+        state_file = StateFile()
+        self._logged_failure = ""
+        self._full_scan = Job(self._scan_all)
+        self._schedule = Schedule(
+            [
+                Job(self._check_surroundings, Prompt.TURN, rest=0.5),
+                self._full_scan,
+                Job(self._scanner.follow_events, Prompt.TURN),
+                Job(self._beat, Prompt.FULL_SCAN),
+                Job(restore_gates, Prompt.FULL_SCAN),
+                Job(jobs.watchers_pass, Prompt.CHANGE),
+                Job(settle, Prompt.CHANGE),
+                Job(partial(jobs.hand_over_when_gathered, report=report), Prompt.CHANGE),
+                Job(self._workers.nudge, Prompt.CHANGE),
+                Job(generated.write_overview, Prompt.CHANGE, rest=0.2),
+                Job(partial(self._write_state, state_file.write), Prompt.FULL_SCAN),
+                Job(partial(self._write_state, state_file.update), Prompt.CHANGE, rest=0.2),
+                Job(jobs.tidy),
+                Job(return_memory, Prompt.CHANGE, rest=0.5),
+                Job(self._count_failure, Prompt.FULL_SCAN),
+                Job(self._notice_changes, Prompt.TURN),
+            ]
+        )
+
+    @property
+    def ctx(self) -> Context:
+        return self._reloader.ctx
+
+    def run(self, should_stop: Callable[[], bool]) -> None:
+        """Returns when told to stop, or when the configuration names another space."""
+        try:
+            while not should_stop() and self.ctx.state == self._state:
+                self._alarm.clear()
+                self.step()
+                self._alarm.wait(max(self._schedule.seconds_to_next(), 0.005))
+        finally:
+            signals.stop_beating(str(self._state))
+            self.close()
+
+    def close(self) -> None:
+        self._workers.close()
+        self._scanner.listener.close()
+
+    def step(self) -> None:
+        self._schedule.prompt(Prompt.TURN)
+        for job in self._schedule.due():
+            if self.ctx.state == self._state:
+                self._schedule.run(job, self.ctx)
+        if failure := self._schedule.failure:  # it is the full scans that count failures
+            self._schedule.bring_forward(self._full_scan, schedule.RETRY_AFTER)
+            if str(failure) != self._logged_failure:
+                logger.error("%s", failure, exc_info=failure)
+        self._logged_failure = str(failure or "")
+
+    def _check_surroundings(self, ctx: Context) -> None:
+        jumped, reloaded = self._clock.has_jumped(), self._reloader.reload()
+        if jumped or reloaded:
+            self._scanner.listen_anew(self.ctx)
+        if self.ctx.journal.database.follow_file() or jumped or reloaded:
+            self._schedule.prompt(Prompt.UPSET)
+        self._scanner.listener.heal()
+
+    def _scan_all(self, ctx: Context) -> float:
+        self._schedule.prompt(Prompt.FULL_SCAN | Prompt.CHANGE)  # even if it fails: that must be told
+        return self._scanner.scan_all(ctx)
+
+    def _beat(self, ctx: Context) -> float:
+        if not self._schedule.failure:  # a hook that sees the heartbeat does not look for itself
+            signals.beat(str(ctx.state))
+        return ctx.clock() + signals.BEAT_EVERY
+
+    def _write_state(self, write: Callable[[Context], bool], ctx: Context) -> None:
+        began = time.monotonic()
+        if write(ctx):
+            self._scanner.listener.expect_event(since=began)  # our own write is the probe
+
+    def _count_failure(self, ctx: Context) -> None:
+        jobs.count_failure(ctx, self._schedule.failure)
+
+    def _notice_changes(self, ctx: Context) -> float:
+        if self._journal.has_changed(ctx):
+            self._schedule.prompt(Prompt.CHANGE)
+        return ctx.clock() + self._journal.seconds_to_next_look()

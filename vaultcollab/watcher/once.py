@@ -1,0 +1,113 @@
+"""`watch --once`: the watcher's jobs, each once and in turn, waiting where that is short."""
+
+import logging
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+
+from vaultcollab.errors import VaultcollabError
+from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.outbox.budget import Hold
+from vaultcollab.phone.outbox.couriers import courier_for
+from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, follow_channels
+from vaultcollab.scan.scanner import Progress, Trust, refresh
+from vaultcollab.scan.stillness import settle
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.outbox import Detail
+from vaultcollab.watcher import generated, jobs
+from vaultcollab.watcher.schedule import Work, attempt
+from vaultcollab.watcher.state_file import StateFile
+from vaultcollab.work.gate.displacement import restore_gates
+
+logger = logging.getLogger(__name__)
+_WORTH_WAITING = 10  # seconds, for a channel's next turn
+
+
+@dataclass(frozen=True)
+class Watched:
+    notes: int
+    channels: dict[str, ChannelStatus]
+
+
+def summary(ctx: Context) -> Watched:
+    return Watched(sum(ctx.journal.index.counts().values()), channel_statuses(ctx))
+
+
+def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
+    state_file = StateFile()
+    looking = (
+        partial(_scan, progress),
+        restore_gates,
+        _await_settling,
+        _hear_chats,
+        state_file.write,
+        jobs.tidy,
+    )
+    jobs.count_failure(ctx, failure := _first_failure(ctx, *looking))
+    unsent = _first_failure(ctx, partial(_send_all, report))
+    ungenerated = _first_failure(ctx, state_file.update, generated.write_overview)
+    if first := failure or unsent or ungenerated:
+        raise first
+    return summary(ctx)
+
+
+def _first_failure(ctx: Context, *works: Work) -> VaultcollabError | None:
+    """Does them in turn, as far as they succeed."""
+    for work in works:
+        if isinstance(failure := attempt(work, ctx), VaultcollabError):
+            logger.error("%s", failure, exc_info=failure, extra={"routine": True})
+            return failure
+    return None
+
+
+def _scan(progress: Progress | None, ctx: Context) -> None:
+    jobs.log_scan(ctx, refresh(ctx, trust=Trust.HASHES, progress=progress))
+
+
+def _await_settling(ctx: Context) -> None:
+    deadline = ctx.clock() + 3 * max(ctx.config.still_after, 1) + 1
+    works = (jobs.hash_large_files, jobs.watchers_pass, settle)
+    while moments := [due for work in works if (due := work(ctx)) and due < deadline]:
+        time.sleep(max(min(moments) - ctx.clock(), 0.01))
+
+
+def _hear_chats(ctx: Context) -> None:
+    if paired := [channel for channel in ctx.config.channels.values() if channel.chat and ctx.config.primary]:
+        from vaultcollab.watcher import chats
+
+        with ThreadPoolExecutor(len(paired)) as pool:
+            list(pool.map(partial(chats.take_what_has_come, ctx), paired))
+        chats.handle_all(ctx)
+
+
+def _send_all(report: jobs.Report, ctx: Context) -> None:
+    follow_channels(ctx)
+    jobs.hand_over(ctx, report)
+    channels = list(ctx.config.channels.values()) if ctx.config.primary else []
+    with ThreadPoolExecutor(max(len(channels), 1)) as pool:
+        sent = list(pool.map(partial(_send_due, ctx), channels))
+        working = [channel for channel, ok in zip(channels, sent, strict=True) if ok]
+        jobs.hand_over(ctx, report)  # a broken channel is reported through the others
+        list(pool.map(partial(_send_due, ctx), working))
+    if broken := [channel.name for channel in channels if channel not in working]:
+        raise VaultcollabError(
+            "not_sent", channels=[f"{name}: {ctx.journal.outbox.health(name).error}" for name in broken]
+        )
+
+
+def _send_due(ctx: Context, channel: Channel) -> bool:
+    """False if something is due and the channel fails. Each channel gets one try."""
+    courier, started = courier_for(channel), ctx.clock()
+    with closing(ctx.journal.database):
+        while due := courier.deliver(ctx, channel):
+            health, delay = ctx.journal.outbox.health(channel.name), due.at - ctx.clock()
+            failing = due.hold is Hold.BACKOFF
+            tried = failing and health.failed_at >= started
+            if delay > _WORTH_WAITING or (tried and delay > 0) or ctx.clock() > started + 12 * _WORTH_WAITING:
+                return not failing
+            if tried and health.detail is Detail.EXCERPTS:  # else it is to be tried with less in it
+                return False
+            time.sleep(max(delay, 0))
+    return True
