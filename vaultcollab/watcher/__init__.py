@@ -1,1 +1,1 @@
-"""The watcher: it hears file events, loops the pass, runs the couriers and the wakers, and generates files."""
+"""The watcher: it hears file events, loops the pass, runs couriers and wakers, and generates files."""

@@ -9,7 +9,7 @@ from tests.support.home import A, B
 from tests.support.needs import posix_only, symlinks
 from tests.support.reviews import approve, card_of, request, send_back, signed
 from tests.support.secrets import EVERYDAY, leaked, typed
-from tests.tasks.test_leases import refused
+from tests.work.tasks.test_leases import refused
 from vaultcollab import UsageError
 
 

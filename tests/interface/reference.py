@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the real commands: `python -m tests.doors.reference`."""
+"""Writes docs/commands.md from the real commands: `python -m tests.interface.reference`."""
 
 import click
 
@@ -9,7 +9,7 @@ FILE = PROJECT / "docs" / "commands.md"
 OPENING = """\
 # Commands
 
-Generated from the commands by `python -m tests.doors.reference`; a test keeps it current.
+Generated from the commands by `python -m tests.interface.reference`; a test keeps it current.
 
 Every command works with the watcher stopped, and is current when it answers. Paths are relative
 to the space, with `/`. Text comes as an argument, with `--file FILE`, or from standard input with

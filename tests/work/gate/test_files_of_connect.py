@@ -3,7 +3,7 @@ import pytest
 from tests.support.decisions import only_decision
 from tests.support.home import A, B
 from tests.support.reviews import approve, request
-from tests.tasks.test_leases import refused
+from tests.work.tasks.test_leases import refused
 from vaultcollab.agents.hosts import HOSTS
 
 pytestmark = pytest.mark.slow

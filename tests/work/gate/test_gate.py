@@ -4,7 +4,7 @@ from tests.support.git import Repository
 from tests.support.home import A, B
 from tests.support.needs import posix_only
 from tests.support.reviews import approve, declined, request, send_back, signed
-from tests.tasks.test_leases import refused
+from tests.work.tasks.test_leases import refused
 
 pytestmark = [posix_only, pytest.mark.slow]
 

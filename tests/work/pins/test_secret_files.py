@@ -5,7 +5,7 @@ import pytest
 from tests.support.decisions import only_decision
 from tests.support.home import A, B
 from tests.support.reviews import approve, card_of, request, send_back, signed
-from tests.tasks.test_leases import refused
+from tests.work.tasks.test_leases import refused
 
 pytestmark = pytest.mark.slow
 

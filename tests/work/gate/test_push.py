@@ -5,7 +5,7 @@ import pytest
 from tests.support.git import Repository
 from tests.support.needs import posix_only
 from tests.support.reviews import approve, card_of, declined, request, signed
-from tests.tasks.test_leases import refused
+from tests.work.tasks.test_leases import refused
 from vaultcollab import UsageError
 
 pytestmark = [posix_only, pytest.mark.slow, pytest.mark.usefixtures("each_git")]

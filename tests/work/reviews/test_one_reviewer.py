@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.support.home import A, B
-from tests.tasks.test_leases import refused
+from tests.work.tasks.test_leases import refused
 from vaultcollab import UsageError
 
 

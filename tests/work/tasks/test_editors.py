@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.reviews.test_one_reviewer import Review
 from tests.support.decisions import open_numbers
 from tests.support.home import A, B
 from tests.support.needs import absent, program
 from tests.support.tasks import finish, log_of, statuses, submit
+from tests.work.reviews.test_one_reviewer import Review
 
 
 def wrapped(width):

@@ -1,4 +1,4 @@
-"""Draws the README's picture from what `vaultcollab demo` prints: `python -m tests.doors.picture`."""
+"""Draws the README's picture from what `vaultcollab demo` prints: `python -m tests.interface.picture`."""
 
 import re
 import subprocess

@@ -7,7 +7,7 @@ import pytest
 from rich.cells import cell_len
 
 import vaultcollab
-from tests.doors import picture, reference
+from tests.interface import picture, reference
 from tests.support.home import A, B
 
 

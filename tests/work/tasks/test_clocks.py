@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.home import A, B
 from tests.support.tasks import log_of, statuses
-from tests.tasks.test_leases import refused
+from tests.work.tasks.test_leases import refused
 
 PLAN = {"add_steps": [{"id": "1", "description": "d"}]}
 

@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from tests.reviews.test_one_reviewer import Review
 from tests.support.home import A, B, eventually
 from tests.support.needs import scaled
 from tests.support.tasks import finish, headlines, log_of, statuses, submit
-from tests.tasks.test_leases import refused
+from tests.work.reviews.test_one_reviewer import Review
+from tests.work.tasks.test_leases import refused
 from vaultcollab import UsageError
 from vaultcollab.work.reviews import verdict
 

@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 from tests.support.home import A, B
 from tests.support.needs import scaled
 from tests.support.tasks import log_of
-from tests.tasks.test_editors import REFORMATTINGS, reformat
+from tests.work.tasks.test_editors import REFORMATTINGS, reformat
 from vaultcollab import RefusedError
 
 LEASE = 1800

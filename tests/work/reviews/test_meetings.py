@@ -8,7 +8,7 @@ from tests.support.decisions import only_decision
 from tests.support.home import A, B, C
 from tests.support.reviews import approve, card_of, minutes_of, request, send_back, vote
 from tests.support.tasks import headlines, statuses
-from tests.tasks.test_leases import refused
+from tests.work.tasks.test_leases import refused
 from vaultcollab import UsageError
 
 
