@@ -132,6 +132,7 @@ def test_a_conversation_revives_the_watcher_and_then_the_hook_loads_next_to_noth
             "vaultcollab",
             "vaultcollab.interface",
             "vaultcollab.interface.hook",
+            "vaultcollab.store",
             "vaultcollab.store.signals",
         }
         assert printed == b""

@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vaultcollab.attention.meaning import Meaning, Reading, read_named
+from vaultcollab.attention.meaning import DecisionKind, Meaning, Reading, read_named
 from vaultcollab.format.notes.sketch import additions_to, sketch_of
-from vaultcollab.store.journal.decisions import DecisionKind
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def push(bench):
 SCANS = """
 import statistics, subprocess, sys, timeit
 from vaultcollab import Space
-from vaultcollab.scan.refresh import refresh
+from vaultcollab.scan.scanner import refresh
 ctx = Space.open(sys.argv[1], state_dir=sys.argv[2])._ctx
 find = lambda: subprocess.run(["find", ctx.root, "-printf", "%T@"], stdout=subprocess.DEVNULL)
 pairs = [[timeit.timeit(action, number=1) for action in (lambda: refresh(ctx), find)] for _ in range(25)]

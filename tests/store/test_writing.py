@@ -44,7 +44,7 @@ def test_a_file_that_stays_held_gives_a_clear_error(home, hold):
 
 ON_A_FULL_DISK = """
 import resource, signal, sys, pathlib
-from vaultcollab.vault.writing import create_file, open_note
+from vaultcollab.store.vault.writes import create_file, open_note
 from vaultcollab.errors import explain
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))

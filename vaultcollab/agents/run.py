@@ -167,7 +167,7 @@ class Run:
     def _ack_answers(self) -> None:
         """The notice has shown them, so they need no further run."""
         for question, note in zip(self._answers, self._answer_notes, strict=True):
-            is_all_of_it = note and (note.path != question.path or question.cause is Cause.NOTE)
+            is_all_of_it = note and (note.path != question.path or question.cause == Cause.NOTE)
             if note and is_all_of_it and len(answer_to(self._ctx, question) or "") <= LONGEST_ANSWER:
                 ack_shown(self._ctx, note, self._agent)
 

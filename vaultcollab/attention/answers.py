@@ -91,7 +91,7 @@ def numbered(ctx: Context, given: int | str) -> list[DecisionRow]:
 
 def answer_in_words(ctx: Context, row: DecisionRow, text: str, route: Route, chat: str = "") -> Outcome:
     """Call while writing, for words that name the decision. Those that decide nothing go to its agent."""
-    reading = read_named(row.cause.kind, row.options, text)
+    reading = read_named(kind_of(row).asks, row.options, text)
     if not kind_of(row).is_answerable(ctx, row):
         words = reading.text if reading.meaning is Meaning.ANSWER else text
         note = "" if reading.meaning is Meaning.SEEN else write_remark(ctx, row, words)

@@ -77,7 +77,7 @@ def _may_answer(reply: NoteRow, number: str, row: DecisionRow) -> bool:
         or (row.agent and addressed and row.agent not in addressed)
     ):
         return False
-    return bool(number) or row.cause is Cause.NOTE or _saved_at(reply) > row.opened_at - _CLOCKS_DIFFER
+    return bool(number) or row.cause == Cause.NOTE or _saved_at(reply) > row.opened_at - _CLOCKS_DIFFER
 
 
 def _saved_at(note: NoteRow) -> float:
@@ -89,7 +89,7 @@ def _edit(ctx: Context, row: DecisionRow, note: NoteRow, place: Place, lines: Se
     if lines:
         since = min([saved_at, *row.noticed.values()])
         activity = activity_around(ctx, note.path, kind_of(row).parties(ctx, row), since)
-    return Edit(row, note, place, lines, saved_at, activity)
+    return Edit(row, kind_of(row).asks, note, place, lines, saved_at, activity)
 
 
 def _update(ctx: Context, decision_id: str, **fields: object) -> None:

@@ -58,7 +58,7 @@ def ask(
     with ctx.writing():
         same = (sketch_of(reduce_body(body).lines), title, options)
         answered = (with_description(ctx, row) for row in ctx.journal.decisions.unread_answers(agent))
-        for row in (*ctx.journal.decisions.open([Cause.NOTE]), *answered):
+        for row in (*ctx.journal.decisions.open(Cause.NOTE), *answered):
             is_on_its_task = fields.get("task", row.task) == row.task
             if row.agent == agent and is_on_its_task and (row.sketch, row.title, list(row.options)) == same:
                 return row

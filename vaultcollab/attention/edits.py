@@ -8,7 +8,14 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from vaultcollab.attention.meaning import Meaning, Reading, is_unfinished, read_named, read_ticks
+from vaultcollab.attention.meaning import (
+    DecisionKind,
+    Meaning,
+    Reading,
+    is_unfinished,
+    read_named,
+    read_ticks,
+)
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.entries.parser import Box, Found, takes_tick_as_entry
 from vaultcollab.format.names import comparable, match_name, mention_pattern, signature_pattern
@@ -16,7 +23,7 @@ from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import additions_to, essence_of
 from vaultcollab.scan.authorship import Activity
 from vaultcollab.store import locations
-from vaultcollab.store.journal.decisions import DecisionKind, DecisionRow, Verdict
+from vaultcollab.store.journal.decisions import DecisionRow, Verdict
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.words import LANGUAGES, say
 
@@ -58,6 +65,7 @@ class Edit(NamedTuple):
     """All that a note holds for a decision."""
 
     row: DecisionRow
+    asks: DecisionKind
     note: NoteRow
     place: Place
     lines: Sequence[Line]
@@ -92,7 +100,7 @@ class Edit(NamedTuple):
     @property
     def overrules(self) -> bool:
         """The no may have been ticked on another machine before the yes was given here."""
-        is_on_work = self.row.cause.kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF)
+        is_on_work = self.asks in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF)
         return (
             is_on_work
             and self.row.verdict is Verdict.YES
@@ -115,12 +123,12 @@ class Edit(NamedTuple):
         if self.overrules:
             return Reading(Meaning.NO, words_of(own, row))
         if (ticks := ticks_of(own)) and (row.ending is None or self.new):
-            return read_ticks(row.cause.kind, row.options, ticks, words_of(own, row))
+            return read_ticks(self.asks, row.options, ticks, words_of(own, row))
         if not (words := self.new_words):
             return None
         if self.place is Place.LOG or is_unfinished(words):
             return Reading(Meaning.REMARK, words)
-        return read_named(row.cause.kind, row.options, words)
+        return read_named(self.asks, row.options, words)
 
 
 def ticks_of(lines: Iterable[Line]) -> list[str]:

@@ -3,11 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultcollab.store.journal.decisions import DecisionKind, Verdict
+from vaultcollab.store.journal.decisions import Verdict
+
+
+class DecisionKind(StrEnum):
+    QUESTION = "question"
+    ACCEPT = "accept"
+    SIGNOFF = "signoff"
+    STUCK = "stuck"
+    PERMISSION = "permission"
 
 
 class Meaning(Enum):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.problems import of_task
 from vaultcollab.attention.todo import Decision, describe, open_decisions
 from vaultcollab.attention.turns import ABANDONED, Party, Why, turn_of, why_it_waits
@@ -10,7 +11,6 @@ from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import DecisionKind
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.words import knows, say
 from vaultcollab.work.gate.displacement import gate_problems

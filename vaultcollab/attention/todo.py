@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from vaultcollab.attention.headlines import decision_headline, decision_text
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.times import utc
-from vaultcollab.phone.wording.headline import gist, headline
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.events import EventRow
@@ -34,7 +34,7 @@ class Todo:
 def options_of(ctx: Context, row: DecisionRow) -> list[str]:
     if row.is_a_question:
         return list(row.options)
-    return ctx.say(f"note.options.{row.cause.kind}").split("|")
+    return ctx.say(f"note.options.{kind_of(row).asks}").split("|")
 
 
 def as_event(ctx: Context, row: DecisionRow, *, again: bool = False) -> EventRow:
@@ -56,15 +56,16 @@ def as_event(ctx: Context, row: DecisionRow, *, again: bool = False) -> EventRow
 
 
 def describe(ctx: Context, row: DecisionRow) -> Decision:
-    sentence, reason = headline(event := as_event(ctx, row), ctx.config.language)
+    asked = Asked(row.id, row.number, row.cause, row.part)
+    sentence, reason = decision_headline(as_event(ctx, row), asked, ctx.config.language)
     return Decision(
         number=row.number,
-        kind=row.cause.kind.value,
+        kind=kind_of(row).asks.value,
         title=row.title,
         headline=sentence,
         path=row.path,
         options=options_of(ctx, row),
-        text="\n".join(filter(None, (reason, gist(event)))),
+        text="\n".join(filter(None, (reason, decision_text(asked, row.excerpt)))),
         agent=row.agent or None,
         task=row.task or None,
         opened=utc(row.opened_at),

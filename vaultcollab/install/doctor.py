@@ -12,8 +12,9 @@ from vaultcollab.install.obsidian import missing_embed
 from vaultcollab.install.status import Status, as_problem, status
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.phone.outbox.couriers import courier_for
-from vaultcollab.phone.transport.messages import Outcome, Result
+from vaultcollab.phone.transport.messages import Outcome
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.outbox import Result
 from vaultcollab.store.vault.files import is_inside
 from vaultcollab.watcher import overview
 from vaultcollab.work.gate.displacement import gate_problems, look_at_gates

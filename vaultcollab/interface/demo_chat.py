@@ -10,8 +10,10 @@ from vaultcollab.interface.space import Space
 from vaultcollab.phone.chat.handler import handle_next
 from vaultcollab.phone.chat.intake import take_in
 from vaultcollab.phone.outbox.chat_courier import ChatCourier
-from vaultcollab.phone.transport.messages import Content, Heard, Incoming, Limits, Message, Outcome, Result
+from vaultcollab.phone.transport.messages import Heard, Incoming, Limits, Message, Outcome
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import Content
+from vaultcollab.store.journal.outbox import Result
 from vaultcollab.watcher.jobs import hand_over
 
 _CHANNEL = Channel("demo", "printed", chat=ChatService.WECHAT, person="you")

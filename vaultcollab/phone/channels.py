@@ -21,8 +21,9 @@ from vaultcollab.phone.services import (
     service_of,
     with_overrides,
 )
-from vaultcollab.phone.transport.messages import Message, Result
+from vaultcollab.phone.transport.messages import Message
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.outbox import Result
 from vaultcollab.words import did_you_mean
 
 _LONGEST_URL = 4096

@@ -14,7 +14,7 @@ from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.notes.markup import literal
 from vaultcollab.format.times import local_time, parse_utc, utc
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import QUESTIONS, Cause, DecisionRow, Ending, Route, Verdict
+from vaultcollab.store.journal.decisions import QUESTIONS, DecisionRow, Ending, Route, Verdict
 from vaultcollab.store.journal.departures import Departure
 from vaultcollab.store.journal.reading import TypedRow
 from vaultcollab.store.journal.scans import LedgerRow
@@ -259,10 +259,10 @@ def as_entry_data(row: DecisionRow) -> EntryData:
 def merged(known: DecisionRow | None, entry: Entry) -> DecisionRow | None:
     """What the journal is to hold after that entry. The first answer stands, but a no outweighs a yes."""
     data = entry.data
-    if data.cause not in tuple(Cause) or not (data.number.isdecimal() and len(data.number) < 10):
+    if not (data.cause and data.number.isdecimal() and len(data.number) < 10):
         return known
     row = known or DecisionRow(
-        cause=Cause(data.cause),
+        cause=data.cause,
         path=data.path,
         part=data.mark,
         agent=data.holder,
@@ -272,7 +272,7 @@ def merged(known: DecisionRow | None, entry: Entry) -> DecisionRow | None:
         id=data.decision,
         number=int(data.number),
         in_ledger=True,
-        followed_up=Cause(data.cause) not in QUESTIONS,
+        followed_up=data.cause not in QUESTIONS,
     )
     verdict = Verdict(data.verdict) if data.verdict in tuple(Verdict) else Verdict.NEITHER
     is_disputed = row.is_contradicted_by(verdict)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from vaultcollab.attention.headlines import numbered
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.situation import MOST_LISTED, Situation, is_a_past_round, situation
 from vaultcollab.attention.todo import Decision
 from vaultcollab.format.config.model import Target
@@ -11,9 +13,7 @@ from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.notes.markup import literal, wikilink
 from vaultcollab.format.text import one_line
 from vaultcollab.phone.outbox.health import channel_statuses
-from vaultcollab.phone.wording.headline import numbered
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import DecisionKind
 from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable
 from vaultcollab.store.vault.layout import name_of
 from vaultcollab.work.tasks.catalog import Task, load_task

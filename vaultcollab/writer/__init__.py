@@ -1,1 +1,1 @@
-"""The one way in which vaultcollab writes on someone's behalf. `core.write` takes an edit from `edits`."""
+"""The one way in which vaultcollab writes on someone's behalf. `writes.write` takes an edit from `edits`."""

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from vaultcollab.attention.meaning import Meaning, plain_words, read_named
+from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.meaning import DecisionKind, Meaning, plain_words, read_named
 from vaultcollab.phone.chat.choice import Quote, Scene, choose
 from vaultcollab.phone.chat.phrases import parse
 from vaultcollab.store.journal.chat_messages import Deed
-from vaultcollab.store.journal.decisions import Cause, DecisionKind, DecisionRow, Ending
+from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
 
 AGENTS = ("Codex", "Claude")
 ROWS = Path(__file__).with_name("everyday_messages.tsv").read_text("utf-8").splitlines()
@@ -22,10 +23,10 @@ DECISIONS = [
     for cause, options in [
         (Cause.NOTE, ()),
         (Cause.NOTE, ("UTF-8", "GBK")),
-        *((cause, ()) for cause in (Cause.SUBMISSION, Cause.APPROVAL, Cause.TRIES, Cause.TOOL)),
+        *((cause, ()) for cause in ("submission", "approval", "tries", Cause.TOOL)),
     ]
 ]
-OLDER = DecisionRow(Cause.APPROVAL, "log", "", "Claude", 0, "R-1", id="older", number=587)
+OLDER = DecisionRow("approval", "log", "", "Claude", 0, "R-1", id="older", number=587)
 MEANT_BY = {
     Meaning.YES: ("yes", "retry"),
     Meaning.NO: ("no", "cancel"),
@@ -52,8 +53,8 @@ def situations():
 def is_meant(action, label, scene, is_named):
     if action.deed is Deed.ANSWER and not scene.closed:
         decision = next(each for each in scene.open if each.id == action.subject)
-        meaning = read_named(decision.cause.kind, decision.options, action.words).meaning
-        if decision.cause.kind is DecisionKind.QUESTION and meaning is Meaning.ANSWER:
+        meaning = read_named(kind_of(decision).asks, decision.options, action.words).meaning
+        if kind_of(decision).asks is DecisionKind.QUESTION and meaning is Meaning.ANSWER:
             # Any words answer a question that they name, or that is in focus and has no options.
             may_be_free = is_named or (scene.in_focus and not decision.options and label != "smalltalk")
             return label != "question" and (may_be_free or (scene.in_focus and action.words in "12"))

@@ -2,12 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.phone.chat.choice import Quote, Scene, choose
 from vaultcollab.phone.chat.phrases import Form, numbered_parts, parse
 from vaultcollab.phone.chat.stop_words import stop_in
 from vaultcollab.store.journal.chat_messages import Deed
-from vaultcollab.store.journal.decisions import Cause, DecisionRow
+from vaultcollab.store.journal.decisions import DecisionRow
 
 AGENTS = ("Codex", "Agent B", "小助手")
 PHRASES = {
@@ -124,7 +125,7 @@ pieces = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
     pieces,
     st.sampled_from(DOUBTS),
     pieces,
-    st.sampled_from([Cause.SUBMISSION, Cause.APPROVAL, Cause.TRIES]),
+    st.sampled_from(["submission", "approval", "tries"]),
     st.booleans(),
 )
 def test_no_sentence_with_a_negation_or_a_question_mark_approves(before, doubt, after, cause, is_quoted):
@@ -134,7 +135,7 @@ def test_no_sentence_with_a_negation_or_a_question_mark_approves(before, doubt, 
     for action in choose(said, scene._replace(quote=Quote([decision]) if is_quoted else None)):
         assert (
             action.deed is not Deed.ANSWER
-            or read_named(cause.kind, (), action.words).meaning is not Meaning.YES
+            or read_named(kind_of(decision).asks, (), action.words).meaning is not Meaning.YES
         )
 
 

@@ -3,8 +3,8 @@ import pytest
 from tests.support.services import Bark, PushPlus, WeCom, WeComApp
 from vaultcollab import RefusedError, UsageError
 from vaultcollab.phone.services import service_of
-from vaultcollab.phone.transport.messages import Result
 from vaultcollab.phone.transport.responses import Reply, judge
+from vaultcollab.store.journal.outbox import Result
 
 BOT = "123456789:AAH" + "x" * 32
 

@@ -8,7 +8,8 @@ from tests.support.home import python
 from tests.support.services import SERVICES
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services import apprise_url, connect
-from vaultcollab.phone.transport.messages import Message, Result
+from vaultcollab.phone.transport.messages import Message
+from vaultcollab.store.journal.outbox import Result
 
 URLS = [
     *(apprise_url(service.url) for service in SERVICES),
@@ -26,9 +27,9 @@ def test_each_url_gets_the_plugin_that_apprise_would_choose():
 def test_a_known_service_loads_no_other_plugin(phone):
     script = """
 import sys
-from vaultcollab.connectors.base import Message
-from vaultcollab.connectors.services import connect
-from vaultcollab.config.model import Channel
+from vaultcollab.phone.transport.messages import Message
+from vaultcollab.phone.services import connect
+from vaultcollab.format.config.model import Channel
 connectors = [connect(Channel("", url)) for url in sys.argv[1:]]
 print(connectors[0].send(Message("t", "b")).result, "apprise.plugins.slack" in sys.modules)"""
     assert subprocess.check_output(python(script, phone.url, *URLS[:-1])).split() == [b"accepted", b"False"]

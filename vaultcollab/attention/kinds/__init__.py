@@ -1,7 +1,7 @@
-"""One module for each kind of decision."""
+"""One module for each kind of decision. A new one is such a module, its place in `KINDS`, and its words."""
 
 from vaultcollab.attention.kinds.acceptance import Acceptance
-from vaultcollab.attention.kinds.base import Kind
+from vaultcollab.attention.kinds.base import AnsweredByNumber, Kind
 from vaultcollab.attention.kinds.brakes import PausedThread, SpentTries
 from vaultcollab.attention.kinds.overdue_turn import LeftLying, LeftSubmission
 from vaultcollab.attention.kinds.permission import Permission
@@ -9,6 +9,7 @@ from vaultcollab.attention.kinds.question import Question
 from vaultcollab.attention.kinds.signoff import SignOff
 from vaultcollab.attention.kinds.stuck import Deadlock, Dependency, LastRejection, VanishedCancellation
 from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.happenings import Asked
 
 KINDS: tuple[Kind, ...] = (
     *(Acceptance(), SignOff(), LastRejection(), Deadlock(), Dependency(), VanishedCancellation()),
@@ -17,5 +18,8 @@ KINDS: tuple[Kind, ...] = (
 _BY_CAUSE = {cause: kind for kind in KINDS for cause in kind.causes}
 
 
-def kind_of(row: DecisionRow) -> Kind:
-    return _BY_CAUSE[row.cause]
+_OF_A_LATER_RELEASE = AnsweredByNumber()  # the ledger brings it, and it is never shown
+
+
+def kind_of(decision: DecisionRow | Asked) -> Kind:
+    return _BY_CAUSE.get(decision.cause, _OF_A_LATER_RELEASE)

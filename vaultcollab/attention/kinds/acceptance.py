@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Effect, TaskKind
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.turns import ABANDONED, turn_of
 from vaultcollab.format.names import USER
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import Cause, DecisionRow, Verdict
+from vaultcollab.store.journal.decisions import DecisionRow, Verdict
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.work.reviews.signoff import outdated_verdicts
 from vaultcollab.work.reviews.status import failed_reviews, is_pending, standing_reviews
@@ -19,7 +20,8 @@ from vaultcollab.work.tasks.table import task_named
 
 
 class Acceptance(TaskKind):
-    causes: tuple[Cause, ...] = (Cause.SUBMISSION,)
+    causes: tuple[str, ...] = ("submission",)
+    asks, has_boxes = DecisionKind.ACCEPT, True
     need, outcomes = Need.ACCEPT, ("accepted", "rejected")
 
     def standing(self, ctx: Context, needing: Sequence[TaskRow]) -> Iterator[DecisionRow | float]:

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vaultcollab.attention import edits
-from vaultcollab.attention.meaning import Reading
+from vaultcollab.attention.meaning import DecisionKind, Reading
 from vaultcollab.attention.numbers import id_for
 from vaultcollab.attention.turns import Turn
 from vaultcollab.format.notes.note import Note
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Route
+from vaultcollab.store.journal.decisions import DecisionRow, Ending, Route
+from vaultcollab.store.journal.happenings import Asked
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.store.vault.layout import LOG_FILE
 from vaultcollab.work.tasks.table import task_named
@@ -51,7 +52,9 @@ Finding = DecisionRow | Over | float
 
 
 class Kind:
-    causes: tuple[Cause, ...]
+    causes: tuple[str, ...]  # each names its push's sentence, `push.decision.CAUSE`, and is in the ledger
+    asks = DecisionKind.STUCK  # which words answer it
+    has_boxes = False  # under its entry in a log
     outcomes = ("retried", "cancelled")  # of a yes, and of a no
     keeps_to_targets = True  # it goes only to the channels that watch its note
 
@@ -76,6 +79,10 @@ class Kind:
         task = task_named(ctx, row.task)
         return {row.agent, *((task.holder, task.sender, *task.to) if task else ())} & {*ctx.config.agents}
 
+    def way_to_answer(self, asked: Asked, path: str) -> str:
+        """Away from a chat. It names a sentence, `push.how.WAY`."""
+        return "tick" if self.has_boxes else "command"
+
     def edits_in(self, ctx: Context, note: Note, row: DecisionRow) -> list[edits.Line]:
         if row.path.endswith(LOG_FILE):
             return edits.added_to_a_log(note, note.entries.find(row.part), row, ctx.config.agents)
@@ -94,6 +101,15 @@ class Kind:
 
     def how_it_ended(self, ctx: Context, row: DecisionRow) -> str:
         return ctx.say(f"note.ended.{row.ending}")
+
+
+class AnsweredByNumber(Kind):
+    """Its note has no boxes, and what is typed there is for the agents."""
+
+    has_boxes = False
+
+    def edits_in(self, ctx: Context, note: Note, row: DecisionRow) -> list[edits.Line]:
+        return []
 
 
 class TaskKind(Kind):

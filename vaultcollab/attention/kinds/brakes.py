@@ -9,12 +9,14 @@ from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.format.notes.sketch import sketch_of
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Verdict
+from vaultcollab.store.journal.decisions import DecisionRow, Ending, Verdict
 from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, name_of
 from vaultcollab.work.tasks import cards
 from vaultcollab.work.tasks.table import task_named
+
+_TRIES, _LOOP = "tries", "loop"
 
 
 class Brake(Kind):
@@ -56,7 +58,7 @@ class Brake(Kind):
 
 
 class SpentTries(Brake):
-    causes = (Cause.TRIES,)
+    causes = (_TRIES,)
 
     def is_on(self, ctx: Context, row: DecisionRow) -> bool:
         journal = ctx.journal
@@ -82,7 +84,7 @@ class SpentTries(Brake):
 
 
 class PausedThread(Brake):
-    causes = (Cause.LOOP,)
+    causes = (_LOOP,)
 
     def is_on(self, ctx: Context, row: DecisionRow) -> bool:
         return row.part in ctx.journal.waking.pauses()
@@ -99,7 +101,7 @@ class PausedThread(Brake):
 def open_for_spent_tries(ctx: Context, reason: WakeReason, summary: str) -> None:
     task = ctx.journal.tasks.get(reason.path)
     draft = DecisionRow(
-        Cause.TRIES, reason.path, reason.thread, reason.agent, ctx.clock(), task.id if task else ""
+        _TRIES, reason.path, reason.thread, reason.agent, ctx.clock(), task.id if task else ""
     )
     note = ctx.journal.index.get(reason.path)
     text = ctx.journal.versions.get(note.path, note.version) if note and note.role is Role.CARD else None
@@ -109,12 +111,12 @@ def open_for_spent_tries(ctx: Context, reason: WakeReason, summary: str) -> None
 
 def is_stuck_on(ctx: Context, agent: str, cause: str) -> bool:
     """Whether the person is being asked about that already."""
-    rows = ctx.journal.decisions.open([Cause.TRIES])
+    rows = ctx.journal.decisions.open(_TRIES)
     return any(row.agent == agent and row.excerpt.startswith(cause) for row in rows)
 
 
 def open_for_loop(ctx: Context, thread: str, path: str) -> None:
-    open_decision(ctx, DecisionRow(Cause.LOOP, path, thread, "", ctx.clock(), title=_title_of(ctx, path)))
+    open_decision(ctx, DecisionRow(_LOOP, path, thread, "", ctx.clock(), title=_title_of(ctx, path)))
 
 
 def _title_of(ctx: Context, path: str) -> str:

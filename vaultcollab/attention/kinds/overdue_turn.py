@@ -3,32 +3,23 @@
 import math
 from collections.abc import Iterator
 
-from vaultcollab.attention.edits import Line
 from vaultcollab.attention.kinds.acceptance import Acceptance
-from vaultcollab.attention.kinds.base import Effect, Finding, Kind, Over, Stock
+from vaultcollab.attention.kinds.base import AnsweredByNumber, Effect, Finding, Over, Stock
 from vaultcollab.attention.numbers import id_for
 from vaultcollab.attention.turns import Turn, remind
 from vaultcollab.format.names import USER
-from vaultcollab.format.notes.note import Note
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, Verdict
+from vaultcollab.store.journal.decisions import DecisionRow, Ending, Verdict
 from vaultcollab.store.journal.tasks import Need, TaskRow
 from vaultcollab.work.tasks import cards, log
 from vaultcollab.work.tasks.duties import Act, Duty, duty_for
 from vaultcollab.work.tasks.table import task_named
 
 
-class AnsweredByNumber(Kind):
-    """Its note has no boxes, and what is typed there is for the agents."""
-
-    def edits_in(self, ctx: Context, note: Note, row: DecisionRow) -> list[Line]:
-        return []
-
-
 class LeftLying(AnsweredByNumber):
     """The answer is to remind the agent again, or to cancel the work."""
 
-    causes: tuple[Cause, ...] = (Cause.TURN,)
+    causes: tuple[str, ...] = ("turn",)
 
     def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
         yield from _still_open(ctx, stock)
@@ -38,7 +29,7 @@ class LeftLying(AnsweredByNumber):
             if turn.duty.act is Act.ACCEPT or _falls_to_an_acceptance(ctx, turn):
                 continue
             if turn.duty.act is not Act.TAKE or turn.agent not in asked_about:
-                yield from _when_due(ctx, turn, Cause.TURN)
+                yield from _when_due(ctx, turn, self.causes[0], turn.duty.mark, turn.agent)
             if turn.duty.act is Act.TAKE and turn.ask_at <= ctx.clock():
                 asked_about.add(turn.agent)
 
@@ -62,23 +53,20 @@ class LeftLying(AnsweredByNumber):
 class LeftSubmission(AnsweredByNumber, Acceptance):
     """The person judges it in the place of the agent that gave the task."""
 
-    causes = (Cause.UNJUDGED,)
+    causes = ("unjudged",)
 
     def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
         yield from _still_open(ctx, stock)
         for turn in (turn for turn in stock.turns if turn.duty.act is Act.ACCEPT):
-            yield from _when_due(ctx, turn, Cause.UNJUDGED)
+            yield from _when_due(ctx, turn, self.causes[0], turn.task.ended_by, turn.task.holder)
 
     def actor(self, ctx: Context, row: DecisionRow) -> str:
         return task.sender if (task := task_named(ctx, row.task)) else row.agent
 
 
-def _when_due(ctx: Context, turn: Turn, cause: Cause) -> Iterator[Finding]:
+def _when_due(ctx: Context, turn: Turn, cause: str, part: str, agent: str) -> Iterator[Finding]:
     task, due = turn.task, turn.ask_at
     if due <= ctx.clock():
-        part, agent = (
-            (task.ended_by, task.holder) if cause is Cause.UNJUDGED else (turn.duty.mark, turn.agent)
-        )
         draft = DecisionRow(cause, task.log if task.last_at else task.path, part, agent, due, task.id)
         yield draft._replace(id=id_for(cause, task.id, part, int(turn.since)), title=task.title)
     elif due < math.inf:

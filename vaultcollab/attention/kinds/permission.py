@@ -10,12 +10,21 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Over, Stock
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.numbers import open_decision
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending, PermissionRow, Route, Verdict
+from vaultcollab.store.journal.decisions import (
+    PERMISSIONS,
+    Cause,
+    DecisionRow,
+    Ending,
+    PermissionRow,
+    Route,
+    Verdict,
+)
 
 _LOOK_EVERY = 0.1
 _SIGN_OF_LIFE_LASTS = 10  # seconds; a host may kill the hook, which then closes nothing
@@ -50,7 +59,7 @@ class Ruling(NamedTuple):
 
 
 class Permission(Kind):
-    causes, outcomes = (Cause.TOOL, Cause.LONG_TOOL), ("granted", "refused")
+    causes, asks, outcomes = PERMISSIONS, DecisionKind.PERMISSION, ("granted", "refused")
 
     def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
         """Its hook opens and closes it, unless that has died."""
@@ -68,7 +77,7 @@ class Permission(Kind):
                 raise RefusedError("closed", number=number, how=ctx.say("note.ended.permission"))
             if is_granted and answer.route is not Route.CHAT:
                 raise RefusedError("chat_only", number=number)
-            if is_granted and answered.cause is Cause.LONG_TOOL:
+            if is_granted and answered.cause == Cause.LONG_TOOL:
                 raise RefusedError("not_shown_whole", number=number)
             if is_granted and answer.source not in request.shown_in:
                 raise RefusedError("not_shown_whole.yet", number=number)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from vaultcollab.attention import edits
 from vaultcollab.attention.kinds import question_search
 from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Over, Stock
-from vaultcollab.attention.meaning import Meaning, read_named
+from vaultcollab.attention.meaning import DecisionKind, Meaning, read_named
 from vaultcollab.attention.remarks import write_answer
 from vaultcollab.format.entries.entry import EntryData
 from vaultcollab.format.entries.kinds import EntryKind
@@ -16,17 +16,9 @@ from vaultcollab.mail.read import load_note
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import (
-    QUESTIONS,
-    RECENT,
-    Cause,
-    DecisionKind,
-    DecisionRow,
-    Ending,
-    Route,
-)
+from vaultcollab.store.journal.decisions import QUESTIONS, RECENT, Cause, DecisionRow, Ending, Route
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Answered
+from vaultcollab.store.journal.happenings import Answered, Asked
 from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.ledger import LedgerReceipt
@@ -42,7 +34,7 @@ _SLOWEST_SYNC = 86400  # within which a note may still follow the ledger that sp
 
 
 class Question(Kind):
-    causes = QUESTIONS
+    causes, asks = QUESTIONS, DecisionKind.QUESTION
 
     def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
         yield from question_search.newly_asked(ctx)
@@ -57,8 +49,13 @@ class Question(Kind):
     def parties(self, ctx: Context, row: DecisionRow) -> set[str]:
         return {row.agent} - {""}
 
+    def way_to_answer(self, asked: Asked, path: str) -> str:
+        if asked.cause == Cause.LINE or path.endswith(LOG_FILE):
+            return "command"
+        return "options" if asked.options else "type"
+
     def edits_in(self, ctx: Context, note: Note, row: DecisionRow) -> list[edits.Line]:
-        if row.cause is not Cause.ENTRY or row.path.endswith(LOG_FILE):
+        if row.cause != Cause.ENTRY or row.path.endswith(LOG_FILE):
             return super().edits_in(ctx, note, row)
         # Under a post, a heading begins something else. In a note of its own, a linter may have added one.
         post = question_search.lines_of(note, row)
@@ -85,7 +82,7 @@ class Question(Kind):
         with journal.transaction():
             journal.decisions.put(answered._replace(ending=ending, answer_path=holder))
             journal.events.put(event)
-        if question and answered.cause is Cause.NOTE:
+        if question and answered.cause == Cause.NOTE:
             receipts = [LedgerReceipt(question.path, USER, question.version)]
             if ending is Ending.SEEN and answered.agent and (note := journal.index.get(typed_in)):
                 receipts.append(LedgerReceipt(note.path, answered.agent, note.version))  # it wakes nobody

@@ -51,7 +51,7 @@ def _asked_in(ctx: Context, row: NoteRow) -> Iterator[DecisionRow | Over]:
     changes = [e for e in events if isinstance(e.what, FileChange) and (is_at_rest or e.settled_at)]
     whole = []
     if is_for_the_person(row) and (is_at_rest or changes):
-        earlier = [each for each in known if each.cause is Cause.NOTE]
+        earlier = [each for each in known if each.cause == Cause.NOTE]
         whole = list(_as_a_whole(ctx, row, earlier, is_news=bool(events)))
     yield from whole or (draft for event in changes for draft in _in_new_lines(ctx, row, event, known))
 
@@ -69,15 +69,15 @@ def is_for_the_person(row: NoteRow) -> bool:
 def described(ctx: Context, question: DecisionRow, row: NoteRow, note: Note) -> DecisionRow:
     """With its title, its excerpt and its options."""
     title, options = row.title, tuple[str, ...]()
-    if question.cause is Cause.NOTE:
+    if question.cause == Cause.NOTE:
         options = _options_in(note)
         lines = [line for line in note.lines if not (line in PROMPTS or (options and is_box(line)))]
-    elif question.cause is Cause.ENTRY:
+    elif question.cause == Cause.ENTRY:
         lines = lines_of(note, question)
     else:
         lines = [line for line in _calling_lines(note.lines) if id_for(line) == question.part][:1]
     text = _CALLS_THE_PERSON.sub("", "\n".join(lines)).strip(" \n:：,，")
-    if question.cause is not Cause.NOTE and text:
+    if question.cause != Cause.NOTE and text:
         title = title_from(ctx, text)
     title = _CALLS_THE_PERSON.sub("", title).strip(" :：,，") or row.title
     excerpt = excerpt_of(text, ctx.credentials.reload(), title)
@@ -140,7 +140,7 @@ def _in_new_lines(
     if not isinstance(what, FileChange) or USER not in what.named or event.actor == USER:
         return
     taken = {each.part for each in known if each.ending is None or each.opened_at >= event.at}
-    is_asked_whole = any(each.cause is Cause.NOTE and each.opened_at >= event.at for each in known)
+    is_asked_whole = any(each.cause == Cause.NOTE and each.opened_at >= event.at for each in known)
     if is_asked_whole or (what.kind is ChangeKind.NEW and is_for_the_person(row)):
         return
     note = load_note(ctx, row)
@@ -154,7 +154,7 @@ def _in_new_lines(
 
 def note_that_lost_its_line(ctx: Context, question: DecisionRow) -> NoteRow | None:
     """A line that was deleted asks nothing."""
-    row = ctx.journal.index.get(question.path) if question.cause is Cause.LINE else None
+    row = ctx.journal.index.get(question.path) if question.cause == Cause.LINE else None
     if row is None or row.version in question.examined:
         return None
     with skipping(row.path):

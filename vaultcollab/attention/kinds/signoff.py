@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import one_line
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import Cause, DecisionRow, Route, Verdict
+from vaultcollab.store.journal.decisions import DecisionRow, Route, Verdict
 from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow
 from vaultcollab.work.reviews.cards import pins_if_sound, read_pins
 from vaultcollab.work.reviews.minutes import summary_of
@@ -19,7 +20,8 @@ from vaultcollab.work.tasks.table import task_named
 
 
 class SignOff(TaskKind):
-    causes, need, outcomes = (Cause.APPROVAL,), Need.SIGN, ("signed", "declined")
+    causes, need, outcomes = ("approval",), Need.SIGN, ("signed", "declined")
+    asks, has_boxes = DecisionKind.SIGNOFF, True
 
     def standing(self, ctx: Context, needing: Sequence[TaskRow]) -> Iterator[DecisionRow | float]:
         for review in (review for review in needing if review.need is self.need):

@@ -14,7 +14,7 @@ from vaultcollab.format.notes.sketch import sketch_of
 from vaultcollab.mail.read import load_note
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import Cause, DecisionRow, Verdict
+from vaultcollab.store.journal.decisions import DecisionRow, Verdict
 from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow
 from vaultcollab.work.reviews.minutes import findings_in_brief
 from vaultcollab.work.reviews.request import resume
@@ -39,7 +39,7 @@ class StuckTask(TaskKind):
 
 
 class LastRejection(StuckTask):
-    causes, need = (Cause.REJECTIONS,), Need.DECIDE
+    causes, need, has_boxes = ("rejections",), Need.DECIDE, True
 
     def excerpt(self, ctx: Context, row: DecisionRow, task: TaskRow) -> str:
         log = ctx.journal.index.get(row.path)
@@ -56,7 +56,7 @@ def _last_rejection(log: Note) -> Found | None:
 
 
 class Deadlock(StuckTask):
-    causes, need = (Cause.ROUNDS,), Need.ARBITRATE
+    causes, need, has_boxes = ("rounds",), Need.ARBITRATE, True
 
     def standing(self, ctx: Context, needing: Sequence[TaskRow]) -> Iterator[DecisionRow | float]:
         return (self.draft_for(row) for row in needing if row.need is self.need and not is_moot(ctx, row))
@@ -71,13 +71,13 @@ class Deadlock(StuckTask):
 class VanishedCancellation(StuckTask):
     """Its card said so, and says so no longer. An old copy that is saved looks like a change of mind."""
 
-    causes, need = (Cause.CANCELLATION,), Need.CONFIRM
+    causes, need = ("cancellation",), Need.CONFIRM
 
 
 class Dependency(StuckTask):
     """It waits for a task that can never finish."""
 
-    causes = (Cause.DEPENDENCY,)
+    causes = ("dependency",)
 
     def standing(self, ctx: Context, needing: Sequence[TaskRow]) -> Iterator[DecisionRow | float]:
         for task in current_tasks(ctx).open_with_dependencies():

@@ -27,7 +27,7 @@ SECTIONS = {
         "completion": "setup",
     },
     "For the person": {
-        "check": "checking",
+        "check": "check",
         **dict.fromkeys(("todo", "answer", "pause", "resume"), "decisions"),
     },
     "Mail": dict.fromkeys(("inbox", "read", "ack", "post", "wait"), "mail"),

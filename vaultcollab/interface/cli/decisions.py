@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import click
 
+from vaultcollab.attention.headlines import numbered
 from vaultcollab.attention.todo import Decision
 from vaultcollab.format.text import one_line
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.tasks import against
 from vaultcollab.interface.cli.terminal import Terminal
-from vaultcollab.phone.wording.headline import numbered
 from vaultcollab.words import say
 
 

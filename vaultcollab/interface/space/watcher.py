@@ -156,7 +156,14 @@ class RunningVerbs(OpenSpace):
 
         self._require_the_person()
         guide = Guide(self.language, self._ctx.clock, invite, warn, ask)
-        return self._reconfigured(pair(self._ctx, service, guide, name, token, server, proxy))
+        return self._reconfigured(
+            pair(self._ctx, service, guide, name, token, server, proxy, self._is_watcher_running)
+        )
+
+    def _is_watcher_running(self) -> bool:
+        from vaultcollab.watcher.process import watcher_status
+
+        return watcher_status(self._ctx).running
 
     @verb
     def channel_remove(self, name: str) -> ChannelInfo:

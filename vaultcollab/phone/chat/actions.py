@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from vaultcollab.agents.pauses import pause, resume_agents
 from vaultcollab.attention.answers import REMARK, answer_in_words
+from vaultcollab.attention.headlines import how_to_answer_in_a_chat
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError
@@ -15,7 +16,6 @@ from vaultcollab.mail.post import Message, last_writer, title_from, write_messag
 from vaultcollab.phone.chat import reports
 from vaultcollab.phone.chat.replies import Reply
 from vaultcollab.phone.outbox.health import chat_key
-from vaultcollab.phone.wording.headline import how_to_answer_in_a_chat
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import Action, Deed, Refusal
 from vaultcollab.store.journal.decisions import DecisionRow, Route
@@ -141,7 +141,7 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
 
 
 def _still_open(ctx: Context, row: DecisionRow) -> str:
-    how = how_to_answer_in_a_chat(row.cause, row.number, bool(row.options), ctx.config.language)
+    how = how_to_answer_in_a_chat(row, ctx.config.language)
     return ctx.say("chat.still_open", number=row.number, how=how)
 
 

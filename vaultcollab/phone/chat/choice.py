@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import (
+    DecisionKind,
     Meaning,
     is_a_verdict,
     is_an_option,
@@ -18,7 +20,7 @@ from vaultcollab.format.names import comparable
 from vaultcollab.phone.chat.phrases import Form, Numbered, Said, numbered_parts
 from vaultcollab.phone.chat.stop_words import mentions_stopping, stop_in
 from vaultcollab.store.journal.chat_messages import Action, Deed, Refusal
-from vaultcollab.store.journal.decisions import DecisionKind, DecisionRow
+from vaultcollab.store.journal.decisions import DecisionRow
 
 _GREETING = re.compile(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
 _PLAIN_COMMANDS = {Form.CHECK: Deed.CHECK, Form.TODO: Deed.TODO, Form.HELP: Deed.HELP}
@@ -75,7 +77,7 @@ def _refuse(refusal: Refusal, words: str = "", names: Sequence[str] = ()) -> Act
 
 
 def _would_decide(decision: DecisionRow, words: str) -> bool:
-    return decision.ending is None and read_named(decision.cause.kind, decision.options, words).decides
+    return decision.ending is None and read_named(kind_of(decision).asks, decision.options, words).decides
 
 
 def _is_bare(words: str, decisions: Sequence[DecisionRow]) -> bool:
@@ -101,7 +103,7 @@ def _stop(said: Said, scene: Scene) -> Actions:
 def _by_quote(said: Said, scene: Scene) -> Actions:
     if (decision := scene.quoted) is None:
         return []
-    kind = decision.cause.kind
+    kind = kind_of(decision).asks
     match said.form:
         case Form.CHECK | Form.TODO | Form.HELP | Form.TASK | Form.UNKNOWN_AGENT:
             return []
@@ -189,7 +191,7 @@ def _resume(said: Said, scene: Scene) -> Actions:
 
 def _cancel(said: Said, scene: Scene) -> Actions:
     if decision := scene.numbered.get(said.number):
-        is_an_answer = decision.cause.kind is DecisionKind.STUCK and not decision.ending
+        is_an_answer = kind_of(decision).asks is DecisionKind.STUCK and not decision.ending
         if is_an_answer or decision.task:
             return _answer(decision, "cancel") if is_an_answer else [Action(Deed.CANCEL, decision.task)]
     if not said.title and scene.quote and scene.quote.task:
@@ -223,7 +225,7 @@ def _unnamed(words: str, scene: Scene) -> Actions:
     if scene.thread and not (scene.quote and scene.quote.decisions):
         return [Action(Deed.MESSAGE, scene.thread, words)]
     focus, closed = (None, None) if scene.quote else (scene.in_focus, scene.closed)
-    if focus and read_unnamed(focus.cause.kind, focus.options, words).meaning is not Meaning.REMARK:
+    if focus and read_unnamed(kind_of(focus).asks, focus.options, words).meaning is not Meaning.REMARK:
         return _answer(focus, words)
     if closed and _is_bare(words, [closed]):
         return [Action(Deed.CLOSED, closed.id)]

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.attention.todo import with_description
 from vaultcollab.engine.passes import run_pass
@@ -18,9 +19,8 @@ from vaultcollab.phone.chat.replies import Reply, joined, queue_reply
 from vaultcollab.phone.chat.scene import scene_of
 from vaultcollab.phone.outbox.buttons import SEEN
 from vaultcollab.phone.outbox.health import chat_key
-from vaultcollab.phone.transport.messages import Content
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.chat_messages import Action, Deed, MessageRow
+from vaultcollab.store.journal.chat_messages import Action, Content, Deed, MessageRow
 from vaultcollab.writer.writes import has_written, once
 
 logger = logging.getLogger(__name__)
@@ -108,7 +108,7 @@ def _with_selection(ctx: Context, action: Action, selection: str) -> list[Action
     if action.deed is not Deed.ANSWER or (row := ctx.journal.decisions.get(action.subject)) is None:
         is_for_an_agent = action.deed in (Deed.MESSAGE, Deed.TASK, Deed.REMARK)
         return [action._replace(words=both) if is_for_an_agent else action]
-    alone, together = (read_named(row.cause.kind, row.options, words) for words in (action.words, both))
+    alone, together = (read_named(kind_of(row).asks, row.options, words) for words in (action.words, both))
     if together.meaning is alone.meaning and alone.text not in ("", *row.options):
         return [action._replace(words=both)]
     if not (alone.decides or row.ending or alone.meaning is Meaning.NO_SUCH_OPTION):

@@ -10,10 +10,11 @@ from vaultcollab.format.text import one_line
 from vaultcollab.phone.chat.phrases import Form, numbered_parts, parse
 from vaultcollab.phone.outbox.buttons import tap_in
 from vaultcollab.phone.outbox.health import chat_key
-from vaultcollab.phone.transport.messages import Content, Heard, Incoming, Result
+from vaultcollab.phone.transport.messages import Heard, Incoming
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.chat_messages import Action, Deed, MessageRow, Part, Refusal
+from vaultcollab.store.journal.chat_messages import Action, Content, Deed, MessageRow, Part, Refusal
 from vaultcollab.store.journal.chats import ChatRow
+from vaultcollab.store.journal.outbox import Result
 
 LONGEST_TEXT = 16 * 1024  # bytes
 MOST_A_MINUTE = 30  # by when they were written, since a night's messages arrive at once

@@ -15,10 +15,12 @@ from vaultcollab.phone.outbox.health import chat_key
 from vaultcollab.phone.services import resolve
 from vaultcollab.phone.services.chats import connect_chat
 from vaultcollab.phone.transport.chat import Chat
-from vaultcollab.phone.transport.messages import Content, Incoming, Outcome, Result
+from vaultcollab.phone.transport.messages import Incoming, Outcome
 from vaultcollab.phone.transport.web import ServiceError
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.chats import ChatRow
+from vaultcollab.store.journal.outbox import Result
 
 logger = logging.getLogger(__name__)
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
@@ -13,11 +14,11 @@ from vaultcollab.phone.outbox.chat_courier import ChatCourier
 from vaultcollab.phone.outbox.courier import describe
 from vaultcollab.phone.services import resolve
 from vaultcollab.phone.services.chats import WAYS
-from vaultcollab.phone.transport.messages import Message, Result
+from vaultcollab.phone.transport.messages import Message
 from vaultcollab.phone.transport.pairing import Guide
 from vaultcollab.phone.transport.web import ServiceError
 from vaultcollab.store.context import Context
-from vaultcollab.watcher.process import watcher_status
+from vaultcollab.store.journal.outbox import Result
 from vaultcollab.words import did_you_mean
 
 _ALIASES = {"微信": "wechat", "weixin": "wechat", "飞书": "feishu", "lark": "feishu"}
@@ -41,6 +42,7 @@ def pair(
     token: str | None,
     server: str | None,
     proxy: str | None,
+    is_watched: Callable[[], bool],
 ) -> Paired:
     ctx.require_state()
     if not ctx.config.primary:
@@ -61,7 +63,7 @@ def pair(
     if paired.address not in (other.address for other in ctx.config.channels.values()):
         use_up(ctx, paired, match.heard)  # before a running watcher can find the channel
     channel = save_channel(ctx, paired)
-    return Paired(True, channel.name, service.value, _greet(ctx, channel), watcher_status(ctx).running)
+    return Paired(True, channel.name, service.value, _greet(ctx, channel), is_watched())
 
 
 def _error_for(result: Result, *, was_given_a_token: bool) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from vaultcollab.attention.headlines import numbered
 from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
 from vaultcollab.attention.situation import Work, situation
 from vaultcollab.attention.todo import describe, how_it_ended, with_description
@@ -16,7 +17,6 @@ from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail.read import load_note
 from vaultcollab.phone.chat.replies import Reply
-from vaultcollab.phone.wording.headline import numbered
 from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.scanner import Trust
 from vaultcollab.store.context import Context
@@ -100,9 +100,9 @@ def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
         matter = decision.text if channel.excerpts else ""
     elif note is None or not _may_quote(channel, note):
         matter = ""
-    elif row.cause is Cause.NOTE or row.path.endswith(LOG_FILE):
+    elif row.cause == Cause.NOTE or row.path.endswith(LOG_FILE):
         matter = _content(ctx, note)
-    elif row.cause is Cause.ENTRY:
+    elif row.cause == Cause.ENTRY:
         matter = _excerpt(ctx, "\n".join(lines_of(load_note(ctx, note), row)), row.title, _SHOWN)
     else:
         matter = decision.text

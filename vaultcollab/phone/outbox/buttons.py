@@ -23,7 +23,7 @@ class Tap(NamedTuple):
 
 def buttons_for(asked: Asked, channel: Channel, language: str) -> list[Button]:
     labels = dict(enumerate(asked.options, 1)) or {SEEN: say(language, "chat.seen")}
-    if asked.cause is Cause.LONG_TOOL:
+    if asked.cause == Cause.LONG_TOOL:
         labels.pop(1, None)  # it cannot be allowed from here
     return [
         Button(one_line(label, _LONGEST_LABEL), _data(Tap(asked.decision, choice), channel))

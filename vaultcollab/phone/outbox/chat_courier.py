@@ -6,6 +6,8 @@ import re
 import time
 from collections.abc import Sequence
 
+from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.outbox.allowance import Notice, Window, window_of
 from vaultcollab.phone.outbox.budget import Hold, NextSend, rate_allows
@@ -14,7 +16,7 @@ from vaultcollab.phone.outbox.courier import Courier, describe
 from vaultcollab.phone.outbox.health import chat_key, health_with
 from vaultcollab.phone.transport.chat import Chat
 from vaultcollab.phone.transport.escaping import lines_of_code
-from vaultcollab.phone.transport.messages import Button, Connector, Limits, Message, Outcome, Result
+from vaultcollab.phone.transport.messages import Button, Connector, Limits, Message, Outcome
 from vaultcollab.phone.transport.web import ServiceError
 from vaultcollab.phone.wording.message import (
     compose_replies,
@@ -26,10 +28,10 @@ from vaultcollab.phone.wording.message import (
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chats import PushRow
-from vaultcollab.store.journal.decisions import Cause, DecisionKind, DecisionRow
+from vaultcollab.store.journal.decisions import Cause, DecisionRow
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import Replied
-from vaultcollab.store.journal.outbox import Attempt, Detail
+from vaultcollab.store.journal.outbox import Attempt, Detail, Result
 
 logger = logging.getLogger(__name__)
 
@@ -197,7 +199,7 @@ def _buttons(ctx: Context, channel: Channel, events: Sequence[EventRow], detail:
     asking = list(filter(None, map(open_decision_in, events)))
     if len(asking) != 1 or detail is Detail.COUNTS:
         return []
-    if detail is Detail.TITLES and asking[0].cause.kind is DecisionKind.QUESTION:
+    if detail is Detail.TITLES and kind_of(asking[0]).asks is DecisionKind.QUESTION:
         return []  # their labels are a note's text
     return buttons_for(asking[0], channel, ctx.config.language)
 
@@ -226,7 +228,7 @@ def _calls_in(ctx: Context, events: Sequence[EventRow]) -> list[DecisionRow]:
 def _note_tool_calls_shown(ctx: Context, chat: str, decisions: Sequence[str], message: Message) -> None:
     """Judged by what was really sent, as a digest or a small `max_size` cuts it."""
     for row in filter(None, map(ctx.journal.decisions.get, decisions)):
-        if row.cause is Cause.TOOL and lines_of_code(message.body, [row.excerpt]):
+        if row.cause == Cause.TOOL and lines_of_code(message.body, [row.excerpt]):
             ctx.journal.permissions.mark_shown(row.id, chat)
 
 

@@ -14,14 +14,14 @@ from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.outbox.budget import Hold, NextSend, next_send
 from vaultcollab.phone.outbox.health import after_failure, chat_key, health_with
 from vaultcollab.phone.services import connect, resolve, with_overrides
-from vaultcollab.phone.transport.messages import DAY, Connector, Limits, Message, Outcome, Result
+from vaultcollab.phone.transport.messages import DAY, Connector, Limits, Message, Outcome
 from vaultcollab.phone.transport.service import Service
 from vaultcollab.phone.wording.headline import headline, subject_of
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import UNTELLABLE, Alert, Asked, Push
-from vaultcollab.store.journal.outbox import Attempt, Detail, Health
+from vaultcollab.store.journal.outbox import Attempt, Detail, Health, Result
 from vaultcollab.store.vault.layout import name_of, original_of
 from vaultcollab.words import say
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import new_trace
 from vaultcollab.phone.outbox.health import follow_channels
 from vaultcollab.phone.outbox.speed import without_repeats
 from vaultcollab.scan.stillness import is_still
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import DecisionKind
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import Alert, Answered, Asked, Backlog
 
@@ -25,7 +26,7 @@ def gathered_at(first: float, last: float, now: float) -> float:
 def wants(channel: Channel, event: EventRow) -> bool:
     if isinstance(event.what, Alert):
         return event.what.values.get("channel") != channel.name
-    if isinstance(event.what, Asked) and event.what.cause.kind is DecisionKind.PERMISSION:
+    if isinstance(event.what, Asked) and kind_of(event.what).asks is DecisionKind.PERMISSION:
         return bool(channel.chat) and channel.excerpts  # no other can answer it
     return not event.target or event.target in channel.targets
 

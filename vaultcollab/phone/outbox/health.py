@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from vaultcollab.format.config.model import Channel, ChatService
 from vaultcollab.format.times import utc
-from vaultcollab.phone.transport.messages import Limits, Outcome, Result
+from vaultcollab.phone.transport.messages import Limits, Outcome
 from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.outbox import Detail, Health
+from vaultcollab.store.journal.outbox import Detail, Health, Result
 
 LONGEST_BACKOFF = 15 * 60
 _SUSPECT_AFTER = 4  # server errors in a row, after which the message itself may be their cause

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
+from vaultcollab.attention.kinds.stuck import LastRejection
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind, Told
 from vaultcollab.format.names import USER, mention_pattern
@@ -46,7 +47,7 @@ def without_repeats(events: Sequence[EventRow]) -> list[EventRow]:
         match what := event.what:
             case Asked(again=False, cause=Cause.NOTE) | Answered():
                 notes.add(event.path)
-            case Asked(again=False, cause=Cause.REJECTIONS):
+            case Asked(again=False) if what.cause in LastRejection.causes:
                 given_up.add(event.path)
             case Asked(again=False, cause=Cause.LINE):
                 called_in.add(event.path)

@@ -3,8 +3,9 @@
 import re
 
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.messages import Limits, Result, in_utf8
+from vaultcollab.phone.transport.messages import Limits, in_utf8
 from vaultcollab.phone.transport.service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
+from vaultcollab.store.journal.outbox import Result
 
 _KEPT = ("group", "sound", "level", "icon", "badge", "volume", "call")
 _NO_SUCH_DEVICE = re.compile("device|unregistered", re.IGNORECASE)  # Apple's refusals come as HTTP 500

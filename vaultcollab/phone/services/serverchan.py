@@ -3,8 +3,9 @@
 import re
 
 from vaultcollab.phone.transport.escaping import WEB_TEXT, WIDE_SPACE, Escaping, as_markdown, with_entities
-from vaultcollab.phone.transport.messages import Limits, Rate, Result, in_utf8
+from vaultcollab.phone.transport.messages import Limits, Rate, in_utf8
 from vaultcollab.phone.transport.service import KEY, Fields, RepliesInJson, by_code, dropped
+from vaultcollab.store.journal.outbox import Result
 
 _ESCAPING = Escaping(
     WEB_TEXT.title, lambda text, code: as_markdown(text, code, with_entities, "\n\n"), WIDE_SPACE

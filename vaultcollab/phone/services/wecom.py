@@ -2,7 +2,7 @@
 
 from vaultcollab.errors import UsageError
 from vaultcollab.phone.transport.escaping import GROUP_TEXT
-from vaultcollab.phone.transport.messages import Limits, Rate, Result, in_utf8
+from vaultcollab.phone.transport.messages import Limits, Rate, in_utf8
 from vaultcollab.phone.transport.service import (
     KEY,
     Fields,
@@ -11,6 +11,7 @@ from vaultcollab.phone.transport.service import (
     dropped,
     names_a_recipient,
 )
+from vaultcollab.store.journal.outbox import Result
 
 
 class _WeCom(RepliesInJson):

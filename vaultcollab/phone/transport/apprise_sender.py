@@ -17,10 +17,11 @@ import requests
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import NO_PROXY
 from vaultcollab.format.text import one_line
-from vaultcollab.phone.transport.messages import Limits, Message, Outcome, Result
+from vaultcollab.phone.transport.messages import Limits, Message, Outcome
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
 from vaultcollab.phone.transport.responses import Reply, judge
 from vaultcollab.phone.transport.service import RepliesInJson, Service, scrub, with_parameter
+from vaultcollab.store.journal.outbox import Result
 
 READ_TIMEOUT = 30.0  # at apprise's 4 s, a slow server gets two copies
 _LONGEST_REPLY = 64 * 1024

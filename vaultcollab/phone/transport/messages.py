@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Sequence
-from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from vaultcollab.phone.transport.escaping import ANY_TEXT, Escaping
+from vaultcollab.store.journal.chat_messages import Content
+from vaultcollab.store.journal.outbox import Result
 
 DAY = 86400
 
@@ -32,21 +33,6 @@ class Message(NamedTuple):
     @property
     def text(self) -> str:
         return f"{self.title}\n{self.body}".rstrip()
-
-
-class Result(StrEnum):
-    ACCEPTED = "accepted"
-    WAIT = "wait"
-    OUT_OF_QUOTA = "out_of_quota"
-    MISCONFIGURED = "misconfigured"
-    UNSENDABLE = "unsendable"  # this message; another might pass
-    FAILED = "failed"  # the service answered, but not as it should
-    UNREACHABLE = "unreachable"
-    UNKNOWN = "unknown"  # it may have arrived
-    UNCONFIRMED = "unconfirmed"  # the service took it, and may have dropped it
-    CLOSED = "closed"  # until the person writes, or a throttle lifts
-    EXPIRED = "expired"  # the login
-    CONTESTED = "contested"  # another program takes the bot's messages
 
 
 class Outcome(NamedTuple):
@@ -116,14 +102,6 @@ class Connector(Protocol):
 
     def send(self, message: Message) -> Outcome:
         """One attempt. Retrying, pacing and fitting are the courier's."""
-
-
-class Content(StrEnum):
-    TEXT = "text"  # typed or dictated
-    TAP = "tap"  # the text is the button's data
-    FORWARD = "forward"  # someone else's words
-    EDIT = "edit"  # the new text of an earlier message
-    OTHER = "other"  # a picture, a file, or speech without a transcript
 
 
 class Incoming(NamedTuple):

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from vaultcollab.errors import RefusedError, WaitTimeoutError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.transport.chat import Chat
-from vaultcollab.phone.transport.messages import Heard, Incoming, Result
+from vaultcollab.phone.transport.messages import Heard, Incoming
 from vaultcollab.phone.transport.web import ServiceError
+from vaultcollab.store.journal.outbox import Result
 from vaultcollab.words import say
 
 CODE_LASTS = 600

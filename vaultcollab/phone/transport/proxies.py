@@ -7,7 +7,8 @@ import requests
 from urllib3.exceptions import ReadTimeoutError
 
 from vaultcollab.format.config.model import NO_PROXY
-from vaultcollab.phone.transport.messages import Outcome, Result
+from vaultcollab.phone.transport.messages import Outcome
+from vaultcollab.store.journal.outbox import Result
 
 
 def proxy_options(proxy: str) -> dict[str, Any]:

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from vaultcollab.phone.transport.messages import Outcome, Result
+from vaultcollab.phone.transport.messages import Outcome
+from vaultcollab.store.journal.outbox import Result
 
 _LONGEST_WAIT = 86400
 

@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 from vaultcollab.errors import UsageError
 from vaultcollab.format.secrets import MASK, mask
-from vaultcollab.phone.transport.messages import Connector, Limits, Result
+from vaultcollab.phone.transport.messages import Connector, Limits
+from vaultcollab.store.journal.outbox import Result
 
 Fields = Mapping[str, object]
 KEY = r"((?:[\w-]|\$\{\w+\})+)"  # in a webhook's URL; it may be a variable

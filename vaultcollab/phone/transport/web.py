@@ -14,9 +14,10 @@ from vaultcollab.format.config.model import Channel
 from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
 from vaultcollab.phone.transport.document import Document
-from vaultcollab.phone.transport.messages import Outcome, Result
+from vaultcollab.phone.transport.messages import Outcome
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
 from vaultcollab.phone.transport.responses import failure_by_status
+from vaultcollab.store.journal.outbox import Result
 
 CONNECT_TIMEOUT = 10.0
 PATIENCE = 20.0  # for an answer, beyond the time for which a poll is held

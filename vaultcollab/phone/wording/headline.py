@@ -1,16 +1,14 @@
 """An event in words for a lock screen: what happened to what, and what is wanted. Pure."""
 
 import re
-from collections.abc import Sequence
 from itertools import zip_longest
-from typing import NamedTuple
 
+from vaultcollab.attention.headlines import Headline, decision_headline, decision_text, worded
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER
-from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.store.journal.decisions import Cause, DecisionKind
+from vaultcollab.format.text import one_line
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import (
     Alert,
@@ -28,14 +26,7 @@ from vaultcollab.words import Phrase, knows, say
 from vaultcollab.work.tasks.control import without_control
 
 _LONGEST_VALUE = 300
-_LONGEST_OPTION = 40
 _FOR_AGENTS = (EntryKind.OUTPUT, EntryKind.VOTED, EntryKind.REMINDED)
-_WITH_BOXES = (Cause.SUBMISSION, Cause.APPROVAL, Cause.REJECTIONS, Cause.ROUNDS)
-
-
-class Headline(NamedTuple):
-    sentence: str
-    advice: str  # what the person can do about it, if anything
 
 
 def subject_of(event: EventRow) -> str:
@@ -44,49 +35,22 @@ def subject_of(event: EventRow) -> str:
 
 
 def headline(event: EventRow, language: str) -> Headline:
+    if isinstance(event.what, Asked):
+        return decision_headline(event, event.what, language)
     key, particulars = _sentence_for(event, language)
     is_review = event.target is Target.REVIEWS and event.role in (Role.CARD, Role.LOG)
     thing = "review" if is_review else event.target
-    who = say(language, "push.you") if event.actor == USER else event.actor or say(language, "push.someone")
-    values = {
-        **{name: one_line(str(value), _LONGEST_VALUE) for name, value in particulars.items()},
-        "who": who,
-        "title": one_line(event.title, HEADLINE_TITLE),
-        "thing": Phrase(f"push.thing.{thing}") if thing else "",
-    }
-    sentence, _, advice = say(language, key, **values).partition("\n")
+    values = {name: one_line(str(value), _LONGEST_VALUE) for name, value in particulars.items()}
+    said = worded(key, event, language, {**values, "thing": Phrase(f"push.thing.{thing}") if thing else ""})
     if isinstance(event.what, FileChange) and event.what.unheeded:
-        advice = say(language, f"push.unheeded.{event.what.unheeded}")
-    if language == "zh" and not who[-1].isascii():  # the space after a name is for Latin letters
-        sentence = sentence.replace(f"{who} ", who, 1)
-    return Headline(sentence[:1].upper() + sentence[1:] if event.actor in ("", USER) else sentence, advice)
-
-
-def numbered(options: Sequence[str]) -> str:
-    return "  ".join(f"{n} {one_line(option, _LONGEST_OPTION)}" for n, option in enumerate(options, 1))
-
-
-def how_to_answer_in_a_chat(cause: Cause, number: int, has_options: bool, language: str) -> str:
-    way = "options" if cause.kind is DecisionKind.QUESTION and has_options else cause.kind
-    return say(language, f"chat.how.{cause if cause is Cause.LONG_TOOL else way}", number=number)
-
-
-def how_to_answer(asked: Asked, path: str, language: str, is_a_chat: bool) -> str:
-    if is_a_chat or asked.cause is Cause.LONG_TOOL:
-        return how_to_answer_in_a_chat(asked.cause, asked.number, bool(asked.options), language)
-    if asked.cause.kind is not DecisionKind.QUESTION:
-        way = "tick" if asked.cause in _WITH_BOXES else "command"
-    elif asked.cause is Cause.LINE or path.endswith(LOG_FILE):
-        way = "command"
-    else:
-        way = "options" if asked.options else "type"
-    return say(language, f"push.how.{way}", number=asked.number)
+        return said._replace(advice=say(language, f"push.unheeded.{event.what.unheeded}"))
+    return said
 
 
 def gist(event: EventRow) -> str:
     """Its excerpt, without what only a program needs."""
-    if isinstance(event.what, Asked) and event.what.cause.kind is DecisionKind.PERMISSION:
-        return event.excerpt
+    if isinstance(event.what, Asked):
+        return decision_text(event.what, event.excerpt)
     if isinstance(event.what, NewEntry) and event.what.kind in _FOR_AGENTS:
         return ""
     if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.CONCLUDED:
@@ -98,9 +62,6 @@ def gist(event: EventRow) -> str:
 
 def _sentence_for(event: EventRow, language: str) -> tuple[str, dict[str, str | int]]:
     match what := event.what:
-        case Asked():
-            variant = "over" if what.is_over else "again" if what.again else what.cause
-            return f"push.decision.{variant}", {"number": what.number}
         case Answered():
             return f"push.decided.{what.ending}", {"number": what.number}
         case Alert():

@@ -5,12 +5,13 @@ from itertools import accumulate, groupby, takewhile, zip_longest
 from typing import NamedTuple
 from urllib.parse import quote
 
+from vaultcollab.attention.headlines import how_to_answer, numbered
 from vaultcollab.format.config.model import TARGETS, Config, Target
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.text import one_line, printable
 from vaultcollab.phone.outbox.speed import Speed, speed_of
 from vaultcollab.phone.transport.messages import Limits, Message
-from vaultcollab.phone.wording.headline import gist, headline, how_to_answer, numbered, subject_of
+from vaultcollab.phone.wording.headline import gist, headline, subject_of
 from vaultcollab.store.journal.decisions import Cause
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import Answered, Asked, ChangeKind, NewEntry
@@ -128,7 +129,7 @@ def _ways_to_answer(item: Item, language: str, limits: Limits) -> list[str]:
     asked = open_decision_in(item.event)
     if asked is None:
         return []
-    options = "" if asked.cause is Cause.LONG_TOOL else numbered(asked.options)
+    options = "" if asked.cause == Cause.LONG_TOOL else numbered(asked.options)
     return list(filter(None, (options, how_to_answer(asked, item.event.path, language, limits.is_a_chat))))
 
 

@@ -5,10 +5,17 @@ from collections.abc import Collection, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.phone.transport.messages import Content
 from vaultcollab.store.journal.database import Table
 
 _IDS_LAST = 90 * 86400  # far longer than any service goes on delivering one
+
+
+class Content(StrEnum):
+    TEXT = "text"  # typed or dictated
+    TAP = "tap"  # the text is the button's data
+    FORWARD = "forward"  # someone else's words
+    EDIT = "edit"  # the new text of an earlier message
+    OTHER = "other"  # a picture, a file, or speech without a transcript
 
 
 class Deed(StrEnum):

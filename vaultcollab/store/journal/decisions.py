@@ -14,45 +14,18 @@ RECENT = 7 * 86400  # a rebuilt journal meets every answer again, and acts on no
 _REMEMBERED = 30 * 86400
 
 
-class DecisionKind(StrEnum):
-    QUESTION = "question"
-    ACCEPT = "accept"
-    SIGNOFF = "signoff"
-    STUCK = "stuck"
-    PERMISSION = "permission"
-
-
 class Cause(StrEnum):
-    """What opened a decision."""
+    """The causes of decisions that the store tells apart. Every other is named by its kind's module."""
 
     NOTE = "note"  # that an agent wrote to the person
     ENTRY = "entry"  # a post, or an entry in a log, that mentions the person
     LINE = "line"  # one that does, typed into any other note
-    SUBMISSION = "submission"
-    APPROVAL = "approval"
-    REJECTIONS = "rejections"
-    ROUNDS = "rounds"  # of a review, of which the third has failed
-    DEPENDENCY = "dependency"  # that can never finish
-    CANCELLATION = "cancellation"  # that was typed on a card, and is there no longer
-    TURN = "turn"  # that an agent has let lie
-    UNJUDGED = "unjudged"  # a submission that the agent which gave the task has let lie
-    TRIES = "tries"
-    LOOP = "loop"
     TOOL = "tool"  # a host asks whether it may make a call
     LONG_TOOL = "long_tool"  # one that cannot be shown whole, and so can only be refused
 
-    @property
-    def kind(self) -> DecisionKind:
-        return _KINDS.get(self, DecisionKind.STUCK)
-
 
 QUESTIONS = (Cause.NOTE, Cause.ENTRY, Cause.LINE)
-_KINDS = {
-    **dict.fromkeys(QUESTIONS, DecisionKind.QUESTION),
-    **dict.fromkeys((Cause.TOOL, Cause.LONG_TOOL), DecisionKind.PERMISSION),
-    **dict.fromkeys((Cause.SUBMISSION, Cause.UNJUDGED), DecisionKind.ACCEPT),
-    Cause.APPROVAL: DecisionKind.SIGNOFF,
-}
+PERMISSIONS = (Cause.TOOL, Cause.LONG_TOOL)
 
 
 class Verdict(StrEnum):
@@ -80,7 +53,7 @@ class Ending(StrEnum):
 
 
 class DecisionRow(NamedTuple):
-    cause: Cause
+    cause: str  # what opened it, by which `attention.kinds` knows its kind
     path: str  # of the note in which it is answered
     part: str  # of that note: an entry's id or a line's hash; empty for all of it
     agent: str  # who hears of the answer
@@ -112,7 +85,7 @@ class DecisionRow(NamedTuple):
 
     @property
     def is_a_permission(self) -> bool:
-        return self.cause.kind is DecisionKind.PERMISSION
+        return self.cause in PERMISSIONS
 
     @property
     def is_final(self) -> bool:
@@ -137,8 +110,7 @@ class DecisionRow(NamedTuple):
         return {self.verdict, verdict} == {Verdict.YES, Verdict.NO}
 
 
-def _among(causes: Sequence[Cause]) -> str:
-    return f"cause IN ({', '.join(repr(cause.value) for cause in causes)})"
+_IS_A_QUESTION = f"cause IN ({', '.join(repr(cause.value) for cause in QUESTIONS)})"
 
 
 class Decisions(Table):
@@ -147,9 +119,7 @@ class Decisions(Table):
         for cause, *middle, verdict, route, lists in self._db.query(
             f"SELECT * FROM decisions WHERE {condition}", *parameters
         ):
-            row = DecisionRow._make(
-                (Cause(cause), *middle, Verdict(verdict), Route(route), *json.loads(lists))
-            )
+            row = DecisionRow._make((cause, *middle, Verdict(verdict), Route(route), *json.loads(lists)))
             rows.append(row._replace(ending=row.ending and Ending(row.ending)))
         return rows
 
@@ -170,8 +140,8 @@ class Decisions(Table):
     def open_about(self, task_id: str) -> list[DecisionRow]:
         return self._select("task = ? AND +ending ISNULL ORDER BY opened_at", task_id)
 
-    def open(self, causes: Sequence[Cause] = tuple(Cause)) -> list[DecisionRow]:
-        return self._select(f"ending ISNULL AND {_among(causes)} ORDER BY opened_at")
+    def open(self, cause: str = "") -> list[DecisionRow]:
+        return self._select("ending ISNULL AND ?1 IN ('', cause) ORDER BY opened_at", cause)
 
     def latest_open(self, limit: int = -1) -> list[DecisionRow]:
         """Without those that only the ledger has brought so far."""
@@ -197,13 +167,13 @@ class Decisions(Table):
 
     def questions_without_a_note(self) -> list[DecisionRow]:
         gone = "NOT EXISTS (SELECT 1 FROM notes WHERE notes.path = decisions.path AND +gone_at IS NULL)"
-        return self._select(f"ending ISNULL AND {_among(QUESTIONS)} AND {gone}")
+        return self._select(f"ending ISNULL AND {_IS_A_QUESTION} AND {gone}")
 
     def questions_read_by_the_person(self) -> list[DecisionRow]:
         """In a version that holds no answer."""
         read = """EXISTS (SELECT 1 FROM notes JOIN receipts USING (path, version)
                   WHERE notes.path = decisions.path AND receipts.agent = ? AND instr(examined, version))"""
-        return self._select(f"ending ISNULL AND {_among(QUESTIONS)} AND {read}", USER)
+        return self._select(f"ending ISNULL AND {_IS_A_QUESTION} AND {read}", USER)
 
     def to_follow_up(self) -> list[DecisionRow]:
         return self._select("NOT followed_up")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.store.journal.database import Database, Table
-from vaultcollab.store.journal.decisions import Cause, Ending
+from vaultcollab.store.journal.decisions import Ending
 from vaultcollab.store.journal.happenings import (
     UNTELLABLE,
     AgentRun,
@@ -77,7 +77,7 @@ def _happening(family: str, kind: str, text: str) -> Happening:
         case "entry":
             return NewEntry(EntryKind(kind) if detail["role"] is Role.LOG else EntryKind.POST, **detail)
         case "decision":
-            return Asked(**{**detail, "cause": Cause(detail["cause"])})
+            return Asked(**detail)
         case "decided":
             return Answered(**{**detail, "ending": Ending(detail["ending"])})
         case "replied":

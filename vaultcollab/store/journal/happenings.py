@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.store.journal.decisions import Cause, Ending
+from vaultcollab.store.journal.decisions import Ending
 from vaultcollab.store.vault.layout import Role
 
 
@@ -57,7 +57,7 @@ class Asked(NamedTuple):
 
     decision: str  # its id
     number: int
-    cause: Cause
+    cause: str
     part: str
     options: Sequence[str] = ()
     again: bool = False

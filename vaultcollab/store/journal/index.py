@@ -44,7 +44,7 @@ class CardFields(NamedTuple):
     """What a card says of itself."""
 
     id: str = ""  # if it is one that vaultcollab gave
-    own_id: str = ""  # in its author's numbering, as `details.numbering` has it
+    own_id: str = ""  # in its author's numbering, as `cards.values` has it
     status: str = ""  # as it was typed
     progress: Progress | None = None
     status_from: Source | None = None

@@ -1,15 +1,29 @@
 """What waits for each channel, what each has been sent, and how each is faring."""
 
 from collections.abc import Iterable
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
-from vaultcollab.phone.transport.messages import Result
 from vaultcollab.store.journal.database import Table
 from vaultcollab.store.journal.events import EventRow, query_events
 
 _TABLES_BY_CHANNEL = ("deliveries", "attempts", "health")
 _REMEMBERED = 2 * 86400  # covers a day's quota and any sensible cooldown
+
+
+class Result(StrEnum):
+    ACCEPTED = "accepted"
+    WAIT = "wait"
+    OUT_OF_QUOTA = "out_of_quota"
+    MISCONFIGURED = "misconfigured"
+    UNSENDABLE = "unsendable"  # this message; another might pass
+    FAILED = "failed"  # the service answered, but not as it should
+    UNREACHABLE = "unreachable"
+    UNKNOWN = "unknown"  # it may have arrived
+    UNCONFIRMED = "unconfirmed"  # the service took it, and may have dropped it
+    CLOSED = "closed"  # until the person writes, or a throttle lifts
+    EXPIRED = "expired"  # the login
+    CONTESTED = "contested"  # another program takes the bot's messages
 
 
 class Attempt(NamedTuple):

@@ -14,20 +14,20 @@ from vaultcollab.phone.transport.document import Document
 from vaultcollab.phone.transport.escaping import UNCHANGED
 from vaultcollab.phone.transport.messages import (
     Button,
-    Content,
     Heard,
     Incoming,
     Limits,
     Message,
     Outcome,
     Rate,
-    Result,
     in_json,
     with_address,
 )
 from vaultcollab.phone.transport.proxies import through
 from vaultcollab.phone.transport.responses import failure_by_status
 from vaultcollab.phone.transport.web import Answer
+from vaultcollab.store.journal.chat_messages import Content
+from vaultcollab.store.journal.outbox import Result
 
 _POLL = 25  # seconds; long enough for a connection to have failed, if it is going to
 _SHORT_POLL = 4

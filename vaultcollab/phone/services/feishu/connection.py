@@ -19,7 +19,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
 from vaultcollab.format.config.model import NO_PROXY, Channel
 from vaultcollab.phone.transport.document import Document
-from vaultcollab.phone.transport.messages import Result
+from vaultcollab.store.journal.outbox import Result
 
 _HANDSHAKE_TIMEOUT = 10
 _LONGEST_START = 60  # seconds; the SDK is large, and a cold or busy machine is slow to load it

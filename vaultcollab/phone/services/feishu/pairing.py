@@ -8,10 +8,10 @@ from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services.feishu.chat import FeishuChat
 from vaultcollab.phone.services.feishu.connection import require_sdk
 from vaultcollab.phone.transport.document import Document
-from vaultcollab.phone.transport.messages import Result
 from vaultcollab.phone.transport.pairing import Guide, Invitation, Match, await_code, is_passing, new_code
 from vaultcollab.phone.transport.service import with_parameter
 from vaultcollab.phone.transport.web import ServiceError, Web
+from vaultcollab.store.journal.outbox import Result
 
 
 class Brand(NamedTuple):

@@ -1,8 +1,9 @@
 """Feishu (飞书) and Lark: a group's bot."""
 
 from vaultcollab.phone.transport.escaping import GROUP_TEXT
-from vaultcollab.phone.transport.messages import Limits, Rate, Result, in_json
+from vaultcollab.phone.transport.messages import Limits, Rate, in_json
 from vaultcollab.phone.transport.service import KEY, Fields, RepliesInJson, by_code
+from vaultcollab.store.journal.outbox import Result
 
 
 class Feishu(RepliesInJson):

@@ -8,18 +8,10 @@ from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.transport.chat import Chat
 from vaultcollab.phone.transport.document import Document
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.messages import (
-    TAP_PREFIX,
-    Button,
-    Content,
-    Heard,
-    Incoming,
-    Limits,
-    Message,
-    Outcome,
-    Result,
-)
+from vaultcollab.phone.transport.messages import TAP_PREFIX, Button, Heard, Incoming, Limits, Message, Outcome
 from vaultcollab.phone.transport.responses import failure_by_status
+from vaultcollab.store.journal.chat_messages import Content
+from vaultcollab.store.journal.outbox import Result
 
 _LONGEST_SILENCE = 100  # seconds; it sends a keepalive every 45
 _LONGEST_LINK = 1000

@@ -7,19 +7,19 @@ from vaultcollab.phone.transport.chat import Chat
 from vaultcollab.phone.transport.document import Document
 from vaultcollab.phone.transport.escaping import UNCHANGED, lines_of_code
 from vaultcollab.phone.transport.messages import (
-    Content,
     Heard,
     Incoming,
     Limits,
     Message,
     Outcome,
     Rate,
-    Result,
     in_utf16,
     with_address,
 )
 from vaultcollab.phone.transport.responses import failure_by_status, seconds_in
 from vaultcollab.phone.transport.web import Answer
+from vaultcollab.store.journal.chat_messages import Content
+from vaultcollab.store.journal.outbox import Result
 
 _POLL = 40  # seconds
 _LONGEST = 4096

@@ -12,17 +12,17 @@ from vaultcollab.phone.transport.escaping import WECHAT
 from vaultcollab.phone.transport.messages import (
     DAY,
     Allowance,
-    Content,
     Heard,
     Incoming,
     Limits,
     Message,
     Outcome,
     Rate,
-    Result,
 )
 from vaultcollab.phone.transport.responses import failure_by_status
 from vaultcollab.phone.transport.web import PATIENCE, Answer, ServiceError
+from vaultcollab.store.journal.chat_messages import Content
+from vaultcollab.store.journal.outbox import Result
 from vaultcollab.store.locations import short_hash
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,6 @@ from vaultcollab.errors import RefusedError, UsageError, WaitTimeoutError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services.wechat.chat import APP_HEADERS, POLL, post_headers
 from vaultcollab.phone.transport.document import Document
-from vaultcollab.phone.transport.messages import Result
 from vaultcollab.phone.transport.pairing import (
     CODE_LASTS,
     MOST_TRIES,
@@ -19,6 +18,7 @@ from vaultcollab.phone.transport.pairing import (
     is_passing,
 )
 from vaultcollab.phone.transport.web import ServiceError, Web
+from vaultcollab.store.journal.outbox import Result
 
 _MOST_CODES = 3
 _WANTS_THE_PIN = ("need_verifycode", "confirmed_but_need_verifycode")

@@ -1,3 +1,5 @@
+"""Three agents, a file and a repository, for the tests of reviews, pins and the gate."""
+
 import os
 from contextlib import closing
 from pathlib import Path

@@ -1,0 +1,58 @@
+"""A decision in words, the same in a push, in `todo` and in the overview. Pure."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.meaning import DecisionKind
+from vaultcollab.format.names import USER
+from vaultcollab.format.text import HEADLINE_TITLE, one_line
+from vaultcollab.store.journal.decisions import PERMISSIONS, Cause, DecisionRow
+from vaultcollab.store.journal.events import EventRow
+from vaultcollab.store.journal.happenings import Asked
+from vaultcollab.words import say
+from vaultcollab.work.tasks.control import without_control
+
+_LONGEST_OPTION = 40
+
+
+class Headline(NamedTuple):
+    sentence: str
+    advice: str  # what the person can do about it, if anything
+
+
+def worded(key: str, event: EventRow, language: str, values: Mapping[str, object]) -> Headline:
+    """That sentence, with the event's actor as `who` and its title as `title`."""
+    who = say(language, "push.you") if event.actor == USER else event.actor or say(language, "push.someone")
+    text = say(language, key, **{**values, "who": who, "title": one_line(event.title, HEADLINE_TITLE)})
+    sentence, _, advice = text.partition("\n")
+    if language == "zh" and not who[-1].isascii():  # the space after a name is for Latin letters
+        sentence = sentence.replace(f"{who} ", who, 1)
+    return Headline(sentence[:1].upper() + sentence[1:] if event.actor in ("", USER) else sentence, advice)
+
+
+def decision_headline(event: EventRow, asked: Asked, language: str) -> Headline:
+    variant = "over" if asked.is_over else "again" if asked.again else asked.cause
+    return worded(f"push.decision.{variant}", event, language, {"number": asked.number})
+
+
+def decision_text(asked: Asked, excerpt: str) -> str:
+    """A tool call is shown to the letter."""
+    return excerpt if asked.cause in PERMISSIONS else without_control(excerpt)
+
+
+def numbered(options: Sequence[str]) -> str:
+    return "  ".join(f"{n} {one_line(option, _LONGEST_OPTION)}" for n, option in enumerate(options, 1))
+
+
+def how_to_answer_in_a_chat(decision: DecisionRow | Asked, language: str) -> str:
+    asks = kind_of(decision).asks
+    way = "options" if asks is DecisionKind.QUESTION and decision.options else asks
+    key = Cause.LONG_TOOL if decision.cause == Cause.LONG_TOOL else way
+    return say(language, f"chat.how.{key}", number=decision.number)
+
+
+def how_to_answer(asked: Asked, path: str, language: str, is_a_chat: bool) -> str:
+    if is_a_chat or asked.cause == Cause.LONG_TOOL:
+        return how_to_answer_in_a_chat(asked, language)
+    return say(language, f"push.how.{kind_of(asked).way_to_answer(asked, path)}", number=asked.number)
