@@ -8,7 +8,7 @@ from tests.support.home import A, B, eventually
 from vaultcollab.agents import open_chat
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.obstacles import ThisMachine
-from vaultcollab.store.signals import Turn
+from vaultcollab.store.signals import ChatTurn
 
 pytestmark = pytest.mark.slow
 
@@ -84,7 +84,7 @@ def test_a_pause_asks_a_woken_chat_to_stop_and_says_that_it_cannot_end_it(home, 
 
 
 def test_a_run_takes_the_place_of_a_chat_that_does_not_respond(home, chat, monkeypatch):
-    monkeypatch.setitem(open_chat.PATIENCE, Turn.CALLED, 0.2)
+    monkeypatch.setitem(open_chat.PATIENCE, ChatTurn.CALLED, 0.2)
     home.space.post("one", A, to=B)
     assert run_once(home)
     assert run_once(home)

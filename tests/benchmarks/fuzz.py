@@ -34,9 +34,9 @@ def check(data):
     from vaultcollab.format.config.model import Target
     from vaultcollab.format.notes.footer import plan_footer
     from vaultcollab.format.notes.note import parse_note
-    from vaultcollab.scan.findings import Examiner
+    from vaultcollab.scan.examiner import Examiner
     from vaultcollab.store.journal.tasks import Status
-    from vaultcollab.store.vault.files import Content
+    from vaultcollab.store.vault.files import FileContent
     from vaultcollab.store.vault.layout import Place
     from vaultcollab.work.tasks.state import fold
 
@@ -44,7 +44,7 @@ def check(data):
         config = parse_config("vault: v\nlanguage: en", Path(tempfile.gettempdir(), "c.yaml"))
         check.examiner = Examiner(config, Vocabulary(config.agents))
     finding = check.examiner.examine(
-        "Task Queue/t.md", Place(Target.QUEUE), Content(Path.cwd().stat(), "", data)
+        "Task Queue/t.md", Place(Target.QUEUE), FileContent(Path.cwd().stat(), "", data)
     )
     note = finding.note
     json.dumps(finding.facts, ensure_ascii=False).encode()

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.home import A, B
 from tests.support.needs import scaled
-from vaultcollab.scan import findings
+from vaultcollab.scan import examiner
 from vaultcollab.scan.scanner import refresh
 from vaultcollab.store import ledger
 from vaultcollab.store.vault.files import stamp_of
@@ -16,8 +16,8 @@ NOTE = "Exchange Log/note.md"
 
 @pytest.fixture
 def parsed(monkeypatch):
-    notes, real = [], findings.parse_note
-    monkeypatch.setattr(findings, "parse_note", lambda data: notes.append(data) or real(data))
+    notes, real = [], examiner.parse_note
+    monkeypatch.setattr(examiner, "parse_note", lambda data: notes.append(data) or real(data))
     return notes
 
 

@@ -6,7 +6,7 @@ from tests.support.home import B
 from vaultcollab.attention.kinds.permission import ToolCall, open_permission
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.phone.chat.handler import handle_next
-from vaultcollab.phone.chat.listener import Listening
+from vaultcollab.phone.chat.listener import ChatListener
 from vaultcollab.phone.outbox.couriers import courier_for
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watcher.jobs import hand_over
@@ -33,7 +33,7 @@ class Talk:
         app.pair(home, name=name)
 
     def listen(self):
-        listening = Listening(self.home.ctx.config.channels[self.name])
+        listening = ChatListener(self.home.ctx.config.channels[self.name])
         while listening.poll(self.home.ctx, threading.Event()).has_news:
             pass
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
-from vaultcollab.agents.obstacles import Site, fatal_comments, machine_for, program_problems
+from vaultcollab.agents.obstacles import HostProject, fatal_comments, machine_for, program_problems
 from vaultcollab.agents.project_files import SKILL, installed, wanted_files, write_file
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.errors import UsageError
@@ -25,7 +25,7 @@ from vaultcollab.words import Phrase
 from vaultcollab.work.pins.gitignore import keep_out_of_git
 
 
-class Wishes(NamedTuple):
+class ConnectOptions(NamedTuple):
     """None leaves a thing as it is."""
 
     wake: bool | None
@@ -37,7 +37,7 @@ class Wishes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class FileChange:
+class ChangedFile:
     file: str
     action: str  # `created`, `updated` or `removed`
 
@@ -48,7 +48,7 @@ class Connection:
     agent: str
     project: str
     dry_run: bool
-    changes: list[FileChange]
+    changes: list[ChangedFile]
     steps: list[str]  # what now holds, and what is left to the person
     wake: bool
     ask_phone: bool
@@ -56,30 +56,32 @@ class Connection:
     left_to_you: list[str]  # those of the steps that are to be done in the host
 
 
-def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) -> Connection:
+def connect(ctx: Context, host: Host, agent: str, folder: Path, options: ConnectOptions) -> Connection:
     """Everything is checked before anything is written."""
     project = _project_at(folder)
     current = installed(ctx, host, agent, project)
     wanted = current._replace(
-        wakes=current.wakes if wishes.wake is None else wishes.wake,
-        asks_phone=current.asks_phone if wishes.ask_phone is None else wishes.ask_phone,
+        wakes=current.wakes if options.wake is None else options.wake,
+        asks_phone=current.asks_phone if options.ask_phone is None else options.ask_phone,
     )
-    _refuse_what_cannot_work(ctx, host, project, wanted, wishes)
+    _refuse_what_cannot_work(ctx, host, project, wanted, options)
     files = wanted_files(ctx, host, project, wanted)
-    entry, offered = _entry_for(ctx, host, agent, project, wishes) if wanted.wakes else (None, [])
+    entry, offered = _entry_for(ctx, host, agent, project, options) if wanted.wakes else (None, [])
     in_the_host = list(host.steps_to_connect(wanted))
     steps = [*in_the_host, *_steps_in_general(ctx, project)]
     if entry:
-        steps = [*_what_waking_means(ctx, host, agent, entry), *steps, *_steps_to_wake(ctx, offered, wishes)]
+        steps = [*_what_waking_means(ctx, host, agent, entry), *steps, *_steps_to_wake(ctx, offered, options)]
     if wanted.asks_phone:
-        steps += _steps_to_ask_phone(ctx, host, wishes)
-    changes, undone = _apply(ctx, host, project, files, {agent: entry} if entry else {}, wishes.dry_run)
-    if not wishes.dry_run:
+        steps += _steps_to_ask_phone(ctx, host, options)
+    changes, undone = _apply(ctx, host, project, files, {agent: entry} if entry else {}, options.dry_run)
+    if not options.dry_run:
         _remember(ctx, ConnectionRow(host.name, agent, str(project)))
     comments = [f"{problem.message}\n{problem.hint}" for problem in fatal_comments(ctx, host, project)]
     said = _in_words(ctx, undone + steps) + comments
-    if entry and wishes.wake:
-        problems = program_problems(ctx, Site(agent, host, machine_for(ctx, agent, entry)), newer_too=True)
+    if entry and options.wake:
+        problems = program_problems(
+            ctx, HostProject(agent, host, machine_for(ctx, agent, entry)), newer_too=True
+        )
         # The key that was just offered is all that may be missing.
         worth_saying = (problem for problem in problems if not (offered and problem.code == "logged_out"))
         said += [f"{problem.message}\n{problem.hint}" for problem in worth_saying]
@@ -87,7 +89,7 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, wishes: Wishes) 
         host.name,
         agent,
         str(project),
-        wishes.dry_run,
+        options.dry_run,
         changes,
         said,
         wanted.wakes,
@@ -141,7 +143,7 @@ def _remember(ctx: Context, connection: ConnectionRow) -> None:
 
 
 def _refuse_what_cannot_work(
-    ctx: Context, host: Host, project: Path, wanted: Installation, wishes: Wishes
+    ctx: Context, host: Host, project: Path, wanted: Installation, options: ConnectOptions
 ) -> None:
     if wanted.wakes and not host.tried_version:
         raise UsageError("usage.no_recipe", title=host.title)
@@ -149,36 +151,38 @@ def _refuse_what_cannot_work(
         raise UsageError("usage.no_relay", title=host.title)
     if wanted.wakes and is_inside(ctx.config.vault, project):
         raise UsageError("usage.wake_in_vault", project=project)
-    if wishes.pass_env and not wanted.wakes:
+    if options.pass_env and not wanted.wakes:
         raise UsageError("usage.pass_env")
-    if not all(name.replace("*", "_").isidentifier() for name in wishes.pass_env):
+    if not all(name.replace("*", "_").isidentifier() for name in options.pass_env):
         raise UsageError("usage.variable")  # without showing it, as it may be NAME=SECRET
 
 
-def _entry_for(ctx: Context, host: Host, agent: str, project: Path, wishes: Wishes) -> tuple[Wake, list[str]]:
+def _entry_for(
+    ctx: Context, host: Host, agent: str, project: Path, options: ConnectOptions
+) -> tuple[Wake, list[str]]:
     """With the variables that were offered and not taken."""
-    entry = wake_entry.wanted_entry(ctx.config.wake.get(agent), host, project, list(wishes.pass_env))
+    entry = wake_entry.wanted_entry(ctx.config.wake.get(agent), host, project, list(options.pass_env))
     machine = machine_for(ctx, agent, entry)
-    if wishes.wake and machine.program_file is None:
+    if options.wake and machine.program_file is None:
         raise UsageError("host_missing", title=host.title, program=machine.program)
     offered = wake_entry.variables_left_behind(host, machine)
-    if offered and wishes.wake and wishes.offer(offered):
+    if offered and options.wake and options.offer(offered):
         return wake_entry.wanted_entry(entry, host, project, offered), []
     return entry, offered
 
 
 def _apply(
     ctx: Context, host: Host, project: Path, files: dict[Path, str], entries: dict[str, Wake], dry_run: bool
-) -> tuple[list[FileChange], list[Phrase]]:
+) -> tuple[list[ChangedFile], list[Phrase]]:
     """In one folder a host is one agent, so any other that is woken there loses its entry."""
     changes = [
-        FileChange(str(file), "removed" if not text else "updated" if file.exists() else "created")
+        ChangedFile(str(file), "removed" if not text else "updated" if file.exists() else "created")
         for file, text in files.items()
     ]
     leaving = [agent for agent in wake_entry.woken_in(ctx, host, project) if agent not in entries]
     changed = {agent: entry for agent, entry in entries.items() if entry != ctx.config.wake.get(agent)}
     if leaving or changed:
-        changes.append(FileChange(str(ctx.config.file), "updated"))
+        changes.append(ChangedFile(str(ctx.config.file), "updated"))
     if dry_run:
         return changes, [Phrase("cli.connect.wake.would_end", agent=agent) for agent in leaving]
     for file, text in files.items():
@@ -214,17 +218,17 @@ def _what_waking_means(ctx: Context, host: Host, agent: str, entry: Wake) -> Ite
         yield Phrase("cli.connect.wake.moved", agent=agent, host=former.host, project=former.cwd)
 
 
-def _steps_to_wake(ctx: Context, offered: list[str], wishes: Wishes) -> Iterator[Phrase]:
-    if offered and not wishes.is_guided:
+def _steps_to_wake(ctx: Context, offered: list[str], options: ConnectOptions) -> Iterator[Phrase]:
+    if offered and not options.is_guided:
         flags = " ".join(f"--pass-env {name}" for name in offered)
         yield Phrase("cli.connect.wake.variables", names=", ".join(offered), flags=flags)
     if not ctx.config.primary:
         yield Phrase("cli.watch.secondary")
-    elif not (wishes.is_guided or signals.is_beating(str(ctx.state))):
+    elif not (options.is_guided or signals.is_beating(str(ctx.state))):
         yield Phrase("cli.connect.wake.start")
 
 
-def _steps_to_ask_phone(ctx: Context, host: Host, wishes: Wishes) -> Iterator[Phrase]:
+def _steps_to_ask_phone(ctx: Context, host: Host, options: ConnectOptions) -> Iterator[Phrase]:
     yield Phrase("cli.connect.ask_phone", title=host.title, minutes=f"{ctx.config.permission_wait / 60:.2g}")
-    if not (wishes.is_guided or chats_that_can_answer(ctx)):
+    if not (options.is_guided or chats_that_can_answer(ctx)):
         yield Phrase("cli.connect.ask_phone.unpaired")

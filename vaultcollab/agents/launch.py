@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vaultcollab.agents.child import Child, allowed_environment
 from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.agents.hosts.base import Heard, Launch
+from vaultcollab.agents.hosts.base import HostEvent, Launch
 from vaultcollab.agents.notice import without_file_mentions
 from vaultcollab.agents.obstacles import folder_of, host_of
 from vaultcollab.agents.transcript import Transcript
@@ -17,13 +17,13 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.vault.files import is_inside
 
 
-class Said(NamedTuple):
+class Output(NamedTuple):
     reply: str = ""
     errors: str = ""
     conversation: str = ""  # by which a later run can continue it
 
 
-class Started:
+class HostProcess:
     def __init__(
         self, ctx: Context, agent: str, notice: str, variables: Mapping[str, str], earlier: str
     ) -> None:
@@ -61,12 +61,12 @@ class Started:
             self._notice.unlink()
             raise
 
-    def end(self) -> Said:
+    def end(self) -> Output:
         self.child.end()
         self._notice.write_bytes(b"")  # it held a lease's token. Windows may not allow deleting it yet
         printed, errors = self.child.stdout.text(), self.child.stderr.text()
-        heard = self._transcript.latest if self._transcript else Heard(self._conversation)
+        heard = self._transcript.latest if self._transcript else HostEvent(self._conversation)
         reply = heard.reply or printed
         if self._host:
             reply, errors = self._host.in_lines(reply), self._host.without_noise(errors)
-        return Said(reply, heard.error or errors, heard.conversation)
+        return Output(reply, heard.error or errors, heard.conversation)

@@ -96,7 +96,7 @@ class ThisMachine:
             return str(error)
 
 
-class Site(NamedTuple):
+class HostProject(NamedTuple):
     """An agent's host in its project."""
 
     agent: str
@@ -120,12 +120,12 @@ def machine_for(
     return ThisMachine(wake.command[0], folder, allowed_environment(inherited, wake.pass_env))
 
 
-def problem_at(ctx: Context, site: Site, code: str, **values: object) -> Problem:
+def problem_at(ctx: Context, site: HostProject, code: str, **values: object) -> Problem:
     host, project = site.host, str(site.machine.project)
     return describe_problem(ctx, code, project, agent=site.agent, host=host.name, title=host.title, **values)
 
 
-def missing_trust(ctx: Context, site: Site) -> Iterator[Problem]:
+def missing_trust(ctx: Context, site: HostProject) -> Iterator[Problem]:
     return (problem_at(ctx, site, code) for code in site.host.missing_trust(site.machine))
 
 
@@ -143,13 +143,13 @@ def fatal_comments(ctx: Context, host: Host, project: Path) -> Iterator[Problem]
                 )
 
 
-def version_of(site: Site) -> tuple[str, str]:
+def version_of(site: HostProject) -> tuple[str, str]:
     """Empty if it names none, and what it printed."""
     printed = site.machine.output_of("--version")
     return match[1] if (match := _VERSION.search(printed)) else "", one_line(printed)
 
 
-def program_problems(ctx: Context, site: Site, *, newer_too: bool) -> Iterator[Problem]:
+def program_problems(ctx: Context, site: HostProject, *, newer_too: bool) -> Iterator[Problem]:
     """Hosts are released weekly, so a newer version is worth a word, but is no fault."""
     (version, printed), tried = version_of(site), site.host.tried_version
     if not version:
@@ -165,7 +165,7 @@ def _numbers(version: str) -> list[int]:
     return [int(number) for number in version.split(".")]
 
 
-def likely_cause(ctx: Context, site: Site, errors: str | None) -> Problem | None:
+def likely_cause(ctx: Context, site: HostProject, errors: str | None) -> Problem | None:
     """Of a run that reached none of our tools. `errors` is what it printed; None if it did not fail."""
     host, machine = site.host, site.machine
     if not machine.project.is_dir():

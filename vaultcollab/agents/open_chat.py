@@ -18,13 +18,13 @@ from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import AgentRun
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.waking import RunRow
-from vaultcollab.store.signals import ChatSignals, Turn
+from vaultcollab.store.signals import ChatSignals, ChatTurn
 from vaultcollab.work.tasks.catalog import Task
 
 logger = logging.getLogger(__name__)
 
 # Seconds for which a chat may stay as it is. An interrupted turn runs no hook, and so looks like work.
-PATIENCE = {Turn.CALLED: 15, Turn.PROMPTED: 300, Turn.WORKING: 300}
+PATIENCE = {ChatTurn.CALLED: 15, ChatTurn.PROMPTED: 300, ChatTurn.WORKING: 300}
 _LOOK_EVERY = 0.1
 _CONVERSATION = re.compile(r"\w[\w-]*", re.ASCII)  # it goes on a command line
 
@@ -39,12 +39,12 @@ class OpenChat:
     def is_at_work(self) -> bool:
         """Then its own hooks tell it of mail."""
         silence = self._ctx.clock() - self.signals.active_at()
-        return self.signals.turn() != Turn.IDLE and abs(silence) < PATIENCE[Turn.WORKING]
+        return self.signals.turn() != ChatTurn.IDLE and abs(silence) < PATIENCE[ChatTurn.WORKING]
 
     @property
     def can_be_called(self) -> bool:
         row, active_at = self._row, self.signals.active_at()
-        if not active_at or self.signals.turn() == Turn.DEAF:
+        if not active_at or self.signals.turn() == ChatTurn.DEAF:
             return False
         machine = machine_for(self._ctx, row.agent, self._ctx.config.wake[row.agent])
         return self.is_at_work or not HOSTS[row.host].may_have_left(machine, row.conversation, active_at)
@@ -57,7 +57,7 @@ class OpenChat:
         self._record(AgentRun(chat=True), task.card if task else note, thread)
         try:
             with ctx.writing():
-                self.signals.record(Turn.CALLED)
+                self.signals.record(ChatTurn.CALLED)
                 file.write_bytes(self._text(task).encode("utf-8", "replace"))
             self._ring()
             has_responded = self._follow_turn(stopping)
@@ -66,7 +66,7 @@ class OpenChat:
                 file.unlink(missing_ok=True)
             ctx.journal.waking.put_run(run._replace(ended=ctx.clock()))
         if not has_responded:
-            self.signals.record(Turn.IDLE if stopping.is_set() else Turn.DEAF)
+            self.signals.record(ChatTurn.IDLE if stopping.is_set() else ChatTurn.DEAF)
         self._record(
             AgentRun("done" if has_responded else "no_response", chat=True),
             task.card if task else note,
@@ -106,7 +106,7 @@ class OpenChat:
 
     def _follow_turn(self, stopping: threading.Event) -> bool:
         ctx, file = self._ctx, Path(self.signals.call_file)
-        rung_at, turn, is_told_to_stop = time.time(), Turn.CALLED, False
+        rung_at, turn, is_told_to_stop = time.time(), ChatTurn.CALLED, False
         while not stopping.wait(_LOOK_EVERY):
             turn = self.signals.turn() or turn
             silence = time.time() - max(self.signals.active_at(), rung_at)
@@ -120,7 +120,7 @@ class OpenChat:
                     file.write_bytes(ctx.say("note.wake.paused").encode())
                 is_told_to_stop = True
         was_taken = is_told_to_stop or not file.exists()
-        return was_taken and (turn in (Turn.WORKING, Turn.IDLE) or stopping.is_set())
+        return was_taken and (turn in (ChatTurn.WORKING, ChatTurn.IDLE) or stopping.is_set())
 
 
 def note_open_chat(ctx: Context, host: str, agent: str, conversation: str) -> None:

@@ -9,8 +9,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab.agents.child import KEPT_BYTES, matching
-from vaultcollab.agents.diagnosis import Futility, diagnose, last_words
-from vaultcollab.agents.launch import Said, Started
+from vaultcollab.agents.diagnosis import Failure, diagnose, last_words
+from vaultcollab.agents.launch import HostProcess, Output
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.obstacles import folder_of
 from vaultcollab.agents.transcript import has_envelope
@@ -56,13 +56,13 @@ class End(StrEnum):
     TAKEN = "taken"  # another agent claimed its task first
 
 
-class Ending(NamedTuple):
+class RunResult(NamedTuple):
     how: End
     summary: str = ""
     finished: bool = False  # the task needs no further run
     progressed: bool = False  # a step of it was done
     waits: bool = False  # it put a question to the person, asked for a review, or was put on hold
-    futility: Futility | None = None  # if it reached none of our tools
+    failure: Failure | None = None  # if it reached none of our tools
     last_words: str = ""
 
     @property
@@ -74,7 +74,7 @@ class Ending(NamedTuple):
 class _Supervised(NamedTuple):
     how: End
     detail: object  # the exit status, or why it did not start
-    said: Said
+    said: Output
 
 
 class Run:
@@ -89,14 +89,14 @@ class Run:
         self._answers = ctx.journal.decisions.unread_answers(agent)
         self._answer_notes = [ctx.journal.index.get(row.answer_path) for row in self._answers]
 
-    def perform(self, task: Task | None, stopping: threading.Event) -> Ending:
+    def perform(self, task: Task | None, stopping: threading.Event) -> RunResult:
         ctx = self._ctx
         try:
             if task:
                 self._claim = leases.claim(ctx, task.card.path, self._agent, self._wake.lease, self._row.id)
         except RefusedError as refusal:
             logger.info("%s: %s", self._agent, refusal.message)
-            return Ending(
+            return RunResult(
                 End.TAKEN if refusal.code == "claimed" else End.NOT_STARTED,
                 refusal.message,
                 refusal.code == "stale",
@@ -115,7 +115,7 @@ class Run:
         )
         if how is End.DONE:
             self._ack_answers()
-        ending = self._explained(Ending(how, ctx.say(f"note.run.{how}", detail=detail)), output)
+        ending = self._explained(RunResult(how, ctx.say(f"note.run.{how}", detail=detail)), output)
         if task and self._claim:
             ending = self._close_claim(task, self._claim, ending, output)
         ending = ending._replace(last_words=last_words(ctx, output))
@@ -144,15 +144,15 @@ class Run:
         passed = [value for value in matching(os.environ, self._wake.pass_env).values() if len(value) >= 8]
         return self._ctx.credentials.reload().mask_excerpt(mask(text, passed))[-KEPT_BYTES - 2 :]
 
-    def _explained(self, ending: Ending, output: str) -> Ending:
+    def _explained(self, ending: RunResult, output: str) -> RunResult:
         """With the likely cause, if it reached none of our tools."""
         has_ended_by_itself = ending.how in (End.DONE, End.FAILED, End.NOT_STARTED)
         if not has_ended_by_itself or self._has_had_an_effect(output):
             return ending
         diagnosis = diagnose(self._ctx, self._agent, None if ending.how is End.DONE else output)
-        is_all_said = diagnosis.futility is not Futility.UNKNOWN
+        is_all_said = diagnosis.failure is not Failure.UNKNOWN
         summary = diagnosis.text if is_all_said else f"{ending.summary}\n{diagnosis.text}".strip()
-        return ending._replace(summary=summary, futility=diagnosis.futility)
+        return ending._replace(summary=summary, failure=diagnosis.failure)
 
     def _has_had_an_effect(self, output: str) -> bool:
         """A sandbox may keep our commands from saying that they were used."""
@@ -219,9 +219,9 @@ class Run:
 
     def _supervise(self, earlier: str, stopping: threading.Event) -> _Supervised:
         try:
-            command = Started(self._ctx, self._agent, self._notice(), self._variables(), earlier)
+            command = HostProcess(self._ctx, self._agent, self._notice(), self._variables(), earlier)
         except (OSError, UsageError) as error:
-            return _Supervised(End.NOT_STARTED, error, Said())
+            return _Supervised(End.NOT_STARTED, error, Output())
         renew_every = min(60, self._wake.lease / 3)
         started, renewed = time.monotonic(), float("-inf")
         reason: End | None = None
@@ -262,7 +262,7 @@ class Run:
         is_stopped = task.status is Status.CANCELLED or task.typed is Typed.HOLD
         return not is_stopped and leases.token_hash(claim.token) not in lost
 
-    def _close_claim(self, before: Task, claim: leases.Claim, ending: Ending, output: str) -> Ending:
+    def _close_claim(self, before: Task, claim: leases.Claim, ending: RunResult, output: str) -> RunResult:
         ctx = self._ctx
         try:
             with log.changing(ctx, claim.id) as task:

@@ -3,7 +3,7 @@
 import json
 
 from vaultcollab.agents.child import KEPT_BYTES
-from vaultcollab.agents.hosts.base import Heard, Host
+from vaultcollab.agents.hosts.base import Host, HostEvent
 from vaultcollab.errors import UsageError
 from vaultcollab.store.context import Context
 from vaultcollab.work.tasks.control import parse_control
@@ -12,7 +12,7 @@ from vaultcollab.work.tasks.control import parse_control
 class Transcript:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self.latest = Heard()  # each field as it was last heard
+        self.latest = HostEvent()  # each field as it was last heard
 
     def take(self, line: bytes) -> bytes:
         """Returns the line if it is no event."""
@@ -22,7 +22,7 @@ class Transcript:
             heard = self._host.hear(json.loads(line))
         except ValueError:
             return line
-        self.latest = Heard(*(str(new or old) for new, old in zip(heard, self.latest, strict=True)))
+        self.latest = HostEvent(*(str(new or old) for new, old in zip(heard, self.latest, strict=True)))
         return b""
 
 
@@ -33,7 +33,7 @@ def has_envelope(reply: str) -> bool:
         return False  # one that names no control, which the run's end reports
 
 
-def keep_for_the_end(ctx: Context, run_id: str, reply: str | None) -> bool:
+def save_envelope(ctx: Context, run_id: str, reply: str | None) -> bool:
     """False if the turn must end now, as an envelope could be lost. The next run then gets the mail."""
     if reply is None:
         return False

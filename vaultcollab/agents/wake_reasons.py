@@ -49,10 +49,10 @@ def _note_reasons_in(ctx: Context, event: EventRow) -> None:
     thread = _follow_thread(ctx, event, row)
     if row.role is not Role.LOG:
         woken = _woken_by_note(ctx, what, row)
-    elif isinstance(what, NewEntry) and what.kind.meaning.wakes is Wakes.REMINDED:
+    elif isinstance(what, NewEntry) and what.kind.traits.wakes is Wakes.REMINDED:
         woken = _woken_by_reminder(ctx, what.holder or "", row)
     elif isinstance(what, NewEntry):
-        wakes = Wakes.NOBODY if what.number else what.kind.meaning.wakes  # a task that waits is no news
+        wakes = Wakes.NOBODY if what.number else what.kind.traits.wakes  # a task that waits is no news
         woken = _woken_by_entry(ctx, wakes, event.actor, row)
     else:
         return

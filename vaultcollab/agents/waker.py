@@ -4,7 +4,7 @@ import threading
 from typing import NamedTuple
 
 from vaultcollab.agents.child import end_run
-from vaultcollab.agents.diagnosis import Futility
+from vaultcollab.agents.diagnosis import Failure
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
@@ -27,7 +27,7 @@ _LOOK_AT_A_BUSY_CHAT = 1
 _LOOK_AT_A_LEFT_TASK = 15
 
 
-class Work(NamedTuple):
+class Errand(NamedTuple):
     task: tuple[WakeReason, Task] | None
     notes: list[WakeReason]
 
@@ -77,7 +77,7 @@ def _capped_until(ctx: Context, agent: str, wake: Wake) -> float:
     return until
 
 
-def _set_aside_what_it_knows(ctx: Context, chat: OpenChat, work: Work) -> bool:
+def _set_aside_what_it_knows(ctx: Context, chat: OpenChat, work: Errand) -> bool:
     """A chat is woken once for each thing. A task that it has left lying waits until the chat is closed."""
     journal = ctx.journal
     told = [
@@ -97,7 +97,7 @@ def _occasion(chat: OpenChat, reason: WakeReason) -> str:
     return f"called:{chat.conversation}:{reason.path}:{reason.seq}"
 
 
-def _call(ctx: Context, chat: OpenChat, work: Work, stopping: threading.Event) -> None:
+def _call(ctx: Context, chat: OpenChat, work: Errand, stopping: threading.Event) -> None:
     """If the chat does not respond, the reasons stay for a run."""
     first = work.reasons[0]
     if chat.call(
@@ -109,7 +109,7 @@ def _call(ctx: Context, chat: OpenChat, work: Work, stopping: threading.Event) -
             ctx.journal.events.first_time(_occasion(chat, first), ctx.clock())
 
 
-def _run(ctx: Context, agent: str, wake: Wake, work: Work, stopping: threading.Event) -> None:
+def _run(ctx: Context, agent: str, wake: Wake, work: Errand, stopping: threading.Event) -> None:
     waking = ctx.journal.waking
     for reason in work.reasons:  # beforehand, so that a run which takes the watcher down is counted
         waking.postpone(reason._replace(tries=reason.tries + 1, not_before=ctx.clock() + _FIRST_RETRY))
@@ -124,15 +124,15 @@ def _run(ctx: Context, agent: str, wake: Wake, work: Work, stopping: threading.E
                 waking.postpone(reason._replace(not_before=ctx.clock() + 1))
             elif is_task and ending.progressed:
                 waking.postpone(reason._replace(tries=0))
-            elif ending.futility is Futility.BLOCKED and is_stuck_on(ctx, agent, ending.summary):
+            elif ending.failure is Failure.BLOCKED and is_stuck_on(ctx, agent, ending.summary):
                 waking.postpone(reason._replace(not_before=ctx.clock() + _HOUR))  # or until that is answered
-            elif ending.futility is Futility.BLOCKED or (is_task and ending.futility is Futility.IDLE):
+            elif ending.failure is Failure.BLOCKED or (is_task and ending.failure is Failure.IDLE):
                 _give_up(ctx, reason, wake, ending.explanation)
             elif ending.finished if is_task else ending.how is End.DONE:
                 waking.remove_reason(reason)
             else:
                 _try_later(ctx, reason, wake, ending.explanation)
-        if ending.futility is Futility.IDLE and not work.task:
+        if ending.failure is Failure.IDLE and not work.task:
             _tell_of_unread_mail(ctx, work.notes[0], ending.explanation)
 
 
@@ -164,7 +164,7 @@ def _give_up(ctx: Context, reason: WakeReason, wake: Wake, summary: str) -> None
         open_for_spent_tries(ctx, reason, summary)
 
 
-def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
+def _choose(ctx: Context, agent: str, wake: Wake) -> Errand:
     """One task with the notes of its thread, or else all notes. Drops the reasons that are answered."""
     journal, now = ctx.journal, ctx.clock()
     paused = journal.waking.pauses()
@@ -194,9 +194,9 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Work:
     if not tasks:
         # An answer comes with its task, or the agent would start on it twice.
         early = {row.answer_path for row in journal.decisions.unread_answers(agent) if row.task in coming}
-        return Work(None, [reason for reason in notes if reason.path not in early])
+        return Errand(None, [reason for reason in notes if reason.path not in early])
     first = min(tasks, key=lambda pair: pair[1].rank)
-    return Work(first, [reason for reason in notes if reason.thread == first[0].thread])
+    return Errand(first, [reason for reason in notes if reason.thread == first[0].thread])
 
 
 def _was_left_holding(ctx: Context, task: Task, agent: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.answers import decide
-from vaultcollab.attention.edits import TICK, Edit, Line, Place, typed_lines
+from vaultcollab.attention.edits import TICK, Edit, EditPlace, Line, typed_lines
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.kinds.base import Answer
 from vaultcollab.attention.meaning import Meaning, Reading
@@ -24,7 +24,7 @@ from vaultcollab.store.vault.layout import Role, log_of
 from vaultcollab.work.pins.summary import short_names
 
 _CLOCKS_DIFFER = 120
-_PLACES = {Role.LOG: Place.LOG, Role.CARD: Place.CARD}
+_PLACES = {Role.LOG: EditPlace.LOG, Role.CARD: EditPlace.CARD}
 
 
 def find_edits(ctx: Context, leads: Sequence[NoteRow]) -> Iterator[Edit]:
@@ -41,10 +41,10 @@ def _in_its_own_note(ctx: Context, row: DecisionRow) -> Iterator[Edit]:
     notes = ctx.journal.index.with_copies(row.path)
     if not (read := [note for note in notes if note.path == row.path or note.role is Role.LOG]):
         return
-    place = _PLACES.get(read[0].role, Place.NOTE)
-    place = Place.NOTE if place is Place.CARD and row.is_a_question else place
+    place = _PLACES.get(read[0].role, EditPlace.NOTE)
+    place = EditPlace.NOTE if place is EditPlace.CARD and row.is_a_question else place
     lines = [line for note in read for line in kind_of(row).edits_in(ctx, load_note(ctx, note), row)]
-    if place is Place.LOG and ctx.journal.decisions.at(row.path)[-1].id != row.id:
+    if place is EditPlace.LOG and ctx.journal.decisions.at(row.path)[-1].id != row.id:
         lines = [line for line in lines if line.is_a_tick]  # words are for the log's latest decision
     edit = _edit(ctx, row, max(read, key=_saved_at), place, list(dict.fromkeys(lines)))
     yield edit._replace(versions=" ".join(note.version for note in notes))
@@ -65,7 +65,7 @@ def _in_a_reply(ctx: Context, reply: NoteRow) -> Iterator[Edit]:
     meant = [row for row in rows if _may_answer(reply, note.header.text("answers"), row)]
     if len(meant) == 1:
         lines = typed_lines(reply_lines(note), meant[0], ctx.config.agents, reply.path)
-        yield _edit(ctx, meant[0], reply, Place.REPLY, lines)
+        yield _edit(ctx, meant[0], reply, EditPlace.REPLY, lines)
 
 
 def _may_answer(reply: NoteRow, number: str, row: DecisionRow) -> bool:
@@ -84,7 +84,7 @@ def _saved_at(note: NoteRow) -> float:
     return parse_stamp(note.stamp).modified_ns / 1e9
 
 
-def _edit(ctx: Context, row: DecisionRow, note: NoteRow, place: Place, lines: Sequence[Line]) -> Edit:
+def _edit(ctx: Context, row: DecisionRow, note: NoteRow, place: EditPlace, lines: Sequence[Line]) -> Edit:
     saved_at, activity = on_our_clock(ctx, _saved_at(note)), Activity()
     if lines:
         since = min([saved_at, *row.noticed.values()])
@@ -117,7 +117,7 @@ def mark_examined(ctx: Context, edit: Edit) -> None:
     aside = [mark for mark in row.aside if mark in present or not mark.startswith(TICK)]
     changes = {} if len(aside) == len(row.aside) else {"aside": aside, "in_ledger": False}
     is_unticked = not edit.lines and any(mark.startswith(TICK) for mark in row.heard)
-    if is_unticked and edit.place is Place.LOG and row.verdict is Verdict.YES:
+    if is_unticked and edit.place is EditPlace.LOG and row.verdict is Verdict.YES:
         _alert(ctx, "unticked", row, urgent=False, how=how_it_ended(ctx, row))
     if row.ending is None and row.excerpt:
         _follow_deletions(ctx, row)
@@ -141,11 +141,11 @@ def respond(ctx: Context, edit: Edit, reading: Reading) -> None:
         _alert(ctx, "several_ticked", row)
     elif reading.meaning is Meaning.NO_SUCH_OPTION:
         _alert(ctx, "no_such_option", row)
-    elif edit.place is not Place.CARD:  # an edit of a card wakes its agent anyway
-        if edit.place is not Place.REPLY:
+    elif edit.place is not EditPlace.CARD:  # an edit of a card wakes its agent anyway
+        if edit.place is not EditPlace.REPLY:
             write_remark(ctx, row, reading.text)
         _alert(ctx, "remark", row, urgent=False)
-    if edit.place is not Place.REPLY:
+    if edit.place is not EditPlace.REPLY:
         mark_examined(ctx, edit)
 
 
@@ -153,7 +153,7 @@ def _respond_too_late(ctx: Context, edit: Edit, reading: Reading) -> None:
     row = edit.row
     if not row.examined or row.answer_path == row.path:
         return  # a rebuilt journal meets old answers, and what is added to one is part of it
-    if edit.place is Place.LOG and (words := edit.new_words):  # such as a reason, long after its tick
+    if edit.place is EditPlace.LOG and (words := edit.new_words):  # such as a reason, long after its tick
         write_remark(ctx, row, words)
         _alert(ctx, "late_remark", row, urgent=False, how=how_it_ended(ctx, row))
     elif reading.meaning not in (Meaning.REMARK, Meaning.SEEN) and (

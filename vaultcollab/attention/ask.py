@@ -16,7 +16,7 @@ from vaultcollab.format.notes.sketch import sketch_of
 from vaultcollab.format.text import TITLE_LENGTH, one_line
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
-from vaultcollab.mail.post import Message, title_from, write_message
+from vaultcollab.mail.post import Mail, title_from, write_message
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
@@ -29,7 +29,7 @@ _LONGEST_OPTION = TITLE_LENGTH
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionInfo:
     number: int
     path: str
     answer: str | None
@@ -62,7 +62,7 @@ def ask(
             is_on_its_task = fields.get("task", row.task) == row.task
             if row.agent == agent and is_on_its_task and (row.sketch, row.title, list(row.options)) == same:
                 return row
-        return write_message(ctx, Message(agent, [USER], title, body, trace, None, fields))
+        return write_message(ctx, Mail(agent, [USER], title, body, trace, None, fields))
 
 
 def question_in(ctx: Context, path: str) -> DecisionRow | None:
@@ -73,7 +73,7 @@ def question_in(ctx: Context, path: str) -> DecisionRow | None:
     return rows[-1] if rows else None
 
 
-def close_question(ctx: Context, given: int | str, agent: str) -> Question:
+def close_question(ctx: Context, given: int | str, agent: str) -> QuestionInfo:
     """For its asker, which has learnt what it needed in another way."""
     ctx.require_state()
     with ctx.writing():
@@ -87,7 +87,7 @@ def close_question(ctx: Context, given: int | str, agent: str) -> Question:
     return take_answer(ctx, row)
 
 
-def take_answer(ctx: Context, row: DecisionRow) -> Question:
+def take_answer(ctx: Context, row: DecisionRow) -> QuestionInfo:
     """An answer that is returned leaves the asker's inbox, and so wakes nobody."""
     answer = answer_to(ctx, row)
     if answer is not None:
@@ -96,7 +96,7 @@ def take_answer(ctx: Context, row: DecisionRow) -> Question:
         if note := ctx.journal.index.get(row.answer_path):
             ack_shown(ctx, note, row.agent)
     state = row.ending.value if row.ending else "open"
-    return Question(
+    return QuestionInfo(
         row.number, row.path, answer, state, row.task or None, _later_words(ctx, row) if answer else []
     )
 

@@ -17,7 +17,7 @@ from vaultcollab.attention.meaning import (
     read_ticks,
 )
 from vaultcollab.format.entries.markers import without_markers
-from vaultcollab.format.entries.parser import Box, Found, takes_tick_as_entry
+from vaultcollab.format.entries.parser import Box, WrittenEntry, takes_tick_as_entry
 from vaultcollab.format.names import comparable, match_name, mention_pattern, signature_pattern
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import additions_to, essence_of
@@ -54,7 +54,7 @@ class Line:
         return TICK * self.is_a_tick + locations.short_hash(self.reply + essence_of(self.text), 6)
 
 
-class Place(Enum):
+class EditPlace(Enum):
     NOTE = auto()  # the one that asks
     LOG = auto()
     CARD = auto()
@@ -67,7 +67,7 @@ class Edit(NamedTuple):
     row: DecisionRow
     asks: DecisionKind
     note: NoteRow
-    place: Place
+    place: EditPlace
     lines: Sequence[Line]
     saved_at: float
     activity: Activity
@@ -90,12 +90,14 @@ class Edit(NamedTuple):
     @property
     def has_changed(self) -> bool:
         ticks = {mark for mark in (*self.row.heard, *self.row.aside) if mark.startswith(TICK)}
-        has_lost_a_tick = self.place is not Place.REPLY and not ticks <= {line.mark for line in self.lines}
+        has_lost_a_tick = self.place is not EditPlace.REPLY and not ticks <= {
+            line.mark for line in self.lines
+        }
         return bool(self.new) or has_lost_a_tick
 
     @property
     def has_a_new_refusal(self) -> bool:
-        return self.place is Place.LOG and "reject" in ticks_of(self.new)
+        return self.place is EditPlace.LOG and "reject" in ticks_of(self.new)
 
     @property
     def overrules(self) -> bool:
@@ -126,7 +128,7 @@ class Edit(NamedTuple):
             return read_ticks(self.asks, row.options, ticks, words_of(own, row))
         if not (words := self.new_words):
             return None
-        if self.place is Place.LOG or is_unfinished(words):
+        if self.place is EditPlace.LOG or is_unfinished(words):
             return Reading(Meaning.REMARK, words)
         return read_named(self.asks, row.options, words)
 
@@ -166,7 +168,9 @@ def added_to_a_text(
     return ticks + typed_lines(typed, row, agents)
 
 
-def added_to_a_log(note: Note, entry: Found | None, row: DecisionRow, agents: Sequence[str]) -> list[Line]:
+def added_to_a_log(
+    note: Note, entry: WrittenEntry | None, row: DecisionRow, agents: Sequence[str]
+) -> list[Line]:
     """Under that entry. All that we write there for an agent is quoted."""
     if entry is None:
         return []

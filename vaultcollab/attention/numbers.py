@@ -25,7 +25,7 @@ def numbers_for(decision_id: str) -> Iterator[int]:
 
 def open_decision(ctx: Context, draft: DecisionRow) -> DecisionRow:
     """Call in a transaction. A draft without an id gets one that is free."""
-    table, standing, now = ctx.journal.decisions, ctx.journal.standing.get(), ctx.clock()
+    table, standing, now = ctx.journal.decisions, ctx.journal.scan_state.get(), ctx.clock()
     ids = (id_for(draft.path, draft.part, count) for count in itertools.count())
     decision_id = draft.id or next(each for each in ids if table.get(each) is None)
     number = next(each for each in numbers_for(decision_id) if not table.is_in_use(each, now - _LATELY))

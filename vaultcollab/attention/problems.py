@@ -76,7 +76,7 @@ def of_the_space(ctx: Context) -> Iterator[Attention]:
     for task in tasks.to_check():
         yield from _of_its_lease(ctx, task)
     # Not for the backlog that a first scan finds.
-    waiting = tasks.addressed_and_open(since=journal.standing.get().began_at)
+    waiting = tasks.addressed_and_open(since=journal.scan_state.get().began_at)
     told = journal.events.times_of([_unclaimed_key(task) for task in waiting])
     for task in (task for task in waiting if _unclaimed_key(task) not in told):
         yield from (matter for matter in _of_its_wait(ctx, task) if matter.key)

@@ -117,7 +117,7 @@ def why_it_waits(ctx: Context, turn: Turn) -> tuple[Why, float]:
 
 def overdue_turns(ctx: Context) -> Iterator[Turn | float]:
     """For a turn that is still young, only the moment at which to look again."""
-    now, began = ctx.clock(), ctx.journal.standing.get().began_at
+    now, began = ctx.clock(), ctx.journal.scan_state.get().began_at
     tasks = current_tasks(ctx).under_way(
         began, CARD_FILE, failed_since=now - ABANDONED, for_anyone=bool(ctx.config.hearing_everything)
     )
@@ -173,7 +173,7 @@ def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:
 
 def _is_backlog(ctx: Context, task: TaskRow) -> bool:
     is_untouched = not task.last_at and not task.path.endswith(f"/{CARD_FILE}")
-    return is_untouched and task.queued_at <= ctx.journal.standing.get().began_at
+    return is_untouched and task.queued_at <= ctx.journal.scan_state.get().began_at
 
 
 def _began_at(ctx: Context, task: TaskRow, entries: Sequence[Entry]) -> float:

@@ -50,7 +50,7 @@ def run_pass(
     """
     if scan is not None:
         refresh(ctx, trust=scan, progress=progress)
-    standing = ctx.journal.standing.get()
+    standing = ctx.journal.scan_state.get()
     if standing.missing or not standing.scanned:
         return Passed(seen_until=ctx.journal.events.latest_seq())
     for waits_left in range(_MOST_WAITS * patient, -1, -1):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from vaultcollab.attention import problems
-from vaultcollab.attention.edits import Edit, Place
+from vaultcollab.attention.edits import Edit, EditPlace
 from vaultcollab.attention.kinds.base import Finding, Over
 from vaultcollab.attention.meaning import Meaning
 from vaultcollab.attention.numbers import told_key
@@ -31,15 +31,15 @@ from vaultcollab.store.journal.index import NoteRow
 _TIME_FOR_A_REASON = 3  # times `still_after`, since people tick "reject" first and then type
 
 
-class Debt(NamedTuple):
+class OwedEntry(NamedTuple):
     card: str  # its path
     owed: Owed
     due: float = 0
 
 
-class State(NamedTuple):
+class Survey(NamedTuple):
     still_after: float
-    debts: Sequence[Debt] = ()
+    debts: Sequence[OwedEntry] = ()
     findings: Sequence[Finding] = ()
     known: Mapping[str, DecisionRow] = {}  # the decisions that the findings name, by id
     edits: Sequence[Edit] = ()
@@ -63,7 +63,7 @@ class Plan(NamedTuple):
 Step = Action | Later
 
 
-def plan(state: State, now: float, tried: Collection[Action] = ()) -> Plan:
+def plan(state: Survey, now: float, tried: Collection[Action] = ()) -> Plan:
     """The first stage that has anything to do, since what it does changes what the next ones see."""
     later: list[Later] = []
     for stage in (_entries, _decisions, _edits, _consequences):
@@ -74,12 +74,12 @@ def plan(state: State, now: float, tried: Collection[Action] = ()) -> Plan:
     return Plan([], later)
 
 
-def _entries(state: State, now: float, tried: Collection[Action]) -> Iterator[Step]:
+def _entries(state: Survey, now: float, tried: Collection[Action]) -> Iterator[Step]:
     for card, owed, due in state.debts:
         yield WriteEntry(card, owed) if due <= now else Later(due, card if owed is Owed.TYPED_STATUS else "")
 
 
-def _decisions(state: State, now: float, tried: Collection[Action]) -> Iterator[Step]:
+def _decisions(state: Survey, now: float, tried: Collection[Action]) -> Iterator[Step]:
     for finding in state.findings:
         if isinstance(finding, Over):
             row, ending, due = finding
@@ -96,7 +96,7 @@ def _decisions(state: State, now: float, tried: Collection[Action]) -> Iterator[
             )
 
 
-def _edits(state: State, now: float, tried: Collection[Action]) -> Iterator[Step]:
+def _edits(state: Survey, now: float, tried: Collection[Action]) -> Iterator[Step]:
     for edit in (edit for edit in state.edits if edit.has_changed):
         yield from _for_an_edit(edit, state.still_after, now, tried)
     for matter in _untold(state):
@@ -108,27 +108,27 @@ def _for_an_edit(edit: Edit, still_after: float, now: float, tried: Collection[A
     subject, note = _subject_of(edit), edit.note
     patience = still_after * (_TIME_FOR_A_REASON if edit.has_a_new_refusal else 1)
     # Our own writes count as still at once, so the lines' own times count too.
-    typed_at = 0 if edit.place is Place.REPLY else max(edit.times.values(), default=0)
+    typed_at = 0 if edit.place is EditPlace.REPLY else max(edit.times.values(), default=0)
     if (due := still_at(max(note.seen_at, typed_at), now, patience)) > now:
         yield Later(due, note.spelling)
-        if edit.place is not Place.REPLY and edit.times != edit.row.noticed:
+        if edit.place is not EditPlace.REPLY and edit.times != edit.row.noticed:
             yield NoteTimes(subject, edit)
         return
     reading, doubts = edit.reading(), edit.doubts()
-    is_a_cancellation = edit.place is Place.CARD and reading and reading.meaning is Meaning.NO
+    is_a_cancellation = edit.place is EditPlace.CARD and reading and reading.meaning is Meaning.NO
     if (rescan := Rescan(note.spelling)) not in tried:
         yield rescan
     elif doubts and not is_a_cancellation:  # which always counts
         yield SetAside(subject, edit, list(doubts), next(iter(doubts.values())))
     elif reading:
         yield Respond(subject, edit, reading)
-    elif edit.place is not Place.REPLY:
+    elif edit.place is not EditPlace.REPLY:
         yield MarkExamined(subject, edit)
 
 
-def _consequences(state: State, now: float, tried: Collection[Action]) -> Iterator[Step]:
+def _consequences(state: Survey, now: float, tried: Collection[Action]) -> Iterator[Step]:
     for edit in state.edits:
-        if not edit.has_changed and edit.place is not Place.REPLY:
+        if not edit.has_changed and edit.place is not EditPlace.REPLY:
             yield MarkExamined(_subject_of(edit), edit)
     for row in state.to_follow_up:
         yield FollowUp(f"{row.id} {row.ending}", row)
@@ -139,7 +139,7 @@ def _consequences(state: State, now: float, tried: Collection[Action]) -> Iterat
         yield DropLead(note.path, note.version) if due <= now else Later(due, note.spelling)
 
 
-def _untold(state: State) -> list[Attention]:
+def _untold(state: Survey) -> list[Attention]:
     asked = (problems.of_decision(row, state.told.get(told_key(row))) for row in state.to_tell)
     matters = (*(matter for each in asked for matter in each), *state.problems)
     return [matter for matter in matters if matter.key not in state.told]

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from vaultcollab.attention import problems
 from vaultcollab.attention.answers_in_notes import find_edits
 from vaultcollab.attention.kinds import KINDS
-from vaultcollab.attention.kinds.base import Finding, Stock
+from vaultcollab.attention.kinds.base import Finding, Outstanding
 from vaultcollab.attention.numbers import told_key
 from vaultcollab.attention.turns import Turn, overdue_turns
 from vaultcollab.engine.actions import Owed
-from vaultcollab.engine.plan import Debt, State
+from vaultcollab.engine.plan import OwedEntry, Survey
 from vaultcollab.errors import skipping
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
@@ -24,28 +24,28 @@ from vaultcollab.work.tasks.clocks import correction
 from vaultcollab.work.tasks.table import current_tasks
 
 
-def survey(ctx: Context, *, watching: bool) -> State:
+def survey(ctx: Context, *, watching: bool) -> Survey:
     """Only the primary machine acts on edits, as only it knows which agents were at work."""
     journal, table = ctx.journal, ctx.journal.decisions
     overdue = list(overdue_turns(ctx)) if ctx.config.primary else []
     turns = [each for each in overdue if isinstance(each, Turn)]
-    stock = Stock(table.open(), current_tasks(ctx).needing_person(), turns)
+    outstanding = Outstanding(table.open(), current_tasks(ctx).needing_person(), turns)
     soonest = sorted(each for each in overdue if not isinstance(each, Turn))[:1]
-    findings = [*_findings(ctx, stock), *soonest]
-    known = {row.id: row for row in stock.open}
+    findings = [*_findings(ctx, outstanding), *soonest]
+    known = {row.id: row for row in outstanding.open}
     closed = (each.id for each in findings if isinstance(each, DecisionRow) and each.id not in known)
     known |= {row.id: row for row in map(table.get, filter(None, closed)) if row}
-    state = State(ctx.config.still_after, findings=findings, known=known)
+    state = Survey(ctx.config.still_after, findings=findings, known=known)
     if not ctx.writable:
         return state
     state = state._replace(leads=[note for note in map(journal.index.get, table.leads()) if note])
     if not ctx.config.primary:
         return state._replace(to_follow_up=[row for row in table.to_follow_up() if row.route])
-    to_tell = [row for row in stock.open if row.title]
+    to_tell = [row for row in outstanding.open if row.title]
     found = list(problems.of_the_space(ctx)) if watching else []
     keys = [key for row in to_tell for key in (told_key(row), told_key(row, again=True))]
     return state._replace(
-        debts=list(_debts(ctx, stock, watching=watching)),
+        debts=list(_debts(ctx, outstanding, watching=watching)),
         edits=list(find_edits(ctx, state.leads)),
         to_follow_up=table.to_follow_up(),
         to_tell=to_tell,
@@ -54,32 +54,32 @@ def survey(ctx: Context, *, watching: bool) -> State:
     )
 
 
-def _findings(ctx: Context, stock: Stock) -> Iterator[Finding]:
+def _findings(ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
     for kind in KINDS:
         with skipping(type(kind).__name__):
             yield from kind.find(
-                ctx, stock._replace(open=[row for row in stock.open if row.cause in kind.causes])
+                ctx, outstanding._replace(open=[row for row in outstanding.open if row.cause in kind.causes])
             )
 
 
-def _debts(ctx: Context, stock: Stock, *, watching: bool) -> Iterator[Debt]:
+def _debts(ctx: Context, outstanding: Outstanding, *, watching: bool) -> Iterator[OwedEntry]:
     tasks, now = current_tasks(ctx), ctx.clock()
     for task in tasks.to_check():
         if task.typed and (card := ctx.journal.index.get(task.path)):
             # A stop cannot wait until its card is still, but "done" may go on as "done by Friday".
             due = still_at(card.seen_at, now, ctx.config.still_after) if task.typed is Typed.DONE else 0
-            yield Debt(task.path, Owed.TYPED_STATUS, due)
+            yield OwedEntry(task.path, Owed.TYPED_STATUS, due)
         if task.clock_ahead and correction(find_task(ctx, task.path).state, now, ctx.machine):
-            yield Debt(task.path, Owed.CLOCK_CORRECTION)
+            yield OwedEntry(task.path, Owed.CLOCK_CORRECTION)
         if watching and (task.lapse_unlogged or task.expires):
-            yield Debt(task.path, Owed.EXPIRY, task.expires or 0)
+            yield OwedEntry(task.path, Owed.EXPIRY, task.expires or 0)
     if watching:
-        reminders = (Debt(turn.task.path, Owed.REMINDER, turn.remind_at) for turn in stock.turns)
+        reminders = (OwedEntry(turn.task.path, Owed.REMINDER, turn.remind_at) for turn in outstanding.turns)
         yield from (debt for debt in reminders if debt.due < math.inf)
     if under_way := tasks.in_open_rounds():
         meetings = (row for row in under_way if row.is_a_meeting)
         yield from (
-            Debt(row.path, Owed.CONCLUSION) for row in meetings if is_over(ctx, find_task(ctx, row.path))
+            OwedEntry(row.path, Owed.CONCLUSION) for row in meetings if is_over(ctx, find_task(ctx, row.path))
         )
-        yield from (Debt(row.path, Owed.CLOSURE) for row, _ in needless_cards(ctx))
-    yield from (Debt(task.path, Owed.RULING) for task in stock.needing if answers_to(ctx, task))
+        yield from (OwedEntry(row.path, Owed.CLOSURE) for row, _ in needless_cards(ctx))
+    yield from (OwedEntry(task.path, Owed.RULING) for task in outstanding.needing if answers_to(ctx, task))

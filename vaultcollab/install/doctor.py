@@ -9,7 +9,7 @@ from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.shells import command_line
 from vaultcollab.install.host_checks import host_problems
 from vaultcollab.install.obsidian import missing_embed
-from vaultcollab.install.status import Status, as_problem, status
+from vaultcollab.install.status import SpaceStatus, as_problem, status
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.phone.outbox.couriers import courier_for
 from vaultcollab.phone.transport.messages import Outcome
@@ -17,17 +17,17 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Result
 from vaultcollab.store.vault.files import is_inside
 from vaultcollab.watcher import overview
-from vaultcollab.work.gate.displacement import gate_problems, look_at_gates
+from vaultcollab.work.gate.displacement import check_gates, gate_problems
 
 
-def doctor(ctx: Context) -> Status:
+def doctor(ctx: Context) -> SpaceStatus:
     found = []
     try:
         ctx.require_state()
         ctx.journal.check_integrity()
     except VaultcollabError as error:
         found.append(as_problem(ctx, error))
-    gates = gate_problems(ctx, look_at_gates(ctx, [Path.cwd()]))
+    gates = gate_problems(ctx, check_gates(ctx, [Path.cwd()]))
     standing = status(ctx)
     if not standing.watcher.running:
         found.append(describe_problem(ctx, "watcher_stopped"))
@@ -51,7 +51,7 @@ def _targets(ctx: Context) -> Iterator[Problem]:
         yield describe_problem(ctx, "status_not_embedded", ctx.layout.status_note, embed=embed)
 
 
-def _channels(ctx: Context, standing: Status) -> Iterator[Problem]:
+def _channels(ctx: Context, standing: SpaceStatus) -> Iterator[Problem]:
     if not ctx.config.primary:
         return
     if not ctx.config.channels:

@@ -10,7 +10,7 @@ from vaultcollab.agents.child import allowed_environment, matching
 from vaultcollab.agents.connect import known_connections
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.obstacles import Site, ThisMachine, problem_at
+from vaultcollab.agents.obstacles import HostProject, ThisMachine, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.errors import VaultcollabError
@@ -27,7 +27,7 @@ def host_problems(ctx: Context) -> Iterator[Problem]:
     for host, agent, project in connections:
         machine = ThisMachine(host, Path(project), allowed_environment(os.environ, HOSTS[host].own_variables))
         try:
-            yield from _of_a_project(ctx, Site(agent, HOSTS[host], machine))
+            yield from _of_a_project(ctx, HostProject(agent, HOSTS[host], machine))
         except (VaultcollabError, OSError) as error:
             yield as_problem(ctx, error, project)
     for agent in ctx.config.agents:
@@ -41,7 +41,7 @@ def host_problems(ctx: Context) -> Iterator[Problem]:
                 yield describe_problem(ctx, "gave_up", reason.path, agent=agent)
 
 
-def _of_a_project(ctx: Context, site: Site) -> Iterator[Problem]:
+def _of_a_project(ctx: Context, site: HostProject) -> Iterator[Problem]:
     host, project = site.host, site.machine.project
     installation = installed(ctx, host, site.agent, project)
     if not project.is_dir():
@@ -74,4 +74,6 @@ def _of_waking(ctx: Context, agent: str, wake: Wake, watchers: Mapping[str, str]
     if wake.cwd and not there.project.is_dir():
         yield describe_problem(ctx, "project_missing", str(there.project), agent=agent)
     elif wake.host:
-        yield from obstacles.program_problems(ctx, Site(agent, HOSTS[wake.host], there), newer_too=False)
+        yield from obstacles.program_problems(
+            ctx, HostProject(agent, HOSTS[wake.host], there), newer_too=False
+        )

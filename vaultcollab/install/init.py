@@ -21,7 +21,7 @@ from vaultcollab.format.names import match_name, nfc
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.install.account import Account
 from vaultcollab.install.obsidian import missing_embed
-from vaultcollab.install.vaults import Site, site_for, vault_around
+from vaultcollab.install.vaults import SpaceLocation, site_for, vault_around
 from vaultcollab.store import locations
 from vaultcollab.store.context import check_places
 from vaultcollab.store.vault.files import confined, is_inside, read_content
@@ -45,7 +45,9 @@ class Initialised:
     account: Account | None = None  # the command adds it for an adopted space; see `Space.account`
 
 
-def locate(given: Path, file: Path, state_root: Path, language: str | None, language_if_new: str) -> Site:
+def locate(
+    given: Path, file: Path, state_root: Path, language: str | None, language_if_new: str
+) -> SpaceLocation:
     folder = _as_a_folder(given)
     vault = vault_around(folder, (file, state_root))
     for place in (file, state_root):
@@ -96,7 +98,7 @@ def init(
     )
 
 
-def _new_config(site: Site, agents: Sequence[str]) -> str:
+def _new_config(site: SpaceLocation, agents: Sequence[str]) -> str:
     values = {"vault": _yaml(str(site.vault)), "language": site.language, "agents": _yaml(agents)}
     text = Template(locations.template(site.language, "config.yaml")).substitute(values)
     return text if site.space == model.DEFAULT_SPACE[site.language] else f"{text}space: {_yaml(site.space)}\n"
@@ -137,7 +139,7 @@ def _is_agent_name(name: str) -> bool:
         return False
 
 
-def agents_found(site: Site) -> list[str]:
+def agents_found(site: SpaceLocation) -> list[str]:
     """By the folders and letters that bear their names; failing those, by their footers."""
     vault, root = site.vault, site.root
     if not root.is_dir() or not is_inside(vault, root):

@@ -16,7 +16,7 @@ from vaultcollab.work.tasks.table import current_tasks
 
 
 @dataclass(frozen=True)
-class Status:
+class SpaceStatus:
     space: str
     config: str
     primary: bool
@@ -32,7 +32,7 @@ def as_problem(ctx: Context, error: Exception, path: str = "") -> Problem:
     return Problem(path, known.code, known.message, known.hint)
 
 
-def status(ctx: Context) -> Status:
+def status(ctx: Context) -> SpaceStatus:
     """It answers even when the vault cannot be scanned, which is when it is needed most."""
     problems = []
     try:
@@ -49,7 +49,7 @@ def status(ctx: Context) -> Status:
         describe_problem(ctx, "stranded", name=name, count=count) for name, count in stranded(ctx).items()
     ]
     problems += [describe_problem(ctx, "paused", path) for path in ctx.journal.waking.pauses().values()]
-    return Status(
+    return SpaceStatus(
         space=str(ctx.root),
         config=str(ctx.config.file),
         primary=ctx.config.primary,

@@ -21,7 +21,7 @@ _MARK = ".obsidian"
 _IN_SANDBOXES = (".var/app/md.obsidian.Obsidian/config", "snap/obsidian/current/.config")
 
 
-class Site(NamedTuple):
+class SpaceLocation(NamedTuple):
     """Where a space is, or is to be."""
 
     vault: Path
@@ -64,17 +64,17 @@ def vault_around(folder: Path, kept_outside: Sequence[Path]) -> Path:
     return folder
 
 
-def site_for(folder: Path, vault: Path, language: str | None, language_if_new: str) -> Site:
+def site_for(folder: Path, vault: Path, language: str | None, language_if_new: str) -> SpaceLocation:
     """A space that the folder is in, or else one beside or above it. A new one goes into the folder."""
     within = [each for each in (folder, *folder.parents) if each != vault and each.is_relative_to(vault)]
     for candidate in within:
         space = candidate.relative_to(vault).as_posix()
         found = model.detect_language(vault, space)
         if found and model.count_targets(candidate, found) > 1:
-            return Site(vault, space, language or found, folder)
+            return SpaceLocation(vault, space, language or found, folder)
     spaces = ((parent, model.detect_language(parent, None)) for parent in (*within, vault))
     parent, found = next((each for each in spaces if each[1]), (folder, None))
     language = language or found or language_if_new
-    return Site(
+    return SpaceLocation(
         vault, (parent / model.DEFAULT_SPACE[language]).relative_to(vault).as_posix(), language, folder
     )

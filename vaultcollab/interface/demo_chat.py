@@ -8,7 +8,7 @@ from pathlib import Path
 from vaultcollab.format.config.model import Channel, ChatService, Config
 from vaultcollab.interface.space import Space
 from vaultcollab.phone.chat.handler import handle_next
-from vaultcollab.phone.chat.intake import take_in
+from vaultcollab.phone.chat.intake import store_messages
 from vaultcollab.phone.outbox.chat_courier import ChatCourier
 from vaultcollab.phone.transport.messages import Heard, Incoming, Limits, Message, Outcome
 from vaultcollab.store.context import Context
@@ -36,7 +36,7 @@ class _PrintedChat:
     def write(self, text: str) -> None:
         self._print("cli.demo.chat.person", text)
         message = Incoming(next(self._ids), _CHANNEL.person, Content.TEXT, text)
-        take_in(self._ctx, _CHANNEL, _CHANNEL, Heard([message], ""))
+        store_messages(self._ctx, _CHANNEL, _CHANNEL, Heard([message], ""))
         handle_next(self._ctx)
         self.deliver()
 

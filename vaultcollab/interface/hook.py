@@ -9,12 +9,12 @@ import os
 import sys
 
 from vaultcollab.store import signals
-from vaultcollab.store.signals import Turn
+from vaultcollab.store.signals import ChatTurn
 
 _FLAGS = ("--config", "--state-dir", "--as", "--signals")
 _SWITCHES = ("--json", "--listen")
 _LONGEST_INPUT = 64 * 1024 * 1024
-_TURN_AFTER = {"UserPromptSubmit": Turn.PROMPTED, "PostToolUse": Turn.WORKING, "Stop": Turn.IDLE}
+_TURN_AFTER = {"UserPromptSubmit": ChatTurn.PROMPTED, "PostToolUse": ChatTurn.WORKING, "Stop": ChatTurn.IDLE}
 _AFTER_A_TOOL = ("posttooluse", "aftertool")
 _ONLY_READ = ("read", "read_file", "read_many_files", "grep", "grep_search", "glob", "ls", "list_directory")
 
@@ -114,7 +114,7 @@ def _answer(firing: Firing) -> None:
         if answer := answer_to(firing):
             print(json.dumps(answer), flush=True)
     if firing.folder and (turn := _TURN_AFTER.get(firing.event)):
-        if firing.given.get("agent_id") and firing.chat.turn() == Turn.IDLE:
+        if firing.given.get("agent_id") and firing.chat.turn() == ChatTurn.IDLE:
             return  # a subagent in the background
-        goes_on = answer and turn == Turn.IDLE
-        firing.chat.record(Turn.WORKING if goes_on else turn, firing.tool_call)
+        goes_on = answer and turn == ChatTurn.IDLE
+        firing.chat.record(ChatTurn.WORKING if goes_on else turn, firing.tool_call)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from vaultcollab.agents.hosts import host_named
 from vaultcollab.agents.hosts.base import PERMISSION_EVENT, Host, Moment
-from vaultcollab.store.signals import Turn
+from vaultcollab.store.signals import ChatTurn
 
 if TYPE_CHECKING:
     from vaultcollab.interface.hook import Firing
@@ -52,10 +52,10 @@ def _ask_phone(firing: Firing, host: Host) -> dict[str, object] | None:
         return None
     if firing.folder:
         chat.begin()
-        chat.record(Turn.WORKING)
+        chat.record(ChatTurn.WORKING)
 
     def is_moot() -> bool:
-        has_gone_on = chat.turn() in (Turn.IDLE, Turn.PROMPTED) and not given.get("agent_id")
+        has_gone_on = chat.turn() in (ChatTurn.IDLE, ChatTurn.PROMPTED) and not given.get("agent_id")
         return has_gone_on or chat.finished_call() == call
 
     tool, folder = str(given.get("tool_name", "")), str(given.get("cwd") or os.getcwd())
@@ -80,7 +80,7 @@ def listen(firing: Firing) -> int:
             with closing(_open_space(firing)) as space:
                 text = space.hook(firing.agent, firing.conversation, Moment.PROMPT)
             if text:
-                chat.record(Turn.PROMPTED)
+                chat.record(ChatTurn.PROMPTED)
                 sys.stderr.buffer.write(text.encode("utf-8", "replace"))
                 return _WAKES_THE_CHAT
         time.sleep(_LOOK_EVERY)

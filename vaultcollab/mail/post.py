@@ -71,7 +71,7 @@ class Posted:
 
 
 @dataclass(frozen=True)
-class Message:
+class Mail:
     sender: str
     to: list[str]
     title: str
@@ -110,11 +110,11 @@ def post(
     folder = ctx.layout.path(target, owner)
     if folder not in ctx.layout.folders:
         raise UsageError("usage.no_folder", target=target)
-    note = Message(agent, names, title or title_from(ctx, text), text, trace, parent, own.more_fields)
+    note = Mail(agent, names, title or title_from(ctx, text), text, trace, parent, own.more_fields)
     return Posted(write_message(ctx, note, folder), trace)
 
 
-def write_message(ctx: Context, message: Message, folder: str = "") -> str:
+def write_message(ctx: Context, message: Mail, folder: str = "") -> str:
     """As a new note, by default in the exchange log. Returns its path."""
     fields = {
         "title": message.title,

@@ -12,8 +12,8 @@ from vaultcollab.format.notes.difference import added_by_hand, removed_lines
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.secrets import mask_keys, mask_passage
 from vaultcollab.format.text import one_line
+from vaultcollab.scan.examiner import Examined
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
-from vaultcollab.scan.findings import Finding
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import ChangeKind, FileChange, Happening, NewEntry, Unheeded
 from vaultcollab.store.journal.index import NoteRow
@@ -53,7 +53,7 @@ def classify(announced: Announced, row: NoteRow) -> ChangeKind | None:
     return ChangeKind.EDITED if row.version != announced.base else None
 
 
-class Narrator(NamedTuple):
+class EventMaker(NamedTuple):
     config: Config
     credentials: Credentials
 
@@ -61,7 +61,7 @@ class Narrator(NamedTuple):
         self,
         subject: Subject,
         announced: Announced,
-        finding: Finding | None,
+        examined: Examined | None,
         now: float,
         *,
         by_entries: bool = False,
@@ -70,16 +70,16 @@ class Narrator(NamedTuple):
         row, pending = subject.row, announced.pending
         if (kind := classify(announced, row)) is None:
             return None
-        note = finding.note if finding and announced.base != row.version else None
+        note = examined.note if examined and announced.base != row.version else None
         added = _added_text(row, note, announced) if note else ""
         if by_entries and not pending and not _is_more_than_entries_bring(added):
             return None
         named = self._named(row, added) if note else []
-        owner = finding.place.owner if finding and row.target is Target.RECORDS else ""
+        owner = examined.place.owner if examined and row.target is Target.RECORDS else ""
         what = FileChange(kind, announced.origin, announced.base, row.version, row.role, named)
-        if finding and note:
+        if examined and note:
             what = what._replace(
-                unheeded=why_unheeded(row, finding, added, named, self.config, is_new=kind is ChangeKind.NEW)
+                unheeded=why_unheeded(row, examined, added, named, self.config, is_new=kind is ChangeKind.NEW)
             )
         event = subject.event(what, now)._replace(
             actor=(row.facts.sender if kind is ChangeKind.NEW else "") or owner,
@@ -89,7 +89,7 @@ class Narrator(NamedTuple):
 
     def entries(self, subject: Subject, entries: Sequence[Entry], now: float) -> list[EventRow]:
         """Entries are written whole, so these are settled."""
-        told = (entry for entry in entries if entry.kind.meaning.told is not Told.NEVER)
+        told = (entry for entry in entries if entry.kind.traits.told is not Told.NEVER)
         return [self._entry(subject, entry, now) for entry in told]
 
     def _entry(self, subject: Subject, entry: Entry, now: float) -> EventRow:
@@ -157,11 +157,11 @@ def _is_more_than_entries_bring(added: str) -> bool:
 
 
 def why_unheeded(
-    row: NoteRow, finding: Finding, added: str, named: Sequence[str], config: Config, *, is_new: bool
+    row: NoteRow, examined: Examined, added: str, named: Sequence[str], config: Config, *, is_new: bool
 ) -> Unheeded | None:
     """Of an edit, only a value that it has brought counts."""
     facts = row.facts
-    if row.target not in (Target.QUEUE, Target.EXCHANGE) or row.role is Role.LOG or finding.note is None:
+    if row.target not in (Target.QUEUE, Target.EXCHANGE) or row.role is Role.LOG or examined.note is None:
         return None
     if facts.card.progress and facts.card.progress.closes:
         return Unheeded.CLOSED if is_new else None
@@ -170,7 +170,7 @@ def why_unheeded(
         return Unheeded.STATUS
     if Field.TO in unclear and not facts.to:
         return Unheeded.ADDRESSEE
-    is_typed = facts.sender in ("", USER) and not (finding.note.header.text("trace") or finding.reply_to)
+    is_typed = facts.sender in ("", USER) and not (examined.note.header.text("trace") or examined.reply_to)
     is_work = row.role is Role.CARD and facts.card.progress in (None, Progress.OPEN)
     is_a_message = row.target is Target.EXCHANGE and bool(config.wake)
     wakes_somebody = config.hearing_everything or named

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.text import one_line
-from vaultcollab.scan.changes import Announced, Narrator, Subject
-from vaultcollab.scan.findings import Finding
+from vaultcollab.scan.changes import Announced, EventMaker, Subject
+from vaultcollab.scan.examiner import Examined
 from vaultcollab.scan.large_files import MOVE_TAKES
 from vaultcollab.scan.reader import FileRead
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
@@ -51,43 +51,45 @@ def moved_from(
     return next((twin for twin in recent if twin.original == twin.path), None)
 
 
-def is_secret(finding: Finding, before: NoteRow | None, twins: Sequence[NoteRow]) -> bool:
+def is_secret(examined: Examined, before: NoteRow | None, twins: Sequence[NoteRow]) -> bool:
     """The credentials stay secret under any name, and so does a copy of them."""
     if before and before.facts.secret:
         return True
-    return bool(finding.note and finding.note.lines) and any(twin.facts.secret for twin in twins)
+    return bool(examined.note and examined.note.lines) and any(twin.facts.secret for twin in twins)
 
 
 def seen_at(read: FileRead, before: NoteRow | None, now: float) -> float:
     return before.seen_at if before and (before.stamp, before.sha256) == (read.stamp, read.sha256) else now
 
 
-def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, now: float) -> Conclusion:
+def decide(
+    read: FileRead, examined: Examined, known: Known, event_maker: EventMaker, now: float
+) -> Conclusion:
     before = known.before
     old = before.facts if before else Facts()
-    same_version = before is not None and before.version == finding.version
+    same_version = before is not None and before.version == examined.version
     row = NoteRow(
         path=read.path,
         spelling=read.spelling,
         original=original_of(read.path),
-        target=finding.place.target,
-        role=finding.role,
+        target=examined.place.target,
+        role=examined.role,
         stamp=read.stamp,
         doubtful=read.doubtful,
         sha256=read.sha256,
         seen_at=seen_at(read, before, now),
         gone_at=None,
-        version=finding.version,
-        title=one_line(narrator.credentials.mask(finding.title)),
-        trace=finding.trace or known.thread,
-        takes_footer=finding.takes_footer,
-        facts=finding.facts._replace(
-            inherited=_inherited(read.path, finding, known),
-            dated=finding.facts.dated or _first_written(read, finding, before),
-            written_at=_written_at(read, finding, before),
-            status_changed_at=_status_changed_at(read, finding, before),
+        version=examined.version,
+        title=one_line(event_maker.credentials.mask(examined.title)),
+        trace=examined.trace or known.thread,
+        takes_footer=examined.takes_footer,
+        facts=examined.facts._replace(
+            inherited=_inherited(read.path, examined, known),
+            dated=examined.facts.dated or _first_written(read, examined, before),
+            written_at=_written_at(read, examined, before),
+            status_changed_at=_status_changed_at(read, examined, before),
             duplicate=old.duplicate and same_version,
-            unwritten=finding.facts.unwritten and (before is None or old.unwritten or bool(before.gone_at)),
+            unwritten=examined.facts.unwritten and (before is None or old.unwritten or bool(before.gone_at)),
         ),
     )
     receipts = mirror_receipts(row, before, known.typed, known.readers, now)
@@ -95,32 +97,32 @@ def decide(read: FileRead, finding: Finding, known: Known, narrator: Narrator, n
     if known.announced is None:
         return Conclusion(row, receipts)
     subject = Subject(row, known.card)
-    entry_events = narrator.entries(subject, known.unheard, now)
-    change = narrator.change(subject, known.announced, finding, now, by_entries=bool(entry_events))
+    entry_events = event_maker.entries(subject, known.unheard, now)
+    change = event_maker.change(subject, known.announced, examined, now, by_entries=bool(entry_events))
     return Conclusion(row, receipts, entry_events, change)
 
 
-def _first_written(read: FileRead, finding: Finding, before: NoteRow | None) -> float:
+def _first_written(read: FileRead, examined: Examined, before: NoteRow | None) -> float:
     """Neither an edit nor a footer sends a card to the back of the queue."""
-    if before is None or (before.gone_at and before.version != finding.version):
+    if before is None or (before.gone_at and before.version != examined.version):
         return _modified(read.stamp)
     return before.facts.dated or _modified(before.stamp)
 
 
-def _written_at(read: FileRead, finding: Finding, before: NoteRow | None) -> float:
+def _written_at(read: FileRead, examined: Examined, before: NoteRow | None) -> float:
     """Copying a vault gives its files new times, so a note's own date counts until it is seen to change."""
-    if before and before.version != finding.version and not before.gone_at:
+    if before and before.version != examined.version and not before.gone_at:
         return _modified(read.stamp)
-    if before and before.version == finding.version and before.facts.written_at:
+    if before and before.version == examined.version and before.facts.written_at:
         return before.facts.written_at
-    return min(finding.facts.dated or math.inf, _modified(read.stamp))
+    return min(examined.facts.dated or math.inf, _modified(read.stamp))
 
 
-def _status_changed_at(read: FileRead, finding: Finding, before: NoteRow | None) -> float:
+def _status_changed_at(read: FileRead, examined: Examined, before: NoteRow | None) -> float:
     if before is None or before.facts.unwritten:
         return 0
-    was, now = ((card.progress, card.is_on_hold) for card in (before.facts.card, finding.facts.card))
-    has_changed = before.version != finding.version and was != now
+    was, now = ((card.progress, card.is_on_hold) for card in (before.facts.card, examined.facts.card))
+    has_changed = before.version != examined.version and was != now
     return _modified(read.stamp) if has_changed else before.facts.status_changed_at
 
 
@@ -128,11 +130,11 @@ def _modified(stamp: str) -> float:
     return parse_stamp(stamp).modified_ns / 1e9
 
 
-def _inherited(path: str, finding: Finding, known: Known) -> Sequence[SeenReceipt]:
+def _inherited(path: str, examined: Examined, known: Known) -> Sequence[SeenReceipt]:
     """A copy of a read note is a new note, and nobody has read that."""
     if known.before:
         return known.before.facts.inherited
     if known.announced is None or original_of(path) != path:
         return ()
     copied = {receipt for twin in known.twins if not twin.gone_at for receipt in twin.facts.receipts}
-    return tuple(receipt for receipt in finding.facts.receipts if receipt in copied)
+    return tuple(receipt for receipt in examined.facts.receipts if receipt in copied)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from vaultcollab.format.notes.note import Note
 from vaultcollab.scan.credentials import is_copy
-from vaultcollab.scan.findings import Examiner, Finding
+from vaultcollab.scan.examiner import Examined, Examiner
 from vaultcollab.scan.large_files import COARSEST_CLOCK, is_large, mark_unreadable
 from vaultcollab.scan.unwatched import path_in_space
 from vaultcollab.store.context import Context
-from vaultcollab.store.vault.files import Content, read_content, stamp
+from vaultcollab.store.vault.files import FileContent, read_content, stamp
 from vaultcollab.store.vault.layout import is_markdown
 from vaultcollab.store.vault.listing import Snapshot
 
@@ -29,7 +29,7 @@ class FileRead(NamedTuple):
     stamp: str
     doubtful: bool  # read so soon after a write that another write might not change the stamp
     sha256: str
-    finding: Finding | None  # None if the index knows these bytes
+    examined: Examined | None  # None if the index knows these bytes
 
 
 class FileReader:
@@ -53,7 +53,7 @@ class FileReader:
         for path in paths:
             if read := self._read_or_report(path):
                 batch.append(read)
-                size += len(read.finding.note.data) if read.finding and read.finding.note else 0
+                size += len(read.examined.note.data) if read.examined and read.examined.note else 0
             if len(batch) >= _BATCH_FILES or size >= _BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
@@ -76,17 +76,17 @@ class FileReader:
         row, read_at = self._ctx.journal.index.get(path), time.time()
         if (place := layout.place(path)) is None or (content := self._content(path)) is None:
             return None
-        finding = None
+        examined = None
         if row is None or row.sha256 != content.sha256 or row.outdated or self._reparse:
-            finding = self._examiner.examine(path, place, content)
-            if self._is_secret(path, finding.note):
-                finding = finding.concealed(path)
+            examined = self._examiner.examine(path, place, content)
+            if self._is_secret(path, examined.note):
+                examined = examined.concealed(path)
         status = content.status
         doubtful = any(
             abs(read_at - written) < COARSEST_CLOCK for written in (status.st_mtime, status.st_ctime)
         )
         spelling = self._snapshot.spellings.get(path, path)
-        return FileRead(path, spelling, stamp(status), doubtful, content.sha256, finding)
+        return FileRead(path, spelling, stamp(status), doubtful, content.sha256, examined)
 
     def _is_secret(self, path: str, note: Note | None) -> bool:
         layout, file = self._ctx.layout, self._snapshot.file(path)
@@ -96,10 +96,10 @@ class FileReader:
             return True
         return note is not None and any(is_copy(known, note) for known in self._secret.values())
 
-    def _content(self, path: str) -> Content | None:
+    def _content(self, path: str) -> FileContent | None:
         """None for a large file that is being written."""
         file = self._snapshot.file(path)
         if not is_large(stamp(status := os.stat(file))):
             return read_content(file, keep=is_markdown(path))
         unchanged = path in self._large and stamp(status) == self._snapshot.stamps[path]
-        return Content(status, self._large[path], None) if unchanged else None
+        return FileContent(status, self._large[path], None) if unchanged else None

@@ -72,7 +72,7 @@ def compare(known: dict[str, str], found: dict[str, str]) -> tuple[list[str], li
 def _scan(
     ctx: Context, only: Collection[str] | None, trust: Trust, large_too: bool, progress: Progress | None
 ) -> Scan:
-    standing = ctx.journal.standing.get()
+    standing = ctx.journal.scan_state.get()
     reshaped = _follow_shape(ctx, standing.shape)
     hinted = only is not None and standing.scanned and not (reshaped or standing.missing)
     snapshot, stale, gone = (hinted and _look_at(ctx, only or ())) or _look_everywhere(ctx, trust)
@@ -110,7 +110,7 @@ def _follow_shape(ctx: Context, indexed_for: str) -> bool:
     with journal.transaction():
         journal.index.mark_all_outdated()
         journal.ledgers.forget(journal.ledgers.all())
-        journal.standing.set_shape(shape)
+        journal.scan_state.set_shape(shape)
     return True
 
 
@@ -166,15 +166,15 @@ def _with_other_bytes(ctx: Context, snapshot: Snapshot, known: dict[str, str]) -
 def _guard(ctx: Context, snapshot: Snapshot, known: int) -> None:
     """An unmounted drive looks like a thousand deletions. Report it once, and record none."""
     journal, now = ctx.journal, ctx.clock()
-    was_missing = journal.standing.get().missing
+    was_missing = journal.scan_state.get().missing
     emptied = known > 0 and not snapshot.stamps and not snapshot.obstacles
     if emptied and not was_missing:
         emptied = known + journal.index.count_gone_since(now - _VANISHING) > 1
     missing = emptied or not ctx.root.is_dir()
     if missing != was_missing and not (missing and _is_configured_elsewhere(ctx)):
         with journal.transaction():
-            if missing != journal.standing.get().missing:
-                journal.standing.set_missing(missing, now)
+            if missing != journal.scan_state.get().missing:
+                journal.scan_state.set_missing(missing, now)
                 ctx.alert("vault_missing" if missing else "vault_back", urgent=missing, folder=str(ctx.root))
     if missing:
         raise VaultcollabError("vault_missing", folder=ctx.root)

@@ -34,7 +34,7 @@ def await_stillness(ctx: Context, rows: list[NoteRow]) -> None:
 def settle(ctx: Context) -> float | None:
     """Settle what is still. Returns when to call again, if anything is not."""
     journal, now = ctx.journal, ctx.clock()
-    if journal.standing.get().missing:
+    if journal.scan_state.get().missing:
         return None
     due = [change.path for change, moment in _unsettled(ctx, now) if moment <= now]
     if due:
@@ -59,7 +59,7 @@ def _settle_change(ctx: Context, change: Unsettled) -> None:
 def _unsettled(ctx: Context, now: float) -> list[tuple[Unsettled, float]]:
     """Each with the moment at which it settles."""
     journal, still_after = ctx.journal, ctx.config.still_after
-    grace_ends = min(journal.standing.get().returned_at, now) + RETURN_GRACE
+    grace_ends = min(journal.scan_state.get().returned_at, now) + RETURN_GRACE
     incomplete = {*journal.large_files.all(), *journal.notes_that_lost_entries()}
     arriving = {parse_stamp(file.stamp).size for file in journal.large_files.all().values()}
     timed = []

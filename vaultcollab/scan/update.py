@@ -82,7 +82,7 @@ class Update:
             overtaken = []
             for batch in reader.batches(paths):
                 with self._journal.transaction():
-                    announce, insist = self._journal.standing.get().scanned, attempt == _ROUNDS
+                    announce, insist = self._journal.scan_state.get().scanned, attempt == _ROUNDS
                     overtaken += [read.path for read in batch if not self._record(read, announce, insist)]
                 done += len(batch)
                 if progress and attempt == 1:
@@ -101,8 +101,8 @@ class Update:
             row = index.get(read.path)
             if not insist or current is None or (row and row.stamp == current):
                 return False
-        if read.finding:
-            self._recorder.record(read, read.finding, announce=announce)
+        if read.examined:
+            self._recorder.record(read, read.examined, announce=announce)
             return True
         row = index.get(read.path)
         if row is None or row.sha256 != read.sha256:
@@ -117,7 +117,7 @@ class Update:
     def finish(self) -> list[str]:
         """Returns the paths whose bytes differed."""
         ctx, news = self._ctx, self._recorder.news
-        if not self._journal.standing.get().scanned:
+        if not self._journal.scan_state.get().scanned:
             self._end_first_scan()
             news.update(ctx.config.agents)
         if ctx.writable:
@@ -132,8 +132,8 @@ class Update:
     def _end_first_scan(self) -> None:
         journal, now = self._journal, self._ctx.clock()
         with journal.transaction():
-            if not journal.standing.get().scanned:  # else another process has done it
-                journal.standing.set_scanned()
+            if not journal.scan_state.get().scanned:  # else another process has done it
+                journal.scan_state.set_scanned()
                 titles = ", ".join(row.title for row in journal.index.newest(_SUMMARY_TITLES))
                 newest = self._ctx.say("push.event.summary.newest", titles=titles) if titles else ""
                 summary = Summary(journal.index.counts())

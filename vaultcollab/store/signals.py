@@ -15,7 +15,7 @@ _MOST_NAMES = 50
 _LONGEST_REPORTS = 64 * 1024
 
 
-class Turn:
+class ChatTurn:
     """How far an open chat is. No enum, as that module is slow to load."""
 
     IDLE = "idle"
@@ -148,7 +148,7 @@ class ChatSignals:
         """Only from now on are its turns recorded."""
         os.makedirs(os.path.dirname(self._turn), exist_ok=True)
         if not os.path.exists(self._turn):
-            _write(self._turn, Turn.IDLE)
+            _write(self._turn, ChatTurn.IDLE)
 
     def record(self, turn: str, tool_call: str = "") -> None:
         """`tool_call` is the digest of one that has just finished."""

@@ -7,13 +7,13 @@ from contextlib import closing
 
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.chat.handler import handle_next
-from vaultcollab.phone.chat.listener import Listening
+from vaultcollab.phone.chat.listener import ChatListener
 from vaultcollab.store.context import Context
 
 _MOST_POLLS = 100
 
 
-def listen(listening: Listening, stopping: threading.Event, ctx: Context) -> float:
+def listen(listening: ChatListener, stopping: threading.Event, ctx: Context) -> float:
     turn = listening.poll(ctx, stopping)
     ctx.journal.database.close()
     stopping.wait(max(turn.rest, 0))
@@ -26,9 +26,9 @@ def handle(on_reply: Callable[[], None], _: threading.Event, ctx: Context) -> fl
     return due
 
 
-def take_what_has_come(ctx: Context, channel: Channel) -> None:
+def poll_once(ctx: Context, channel: Channel) -> None:
     """For `watch --once`."""
-    with closing(Listening(channel)) as listening, closing(ctx.journal.database):
+    with closing(ChatListener(channel)) as listening, closing(ctx.journal.database):
         for _ in range(_MOST_POLLS):
             turn = listening.poll(ctx, threading.Event(), wait=False)
             if not (turn.has_news or turn.awaits_a_part):

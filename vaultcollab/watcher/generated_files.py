@@ -6,7 +6,7 @@ from vaultcollab.store.vault.writes import replace_file
 
 def may_generate(ctx: Context) -> bool:
     return (
-        ctx.config.primary and ctx.writable and ctx.root.is_dir() and not ctx.journal.standing.get().missing
+        ctx.config.primary and ctx.writable and ctx.root.is_dir() and not ctx.journal.scan_state.get().missing
     )
 
 

@@ -35,7 +35,7 @@ def log_scan(ctx: Context, scan: Scan) -> None:
 
 
 def hash_large_files(ctx: Context) -> float | None:
-    if ctx.journal.standing.get().missing:
+    if ctx.journal.scan_state.get().missing:
         return None
     waiting, now = ctx.journal.large_files.all().values(), ctx.clock()
     due = min((hashable_at(file, now, ctx.config.still_after) for file in waiting), default=None)
@@ -83,7 +83,7 @@ def _latest_after_a_pass(ctx: Context) -> int:
 
 
 def tidy(ctx: Context) -> float:
-    if not ctx.journal.standing.get().missing:
+    if not ctx.journal.scan_state.get().missing:
         ctx.journal.prune(ctx.clock())
         ledger.compact(ctx)
         forget_old_conversations(ctx)
@@ -92,7 +92,7 @@ def tidy(ctx: Context) -> float:
 
 def count_failure(ctx: Context, failure: VaultcollabError | None) -> None:
     """After each full scan. Three failures in a row tell the person once, and so does the recovery."""
-    table = ctx.journal.standing
+    table = ctx.journal.scan_state
     if failure is None and not table.get().failed_scans:
         return
     with ctx.journal.transaction():

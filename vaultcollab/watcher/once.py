@@ -78,7 +78,7 @@ def _hear_chats(ctx: Context) -> None:
         from vaultcollab.watcher import chats
 
         with ThreadPoolExecutor(len(paired)) as pool:
-            list(pool.map(partial(chats.take_what_has_come, ctx), paired))
+            list(pool.map(partial(chats.poll_once, ctx), paired))
         chats.handle_all(ctx)
 
 

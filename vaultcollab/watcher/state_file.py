@@ -68,7 +68,7 @@ class StateFile:
                     lists[key] = earlier
                 else:
                     lists[key] = _Paths(part.size, json.dumps(reading.unread_paths(*key)), part.changes)
-        return _Shown(lists, ctx.journal.standing.get().failed_scans)
+        return _Shown(lists, ctx.journal.scan_state.get().failed_scans)
 
 
 def _findings(shown: _Shown, agent: str) -> dict[str, object]:

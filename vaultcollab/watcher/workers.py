@@ -81,7 +81,7 @@ def _deliver(courier: Courier, name: str, _: threading.Event, ctx: Context) -> f
 def _wake(agent: str, stopping: threading.Event, ctx: Context) -> float | None:
     from vaultcollab.agents.waker import wake_once
 
-    if agent not in ctx.config.wake or ctx.journal.standing.get().missing:
+    if agent not in ctx.config.wake or ctx.journal.scan_state.get().missing:
         return None
     return wake_once(ctx, agent, stopping)
 
@@ -127,10 +127,10 @@ class Workers:
 
     def _for_listening(self, ctx: Context, channel: Channel) -> Iterator[_Duty]:
         """Each alerts the next, as the loop would notice only a moment later."""
-        from vaultcollab.phone.chat.listener import Listening
+        from vaultcollab.phone.chat.listener import ChatListener
         from vaultcollab.watcher import chats
 
-        listening = Listening(channel, on_news=partial(self._alert, _Kind.MESSAGES))
+        listening = ChatListener(channel, on_news=partial(self._alert, _Kind.MESSAGES))
         listen = partial(chats.listen, listening)
         yield _Duty(_Kind.LISTENER, channel.name, listen, settings=channel.route, interrupt=listening.close)
         handle = partial(chats.handle, partial(self._alert, _Kind.CHAT))

@@ -36,7 +36,7 @@ class NewNote:
     entry = None
 
     @property
-    def deed(self) -> str:
+    def slot(self) -> str:
         return "card" if self.companions else "note"
 
     def perform(self, ctx: Context) -> Written:
@@ -59,7 +59,7 @@ class Post:
     entry: Entry
     markdown: str
     opening: str  # of the note, if it does not exist yet
-    deed = "post"
+    slot = "post"
 
     def perform(self, ctx: Context) -> Written | None:
         author, reading = self.entry.by, ctx.journal.reading
@@ -92,7 +92,7 @@ class LogEntry:
     is_repeatable: bool = False  # its id follows from what it records, so a second one adds nothing
 
     @property
-    def deed(self) -> str:
+    def slot(self) -> str:
         return "" if self.is_repeatable else self.entry.kind
 
     def perform(self, ctx: Context) -> Written:
@@ -102,12 +102,12 @@ class LogEntry:
         if create_file(file, text := self.opening + self.markdown):
             data = text.encode()
         else:
-            reserve = _ROOM_FOR_STATUS if self.entry.kind.meaning.bulky else 0
+            reserve = _ROOM_FOR_STATUS if self.entry.kind.traits.bulky else 0
             with open_note(file) as log:
                 log.append(addition := _for_a_log(log.data, self.markdown, path, reserve))
             data = log.data + addition
             had_read &= row is None or row.stamp == log.stamp
-        reads_it = had_read and author in ctx.config.agents and not self.entry.kind.meaning.by_clock
+        reads_it = had_read and author in ctx.config.agents and not self.entry.kind.traits.by_clock
         return Written({self.spelling: data}, author if reads_it else "")
 
 
@@ -120,7 +120,7 @@ class Restoration:
     opening: str  # of a log that was deleted
     is_log: bool
     entry = None
-    deed = ""
+    slot = ""
 
     def perform(self, ctx: Context) -> Written | None:
         row, file = ctx.journal.index.get(key_of(self.spelling)), ctx.file(self.spelling)
@@ -143,7 +143,7 @@ class Footer:
     agent: str
     version: str
     entry = None
-    deed = ""
+    slot = ""
 
     def perform(self, ctx: Context) -> Written | None:
         row = ctx.journal.index.get(key_of(self.spelling))

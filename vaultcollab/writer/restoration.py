@@ -48,7 +48,7 @@ def was_tidied_away(post: Vanished, now: float) -> bool:
 
 def restore_vanished(ctx: Context) -> float | None:
     """In each note that is still. Returns when to call again, if any is not."""
-    if not ctx.writable or ctx.journal.standing.get().missing:
+    if not ctx.writable or ctx.journal.scan_state.get().missing:
         return None
     moments = [_restore_when_still(ctx, path) for path in ctx.journal.notes_that_lost_entries()]
     return min(filter(None, moments), default=None)
@@ -75,7 +75,7 @@ def _due_at(ctx: Context, path: str) -> float | None:
         still = still_at(row.seen_at, now, still_after)
     elif card and path.endswith(LOG_FILE):  # longer, as its card may be about to go too, or it to come
         still = still_at(max(row.gone_at or 0 if row else 0, card.seen_at), now, 3 * still_after)
-        still = max(still, min(journal.standing.get().returned_at, now) + RETURN_GRACE)
+        still = max(still, min(journal.scan_state.get().returned_at, now) + RETURN_GRACE)
     else:
         journal.entries.mark_all(path, present=True)  # the whole task or note is deleted
         return None
@@ -177,7 +177,7 @@ def _spelt_out(ctx: Context, vanished: Vanished) -> str:
 
 def _tell(ctx: Context, path: str, restored: Sequence[Vanished]) -> None:
     """Once for each entry, and quietly, as nothing is lost."""
-    news = [each for each in restored if not each.restorations and not each.entry.kind.meaning.by_clock]
+    news = [each for each in restored if not each.restorations and not each.entry.kind.traits.by_clock]
     if not news:
         return
     authors = dict.fromkeys(ctx.say("push.you") if each.entry.by == USER else each.entry.by for each in news)

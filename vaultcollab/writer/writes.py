@@ -28,7 +28,7 @@ class Written(NamedTuple):
     is_news: bool = True
 
 
-class Edit(Protocol):
+class Write(Protocol):
     @property
     def spelling(self) -> str:
         """Of the note."""
@@ -38,7 +38,7 @@ class Edit(Protocol):
         """That it adds, if any."""
 
     @property
-    def deed(self) -> str:
+    def slot(self) -> str:
         """What an occasion has only one of. Empty if repeating it is harmless."""
 
     def perform(self, ctx: Context) -> Written | None:
@@ -59,12 +59,12 @@ def has_written(ctx: Context, occasion: str) -> bool:
     return any(row.done or _has_arrived(ctx, row) for row in ctx.journal.writes.under(occasion))
 
 
-def write(ctx: Context, edit: Edit) -> str | None:
+def write(ctx: Context, edit: Write) -> str | None:
     """Returns the note's path, which is the earlier one for a repeat; None if nothing was written."""
     with ctx.writing():
-        if not (_occasion.get() and edit.deed):
+        if not (_occasion.get() and edit.slot):
             return _write(ctx, edit)
-        key = f"{_occasion.get()}/{edit.deed}"
+        key = f"{_occasion.get()}/{edit.slot}"
         writes = ctx.journal.writes
         if (earlier := writes.get(key)) and (earlier.done or _has_arrived(ctx, earlier)):
             writes.put(earlier._replace(done=True))
@@ -94,7 +94,7 @@ def _has_arrived(ctx: Context, begun: WriteRow) -> bool:
     )
 
 
-def _write(ctx: Context, edit: Edit) -> str | None:
+def _write(ctx: Context, edit: Write) -> str | None:
     journal, path = ctx.journal, key_of(edit.spelling)
     before, was_changing = journal.index.get(path), journal.events.unsettled_at(path) is not None
     if (written := edit.perform(ctx)) is None:

@@ -8,7 +8,7 @@ from vaultcollab.format.entries.kinds import EntryKind, Told
 def test_every_kind_in_a_log_has_its_sentences():
     for kind in (kind for kind in EntryKind if kind.belongs_in_a_log):
         assert words.knows(f"note.entry.{kind}"), kind
-        assert words.knows(f"push.event.{kind}") == (kind.meaning.told in (Told.GATHERED, Told.QUIETLY)), kind
+        assert words.knows(f"push.event.{kind}") == (kind.traits.told in (Told.GATHERED, Told.QUIETLY)), kind
 
 
 @pytest.mark.parametrize("kind", ["moved", "alert", "summary", "backlog", "post", "from a later release"])

@@ -12,7 +12,7 @@ from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import DecisionKind, Meaning, plain_words, read_named
 from vaultcollab.phone.chat.choice import Quote, Scene, choose
 from vaultcollab.phone.chat.phrases import parse
-from vaultcollab.store.journal.chat_messages import Deed
+from vaultcollab.store.journal.chat_messages import ActionKind
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
 
 AGENTS = ("Codex", "Claude")
@@ -31,8 +31,8 @@ MEANT_BY = {
     Meaning.YES: ("yes", "retry"),
     Meaning.NO: ("no", "cancel"),
     Meaning.SEEN: ("smalltalk",),
-    Deed.CANCEL: ("cancel",),
-    Deed.RESUME: ("resume",),
+    ActionKind.CANCEL: ("cancel",),
+    ActionKind.RESUME: ("resume",),
 }
 
 
@@ -51,7 +51,7 @@ def situations():
 
 
 def is_meant(action, label, scene, is_named):
-    if action.deed is Deed.ANSWER and not scene.closed:
+    if action.kind is ActionKind.ANSWER and not scene.closed:
         decision = next(each for each in scene.open if each.id == action.subject)
         meaning = read_named(kind_of(decision).asks, decision.options, action.words).meaning
         if kind_of(decision).asks is DecisionKind.QUESTION and meaning is Meaning.ANSWER:
@@ -62,11 +62,11 @@ def is_meant(action, label, scene, is_named):
         if is_named and meaning is Meaning.NO and action.words.startswith("reject "):
             return True  # which is how the bot says to reject
         return meaning not in MEANT_BY or (is_for_it and label in MEANT_BY[meaning])
-    if action.deed is Deed.ANSWER:
+    if action.kind is ActionKind.ANSWER:
         return action.subject == scene.closed.id
-    if action.deed is Deed.PAUSE:
+    if action.kind is ActionKind.PAUSE:
         return label.startswith("stop")
-    return action.deed is not Deed.TASK and label in MEANT_BY.get(action.deed, [label])
+    return action.kind is not ActionKind.TASK and label in MEANT_BY.get(action.kind, [label])
 
 
 def test_there_are_enough_in_both_languages():
@@ -90,4 +90,4 @@ def test_every_stop_stops(label, text):
         named = [
             agent for agent in label.split(":")[1:] if agent.lower() in plain_words(text)
         ]  # a typo stops all
-        assert (first.deed, list(first.names)) == (Deed.PAUSE, named), text
+        assert (first.kind, list(first.names)) == (ActionKind.PAUSE, named), text

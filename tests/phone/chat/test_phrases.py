@@ -7,7 +7,7 @@ from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.phone.chat.choice import Quote, Scene, choose
 from vaultcollab.phone.chat.phrases import Form, numbered_parts, parse
 from vaultcollab.phone.chat.stop_words import stop_in
-from vaultcollab.store.journal.chat_messages import Deed
+from vaultcollab.store.journal.chat_messages import ActionKind
 from vaultcollab.store.journal.decisions import DecisionRow
 
 AGENTS = ("Codex", "Agent B", "小助手")
@@ -134,12 +134,12 @@ def test_no_sentence_with_a_negation_or_a_question_mark_approves(before, doubt, 
     scene = Scene(AGENTS, open=[decision], in_focus=decision, numbered={412: decision})
     for action in choose(said, scene._replace(quote=Quote([decision]) if is_quoted else None)):
         assert (
-            action.deed is not Deed.ANSWER
+            action.kind is not ActionKind.ANSWER
             or read_named(kind_of(decision).asks, (), action.words).meaning is not Meaning.YES
         )
 
 
 @given(st.text() | pieces)
 def test_with_nothing_open_no_text_decides_anything(text):
-    deeds = {action.deed for action in choose(parse(text, AGENTS), Scene(AGENTS))}
-    assert deeds and not deeds & {Deed.ANSWER, Deed.CANCEL}
+    deeds = {action.kind for action in choose(parse(text, AGENTS), Scene(AGENTS))}
+    assert deeds and not deeds & {ActionKind.ANSWER, ActionKind.CANCEL}

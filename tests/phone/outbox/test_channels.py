@@ -3,7 +3,7 @@ import pytest
 from tests.support.services import Bark, PushPlus, WeCom, WeComApp
 from vaultcollab import RefusedError, UsageError
 from vaultcollab.phone.services import service_of
-from vaultcollab.phone.transport.responses import Reply, judge
+from vaultcollab.phone.transport.responses import Response, judge
 from vaultcollab.store.journal.outbox import Result
 
 BOT = "123456789:AAH" + "x" * 32
@@ -149,7 +149,7 @@ def test_test_tells_what_the_service_answered(home, serve):
     ids=range(12),
 )
 def test_replies(scheme, status, text, result):
-    assert judge(Reply(status, text), service_of(f"{scheme}://key").read).result == result
+    assert judge(Response(status, text), service_of(f"{scheme}://key").read).result == result
 
 
 def test_remove_takes_nothing_but_the_channel(home):

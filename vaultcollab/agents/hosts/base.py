@@ -65,7 +65,7 @@ class Launch(NamedTuple):
     timeout: float  # the seconds after which the watcher ends the run
 
 
-class Heard(NamedTuple):
+class HostEvent(NamedTuple):
     """From one line of a host's JSON output."""
 
     conversation: str = ""
@@ -214,8 +214,8 @@ class Host:
         """Its recipe: what follows the program, so that it works with nobody there."""
         return ["--resume" if launch.resumes else "--session-id", launch.conversation]
 
-    def hear(self, event: Event) -> Heard:
-        return Heard()
+    def hear(self, event: Event) -> HostEvent:
+        return HostEvent()
 
     def in_lines(self, reply: str) -> str:
         """As the model wrote it."""

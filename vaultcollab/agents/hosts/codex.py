@@ -10,8 +10,8 @@ from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.base import (
     AGENT_COMMANDS,
     Event,
-    Heard,
     Host,
+    HostEvent,
     Installation,
     Launch,
     Machine,
@@ -78,9 +78,9 @@ class Codex(Host):
             "-",
         ]
 
-    def hear(self, event: Event) -> Heard:
+    def hear(self, event: Event) -> HostEvent:
         is_a_reply = nested(event, "item", "type") == "agent_message"
-        return Heard(
+        return HostEvent(
             conversation=event.get("thread_id", ""),
             reply=nested(event, "item", "text") if is_a_reply else "",
             error=nested(event, "error", "message") or "",

@@ -3,7 +3,7 @@
 import json
 from types import MappingProxyType
 
-from vaultcollab.agents.hosts.base import AGENT_COMMANDS, Event, Heard, Host, Installation, Launch
+from vaultcollab.agents.hosts.base import AGENT_COMMANDS, Event, Host, HostEvent, Installation, Launch
 from vaultcollab.agents.hosts.settings import nested
 from vaultcollab.format.jsonc import Liberty
 
@@ -31,8 +31,8 @@ class OpenCode(Host):
     def run_arguments(self, launch: Launch) -> list[str]:
         return ["run", "--format", "json", *(("--session", launch.conversation) if launch.resumes else ())]
 
-    def hear(self, event: Event) -> Heard:
-        return Heard(
+    def hear(self, event: Event) -> HostEvent:
+        return HostEvent(
             conversation=event.get("sessionID", ""),
             reply=nested(event, "part", "text") if event.get("type") == "text" else "",
             error=nested(event, "error", "data", "message") or nested(event, "error", "name") or "",

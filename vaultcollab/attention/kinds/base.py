@@ -39,7 +39,7 @@ class Over(NamedTuple):
     due: float = 0  # from when that is so
 
 
-class Stock(NamedTuple):
+class Outstanding(NamedTuple):
     """What every kind looks at, read once for all of them."""
 
     open: Sequence[DecisionRow]  # oldest first
@@ -58,8 +58,8 @@ class Kind:
     outcomes = ("retried", "cancelled")  # of a yes, and of a no
     keeps_to_targets = True  # it goes only to the channels that watch its note
 
-    def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
-        """It writes nothing. `stock` has only the open decisions of this kind."""
+    def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
+        """It writes nothing. `outstanding` has only the open decisions of this kind."""
         raise NotImplementedError
 
     def describe(self, ctx: Context, row: DecisionRow) -> DecisionRow:
@@ -117,11 +117,11 @@ class TaskKind(Kind):
 
     need: Need
 
-    def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
-        found = list(self.standing(ctx, stock.needing))
+    def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
+        found = list(self.standing(ctx, outstanding.needing))
         ids = {each.id for each in found if isinstance(each, DecisionRow)}
         yield from found
-        yield from (Over(row, Ending.LAPSED) for row in stock.open if row.id not in ids)
+        yield from (Over(row, Ending.LAPSED) for row in outstanding.open if row.id not in ids)
 
     def standing(self, ctx: Context, needing: Sequence[TaskRow]) -> Iterator[DecisionRow | float]:
         return (self.draft_for(task) for task in needing if task.need is self.need)
@@ -134,7 +134,7 @@ class TaskKind(Kind):
     def has_a_tick(self, ctx: Context, draft: DecisionRow) -> bool:
         """Its boxes are there from the start, and the person need not wait to be asked."""
         log = ctx.journal.index.get(draft.path)
-        if log is None or not log.seen_at or log.facts.written_at < ctx.journal.standing.get().began_at:
+        if log is None or not log.seen_at or log.facts.written_at < ctx.journal.scan_state.get().began_at:
             return False  # we have written to it last, or nobody has in our time
         return bool(edits.ticks_of(self.edits_in(ctx, load_note(ctx, log), draft)))
 

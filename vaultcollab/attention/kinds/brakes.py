@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from vaultcollab.attention.kinds.base import Effect, Finding, Kind, Over, Stock
+from vaultcollab.attention.kinds.base import Effect, Finding, Kind, Outstanding, Over
 from vaultcollab.attention.numbers import open_decision
 from vaultcollab.attention.remarks import write_remark
 from vaultcollab.format.names import USER
@@ -22,8 +22,8 @@ _TRIES, _LOOP = "tries", "loop"
 class Brake(Kind):
     keeps_to_targets = False
 
-    def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
-        for row in stock.open if ctx.config.primary else ():
+    def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
+        for row in outstanding.open if ctx.config.primary else ():
             if not row.title:
                 yield row
             elif not self.is_on(ctx, row):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from vaultcollab.attention.kinds.acceptance import Acceptance
-from vaultcollab.attention.kinds.base import AnsweredByNumber, Effect, Finding, Over, Stock
+from vaultcollab.attention.kinds.base import AnsweredByNumber, Effect, Finding, Outstanding, Over
 from vaultcollab.attention.numbers import id_for
 from vaultcollab.attention.turns import Turn, remind
 from vaultcollab.format.names import USER
@@ -21,11 +21,11 @@ class LeftLying(AnsweredByNumber):
 
     causes: tuple[str, ...] = ("turn",)
 
-    def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
-        yield from _still_open(ctx, stock)
+    def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
+        yield from _still_open(ctx, outstanding)
         # An agent that leaves its whole queue lying is one matter.
-        asked_about = {row.agent for row in stock.open if row.part.startswith(Act.TAKE)}
-        for turn in stock.turns:
+        asked_about = {row.agent for row in outstanding.open if row.part.startswith(Act.TAKE)}
+        for turn in outstanding.turns:
             if turn.duty.act is Act.ACCEPT or _falls_to_an_acceptance(ctx, turn):
                 continue
             if turn.duty.act is not Act.TAKE or turn.agent not in asked_about:
@@ -55,9 +55,9 @@ class LeftSubmission(AnsweredByNumber, Acceptance):
 
     causes = ("unjudged",)
 
-    def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
-        yield from _still_open(ctx, stock)
-        for turn in (turn for turn in stock.turns if turn.duty.act is Act.ACCEPT):
+    def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
+        yield from _still_open(ctx, outstanding)
+        for turn in (turn for turn in outstanding.turns if turn.duty.act is Act.ACCEPT):
             yield from _when_due(ctx, turn, self.causes[0], turn.task.ended_by, turn.task.holder)
 
     def actor(self, ctx: Context, row: DecisionRow) -> str:
@@ -73,9 +73,9 @@ def _when_due(ctx: Context, turn: Turn, cause: str, part: str, agent: str) -> It
         yield due
 
 
-def _still_open(ctx: Context, stock: Stock) -> Iterator[Finding]:
+def _still_open(ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
     """By the notes alone, so that every machine agrees."""
-    for row in stock.open:
+    for row in outstanding.open:
         task = _left_task(ctx, row)
         yield row._replace(title=task.title) if task else Over(row, Ending.LAPSED)
 

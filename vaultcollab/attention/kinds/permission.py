@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Over, Stock
+from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Outstanding, Over
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.numbers import open_decision
 from vaultcollab.errors import RefusedError
@@ -53,7 +53,7 @@ class Shown(NamedTuple):
     is_whole: bool
 
 
-class Ruling(NamedTuple):
+class PermissionAnswer(NamedTuple):
     is_granted: bool
     message: str  # for the agent
 
@@ -61,9 +61,9 @@ class Ruling(NamedTuple):
 class Permission(Kind):
     causes, asks, outcomes = PERMISSIONS, DecisionKind.PERMISSION, ("granted", "refused")
 
-    def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
+    def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
         """Its hook opens and closes it, unless that has died."""
-        for row in stock.open if ctx.writable and ctx.config.primary else ():
+        for row in outstanding.open if ctx.writable and ctx.config.primary else ():
             request = ctx.journal.permissions.get(row.id)
             due = request.waits_until if request and not _has_gone(ctx, request) else 0
             yield Over(row, Ending.SUPERSEDED, due)
@@ -100,7 +100,7 @@ def chats_that_can_answer(ctx: Context) -> list[str]:
     return [channel.name for channel in channels if channel.chat and channel.excerpts]
 
 
-def relay(ctx: Context, agent: str, call: ToolCall, is_moot: Callable[[], bool]) -> Ruling | None:
+def relay(ctx: Context, agent: str, call: ToolCall, is_moot: Callable[[], bool]) -> PermissionAnswer | None:
     """Waits for the person. None leaves it to the host."""
     if not (ctx.writable and chats_that_can_answer(ctx) and signals.is_beating(str(ctx.state))):
         return None
@@ -120,7 +120,9 @@ def relay(ctx: Context, agent: str, call: ToolCall, is_moot: Callable[[], bool])
     request = journal.permissions.get(decision)
     if request is None or request.is_granted is None:
         return None
-    return Ruling(request.is_granted, f"{ctx.say('note.permission.refused')} {request.reason}".strip())
+    return PermissionAnswer(
+        request.is_granted, f"{ctx.say('note.permission.refused')} {request.reason}".strip()
+    )
 
 
 def open_permission(ctx: Context, agent: str, call: ToolCall) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vaultcollab.attention import edits
 from vaultcollab.attention.kinds import question_search
-from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Over, Stock
+from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Outstanding, Over
 from vaultcollab.attention.meaning import DecisionKind, Meaning, read_named
 from vaultcollab.attention.remarks import write_answer
 from vaultcollab.format.entries.entry import EntryData
@@ -36,11 +36,11 @@ _SLOWEST_SYNC = 86400  # within which a note may still follow the ledger that sp
 class Question(Kind):
     causes, asks = QUESTIONS, DecisionKind.QUESTION
 
-    def find(self, ctx: Context, stock: Stock) -> Iterator[Finding]:
+    def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
         yield from question_search.newly_asked(ctx)
-        if stock.open:
-            yield from (row for row in stock.open if not row.title and ctx.journal.index.has(row.path))
-            yield from _moot(ctx, stock) if ctx.writable else ()
+        if outstanding.open:
+            yield from (row for row in outstanding.open if not row.title and ctx.journal.index.has(row.path))
+            yield from _moot(ctx, outstanding) if ctx.writable else ()
 
     def describe(self, ctx: Context, row: DecisionRow) -> DecisionRow:
         note = ctx.journal.index.get(row.path)
@@ -126,10 +126,10 @@ def answer_to(ctx: Context, question: DecisionRow) -> str | None:
     return "\n".join([*ticked, typed]).strip()
 
 
-def _moot(ctx: Context, stock: Stock) -> Iterator[Over]:
+def _moot(ctx: Context, outstanding: Outstanding) -> Iterator[Over]:
     journal, now, still_after = ctx.journal, ctx.clock(), ctx.config.still_after
     yield from (Over(row, Ending.SEEN) for row in journal.decisions.questions_read_by_the_person())
-    for row in stock.open:
+    for row in outstanding.open:
         task = task_named(ctx, row.task)
         if task and task.meeting:  # a reviewer's question outlasts their card
             task = task_named(ctx, task.meeting)

@@ -121,7 +121,7 @@ def _is_history(row: NoteRow, *, is_news: bool) -> bool:
 
 def _in_an_entry(ctx: Context, row: NoteRow, author: str, what: NewEntry) -> Iterator[DecisionRow]:
     agent = match_name(author, ctx.config.agents) or ""
-    is_a_decision_itself = what.kind.meaning.told is Told.BY_ITS_DECISION or any(
+    is_a_decision_itself = what.kind.traits.told is Told.BY_ITS_DECISION or any(
         (task.log, task.ended_by) == (row.path, what.entry) for task in current_tasks(ctx).needing_person()
     )
     if USER not in what.named or agent == USER or is_a_decision_itself:

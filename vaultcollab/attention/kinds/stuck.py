@@ -7,7 +7,7 @@ from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
 from vaultcollab.attention.numbers import id_for
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.format.entries.parser import Found
+from vaultcollab.format.entries.parser import WrittenEntry
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import sketch_of
@@ -50,7 +50,7 @@ class LastRejection(StuckTask):
         return edits.added_to_a_log(note, _last_rejection(note), row, ctx.config.agents)
 
 
-def _last_rejection(log: Note) -> Found | None:
+def _last_rejection(log: Note) -> WrittenEntry | None:
     rejections = [found for found in log.entries.each_written() if found.entry.kind is EntryKind.REJECTED]
     return rejections[-1] if rejections else None
 

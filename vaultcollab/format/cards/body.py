@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from vaultcollab.format.cards.meanings import Field, Footing, Progress, Source, Statement, Term
 from vaultcollab.format.cards.pairs import may_hold_a_key, shielded
-from vaultcollab.format.cards.preamble import HEADING, MOST_LINES, Found, found_in, opening_of, shown
-from vaultcollab.format.cards.prose import RULE, Line
+from vaultcollab.format.cards.preamble import HEADING, MOST_LINES, FoundKey, found_in, opening_of, shown
+from vaultcollab.format.cards.prose import RULE, ProseLine
 from vaultcollab.format.cards.values import is_a_stop, opens_with_done, progress_in
 from vaultcollab.format.cards.vocabulary import Vocabulary
 
@@ -69,7 +69,7 @@ def _may_end_the_work(value: str, vocabulary: Vocabulary) -> bool:
     return is_halted or opens_with_done(value, vocabulary)
 
 
-def _find(lines: Sequence[str], vocabulary: Vocabulary, written_at: float) -> Iterator[Found]:
+def _find(lines: Sequence[str], vocabulary: Vocabulary, written_at: float) -> Iterator[FoundKey]:
     opening, whole = opening_of(lines, vocabulary), list(shown(lines))
     yield from found_in(opening, vocabulary, written_at)
     yield from _words_alone(whole, vocabulary)
@@ -79,9 +79,9 @@ def _find(lines: Sequence[str], vocabulary: Vocabulary, written_at: float) -> It
             yield from _statuses_in(section, vocabulary, written_at, last_line=len(lines) - 1)
 
 
-def _sections(lines: list[Line]) -> Iterator[list[Line]]:
+def _sections(lines: list[ProseLine]) -> Iterator[list[ProseLine]]:
     """Each from its heading on. A long one comes in parts, as walking it takes more than linear time."""
-    section: list[Line] = []
+    section: list[ProseLine] = []
     for line in lines:
         if HEADING.match(line.text) or len(section) == MOST_LINES:
             yield section
@@ -91,8 +91,8 @@ def _sections(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def _statuses_in(
-    section: list[Line], vocabulary: Vocabulary, written_at: float, last_line: int
-) -> Iterator[Found]:
+    section: list[ProseLine], vocabulary: Vocabulary, written_at: float, last_line: int
+) -> Iterator[FoundKey]:
     is_its_place = _heads_a_status(section[0].text[:200], vocabulary)
     for found in found_in(section, vocabulary, written_at):
         said = found.statement
@@ -122,7 +122,7 @@ def _is_surely_a_stop(said: Statement, vocabulary: Vocabulary) -> bool:
     return is_certain and is_a_stop(said.text, vocabulary)
 
 
-def _words_alone(lines: list[Line], vocabulary: Vocabulary) -> Iterator[Found]:
+def _words_alone(lines: list[ProseLine], vocabulary: Vocabulary) -> Iterator[FoundKey]:
     """On the last line, or as a paragraph that surely says done and heads no list."""
     texts = [line for line in lines if line.text]
     for position, (number, text) in enumerate(texts):
@@ -137,11 +137,11 @@ def _words_alone(lines: list[Line], vocabulary: Vocabulary) -> Iterator[Found]:
             follows_text = position > 0 and texts[position - 1].number == number - 1 and before[0] != "#"
             counts = is_done and not follows_text and not _ROW.match(texts[position + 1].text)
         if counts and not before.rstrip("*_").endswith((":", "：")):
-            yield Found(number, word, Statement(Field.STATUS, (word,), Source.BODY))
+            yield FoundKey(number, word, Statement(Field.STATUS, (word,), Source.BODY))
 
 
-def _announcements(lines: list[Line], vocabulary: Vocabulary) -> Iterator[Found]:
+def _announcements(lines: list[ProseLine], vocabulary: Vocabulary) -> Iterator[FoundKey]:
     for number, text in lines:
         word = match[1].strip("*.!。！") if (match := _ANNOUNCEMENT.fullmatch(text)) else ""
         if word and vocabulary.progress(word, certain_only=True):
-            yield Found(number, word, Statement(Field.STATUS, (word,), Source.BODY))
+            yield FoundKey(number, word, Statement(Field.STATUS, (word,), Source.BODY))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vaultcollab.format.cards.meanings import Field, Footing, Source, Statement, Term
 from vaultcollab.format.cards.pairs import field_of, may_hold_a_key
-from vaultcollab.format.cards.prose import CODE, RULE, Line, Walk, heads_details, states_something
+from vaultcollab.format.cards.prose import CODE, RULE, ProseLine, Walk, heads_details, states_something
 from vaultcollab.format.cards.values import as_a_checkbox, statuses_among
 from vaultcollab.format.cards.vocabulary import Vocabulary
 from vaultcollab.format.fences import find_code
@@ -17,7 +17,7 @@ _TAGS = re.compile(r"(?:#[\w/-]++ *+)++")
 HEADING = re.compile(r"(#{1,6})\s++(.+)")
 
 
-class Found(NamedTuple):
+class FoundKey(NamedTuple):
     line: int  # on which its key stands
     key: str
     statement: Statement
@@ -40,7 +40,7 @@ def heading_of(lines: Sequence[str], vocabulary: Vocabulary) -> str:
     return ""
 
 
-def opening_of(lines: Sequence[str], vocabulary: Vocabulary) -> list[Line]:
+def opening_of(lines: Sequence[str], vocabulary: Vocabulary) -> list[ProseLine]:
     """Empty if no key stands in it."""
     return _before_the_sections(lines, vocabulary) if may_hold_a_key(lines[:MOST_LINES], vocabulary) else []
 
@@ -51,23 +51,23 @@ def calls_upon(lines: Sequence[str], vocabulary: Vocabulary) -> set[str]:
     return set(filter(None, (vocabulary.name(call[1]) for call in called if call)))
 
 
-def shown(lines: Sequence[str]) -> Iterator[Line]:
+def shown(lines: Sequence[str]) -> Iterator[ProseLine]:
     """Without comments, and with a line of code as one backtick."""
     code, closing = find_code(lines).lines, ""
     for number, text in enumerate(lines):
         if closing:
             closing = "" if closing in text else closing
         elif number in code:
-            yield Line(number, CODE)
+            yield ProseLine(number, CODE)
         elif text.startswith(("<!--", "%%")):
             closing = "%%" if text.startswith("%%") else "-->"
             closing = "" if closing in text[2:] else closing
         else:
-            yield Line(number, text)
+            yield ProseLine(number, text)
 
 
-def _before_the_sections(lines: Sequence[str], vocabulary: Vocabulary) -> list[Line]:
-    kept: list[Line] = []
+def _before_the_sections(lines: Sequence[str], vocabulary: Vocabulary) -> list[ProseLine]:
+    kept: list[ProseLine] = []
     has_title = False
     for line in shown(lines[:MOST_LINES]):
         heading = HEADING.match(line.text[:200]) if line.text.startswith("#") else None
@@ -84,16 +84,16 @@ def _before_the_sections(lines: Sequence[str], vocabulary: Vocabulary) -> list[L
     return kept
 
 
-def found_in(lines: list[Line], vocabulary: Vocabulary, written_at: float) -> Iterator[Found]:
+def found_in(lines: list[ProseLine], vocabulary: Vocabulary, written_at: float) -> Iterator[FoundKey]:
     for number, key, values, footing in Walk(lines, vocabulary).entries():
         if known := field_of(key, vocabulary):
             if footing is Footing.FIRM and vocabulary.means(Term.ROLE, key):
                 footing = Footing.LOOSE
-            yield Found(
+            yield FoundKey(
                 number, key, Statement(known[0], values, Source.LINE, known[1], len(values) > 1, footing)
             )
         elif status := as_a_checkbox(key, "".join(values), written_at, vocabulary):
-            yield Found(number, key, Statement(Field.STATUS, (status,), Source.LINE, footing=footing))
+            yield FoundKey(number, key, Statement(Field.STATUS, (status,), Source.LINE, footing=footing))
     for line in (line for line in lines if _TAGS.fullmatch(line.text[:200])):
         for status in statuses_among(line.text.split(), vocabulary):
-            yield Found(line.number, status, Statement(Field.STATUS, (status,), Source.LINE))
+            yield FoundKey(line.number, status, Statement(Field.STATUS, (status,), Source.LINE))

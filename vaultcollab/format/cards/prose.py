@@ -16,7 +16,7 @@ CODE = "`"  # stands for a line of fenced code
 _STEP = re.compile(r"\d{1,2}[.)、]")
 
 
-class Line(NamedTuple):
+class ProseLine(NamedTuple):
     number: int
     text: str
 
@@ -37,7 +37,7 @@ def heads_details(heading: str, vocabulary: Vocabulary) -> bool:
     return is_a_summary or vocabulary.key(heading) is not None
 
 
-class Entry(NamedTuple):
+class KeyLine(NamedTuple):
     line: int
     key: str
     values: tuple[str, ...]
@@ -47,13 +47,13 @@ class Entry(NamedTuple):
 class Walk:
     """Block by block, as what a line means depends on what came before it."""
 
-    def __init__(self, lines: list[Line], vocabulary: Vocabulary) -> None:
+    def __init__(self, lines: list[ProseLine], vocabulary: Vocabulary) -> None:
         self._lines = lines
         self._vocabulary = vocabulary
         self._has_seen_prose = False
         self._is_example = False  # prose that ends in a colon has introduced what follows
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[KeyLine]:
         for kind, group in groupby(self._lines, key=_kind_of_block):
             block = list(group)
             if not kind:
@@ -67,29 +67,29 @@ class Walk:
             else:
                 yield from self._paragraph(block)
 
-    def _paragraph(self, block: list[Line]) -> Iterator[Entry]:
+    def _paragraph(self, block: list[ProseLine]) -> Iterator[KeyLine]:
         for position, line in enumerate(block):
             if _is_nested(line.text, block[0].text if position else "") or RULE.fullmatch(line.text):
                 continue
             pairs = pairs_in(line.text, self._vocabulary)
             if line.text.startswith("#") and not pairs:
                 key = line.text.lstrip("# ")
-                yield Entry(line.number, key, self._values_below(line, or_a_line=True))
+                yield KeyLine(line.number, key, self._values_below(line, or_a_line=True))
             for key, value in [] if self._is_a_step(line, block) else pairs:
                 values = (value,) if value else self._values_below(line)
-                yield Entry(line.number, key, values, self._footing_in(block))
+                yield KeyLine(line.number, key, values, self._footing_in(block))
             is_known = any(heads_details(key, self._vocabulary) or self._is_a_key(key) for key, _ in pairs)
             self._has_seen_prose |= not pairs and not line.text.startswith("#")
             if not is_known and line.text.rstrip("*_").endswith((":", "：")):
                 self._is_example = line is block[-1]
                 return
 
-    def _is_a_step(self, line: Line, block: list[Line]) -> bool:
+    def _is_a_step(self, line: ProseLine, block: list[ProseLine]) -> bool:
         """As in `1. Open the orders`, `2. Status: Completed`, `3. Click on refund`."""
         steps = (other.text for other in block if _STEP.match(other.text))
         return bool(_STEP.match(line.text)) and not all(pairs_in(step, self._vocabulary) for step in steps)
 
-    def _footing_in(self, block: list[Line]) -> Footing:
+    def _footing_in(self, block: list[ProseLine]) -> Footing:
         if not self._has_seen_prose:
             return Footing.FIRM
         keys = [key for line in block for key, _ in pairs_in(line.text, self._vocabulary)]
@@ -98,7 +98,7 @@ class Walk:
         ]
         return Footing.STRAY if len(keys) > 1 and 2 * len(foreign) >= len(keys) else Footing.LOOSE
 
-    def _values_below(self, key: Line, *, or_a_line: bool = False) -> tuple[str, ...]:
+    def _values_below(self, key: ProseLine, *, or_a_line: bool = False) -> tuple[str, ...]:
         """The list under a key. Under a heading, a single line may be the value too."""
         below = [line.text for line in self._lines if line.number > key.number and line.text]
         indent = " " if _ITEM.match(key.text) else ""
@@ -110,9 +110,9 @@ class Walk:
     def _is_a_detail(self, text: str) -> bool:
         return states_something(text, self._vocabulary)
 
-    def _quote(self, block: list[Line]) -> Iterator[Entry]:
+    def _quote(self, block: list[ProseLine]) -> Iterator[KeyLine]:
         """A box of details under the title, as opposed to someone else's words."""
-        inner = [Line(number, text.lstrip()[1:].strip()) for number, text in block]
+        inner = [ProseLine(number, text.lstrip()[1:].strip()) for number, text in block]
         inner = [line for line in inner if line.text]
         if not inner or self._has_seen_prose:
             return
@@ -125,23 +125,23 @@ class Walk:
             yield from self._paragraph([line for line in inner if not line.text.startswith(">")])
             self._is_example = False
 
-    def _table(self, block: list[Line]) -> Iterator[Entry]:
+    def _table(self, block: list[ProseLine]) -> Iterator[KeyLine]:
         """Keys down its first column, or across the top of a single row. Any other lists other things."""
         rows = [(line.number, cells_of(line.text)) for line in block if not RULE.fullmatch(line.text)]
         if len(rows) == 2 and len(block) == 3 and all(map(self._is_a_key, rows[0][1][:2])):
             (number, keys), (_, values) = rows
-            yield from (Entry(number, key, (value,)) for key, value in zip(keys, values, strict=False))
+            yield from (KeyLine(number, key, (value,)) for key, value in zip(keys, values, strict=False))
             return
         has_headings = bool(rows) and len(rows) < len(block) and all(map(self._is_a_key, rows[0][1]))
         for number, cells in [] if has_headings else rows:
             if len(cells) == 2:
-                yield Entry(number, cells[0], (cells[1],))
+                yield KeyLine(number, cells[0], (cells[1],))
 
     def _is_a_key(self, cell: str) -> bool:
         return field_of(cell, self._vocabulary) is not None
 
 
-def _kind_of_block(line: Line) -> str:
+def _kind_of_block(line: ProseLine) -> str:
     first = line.text.lstrip()[:1]
     return first if first in ("", ">", "|") or line.text == CODE else "text"
 

@@ -17,7 +17,7 @@ from vaultcollab.format.cards.meanings import (
     Term,
     Unclear,
 )
-from vaultcollab.format.cards.status import Said, status_among
+from vaultcollab.format.cards.status import StatedStatus, status_among
 from vaultcollab.format.cards.titles import NameReader, is_a_placeholder
 from vaultcollab.format.cards.values import (
     as_a_checkbox,
@@ -53,7 +53,7 @@ class Details(NamedTuple):
     title: str  # empty if nothing but the file's name gives one
     date: float | None
     unclear: Sequence[Unclear]
-    status: Said | None = None  # these of a card only
+    status: StatedStatus | None = None  # these of a card only
     priority: int | None = None
     after: Sequence[str] = ()
     own_id: str = ""  # in its author's numbering
@@ -119,7 +119,7 @@ class Reader:
         lists, stated = body.lists_in(lines), statements.stated(Field.TO, Field.STATUS)
         if not (header.text("trace") or (status and status.progress.closes)):
             if heading.startswith("~~") and heading.endswith("~~"):
-                status = Said(Progress.UNCLEAR, "~~…~~", Source.HEADING, Doubt.LAST_WORD)
+                status = StatedStatus(Progress.UNCLEAR, "~~…~~", Source.HEADING, Doubt.LAST_WORD)
             status = self._sign_in(lists, setting.name, stated, has_a_status=status is not None) or status
         is_an_index = not stated and (
             self._names.is_a_reference(setting.name) or body.only_lists_notes(lines)
@@ -137,13 +137,15 @@ class Reader:
 
     def _sign_in(
         self, lists: body.Lists, name: str, stated: set[Field], *, has_a_status: bool
-    ) -> Said | None:
+    ) -> StatedStatus | None:
         """The task to build a `dashboard` has both an addressee and a status. An index may have one."""
         if lists.ticked and not has_a_status:
-            return Said(Progress.UNCLEAR, f"☑ {lists.ticked}/{lists.ticked}", Source.BODY, Doubt.TICKED)
+            return StatedStatus(
+                Progress.UNCLEAR, f"☑ {lists.ticked}/{lists.ticked}", Source.BODY, Doubt.TICKED
+            )
         lists_work = lists.track_notes or (lists.rows > 1 and self._names.names_no_work(name))
         if (lists_work and not stated) or (len(stated) == 1 and self._names.is_a_reference(name)):
-            return Said(Progress.UNCLEAR, name, Source.FILE_NAME, Doubt.INDEX)
+            return StatedStatus(Progress.UNCLEAR, name, Source.FILE_NAME, Doubt.INDEX)
         return None
 
     def _read_folders(self, folders: tuple[str, ...], is_a_card: bool) -> list[Statement]:
@@ -199,7 +201,7 @@ class Reader:
         )
 
     def _of_a_card(
-        self, details: Details, statements: _Statements, status: Said | None, name: str
+        self, details: Details, statements: _Statements, status: StatedStatus | None, name: str
     ) -> Details:
         words, unclear = self._vocabulary, list(details.unclear)
         if status and status.progress is Progress.UNCLEAR:

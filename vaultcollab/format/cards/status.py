@@ -8,14 +8,14 @@ from vaultcollab.format.cards.values import is_a_stop, is_nothing, opens_with_do
 from vaultcollab.format.cards.vocabulary import Vocabulary
 
 
-class Said(NamedTuple):
+class StatedStatus(NamedTuple):
     progress: Progress
     word: str  # as it was typed
     source: Source
     doubt: Doubt = Doubt.UNKNOWN  # why, if it is unclear
 
 
-def status_among(statements: Sequence[Statement], vocabulary: Vocabulary) -> Said | None:
+def status_among(statements: Sequence[Statement], vocabulary: Vocabulary) -> StatedStatus | None:
     """They come in the order of precedence. Only a plain statement closes a card. A sign holds it back."""
     all_said = [said for statement in statements if (said := _understood(statement, vocabulary))]
     stated = _settled([said for said in all_said if not said.doubt.is_a_sign])
@@ -29,7 +29,7 @@ def status_among(statements: Sequence[Statement], vocabulary: Vocabulary) -> Sai
     return next(holds, None) or next(signs, stated)
 
 
-def _settled(all_said: Sequence[Said]) -> Said | None:
+def _settled(all_said: Sequence[StatedStatus]) -> StatedStatus | None:
     if not all_said:
         return None
     first = all_said[0]
@@ -51,12 +51,12 @@ def _settled(all_said: Sequence[Said]) -> Said | None:
     return next(held, first) if first.progress is Progress.OPEN else first
 
 
-def is_a_hold(said: Said, vocabulary: Vocabulary) -> bool:
+def is_a_hold(said: StatedStatus, vocabulary: Vocabulary) -> bool:
     may_be_one = said.progress is Progress.WAITING or said.doubt is Doubt.LAST_WORD
     return may_be_one and is_a_stop(said.word, vocabulary)
 
 
-def _understood(statement: Statement, vocabulary: Vocabulary) -> Said | None:
+def _understood(statement: Statement, vocabulary: Vocabulary) -> StatedStatus | None:
     word = " / ".join(statement.values)
     progress = progress_in(word, vocabulary)
     is_qualified = progress is Progress.UNCLEAR and opens_with_done(word, vocabulary)
@@ -71,17 +71,17 @@ def _understood(statement: Statement, vocabulary: Vocabulary) -> Said | None:
     elif progress is Progress.UNCLEAR and (is_nothing(word, vocabulary) or not statement.is_certain):
         return None  # as in `progress: 40%` or `state: Ohio`
     else:
-        return Said(progress, word, statement.source)
-    return Said(Progress.UNCLEAR, word, statement.source, doubt)
+        return StatedStatus(progress, word, statement.source)
+    return StatedStatus(Progress.UNCLEAR, word, statement.source, doubt)
 
 
-def _contradiction(first: Said, other: Said) -> Said:
-    return Said(Progress.UNCLEAR, f"{first.word} ≠ {other.word}", first.source, Doubt.CONTRADICTION)
+def _contradiction(first: StatedStatus, other: StatedStatus) -> StatedStatus:
+    return StatedStatus(Progress.UNCLEAR, f"{first.word} ≠ {other.word}", first.source, Doubt.CONTRADICTION)
 
 
-def _is_cancelled(said: Said) -> bool:
+def _is_cancelled(said: StatedStatus) -> bool:
     return said.progress is Progress.CANCELLED
 
 
-def _says_unfinished(said: Said) -> bool:
+def _says_unfinished(said: StatedStatus) -> bool:
     return said.source is not Source.FOLDER and said.progress is not Progress.UNCLEAR

@@ -22,7 +22,7 @@ class Wakes(Flag):
     REMINDED = auto()  # the agent that it names
 
 
-class Meaning(NamedTuple):
+class Traits(NamedTuple):
     told: Told = Told.QUIETLY
     wakes: Wakes = Wakes.NOBODY
     by_clock: bool = False  # it records the passing of time, and holds nobody's words
@@ -76,7 +76,7 @@ class EntryKind(StrEnum):
         return cls.UNKNOWN
 
     @property
-    def meaning(self) -> Meaning:
+    def traits(self) -> Traits:
         return _IN_A_LOG.get(self, _ELSEWHERE)
 
     @property
@@ -85,37 +85,37 @@ class EntryKind(StrEnum):
 
 
 RULINGS = (EntryKind.ACCEPTED, EntryKind.REJECTED, EntryKind.CANCELLED, EntryKind.SIGNED, EntryKind.DECLINED)
-_ELSEWHERE = Meaning()  # a post, the ledger's kinds, and those that we do not know
+_ELSEWHERE = Traits()  # a post, the ledger's kinds, and those that we do not know
 _IN_A_LOG = {
-    EntryKind.CLAIMED: Meaning(Told.GATHERED),
-    EntryKind.RENEWED: Meaning(Told.NEVER, by_clock=True),
-    EntryKind.RELEASED: Meaning(Told.GATHERED, Wakes.CONCERNED | Wakes.TAKERS),
-    EntryKind.EXPIRED: Meaning(Told.GATHERED, Wakes.CONCERNED | Wakes.TAKERS, by_clock=True),
-    EntryKind.LOGGED: Meaning(Told.GATHERED, bulky=True),
-    EntryKind.OUTPUT: Meaning(Told.GATHERED),
-    EntryKind.LATE: Meaning(bulky=True),
-    EntryKind.PLANNED: Meaning(Told.GATHERED, Wakes.NEXT),
-    EntryKind.REPLAN: Meaning(Told.GATHERED),
-    EntryKind.STEP_DONE: Meaning(Told.GATHERED, Wakes.CONCERNED | Wakes.NEXT),
-    EntryKind.ASKED: Meaning(Told.BY_ITS_DECISION),
-    EntryKind.ANSWERED: Meaning(Told.BY_ITS_DECISION),
-    EntryKind.SUBMITTED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.ACCEPTED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.REJECTED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.CANCELLED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.HELD: Meaning(),
-    EntryKind.VERDICT: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.MISMATCH: Meaning(Told.GATHERED),
-    EntryKind.STALE: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.SIGNED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.DECLINED: Meaning(wakes=Wakes.CONCERNED),
-    EntryKind.ROUND: Meaning(Told.GATHERED),
-    EntryKind.CONCLUDED: Meaning(wakes=Wakes.REQUESTER),
-    EntryKind.DEADLOCKED: Meaning(Told.BY_ITS_DECISION),
-    EntryKind.RESUMED: Meaning(wakes=Wakes.REQUESTER),
-    EntryKind.VOTED: Meaning(Told.GATHERED),
-    EntryKind.CLOSED: Meaning(Told.NEVER),  # its meeting tells why
-    EntryKind.REOPENED: Meaning(wakes=Wakes.CONCERNED | Wakes.TAKERS),
-    EntryKind.REMINDED: Meaning(Told.GATHERED, Wakes.REMINDED, by_clock=True),
-    EntryKind.SKEWED: Meaning(Told.NEVER, by_clock=True),  # an alert tells of the clock
+    EntryKind.CLAIMED: Traits(Told.GATHERED),
+    EntryKind.RENEWED: Traits(Told.NEVER, by_clock=True),
+    EntryKind.RELEASED: Traits(Told.GATHERED, Wakes.CONCERNED | Wakes.TAKERS),
+    EntryKind.EXPIRED: Traits(Told.GATHERED, Wakes.CONCERNED | Wakes.TAKERS, by_clock=True),
+    EntryKind.LOGGED: Traits(Told.GATHERED, bulky=True),
+    EntryKind.OUTPUT: Traits(Told.GATHERED),
+    EntryKind.LATE: Traits(bulky=True),
+    EntryKind.PLANNED: Traits(Told.GATHERED, Wakes.NEXT),
+    EntryKind.REPLAN: Traits(Told.GATHERED),
+    EntryKind.STEP_DONE: Traits(Told.GATHERED, Wakes.CONCERNED | Wakes.NEXT),
+    EntryKind.ASKED: Traits(Told.BY_ITS_DECISION),
+    EntryKind.ANSWERED: Traits(Told.BY_ITS_DECISION),
+    EntryKind.SUBMITTED: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.ACCEPTED: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.REJECTED: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.CANCELLED: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.HELD: Traits(),
+    EntryKind.VERDICT: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.MISMATCH: Traits(Told.GATHERED),
+    EntryKind.STALE: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.SIGNED: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.DECLINED: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.ROUND: Traits(Told.GATHERED),
+    EntryKind.CONCLUDED: Traits(wakes=Wakes.REQUESTER),
+    EntryKind.DEADLOCKED: Traits(Told.BY_ITS_DECISION),
+    EntryKind.RESUMED: Traits(wakes=Wakes.REQUESTER),
+    EntryKind.VOTED: Traits(Told.GATHERED),
+    EntryKind.CLOSED: Traits(Told.NEVER),  # its meeting tells why
+    EntryKind.REOPENED: Traits(wakes=Wakes.CONCERNED | Wakes.TAKERS),
+    EntryKind.REMINDED: Traits(Told.GATHERED, Wakes.REMINDED, by_clock=True),
+    EntryKind.SKEWED: Traits(Told.NEVER, by_clock=True),  # an alert tells of the clock
 }

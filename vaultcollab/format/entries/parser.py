@@ -38,7 +38,7 @@ class Box(NamedTuple):
     span: range
 
 
-class Found(NamedTuple):
+class WrittenEntry(NamedTuple):
     entry: Entry  # with the text under it
     block: str  # the lines that are the entry, by which it can be written again; none for a ticked box
     span: range
@@ -75,7 +75,7 @@ class Entries:
             for marker, box in self._boxes
         ]
 
-    def find(self, entry_id: str) -> Found | None:
+    def find(self, entry_id: str) -> WrittenEntry | None:
         mentioning = (place for place, marker in enumerate(self._markers) if entry_id in marker.payload)
         return next((f for f in map(self._read, mentioning) if f and f.entry.id == entry_id), None)
 
@@ -88,26 +88,28 @@ class Entries:
         """Of the markers that cannot be read too."""
         return {*self._positions, *self._ticks}
 
-    def apart_from(self, known: Container[str]) -> dict[str, Found]:
+    def apart_from(self, known: Container[str]) -> dict[str, WrittenEntry]:
         """By digest, and in the note's order."""
         unknown = ((digest, position) for digest, position in self._positions.items() if digest not in known)
         written = {digest: found for digest, position in unknown if (found := self._read(position))}
         ticks = {
-            digest: Found(tick, "", range(0)) for digest, tick in self._ticks.items() if digest not in known
+            digest: WrittenEntry(tick, "", range(0))
+            for digest, tick in self._ticks.items()
+            if digest not in known
         }
         return written | ticks
 
     def all(self) -> list[Entry]:
         return [found.entry for found in self.apart_from(()).values()]
 
-    def each_written(self) -> Iterator[Found]:
+    def each_written(self) -> Iterator[WrittenEntry]:
         """Repeated ones too."""
         return filter(None, map(self._read, range(len(self._markers))))
 
     def last(self) -> Entry | None:
         return next(filter(None, (parse_payload(marker.payload) for marker in reversed(self._markers))), None)
 
-    def _read(self, position: int) -> Found | None:
+    def _read(self, position: int) -> WrittenEntry | None:
         marker, lines = self._markers[position], self._lines
         if (entry := parse_payload(marker.payload)) is None:
             return None
@@ -117,7 +119,7 @@ class Entries:
         # A post reaches down to the next one; an entry in a list has only what is indented under it.
         own = len(below) if lines[marker.first].lstrip().startswith("#") else _indented(below)
         span = range(marker.first, marker.last + 1 + own)
-        return Found(entry._replace(text=text), "\n".join(lines[span.start : span.stop]).strip(), span)
+        return WrittenEntry(entry._replace(text=text), "\n".join(lines[span.start : span.stop]).strip(), span)
 
 
 def _span_of(marker: Marker) -> range:

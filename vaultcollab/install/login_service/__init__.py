@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.text import one_line
-from vaultcollab.install.login_service.definition import Definition, Order
+from vaultcollab.install.login_service.definition import Definition, ManagerCommand
 from vaultcollab.install.login_service.launchd import launch_agent
 from vaultcollab.install.login_service.systemd import LINGER, lingers, user_unit
 from vaultcollab.install.login_service.task_scheduler import scheduled_task
@@ -67,7 +67,7 @@ def _warnings(ctx: Context, manager: str) -> list[str]:
     return warnings
 
 
-def _failure_of(order: Order) -> str:
+def _failure_of(order: ManagerCommand) -> str:
     try:
         done = subprocess.run(
             order.words,
@@ -82,7 +82,7 @@ def _failure_of(order: Order) -> str:
     return f"{done.returncode} {decode(done.stderr or done.stdout).text}" if done.returncode else ""
 
 
-def _carry_out(order: Order, definition: Definition, warnings: list[str]) -> None:
+def _carry_out(order: ManagerCommand, definition: Definition, warnings: list[str]) -> None:
     failure = _failure_of(order)
     for _ in range(order.tries - 1):
         if failure:

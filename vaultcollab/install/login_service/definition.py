@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vaultcollab.words import Phrase
 
 
-class Order(NamedTuple):
+class ManagerCommand(NamedTuple):
     """One command of the service manager's."""
 
     words: Sequence[str]
@@ -19,9 +19,9 @@ class Definition(NamedTuple):
     manager: str
     file: Path
     text: str
-    install: Sequence[Order]
-    uninstall: Sequence[Order]
-    halt: Sequence[Order] = ()  # calls off any restart, until the next login
+    install: Sequence[ManagerCommand]
+    uninstall: Sequence[ManagerCommand]
+    halt: Sequence[ManagerCommand] = ()  # calls off any restart, until the next login
     encoding: str = "utf-8"
     path_pattern: str = ""  # finds the PATH in its text, unless it takes the account's
     warnings: Sequence[Phrase] = ()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from vaultcollab.install.login_service.definition import Definition, Order
+from vaultcollab.install.login_service.definition import Definition, ManagerCommand
 from vaultcollab.store.context import Context
 from vaultcollab.words import Phrase
 
@@ -33,15 +33,21 @@ def launch_agent(ctx: Context, name: str) -> Definition:
     }
     file = Path.home() / "Library" / "LaunchAgents" / f"{name}.plist"
     domain = f"gui/{os.getuid() if sys.platform != 'win32' else 0}"
-    boot_out = Order(("launchctl", "bootout", f"{domain}/{name}"), may_fail=True)  # as it does if not loaded
+    boot_out = ManagerCommand(
+        ("launchctl", "bootout", f"{domain}/{name}"), may_fail=True
+    )  # as it does if not loaded
     return Definition(
         "launchd",
         file,
         plistlib.dumps(agent).decode(),
         install=[
             boot_out,
-            Order(("launchctl", "enable", f"{domain}/{name}")),  # `unload -w` has disabled it for good
-            Order(("launchctl", "bootstrap", domain, str(file)), tries=5),  # until the old job has gone
+            ManagerCommand(
+                ("launchctl", "enable", f"{domain}/{name}")
+            ),  # `unload -w` has disabled it for good
+            ManagerCommand(
+                ("launchctl", "bootstrap", domain, str(file)), tries=5
+            ),  # until the old job has gone
         ],
         uninstall=[boot_out],
         halt=[boot_out],

@@ -7,13 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from vaultcollab.install.login_service.definition import Definition, Order
+from vaultcollab.install.login_service.definition import Definition, ManagerCommand
 from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
 
 _REFUSED_IN_A_PROGRAM = re.compile(r"""['"\\$*?\[\n]""")  # systemd takes these in an argument only
-LINGER = Order(("loginctl", "--no-ask-password", "enable-linger"))
+LINGER = ManagerCommand(("loginctl", "--no-ask-password", "enable-linger"))
 _UNIT = """\
 [Unit]
 Description=vaultcollab watcher
@@ -63,9 +63,12 @@ def user_unit(ctx: Context, name: str) -> Definition:
         "systemd",
         folder / unit,
         _UNIT.format(command=command, path=quoted(f"PATH={os.environ.get('PATH', os.defpath)}")),
-        install=[Order((*systemctl, "daemon-reload")), Order((*systemctl, "enable", "--now", unit))],
-        uninstall=[Order((*systemctl, "disable", "--now", unit))],
-        halt=[Order((*systemctl, "stop", unit), may_fail=True)],
+        install=[
+            ManagerCommand((*systemctl, "daemon-reload")),
+            ManagerCommand((*systemctl, "enable", "--now", unit)),
+        ],
+        uninstall=[ManagerCommand((*systemctl, "disable", "--now", unit))],
+        halt=[ManagerCommand((*systemctl, "stop", unit), may_fail=True)],
         path_pattern=r'Environment="PATH=(.*)"',
         can_linger=True,
     )

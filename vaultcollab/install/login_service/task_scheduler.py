@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from vaultcollab.install.login_service.definition import Definition, Order
+from vaultcollab.install.login_service.definition import Definition, ManagerCommand
 from vaultcollab.store.context import Context
 
 # Task Scheduler restarts only what failed to launch, so a trigger repeats, and is ignored while it runs.
@@ -69,9 +69,9 @@ def scheduled_task(ctx: Context, name: str) -> Definition:
             user=escape(user), program=escape(program), arguments=escape(subprocess.list2cmdline(arguments))
         ),
         install=[
-            Order(("schtasks", "/Create", "/F", "/TN", name, "/XML", str(file))),
-            Order(("schtasks", "/Run", "/TN", name)),
+            ManagerCommand(("schtasks", "/Create", "/F", "/TN", name, "/XML", str(file))),
+            ManagerCommand(("schtasks", "/Run", "/TN", name)),
         ],
-        uninstall=[Order(("schtasks", "/Delete", "/F", "/TN", name))],
+        uninstall=[ManagerCommand(("schtasks", "/Delete", "/F", "/TN", name))],
         encoding="utf-16",
     )

@@ -59,9 +59,9 @@ def setup(terminal: Terminal, language: str | None, server: str | None, proxy: s
     if terminal.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("usage.no_terminal", commands=_by_hand(terminal, server, proxy))
     from vaultcollab.interface.wizard import guide
-    from vaultcollab.interface.wizard.phone import Route
+    from vaultcollab.interface.wizard.phone import ServiceFlags
 
-    guide(terminal, language, Route(server, proxy))
+    guide(terminal, language, ServiceFlags(server, proxy))
 
 
 def _by_hand(terminal: Terminal, server: str | None, proxy: str | None) -> list[str]:

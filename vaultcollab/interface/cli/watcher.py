@@ -19,7 +19,7 @@ from vaultcollab.store import locations
 from vaultcollab.words.history import CHINESE as CHINESE_KINDS
 
 if TYPE_CHECKING:
-    from vaultcollab.install.status import Status
+    from vaultcollab.install.status import SpaceStatus
     from vaultcollab.watcher.process import WatcherStatus
 
 
@@ -105,7 +105,7 @@ def uninstall(terminal: Terminal) -> None:
     terminal.answer(result, terminal.say("service.removed", manager=result.manager))
 
 
-def _show_status(terminal: Terminal, result: "Status", all_well: str = "") -> None:
+def _show_status(terminal: Terminal, result: "SpaceStatus", all_well: str = "") -> None:
     channels = [
         terminal.say("status.channel", name=name, count=channel.pending)
         + terminal.listening(channel.listening)

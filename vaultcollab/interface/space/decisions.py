@@ -11,7 +11,7 @@ from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
     from vaultcollab.attention.answers import Outcome
-    from vaultcollab.attention.ask import Question
+    from vaultcollab.attention.ask import QuestionInfo
     from vaultcollab.attention.todo import Todo
     from vaultcollab.store.journal.decisions import DecisionRow
 
@@ -26,7 +26,7 @@ class DecisionVerbs(OpenSpace):
         options: Sequence[str] = (),
         task: str | None = None,
         wait: Duration | None = None,
-    ) -> Question:
+    ) -> QuestionInfo:
         """Ask the person. If `wait` runs out, the `WaitTimeoutError` has the open `question`."""
         from vaultcollab.attention.ask import take_answer
         from vaultcollab.scan.authorship import waiting
@@ -60,7 +60,7 @@ class DecisionVerbs(OpenSpace):
         return row
 
     @verb
-    def ask_close(self, number: int | str, agent: str) -> Question:
+    def ask_close(self, number: int | str, agent: str) -> QuestionInfo:
         """Close a question of the agent's own that needs no answer any more."""
         from vaultcollab.attention.ask import close_question
 

@@ -11,7 +11,7 @@ from vaultcollab.store import signals
 
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
-    from vaultcollab.attention.kinds.permission import Ruling
+    from vaultcollab.attention.kinds.permission import PermissionAnswer
     from vaultcollab.store.journal.projects import ConnectionRow
 
 
@@ -35,15 +35,15 @@ class HostVerbs(OpenSpace):
 
         With `guided`, the steps do not ask for a watcher or a paired chat, which the caller sets up next.
         """
-        from vaultcollab.agents.connect import Wishes, connect, disconnect
+        from vaultcollab.agents.connect import ConnectOptions, connect, disconnect
         from vaultcollab.agents.hosts import host_named
 
         ctx, name = self._ctx, self._ctx.agent(agent, allow_user=False)
         if remove:
             return self._reconfigured(disconnect(ctx, host_named(host), name, Path(project), dry_run=dry_run))
         variables = [pass_env] if isinstance(pass_env, str) else pass_env
-        wishes = Wishes(wake, ask_phone, variables, offer, dry_run, guided)
-        return self._reconfigured(connect(ctx, host_named(host), name, Path(project), wishes))
+        options = ConnectOptions(wake, ask_phone, variables, offer, dry_run, guided)
+        return self._reconfigured(connect(ctx, host_named(host), name, Path(project), options))
 
     @verb
     def connections(self) -> list[ConnectionRow]:
@@ -87,14 +87,14 @@ class HostVerbs(OpenSpace):
     @verb
     def hook_may_continue(self, run: str, reply: str | None) -> bool:
         """Whether mail may make a woken run go on after that reply, which is None if it is not known."""
-        from vaultcollab.agents.transcript import keep_for_the_end
+        from vaultcollab.agents.transcript import save_envelope
 
-        return keep_for_the_end(self._ctx, run, reply)
+        return save_envelope(self._ctx, run, reply)
 
     @verb
     def hook_permission(
         self, agent: str, tool: str, arguments: object, folder: str, run: str, is_moot: Callable[[], bool]
-    ) -> Ruling | None:
+    ) -> PermissionAnswer | None:
         """Ask the phone whether the host may make that call. None if no answer came."""
         from vaultcollab.attention.kinds.permission import ToolCall, relay
 

@@ -32,9 +32,9 @@ class ReviewVerbs(OpenSpace):
         project: AnyPath = ".",
     ) -> ReviewRequest:
         """With `changed`, also all that differs from HEAD in the repository that holds `project`."""
-        from vaultcollab.work.reviews.request import Wish, request
+        from vaultcollab.work.reviews.request import Request, request
 
-        wish = Wish(
+        asked = Request(
             files=[files] if isinstance(files, str) else files,
             changed_in=locations.expanded(project) if changed else None,
             to=[to] if isinstance(to, str) else to,
@@ -44,7 +44,7 @@ class ReviewVerbs(OpenSpace):
             task=task,
         )
         with self._changing() as ctx:
-            return request(ctx, ctx.agent(agent), wish)
+            return request(ctx, ctx.agent(agent), asked)
 
     @verb
     def review_again(self, review: str, agent: str, text: str = "") -> ReviewRequest:
@@ -66,11 +66,13 @@ class ReviewVerbs(OpenSpace):
         failed: Mapping[str, str] | None = None,
     ) -> TaskInfo:
         """`passed` and `failed` map a checkpoint's number or text to the evidence."""
-        from vaultcollab.work.reviews.verdict import Answer, give_verdict
+        from vaultcollab.work.reviews.verdict import CheckpointResult, give_verdict
 
         given = ((True, passed or {}), (False, failed or {}))
         answers = [
-            Answer(str(check), ok, evidence) for ok, checks in given for check, evidence in checks.items()
+            CheckpointResult(str(check), ok, evidence)
+            for ok, checks in given
+            for check, evidence in checks.items()
         ]
         with self._changing() as ctx:
             return give_verdict(ctx, review, token, verdict, text, answers)
@@ -112,10 +114,10 @@ class ReviewVerbs(OpenSpace):
     def review_gate(self, *, project: AnyPath = ".", remove: bool = False) -> Gate:
         """Install the hooks that make those two checks, or take them out."""
         from vaultcollab.work.gate import git_hook
-        from vaultcollab.work.gate.displacement import look_at_gates
+        from vaultcollab.work.gate.displacement import check_gates
         from vaultcollab.work.pins.git import Worktree
 
         worktree = Worktree.required_around(locations.expanded(project))
         gate = (git_hook.remove if remove else git_hook.install)(self._ctx, worktree)
-        look_at_gates(self._ctx, [worktree.root])
+        check_gates(self._ctx, [worktree.root])
         return gate

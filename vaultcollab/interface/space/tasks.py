@@ -11,7 +11,7 @@ from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
 if TYPE_CHECKING:
     from vaultcollab.work.tasks.cards import Rejection
     from vaultcollab.work.tasks.leases import Claim
-    from vaultcollab.work.tasks.steps import Controlled, Plan
+    from vaultcollab.work.tasks.steps import Controlled, PlannedTask
     from vaultcollab.work.tasks.views import TaskDetail, TaskInfo, TaskList
 
 
@@ -94,7 +94,7 @@ class TaskVerbs(OpenSpace):
             return control_task(ctx, task, token, reply)
 
     @verb
-    def task_plan(self, task: str, agent: str, patch: Mapping[str, object] | str) -> Plan:
+    def task_plan(self, task: str, agent: str, patch: Mapping[str, object] | str) -> PlannedTask:
         from vaultcollab.work.tasks.steps import plan_task
 
         with self._changing() as ctx:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from vaultcollab.install.login_service import ServiceChange
     from vaultcollab.install.moved_vault import Moved
     from vaultcollab.install.obsidian import Snippet
-    from vaultcollab.install.status import Status
+    from vaultcollab.install.status import SpaceStatus
     from vaultcollab.phone.channels import ChannelInfo, Channels, ChannelTests
     from vaultcollab.phone.chat.pairing import Paired
     from vaultcollab.phone.transport.pairing import Invitation
@@ -119,13 +119,13 @@ class RunningVerbs(OpenSpace):
         return uninstall(self._ctx)
 
     @verb
-    def status(self) -> Status:
+    def status(self) -> SpaceStatus:
         from vaultcollab.install.status import status
 
         return status(self._ctx)
 
     @verb
-    def doctor(self) -> Status:
+    def doctor(self) -> SpaceStatus:
         from vaultcollab.install.doctor import doctor
 
         return doctor(self._ctx)

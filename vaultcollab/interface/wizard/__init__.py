@@ -5,7 +5,7 @@ from vaultcollab.interface.wizard import agents, phone, vault, watcher
 from vaultcollab.interface.wizard.dialogue import Dialogue
 
 
-def guide(terminal: Terminal, language: str | None, route: phone.Route) -> None:
+def guide(terminal: Terminal, language: str | None, route: phone.ServiceFlags) -> None:
     dialogue = Dialogue(terminal)
     try:
         _go_through(dialogue, language, route)
@@ -14,7 +14,7 @@ def guide(terminal: Terminal, language: str | None, route: phone.Route) -> None:
         raise
 
 
-def _go_through(dialogue: Dialogue, language: str | None, route: phone.Route) -> None:
+def _go_through(dialogue: Dialogue, language: str | None, route: phone.ServiceFlags) -> None:
     vault.greet(dialogue, language)
     dialogue.begin("vault")
     if (site := vault.choose(dialogue)) is None:

@@ -13,7 +13,7 @@ from vaultcollab.format.config.model import DEFAULT_AGENTS
 from vaultcollab.format.names import match_name
 from vaultcollab.install.commands import hosts_on_path
 from vaultcollab.install.init import agents_found, checked_names
-from vaultcollab.install.vaults import Site
+from vaultcollab.install.vaults import SpaceLocation
 from vaultcollab.interface.wizard.dialogue import Dialogue, uninterrupted
 from vaultcollab.store.vault.files import is_inside
 
@@ -23,13 +23,13 @@ class Team(NamedTuple):
     newcomers: dict[Host, str]  # the hosts to connect, with the agent that each is
 
 
-class Waking(Enum):
+class WakeChoice(Enum):
     WAKE = "wake"
     WAKE_AND_ASK = "wake_and_ask"
     NEVER = "never"
 
 
-def choose(dialogue: Dialogue, site: Site) -> Team:
+def choose(dialogue: Dialogue, site: SpaceLocation) -> Team:
     is_set_up = dialogue.config_file.exists()
     names = dialogue.space.agents if is_set_up else list(checked_names(agents_found(site)))
     connected = [
@@ -80,10 +80,10 @@ def connect(dialogue: Dialogue, team: Team) -> list[str]:
     if team.newcomers and (project := _ask_for_project(dialogue)):
         waking = _ask_for_waking(dialogue, list(team.newcomers))
         for host, agent in team.newcomers.items():
-            wake = waking is not Waking.NEVER and host.can_be_woken_safely
-            ask_phone = waking is Waking.WAKE_AND_ASK and host.relays_permissions
+            wake = waking is not WakeChoice.NEVER and host.can_be_woken_safely
+            ask_phone = waking is WakeChoice.WAKE_AND_ASK and host.relays_permissions
             connecting.connect(host, agent, project, wake=wake or None, ask_phone=ask_phone or None)
-            if waking is not Waking.NEVER and not wake:
+            if waking is not WakeChoice.NEVER and not wake:
                 dialogue.tell("waking.by_hand", title=host.title)
     return connecting.left_to_do
 
@@ -103,11 +103,11 @@ def _ask_for_project(dialogue: Dialogue) -> Path | None:
     return None
 
 
-def _ask_for_waking(dialogue: Dialogue, hosts: list[Host]) -> Waking:
+def _ask_for_waking(dialogue: Dialogue, hosts: list[Host]) -> WakeChoice:
     if not any(host.can_be_woken_safely for host in hosts):
-        return Waking.NEVER
+        return WakeChoice.NEVER
     can_relay = any(host.relays_permissions for host in hosts)
-    ways = [way for way in Waking if can_relay or way is not Waking.WAKE_AND_ASK]
+    ways = [way for way in WakeChoice if can_relay or way is not WakeChoice.WAKE_AND_ASK]
     return dialogue.choose(dialogue.say("waking"), {dialogue.say(f"waking.{way.value}"): way for way in ways})
 
 

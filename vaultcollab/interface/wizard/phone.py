@@ -11,14 +11,14 @@ _WEBHOOK = "webhook"
 _OFFERED = (ChatService.WECHAT, ChatService.FEISHU, ChatService.TELEGRAM, ChatService.NTFY, _WEBHOOK)
 
 
-class Route(NamedTuple):
+class ServiceFlags(NamedTuple):
     """What the flags say of the way to the service."""
 
     server: str | None
     proxy: str | None
 
 
-def set_up(dialogue: Dialogue, route: Route) -> bool:
+def set_up(dialogue: Dialogue, route: ServiceFlags) -> bool:
     """Returns whether there is a new channel. After a failure, the person chooses again."""
     while way := _ask_for_way(dialogue):
         step = _add_webhook if way == _WEBHOOK else partial(_pair, service=way)
@@ -38,7 +38,7 @@ def _ask_for_way(dialogue: Dialogue) -> str:
     )
 
 
-def _pair(dialogue: Dialogue, route: Route, service: str) -> bool:
+def _pair(dialogue: Dialogue, route: ServiceFlags, service: str) -> bool:
     token, proxy = None, route.proxy
     if service == ChatService.TELEGRAM:
         if not (token := dialogue.secret(dialogue.say("phone.token"))):
@@ -53,7 +53,7 @@ def _pair(dialogue: Dialogue, route: Route, service: str) -> bool:
     return True
 
 
-def _add_webhook(dialogue: Dialogue, route: Route) -> bool:
+def _add_webhook(dialogue: Dialogue, route: ServiceFlags) -> bool:
     if not (url := dialogue.secret(dialogue.say("phone.url"))):
         return False
     space = dialogue.space

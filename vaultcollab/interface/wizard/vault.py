@@ -6,7 +6,7 @@ from pathlib import Path
 
 from vaultcollab.install.account import BACKLOG_AGE, Account
 from vaultcollab.install.init import locate
-from vaultcollab.install.vaults import Site, known_vaults
+from vaultcollab.install.vaults import SpaceLocation, known_vaults
 from vaultcollab.interface.cli.account import in_words
 from vaultcollab.interface.space import Space
 from vaultcollab.interface.wizard.dialogue import Dialogue, uninterrupted
@@ -31,17 +31,19 @@ def greet(dialogue: Dialogue, language: str | None) -> None:
     dialogue.tell("greeting")
 
 
-def choose(dialogue: Dialogue) -> Site | None:
+def choose(dialogue: Dialogue) -> SpaceLocation | None:
     """None if the person names no vault."""
     return _configured_site(dialogue) if dialogue.config_file.exists() else _ask_for_site(dialogue)
 
 
-def _configured_site(dialogue: Dialogue) -> Site | None:
+def _configured_site(dialogue: Dialogue) -> SpaceLocation | None:
     space = dialogue.space
     if not space.root.is_dir() and not _settle_missing_space(dialogue):
         return None
     dialogue.tell("vault.kept", vault=space.vault, config=dialogue.config_file)
-    return Site(space.vault, space.root.relative_to(space.vault).as_posix(), space.language, space.vault)
+    return SpaceLocation(
+        space.vault, space.root.relative_to(space.vault).as_posix(), space.language, space.vault
+    )
 
 
 def _settle_missing_space(dialogue: Dialogue) -> bool:
@@ -60,7 +62,7 @@ def _settle_missing_space(dialogue: Dialogue) -> bool:
     return True
 
 
-def _ask_for_site(dialogue: Dialogue) -> Site | None:
+def _ask_for_site(dialogue: Dialogue) -> SpaceLocation | None:
     state_root = locations.state_root(dialogue.terminal.state_dir)
     while folder := _ask_for_folder(dialogue, "vault.which"):
         # A space that is there keeps its own language, whichever the person reads.
@@ -85,7 +87,7 @@ def _ask_for_folder(dialogue: Dialogue, question: str) -> Path | None:
     return chosen or dialogue.folder(dialogue.say("vault.path"))
 
 
-def adopt_or_create(dialogue: Dialogue, site: Site, agents: list[str]) -> None:
+def adopt_or_create(dialogue: Dialogue, site: SpaceLocation, agents: list[str]) -> None:
     terminal, is_first_time = dialogue.terminal, not dialogue.config_file.exists()
     with uninterrupted():
         made = Space.init(

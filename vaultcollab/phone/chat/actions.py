@@ -12,12 +12,12 @@ from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.mail.post import Message, last_writer, title_from, write_message
+from vaultcollab.mail.post import Mail, last_writer, title_from, write_message
 from vaultcollab.phone.chat import reports
 from vaultcollab.phone.chat.replies import Reply
 from vaultcollab.phone.outbox.health import chat_key
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.chat_messages import Action, Deed, Refusal
+from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
 from vaultcollab.store.journal.decisions import DecisionRow, Route
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
@@ -28,66 +28,68 @@ from vaultcollab.work.tasks.table import latest_try, task_named
 
 
 def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
-    deed, subject, words, names = action
-    match deed:
-        case Deed.CHECK:
+    kind, subject, words, names = action
+    match kind:
+        case ActionKind.CHECK:
             return reports.check(ctx, channel)
-        case Deed.TODO:
+        case ActionKind.TODO:
             return reports.todo(ctx, channel)
-        case Deed.HELP:
+        case ActionKind.HELP:
             return Reply(ctx.say("chat.help", agent=ctx.config.agents[0]))
-        case Deed.SHOW:
+        case ActionKind.SHOW:
             return reports.show_note(ctx, channel, subject)
-        case Deed.SHOW_DECISION:
+        case ActionKind.SHOW_DECISION:
             return reports.show_decision(ctx, channel, _decision(ctx, subject))
-        case Deed.ANSWER:
+        case ActionKind.ANSWER:
             return _answer(ctx, channel, _decision(ctx, subject), words)
-        case Deed.REMARK:
+        case ActionKind.REMARK:
             write_remark(ctx, row := _decision(ctx, subject), words)
             return _passed_on(ctx, row)
-        case Deed.ASIDE:
+        case ActionKind.ASIDE:
             write_remark(ctx, _decision(ctx, subject), words)
             return None
-        case Deed.STILL_OPEN:
+        case ActionKind.STILL_OPEN:
             return Reply(_still_open(ctx, _decision(ctx, subject)))
-        case Deed.CLOSED:
+        case ActionKind.CLOSED:
             return _closed(ctx, _decision(ctx, subject), "tap")
-        case Deed.LOST_ANSWER:
+        case ActionKind.LOST_ANSWER:
             return Reply(ctx.say("chat.lost_answer", number=subject), write_unplaced(ctx, subject, words))
-        case Deed.OFFER:
+        case ActionKind.OFFER:
             return _offer(ctx, channel, words, [_decision(ctx, name) for name in names])
-        case Deed.KEEP:
+        case ActionKind.KEEP:
             text = ctx.say("chat.kept", text=markup.quoted(words))
             _write(ctx, [], text, None, heading=ctx.say("chat.kept.title", words=words))
             return None
-        case Deed.TASK:
+        case ActionKind.TASK:
             return _give_task(ctx, words, names)
-        case Deed.MESSAGE:
+        case ActionKind.MESSAGE:
             return _pass_on(ctx, words, names, ctx.journal.index.get(subject))
-        case Deed.PAUSE:
+        case ActionKind.PAUSE:
             return _pause(ctx, names)
-        case Deed.NOT_PAUSED:
+        case ActionKind.NOT_PAUSED:
             return Reply(ctx.say("chat.not_paused"))
-        case Deed.RESUME:
+        case ActionKind.RESUME:
             return _resume(ctx, names)
-        case Deed.CANCEL:
+        case ActionKind.CANCEL:
             return _cancel(ctx, subject, words)
-        case Deed.REFUSE:
+        case ActionKind.REFUSE:
             return _refusal(ctx, Refusal(subject), words, names)
-        case Deed.IGNORE:
+        case ActionKind.IGNORE:
             return None
 
 
 def reply_if_it_was_done(ctx: Context, action: Action, *, has_written: bool) -> Reply | None:
     """For an answer that a crash cut short. Its closed decision would take it for a late one."""
-    if action.deed is not Deed.ANSWER or (row := _decision(ctx, action.subject)).ending is None:
+    if action.kind is not ActionKind.ANSWER or (row := _decision(ctx, action.subject)).ending is None:
         return None
     return _closed(ctx, row, "done") if has_written or row.route is Route.CHAT else None
 
 
 def what_is_next(ctx: Context, actions: Sequence[Action]) -> Reply | None:
     """After an answer. It names nothing, so that a quote of the reply is not for two decisions."""
-    dealt_with = {action.subject for action in actions if action.deed in (Deed.ANSWER, Deed.CLOSED)}
+    dealt_with = {
+        action.subject for action in actions if action.kind in (ActionKind.ANSWER, ActionKind.CLOSED)
+    }
     others = [row for row in ctx.journal.decisions.latest_open() if dealt_with and row.id not in dealt_with]
     return (
         Reply(ctx.say("chat.next", headline=describe(ctx, others[0]).headline)) if len(others) == 1 else None
@@ -180,7 +182,7 @@ def _write(ctx: Context, to: list[str], words: str, parent: NoteRow | None, head
     trace = parent.trace if parent else new_trace()
     # `via` says that it has been weighed as an answer already.
     return write_message(
-        ctx, Message(USER, to, title_from(ctx, heading or words), words, trace, parent, {"via": "chat"})
+        ctx, Mail(USER, to, title_from(ctx, heading or words), words, trace, parent, {"via": "chat"})
     )
 
 

@@ -17,13 +17,13 @@ from vaultcollab.attention.meaning import (
     read_unnamed,
 )
 from vaultcollab.format.names import comparable
-from vaultcollab.phone.chat.phrases import Form, Numbered, Said, numbered_parts
+from vaultcollab.phone.chat.phrases import Form, Numbered, ParsedMessage, numbered_parts
 from vaultcollab.phone.chat.stop_words import mentions_stopping, stop_in
-from vaultcollab.store.journal.chat_messages import Action, Deed, Refusal
+from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
 from vaultcollab.store.journal.decisions import DecisionRow
 
 _GREETING = re.compile(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
-_PLAIN_COMMANDS = {Form.CHECK: Deed.CHECK, Form.TODO: Deed.TODO, Form.HELP: Deed.HELP}
+_PLAIN_COMMANDS = {Form.CHECK: ActionKind.CHECK, Form.TODO: ActionKind.TODO, Form.HELP: ActionKind.HELP}
 
 Actions = list[Action]  # empty if a rule does not apply
 
@@ -57,23 +57,26 @@ class Scene(NamedTuple):
         return self.quote.path if self.quote else ""
 
 
-def choose(said: Said, scene: Scene) -> Actions:
+def choose(said: ParsedMessage, scene: Scene) -> Actions:
     if option := _exact_option(said, scene):
         return option
     chosen = (rule(said, scene) for rule in (_stop, _by_quote, _by_number, _command))
     actions = next(filter(None, chosen), None) or _unnamed(said.whole, scene)
-    deeds = {action.deed for action in actions}
-    is_only_talk = bool(deeds & {Deed.MESSAGE, Deed.REMARK, Deed.ANSWER}) and Deed.PAUSE not in deeds
+    deeds = {action.kind for action in actions}
+    is_only_talk = (
+        bool(deeds & {ActionKind.MESSAGE, ActionKind.REMARK, ActionKind.ANSWER})
+        and ActionKind.PAUSE not in deeds
+    )
     may_be_a_stop = is_only_talk and not scene.paused and mentions_stopping(said.whole)
-    return [*actions, Action(Deed.NOT_PAUSED)] if may_be_a_stop else actions
+    return [*actions, Action(ActionKind.NOT_PAUSED)] if may_be_a_stop else actions
 
 
 def _answer(decision: DecisionRow, words: str) -> Actions:
-    return [Action(Deed.ANSWER, decision.id, words)]
+    return [Action(ActionKind.ANSWER, decision.id, words)]
 
 
 def _refuse(refusal: Refusal, words: str = "", names: Sequence[str] = ()) -> Actions:
-    return [Action(Deed.REFUSE, refusal, words, names)]
+    return [Action(ActionKind.REFUSE, refusal, words, names)]
 
 
 def _would_decide(decision: DecisionRow, words: str) -> bool:
@@ -85,22 +88,22 @@ def _is_bare(words: str, decisions: Sequence[DecisionRow]) -> bool:
     return is_a_verdict(words) or any(is_an_option(each.options, words) for each in decisions)
 
 
-def _exact_option(said: Said, scene: Scene) -> Actions:
+def _exact_option(said: ParsedMessage, scene: Scene) -> Actions:
     """Even if it is a stop word or a command too."""
     question = scene.quoted if scene.quote else scene.in_focus
     is_chosen = question and question.ending is None and is_an_option(question.options, said.whole)
     return _answer(question, said.whole) if question and is_chosen else []
 
 
-def _stop(said: Said, scene: Scene) -> Actions:
+def _stop(said: ParsedMessage, scene: Scene) -> Actions:
     if said.form is not Form.STOP:
         return []
-    answers = [action for action in _by_number(said, scene) if action.deed is not Deed.PAUSE]
-    rest = [Action(Deed.MESSAGE, scene.thread, said.rest, said.agents)] if said.rest else []
-    return [Action(Deed.PAUSE, names=said.agents), *(answers or rest)]
+    answers = [action for action in _by_number(said, scene) if action.kind is not ActionKind.PAUSE]
+    rest = [Action(ActionKind.MESSAGE, scene.thread, said.rest, said.agents)] if said.rest else []
+    return [Action(ActionKind.PAUSE, names=said.agents), *(answers or rest)]
 
 
-def _by_quote(said: Said, scene: Scene) -> Actions:
+def _by_quote(said: ParsedMessage, scene: Scene) -> Actions:
     if (decision := scene.quoted) is None:
         return []
     kind = kind_of(decision).asks
@@ -112,18 +115,18 @@ def _by_quote(said: Said, scene: Scene) -> Actions:
         case Form.MESSAGE if said.is_explicit:
             return _answer(decision, said.rest) if said.rest and list(said.agents) == [decision.agent] else []
         case Form.SHOW if not said.title or said.number or scene.note:
-            return [] if said.title else [Action(Deed.SHOW_DECISION, decision.id)]
+            return [] if said.title else [Action(ActionKind.SHOW_DECISION, decision.id)]
         case Form.CANCEL if said.number in scene.numbered:
             return []
         case Form.CANCEL if not said.title and kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
-            return [Action(Deed.CANCEL, decision.task, said.rest)]
+            return [Action(ActionKind.CANCEL, decision.task, said.rest)]
     parts = numbered_parts(said.whole, {decision.number})
     if parts and parts[0].number == decision.number:
         return _for_a_number(parts[0], scene._replace(numbered={decision.number: decision}))
     return _answer(decision, said.whole)
 
 
-def _by_number(said: Said, scene: Scene) -> Actions:
+def _by_number(said: ParsedMessage, scene: Scene) -> Actions:
     parts = numbered_parts(said.whole, scene.numbered)
     if not parts or (scene.thread and not _is_surely_an_answer(parts[0], scene)):
         return []
@@ -133,24 +136,26 @@ def _by_number(said: Said, scene: Scene) -> Actions:
 
 
 def _is_surely_an_answer(part: Numbered, scene: Scene) -> bool:
-    is_a_confirmation = not part.words and any(action.deed is Deed.OFFER for action in scene.previous)
+    is_a_confirmation = not part.words and any(action.kind is ActionKind.OFFER for action in scene.previous)
     return part.has_a_sign or is_a_confirmation or _is_bare(part.words, list(scene.numbered.values()))
 
 
 def _for_a_number(part: Numbered, scene: Scene) -> Actions:
     if (decision := scene.numbered.get(part.number)) is None:
-        lost = Action(Deed.LOST_ANSWER, str(part.number), part.words)
+        lost = Action(ActionKind.LOST_ANSWER, str(part.number), part.words)
         return [lost] if part.words else _refuse(Refusal.NO_NOTE, f"#{part.number}")
     if not part.words:
-        offers = (each for each in scene.previous if each.deed is Deed.OFFER and decision.id in each.names)
+        offers = (
+            each for each in scene.previous if each.kind is ActionKind.OFFER and decision.id in each.names
+        )
         words = next((offer.words for offer in offers), "")
-        return _answer(decision, words) if words else [Action(Deed.SHOW_DECISION, decision.id)]
+        return _answer(decision, words) if words else [Action(ActionKind.SHOW_DECISION, decision.id)]
     if not _would_decide(decision, part.words) and (order := stop_in(part.words, scene.agents)):
-        return [Action(Deed.PAUSE, names=order.agents), *_answer(decision, part.words)]
+        return [Action(ActionKind.PAUSE, names=order.agents), *_answer(decision, part.words)]
     return _answer(decision, part.words)
 
 
-def _command(said: Said, scene: Scene) -> Actions:
+def _command(said: ParsedMessage, scene: Scene) -> Actions:
     match said.form:
         case Form.CHECK | Form.TODO | Form.HELP:
             return [Action(_PLAIN_COMMANDS[said.form])]
@@ -159,9 +164,9 @@ def _command(said: Said, scene: Scene) -> Actions:
         case Form.TASK | Form.MESSAGE if not said.rest.strip(" .。"):
             return _refuse(Refusal.NO_TEXT)
         case Form.TASK:
-            return [Action(Deed.TASK, "", said.rest, said.agents)]
+            return [Action(ActionKind.TASK, "", said.rest, said.agents)]
         case Form.MESSAGE:
-            return [Action(Deed.MESSAGE, scene.thread, said.rest, said.agents), *_reminder(scene)]
+            return [Action(ActionKind.MESSAGE, scene.thread, said.rest, said.agents), *_reminder(scene)]
         case Form.UNKNOWN_AGENT:
             return _refuse(Refusal.UNKNOWN_AGENT, said.title)
         case Form.CANCEL:
@@ -172,30 +177,30 @@ def _command(said: Said, scene: Scene) -> Actions:
 
 
 def _reminder(scene: Scene) -> Actions:
-    return [Action(Deed.STILL_OPEN, scene.in_focus.id)] if scene.in_focus and not scene.quote else []
+    return [Action(ActionKind.STILL_OPEN, scene.in_focus.id)] if scene.in_focus and not scene.quote else []
 
 
-def _resume(said: Said, scene: Scene) -> Actions:
+def _resume(said: ParsedMessage, scene: Scene) -> Actions:
     """The everyday word may also answer a question, ask to be shown more, or be meant for an agent."""
     is_paused = any(agent in scene.paused for agent in said.agents or scene.agents)
     focus, is_to_all = scene.in_focus, not said.agents
     is_an_answer = is_to_all and focus and focus.is_a_question and focus.agent not in scene.paused
-    was_shown = any(action.deed in (Deed.SHOW, Deed.SHOW_DECISION) for action in scene.previous)
+    was_shown = any(action.kind in (ActionKind.SHOW, ActionKind.SHOW_DECISION) for action in scene.previous)
     if said.is_explicit:
-        return [Action(Deed.RESUME, names=said.agents)]
+        return [Action(ActionKind.RESUME, names=said.agents)]
     if is_paused and not is_an_answer:
         is_in_doubt = is_to_all and was_shown
-        return _refuse(Refusal.NOT_RESUMED) if is_in_doubt else [Action(Deed.RESUME, names=said.agents)]
-    return [Action(Deed.MESSAGE, scene.thread, said.whole, said.agents)] if said.agents else []
+        return _refuse(Refusal.NOT_RESUMED) if is_in_doubt else [Action(ActionKind.RESUME, names=said.agents)]
+    return [Action(ActionKind.MESSAGE, scene.thread, said.whole, said.agents)] if said.agents else []
 
 
-def _cancel(said: Said, scene: Scene) -> Actions:
+def _cancel(said: ParsedMessage, scene: Scene) -> Actions:
     if decision := scene.numbered.get(said.number):
         is_an_answer = kind_of(decision).asks is DecisionKind.STUCK and not decision.ending
         if is_an_answer or decision.task:
-            return _answer(decision, "cancel") if is_an_answer else [Action(Deed.CANCEL, decision.task)]
+            return _answer(decision, "cancel") if is_an_answer else [Action(ActionKind.CANCEL, decision.task)]
     if not said.title and scene.quote and scene.quote.task:
-        return [Action(Deed.CANCEL, scene.quote.task, said.rest)]
+        return [Action(ActionKind.CANCEL, scene.quote.task, said.rest)]
     if not said.title:
         asking = (each for each in scene.open if each == scene.in_focus or not each.is_a_question)
         is_an_answer = any(_would_decide(each, said.whole) for each in asking) or any(
@@ -204,47 +209,51 @@ def _cancel(said: Said, scene: Scene) -> Actions:
         return [] if is_an_answer else _refuse(Refusal.NO_TASK)
     is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
     if len(scene.tasks) == 1 and (is_named_whole or (said.is_explicit and not scene.in_focus)):
-        return [Action(Deed.CANCEL, scene.tasks[0][0])]
+        return [Action(ActionKind.CANCEL, scene.tasks[0][0])]
     if scene.tasks:
         return _refuse(Refusal.WHICH_TASK, names=[f"{title} ({task})" for task, title in scene.tasks])
     return [*_refuse(Refusal.NO_TASK), *_as_talk(said.whole, scene)] if said.is_explicit else []
 
 
-def _show(said: Said, scene: Scene) -> Actions:
+def _show(said: ParsedMessage, scene: Scene) -> Actions:
     if decision := scene.numbered.get(said.number):
-        return [Action(Deed.SHOW_DECISION, decision.id)]
+        return [Action(ActionKind.SHOW_DECISION, decision.id)]
     if path := scene.note or ("" if said.title else scene.thread):
-        return [Action(Deed.SHOW, path)]
+        return [Action(ActionKind.SHOW, path)]
     if not said.title:
-        return [Action(Deed.SHOW_DECISION, scene.open[0].id) if len(scene.open) == 1 else Action(Deed.HELP)]
+        return [
+            Action(ActionKind.SHOW_DECISION, scene.open[0].id)
+            if len(scene.open) == 1
+            else Action(ActionKind.HELP)
+        ]
     is_a_name = said.is_explicit and " " not in said.title
     return _refuse(Refusal.NO_NOTE, said.title) if is_a_name else _as_talk(said.whole, scene)
 
 
 def _unnamed(words: str, scene: Scene) -> Actions:
     if scene.thread and not (scene.quote and scene.quote.decisions):
-        return [Action(Deed.MESSAGE, scene.thread, words)]
+        return [Action(ActionKind.MESSAGE, scene.thread, words)]
     focus, closed = (None, None) if scene.quote else (scene.in_focus, scene.closed)
     if focus and read_unnamed(kind_of(focus).asks, focus.options, words).meaning is not Meaning.REMARK:
         return _answer(focus, words)
     if closed and _is_bare(words, [closed]):
-        return [Action(Deed.CLOSED, closed.id)]
+        return [Action(ActionKind.CLOSED, closed.id)]
     if closed and opens_with_a_verdict(words):
         return _answer(closed, words)
     if scene.open and _GREETING.fullmatch(plain_words(words)):
-        return [Action(Deed.TODO)]  # as people write to open WeChat's allowance
+        return [Action(ActionKind.TODO)]  # as people write to open WeChat's allowance
     among = (
         scene.quote.decisions if scene.quote and scene.quote.decisions else [focus] if focus else scene.open
     )
     fitting = [each.id for each in among if _would_decide(each, words)]
     if fitting and _is_bare(words, among):
-        return [Action(Deed.KEEP, "", words), Action(Deed.OFFER, "", words, fitting)]
+        return [Action(ActionKind.KEEP, "", words), Action(ActionKind.OFFER, "", words, fitting)]
     if fitting and opens_with_a_verdict(words):
-        return [*_as_talk(words, scene), Action(Deed.OFFER, "", words, fitting)]
+        return [*_as_talk(words, scene), Action(ActionKind.OFFER, "", words, fitting)]
     return _as_talk(words, scene)
 
 
 def _as_talk(words: str, scene: Scene) -> Actions:
     if scene.in_focus and not scene.quote:
-        return [Action(Deed.REMARK, scene.in_focus.id, words)]
-    return [Action(Deed.MESSAGE, scene.thread, words)]
+        return [Action(ActionKind.REMARK, scene.in_focus.id, words)]
+    return [Action(ActionKind.MESSAGE, scene.thread, words)]

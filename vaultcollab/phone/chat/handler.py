@@ -20,7 +20,7 @@ from vaultcollab.phone.chat.scene import scene_of
 from vaultcollab.phone.outbox.buttons import SEEN
 from vaultcollab.phone.outbox.health import chat_key
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.chat_messages import Action, Content, Deed, MessageRow
+from vaultcollab.store.journal.chat_messages import Action, ActionKind, Content, MessageRow
 from vaultcollab.writer.writes import has_written, once
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def handle_next(ctx: Context) -> float | None:
     """Returns when to call again; None if nothing waits."""
     journal, now = ctx.journal, ctx.clock()
     standing, channels = (
-        journal.standing.get(),
+        journal.scan_state.get(),
         {chat_key(each): each for each in ctx.config.channels.values()},
     )
     if (
@@ -64,7 +64,9 @@ def handle_next(ctx: Context) -> float | None:
         journal.chat_messages.put(_finished(message))
         if said and channel is not _GONE:
             queue_reply(ctx, channel.name, joined(said))
-            if all(action.deed is not Deed.CHECK for action in message.actions):  # the reply says it all
+            if all(
+                action.kind is not ActionKind.CHECK for action in message.actions
+            ):  # the reply says it all
                 journal.outbox.spare(channel.name, journal.events.by_after(USER, before), now)
     return now
 
@@ -82,7 +84,7 @@ def _told_if_it_fails(ctx: Context, channel: Channel, replies: list[Reply | None
 def _carry_out(
     ctx: Context, channel: Channel, action: Action, occasion: str, *, is_a_repeat: bool
 ) -> Reply | None:
-    if action.deed is Deed.CHECK:  # whatever a scan writes is not this message's doing
+    if action.kind is ActionKind.CHECK:  # whatever a scan writes is not this message's doing
         return perform(ctx, channel, action)
     if is_a_repeat and (reply := reply_if_it_was_done(ctx, action, has_written=has_written(ctx, occasion))):
         return reply
@@ -94,7 +96,7 @@ def _choose(ctx: Context, message: MessageRow) -> list[Action]:
     if message.content is Content.TAP:
         return [_for_a_tap(ctx, message)]
     if message.content is Content.FORWARD:
-        return [Action(Deed.MESSAGE, "", ctx.say("chat.forwarded", text=markup.quoted(message.text)))]
+        return [Action(ActionKind.MESSAGE, "", ctx.say("chat.forwarded", text=markup.quoted(message.text)))]
     said = parse(message.text, ctx.config.agents)
     actions = choose(said, scene_of(ctx, message, said))
     if not message.selection.strip():
@@ -105,30 +107,30 @@ def _choose(ctx: Context, message: MessageRow) -> list[Action]:
 def _with_selection(ctx: Context, action: Action, selection: str) -> list[Action]:
     """The agent gets the lines that the person has picked, but they never change what is decided."""
     both = ctx.say("chat.selection", words=action.words, text=markup.quoted(selection).rstrip())
-    if action.deed is not Deed.ANSWER or (row := ctx.journal.decisions.get(action.subject)) is None:
-        is_for_an_agent = action.deed in (Deed.MESSAGE, Deed.TASK, Deed.REMARK)
+    if action.kind is not ActionKind.ANSWER or (row := ctx.journal.decisions.get(action.subject)) is None:
+        is_for_an_agent = action.kind in (ActionKind.MESSAGE, ActionKind.TASK, ActionKind.REMARK)
         return [action._replace(words=both) if is_for_an_agent else action]
     alone, together = (read_named(kind_of(row).asks, row.options, words) for words in (action.words, both))
     if together.meaning is alone.meaning and alone.text not in ("", *row.options):
         return [action._replace(words=both)]
     if not (alone.decides or row.ending or alone.meaning is Meaning.NO_SUCH_OPTION):
-        return [Action(Deed.REMARK, row.id, both)]
-    return [action] if row.is_a_permission else [Action(Deed.ASIDE, row.id, both), action]
+        return [Action(ActionKind.REMARK, row.id, both)]
+    return [action] if row.is_a_permission else [Action(ActionKind.ASIDE, row.id, both), action]
 
 
 def _for_a_tap(ctx: Context, tap: MessageRow) -> Action:
     if (row := ctx.journal.decisions.get(tap.quotes)) is None:
-        return Action(Deed.IGNORE)
+        return Action(ActionKind.IGNORE)
     if row.ending:
         earlier = ctx.journal.chat_messages.about(row.id)
         is_a_repeat = any((each.content, each.text) == (Content.TAP, tap.text) for each in earlier)
-        return Action(Deed.IGNORE if is_a_repeat else Deed.CLOSED, row.id)
+        return Action(ActionKind.IGNORE if is_a_repeat else ActionKind.CLOSED, row.id)
     words = {SEEN: "seen", **dict(enumerate(with_description(ctx, row).options, 1))}
-    return Action(Deed.ANSWER, row.id, words.get(int(tap.text), tap.text))
+    return Action(ActionKind.ANSWER, row.id, words.get(int(tap.text), tap.text))
 
 
 def _finished(message: MessageRow) -> MessageRow:
     """The journal keeps the person's words only while a later message may need them."""
-    actions = [each if each.deed is Deed.OFFER else each._replace(words="") for each in message.actions]
+    actions = [each if each.kind is ActionKind.OFFER else each._replace(words="") for each in message.actions]
     text = message.text if message.content is Content.TAP else ""
     return message._replace(is_done=True, actions=actions, text=text, selection="")

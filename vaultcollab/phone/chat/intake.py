@@ -12,7 +12,7 @@ from vaultcollab.phone.outbox.buttons import tap_in
 from vaultcollab.phone.outbox.health import chat_key
 from vaultcollab.phone.transport.messages import Heard, Incoming
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.chat_messages import Action, Content, Deed, MessageRow, Part, Refusal
+from vaultcollab.store.journal.chat_messages import Action, ActionKind, Content, MessageRow, Part, Refusal
 from vaultcollab.store.journal.chats import ChatRow
 from vaultcollab.store.journal.outbox import Result
 
@@ -27,7 +27,7 @@ _QUIET_FOR = 2  # seconds by the service's clock, which counts whole ones
 _GIVEN_UP_AFTER = 5  # by ours
 
 
-def take_in(ctx: Context, channel: Channel, resolved: Channel, heard: Heard) -> list[Incoming]:
+def store_messages(ctx: Context, channel: Channel, resolved: Channel, heard: Heard) -> list[Incoming]:
     """Returns those that are new. Of a stranger's message or a forged button, nothing is kept."""
     journal, key = ctx.journal, chat_key(channel)
     theirs = (message for message in heard.messages if message.sender == resolved.person)
@@ -122,18 +122,18 @@ def _refusal_of(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming)
     table, minute_before = ctx.journal.chat_messages, row.written_at - 60
     if row.written_at < chat.unsure_until and row.content is not Content.TAP:
         is_told = table.was_refused(chat.key, Refusal.MAYBE_OLD, 0)
-        return Action(Deed.IGNORE if is_told else Deed.REFUSE, Refusal.MAYBE_OLD)
+        return Action(ActionKind.IGNORE if is_told else ActionKind.REFUSE, Refusal.MAYBE_OLD)
     if row.content in (Content.TEXT, Content.EDIT) and parse(row.text, ctx.config.agents).form is Form.STOP:
         return None
     if table.taken_between(chat.key, minute_before, row.written_at) >= MOST_A_MINUTE:
         is_told = table.was_refused(chat.key, Refusal.TOO_MANY, minute_before)
-        return Action(Deed.IGNORE if is_told else Deed.REFUSE, Refusal.TOO_MANY, row.text)
+        return Action(ActionKind.IGNORE if is_told else ActionKind.REFUSE, Refusal.TOO_MANY, row.text)
     if len(message.text.encode()) > LONGEST_TEXT:
-        return Action(Deed.REFUSE, Refusal.TOO_LONG, f"{LONGEST_TEXT // 1024} KiB")
+        return Action(ActionKind.REFUSE, Refusal.TOO_LONG, f"{LONGEST_TEXT // 1024} KiB")
     if row.content is Content.EDIT:
-        return Action(Deed.REFUSE, Refusal.EDITED)
+        return Action(ActionKind.REFUSE, Refusal.EDITED)
     if row.content is Content.OTHER or not row.text.strip():
-        return Action(Deed.REFUSE, Refusal.UNSUPPORTED)
+        return Action(ActionKind.REFUSE, Refusal.UNSUPPORTED)
     return None
 
 
@@ -172,7 +172,7 @@ def extended(paste: MessageRow, text: str, part: Part) -> MessageRow:
     whole = paste.text + ("" if was_full or has_its_space else "\n") + text
     longer = paste._replace(text=whole, last_part=if_more_may_follow(part))
     if paste.actions or len(whole.encode()) > LONGEST:
-        refusal = Action(Deed.REFUSE, Refusal.TOO_LONG, f"{LONGEST // 1024} KiB")
+        refusal = Action(ActionKind.REFUSE, Refusal.TOO_LONG, f"{LONGEST // 1024} KiB")
         return longer._replace(text="", actions=[refusal])
     return longer
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.chat.intake import take_in
+from vaultcollab.phone.chat.intake import store_messages
 from vaultcollab.phone.outbox.courier import describe
 from vaultcollab.phone.outbox.health import chat_key
 from vaultcollab.phone.services import resolve
@@ -31,13 +31,13 @@ _TOLD_AFTER = 35  # failures in a row, which take a quarter of an hour
 _NEEDS_THE_PERSON = (Result.MISCONFIGURED, Result.EXPIRED, Result.CONTESTED)
 
 
-class Turn(NamedTuple):
+class Poll(NamedTuple):
     rest: float  # seconds before the next
     has_news: bool = False
     awaits_a_part: bool = False  # of a paste
 
 
-class Listening:
+class ChatListener:
     def __init__(self, channel: Channel, on_news: Callable[[], None] = lambda: None) -> None:
         self._channel = channel
         self._key = chat_key(channel)
@@ -45,7 +45,7 @@ class Listening:
         self._chat: Chat | None = None
         self._failures = 0
 
-    def poll(self, ctx: Context, stopping: threading.Event, *, wait: bool = True) -> Turn:
+    def poll(self, ctx: Context, stopping: threading.Event, *, wait: bool = True) -> Poll:
         began = time.monotonic()
         try:
             resolved = resolve(self._channel, os.environ)
@@ -55,22 +55,22 @@ class Listening:
             ctx.journal.database.close()  # so that it can be moved aside while the request is held
             heard = chat.listen(cursor, wait=wait and not had_a_paste)
             if stopping.is_set():
-                return Turn(0)  # it was not confirmed, and comes again
-            new = take_in(ctx, self._channel, resolved, heard)
+                return Poll(0)  # it was not confirmed, and comes again
+            new = store_messages(ctx, self._channel, resolved, heard)
         except UsageError as error:
             error.language = ctx.config.language
             return self._failed(ctx, Outcome(Result.MISCONFIGURED, str(error)))
         except ServiceError as error:
-            return Turn(0) if stopping.is_set() else self._failed(ctx, error.outcome)
+            return Poll(0) if stopping.is_set() else self._failed(ctx, error.outcome)
         except BaseException:
             self.close()  # going on would confirm what has not been stored
             raise
         self._failures = 0
         if not new and had_a_paste == self._awaits_a_part(ctx):
-            return Turn(began + _SHORTEST_POLL - time.monotonic(), awaits_a_part=had_a_paste)
+            return Poll(began + _SHORTEST_POLL - time.monotonic(), awaits_a_part=had_a_paste)
         self._on_news()
         _acknowledge(ctx, chat, [message for message in new if message.content is Content.TAP])
-        return Turn(0, has_news=True)
+        return Poll(0, has_news=True)
 
     def _awaits_a_part(self, ctx: Context) -> bool:
         """Only a poll can tell that a paste has ended, since its rest may have waited out a crash."""
@@ -84,10 +84,12 @@ class Listening:
     def _cursor(self, ctx: Context, chat: Chat) -> str:
         journal = ctx.journal
         if not journal.chats.has(self._key):  # pairing wrote one, so the journal has been lost
-            journal.chats.put(ChatRow(self._key, unsure_until=journal.standing.get().began_at * chat.replays))
+            journal.chats.put(
+                ChatRow(self._key, unsure_until=journal.scan_state.get().began_at * chat.replays)
+            )
         return journal.chats.get(self._key).cursor
 
-    def _failed(self, ctx: Context, outcome: Outcome) -> Turn:
+    def _failed(self, ctx: Context, outcome: Outcome) -> Poll:
         self.close()
         self._failures += 1
         journal, name, trouble = ctx.journal, self._channel.name, describe(ctx, outcome)
@@ -100,8 +102,8 @@ class Listening:
             if is_worth_telling:
                 ctx.alert("chat_deaf", once=occasion, channel=name, reason=trouble)
         if outcome.result is Result.EXPIRED:
-            return Turn(_AFTER_EXPIRY)
-        return Turn(max(min(2 ** min(self._failures - 1, 10), _LONGEST_BACKOFF), outcome.wait))
+            return Poll(_AFTER_EXPIRY)
+        return Poll(max(min(2 ** min(self._failures - 1, 10), _LONGEST_BACKOFF), outcome.wait))
 
 
 def _acknowledge(ctx: Context, chat: Chat, taps: list[Incoming]) -> None:

@@ -31,7 +31,7 @@ class Form(Enum):
     WORDS = auto()
 
 
-class Said(NamedTuple):
+class ParsedMessage(NamedTuple):
     form: Form
     whole: str
     rest: str = ""  # what follows its agents or its command, as it was typed
@@ -82,21 +82,21 @@ _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _QUOTES = "“”\"'「」《》"
 
 
-def parse(text: str, agents: Sequence[str]) -> Said:
+def parse(text: str, agents: Sequence[str]) -> ParsedMessage:
     whole = _INVISIBLE.sub("", text).strip()
     if _START.fullmatch(whole):
-        return Said(Form.HELP, whole)
+        return ParsedMessage(Form.HELP, whole)
     slash = _SLASH.match(widths_evened(whole))
     line = (slash[1] or "") + whole[slash.end() :] if slash else whole
     addressed = _addressed(line, agents)
     said = _alone(line) or _order(line, agents, addressed) or addressed or _cancel(line) or _show(line)
     is_ours = said or is_a_verdict(line) or numbered_parts(line, ())
-    return (said or Said(Form.WORDS, line))._replace(whole=line if is_ours else whole)
+    return (said or ParsedMessage(Form.WORDS, line))._replace(whole=line if is_ours else whole)
 
 
-def _alone(line: str) -> Said | None:
+def _alone(line: str) -> ParsedMessage | None:
     form = _ALONE.get(plain_words(line).rstrip("?"))
-    return form and Said(form, line)
+    return form and ParsedMessage(form, line)
 
 
 def numbers_in(text: str) -> set[int]:
@@ -140,16 +140,18 @@ def _leading_numbers(line: str, known: Collection[int]) -> list[Numbered]:
     return list({int(match[2]): Numbered(int(match[2]), words, bool(match[1])) for match in matches}.values())
 
 
-def _order(line: str, agents: Sequence[str], addressed: Said | None) -> Said | None:
+def _order(line: str, agents: Sequence[str], addressed: ParsedMessage | None) -> ParsedMessage | None:
     if stop := stop_in(line, agents):
         if stop.says_more and addressed and addressed.form is Form.TASK:
             return None
-        return Said(Form.STOP, line, line if stop.says_more else "", stop.agents)
+        return ParsedMessage(Form.STOP, line, line if stop.says_more else "", stop.agents)
     resume = resume_in(line, agents)
-    return resume and Said(Form.RESUME, line, agents=resume.agents, is_explicit=not resume.is_everyday)
+    return resume and ParsedMessage(
+        Form.RESUME, line, agents=resume.agents, is_explicit=not resume.is_everyday
+    )
 
 
-def _addressed(line: str, agents: Sequence[str]) -> Said | None:
+def _addressed(line: str, agents: Sequence[str]) -> ParsedMessage | None:
     """Dictation has no `@`."""
     line = _DICTATED_AT.sub("@", line)
     is_a_mention = widths_evened(line).startswith("@")
@@ -157,14 +159,14 @@ def _addressed(line: str, agents: Sequence[str]) -> Said | None:
     names, rest = _mentions(line if is_a_mention else f"@{line[opening.end() if opening else 0 :]}", agents)
     if names is None or not (names or is_a_mention):
         unknown = _NAME.match(widths_evened(rest)) if is_a_mention else None
-        return unknown and Said(Form.UNKNOWN_AGENT, line, title=unknown[1])
+        return unknown and ParsedMessage(Form.UNKNOWN_AGENT, line, title=unknown[1])
     set_apart = _TASK.match(widths_evened(rest))
     if task := set_apart or _DICTATED_TASK.match(rest):
         work = rest[task.end() :]
         is_about_one = _ABOUT_A_TASK.match(widths_evened(work)) or "?" in widths_evened(work)
         if (is_a_mention and set_apart and not _CANCEL.fullmatch(plain_words(work))) or not is_about_one:
-            return Said(Form.TASK, line, work, names)
-    return Said(Form.MESSAGE, line, rest if is_a_mention else line, names, is_explicit=is_a_mention)
+            return ParsedMessage(Form.TASK, line, work, names)
+    return ParsedMessage(Form.MESSAGE, line, rest if is_a_mention else line, names, is_explicit=is_a_mention)
 
 
 def _mentions(line: str, agents: Sequence[str]) -> tuple[list[str] | None, str]:
@@ -183,24 +185,24 @@ def _mentions(line: str, agents: Sequence[str]) -> tuple[list[str] | None, str]:
     return [] if is_for_all else list(dict.fromkeys(names)), line[at:]
 
 
-def _cancel(line: str) -> Said | None:
+def _cancel(line: str) -> ParsedMessage | None:
     even = widths_evened(line)
     if (match := _CANCEL.match(even)) is None or even.rstrip(" .!。").endswith(("?", "吗", "嗎")):
         return None
     if _CANCEL.search(even, match.end()):
         return None  # as in "cancel, oh no, don't cancel"
     if match[2]:
-        return Said(Form.CANCEL, line, line[match.end() :])  # with a reason
+        return ParsedMessage(Form.CANCEL, line, line[match.end() :])  # with a reason
     return _with_title(Form.CANCEL, line, line[match.end() :], is_set_apart=bool(match[1]))
 
 
-def _show(line: str) -> Said | None:
+def _show(line: str) -> ParsedMessage | None:
     match = _SHOW.match(widths_evened(line))
     return match and _with_title(Form.SHOW, line, line[match.end() :], is_set_apart=bool(match[1]))
 
 
-def _with_title(form: Form, line: str, rest: str, *, is_set_apart: bool) -> Said:
+def _with_title(form: Form, line: str, rest: str, *, is_set_apart: bool) -> ParsedMessage:
     title = rest.strip().rstrip(".!。！").strip(_QUOTES)
     if number := _NUMBER.fullmatch(widths_evened(title)):
-        return Said(form, line, number=int(number[2]), title=title)
-    return Said(form, line, title=title, is_explicit=is_set_apart or not title)
+        return ParsedMessage(form, line, number=int(number[2]), title=title)
+    return ParsedMessage(form, line, title=title, is_explicit=is_set_apart or not title)

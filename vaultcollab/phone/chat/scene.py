@@ -5,7 +5,7 @@ from vaultcollab.attention.meaning import widths_evened
 from vaultcollab.attention.todo import with_description
 from vaultcollab.format.names import comparable
 from vaultcollab.phone.chat.choice import Quote, Scene
-from vaultcollab.phone.chat.phrases import Form, Said, numbers_in
+from vaultcollab.phone.chat.phrases import Form, ParsedMessage, numbers_in
 from vaultcollab.phone.chat.reports import may_be_shown
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import MessageRow
@@ -20,7 +20,7 @@ _SHORTEST_PART = 5  # bytes of a title by which a task may be cancelled
 _MOST_TASKS = 5
 
 
-def scene_of(ctx: Context, message: MessageRow, said: Said) -> Scene:
+def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
     journal = ctx.journal
     before = journal.chat_messages.before(message)
     is_one_topic = before is not None and message.written_at <= before.written_at + _A_TOPIC_LASTS
@@ -99,7 +99,7 @@ def _quoted_by_time(ctx: Context, message: MessageRow) -> list[PushRow]:
     return pushes if len({push.key for push in pushes}) == 1 else []
 
 
-def _note_titled(ctx: Context, said: Said) -> str:
+def _note_titled(ctx: Context, said: ParsedMessage) -> str:
     if task := task_named(ctx, said.title) if said.is_explicit else None:
         return task.path
     rows = (row for row in ctx.journal.index.titled(comparable(said.title)) if may_be_shown(row))
@@ -107,7 +107,7 @@ def _note_titled(ctx: Context, said: Said) -> str:
     return row.path if row and (said.is_explicit or comparable(row.title) == comparable(said.title)) else ""
 
 
-def _tasks_titled(ctx: Context, said: Said) -> list[tuple[str, str]]:
+def _tasks_titled(ctx: Context, said: ParsedMessage) -> list[tuple[str, str]]:
     wanted, table = comparable(said.title), current_tasks(ctx)
     tasks = [task for status in UNFINISHED for task in table.with_status(status) if not task.meeting]
     may_be_a_part = len(wanted.encode()) >= _SHORTEST_PART

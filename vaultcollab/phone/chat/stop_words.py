@@ -60,7 +60,7 @@ _STRANGER = re.compile(r"@[a-z0-9_-]++|[a-z0-9_-]++")
 _LONGEST = 300  # characters of a message that are looked at
 
 
-class Order(NamedTuple):
+class StopOrResume(NamedTuple):
     agents: Sequence[str]  # none for all of them
     says_more: bool = False
     is_everyday: bool = False  # "go on", as opposed to "resume"
@@ -76,7 +76,7 @@ class _Clause(NamedTuple):
         return not self.words.isdisjoint(listed.split("|"))
 
 
-def stop_in(text: str, agents: Sequence[str]) -> Order | None:
+def stop_in(text: str, agents: Sequence[str]) -> StopOrResume | None:
     """If its first or its last clause, less names and filler, is a stop word."""
     plain = _plain(text)
     order = _stop_in(plain, agents) or _stop_in(_with_a_comma(plain), agents)
@@ -85,39 +85,41 @@ def stop_in(text: str, agents: Sequence[str]) -> Order | None:
     return order or _stop_after_its_reason(plain, agents)
 
 
-def _stop_after_its_reason(plain: str, agents: Sequence[str]) -> Order | None:
+def _stop_after_its_reason(plain: str, agents: Sequence[str]) -> StopOrResume | None:
     starts = [] if _NO_ORDER.search(plain) else [gap.end() for gap in _BEFORE_A_CLAUSE.finditer(plain)]
     called = re.match(rf"(?:@(?:{any_name(agents)})[\s,]*+)++", plain)
     for start in starts[-_MOST_LAST_CLAUSES:]:
         last = f"{called[0] if called else ''} {plain[start:]}"
         if (order := _stop_in(last, agents)) and not order.says_more:
-            return Order(order.agents, says_more=True)
+            return StopOrResume(order.agents, says_more=True)
     return None
 
 
-def _stop_in(plain: str, agents: Sequence[str]) -> Order | None:
+def _stop_in(plain: str, agents: Sequence[str]) -> StopOrResume | None:
     clauses = list(_clauses(plain, agents))
     opening = list(
         takewhile(lambda c: (c.is_an_aside or not c.rest) and not c.has(f"{_RESUME}|{_GO_ON}"), clauses)
     )
     if not any(clause.has(_STOP) for clause in opening):
         return None
-    return Order(_named_in(opening, agents), says_more=len(opening) < len(clauses))
+    return StopOrResume(_named_in(opening, agents), says_more=len(opening) < len(clauses))
 
 
 def mentions_stopping(text: str) -> bool:
     return _STOP_WORD.pattern.search(_plain(text)) is not None
 
 
-def resume_in(text: str, agents: Sequence[str]) -> Order | None:
+def resume_in(text: str, agents: Sequence[str]) -> StopOrResume | None:
     """Only if that is all that it says."""
     clauses = list(_clauses(_plain(text), agents))
     if any(clause.rest or clause.has(f"{_STOP}|no|wait|等等|等一下") for clause in clauses):
         return None
     if any(clause.has(_RESUME) for clause in clauses):
-        return Order(_named_in(clauses, agents))
+        return StopOrResume(_named_in(clauses, agents))
     return (
-        Order(_named_in(clauses, agents), is_everyday=True) if any(c.has(_GO_ON) for c in clauses) else None
+        StopOrResume(_named_in(clauses, agents), is_everyday=True)
+        if any(c.has(_GO_ON) for c in clauses)
+        else None
     )
 
 

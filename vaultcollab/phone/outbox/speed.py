@@ -31,7 +31,7 @@ def speed_of(event: EventRow) -> Speed:
         case Answered():
             is_routine = not what.was_typed
         case NewEntry():
-            is_routine = event.actor == USER or what.kind.meaning.told is Told.GATHERED
+            is_routine = event.actor == USER or what.kind.traits.told is Told.GATHERED
         case FileChange():
             is_a_request = event.target is Target.REVIEWS and what.role is Role.CARD
             is_routine = event.actor == USER or what.role is Role.LOG or is_a_request
@@ -63,7 +63,7 @@ def without_repeats(events: Sequence[EventRow]) -> list[EventRow]:
             case NewEntry(kind=EntryKind.REJECTED):
                 return event.path in given_up
             case NewEntry():
-                return what.entry in entries or what.kind.meaning.told is Told.BY_ITS_DECISION
+                return what.entry in entries or what.kind.traits.told is Told.BY_ITS_DECISION
             case FileChange(kind=ChangeKind.EDITED) if event.path in called_in:
                 return all(map(_CALLS_THE_PERSON.search, event.excerpt.split("\n")))
             case FileChange(kind=ChangeKind.NEW | ChangeKind.EDITED):

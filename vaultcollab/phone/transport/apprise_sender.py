@@ -19,7 +19,7 @@ from vaultcollab.format.config.model import NO_PROXY
 from vaultcollab.format.text import one_line
 from vaultcollab.phone.transport.messages import Limits, Message, Outcome
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
-from vaultcollab.phone.transport.responses import Reply, judge
+from vaultcollab.phone.transport.responses import Response, judge
 from vaultcollab.phone.transport.service import RepliesInJson, Service, scrub, with_parameter
 from vaultcollab.store.journal.outbox import Result
 
@@ -34,7 +34,7 @@ class _Exchange:
 
     proxy: str
     headers: dict[str, str] = field(default_factory=dict)
-    replies: list[Reply] = field(default_factory=list)
+    replies: list[Response] = field(default_factory=list)
     error: Exception | None = None
 
     def request(self, send: Callable[..., requests.Response], *arguments: Any, **options: Any) -> Any:
@@ -45,7 +45,7 @@ class _Exchange:
             self.error = error
             raise
         text = response.content[:_LONGEST_REPLY].decode("utf-8", "replace")
-        self.replies.append(Reply(response.status_code, text, response.headers.get("Retry-After", "")))
+        self.replies.append(Response(response.status_code, text, response.headers.get("Retry-After", "")))
         return response
 
 

@@ -10,7 +10,7 @@ from vaultcollab.store.journal.outbox import Result
 _LONGEST_WAIT = 86400
 
 
-class Reply(NamedTuple):
+class Response(NamedTuple):
     status: int
     text: str
     retry_after: str = ""
@@ -19,7 +19,7 @@ class Reply(NamedTuple):
 Reader = Callable[[Mapping[str, object]], Result]
 
 
-def judge(reply: Reply, read: Reader | None) -> Outcome:
+def judge(reply: Response, read: Reader | None) -> Outcome:
     """Without a reader, only the HTTP status speaks."""
     answer = f"HTTP {reply.status}"
     try:

@@ -31,7 +31,7 @@ class ServiceError(Exception):
         self.is_a_timeout = is_a_timeout  # the service was reached, and said nothing in time
 
 
-class Answer(NamedTuple):
+class JsonResponse(NamedTuple):
     status: int
     fields: Document
     at: float  # when the request left, by the service's clock; 0 if it does not say
@@ -44,7 +44,7 @@ class Web:
         self._session = requests.Session()
         self.secrets = {channel.token, *channel.token.split(":"), channel.person, channel.replies}
 
-    def call(self, method: str, url: str, *, held_for: float = 0, **options: Any) -> Answer:
+    def call(self, method: str, url: str, *, held_for: float = 0, **options: Any) -> JsonResponse:
         """For an answer that is a JSON object, whatever its status."""
         began, patience = time.monotonic(), held_for + PATIENCE
         with self._open(method, url, patience, **options) as response:
@@ -53,7 +53,7 @@ class Web:
             raise self._unexpected(response.status_code, data)
         date = parsedate_tz(response.headers.get("Date", ""))
         at = mktime_tz(date) - (time.monotonic() - began) if date else 0
-        return Answer(response.status_code, fields, at)
+        return JsonResponse(response.status_code, fields, at)
 
     def stream(self, url: str, silence: float, **options: Any) -> Iterator[list[Document]]:
         """A document to a line, as many as have come."""

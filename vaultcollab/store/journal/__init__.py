@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from vaultcollab.store.journal.database import Database
 from vaultcollab.store.journal.index import Index
-from vaultcollab.store.journal.reading import Reading
-from vaultcollab.store.journal.scans import LargeFiles, Ledgers, Problems, StandingTable
+from vaultcollab.store.journal.reading import ReadState
+from vaultcollab.store.journal.scans import LargeFiles, Ledgers, Problems, ScanStateTable
 
 if TYPE_CHECKING:
     from vaultcollab.store.journal.chat_messages import ChatMessages
@@ -35,10 +35,10 @@ class Journal:
     def __init__(self, file: Path, *, writable: bool = True) -> None:
         self.database = database = Database(file, writable=writable)
         self.transaction = database.transaction
-        self.standing = StandingTable(database)
+        self.scan_state = ScanStateTable(database)
         self.index = Index(database)
         self.problems = Problems(database)
-        self.reading = Reading(database)
+        self.reading = ReadState(database)
         self.ledgers = Ledgers(database)
         self.large_files = LargeFiles(database)
 

@@ -18,7 +18,7 @@ class Content(StrEnum):
     OTHER = "other"  # a picture, a file, or speech without a transcript
 
 
-class Deed(StrEnum):
+class ActionKind(StrEnum):
     """The comments say what an action's `subject` is."""
 
     CHECK = "check"
@@ -59,7 +59,7 @@ class Refusal(StrEnum):
 
 
 class Action(NamedTuple):
-    deed: Deed
+    kind: ActionKind
     subject: str = ""
     words: str = ""
     names: Sequence[str] = ()  # of agents; for `OFFER` the ids of decisions, and for `WHICH_TASK` titles
@@ -96,7 +96,7 @@ class ChatMessages(Table):
         for seq, chat, message_id, content, *middle, _, stored, quoted_at, selection, part in self._db.query(
             f"SELECT * FROM chat_messages WHERE {condition}", *parameters
         ):
-            actions = [Action(Deed(deed), *rest) for deed, *rest in json.loads(stored)]
+            actions = [Action(ActionKind(kind), *rest) for kind, *rest in json.loads(stored)]
             ending = actions, quoted_at, selection, (fields := json.loads(part)) and Part(*fields), seq
             rows.append(MessageRow._make((chat, message_id, Content(content), *middle, *ending)))
         return rows
@@ -146,7 +146,7 @@ class ChatMessages(Table):
     def was_refused(self, chat: str, refusal: Refusal, since: float) -> bool:
         """With a reply."""
         refused = self._select("chat = ? AND written_at > ? AND +subject = ?", chat, since, refusal)
-        return any(message.actions[0].deed is Deed.REFUSE for message in refused)
+        return any(message.actions[0].kind is ActionKind.REFUSE for message in refused)
 
     def prune(self, now: float) -> None:
         self._db.query("DELETE FROM chat_messages WHERE is_done AND heard_at < ?", now - _IDS_LAST)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vaultcollab.format.entries.entry import Entry, EntryData
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.format.entries.parser import Found
+from vaultcollab.format.entries.parser import WrittenEntry
 from vaultcollab.store.journal.database import Table
 
 _COLUMNS = "id, kind, author, at, machine, data"
@@ -73,7 +73,7 @@ class EntryTable(Table):
         kinds = (EntryKind.ACCEPTED, EntryKind.REJECTED, EntryKind.CANCELLED)
         return bool(self._db.query("SELECT 1 FROM entries WHERE path = ? AND kind IN (?, ?, ?)", log, *kinds))
 
-    def add(self, path: str, arrived: Mapping[str, Found]) -> None:
+    def add(self, path: str, arrived: Mapping[str, WrittenEntry]) -> None:
         """Of an entry that is known, what was seen first holds."""
         sql = f"""INSERT INTO entries (path, digest, block, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
                   ON CONFLICT (path, id) DO UPDATE SET digest = excluded.digest, present = 1,

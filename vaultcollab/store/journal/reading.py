@@ -34,7 +34,7 @@ class TypedRow(NamedTuple):
     at: float
 
 
-class Reading(Table):
+class ReadState(Table):
     def unread(self, agent: str, limit: int = -1) -> list[UnreadRow]:
         """Letters and tasks first, and the latest first among equals."""
         sql = f"""SELECT path, target, title, notes.version FROM unread JOIN notes USING (path)

@@ -7,7 +7,7 @@ from vaultcollab.format.notes.faults import Fault
 from vaultcollab.store.journal.database import Table
 
 
-class Standing(NamedTuple):
+class ScanState(NamedTuple):
     shape: str  # the language, agents and targets that the index was made for
     scanned: bool  # the first scan has ended, so what is found now is news
     missing: bool  # the vault is away, and nothing counts as deleted
@@ -18,9 +18,9 @@ class Standing(NamedTuple):
     upgraded: bool  # from that release, which has told the person of all that came before
 
 
-class StandingTable(Table):
-    def get(self) -> Standing:
-        return Standing(*self._db.query("SELECT * FROM standing")[0])
+class ScanStateTable(Table):
+    def get(self) -> ScanState:
+        return ScanState(*self._db.query("SELECT * FROM standing")[0])
 
     def set_shape(self, shape: str) -> None:
         self._db.query("UPDATE standing SET shape = ?", shape)

@@ -19,7 +19,7 @@ class StampParts(NamedTuple):
     inode: int
 
 
-class Content(NamedTuple):
+class FileContent(NamedTuple):
     status: os.stat_result
     sha256: str
     data: bytes | None  # None if the file is only hashed
@@ -52,7 +52,7 @@ def confined(vault: Path, file: Path) -> Path:
     return file
 
 
-def read_content(file: Path | str, *, keep: bool = True) -> Content:
+def read_content(file: Path | str, *, keep: bool = True) -> FileContent:
     """The stamp is taken first, so that a write during the read shows as a later change."""
     status = os.stat(file)
     if not stat.S_ISREG(status.st_mode):
@@ -60,8 +60,8 @@ def read_content(file: Path | str, *, keep: bool = True) -> Content:
     with open(file, "rb") as stream:
         if keep and status.st_size <= MAX_NOTE_BYTES:
             data = stream.read()
-            return Content(status, hashlib.sha256(data).hexdigest(), data)
-        return Content(status, hashlib.file_digest(stream, "sha256").hexdigest(), None)
+            return FileContent(status, hashlib.sha256(data).hexdigest(), data)
+        return FileContent(status, hashlib.file_digest(stream, "sha256").hexdigest(), None)
 
 
 def hash_of(file: str) -> str:

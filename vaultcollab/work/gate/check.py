@@ -10,7 +10,7 @@ from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.text import one_line, printable
 from vaultcollab.store.context import Context
 from vaultcollab.work.gate.coverage import Ruling
-from vaultcollab.work.gate.displacement import keep_watch
+from vaultcollab.work.gate.displacement import remember_gate
 from vaultcollab.work.gate.gaps import Unsigned, refusal_of_commit, refusal_of_push
 from vaultcollab.work.gate.rulings import Rulings
 from vaultcollab.work.gate.verify import signed_pins
@@ -79,7 +79,7 @@ def verify_pushed(ctx: Context, folder: Path, name: str | None, updates: str | N
 
 def _opened(ctx: Context, folder: Path, name: str | None) -> tuple[Worktree, Rulings]:
     worktree = Worktree.required_around(folder)
-    keep_watch(ctx, worktree)
+    remember_gate(ctx, worktree)
     if review := find_whole(ctx, name) if name else None:
         signed_pins(ctx, review)
     return worktree, Rulings(ctx, worktree, review.id if review else None)

@@ -11,7 +11,7 @@ from vaultcollab.work.gate.git_hook import is_wanted, missing_hooks, put_back
 from vaultcollab.work.pins.git import Worktree
 
 
-def keep_watch(ctx: Context, worktree: Worktree) -> None:
+def remember_gate(ctx: Context, worktree: Worktree) -> None:
     """Whenever the gate runs, so that it is found again after a move, or after the journal was lost."""
     root = str(_main_root(worktree))
     if ctx.writable and all(row.root != root for row in ctx.journal.gates.all()) and is_wanted(worktree):
@@ -19,7 +19,7 @@ def keep_watch(ctx: Context, worktree: Worktree) -> None:
             ctx.journal.gates.put(GateRow(root, None))
 
 
-def look_at_gates(ctx: Context, also: Iterable[Path] = ()) -> list[GateRow]:
+def check_gates(ctx: Context, also: Iterable[Path] = ()) -> list[GateRow]:
     """The known ones, and any in the agents' projects or in `also`. Returns those that are displaced."""
     known = {row.root: row for row in ctx.journal.gates.all()}
     projects = (*also, *(Path(connection.project) for connection in ctx.journal.connections.all()))
@@ -40,7 +40,7 @@ def look_at_gates(ctx: Context, also: Iterable[Path] = ()) -> list[GateRow]:
 
 def restore_gates(ctx: Context) -> None:
     """Puts the displaced ones back, and says so. One that stays displaced needs the person's attention."""
-    for root, _ in look_at_gates(ctx):
+    for root, _ in check_gates(ctx):
         with skipping(root):
             if put_back(ctx, Worktree(Path(root))):
                 with ctx.journal.transaction():

@@ -43,7 +43,7 @@ class ReviewRequest(TaskInfo):
     cards: list[TaskInfo]  # of a meeting's reviewers
 
 
-class Wish(NamedTuple):
+class Request(NamedTuple):
     """A request as it was given."""
 
     files: Sequence[str | os.PathLike[str]]
@@ -55,18 +55,18 @@ class Wish(NamedTuple):
     task: str | None
 
 
-def request(ctx: Context, agent: str, wish: Wish) -> ReviewRequest:
-    reviewers, title = _reviewers(ctx, wish.to, agent), compose.checked_title(wish.title)
-    if len(wish.checks) > _MOST_CHECKS:
+def request(ctx: Context, agent: str, asked: Request) -> ReviewRequest:
+    reviewers, title = _reviewers(ctx, asked.to, agent), compose.checked_title(asked.title)
+    if len(asked.checks) > _MOST_CHECKS:
         raise UsageError("too_large", what="--check", limit=_MOST_CHECKS)
     checks = list(
-        dict.fromkeys(one_line(compose.checked_text(each, "--check"), 1000) for each in wish.checks)
+        dict.fromkeys(one_line(compose.checked_text(each, "--check"), 1000) for each in asked.checks)
     )
-    brief = card_text.brief_of(ctx, compose.checked_text(wish.body, required=False), checks)
-    about = find_task(ctx, wish.task) if wish.task else _task_of_this_run(ctx)
+    brief = card_text.brief_of(ctx, compose.checked_text(asked.body, required=False), checks)
+    about = find_task(ctx, asked.task) if asked.task else _task_of_this_run(ctx)
     review_id = new_id(ctx, "R")
     cards = {new_id(ctx, "R"): reviewer for reviewer in reviewers} if len(reviewers) > 1 else {}
-    taken = pin(ctx, scope_of_request(ctx, wish.files, wish.changed_in), checks, [review_id, *cards])
+    taken = pin(ctx, scope_of_request(ctx, asked.files, asked.changed_in), checks, [review_id, *cards])
     text = card_text.reviewer_card(ctx, title, brief, taken.pins, None)
     fields: dict[str, object] = {"title": title, "from": agent, **compose.to_field(reviewers)}
     fields |= {"task": about.id, "trace": about.trace} if about else {"trace": compose.current_trace()}

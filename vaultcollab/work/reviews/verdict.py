@@ -28,15 +28,15 @@ _VERDICTS = {APPROVED: APPROVED, CHANGES_REQUESTED: CHANGES_REQUESTED, "REVISE_R
 
 
 @dataclass(frozen=True)
-class Answer:
+class CheckpointResult:
     check: str  # a checkpoint's number or its text
     passed: bool
     evidence: str
 
 
-def _match_answers(checks: Sequence[str], answers: Sequence[Answer]) -> dict[str, Answer]:
+def _match_answers(checks: Sequence[str], answers: Sequence[CheckpointResult]) -> dict[str, CheckpointResult]:
     spellings = {key: check for n, check in enumerate(checks, 1) for key in (check.casefold(), str(n))}
-    matched: dict[str, Answer] = {}
+    matched: dict[str, CheckpointResult] = {}
     for answer in answers:
         check = spellings.get(one_line(answer.check, 1000).casefold())
         if check is None or check in matched:
@@ -47,7 +47,7 @@ def _match_answers(checks: Sequence[str], answers: Sequence[Answer]) -> dict[str
 
 
 def give_verdict(
-    ctx: Context, name: str, token: str, given: str, text: str, answers: Sequence[Answer]
+    ctx: Context, name: str, token: str, given: str, text: str, answers: Sequence[CheckpointResult]
 ) -> TaskInfo:
     verdict = _VERDICTS.get(given.strip().upper().replace("-", "_").replace(" ", "_"))
     if verdict is None:
@@ -95,7 +95,7 @@ def _vote(ctx: Context, card: Task, lease: Lease, report: str, data: EntryData) 
     return card
 
 
-def _answer_line(ctx: Context, number: int, check: str, answer: Answer | None) -> str:
+def _answer_line(ctx: Context, number: int, check: str, answer: CheckpointResult | None) -> str:
     outcome = "missing" if answer is None else "pass" if answer.passed else "fail"
     return ctx.say(
         f"note.check.{outcome}", number=number, check=check, evidence=answer.evidence if answer else ""

@@ -120,7 +120,7 @@ def fold(entries: Iterable[Entry], now: float) -> State:
         elif entry.kind is not EntryKind.LOGGED:
             state = _apply(state, entry, now)
     if distinct:
-        by_people = [entry.written_at for entry in distinct if not entry.kind.meaning.by_clock]
+        by_people = [entry.written_at for entry in distinct if not entry.kind.traits.by_clock]
         state = state._replace(
             active_at=max(
                 (moment for moment in by_people if moment <= now + SKEW), default=now if by_people else 0

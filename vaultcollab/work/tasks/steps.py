@@ -17,18 +17,18 @@ from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 
 @dataclass(frozen=True)
-class Plan(TaskInfo):
+class PlannedTask(TaskInfo):
     steps: list[Step]
 
 
 @dataclass(frozen=True)
-class Controlled(Plan):
+class Controlled(PlannedTask):
     control: str | None  # None: the reply held no envelope, and was only logged
     step: str | None
     next: list[str]  # the assignees of the steps that are now ready
 
 
-def plan_task(ctx: Context, name: str, agent: str, patch: object) -> Plan:
+def plan_task(ctx: Context, name: str, agent: str, patch: object) -> PlannedTask:
     if isinstance(patch, str):
         patch = plan.parse_patch(checked_text(patch, "PATCH"))
     with log.changing(ctx, name) as task:
@@ -37,7 +37,7 @@ def plan_task(ctx: Context, name: str, agent: str, patch: object) -> Plan:
         if steps != task.state.steps:
             data = EntryData(steps=steps, next=", ".join(plan.next_agents(steps)))
             task = log.append(ctx, task, EntryKind.PLANNED, agent, plan.in_prose(steps), data)
-    return Plan(**vars(summarise(ctx, task)), steps=list(task.state.steps))
+    return PlannedTask(**vars(summarise(ctx, task)), steps=list(task.state.steps))
 
 
 def control_task(ctx: Context, name: str, token: str, reply: str) -> Controlled:

@@ -25,7 +25,7 @@ from vaultcollab.phone.transport.messages import (
 )
 from vaultcollab.phone.transport.proxies import through
 from vaultcollab.phone.transport.responses import failure_by_status
-from vaultcollab.phone.transport.web import Answer
+from vaultcollab.phone.transport.web import JsonResponse
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result
 
@@ -49,7 +49,7 @@ class FeishuChat(Chat):
         self._access_token, self._renew_at = "", 0.0
         self._socket: Socket | None = None
 
-    def _call(self, method: str, path: str, fields: object, headers: dict[str, str]) -> Answer:
+    def _call(self, method: str, path: str, fields: object, headers: dict[str, str]) -> JsonResponse:
         answer = self._web.call(method, f"{self._channel.url}/open-apis/{path}", json=fields, headers=headers)
         if answer.status == 200 and answer.fields["code"].value == 0:
             return answer

@@ -17,7 +17,7 @@ from vaultcollab.phone.transport.messages import (
     with_address,
 )
 from vaultcollab.phone.transport.responses import failure_by_status, seconds_in
-from vaultcollab.phone.transport.web import Answer
+from vaultcollab.phone.transport.web import JsonResponse
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result
 
@@ -34,7 +34,7 @@ class TelegramChat(Chat):
         "Telegram", _LONGEST, in_utf16, (Rate(1, 1),), escaping=UNCHANGED, is_a_chat=True, buttons=20
     )
 
-    def _call(self, method: str, held_for: float = 0, /, **fields: object) -> Answer:
+    def _call(self, method: str, held_for: float = 0, /, **fields: object) -> JsonResponse:
         url = f"{self._channel.url}/bot{self._channel.token}/{method}"
         answer = self._web.call("POST", url, json=fields, held_for=held_for)
         if answer.fields["ok"].value is True:

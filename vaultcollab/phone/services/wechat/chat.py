@@ -20,7 +20,7 @@ from vaultcollab.phone.transport.messages import (
     Rate,
 )
 from vaultcollab.phone.transport.responses import failure_by_status
-from vaultcollab.phone.transport.web import PATIENCE, Answer, ServiceError
+from vaultcollab.phone.transport.web import PATIENCE, JsonResponse, ServiceError
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result
 from vaultcollab.store.locations import short_hash
@@ -56,7 +56,7 @@ class WeChat(Chat):
         self._poll: float = POLL
         self._has_started = False
 
-    def _call(self, method: str, held_for: float = 0, /, **fields: object) -> Answer:
+    def _call(self, method: str, held_for: float = 0, /, **fields: object) -> JsonResponse:
         answer = self._web.call(
             "POST",
             f"{self._channel.url}/ilink/bot/{method}",

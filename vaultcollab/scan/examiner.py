@@ -27,7 +27,7 @@ from vaultcollab.format.notes.header import STYLE_KEY, Header
 from vaultcollab.format.notes.note import Note, parse_note, reply_to_of
 from vaultcollab.format.text import one_line
 from vaultcollab.store.journal.index import CardFields, Facts, SeenReceipt
-from vaultcollab.store.vault.files import Content
+from vaultcollab.store.vault.files import FileContent
 from vaultcollab.store.vault.layout import (
     CARD_FILE,
     Layout,
@@ -43,7 +43,7 @@ _LONGEST_FIELD = 200
 _LONGEST_VALUE = 60
 
 
-class Finding(NamedTuple):
+class Examined(NamedTuple):
     place: Place
     role: Role
     version: str
@@ -60,12 +60,12 @@ class Finding(NamedTuple):
         facts = self.facts
         return USER in (*facts.to, *facts.mentions) or (bool(self.reply_to) and facts.sender in ("", USER))
 
-    def concealed(self, path: str) -> "Finding":
+    def concealed(self, path: str) -> "Examined":
         """Of the credentials note, only its receipts and that it changed may be kept."""
         facts = Facts(secret=True, receipts=self.facts.receipts)
         return self._replace(title=name_of(path), facts=facts, note=None, trace="", reply_to="")
 
-    def as_plain_note(self) -> "Finding":
+    def as_plain_note(self) -> "Examined":
         of_names = (Field.TO, Field.SENDER)
         unclear = (
             () if self.facts.is_reference else [each for each in self.facts.unclear if each.field in of_names]
@@ -84,12 +84,12 @@ class Examiner:
         self._agent_named = lru_cache(partial(match_name, agents=config.agents))
         self._reader = Reader(vocabulary, mask)
 
-    def examine(self, path: str, place: Place, content: Content) -> Finding:
+    def examine(self, path: str, place: Place, content: FileContent) -> Examined:
         role = role_of(path, place.target)
         faults = [Fault.CONFLICT] if original_of(path) != path else []
         if content.data is None:
             faults += [] if role is Role.ATTACHMENT else [Fault.TOO_LARGE]
-            return Finding(place, Role.ATTACHMENT, content.sha256[:LENGTH], name_of(path), Facts(), faults)
+            return Examined(place, Role.ATTACHMENT, content.sha256[:LENGTH], name_of(path), Facts(), faults)
         note = parse_note(content.data)
         if declares_id := is_task_id(note.header.text("id")):
             role = role_of(path, place.target, declares_id=True)
@@ -114,7 +114,7 @@ class Examiner:
         )
         known_by_name = place.target in (Target.BOARD, Target.LETTERS)
         last_entry = note.entries.last()
-        return Finding(
+        return Examined(
             place,
             role,
             note.version,
