@@ -26,6 +26,10 @@ space.ack_all(me)
 """
 
 
+def asked_about(home):
+    return [row.cause for row in home.ctx.journal.decisions.open()]
+
+
 @pytest.mark.slow
 def test_two_woken_agents_take_a_task_through_a_rejection_to_done(home):
     home.configure(wake={A: stand_in(home, SUPERVISOR), B: stand_in(home, WORKER)})
@@ -53,7 +57,7 @@ for note in space.inbox(me).notes:
     home.configure(wake={A: stand_in(home, echo), B: stand_in(home, echo)})
     home.space.post("请确认", A, to=B)
     runs = sum(run_once(home, agent) for agent in (B, A) * 6)
-    assert 2 < runs < 10 and home.alerts() == ["paused"]
+    assert 2 < runs < 10 and asked_about(home) == ["loop"] and home.alerts() == []
     (waiting,) = [agent for agent in (A, B) if home.unread(agent)]
     if how.startswith("reply_to"):
         home.space.post("please go on", "user", reply_to=home.unread(waiting)[0], to="user")
@@ -202,9 +206,9 @@ def test_tries_and_runs_per_hour_are_capped(home):
     def runs(count):
         return sum(home.clock.advance(100) or run_once(home) for _ in range(count))
 
-    assert runs(4) == 2 and home.alerts() == ["gave_up"]
+    assert runs(4) == 2 and asked_about(home) == ["tries"] and home.alerts() == []
     assert {"gave_up", "wake_command"} <= {problem.code for problem in home.space.doctor().problems}
     home.space.resume()
-    assert runs(3) == 1 and home.alerts() == ["gave_up", "capped"]
+    assert runs(3) == 1 and home.alerts() == ["capped"]
     home.clock.advance(3600)
     assert runs(1) == 1

@@ -125,7 +125,6 @@ def _follow_thread(ctx: Context, event: EventRow, row: NoteRow) -> str:
     waking.add_utterance(event.seq, thread, event.trace, said, event.at)
     looping = said and runs and is_looping(waking.utterances(thread, REMEMBERED))
     if looping and waking.pause(thread, row.path):
-        ctx.alert("paused", row.path, trace=event.trace)
         open_for_loop(ctx, thread, row.path)
     return thread
 

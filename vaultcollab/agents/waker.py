@@ -157,10 +157,6 @@ def _give_up(ctx: Context, reason: WakeReason, wake: Wake, summary: str) -> None
     ctx.journal.waking.postpone(reason._replace(tries=wake.tries))
     current = ctx.journal.waking.reason(reason.agent, reason.path)  # a newer event may have renewed it
     if current and current.tries >= wake.tries:
-        count = reason.tries + 1
-        ctx.alert(
-            "gave_up", reason.path, trace=reason.thread, agent=reason.agent, count=count, reason=summary
-        )
         open_for_spent_tries(ctx, reason, summary)
 
 

@@ -9,10 +9,9 @@ from vaultcollab.format.entries.kinds import EntryKind, Told
 from vaultcollab.format.names import USER, mention_pattern
 from vaultcollab.store.journal.decisions import Cause
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Alert, Answered, Asked, ChangeKind, FileChange, NewEntry
+from vaultcollab.store.journal.happenings import Answered, Asked, ChangeKind, FileChange, NewEntry
 from vaultcollab.store.vault.layout import CARD_FILE, Role
 
-_ALERTS_OF_A_DECISION = ("gave_up", "paused")
 _CALLS_THE_PERSON = mention_pattern(())
 
 
@@ -58,8 +57,6 @@ def without_repeats(events: Sequence[EventRow]) -> list[EventRow]:
 
     def is_a_repeat(event: EventRow) -> bool:
         match what := event.what:
-            case Alert():
-                return what.code in _ALERTS_OF_A_DECISION
             case NewEntry(kind=EntryKind.REJECTED):
                 return event.path in given_up
             case NewEntry():

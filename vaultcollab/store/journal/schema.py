@@ -293,6 +293,9 @@ MIGRATIONS: tuple[str, ...] = (
     INSERT OR IGNORE INTO once
         SELECT code || ':' || path || ':' || CAST(since AS INTEGER), since FROM problems WHERE told;
     ALTER TABLE problems DROP told;
+    DELETE FROM events WHERE kind = 'alert' AND json_extract(detail, '$.code') IN ('gave_up', 'paused')
+        AND (NOT dispatched OR seq IN (SELECT seq FROM deliveries WHERE sent_at ISNULL));
+    DELETE FROM deliveries WHERE seq NOT IN (SELECT seq FROM events);
 
     ALTER TABLE decisions ADD words TEXT NOT NULL DEFAULT '';
     ALTER TABLE decisions ADD is_disputed INTEGER NOT NULL DEFAULT 0;
