@@ -92,20 +92,11 @@ class MessageRow(NamedTuple):
 
 class ChatMessages(Table):
     def _select(self, condition: str, *parameters: object) -> list[MessageRow]:
-        rows = []
-        for seq, chat, message_id, content, *middle, _, stored, quoted_at, selection, part in self._db.query(
-            f"SELECT * FROM chat_messages WHERE {condition}", *parameters
-        ):
-            actions = [Action(ActionKind(kind), *rest) for kind, *rest in json.loads(stored)]
-            ending = actions, quoted_at, selection, (fields := json.loads(part)) and Part(*fields), seq
-            rows.append(MessageRow._make((chat, message_id, Content(content), *middle, *ending)))
-        return rows
+        return self._db.rows(MessageRow, f"SELECT * FROM chat_messages WHERE {condition}", *parameters)
 
     def put(self, message: MessageRow) -> None:
-        *plain, actions, quoted_at, selection, last_part, seq = message
         subject = message.actions[0].subject if message.actions else ""
-        ending = json.dumps(actions), quoted_at, selection, json.dumps(last_part)
-        self._db.put("chat_messages", seq or None, *plain, subject, *ending)
+        self._db.put("chat_messages", message, seq=message.seq or None, subject=subject)
 
     def has(self, chat: str, message_id: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM chat_messages WHERE chat = ? AND id = ?", chat, message_id))

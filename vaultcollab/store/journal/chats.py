@@ -36,23 +36,19 @@ class PushRow(NamedTuple):
 
 class Chats(Table):
     def get(self, key: str) -> ChatRow:
-        rows = self._db.query("SELECT * FROM chats WHERE key = ?", key)
-        return ChatRow(*rows[0]) if rows else ChatRow(key)
+        return self._db.row(ChatRow, "SELECT * FROM chats WHERE key = ?", key) or ChatRow(key)
 
     def has(self, key: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM chats WHERE key = ?", key))
 
     def put(self, chat: ChatRow) -> None:
-        self._db.put("chats", *chat)
+        self._db.put("chats", chat)
 
     def _pushes(self, condition: str, *parameters: object) -> list[PushRow]:
-        return [
-            PushRow(*row)
-            for row in self._db.query(f"SELECT * FROM chat_pushes WHERE {condition}", *parameters)
-        ]
+        return self._db.rows(PushRow, f"SELECT * FROM chat_pushes WHERE {condition}", *parameters)
 
     def put_push(self, push: PushRow) -> None:
-        self._db.put("chat_pushes", *push)
+        self._db.put("chat_pushes", push)
 
     def remove_push(self, key: str) -> None:
         self._db.query("DELETE FROM chat_pushes WHERE key = ?", key)

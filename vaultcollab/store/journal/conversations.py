@@ -28,7 +28,7 @@ class Conversations(Table):
     def _latest(self, column: str, agent: str, place: str, value: str) -> ConversationRow | None:
         sql = f"""SELECT * FROM conversations WHERE agent = ? AND place = ? AND {column} = ?
                   ORDER BY used_at DESC LIMIT 1"""
-        return next((ConversationRow(*row) for row in self._db.query(sql, agent, place, value)), None)
+        return self._db.row(ConversationRow, sql, agent, place, value)
 
     def about_task(self, agent: str, place: str, task: str) -> ConversationRow | None:
         return self._latest("task", agent, place, task)
@@ -37,7 +37,7 @@ class Conversations(Table):
         return self._latest("thread", agent, place, thread)
 
     def put(self, row: ConversationRow) -> None:
-        self._db.put("conversations", *row)
+        self._db.put("conversations", row)
 
     def prune(self, now: float) -> None:
         self._db.query("DELETE FROM conversations WHERE used_at < ?", now - _CONTINUED_FOR)
@@ -45,12 +45,10 @@ class Conversations(Table):
 
 class OpenChats(Table):
     def of(self, agent: str) -> list[OpenChatRow]:
-        return [
-            OpenChatRow(*row) for row in self._db.query("SELECT * FROM open_chats WHERE agent = ?", agent)
-        ]
+        return self._db.rows(OpenChatRow, "SELECT * FROM open_chats WHERE agent = ?", agent)
 
     def put(self, row: OpenChatRow) -> None:
-        self._db.put("open_chats", *row)
+        self._db.put("open_chats", row)
 
     def remove(self, row: OpenChatRow) -> None:
         sql = "DELETE FROM open_chats WHERE agent = ? AND pid = ? AND started = ?"

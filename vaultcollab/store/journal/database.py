@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from vaultcollab.errors import VaultcollabError
+from vaultcollab.format.records import Record
+from vaultcollab.store.journal.rows import columns_of, decoder
 from vaultcollab.store.journal.schema import FUNCTIONS, MIGRATIONS
 
 _BUSY_TIMEOUT = 30
@@ -31,10 +33,16 @@ class Database:
         self._local = threading.local()
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
-        try:
-            return self._connection().execute(sql, parameters).fetchall()
-        except sqlite3.Error as error:
-            raise self._explain(error) from error
+        return self._execute(sql, parameters)[1]
+
+    def rows(self, kind: type[Record], sql: str, *parameters: object) -> list[Record]:
+        cursor, rows = self._execute(sql, parameters)
+        if not rows:
+            return []
+        return list(map(decoder(kind, tuple(column[0] for column in cursor.description)), rows))
+
+    def row(self, kind: type[Record], sql: str, *parameters: object) -> Record | None:
+        return next(iter(self.rows(kind, sql, *parameters)), None)
 
     def value(self, sql: str, *parameters: object) -> Any:
         rows = self.query(sql, *parameters)
@@ -43,11 +51,17 @@ class Database:
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [value for (value,) in self.query(sql, *parameters)]
 
-    def put(self, table: str, *columns: object) -> int:
-        """Insert a whole row, in the place of any that has its key. Returns its number."""
-        sql = f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(columns))})"
+    def put(self, table: str, record: tuple[object, ...] | None = None, /, **other: object) -> int:
+        """Insert a row, in the place of any that has its key. Returns its number."""
+        columns = (columns_of(record) if record else {}) | other
+        names, places = '", "'.join(columns), ", ".join("?" * len(columns))
+        sql = f'INSERT OR REPLACE INTO {table} ("{names}") VALUES ({places})'
+        return self._execute(sql, tuple(columns.values()))[0].lastrowid or 0
+
+    def _execute(self, sql: str, parameters: Sequence[object]) -> tuple[sqlite3.Cursor, list[Any]]:
         try:
-            return self._connection().execute(sql, columns).lastrowid or 0
+            cursor = self._connection().execute(sql, parameters)
+            return cursor, cursor.fetchall()
         except sqlite3.Error as error:
             raise self._explain(error) from error
 

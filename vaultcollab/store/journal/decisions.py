@@ -1,6 +1,5 @@
 """What waits for the person, and what did. The ledger has each number and each answer too."""
 
-import json
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from types import MappingProxyType
@@ -115,13 +114,7 @@ _IS_A_QUESTION = f"cause IN ({', '.join(repr(cause.value) for cause in QUESTIONS
 
 class Decisions(Table):
     def _select(self, condition: str, *parameters: object) -> list[DecisionRow]:
-        rows = []
-        for cause, *middle, verdict, route, lists in self._db.query(
-            f"SELECT * FROM decisions WHERE {condition}", *parameters
-        ):
-            row = DecisionRow._make((cause, *middle, Verdict(verdict), Route(route), *json.loads(lists)))
-            rows.append(row._replace(ending=row.ending and Ending(row.ending)))
-        return rows
+        return self._db.rows(DecisionRow, f"SELECT * FROM decisions WHERE {condition}", *parameters)
 
     def get(self, decision_id: str) -> DecisionRow | None:
         return next(iter(self._select("id = ?", decision_id)), None)
@@ -191,8 +184,7 @@ class Decisions(Table):
         return bool(self._db.query(sql, number, since))
 
     def put(self, row: DecisionRow) -> None:
-        *plain, options, heard, aside, noticed = row
-        self._db.put("decisions", *plain, json.dumps([options, heard, aside, {**noticed}]))
+        self._db.put("decisions", row)
 
     def for_ledger(self) -> list[DecisionRow]:
         return self._select("NOT in_ledger")
@@ -237,14 +229,10 @@ class PermissionRow(NamedTuple):
 
 class Permissions(Table):
     def get(self, decision_id: str) -> PermissionRow | None:
-        rows = self._db.query("SELECT * FROM permissions WHERE decision = ?", decision_id)
-        for decision, waits_until, run, shown_in, is_granted, reason in rows:
-            ruling = None if is_granted is None else bool(is_granted)
-            return PermissionRow(decision, waits_until, run, json.loads(shown_in), ruling, reason)
-        return None
+        return self._db.row(PermissionRow, "SELECT * FROM permissions WHERE decision = ?", decision_id)
 
     def put(self, row: PermissionRow) -> None:
-        self._db.put("permissions", *row._replace(shown_in=json.dumps(row.shown_in)))
+        self._db.put("permissions", row)
 
     def keep_waiting(self, decision_id: str, until: float) -> None:
         self._db.query("UPDATE permissions SET waits_until = ? WHERE decision = ?", until, decision_id)

@@ -28,13 +28,13 @@ class Renames(Table):
         sql = """SELECT former, card FROM renames WHERE card = ?
                  OR EXISTS (SELECT 1 FROM notes WHERE path = former_log AND +gone_at IS NULL)
                  OR EXISTS (SELECT 1 FROM entries WHERE path = former_log) ORDER BY rowid"""
-        return [Rename(*row) for row in self._db.query(sql, RETIRED)]
+        return self._db.rows(Rename, sql, RETIRED)
 
     def add(self, former: str, card: str, *, in_ledger: bool) -> None:
         self.remove(card)
         if card != RETIRED:  # a card's earlier names follow it, but are not retired with it
             self._db.query("UPDATE renames SET card = ? WHERE card = ?", card, former)
-        self._db.put("renames", former, log_of(former), card, in_ledger)
+        self._db.put("renames", Rename(former, card), former_log=log_of(former), in_ledger=in_ledger)
 
     def remove(self, former: str) -> None:
         self._db.query("DELETE FROM renames WHERE former = ?", former)
@@ -65,10 +65,7 @@ class Departures(Table):
     """Tasks that were archived or deleted. What depended on one that was done is not blocked."""
 
     def _select(self, condition: str, *parameters: object) -> list[Departure]:
-        rows = self._db.query(
-            f"SELECT path, id, status, retry, version FROM departed WHERE {condition}", *parameters
-        )
-        return [Departure(path, task_id, Status(status), *rest) for path, task_id, status, *rest in rows]
+        return self._db.rows(Departure, f"SELECT * FROM departed WHERE {condition}", *parameters)
 
     def find(self, task_id: str, paths: Sequence[str]) -> Departure | None:
         """The latest with that id, or the end of it, or at one of those paths."""
@@ -77,7 +74,7 @@ class Departures(Table):
         return next(iter(self._select(condition, task_id, json.dumps(paths))), None)
 
     def put(self, departure: Departure, *, in_ledger: bool) -> None:
-        self._db.put("departed", *departure, in_ledger)
+        self._db.put("departed", departure, in_ledger=in_ledger)
 
     def for_ledger(self) -> list[Departure]:
         return self._select("NOT in_ledger")

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.records import from_plain
 from vaultcollab.store.journal.database import Database, Table
-from vaultcollab.store.journal.decisions import Ending
 from vaultcollab.store.journal.happenings import (
+    POSTED,
     UNTELLABLE,
     AgentRun,
     Alert,
@@ -34,7 +35,18 @@ from vaultcollab.store.vault.layout import Role
 
 _KEPT_EVENTS = 20_000
 _KEPT_KEYS = 200_000
-_FAMILIES = {FileChange: "change", NewEntry: "entry", AgentRun: "run"}  # the others are their own kind
+_FAMILIES: dict[str, type[Happening]] = {
+    "change": FileChange,
+    "entry": NewEntry,
+    "decision": Asked,
+    "decided": Answered,
+    "replied": Replied,
+    "alert": Alert,
+    "summary": Summary,
+    "backlog": Backlog,
+    "push": Push,
+    "run": AgentRun,
+}
 
 
 class EventRow(NamedTuple):
@@ -67,43 +79,44 @@ class Unsettled(NamedTuple):
     seen_at: float  # when its note was last seen to change
 
 
-def _happening(family: str, kind: str, text: str) -> Happening:
-    detail = json.loads(text)
-    if "role" in detail:
-        detail["role"] = Role(detail["role"])
-    match family:
-        case "change":
-            return FileChange(ChangeKind(kind), **detail)
-        case "entry":
-            return NewEntry(EntryKind(kind) if detail["role"] is Role.LOG else EntryKind.POST, **detail)
-        case "decision":
-            return Asked(**detail)
-        case "decided":
-            return Answered(**{**detail, "ending": Ending(detail["ending"])})
-        case "replied":
-            return Replied(**detail)
-        case "alert":
-            return Alert(detail.pop("code"), detail)
-        case "summary":
-            return Summary({Target(name): count for name, count in detail["counts"].items()})
-        case "backlog":
-            return Backlog(detail["count"])
-        case "push":
-            return Push(**detail)
-    return AgentRun(**detail)
+class _StoredEvent(NamedTuple):
+    """What happened is in three columns, which `history` shows and SQL can search."""
+
+    at: float
+    family: str
+    kind: str
+    detail: str
+    path: str
+    target: str
+    title: str
+    actor: str
+    trace: str
+    urgent: bool
+    excerpt: str
+    settled_at: float | None
+    dispatched: bool
+    seq: int
+
+
+def _happening(stored: _StoredEvent) -> Happening:
+    family, detail = _FAMILIES[stored.family], {**json.loads(stored.detail)}
+    if family is Alert:
+        return Alert(detail.pop("code"), detail)
+    if family is Backlog:
+        return Backlog(detail["count"])
+    kind = EntryKind.POST if stored.kind == POSTED else stored.kind
+    return from_plain(family, {**detail, "kind": kind})
 
 
 def query_events(database: Database, sql: str, *parameters: object) -> list[EventRow]:
     """For a statement that gives whole rows of `events`."""
     events = []
-    for seq, at, kind, path, target, *middle, detail, settled_at, dispatched, family in database.query(
-        sql, *parameters
-    ):
+    for stored in database.rows(_StoredEvent, sql, *parameters):
         try:
-            opening = (at, _happening(family, kind, detail), path, Target(target) if target else None)
-        except (ValueError, TypeError, KeyError, AttributeError):  # it must not block those after it
-            opening = (at, UNTELLABLE, path, None)
-        events.append(EventRow._make((*opening, *middle, settled_at, dispatched, seq)))
+            what, target = _happening(stored), Target(stored.target) if stored.target else None
+        except (ValueError, TypeError, KeyError):  # it must not block those after it
+            what, target = UNTELLABLE, None
+        events.append(EventRow._make((stored.at, what, stored.path, target, *stored[6:])))
     return events
 
 
@@ -112,13 +125,16 @@ class Events(Table):
         return query_events(self._db, f"SELECT * FROM events WHERE {condition}", *parameters)
 
     def put(self, event: EventRow) -> int:
-        kind, detail = kind_of(event.what), json.dumps(detail_of(event.what))
-        return self._db.put(
-            "events",
-            *(event.seq or None, event.at, kind, event.path, event.target or "", event.title, event.actor),
-            *(event.trace, event.urgent, event.excerpt, detail, event.settled_at, event.dispatched),
-            _FAMILIES.get(type(event.what), kind),
-        )
+        what, columns = event.what, event._asdict()
+        del columns["what"]
+        columns |= {
+            "family": next(name for name, family in _FAMILIES.items() if isinstance(what, family)),
+            "kind": kind_of(what),
+            "detail": json.dumps(detail_of(what)),
+            "target": event.target or "",
+            "seq": event.seq or None,
+        }
+        return self._db.put("events", **columns)
 
     def record(self, event: EventRow) -> int:
         """For the history alone: it is pushed nowhere."""
@@ -131,9 +147,10 @@ class Events(Table):
         return next(iter(self._select("settled_at IS NULL AND path = ?", path)), None)
 
     def unsettled(self) -> list[Unsettled]:
-        sql = """SELECT seq, path, at, coalesce(gone_at, seen_at, at) FROM events INDEXED BY events_unsettled
-                 LEFT JOIN notes USING (path) WHERE settled_at IS NULL"""
-        return [Unsettled(*row) for row in self._db.query(sql)]
+        sql = """SELECT seq, path, at AS began, coalesce(gone_at, seen_at, at) AS seen_at
+                 FROM events INDEXED BY events_unsettled LEFT JOIN notes USING (path)
+                 WHERE settled_at IS NULL"""
+        return self._db.rows(Unsettled, sql)
 
     def undispatched_at(self, path: str) -> list[EventRow]:
         return self._select("NOT dispatched AND path = ? ORDER BY seq", path)

@@ -107,6 +107,7 @@ class AgentRun(NamedTuple):
 
 
 Happening = FileChange | NewEntry | Asked | Answered | Replied | Alert | Summary | Backlog | Push | AgentRun
+POSTED = "posted"
 UNTELLABLE = Alert("untellable", {})  # in place of an event that is damaged
 
 
@@ -114,7 +115,7 @@ def kind_of(what: Happening) -> str:
     """Its word in the history."""
     match what:
         case NewEntry(role=role) if role is not Role.LOG:
-            return "posted"
+            return POSTED
         case FileChange() | NewEntry():
             return what.kind.value
         case Asked():

@@ -1,10 +1,9 @@
 """What the last scan found of each file."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Unclear
+from vaultcollab.format.cards.meanings import Field, Progress, Source, Unclear
 from vaultcollab.format.config.model import Target
 from vaultcollab.store.journal.database import Table
 from vaultcollab.store.journal.schema import reversed_path
@@ -23,7 +22,6 @@ _TABLES_BY_PATH = (
     "typed",
     "reads",
 )
-_ENUMS_OF_A_CARD = {"progress": Progress, "status_from": Source}
 _STAMPS = "SELECT path, CASE WHEN doubtful THEN '' ELSE stamp END FROM notes WHERE gone_at IS NULL"
 
 
@@ -111,36 +109,20 @@ class NoteRow(NamedTuple):
     outdated: bool = False  # parsed by an earlier release, or for other agents and targets
 
 
-def _read_facts(text: str) -> Facts:
-    fields = json.loads(text)
-    for name in ("receipts", "inherited"):
-        fields[name] = tuple(SeenReceipt(*receipt) for receipt in fields.get(name, ()))
-    fields["unclear"] = tuple(
-        Unclear(Field(field), value, Doubt(doubt)) for field, value, doubt in fields.get("unclear", ())
+def _with_its_spelling(row: NoteRow) -> NoteRow:
+    """One that differs from its path is stored as bytes, as it may be no valid Unicode."""
+    stored: str | bytes = row.spelling
+    return (
+        row._replace(spelling=stored.decode("utf-8", "surrogatepass")) if isinstance(stored, bytes) else row
     )
-    card = fields.get("card", {})
-    card |= {name: kind(card[name]) for name, kind in _ENUMS_OF_A_CARD.items() if name in card}
-    return Facts(**{**fields, "card": CardFields(**card)})
-
-
-def _write_facts(facts: Facts) -> str:
-    fields = {name: value for name, value in facts._asdict().items() if value != Facts._field_defaults[name]}
-    if "card" in fields:
-        fields["card"] = {name: value for name, value in facts.card._asdict().items() if value or value == 0}
-    return json.dumps(fields)
 
 
 class Index(Table):
     """A deleted note stays for a while as a tombstone, so that a move or a return is recognised."""
 
     def _select(self, condition: str, *parameters: object) -> list[NoteRow]:
-        found = []
-        for columns in self._db.query(f"SELECT * FROM notes WHERE {condition}", *parameters):
-            path, spelling, original, target, role, *middle, facts, outdated, _ = columns
-            spelt = spelling.decode("utf-8", "surrogatepass") if spelling else path
-            opening = (path, spelt, original, Target(target), Role(role))
-            found.append(NoteRow._make((*opening, *middle, _read_facts(facts), outdated)))
-        return found
+        sql = f"SELECT *, coalesce(spelling, path) AS spelling FROM notes WHERE {condition}"
+        return [_with_its_spelling(row) for row in self._db.rows(NoteRow, sql, *parameters)]
 
     def get(self, path: str) -> NoteRow | None:
         return next(iter(self._select("path = ? AND +gone_at IS NULL", path)), None)
@@ -224,9 +206,8 @@ class Index(Table):
 
     def put(self, row: NoteRow) -> None:
         spelling = None if row.spelling == row.path else row.spelling.encode("utf-8", "surrogatepass")
-        columns = row._replace(doubtful=row.doubtful or row.outdated)._asdict()
-        columns |= {"spelling": spelling, "facts": _write_facts(row.facts)}
-        self._db.put("notes", *columns.values(), reversed_path(row.path))
+        doubtful = row.doubtful or row.outdated
+        self._db.put("notes", row, spelling=spelling, doubtful=doubtful, reversed=reversed_path(row.path))
         if row.target in (Target.QUEUE, Target.REVIEWS):
             self._note_task_change(row.original)
 

@@ -74,7 +74,7 @@ class Outbox(Table):
     def spare(self, channel: str, events: Iterable[EventRow], now: float) -> None:
         """The channel knows of them, whether or not they have been handed to it yet."""
         for event in events:
-            self._db.put("deliveries", channel, event.seq, now)
+            self._db.put("deliveries", channel=channel, seq=event.seq, sent_at=now)
 
     def withdraw(self, channel: str, events: Iterable[EventRow]) -> None:
         for event in events:
@@ -87,10 +87,10 @@ class Outbox(Table):
 
     def attempts(self, channel: str, since: float) -> list[Attempt]:
         sql = "SELECT at, counts, urgent FROM attempts WHERE channel = ? AND at > ? ORDER BY at"
-        return [Attempt(*row) for row in self._db.query(sql, channel, since)]
+        return self._db.rows(Attempt, sql, channel, since)
 
     def add_attempt(self, channel: str, attempt: Attempt) -> int:
-        return self._db.put("attempts", channel, *attempt)
+        return self._db.put("attempts", attempt, channel=channel)
 
     def discount_attempt(self, number: int) -> None:
         self._db.query("UPDATE attempts SET counts = 0 WHERE rowid = ?", number)
@@ -101,14 +101,10 @@ class Outbox(Table):
         self._db.query("UPDATE deliveries SET sent_at = ?1 WHERE channel = ?2 AND sent_at > ?1", now, channel)
 
     def health(self, channel: str) -> Health:
-        for _, *opening, result, error, detail, told in self._db.query(
-            "SELECT * FROM health WHERE channel = ?", channel
-        ):
-            return Health._make((*opening, result and Result(result), error, Detail(detail), bool(told)))
-        return Health()
+        return self._db.row(Health, "SELECT * FROM health WHERE channel = ?", channel) or Health()
 
     def set_health(self, channel: str, health: Health) -> None:
-        self._db.put("health", channel, *health)
+        self._db.put("health", health, channel=channel)
 
     def reset_health(self, channel: str) -> None:
         self._db.query("DELETE FROM health WHERE channel = ?", channel)
@@ -118,7 +114,7 @@ class Outbox(Table):
         return dict(self._db.query("SELECT name, url_hash FROM channels"))
 
     def put_channel(self, name: str, url_hash: str) -> None:
-        self._db.put("channels", name, url_hash)
+        self._db.put("channels", name=name, url_hash=url_hash)
 
     def rename_channel(self, old: str, new: str) -> None:
         for table in _TABLES_BY_CHANNEL:

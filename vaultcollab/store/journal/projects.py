@@ -13,10 +13,10 @@ class ConnectionRow(NamedTuple):
 
 class Connections(Table):
     def all(self) -> list[ConnectionRow]:
-        return [ConnectionRow(*row) for row in self._db.query("SELECT * FROM connections ORDER BY rowid")]
+        return self._db.rows(ConnectionRow, "SELECT * FROM connections ORDER BY rowid")
 
     def put(self, connection: ConnectionRow) -> None:
-        self._db.put("connections", *connection)
+        self._db.put("connections", connection)
 
     def remove(self, host: str, project: str) -> None:
         self._db.query("DELETE FROM connections WHERE host = ? AND project = ?", host, project)
@@ -29,13 +29,13 @@ class GateRow(NamedTuple):
 
 class Gates(Table):
     def all(self) -> list[GateRow]:
-        return [GateRow(*row) for row in self._db.query("SELECT * FROM gates")]
+        return self._db.rows(GateRow, "SELECT * FROM gates")
 
     def displaced(self) -> list[GateRow]:
         return [row for row in self.all() if row.displaced_at is not None]
 
     def put(self, gate: GateRow) -> None:
-        self._db.put("gates", *gate)
+        self._db.put("gates", gate)
 
     def remove(self, root: str) -> None:
         self._db.query("DELETE FROM gates WHERE root = ?", root)

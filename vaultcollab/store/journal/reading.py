@@ -39,8 +39,7 @@ class ReadState(Table):
         """Letters and tasks first, and the latest first among equals."""
         sql = f"""SELECT path, target, title, notes.version FROM unread JOIN notes USING (path)
                   WHERE agent = ? ORDER BY {_INBOX_ORDER} LIMIT ?"""
-        rows = self._db.query(sql, agent, limit)
-        return [UnreadRow(path, Target(target), title, version) for path, target, title, version in rows]
+        return self._db.rows(UnreadRow, sql, agent, limit)
 
     def unread_paths(self, agent: str, target: Target | None) -> str:
         """Those in that target that take a footer or, with None, all that take none.
@@ -64,13 +63,13 @@ class ReadState(Table):
 
     def set_unread(self, note: NoteRow, agents: Collection[str]) -> list[str]:
         """Returns those of the agents for whom this is news."""
-        wanted = (note.version, note.target if note.takes_footer else "")
+        under = note.target if note.takes_footer else ""
         sql = "SELECT agent, version, listed_under FROM unread WHERE path = ?"
-        before = {agent: (version, under) for agent, version, under in self._db.query(sql, note.path)}
-        if before != dict.fromkeys(agents, wanted):
+        before = {agent: (version, listed) for agent, version, listed in self._db.query(sql, note.path)}
+        if before != dict.fromkeys(agents, (note.version, under)):
             self._db.query("DELETE FROM unread WHERE path = ?", note.path)
             for agent in set(agents):
-                self._db.put("unread", note.path, agent, *wanted)
+                self._db.put("unread", path=note.path, agent=agent, version=note.version, listed_under=under)
         return [agent for agent in agents if agent not in before or before[agent][0] != note.version]
 
     def add_receipt(self, path: str, agent: str, version: str) -> None:
@@ -114,8 +113,7 @@ class ReadState(Table):
             self._db.query(f"DELETE FROM {table} WHERE path = ?", path)
 
     def _typed(self, condition: str, *parameters: object) -> list[TypedRow]:
-        sql = f"SELECT path, agent, mark, version, at FROM typed WHERE {condition}"
-        return [TypedRow(*row) for row in self._db.query(sql, *parameters)]
+        return self._db.rows(TypedRow, f"SELECT * FROM typed WHERE {condition}", *parameters)
 
     def typed(self, path: str, agent: str, mark: str) -> TypedRow | None:
         return next(iter(self._typed("path = ? AND agent = ? AND mark = ?", path, agent, mark)), None)
@@ -124,7 +122,7 @@ class ReadState(Table):
         return self._typed("path = ?", path)
 
     def put_typed(self, typed: TypedRow, *, in_ledger: bool) -> None:
-        self._db.put("typed", *typed, in_ledger)
+        self._db.put("typed", typed, in_ledger=in_ledger)
 
     def repeat_typed(self, path: str) -> None:
         self._db.query("UPDATE typed SET in_ledger = 0 WHERE path = ?", path)
@@ -142,4 +140,4 @@ class ReadState(Table):
         if version is None:
             self._db.query("DELETE FROM reads WHERE path = ? AND agent = ?", path, agent)
         else:
-            self._db.put("reads", path, agent, version)
+            self._db.put("reads", path=path, agent=agent, version=version)

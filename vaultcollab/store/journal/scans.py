@@ -20,7 +20,7 @@ class ScanState(NamedTuple):
 
 class ScanStateTable(Table):
     def get(self) -> ScanState:
-        return ScanState(*self._db.query("SELECT * FROM standing")[0])
+        return self._db.rows(ScanState, "SELECT * FROM standing")[0]
 
     def set_shape(self, shape: str) -> None:
         self._db.query("UPDATE standing SET shape = ?", shape)
@@ -46,10 +46,10 @@ class LedgerRow(NamedTuple):
 
 class Ledgers(Table):
     def all(self) -> dict[str, LedgerRow]:
-        return {row[0]: LedgerRow(*row) for row in self._db.query("SELECT * FROM ledgers")}
+        return {row.path: row for row in self._db.rows(LedgerRow, "SELECT * FROM ledgers")}
 
     def put(self, row: LedgerRow) -> None:
-        self._db.put("ledgers", *row)
+        self._db.put("ledgers", row)
 
     def forget(self, paths: Collection[str]) -> None:
         for path in paths:
@@ -66,10 +66,10 @@ class LargeFile(NamedTuple):
 
 class LargeFiles(Table):
     def all(self) -> dict[str, LargeFile]:
-        return {row[0]: LargeFile(*row) for row in self._db.query("SELECT * FROM large_files")}
+        return {row.path: row for row in self._db.rows(LargeFile, "SELECT * FROM large_files")}
 
     def put(self, file: LargeFile) -> None:
-        self._db.put("large_files", *file)
+        self._db.put("large_files", file)
 
     def remove(self, path: str) -> None:
         self._db.query("DELETE FROM large_files WHERE path = ?", path)
@@ -83,8 +83,7 @@ class ProblemRow(NamedTuple):
 
 class Problems(Table):
     def all(self) -> list[ProblemRow]:
-        rows = self._db.query("SELECT * FROM problems")
-        return [ProblemRow(path, Fault(code), since) for path, code, since in rows]
+        return self._db.rows(ProblemRow, "SELECT path, code AS fault, since FROM problems")
 
     def at(self, path: str) -> set[Fault]:
         return set(map(Fault, self._db.column("SELECT code FROM problems WHERE path = ?", path)))

@@ -301,17 +301,18 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE decisions ADD is_disputed INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE decisions ADD verdict TEXT NOT NULL DEFAULT '';
     ALTER TABLE decisions ADD route TEXT NOT NULL DEFAULT '';
-    ALTER TABLE decisions ADD lists TEXT NOT NULL DEFAULT '';
-    UPDATE decisions SET lists = json_array(json(options), json_array(), json_array(), json_object());
+    ALTER TABLE decisions ADD aside TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE decisions ADD noticed TEXT NOT NULL DEFAULT '{}';
     UPDATE decisions SET followed_up = 1 WHERE cause NOT IN ('note', 'entry', 'line');
     UPDATE decisions SET examined = '' WHERE ending NOTNULL AND heard != '';
-    ALTER TABLE decisions DROP options;
-    ALTER TABLE decisions DROP heard;
+    UPDATE decisions SET heard = '[]';
     ALTER TABLE decisions DROP told_at;
     CREATE INDEX decisions_disputed ON decisions (id) WHERE is_disputed;
     CREATE TABLE gates (root TEXT PRIMARY KEY, displaced_at REAL) WITHOUT ROWID;
-    CREATE TABLE waits (agent TEXT, started REAL, ended REAL NOT NULL, PRIMARY KEY (agent, started));
+    CREATE TABLE waits (agent TEXT, start REAL, [end] REAL NOT NULL, PRIMARY KEY (agent, start));
+    UPDATE secret_files SET sketch = iif(sketch = '', '[]', '["' || replace(sketch, ' ', '","') || '"]');
 
+    ALTER TABLE tasks RENAME addressees TO [to];
     ALTER TABLE tasks ADD typed TEXT;
     DROP INDEX tasks_to_check;
     CREATE INDEX tasks_to_check ON tasks (path)

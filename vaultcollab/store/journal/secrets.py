@@ -18,17 +18,13 @@ class SecretFile(NamedTuple):
 
 class SecretFiles(Table):
     def all(self) -> list[SecretFile]:
-        return [
-            SecretFile(path, stamp, frozenset(sketch.split()), lost_at, bool(in_ledger))
-            for path, stamp, sketch, lost_at, in_ledger in self._db.query("SELECT * FROM secret_files")
-        ]
+        return self._db.rows(SecretFile, "SELECT * FROM secret_files")
 
     def paths(self) -> list[str]:
         return [file.path for file in self.all() if not file.lost_at]
 
     def put(self, file: SecretFile) -> None:
-        sketch = " ".join(sorted(file.sketch))
-        self._db.put("secret_files", file.path, file.stamp, sketch, file.lost_at, file.in_ledger)
+        self._db.put("secret_files", file)
 
     def remove(self, path: str) -> None:
         self._db.query("DELETE FROM secret_files WHERE path = ?", path)
@@ -40,9 +36,9 @@ class SecretFiles(Table):
     def remember_values(self, present: Set[str], now: float) -> None:
         known = dict(self._db.query("SELECT sketch, left_at FROM secret_values"))
         for sketch in present - {sketch for sketch, left_at in known.items() if left_at is None}:
-            self._db.put("secret_values", sketch, None)
+            self._db.put("secret_values", sketch=sketch, left_at=None)
         for sketch in known.keys() - present:
             if known[sketch] is None:
-                self._db.put("secret_values", sketch, now)
+                self._db.put("secret_values", sketch=sketch, left_at=now)
             elif now - known[sketch] > _REMEMBERED_FOR:
                 self._db.query("DELETE FROM secret_values WHERE sketch = ?", sketch)

@@ -1,6 +1,5 @@
 """How each task stands, so that no list has to read every log. `tasks.table` keeps it current."""
 
-import json
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -118,21 +117,7 @@ class TaskTable(Table):
     """Lists come in the order in which the tasks would be claimed, unless they say otherwise."""
 
     def _select(self, rest: str, *parameters: object) -> list[TaskRow]:
-        return [
-            TaskRow._make(
-                (
-                    *plain,
-                    Status(status),
-                    need and Need(need),
-                    held_back and HeldBack(held_back),
-                    *map(json.loads, (to, takers, after, questions)),
-                    typed and Typed(typed),
-                )
-            )
-            for *plain, status, need, held_back, to, takers, after, questions, typed in self._db.query(
-                f"SELECT * FROM tasks {rest}", *parameters
-            )
-        ]
+        return self._db.rows(TaskRow, f"SELECT * FROM tasks {rest}", *parameters)
 
     def get(self, path: str) -> TaskRow | None:
         return next(iter(self._select("WHERE path = ?", path)), None)
@@ -197,7 +182,7 @@ class TaskTable(Table):
         return self._select("INDEXED BY rounds_under_way WHERE round AND status IN ('open', 'claimed')")
 
     def addressed_and_open(self, since: float) -> list[TaskRow]:
-        condition = "WHERE status = 'open' AND addressees != '[]' AND max(queued_at, last_at) > ?"
+        condition = "WHERE status = 'open' AND [to] != '[]' AND max(queued_at, last_at) > ?"
         return self._select(condition, since)
 
     def under_way(
@@ -209,7 +194,7 @@ class TaskTable(Table):
         """
         condition = f"""WHERE status IN ('open', 'claimed', 'submitted', 'stale') AND held_back ISNULL
             AND (queued_at > ? OR last_at OR path LIKE '%/' || ?)
-            AND (? OR status != 'open' OR addressees != '[]' OR has_ready_steps)
+            AND (? OR status != 'open' OR [to] != '[]' OR has_ready_steps)
             AND NOT (is_review AND ended_by != '' AND ended_at < ?) ORDER BY {_BY_RANK}"""
         return self._select(condition, since, generated, for_anyone, failed_since)
 
@@ -232,8 +217,7 @@ class TaskTable(Table):
         self._db.query("DELETE FROM task_changes")
 
     def put(self, row: TaskRow) -> None:
-        *plain, to, takers, after, questions, typed = row
-        self._db.put("tasks", *plain, *map(json.dumps, (to, takers, after, questions)), typed)
+        self._db.put("tasks", row)
 
     def remove(self, path: str) -> None:
         self._db.query("DELETE FROM tasks WHERE path = ?", path)

@@ -25,7 +25,7 @@ class Versions(Table):
             also_keep,
         )
         packed = zlib.compress(content.encode("utf-8", "replace"), 1)
-        self._db.put("versions", path, version, packed)
+        self._db.put("versions", path=path, version=version, content=packed)
 
     def prune(self, limit: int = _VERSION_STORE_BYTES) -> None:
         self._db.query(

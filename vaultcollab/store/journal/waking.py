@@ -41,12 +41,10 @@ class Span(NamedTuple):
 
 class Waking(Table):
     def reasons(self, agent: str) -> list[WakeReason]:
-        rows = self._db.query("SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)
-        return [WakeReason(*row) for row in rows]
+        return self._db.rows(WakeReason, "SELECT * FROM calls WHERE agent = ? ORDER BY seq", agent)
 
     def reason(self, agent: str, path: str) -> WakeReason | None:
-        rows = self._db.query("SELECT * FROM calls WHERE agent = ? AND path = ?", agent, path)
-        return WakeReason(*rows[0]) if rows else None
+        return self._db.row(WakeReason, "SELECT * FROM calls WHERE agent = ? AND path = ?", agent, path)
 
     def has_reason(self, agent: str, path: str) -> bool:
         return self.reason(agent, path) is not None
@@ -58,7 +56,7 @@ class Waking(Table):
         return self._db.column(sql, path)
 
     def put_reason(self, reason: WakeReason) -> None:
-        self._db.put("calls", *reason)
+        self._db.put("calls", reason)
 
     def postpone(self, reason: WakeReason) -> None:
         """Like `remove_reason`, it leaves alone one that a newer event has renewed."""
@@ -73,15 +71,15 @@ class Waking(Table):
         self._db.query("DELETE FROM calls WHERE thread = ?", thread)
 
     def put_run(self, run: RunRow) -> None:
-        self._db.put("runs", *run)
+        self._db.put("runs", run)
 
     def run(self, run_id: str) -> RunRow | None:
-        return next((RunRow(*row) for row in self._db.query("SELECT * FROM runs WHERE id = ?", run_id)), None)
+        return self._db.row(RunRow, "SELECT * FROM runs WHERE id = ?", run_id)
 
     def runs_since(self, moment: float) -> list[RunRow]:
         """Runs that were under way at that moment or began later."""
         sql = "SELECT * FROM runs WHERE ended IS NULL OR ended >= ? ORDER BY started"
-        return [RunRow(*row) for row in self._db.query(sql, moment)]
+        return self._db.rows(RunRow, sql, moment)
 
     def capped_until(self, agent: str, runs_per_hour: int, now: float) -> float:
         """0 if it may run."""
@@ -90,10 +88,10 @@ class Waking(Table):
         return float(recent[-runs_per_hour]) + _HOUR if len(recent) >= runs_per_hour else 0
 
     def put_wait(self, wait: Span) -> None:
-        self._db.put("waits", *wait)
+        self._db.put("waits", wait)
 
     def waits_since(self, moment: float) -> list[Span]:
-        return [Span(*row) for row in self._db.query("SELECT * FROM waits WHERE ended >= ?", moment)]
+        return self._db.rows(Span, "SELECT * FROM waits WHERE [end] >= ?", moment)
 
     def thread_of(self, trace: str) -> str | None:
         thread: str | None = self._db.value(
@@ -106,7 +104,7 @@ class Waking(Table):
         return self._db.column(sql, thread, limit)[::-1]
 
     def add_utterance(self, seq: int, thread: str, trace: str, text: str, at: float) -> None:
-        self._db.put("utterances", seq, thread, trace, text, at)
+        self._db.put("utterances", seq=seq, thread=thread, trace=trace, text=text, at=at)
 
     def pauses(self) -> dict[str, str]:
         """Each paused thread, with the note at which it was paused."""
@@ -134,6 +132,6 @@ class Waking(Table):
 
     def prune(self, now: float) -> None:
         self._db.query("DELETE FROM runs WHERE ended < ?", now - _REMEMBERED)
-        self._db.query("DELETE FROM waits WHERE ended < ?", now - _REMEMBERED)
+        self._db.query("DELETE FROM waits WHERE [end] < ?", now - _REMEMBERED)
         sql = "DELETE FROM utterances WHERE at < ? AND thread NOT IN (SELECT thread FROM pauses)"
         self._db.query(sql, now - _REMEMBERED)

@@ -17,16 +17,14 @@ class WriteRow(NamedTuple):
 
 class Writes(Table):
     def get(self, key: str) -> WriteRow | None:
-        return next(
-            (WriteRow(*row) for row in self._db.query("SELECT * FROM writes WHERE key = ?", key)), None
-        )
+        return self._db.row(WriteRow, "SELECT * FROM writes WHERE key = ?", key)
 
     def under(self, prefix: str) -> list[WriteRow]:
         sql = "SELECT * FROM writes WHERE key > ?1 || '/' AND key < ?1 || '0'"  # '0' follows '/'
-        return [WriteRow(*row) for row in self._db.query(sql, prefix)]
+        return self._db.rows(WriteRow, sql, prefix)
 
     def put(self, write: WriteRow) -> None:
-        self._db.put("writes", *write)
+        self._db.put("writes", write)
 
     def remove(self, key: str) -> None:
         self._db.query("DELETE FROM writes WHERE key = ?", key)
