@@ -6,6 +6,9 @@ import pytest
 
 from tests.support.home import A, B
 from vaultcollab import VaultcollabError
+from vaultcollab.format import ledger
+from vaultcollab.format.ledger import Fact
+from vaultcollab.store.journal import Journal
 from vaultcollab.store.journal.database import Database
 from vaultcollab.store.journal.schema import MIGRATIONS
 
@@ -87,3 +90,31 @@ def test_a_ctrl_c_just_as_a_transaction_begins_leaves_none_open(home, monkeypatc
         database.query("INSERT INTO once VALUES ('afterwards', 0)")
     database.close()
     assert database.value("SELECT count(*) FROM once WHERE key = 'afterwards'") == 1
+
+
+def test_what_journal_2_had_not_put_into_the_ledger_is_queued_for_it(tmp_path):
+    with closing(Database(file := tmp_path / "journal", migrations=MIGRATIONS[:2])) as old:
+        for in_ledger, name in enumerate(("owed", "written")):
+            old.query("INSERT INTO typed VALUES (?, 'A', 'mark', 'v1', 5, ?)", name, in_ledger)
+            old.query("INSERT INTO renames VALUES (?, 'log', 'new', ?)", name, in_ledger)
+            old.query("INSERT INTO departed VALUES (?, 'T-1', 'done', '', 'v1', ?)", name, in_ledger)
+            old.query("INSERT INTO secret_files VALUES (?, '', 'aa bb', NULL, ?)", name, in_ledger)
+            old.query(
+                """INSERT INTO decisions VALUES ('note', 'q.md', '', 'A', 60, '', '', ?, 412, 'answered', 70,
+                   'a.md', ?, 'title', '', '', '', 0, 1, '["yes"]')""",
+                name,
+                in_ledger,
+            )
+    journal = Journal(file)
+    with closing(journal.database):
+        since = "1970-01-01T00:01:00.000Z"
+        assert [fact for _, fact in journal.ledger_queue.all()] == [
+            Fact(ledger.Typed("owed", "v1", "mark"), 5, "A"),
+            Fact(ledger.Renamed("owed", "new")),
+            Fact(ledger.Departed("owed", "T-1", "done", "", "v1")),
+            Fact(ledger.Secret("owed")),
+            Fact(ledger.Decision("owed", "412", "note", "q.md", "", "A", "", "", since, "answered", "a.md")),
+        ]
+        assert journal.ledger_queue.has_one_on(Fact(ledger.Decision("owed")).subject)
+        assert [file.sketch for file in journal.secret_files.all()] == [{"aa", "bb"}] * 2
+        assert journal.decisions.get("owed").options == ["yes"]

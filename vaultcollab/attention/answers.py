@@ -19,7 +19,7 @@ from vaultcollab.mail import compose
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Route, Verdict
-from vaultcollab.store.ledger import write_pending
+from vaultcollab.store.ledger import write_queued
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.signoff import sign_off
 from vaultcollab.work.tasks import cards, log
@@ -46,7 +46,7 @@ def decide(ctx: Context, row: DecisionRow, answer: Answer) -> Outcome:
     row = with_description(ctx, table.get(row.id) or row)
     kind.record(ctx, row.answered(reading.verdict, answer.route, reading.text, ctx.clock()), answer)
     with skipping(ctx.layout.ledger_folder):
-        write_pending(ctx)
+        write_queued(ctx)
     answered = table.get(row.id) or row
     effect = follow_up(ctx, answered)
     return Outcome(

@@ -105,7 +105,7 @@ def note_times(ctx: Context, edit: Edit) -> None:
 
 def set_aside(ctx: Context, edit: Edit, lines: Sequence[Line], agent: str) -> None:
     with ctx.journal.transaction():
-        _update(ctx, edit.row.id, aside=[*edit.row.aside, *(line.mark for line in lines)], in_ledger=False)
+        _update(ctx, edit.row.id, aside=[*edit.row.aside, *(line.mark for line in lines)])
         if edit.row.ending is None:
             _alert(ctx, "doubtful", edit.row, agent=agent)
 
@@ -115,13 +115,12 @@ def mark_examined(ctx: Context, edit: Edit) -> None:
     row, present = edit.row, {line.mark for line in edit.lines}
     heard = [line.mark for line in edit.lines if line.mark not in row.aside]
     aside = [mark for mark in row.aside if mark in present or not mark.startswith(TICK)]
-    changes = {} if len(aside) == len(row.aside) else {"aside": aside, "in_ledger": False}
     is_unticked = not edit.lines and any(mark.startswith(TICK) for mark in row.heard)
     if is_unticked and edit.place is EditPlace.LOG and row.verdict is Verdict.YES:
         _alert(ctx, "unticked", row, urgent=False, how=how_it_ended(ctx, row))
     if row.ending is None and row.excerpt:
         _follow_deletions(ctx, row)
-    _update(ctx, row.id, examined=edit.versions, heard=heard, noticed={}, **changes)
+    _update(ctx, row.id, examined=edit.versions, heard=heard, noticed={}, aside=aside)
 
 
 def _follow_deletions(ctx: Context, row: DecisionRow) -> None:

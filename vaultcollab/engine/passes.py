@@ -17,7 +17,7 @@ from vaultcollab.format.config.model import Target
 from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
-from vaultcollab.store.ledger import write_pending
+from vaultcollab.store.ledger import write_queued
 from vaultcollab.work.reviews.signoff import decided_before, settle_task
 from vaultcollab.work.reviews.verdict import conclude
 from vaultcollab.work.tasks import leases, log
@@ -64,7 +64,7 @@ def run_pass(
         time.sleep(max(min(each.at for each in unstill) - ctx.clock(), 0) + 0.02)
         refresh(ctx, [each.unstill for each in unstill])
     with skipping(ctx.layout.ledger_folder):
-        write_pending(ctx)
+        write_queued(ctx)
     moments = (restore_at, *(each.at for each in last.later), ctx.clock() if last.actions else None)
     return Passed(min(filter(None, moments), default=None), seen_until)
 
@@ -142,7 +142,7 @@ def _open(ctx: Context, row: DecisionRow) -> None:
         if (stored := table.get(row.id)) is None:
             open_decision(ctx, described)
         elif not stored.is_final:  # a scan may have brought its answer meanwhile
-            table.put(described._replace(number=stored.number, in_ledger=stored.in_ledger))
+            table.put(described._replace(number=stored.number))
 
 
 def _close(ctx: Context, decision_id: str, ending: Ending) -> None:

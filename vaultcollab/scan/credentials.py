@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from vaultcollab.format.config.model import Target
+from vaultcollab.format.ledger import Secret
 from vaultcollab.format.notes.note import Note, parse_note
+from vaultcollab.scan import ledgers
 from vaultcollab.scan.unwatched import is_indexed, path_in_space, path_in_vault, unwatched_notes
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.secrets import SecretFile
@@ -85,6 +87,7 @@ def _follow(ctx: Context, known: SecretFile, changed: Collection[str], *, is_own
             files = unwatched_notes(ctx, last.modified_ns / 1e9, or_inode=last.inode)
         if successor := _most_alike(ctx, known, files):
             table.put(successor)
+            ledgers.record(ctx, Secret(successor.path))
             if not ctx.layout.is_secret(successor.path):
                 ctx.alert("credentials_moved", name=successor.path)
             if not stamp:
@@ -118,5 +121,5 @@ def _most_alike(ctx: Context, known: SecretFile, files: Iterable[Path]) -> Secre
             # Once it has been missed, its inode may be anyone's.
             score = likeness(known, note, -1 if known.lost_at else parts.inode)
             if score >= 1 and score > best_likeness:
-                best, best_likeness = SecretFile(path, stamp, sketch_of(note), in_ledger=False), score
+                best, best_likeness = SecretFile(path, stamp, sketch_of(note)), score
     return best

@@ -9,6 +9,7 @@ from vaultcollab.format.notes.faults import Fault
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import Facts, NoteRow
+from vaultcollab.store.ledger import record_typed
 from vaultcollab.store.vault.layout import Role, card_of, log_of
 
 
@@ -53,7 +54,7 @@ def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config)
 def store_mirror(ctx: Context, path: str, mirror: Mirror) -> None:
     reading = ctx.journal.reading
     for typed in mirror.typed:
-        reading.put_typed(typed, in_ledger=False)
+        record_typed(ctx, typed)
     for agent, version in mirror.read:
         reading.add_receipt(path, agent, version)
 

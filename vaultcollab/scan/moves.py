@@ -5,15 +5,17 @@ The scan only takes note of where a card went; `tasks.renames` moves its log.
 
 from collections.abc import Collection
 
+from vaultcollab.format.ledger import Renamed
 from vaultcollab.format.notes.difference import says_the_same
 from vaultcollab.format.notes.note import Note
-from vaultcollab.scan import entries
+from vaultcollab.scan import entries, ledgers
 from vaultcollab.scan.large_files import MOVE_TAKES
 from vaultcollab.scan.receipts import MOVED, REFORMATTED
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import RETIRED
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.reading import TypedRow
+from vaultcollab.store.ledger import record_typed
 from vaultcollab.store.vault.files import parse_stamp
 from vaultcollab.store.vault.layout import Role, log_of
 
@@ -24,18 +26,24 @@ def follow_move(ctx: Context, source: NoteRow, path: str) -> NoteRow:
     journal.index.move(source, path)
     entries.follow_move(ctx, source, path)
     journal.decisions.move(source.path, path)
-    journal.reading.repeat_typed(path)
+    for typed in journal.reading.typed_in(path):
+        record_typed(ctx, typed)
     footers = source.facts.receipts if source.takes_footer else ()
     signed = {receipt.agent for receipt in footers if receipt.version in ("", source.version)}
     _restate_receipts(ctx, path, source.version, but=signed)
-    if source.role is Role.CARD:
-        journal.renames.add(source.path, path, in_ledger=bool(source.facts.card.id))
+    if source.role is Role.CARD and source.facts.card.id:
+        journal.renames.add(source.path, path)  # its id says as much
+    elif source.role is Role.CARD:
+        ledgers.record(ctx, Renamed(source.path, path))
     return source
 
 
 def follow_new_reading(ctx: Context, row: NoteRow, version: str) -> NoteRow:
     """The same bytes, to which an earlier release gave another fingerprint: nothing has changed."""
     ctx.journal.reading.rename_version(row.path, row.version, version)
+    for typed in ctx.journal.reading.typed_in(row.path):
+        if typed.version == version:
+            record_typed(ctx, typed)
     _restate_receipts(ctx, row.path, version)
     return row._replace(version=version)
 
@@ -43,7 +51,7 @@ def follow_new_reading(ctx: Context, row: NoteRow, version: str) -> NoteRow:
 def _restate_receipts(ctx: Context, path: str, version: str, but: Collection[str] = ()) -> None:
     reading = ctx.journal.reading
     for agent in set(reading.readers(path, version)).difference(but):
-        reading.put_typed(TypedRow(path, agent, f"{MOVED}{version}", version, ctx.clock()), in_ledger=False)
+        record_typed(ctx, TypedRow(path, agent, f"{MOVED}{version}", version, ctx.clock()))
 
 
 def follow_reformatting(ctx: Context, card: NoteRow, note: Note) -> None:
@@ -52,7 +60,7 @@ def follow_reformatting(ctx: Context, card: NoteRow, note: Note) -> None:
     if note.version != card.version and earlier is not None and says_the_same(earlier, note.content):
         for agent in {typed.agent for typed in reading.typed_in(card.path) if typed.version == card.version}:
             typed = TypedRow(card.path, agent, f"{REFORMATTED}{note.version}", note.version, ctx.clock())
-            reading.put_typed(typed, in_ledger=False)
+            record_typed(ctx, typed)
             reading.add_receipt(card.path, agent, note.version)
 
 
@@ -63,7 +71,7 @@ def follow_arrival(ctx: Context, tombstone: NoteRow | None, card: NoteRow, note:
         for gone in journal.index.cards_with_id(task_id):
             is_the_same = gone.version == card.version or task_id in card.path
             if gone.gone_at and (is_the_same or ctx.clock() - gone.gone_at < MOVE_TAKES):
-                journal.renames.add(gone.path, card.path, in_ledger=True)  # its id says as much
+                journal.renames.add(gone.path, card.path)  # its id says as much
     elif tombstone is None or not _is_back(ctx, tombstone, card):
         _begin_anew(ctx, tombstone, card)
         _find_renamed(ctx, card, note)
@@ -84,7 +92,7 @@ def _is_back(ctx: Context, tombstone: NoteRow, card: NoteRow) -> bool:
 def _begin_anew(ctx: Context, tombstone: NoteRow | None, card: NoteRow) -> None:
     journal, log = ctx.journal, ctx.journal.index.get(log_of(card.path))
     if tombstone and tombstone.gone_at and log and log.seen_at <= tombstone.gone_at:
-        journal.renames.add(card.path, RETIRED, in_ledger=True)
+        journal.renames.add(card.path, RETIRED)
     elif (ctx.root / log_of(card.spelling)).exists():
         return  # it came with its log
     else:
@@ -100,4 +108,4 @@ def _find_renamed(ctx: Context, card: NoteRow, note: Note) -> None:
         if gone.role is Role.CARD and gone.path != card.path and parse_stamp(gone.stamp).inode == inode:
             lines = set(filter(None, (journal.versions.get(gone.path, gone.version) or "").split("\n")))
             if lines and len(lines.intersection(note.content.split("\n"))) >= 0.8 * len(lines):
-                journal.renames.add(gone.path, card.path, in_ledger=False)
+                ledgers.record(ctx, Renamed(gone.path, card.path))

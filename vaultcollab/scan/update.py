@@ -8,6 +8,7 @@ from vaultcollab.format.names import new_trace
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.scan.conclusion import seen_at
 from vaultcollab.scan.inboxes import mirror_again, update_inboxes
+from vaultcollab.scan.ledgers import absorb_ledgers
 from vaultcollab.scan.reader import FileRead, FileReader
 from vaultcollab.scan.recorder import Recorder
 from vaultcollab.scan.unwatched import find_unwatched
@@ -38,7 +39,7 @@ class Update:
     def absorb_ledgers(self, *, whole: bool, trust_stamps: bool) -> None:
         ctx = self._ctx
         with self._journal.transaction():
-            for path in ledger.absorb_ledgers(ctx, self._snapshot, whole=whole, trust_stamps=trust_stamps):
+            for path in absorb_ledgers(ctx, self._snapshot, whole=whole, trust_stamps=trust_stamps):
                 if row := self._journal.index.get(path):
                     mirror_again(ctx, row)
                     self._recorder.news |= update_inboxes(ctx, row)
@@ -124,7 +125,7 @@ class Update:
             for agent in news:
                 signals.announce_news(str(ctx.state), agent)
         try:
-            ledger.write_pending(ctx)
+            ledger.write_queued(ctx)
         except (OSError, RefusedError) as error:
             logger.warning("%s", ctx.say("cli.no_ledger", reason=error))
         return self._recorder.changed

@@ -16,15 +16,8 @@ from vaultcollab.errors import RefusedError
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import (
-    PERMISSIONS,
-    Cause,
-    DecisionRow,
-    Ending,
-    PermissionRow,
-    Route,
-    Verdict,
-)
+from vaultcollab.store.journal.decisions import PERMISSIONS, Cause, DecisionRow, Ending, Route, Verdict
+from vaultcollab.store.journal.permissions import PermissionRow
 
 _LOOK_EVERY = 0.1
 _SIGN_OF_LIFE_LASTS = 10  # seconds; a host may kill the hook, which then closes nothing

@@ -1,6 +1,6 @@
 """An entry: a line of prose that ends in a machine-readable comment, its *marker*.
 
-Task logs, the ledger and posts to letters and the board are made of them. Text written for someone
+Task logs and posts to letters and the board are made of them. Text written for someone
 is passed through `markup.inert`, so it cannot be one.
 """
 
@@ -33,26 +33,18 @@ class EntryData(NamedTuple):
     round: str = ""  # of a meeting, from 1
     cards: str = ""  # the ids of a round's cards, with spaces between
     decided: str = ""  # the ids of verdicts that the person decided on before this submission
+    version: str = ""  # of the card that was claimed
     step: str = ""
     steps: tuple[Step, ...] | None = None
     next: str | None = None  # the assignees of the steps that are ready now
     retry: str | None = None  # the task that a rejection opened; "" at the last one
     holder: str = ""  # of a lease that ran out, or the agent that is reminded
-    path: str = ""  # these three make a receipt in the ledger
-    version: str = ""
-    mark: str = ""
     undoes: str = ""  # the id of the entry that it takes back
-    task: str = ""  # that a round or a signature is for; in the ledger, the id of a card that went
+    task: str = ""  # that a round or a signature is for
     status: str = ""
     run: str = ""  # the watcher's run for which a claim was made
-    decision: str = ""  # its id; these eight are its row in the ledger
+    decision: str = ""  # the id of a question
     number: str = ""
-    cause: str = ""
-    sketch: str = ""
-    answer: str = ""
-    since: str = ""
-    via: str = ""
-    aside: str = ""
     rules: str = ""
     clock: str = ""  # what its writer's clock said, if `at` had to be later to keep the order
     trace: str = ""
@@ -88,19 +80,34 @@ class Entry(NamedTuple):
         return (self.data.clock and parse_utc(self.data.clock)) or self.at
 
 
+class Envelope(NamedTuple):
+    """What every marker says, in a ledger too."""
+
+    id: str
+    kind: str
+    by: str
+    at: float
+    machine: str
+    fields: Mapping[str, object]  # those of its kind
+
+
+def new_id() -> str:
+    return os.urandom(6).hex()
+
+
 def new_entry(kind: EntryKind, by: str, at: float, machine: str, data: EntryData, text: str = "") -> Entry:
-    return Entry(os.urandom(6).hex(), kind, by, at, machine, data, text)
+    return Entry(new_id(), kind, by, at, machine, data, text)
 
 
-def marker_of(entry: Entry) -> str:
-    envelope = zip(_ENVELOPE, (entry.id, entry.kind, entry.by, utc(entry.at), entry.machine), strict=True)
-    payload = json.dumps(dict(envelope) | entry.data.to_json(), ensure_ascii=False, separators=(",", ":"))
+def spell_marker(envelope: Envelope) -> str:
+    opening = {name: getattr(envelope, name) for name in _ENVELOPE} | {"at": utc(envelope.at)}
+    payload = json.dumps({**opening, **envelope.fields}, ensure_ascii=False, separators=(",", ":"))
     # Nothing inside may end the comment or the line, or open an Obsidian comment.
     escaped = re.sub("[<>%`\x85\u2028\u2029\ufeff]", lambda match: f"\\u{ord(match[0]):04x}", payload)
     return f"{MARKER}{escaped} -->"
 
 
-def parse_payload(payload: str) -> Entry | None:
+def parse_marker(payload: str) -> Envelope | None:
     try:
         fields = json.loads(payload)
         if "\\u" in payload:
@@ -111,8 +118,20 @@ def parse_payload(payload: str) -> Entry | None:
         return None
     if (at := parse_utc(fields["at"])) is None:
         return None
-    kind, data = EntryKind(fields["kind"]), EntryData.from_json(fields)
-    return Entry(fields["id"], kind, fields["by"], at, fields["machine"], data)
+    return Envelope(fields["id"], fields["kind"], fields["by"], at, fields["machine"], fields)
+
+
+def marker_of(entry: Entry) -> str:
+    return spell_marker(
+        Envelope(entry.id, entry.kind, entry.by, entry.at, entry.machine, entry.data.to_json())
+    )
+
+
+def parse_payload(payload: str) -> Entry | None:
+    if (envelope := parse_marker(payload)) is None:
+        return None
+    entry_id, kind, by, at, machine, fields = envelope
+    return Entry(entry_id, EntryKind(kind), by, at, machine, EntryData.from_json(fields))
 
 
 def is_renewal(line: str) -> bool:

@@ -62,13 +62,6 @@ class EntryKind(StrEnum):
     ASKED = "asked"
     ANSWERED = "answered"
     POST = "post"
-    READ = "read"
-    TYPED = "typed"
-    RENAMED = "renamed"
-    DEPARTED = "departed"
-    SECRET = "secret"
-    DECISION = "decision"
-    PAUSE = "pause"
     UNKNOWN = "unknown"  # a later release's, or made up by hand
 
     @classmethod
@@ -85,7 +78,7 @@ class EntryKind(StrEnum):
 
 
 RULINGS = (EntryKind.ACCEPTED, EntryKind.REJECTED, EntryKind.CANCELLED, EntryKind.SIGNED, EntryKind.DECLINED)
-_ELSEWHERE = Traits()  # a post, the ledger's kinds, and those that we do not know
+_ELSEWHERE = Traits()  # a post, and the kinds that we do not know
 _IN_A_LOG = {
     EntryKind.CLAIMED: Traits(Told.GATHERED),
     EntryKind.RENEWED: Traits(Told.NEVER, by_clock=True),

@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from vaultcollab.store.journal.chat_messages import ChatMessages
     from vaultcollab.store.journal.chats import Chats
     from vaultcollab.store.journal.conversations import Conversations, OpenChats
-    from vaultcollab.store.journal.decisions import Decisions, Permissions
+    from vaultcollab.store.journal.decisions import Decisions
     from vaultcollab.store.journal.departures import Departures, Renames
     from vaultcollab.store.journal.entries import EntryTable
     from vaultcollab.store.journal.events import Events
+    from vaultcollab.store.journal.ledger_queue import LedgerQueue
     from vaultcollab.store.journal.outbox import Outbox
+    from vaultcollab.store.journal.permissions import Permissions
     from vaultcollab.store.journal.projects import Connections, Gates
     from vaultcollab.store.journal.secrets import SecretFiles
     from vaultcollab.store.journal.tasks import TaskTable
@@ -71,6 +73,12 @@ class Journal:
         from vaultcollab.store.journal.decisions import Decisions
 
         return Decisions(self.database)
+
+    @cached_property
+    def ledger_queue(self) -> LedgerQueue:
+        from vaultcollab.store.journal.ledger_queue import LedgerQueue
+
+        return LedgerQueue(self.database)
 
     @cached_property
     def renames(self) -> Renames:
@@ -140,7 +148,7 @@ class Journal:
 
     @cached_property
     def permissions(self) -> Permissions:
-        from vaultcollab.store.journal.decisions import Permissions
+        from vaultcollab.store.journal.permissions import Permissions
 
         return Permissions(self.database)
 

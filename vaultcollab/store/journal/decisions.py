@@ -5,12 +5,14 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
+from vaultcollab.format import ledger
+from vaultcollab.format.ledger import Fact
 from vaultcollab.format.names import USER
+from vaultcollab.format.times import parse_utc, utc
 from vaultcollab.store.journal.database import Table
+from vaultcollab.store.journal.ledger_queue import LedgerQueue
 
 RECENT = 7 * 86400  # a rebuilt journal meets every answer again, and acts on no older one
-
-_REMEMBERED = 30 * 86400
 
 
 class Cause(StrEnum):
@@ -64,7 +66,6 @@ class DecisionRow(NamedTuple):
     ending: Ending | None = None
     closed_at: float = 0
     answer_path: str = ""  # of the note that holds the answer
-    in_ledger: bool = False
     title: str = ""  # empty until its note or task has been seen here
     excerpt: str = ""
     examined: str = ""  # the versions of its note and their copies that were last searched for an answer
@@ -91,10 +92,7 @@ class DecisionRow(NamedTuple):
         return self.ending not in (None, Ending.LAPSED)
 
     def ended(self, ending: Ending, now: float) -> "DecisionRow":
-        in_ledger = self.in_ledger and ending is Ending.LAPSED
-        return self._replace(
-            ending=ending, closed_at=now, in_ledger=in_ledger, followed_up=not self.is_a_question
-        )
+        return self._replace(ending=ending, closed_at=now, followed_up=not self.is_a_question)
 
     def answered(self, verdict: Verdict, route: Route, words: str, now: float) -> "DecisionRow":
         return self.ended(Ending.ANSWERED, now)._replace(
@@ -107,6 +105,61 @@ class DecisionRow(NamedTuple):
 
     def is_contradicted_by(self, verdict: Verdict) -> bool:
         return {self.verdict, verdict} == {Verdict.YES, Verdict.NO}
+
+
+def _for_every_machine(row: DecisionRow) -> tuple[object, ...]:
+    return row.is_final and row.ending, row.verdict, row.answer_path, list(row.aside)
+
+
+def _as_fact(row: DecisionRow) -> Fact:
+    return Fact(
+        ledger.Decision(
+            decision=row.id,
+            number=str(row.number),
+            cause=row.cause,
+            path=row.path,
+            mark=row.part,
+            holder=row.agent,
+            task=row.task,
+            sketch=row.sketch,
+            since=utc(row.opened_at),
+            status=row.ending if row.ending and row.is_final else "",
+            answer=row.answer_path,
+            verdict="" if row.is_a_permission else row.verdict,  # a grant stays out of the vault
+            via=row.route,
+            aside=" ".join(row.aside),
+        )
+    )
+
+
+def _merged(
+    known: DecisionRow | None, entry: ledger.Decision, at: float, *, is_ahead: bool
+) -> DecisionRow | None:
+    """The first answer stands, but a no outweighs a yes. If it `is_ahead`, the journal knows better."""
+    if not (entry.cause and entry.number.isdecimal() and len(entry.number) < 10):
+        return known
+    row = known or DecisionRow(
+        cause=entry.cause,
+        path=entry.path,
+        part=entry.mark,
+        agent=entry.holder,
+        opened_at=parse_utc(entry.since) or at,
+        task=entry.task,
+        sketch=entry.sketch,
+        id=entry.decision,
+        number=int(entry.number),
+        followed_up=entry.cause not in QUESTIONS,
+    )
+    verdict = Verdict(entry.verdict) if entry.verdict in tuple(Verdict) else Verdict.NEITHER
+    is_disputed = row.is_contradicted_by(verdict)
+    if entry.status in tuple(Ending) and (not row.is_final or (is_disputed and verdict is Verdict.NO)):
+        answered = row.ended(Ending(entry.status), at)
+        row = answered._replace(answer_path=entry.answer, verdict=verdict, route=Route.NONE)
+    if not is_ahead:
+        is_its_answer = entry.answer and verdict == row.verdict
+        row = row._replace(path=entry.path, answer_path=entry.answer if is_its_answer else row.answer_path)
+        row = row._replace(aside=entry.aside.split()) if entry.aside and not row.examined else row
+    return row._replace(is_disputed=True) if is_disputed else row
 
 
 _IS_A_QUESTION = f"cause IN ({', '.join(repr(cause.value) for cause in QUESTIONS)})"
@@ -184,14 +237,25 @@ class Decisions(Table):
         return bool(self._db.query(sql, number, since))
 
     def put(self, row: DecisionRow) -> None:
-        self._db.put("decisions", row)
+        """The ledger hears of it if it is new, or has got an ending, an answer or a doubt."""
+        with self._db.transaction():
+            stored = self.get(row.id)
+            self._db.put("decisions", row)
+            if stored is None or _for_every_machine(stored) != _for_every_machine(row):
+                LedgerQueue(self._db).add(_as_fact(row))
 
-    def for_ledger(self) -> list[DecisionRow]:
-        return self._select("NOT in_ledger")
+    def absorb(self, entry: ledger.Decision, at: float) -> None:
+        """From a ledger, which may be our own."""
+        known = self.get(entry.decision)
+        is_ahead = LedgerQueue(self._db).has_one_on(Fact(entry).subject)
+        if (row := _merged(known, entry, at, is_ahead=is_ahead)) and row != known:
+            self._db.put("decisions", row)
 
     def move(self, old: str, new: str) -> None:
-        for column in ("path", "answer_path"):
-            self._db.query(f"UPDATE decisions SET {column} = ?, in_ledger = 0 WHERE {column} = ?", new, old)
+        for row in self._select("path = ?1 OR answer_path = ?1", old):
+            path, answer_path = (new if each == old else each for each in (row.path, row.answer_path))
+            self._db.put("decisions", moved := row._replace(path=path, answer_path=answer_path))
+            LedgerQueue(self._db).add(_as_fact(moved))
 
     def look_into(self, path: str) -> None:
         """For a note that may ask the person something, or be their reply."""
@@ -216,30 +280,3 @@ class Decisions(Table):
         self._db.query(
             "DELETE FROM decision_leads WHERE path NOT IN (SELECT path FROM notes WHERE gone_at ISNULL)"
         )
-
-
-class PermissionRow(NamedTuple):
-    decision: str  # its id
-    waits_until: float  # the hook moves it on for as long as it lives
-    run: str = ""  # the woken run that asks; empty for a chat at the desk
-    shown_in: Sequence[str] = ()  # the keys of the chats that have had the whole tool call
-    is_granted: bool | None = None
-    reason: str = ""
-
-
-class Permissions(Table):
-    def get(self, decision_id: str) -> PermissionRow | None:
-        return self._db.row(PermissionRow, "SELECT * FROM permissions WHERE decision = ?", decision_id)
-
-    def put(self, row: PermissionRow) -> None:
-        self._db.put("permissions", row)
-
-    def keep_waiting(self, decision_id: str, until: float) -> None:
-        self._db.query("UPDATE permissions SET waits_until = ? WHERE decision = ?", until, decision_id)
-
-    def mark_shown(self, decision_id: str, chat: str) -> None:
-        sql = "UPDATE permissions SET shown_in = json_insert(shown_in, '$[#]', ?) WHERE decision = ?"
-        self._db.query(sql, chat, decision_id)
-
-    def prune(self, now: float) -> None:
-        self._db.query("DELETE FROM permissions WHERE waits_until < ?", now - _REMEMBERED)

@@ -30,22 +30,14 @@ class Renames(Table):
                  OR EXISTS (SELECT 1 FROM entries WHERE path = former_log) ORDER BY rowid"""
         return self._db.rows(Rename, sql, RETIRED)
 
-    def add(self, former: str, card: str, *, in_ledger: bool) -> None:
+    def add(self, former: str, card: str) -> None:
         self.remove(card)
         if card != RETIRED:  # a card's earlier names follow it, but are not retired with it
             self._db.query("UPDATE renames SET card = ? WHERE card = ?", card, former)
-        self._db.put("renames", Rename(former, card), former_log=log_of(former), in_ledger=in_ledger)
+        self._db.put("renames", Rename(former, card), former_log=log_of(former))
 
     def remove(self, former: str) -> None:
         self._db.query("DELETE FROM renames WHERE former = ?", former)
-
-    def for_ledger(self) -> list[Rename]:
-        return [
-            Rename(*row) for row in self._db.query("SELECT former, card FROM renames WHERE NOT in_ledger")
-        ]
-
-    def mark_in_ledger(self, former: str) -> None:
-        self._db.query("UPDATE renames SET in_ledger = 1 WHERE former = ?", former)
 
     def prune(self) -> None:
         sql = """DELETE FROM renames WHERE card != ? AND NOT EXISTS (SELECT 1 FROM notes WHERE path = card)
@@ -73,8 +65,5 @@ class Departures(Table):
                        OR path IN (SELECT value FROM json_each(?2)) ORDER BY rowid DESC"""
         return next(iter(self._select(condition, task_id, json.dumps(paths))), None)
 
-    def put(self, departure: Departure, *, in_ledger: bool) -> None:
-        self._db.put("departed", departure, in_ledger=in_ledger)
-
-    def for_ledger(self) -> list[Departure]:
-        return self._select("NOT in_ledger")
+    def put(self, departure: Departure) -> None:
+        self._db.put("departed", departure)

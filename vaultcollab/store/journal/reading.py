@@ -104,7 +104,7 @@ class ReadState(Table):
             self._db.query(
                 f"UPDATE OR IGNORE {table} SET version = ?3 WHERE path = ?1 AND version = ?2", path, old, new
             )
-        sql = "UPDATE typed SET version = ?3, at = at - 1, in_ledger = 0 WHERE path = ?1 AND version = ?2"
+        sql = "UPDATE typed SET version = ?3, at = at - 1 WHERE path = ?1 AND version = ?2"
         self._db.query(sql, path, old, new)
 
     def forget(self, path: str) -> None:
@@ -121,14 +121,8 @@ class ReadState(Table):
     def typed_in(self, path: str) -> list[TypedRow]:
         return self._typed("path = ?", path)
 
-    def put_typed(self, typed: TypedRow, *, in_ledger: bool) -> None:
-        self._db.put("typed", typed, in_ledger=in_ledger)
-
-    def repeat_typed(self, path: str) -> None:
-        self._db.query("UPDATE typed SET in_ledger = 0 WHERE path = ?", path)
-
-    def typed_for_ledger(self) -> list[TypedRow]:
-        return self._typed("NOT in_ledger")
+    def put_typed(self, typed: TypedRow) -> None:
+        self._db.put("typed", typed)
 
     def last_read(self, path: str, agent: str) -> str | None:
         version: str | None = self._db.value(

@@ -308,6 +308,36 @@ MIGRATIONS: tuple[str, ...] = (
     UPDATE decisions SET heard = '[]';
     ALTER TABLE decisions DROP told_at;
     CREATE INDEX decisions_disputed ON decisions (id) WHERE is_disputed;
+    CREATE TABLE ledger_queue (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT UNIQUE NOT NULL, kind TEXT NOT NULL,
+        data TEXT NOT NULL, at REAL NOT NULL DEFAULT 0, [by] TEXT NOT NULL DEFAULT 'vaultcollab'
+    );
+    INSERT INTO ledger_queue (subject, kind, data, at, [by]) SELECT
+        json_array(path, agent, mark), 'typed', json_object('path', path, 'version', version, 'mark', mark),
+        at, agent FROM typed WHERE NOT in_ledger;
+    INSERT INTO ledger_queue (subject, kind, data)
+        SELECT 'renamed ' || former, 'renamed', json_object('path', former, 'task', card)
+        FROM renames WHERE NOT in_ledger
+        UNION ALL SELECT 'departed ' || path, 'departed',
+        json_object('path', path, 'task', id, 'status', status, 'retry', retry, 'version', version)
+        FROM departed WHERE NOT in_ledger
+        UNION ALL SELECT 'secret ' || path, 'secret', json_object('path', path)
+        FROM secret_files WHERE NOT in_ledger
+        UNION ALL SELECT 'decision' || char(10) || 'vaultcollab' || char(10) || id, 'decision', json_object(
+            'decision', id, 'number', CAST(number AS TEXT), 'cause', cause, 'path', path, 'mark', part,
+            'holder', agent, 'task', task, 'sketch', sketch, 'answer', answer_path,
+            'since', strftime('%Y-%m-%dT%H:%M:%fZ', opened_at, 'unixepoch'),
+            'status', coalesce(nullif(ending, 'lapsed'), '')
+        ) FROM decisions WHERE NOT in_ledger;
+    DROP INDEX typed_for_ledger;
+    DROP INDEX renames_for_ledger;
+    DROP INDEX departed_for_ledger;
+    DROP INDEX decisions_for_ledger;
+    ALTER TABLE typed DROP in_ledger;
+    ALTER TABLE renames DROP in_ledger;
+    ALTER TABLE departed DROP in_ledger;
+    ALTER TABLE secret_files DROP in_ledger;
+    ALTER TABLE decisions DROP in_ledger;
     CREATE TABLE gates (root TEXT PRIMARY KEY, displaced_at REAL) WITHOUT ROWID;
     CREATE TABLE waits (agent TEXT, start REAL, [end] REAL NOT NULL, PRIMARY KEY (agent, start));
     UPDATE secret_files SET sketch = iif(sketch = '', '[]', '["' || replace(sketch, ' ', '","') || '"]');

@@ -13,7 +13,6 @@ class SecretFile(NamedTuple):
     stamp: str = ""
     sketch: frozenset[str] = frozenset()  # of each line, a hash that is too short to stand for it
     lost_at: float | None = None
-    in_ledger: bool = True
 
 
 class SecretFiles(Table):

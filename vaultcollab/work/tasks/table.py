@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.ledger import Departed
 from vaultcollab.format.names import USER
+from vaultcollab.scan import ledgers
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import Departure
 from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
@@ -63,7 +65,7 @@ def _note_return(ctx: Context, task: TaskRow) -> None:
     """From now on, an edit of its card does not make it pass for a copy."""
     departures = ctx.journal.departures
     if task.id not in task.path and (departure := departures.find(task.id, [])) and departure.version:
-        departures.put(departure._replace(version=""), in_ledger=False)
+        ledgers.record(ctx, Departed(departure.path, departure.id, departure.status, departure.retry))
 
 
 def _note_departure(ctx: Context, last: TaskRow, version: str) -> None:
@@ -73,8 +75,12 @@ def _note_departure(ctx: Context, last: TaskRow, version: str) -> None:
     moved_to = map(journal.index.get, journal.renames.card_once_at([last.path]))
     if any(card and card.role is Role.CARD for card in moved_to):
         return
-    if journal.departures.find(last.id, [last.path]) != departure:
-        journal.departures.put(departure, in_ledger=last.status not in (Status.DONE, Status.FAILED))
+    if journal.departures.find(last.id, [last.path]) == departure:
+        return
+    if last.status in (Status.DONE, Status.FAILED):
+        ledgers.record(ctx, Departed(*departure))
+    else:
+        journal.departures.put(departure)  # it blocks what depends on it, as an unknown task does
 
 
 def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
