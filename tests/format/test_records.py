@@ -26,7 +26,7 @@ def test_a_field_that_is_unknown_or_unfit_is_left_out():
 
 
 def test_a_ledger_passes_over_the_kinds_of_a_later_release_and_notices_damage():
-    line = ledger.line_of(fact := ledger.Fact(ledger.Read("甲 -->.md", "v1"), 60, "A"), "desk")
+    line = ledger.line_of(fact := ledger.Fact(ledger.Read("甲 -->.md", "v1"), 1e9, "A"), "desk")
     later, damaged = line.replace('"read"', '"dreamt"'), line.replace('"at"', "at")
     assert ledger.parse([later, line]) == ([(fact, range(1, 2))], False)
     assert ledger.parse([line, damaged]) == ([(fact, range(1))], True)
