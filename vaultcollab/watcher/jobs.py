@@ -16,9 +16,14 @@ from vaultcollab.phone.transport.service import Service
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.scan.large_files import hashable_at
 from vaultcollab.scan.scanner import Scan, refresh
+from vaultcollab.scan.stillness import settle
 from vaultcollab.store import ledger
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail
+from vaultcollab.watcher.generated import write_overview
+from vaultcollab.watcher.schedule import Job, Prompt
+from vaultcollab.watcher.state_file import StateFile
+from vaultcollab.work.gate.displacement import restore_gates
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +31,27 @@ Report = Callable[[str], None]
 _TOLD_AFTER = 3
 _TIDY_EVERY = 3600
 _TERMINAL = Service.limits
+
+
+def catching_up() -> list[Job]:
+    """After a scan, and before its events are handed over."""
+    return [
+        Job(restore_gates, Prompt.FULL_SCAN),
+        Job(watchers_pass, Prompt.CHANGE),
+        Job(settle, Prompt.CHANGE),
+    ]
+
+
+def housekeeping(state_file: StateFile) -> list[Job]:
+    def update_state_file(ctx: Context) -> None:
+        state_file.update(ctx)
+
+    return [
+        Job(write_overview, Prompt.CHANGE, rest=0.2),
+        Job(state_file.write, Prompt.FULL_SCAN),
+        Job(update_state_file, Prompt.CHANGE, rest=0.2),
+        Job(tidy),
+    ]
 
 
 def log_scan(ctx: Context, scan: Scan) -> None:

@@ -2,22 +2,19 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
 from functools import partial
 
 from vaultcollab.scan.scanner import Progress
-from vaultcollab.scan.stillness import settle
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
-from vaultcollab.watcher import generated, jobs, schedule
+from vaultcollab.watcher import jobs, schedule
 from vaultcollab.watcher.jobs import return_memory
 from vaultcollab.watcher.scans import Scanner
 from vaultcollab.watcher.schedule import Job, Prompt, Schedule
 from vaultcollab.watcher.state_file import StateFile
 from vaultcollab.watcher.surroundings import ClockWatch, JournalWatch, Reloader
 from vaultcollab.watcher.workers import Workers
-from vaultcollab.work.gate.displacement import restore_gates
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +28,6 @@ class Watcher:
         self._journal = JournalWatch()
         self._scanner = Scanner(self.ctx, self._alarm, progress)
         self._workers = Workers(lambda: self.ctx)
-        state_file = StateFile()
         self._logged_failure = ""
         self._full_scan = Job(self._scan_all)
         self._schedule = Schedule(
@@ -40,15 +36,10 @@ class Watcher:
                 self._full_scan,
                 Job(self._scanner.follow_events, Prompt.TURN),
                 Job(self._beat, Prompt.FULL_SCAN),
-                Job(restore_gates, Prompt.FULL_SCAN),
-                Job(jobs.watchers_pass, Prompt.CHANGE),
-                Job(settle, Prompt.CHANGE),
+                *jobs.catching_up(),
                 Job(partial(jobs.hand_over_when_gathered, report=report), Prompt.CHANGE),
                 Job(self._workers.nudge, Prompt.CHANGE),
-                Job(generated.write_overview, Prompt.CHANGE, rest=0.2),
-                Job(partial(self._write_state, state_file.write), Prompt.FULL_SCAN),
-                Job(partial(self._write_state, state_file.update), Prompt.CHANGE, rest=0.2),
-                Job(jobs.tidy),
+                *jobs.housekeeping(StateFile(after_writing=self._expect_an_event)),
                 Job(return_memory, Prompt.CHANGE, rest=0.5),
                 Job(self._count_failure, Prompt.FULL_SCAN),
                 Job(self._notice_changes, Prompt.TURN),
@@ -102,10 +93,9 @@ class Watcher:
             signals.beat(str(ctx.state))
         return ctx.clock() + signals.BEAT_EVERY
 
-    def _write_state(self, write: Callable[[Context], bool], ctx: Context) -> None:
-        began = time.monotonic()
-        if write(ctx):
-            self._scanner.listener.expect_event(since=began)  # our own write is the probe
+    def _expect_an_event(self, since: float) -> None:
+        """Our own write is the probe of whether file events come."""
+        self._scanner.listener.expect_event(since)
 
     def _count_failure(self, ctx: Context) -> None:
         jobs.count_failure(ctx, self._schedule.failure)

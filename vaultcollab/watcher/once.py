@@ -1,4 +1,4 @@
-"""`watch --once`: the watcher's jobs, each once and in turn, waiting where that is short."""
+"""`watch --once`: the watcher's jobs in turn, waiting where that is short. It wakes no agent."""
 
 import logging
 import time
@@ -13,13 +13,11 @@ from vaultcollab.phone.outbox.budget import Hold
 from vaultcollab.phone.outbox.couriers import courier_for
 from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, follow_channels
 from vaultcollab.scan.scanner import Progress, Trust, refresh
-from vaultcollab.scan.stillness import settle
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail
-from vaultcollab.watcher import generated, jobs
-from vaultcollab.watcher.schedule import Work, attempt
+from vaultcollab.watcher import jobs
+from vaultcollab.watcher.schedule import Job, Prompt, Work, attempt
 from vaultcollab.watcher.state_file import StateFile
-from vaultcollab.work.gate.displacement import restore_gates
 
 logger = logging.getLogger(__name__)
 _WORTH_WAITING = 10  # seconds, for a channel's next turn
@@ -36,18 +34,11 @@ def summary(ctx: Context) -> Watched:
 
 
 def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
-    state_file = StateFile()
-    looking = (
-        partial(_scan, progress),
-        restore_gates,
-        _await_settling,
-        _hear_chats,
-        state_file.write,
-        jobs.tidy,
-    )
+    housekeeping = jobs.housekeeping(StateFile())
+    looking = (partial(_scan, progress), _catch_up, _hear_chats, *(job.work for job in housekeeping))
     jobs.count_failure(ctx, failure := _first_failure(ctx, *looking))
     unsent = _first_failure(ctx, partial(_send_all, report))
-    ungenerated = _first_failure(ctx, state_file.update, generated.write_overview)
+    ungenerated = _first_failure(ctx, *_after_a_change(housekeeping))
     if first := failure or unsent or ungenerated:
         raise first
     return summary(ctx)
@@ -66,11 +57,19 @@ def _scan(progress: Progress | None, ctx: Context) -> None:
     jobs.log_scan(ctx, refresh(ctx, trust=Trust.HASHES, progress=progress))
 
 
-def _await_settling(ctx: Context) -> None:
+def _after_a_change(listed: list[Job]) -> list[Work]:
+    return [job.work for job in listed if job.prompted_by & Prompt.CHANGE]
+
+
+def _catch_up(ctx: Context) -> None:
+    """Until all is still, or it is clear that it will not be soon."""
     deadline = ctx.clock() + 3 * max(ctx.config.still_after, 1) + 1
-    works = (jobs.hash_large_files, jobs.watchers_pass, settle)
-    while moments := [due for work in works if (due := work(ctx)) and due < deadline]:
+    works = [job.work for job in jobs.catching_up()]
+    while moments := [
+        due for work in (jobs.hash_large_files, *works) if (due := work(ctx)) and due < deadline
+    ]:
         time.sleep(max(min(moments) - ctx.clock(), 0.01))
+        works = _after_a_change(jobs.catching_up())
 
 
 def _hear_chats(ctx: Context) -> None:
