@@ -38,14 +38,10 @@ def _unclear_values(ctx: Context) -> list[Problem]:
     for row, unclear in _still_unclear(ctx):
         is_by_value = unclear.doubt in (Doubt.UNKNOWN, Doubt.CONTRADICTION, Doubt.TOPIC)
         notes[_key_of(row, unclear), unclear.value if is_by_value else ""].append((row, unclear))
-    problems = []
-    for (key, _), found in notes.items():
-        rows, unclear = [row for row, _ in found], found[0][1]
-        problem = _about(ctx, key, unclear.value, [row.path for row in rows])
-        # Programs look for an unknown `to` under the path of each note that has it.
-        others = [row for row in rows[1:] if unclear.field is Field.TO and not row.facts.loosely_addressed]
-        problems += [problem, *(replace(problem, path=row.path, paths=[row.path]) for row in others)]
-    return problems
+    return [
+        _about(ctx, key, found[0][1].value, [row.path for row, _ in found])
+        for (key, _), found in notes.items()
+    ]
 
 
 def _key_of(row: NoteRow, unclear: Unclear) -> str:
