@@ -68,9 +68,14 @@ def ask(
 def question_in(ctx: Context, path: str) -> DecisionRow | None:
     """The one that a pass has just found there, with its task waiting for it on any machine."""
     rows = [row for row in ctx.journal.decisions.at(path) if row.is_a_question and row.ending is None]
-    if rows and ctx.writable and not rows[-1].followed_up:
-        follow_up(ctx, rows[-1])
+    if rows:
+        _catch_up_on(ctx, rows[-1])
     return rows[-1] if rows else None
+
+
+def _catch_up_on(ctx: Context, question: DecisionRow) -> None:
+    if ctx.writable and not question.followed_up:
+        follow_up(ctx, question)
 
 
 def close_question(ctx: Context, given: int | str, agent: str) -> QuestionInfo:
@@ -91,8 +96,7 @@ def take_answer(ctx: Context, row: DecisionRow) -> QuestionInfo:
     """An answer that is returned leaves the asker's inbox, and so wakes nobody."""
     answer = answer_to(ctx, row)
     if answer is not None:
-        if ctx.writable and not row.followed_up:
-            follow_up(ctx, row)
+        _catch_up_on(ctx, row)
         if note := ctx.journal.index.get(row.answer_path):
             ack_shown(ctx, note, row.agent)
     state = row.ending.value if row.ending else "open"

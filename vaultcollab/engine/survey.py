@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vaultcollab.attention import problems
 from vaultcollab.attention.answers_in_notes import find_edits
 from vaultcollab.attention.kinds import KINDS
-from vaultcollab.attention.kinds.base import Finding, Outstanding
+from vaultcollab.attention.kinds.base import Finding, Outstanding, Over
 from vaultcollab.attention.numbers import told_key
 from vaultcollab.attention.turns import Turn, overdue_turns
 from vaultcollab.engine.actions import Owed
@@ -14,7 +14,7 @@ from vaultcollab.engine.plan import OwedEntry, Survey
 from vaultcollab.errors import skipping
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.journal.tasks import Typed
 from vaultcollab.work.reviews.signoff import answers_to
 from vaultcollab.work.reviews.verdict import is_over
@@ -25,7 +25,10 @@ from vaultcollab.work.tasks.table import current_tasks
 
 
 def survey(ctx: Context, *, watching: bool) -> Survey:
-    """Only the primary machine acts on edits, as only it knows which agents were at work."""
+    """What it leaves out, the pass does not do. So a machine's part is settled here, and not in the plan.
+
+    A sandbox only finds decisions. Only the primary acts on edits, as only it knows who was at work.
+    """
     journal, table = ctx.journal, ctx.journal.decisions
     overdue = list(overdue_turns(ctx)) if ctx.config.primary else []
     turns = [each for each in overdue if isinstance(each, Turn)]
@@ -55,11 +58,15 @@ def survey(ctx: Context, *, watching: bool) -> Survey:
 
 
 def _findings(ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
-    for kind in KINDS:
+    for kind in (kind for kind in KINDS if ctx.config.primary or not kind.is_the_primarys):
+        own = outstanding._replace(open=[row for row in outstanding.open if row.cause in kind.causes])
         with skipping(type(kind).__name__):
-            yield from kind.find(
-                ctx, outstanding._replace(open=[row for row in outstanding.open if row.cause in kind.causes])
-            )
+            yield from (each for each in kind.find(ctx, own) if ctx.writable or not _is_final(each))
+
+
+def _is_final(finding: Finding) -> bool:
+    """A sandbox may have only the notes to go by, which is too little to end a decision for good."""
+    return isinstance(finding, Over) and finding.ending is not Ending.LAPSED
 
 
 def _debts(ctx: Context, outstanding: Outstanding, *, watching: bool) -> Iterator[OwedEntry]:

@@ -34,7 +34,7 @@ def await_stillness(ctx: Context, rows: list[NoteRow]) -> None:
 def settle(ctx: Context) -> float | None:
     """Settle what is still. Returns when to call again, if anything is not."""
     journal, now = ctx.journal, ctx.clock()
-    if journal.scan_state.get().missing:
+    if ctx.is_vault_missing:
         return None
     due = [change.path for change, moment in _unsettled(ctx, now) if moment <= now]
     if due:

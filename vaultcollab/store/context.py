@@ -115,6 +115,10 @@ class Context:
         places = ["--config", str(self.config.file), "--state-dir", str(self.state_root)]
         return [python, "-P", "-m", "vaultcollab", *places, *arguments]  # -P: nothing from the working folder
 
+    @property
+    def is_vault_missing(self) -> bool:
+        return self.journal.scan_state.get().missing
+
     def require_state(self) -> None:
         if not self.writable:
             raise VaultcollabError("state_read_only", folder=self.state_root)

@@ -5,9 +5,7 @@ from vaultcollab.store.vault.writes import replace_file
 
 
 def may_generate(ctx: Context) -> bool:
-    return (
-        ctx.config.primary and ctx.writable and ctx.root.is_dir() and not ctx.journal.scan_state.get().missing
-    )
+    return ctx.config.primary and ctx.writable and ctx.root.is_dir() and not ctx.is_vault_missing
 
 
 def write_generated(ctx: Context, path: str, text: str) -> None:

@@ -61,7 +61,7 @@ def log_scan(ctx: Context, scan: Scan) -> None:
 
 
 def hash_large_files(ctx: Context) -> float | None:
-    if ctx.journal.scan_state.get().missing:
+    if ctx.is_vault_missing:
         return None
     waiting, now = ctx.journal.large_files.all().values(), ctx.clock()
     due = min((hashable_at(file, now, ctx.config.still_after) for file in waiting), default=None)
@@ -109,7 +109,7 @@ def _latest_after_a_pass(ctx: Context) -> int:
 
 
 def tidy(ctx: Context) -> float:
-    if not ctx.journal.scan_state.get().missing:
+    if not ctx.is_vault_missing:
         ctx.journal.prune(ctx.clock())
         ledger.compact(ctx)
         forget_old_conversations(ctx)

@@ -35,7 +35,8 @@ def summary(ctx: Context) -> Watched:
 
 def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
     housekeeping = jobs.housekeeping(StateFile())
-    looking = (partial(_scan, progress), _catch_up, _hear_chats, *(job.work for job in housekeeping))
+    looking: list[Work] = [partial(_scan, progress), _catch_up, _hear_chats]
+    looking += (job.work for job in housekeeping)
     jobs.count_failure(ctx, failure := _first_failure(ctx, *looking))
     unsent = _first_failure(ctx, partial(_send_all, report))
     ungenerated = _first_failure(ctx, *_after_a_change(housekeeping))
@@ -73,7 +74,7 @@ def _catch_up(ctx: Context) -> None:
 
 
 def _hear_chats(ctx: Context) -> None:
-    if paired := [channel for channel in ctx.config.channels.values() if channel.chat and ctx.config.primary]:
+    if paired := [channel for channel in ctx.config.active_channels.values() if channel.chat]:
         from vaultcollab.watcher import chats
 
         with ThreadPoolExecutor(len(paired)) as pool:
@@ -84,7 +85,7 @@ def _hear_chats(ctx: Context) -> None:
 def _send_all(report: jobs.Report, ctx: Context) -> None:
     follow_channels(ctx)
     jobs.hand_over(ctx, report)
-    channels = list(ctx.config.channels.values()) if ctx.config.primary else []
+    channels = list(ctx.config.active_channels.values())
     with ThreadPoolExecutor(max(len(channels), 1)) as pool:
         sent = list(pool.map(partial(_send_due, ctx), channels))
         working = [channel for channel, ok in zip(channels, sent, strict=True) if ok]

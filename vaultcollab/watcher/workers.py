@@ -81,7 +81,7 @@ def _deliver(courier: Courier, name: str, _: threading.Event, ctx: Context) -> f
 def _wake(agent: str, stopping: threading.Event, ctx: Context) -> float | None:
     from vaultcollab.agents.waker import wake_once
 
-    if agent not in ctx.config.wake or ctx.journal.scan_state.get().missing:
+    if agent not in ctx.config.wake or ctx.is_vault_missing:
         return None
     return wake_once(ctx, agent, stopping)
 
@@ -111,9 +111,7 @@ class Workers:
         yield _Duty(
             _Kind.LARGE_FILES, "", lambda _, ctx: hash_large_files(ctx), bool(journal.large_files.all())
         )
-        if not config.primary:
-            return
-        for name, channel in config.channels.items():
+        for name, channel in config.active_channels.items():
             deliver, has_work = (
                 partial(_deliver, courier_for(channel), name),
                 journal.outbox.pending_count(name) > 0,
@@ -122,7 +120,7 @@ class Workers:
                 has_work = has_work or bool(journal.chats.with_idle_buttons(chat_key(channel)))
                 yield from self._for_listening(ctx, channel)
             yield _Duty(_Kind.CHAT if channel.chat else _Kind.CHANNEL, name, deliver, has_work)
-        for agent in config.wake:
+        for agent in config.active_wake:
             yield _Duty(_Kind.WAKE, agent, partial(_wake, agent), bool(journal.waking.reasons(agent)))
 
     def _for_listening(self, ctx: Context, channel: Channel) -> Iterator[_Duty]:

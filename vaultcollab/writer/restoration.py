@@ -48,7 +48,7 @@ def was_tidied_away(post: Vanished, now: float) -> bool:
 
 def restore_vanished(ctx: Context) -> float | None:
     """In each note that is still. Returns when to call again, if any is not."""
-    if not ctx.writable or ctx.journal.scan_state.get().missing:
+    if not ctx.writable:
         return None
     moments = [_restore_when_still(ctx, path) for path in ctx.journal.notes_that_lost_entries()]
     return min(filter(None, moments), default=None)

@@ -56,6 +56,7 @@ class Kind:
     asks = DecisionKind.STUCK  # which words answer it
     has_boxes = False  # under its entry in a log
     outcomes = ("retried", "cancelled")  # of a yes, and of a no
+    is_the_primarys = False  # no other machine knows whether it still stands
     keeps_to_targets = True  # it goes only to the channels that watch its note
 
     def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:

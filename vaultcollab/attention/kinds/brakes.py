@@ -21,9 +21,10 @@ _TRIES, _LOOP = "tries", "loop"
 
 class Brake(Kind):
     keeps_to_targets = False
+    is_the_primarys = True
 
     def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
-        for row in outstanding.open if ctx.config.primary else ():
+        for row in outstanding.open:
             if not row.title:
                 yield row
             elif not self.is_on(ctx, row):

@@ -53,10 +53,11 @@ class PermissionAnswer(NamedTuple):
 
 class Permission(Kind):
     causes, asks, outcomes = PERMISSIONS, DecisionKind.PERMISSION, ("granted", "refused")
+    is_the_primarys = True
 
     def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
         """Its hook opens and closes it, unless that has died."""
-        for row in outstanding.open if ctx.writable and ctx.config.primary else ():
+        for row in outstanding.open:
             request = ctx.journal.permissions.get(row.id)
             due = request.waits_until if request and not _has_gone(ctx, request) else 0
             yield Over(row, Ending.SUPERSEDED, due)
@@ -88,8 +89,8 @@ class Permission(Kind):
 
 
 def chats_that_can_answer(ctx: Context) -> list[str]:
-    """Only the primary machine listens, and a channel without excerpts would not show the command."""
-    channels = ctx.config.channels.values() if ctx.config.primary else ()
+    """A channel without excerpts would not show the command."""
+    channels = ctx.config.active_channels.values()
     return [channel.name for channel in channels if channel.chat and channel.excerpts]
 
 

@@ -40,7 +40,7 @@ class Question(Kind):
         yield from question_search.newly_asked(ctx)
         if outstanding.open:
             yield from (row for row in outstanding.open if not row.title and ctx.journal.index.has(row.path))
-            yield from _moot(ctx, outstanding) if ctx.writable else ()
+            yield from _moot(ctx, outstanding)
 
     def describe(self, ctx: Context, row: DecisionRow) -> DecisionRow:
         note = ctx.journal.index.get(row.path)
@@ -97,7 +97,7 @@ class Question(Kind):
             if task and is_at_work and task.path != row.path and (is_recent or row.number in task.questions):
                 with log.changing(ctx, task.path) as current:
                     (_stop_waiting if row.ending else _start_waiting)(ctx, current, row)
-            if row.ending and is_recent and ctx.config.primary and row.agent in ctx.config.wake:
+            if row.ending and is_recent and row.agent in ctx.config.active_wake:
                 _wake(ctx, row, task.path if task and is_at_work else "")
         return Effect()
 

@@ -153,6 +153,16 @@ class Config(NamedTuple):
     words: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # by meaning, agent or `USER`
 
     @property
+    def active_channels(self) -> Mapping[str, Channel]:
+        """Only the primary machine pushes and listens."""
+        return self.channels if self.primary else {}
+
+    @property
+    def active_wake(self) -> Mapping[str, Wake]:
+        """Only the primary machine wakes agents."""
+        return self.wake if self.primary else {}
+
+    @property
     def hearing_everything(self) -> list[str]:
         """The agents that follow the logs of tasks in which they have no part."""
         return [agent for agent, wake in self.wake.items() if wake.when is WakeWhen.ANYTHING]
