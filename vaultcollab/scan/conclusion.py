@@ -8,7 +8,6 @@ from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.text import one_line
 from vaultcollab.scan.changes import Announced, EventMaker, Subject
 from vaultcollab.scan.examiner import Examined
-from vaultcollab.scan.large_files import MOVE_TAKES
 from vaultcollab.scan.reader import FileRead
 from vaultcollab.scan.receipts import Mirror, mirror_receipts
 from vaultcollab.store.journal.events import EventRow
@@ -36,19 +35,6 @@ class Conclusion(NamedTuple):
     receipts: Mirror
     entry_events: Sequence[EventRow] = ()
     change: EventRow | None = None  # to stand as the note's unsettled change
-
-
-def moved_from(
-    path: str, before: NoteRow | None, twins: Sequence[NoteRow], *, still_leaving: bool, scan_began: float
-) -> NoteRow | None:
-    """The note that has just gone elsewhere, if the file is that one."""
-    if original_of(path) != path or any(twin.path == path for twin in twins):
-        return None
-    if before and still_leaving:
-        return None  # saved over a note that had only just gone: an edit of that one
-    recent = [twin for twin in twins if twin.facts.unwatched or (twin.gone_at or 0) > scan_began - MOVE_TAKES]
-    recent.sort(key=lambda twin: twin.path.rpartition("/")[2] != path.rpartition("/")[2])
-    return next((twin for twin in recent if twin.original == twin.path), None)
 
 
 def is_secret(examined: Examined, before: NoteRow | None, twins: Sequence[NoteRow]) -> bool:

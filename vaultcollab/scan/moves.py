@@ -1,9 +1,11 @@
-"""A note that goes on under another path or fingerprint, and a card whose name is used again.
+"""Which earlier note a file is, when it has another path or fingerprint, or a name that was used before.
 
-The scan only takes note of where a card went; `tasks.renames` moves its log.
+A file system does not say that something has moved, so these are guesses. Each keeps a note read, or a task
+under its id. The pure functions choose, and the `follow_` functions put that into the journal. The scan only
+takes note of where a card went; `tasks.renames` moves its log.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from vaultcollab.format.ledger import Renamed
 from vaultcollab.format.notes.difference import says_the_same
@@ -17,7 +19,47 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.reading import TypedRow
 from vaultcollab.store.ledger import record_typed
 from vaultcollab.store.vault.files import parse_stamp
-from vaultcollab.store.vault.layout import Role, log_of
+from vaultcollab.store.vault.layout import Role, log_of, original_of
+
+_MOST = 0.8
+
+
+def moved_from(
+    path: str, before: NoteRow | None, twins: Sequence[NoteRow], *, still_leaving: bool, scan_began: float
+) -> NoteRow | None:
+    """The note that has just gone elsewhere, if the file is that one."""
+    if original_of(path) != path or any(twin.path == path for twin in twins):
+        return None
+    if before and still_leaving:
+        return None  # saved over a note that had only just gone: an edit of that one
+    recent = [twin for twin in twins if twin.facts.unwatched or (twin.gone_at or 0) > scan_began - MOVE_TAKES]
+    recent.sort(key=lambda twin: twin.path.rpartition("/")[2] != path.rpartition("/")[2])
+    return next((twin for twin in recent if twin.original == twin.path), None)
+
+
+def is_the_same_task(gone: NoteRow, card: NoteRow, now: float) -> bool:
+    """Of two cards that state the same id. The later one may be a copy that served as a template."""
+    if not gone.gone_at:
+        return False
+    return gone.version == card.version or card.facts.card.id in card.path or now - gone.gone_at < MOVE_TAKES
+
+
+def is_back(tombstone: NoteRow, card: NoteRow, *, had_ended: bool, now: float, still_after: float) -> bool:
+    """The same typed card, as opposed to another that was typed under its name."""
+    if now - (tombstone.gone_at or 0) < still_after:
+        return True  # some editors and sync tools save by deleting and creating
+    untouched = parse_stamp(tombstone.stamp).modified_ns == parse_stamp(card.stamp).modified_ns
+    return tombstone.version == card.version and (untouched or not had_ended)
+
+
+def is_the_same_file(gone: NoteRow, card: NoteRow) -> bool:
+    same_inode = parse_stamp(gone.stamp).inode == parse_stamp(card.stamp).inode
+    return same_inode and gone.role is Role.CARD and gone.path != card.path
+
+
+def keeps_most_lines(earlier: str, note: Note) -> bool:
+    lines = set(filter(None, earlier.split("\n")))
+    return bool(lines) and len(lines.intersection(note.content.split("\n"))) >= _MOST * len(lines)
 
 
 def follow_move(ctx: Context, source: NoteRow, path: str) -> NoteRow:
@@ -66,27 +108,18 @@ def follow_reformatting(ctx: Context, card: NoteRow, note: Note) -> None:
 
 def follow_arrival(ctx: Context, tombstone: NoteRow | None, card: NoteRow, note: Note) -> None:
     """For a card that has appeared, and is no plain move."""
-    journal, log = ctx.journal, log_of(card.path)
+    journal, log, now = ctx.journal, log_of(card.path), ctx.clock()
     if task_id := card.facts.card.id:
         for gone in journal.index.cards_with_id(task_id):
-            is_the_same = gone.version == card.version or task_id in card.path
-            if gone.gone_at and (is_the_same or ctx.clock() - gone.gone_at < MOVE_TAKES):
+            if is_the_same_task(gone, card, now):
                 journal.renames.add(gone.path, card.path)  # its id says as much
-    elif tombstone is None or not _is_back(ctx, tombstone, card):
+    elif tombstone is None or not is_back(
+        tombstone, card, had_ended=journal.entries.has_ended(log), now=now, still_after=ctx.config.still_after
+    ):
         _begin_anew(ctx, tombstone, card)
         _find_renamed(ctx, card, note)
     if not journal.index.has(log):
         journal.entries.mark_all(log, present=False)
-
-
-def _is_back(ctx: Context, tombstone: NoteRow, card: NoteRow) -> bool:
-    """The same card, as opposed to another that was typed under its name."""
-    if ctx.clock() - (tombstone.gone_at or 0) < ctx.config.still_after:
-        return True  # some editors and sync tools save by deleting and creating
-    if tombstone.version != card.version:
-        return False
-    untouched = parse_stamp(tombstone.stamp).modified_ns == parse_stamp(card.stamp).modified_ns
-    return untouched or not ctx.journal.entries.has_ended(log_of(card.path))
 
 
 def _begin_anew(ctx: Context, tombstone: NoteRow | None, card: NoteRow) -> None:
@@ -103,9 +136,9 @@ def _begin_anew(ctx: Context, tombstone: NoteRow | None, card: NoteRow) -> None:
 
 def _find_renamed(ctx: Context, card: NoteRow, note: Note) -> None:
     """Renamed and edited between two scans. An inode alone proves nothing, as they are reused."""
-    journal, inode = ctx.journal, parse_stamp(card.stamp).inode
-    for gone in journal.index.gone_since(ctx.clock() - MOVE_TAKES):
-        if gone.role is Role.CARD and gone.path != card.path and parse_stamp(gone.stamp).inode == inode:
-            lines = set(filter(None, (journal.versions.get(gone.path, gone.version) or "").split("\n")))
-            if lines and len(lines.intersection(note.content.split("\n"))) >= 0.8 * len(lines):
-                ledgers.record(ctx, Renamed(gone.path, card.path))
+    index, versions = ctx.journal.index, ctx.journal.versions
+    for gone in index.gone_since(ctx.clock() - MOVE_TAKES):
+        if is_the_same_file(gone, card) and keeps_most_lines(
+            versions.get(gone.path, gone.version) or "", note
+        ):
+            ledgers.record(ctx, Renamed(gone.path, card.path))
