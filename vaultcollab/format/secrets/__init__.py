@@ -6,8 +6,9 @@ A secret is a value that is known to be one, a word that has the *shape* of one,
 import re
 from collections.abc import Iterable
 
-MASK = "•••"
-Span = tuple[int, int]
+from vaultcollab.format.secrets.spans import MASK, Span
+
+__all__ = ["MASK", "mask", "mask_keys", "mask_passage", "secret_values"]
 
 _KEY_NAME = "[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?"
 _KEY_BLOCK = rf"-----BEGIN {_KEY_NAME}-----[\s\S]*?(?:-----END {_KEY_NAME}-----|\Z)"

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from vaultcollab.format.secrets import MASK, Span
 from vaultcollab.format.secrets.looks import Look, is_hash, look_of
 from vaultcollab.format.secrets.prose import is_a_keyword, is_chinese_prose, is_plain, names_a_value
+from vaultcollab.format.secrets.spans import MASK, Span
 from vaultcollab.format.secrets.ties import (
     Tie,
     Value,

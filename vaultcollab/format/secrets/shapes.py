@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from vaultcollab.format.secrets import Span
 from vaultcollab.format.secrets.looks import is_a_strong_password, is_hash, is_path, is_random
+from vaultcollab.format.secrets.spans import Span
 
 _SHORTEST = 16  # of a random word that is masked for its looks alone
 _KEY_IN_HEX = (32, 48)  # digits. Commits and checksums have up to 12, 40 or 64

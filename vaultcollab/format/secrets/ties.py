@@ -7,7 +7,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-from vaultcollab.format.secrets import Span
+from vaultcollab.format.secrets.spans import Span
 
 
 class Tie(Enum):

@@ -1,0 +1,4 @@
+"""Where a secret stands in a text, and what takes its place."""
+
+Span = tuple[int, int]
+MASK = "•••"
