@@ -212,3 +212,12 @@ def test_tries_and_runs_per_hour_are_capped(home):
     assert runs(3) == 1 and home.alerts() == ["capped"]
     home.clock.advance(3600)
     assert runs(1) == 1
+
+
+@pytest.mark.slow
+def test_a_title_names_no_file_to_a_command_of_ones_own(home):
+    home.configure(wake={B: stand_in(home, "(folder / 'notice').write_bytes(notice.encode())")})
+    home.space.post("one", A, to=B, title="see @secrets.txt")
+    assert run_once(home)
+    notice = (home.folder / "notice").read_text("utf-8")
+    assert "see \\@secrets.txt" in notice and notice.count("@") == notice.count("\\@")

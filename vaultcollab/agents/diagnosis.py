@@ -3,7 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from vaultcollab.agents.obstacles import HostProject, host_of, likely_cause, machine_for, problem_at
+from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.obstacles import HostProject, likely_cause, machine_for
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 
@@ -27,16 +28,11 @@ def last_words(ctx: Context, output: str) -> str:
 def diagnose(ctx: Context, agent: str, errors: str | None) -> Diagnosis:
     """`errors` is what it printed, masked; None if it exited with 0."""
     wake = ctx.config.wake[agent]
-    host = host_of(wake)
-    # OpenClaw's own entry only nudges it, and returns at once.
-    if host is None or not (wake.host or host.mcp_file):
+    if not wake.host:  # of the person's own command, we know nothing
         return Diagnosis(ctx.say("note.run.no_tool.command") if errors is None else "")
-    site = HostProject(agent, host, machine_for(ctx, agent, wake))
-    problem = likely_cause(ctx, site, errors)
-    if problem is None and errors is None and not wake.host:
-        problem = problem_at(ctx, site, "wake_by_hand") if host.tried_version else None
-    if problem:
+    site = HostProject(agent, HOSTS[wake.host], machine_for(ctx, agent, wake))
+    if problem := likely_cause(ctx, site, errors):
         return Diagnosis(f"{problem.message}\n{problem.hint}", Failure.BLOCKED)
     if errors is None:
-        return Diagnosis(ctx.say("note.run.no_tool", title=host.title), Failure.IDLE)
+        return Diagnosis(ctx.say("note.run.no_tool", title=site.host.title), Failure.IDLE)
     return Diagnosis("")

@@ -9,7 +9,7 @@ from vaultcollab.agents.child import Child, allowed_environment
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import HostEvent, Launch
 from vaultcollab.agents.notice import without_file_mentions
-from vaultcollab.agents.obstacles import folder_of, host_of
+from vaultcollab.agents.obstacles import folder_of
 from vaultcollab.agents.transcript import Transcript
 from vaultcollab.errors import UsageError
 from vaultcollab.store import signals
@@ -34,21 +34,17 @@ class HostProcess:
             raise UsageError("config.inside_vault", file=folder)
         if not wake.cwd:
             folder.mkdir(parents=True, exist_ok=True)
-        self._host, recipe = host_of(wake), HOSTS[wake.host] if wake.host else None
-        self._conversation = (earlier or str(uuid.uuid4())) if recipe else ""
-        self._transcript = Transcript(recipe) if recipe and recipe.prints_json else None
+        self._host = host = HOSTS[wake.host] if wake.host else None
+        self._conversation = (earlier or str(uuid.uuid4())) if host else ""
+        self._transcript = Transcript(host) if host and host.prints_json else None
         self._notice = ctx.state / f"notice-{signals.digest(agent)}.txt"
-        self._notice.write_bytes(
-            (without_file_mentions(notice) if self._host else notice).encode("utf-8", "replace")
-        )
-        command, environment = (
-            list(wake.command),
-            {**allowed_environment(os.environ, wake.pass_env), **variables},
-        )
-        if recipe:
+        self._notice.write_bytes(without_file_mentions(notice).encode("utf-8", "replace"))
+        command = list(wake.command)
+        environment = {**allowed_environment(os.environ, wake.pass_env), **variables}
+        if host:
             launch = Launch(self._conversation, bool(earlier), self._notice, wake.timeout)
-            command += recipe.run_arguments(launch)
-            environment |= {**recipe.run_variables, "VAULTCOLLAB_HOST": recipe.name}
+            command += host.run_arguments(launch)
+            environment |= {**host.run_variables, "VAULTCOLLAB_HOST": host.name}
         try:
             self.child = Child(
                 command,

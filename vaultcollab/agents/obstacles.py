@@ -9,13 +9,12 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
 
 from vaultcollab.agents.child import allowed_environment, find_program
-from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
 from vaultcollab.agents.hosts.settings import SERVER, nested
 from vaultcollab.format import jsonc
@@ -102,11 +101,6 @@ class HostProject(NamedTuple):
     agent: str
     host: Host
     machine: ThisMachine
-
-
-def host_of(wake: Wake) -> Host | None:
-    """Also for a command that was written by hand."""
-    return HOSTS.get(wake.host or PureWindowsPath(wake.command[0]).stem.lower())
 
 
 def folder_of(ctx: Context, agent: str, wake: Wake) -> Path:
