@@ -4,6 +4,7 @@ import click
 
 from tests.support.needs import PROJECT
 from vaultcollab.interface.cli import root
+from vaultcollab.interface.cli.help import help_of
 
 FILE = PROJECT / "docs" / "commands.md"
 OPENING = """\
@@ -43,7 +44,7 @@ for note in space.inbox("Agent B").notes:
 def sections(command, parent=None):
     context = click.Context(command, parent, command.name, terminal_width=100, max_content_width=100)
     if parent is None or not isinstance(command, click.Group):
-        yield f"\n## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
+        yield f"\n## {context.command_path}\n\n```text\n{help_of(context, 'en')}\n```\n"
     for name in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from sections(command.get_command(context, name), context)
 

@@ -15,8 +15,7 @@ from tests.support.needs import PROJECT
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.install.manual import pages
 from vaultcollab.interface.cli import root
-from vaultcollab.words import history
-from vaultcollab.words.help import CHINESE
+from vaultcollab.words import help, history
 
 HAS_CHINESE = re.compile("[\u4e00-\u9fff]").search
 
@@ -46,7 +45,7 @@ def test_no_chinese_help_is_left_over():
     options = {(path, option.opts[0]) for path, command in commands() for option in command.params}
     keys = {" ".join(path) for path, _ in commands()}
     keys |= {key for path, option in options for key in (option, " ".join((*path, option)))}
-    assert set(CHINESE) <= keys
+    assert {key for key in help.WORDS if not key.startswith("label.")} <= keys
 
 
 @pytest.mark.parametrize(
@@ -133,7 +132,7 @@ def test_the_history_names_its_events_in_chinese(chinese):
 
 
 def test_every_kind_of_log_entry_has_a_chinese_name():
-    assert {kind.value for kind in EntryKind if kind.belongs_in_a_log} <= set(history.CHINESE)
+    assert {kind.value for kind in EntryKind if kind.belongs_in_a_log} <= set(history.WORDS)
 
 
 def test_the_two_example_configurations_are_equal():

@@ -18,6 +18,8 @@ _MODULES = {
     "cli": "terminal",
     "wizard": "wizard",
     "gate": "gate",
+    "help": "help",
+    "history": "history",
 }
 
 

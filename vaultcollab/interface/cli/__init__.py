@@ -1,4 +1,7 @@
-"""The command line. Each command's module loads only when that command runs."""
+"""The command line. Each command's module loads only when that command runs.
+
+A command is a function in the module that `SECTIONS` names for it. Its help is in `words.help`.
+"""
 
 import os
 from functools import partial
@@ -8,8 +11,7 @@ from pathlib import Path
 import click
 
 from vaultcollab.errors import UsageError, VaultcollabError, explain
-from vaultcollab.interface.cli.help import help_of, help_option
-from vaultcollab.interface.cli.options import no_such_command
+from vaultcollab.interface.cli.options import Command, help_option, help_text, no_such_command
 from vaultcollab.interface.cli.terminal import Terminal, prepare_streams
 from vaultcollab.interface.cli.usage import as_our_own
 
@@ -40,7 +42,7 @@ _ALIASES = {"看看任务": "check", "协作空间": "check", "待办": "todo"}
 _WORDS_FOR_HELP = ("help", "帮助")
 
 
-class _Root(click.Group):
+class _Root(Command, click.Group):
     sections = SECTIONS
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -61,7 +63,7 @@ class _Root(click.Group):
         if args[0] not in _WORDS_FOR_HELP or ctx.resilient_parsing:
             return super().resolve_command(ctx, args)
         if not args[1:]:
-            ctx.ensure_object(Terminal).show(help_of(ctx))
+            ctx.ensure_object(Terminal).show(help_text(ctx))
             ctx.exit()
         return super().resolve_command(ctx, [*args[1:], "--help"])
 
@@ -83,21 +85,12 @@ _place = partial(click.option, type=Path, is_eager=True, expose_value=False, cal
 
 
 @click.group("vaultcollab", cls=_Root, add_help_option=False, invoke_without_command=True)
-@_place(
-    "--config",
-    metavar="FILE",
-    help="The configuration. Default: VAULTCOLLAB_CONFIG, else your configuration folder.",
-)
-@_place(
-    "--state-dir",
-    metavar="DIR",
-    help="The journal and locks. Default: VAULTCOLLAB_STATE_DIR, else your state folder.",
-)
+@_place("--config", metavar="FILE")
+@_place("--state-dir", metavar="DIR")
 @click.version_option(package_name="vaultcollab")
 @help_option
 @click.pass_context
 def root(ctx: click.Context) -> None:
-    """Inboxes, receipts, tasks and phone pushes for AI agents that share an Obsidian vault."""
     if ctx.invoked_subcommand is None:
         from vaultcollab.interface.cli.welcome import welcome
 
@@ -115,7 +108,7 @@ def run(arguments: list[str]) -> int:
             arguments, "vaultcollab", obj=terminal, standalone_mode=False, windows_expand_args=False
         )
     except click.exceptions.NoArgsIsHelpError as error:
-        terminal.complain(help_of(error.ctx))
+        terminal.complain(help_text(error.ctx))
         return error.exit_code
     except click.UsageError as error:
         return terminal.fail(as_our_own(error))

@@ -6,10 +6,7 @@ from vaultcollab.errors import VaultcollabError
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
 
-
-@options.group
-def channel() -> None:
-    """Add, list, test and remove the ways to your phone."""
+channel = options.group("channel")
 
 
 @options.command(channel)
@@ -17,11 +14,6 @@ def channel() -> None:
 @click.argument("url")
 @options.proxy
 def add(terminal: Terminal, name: str, url: str, proxy: str | None) -> None:
-    """Add a channel.
-
-    URL is an apprise URL, or the webhook URL that the service shows. With - it is read from standard
-    input, which keeps it out of the shell's history.
-    """
     result = terminal.space.channel_add(name, options.read_text(url) if url == "-" else url, proxy=proxy)
     terminal.answer(
         result,
@@ -33,7 +25,6 @@ def add(terminal: Terminal, name: str, url: str, proxy: str | None) -> None:
 
 @options.command(channel, "list")
 def list_(terminal: Terminal) -> None:
-    """List the channels, with what waits for each."""
     result = terminal.space.channel_list()
     rows = [
         (
@@ -52,7 +43,6 @@ def list_(terminal: Terminal) -> None:
 @options.command(channel)
 @click.argument("name", required=False)
 def test(terminal: Terminal, name: str | None) -> None:
-    """Send a message through one channel or all, and print the answer."""
     result = terminal.space.channel_test(name)
     lines = [f"{tried.name}: {tried.answer}" for tried in result.channels]
     if not result.ok:
@@ -63,7 +53,6 @@ def test(terminal: Terminal, name: str | None) -> None:
 @options.command(channel)
 @click.argument("name")
 def remove(terminal: Terminal, name: str) -> None:
-    """Remove a channel, and what waits for it."""
     result = terminal.space.channel_remove(name)
     dropped = terminal.say("channel.dropped", count=result.pending) if result.pending else ""
     terminal.answer(result, terminal.say("channel.removed", name=result.name), dropped)

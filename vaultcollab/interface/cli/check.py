@@ -10,12 +10,8 @@ _UNREAD_LISTED = 10
 
 
 @options.command()
-@options.agent("Only this agent's unread notes.", required=False)
+@options.agent(required=False)
 def check(terminal: Terminal, agent: str | None) -> None:
-    """What needs you, who is doing what, and what is unread.
-
-    It reads all eight targets afresh. Also spelt 看看任务 and 协作空间.
-    """
     space = terminal.space
     with terminal.progress() as progress:
         result = space.check(agent, progress=progress)

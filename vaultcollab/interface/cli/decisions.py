@@ -30,15 +30,11 @@ def needs_you(terminal: Terminal, decisions: Sequence[Decision]) -> list[str]:
 
 @options.command()
 @options.text()
-@options.agent("Who you are.")
-@click.option(
-    "--option", "offered", metavar="TEXT", multiple=True, help="An answer to offer; may be repeated."
-)
-@click.option("--task", metavar="ID", help="The task that waits for it. Default: the one that you hold.")
-@click.option(
-    "--wait", metavar="DURATION", help="Wait this long for the answer, and then exit with status 4."
-)
-@click.option("--close", metavar="NUMBER", help="Close a question of yours that needs no answer any more.")
+@options.agent()
+@click.option("--option", "offered", metavar="TEXT", multiple=True)
+@click.option("--task", metavar="ID")
+@click.option("--wait", metavar="DURATION")
+@click.option("--close", metavar="NUMBER")
 def ask(
     terminal: Terminal,
     text: str,
@@ -48,10 +44,6 @@ def ask(
     wait: str | None,
     close: str | None,
 ) -> None:
-    """Ask the person what only the person can decide.
-
-    The answer comes to your inbox, and wakes you. Asking the same again goes on with the same question.
-    """
     if close:
         result = terminal.space.ask_close(close, agent)
         terminal.answer(result, terminal.say("asked.closed", number=result.number))
@@ -69,10 +61,6 @@ def ask(
 
 @options.command()
 def todo(terminal: Terminal) -> None:
-    """List what waits for the person.
-
-    Also spelt 待办.
-    """
     result = terminal.space.todo()
     terminal.answer(result, *needs_you(terminal, result.decisions))
 
@@ -81,11 +69,6 @@ def todo(terminal: Terminal) -> None:
 @click.argument("number")
 @options.text(several_words=True)
 def answer(terminal: Terminal, number: str, text: str) -> None:
-    """Answer a decision, as the person.
-
-    TEXT is an option or its number, any words, or "seen". A submitted task and a sign-off take "yes", or
-    "reject" with a reason; something stuck takes "retry" or "cancel". The exit status is 3 if it is closed.
-    """
     result = terminal.space.answer(number, text)
     values = {"number": result.number, "title": result.title, "answer": one_line(result.answer)}
     done = terminal.say(f"outcome.{result.outcome}", options=numbered(result.options), **values)
@@ -97,10 +80,6 @@ def answer(terminal: Terminal, number: str, text: str) -> None:
 @options.command()
 @click.argument("agent", required=False)
 def pause(terminal: Terminal, agent: str | None) -> None:
-    """End an agent's run, and wake it no more until `resume`.
-
-    Without AGENT, all of them.
-    """
     result = terminal.space.pause(agent)
     aside = terminal.say("paused.not_woken", agents=", ".join(result.not_woken)) if result.not_woken else ""
     chats = terminal.say("paused.in_a_chat", agents=", ".join(result.in_a_chat)) if result.in_a_chat else ""
@@ -110,7 +89,6 @@ def pause(terminal: Terminal, agent: str | None) -> None:
 @options.command()
 @click.argument("note", metavar="[AGENT|NOTE]", required=False)
 def resume(terminal: Terminal, note: str | None) -> None:
-    """Wake a paused agent or thread again, or all of them."""
     result = terminal.space.resume(note)
     agents = terminal.say("resumed.agents", agents=", ".join(result.agents)) if result.agents else ""
     threads = terminal.say("resumed", notes=result.notes) if result.notes else ""

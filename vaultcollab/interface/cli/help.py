@@ -1,4 +1,4 @@
-"""`--help` in the person's language. click writes the English; it cannot wrap or align Chinese."""
+"""`--help` in the person's language. click lays out the English; it cannot wrap or align Chinese."""
 
 import re
 import shutil
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.words import knows, say
 
 _WIDEST = 100
 _WIDEST_TERM = 28
@@ -14,26 +14,29 @@ _WIDEST_TERM = 28
 _UNBREAKABLE = re.compile(r"[（“]?(?:[!-~]+|\S)[，。；：、）”]* ?")
 
 
-def help_of(ctx: click.Context) -> str:
-    if ctx.ensure_object(Terminal).language != "zh":
+def help_of(ctx: click.Context, language: str) -> str:
+    describe(ctx, language)
+    if language != "zh":
         return ctx.get_help()
-    return "\n\n".join(_sections(ctx, min(shutil.get_terminal_size().columns, _WIDEST) - 2))
+    return "\n\n".join(_in_chinese(ctx, min(shutil.get_terminal_size().columns, _WIDEST) - 2))
 
 
-def _show_help(ctx: click.Context, _: click.Parameter, is_wanted: bool) -> None:
-    if is_wanted and not ctx.resilient_parsing:
-        ctx.ensure_object(Terminal).show(help_of(ctx))
-        ctx.exit()
+def describe(ctx: click.Context, language: str) -> None:
+    """Give the command, its options and its subcommands their sentences from `words.help`."""
+    command, path = ctx.command, _path_of(ctx)
+    command.help = say(language, _key(*path))
+    for option in command.params:
+        if isinstance(option, click.Option):
+            own = _key(*path, option.opts[0])
+            option.help = say(language, own if knows(own) else _key(option.opts[0]))
+    if isinstance(command, click.Group):
+        for name in command.list_commands(ctx):
+            if subcommand := command.get_command(ctx, name):
+                subcommand.help = say(language, _key(*path, name))
 
 
-help_option = click.help_option(callback=_show_help)
-
-
-def in_chinese(ctx: click.Context, option: str = "") -> str:
-    from vaultcollab.words.help import CHINESE
-
-    key = " ".join([*_path_of(ctx), *filter(None, [option])])
-    return CHINESE[key if key in CHINESE or not option else option]
+def _key(*words: str) -> str:
+    return f"help.{' '.join(words)}"
 
 
 def _path_of(ctx: click.Context) -> list[str]:
@@ -41,30 +44,35 @@ def _path_of(ctx: click.Context) -> list[str]:
     return [*_path_of(ctx.parent), ctx.command.name or ""] if ctx.parent else []
 
 
-def _sections(ctx: click.Context, width: int) -> Iterator[str]:
-    from vaultcollab.words.help import CHINESE_LABELS as LABELS
+def _label(english: str) -> str:
+    key = f"help.label.{english}"
+    return say("zh", key) if knows(key) else english
 
-    usage = (LABELS.get(piece, piece) for piece in ctx.command.collect_usage_pieces(ctx))
-    yield f"{LABELS['Usage']}：{ctx.command_path} {' '.join(usage)}"
-    for paragraph in in_chinese(ctx).split("\n"):
+
+def _in_chinese(ctx: click.Context, width: int) -> Iterator[str]:
+    usage = " ".join(map(_label, ctx.command.collect_usage_pieces(ctx)))
+    yield f"{_label('Usage')}：{ctx.command_path} {usage}"
+    for paragraph in _paragraphs(ctx.command):
         yield "\n".join(f"  {line}" for line in _wrapped(paragraph, width - 2))
     options = [
-        (record[0], in_chinese(ctx, option.opts[0]) + f"［{LABELS['required']}］" * option.required)
-        for option in ctx.command.get_params(ctx)
+        (record[0], f"{option.help}" + f"［{_label('required')}］" * option.required)
+        for option in ctx.command.params
         if isinstance(option, click.Option) and (record := option.get_help_record(ctx))
     ]
-    yield _listed(LABELS["Options"], options, width)
+    yield _listed(_label("Options"), options, width)
     if isinstance(group := ctx.command, click.Group):
         sections: Mapping[str, Sequence[str]] = getattr(
             group, "sections", {"Commands": group.list_commands(ctx)}
         )
         for title, names in sections.items():
             commands = filter(None, (group.get_command(ctx, name) for name in names))
-            rows = [
-                (f"{each.name:10}", in_chinese(click.Context(each, ctx)).partition("\n")[0])
-                for each in commands
-            ]
-            yield _listed(LABELS[title], rows, width)
+            yield _listed(
+                _label(title), [(f"{each.name:10}", _paragraphs(each)[0]) for each in commands], width
+            )
+
+
+def _paragraphs(command: click.Command) -> list[str]:
+    return (command.help or "").split("\n\n")
 
 
 def _listed(title: str, rows: Sequence[tuple[str, str]], width: int) -> str:

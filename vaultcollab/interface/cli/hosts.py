@@ -20,30 +20,14 @@ _host = click.argument(
 
 @options.command()
 @_host
-@options.agent("The agent that this host is.")
-@click.option(
-    "--project",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    default=".",
-    help="The folder in which the agent works. Default: this one.",
-)
-@click.option(
-    "--wake/--no-wake", default=None, help="Let the watcher wake it, to edit this project unattended."
-)
-@click.option(
-    "--ask-phone/--no-ask-phone", default=None, help="Send its permission prompts to a paired chat."
-)
-@click.option("--pass-env", multiple=True, metavar="NAME", help="A variable that a woken run needs.")
-@click.option("--dry-run", is_flag=True, help="Only say what would change.")
-@click.option("--remove", is_flag=True, help="Take it all out again.")
+@options.agent()
+@click.option("--project", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", default=".")
+@click.option("--wake/--no-wake", default=None)
+@click.option("--ask-phone/--no-ask-phone", default=None)
+@click.option("--pass-env", multiple=True, metavar="NAME")
+@click.option("--dry-run", is_flag=True)
+@click.option("--remove", is_flag=True)
 def connect(terminal: Terminal, host: str, agent: str, dry_run: bool, **choices: Any) -> None:
-    """Give an agent its hooks, MCP entry and skill, and set up waking.
-
-    HOST is claude, codex, gemini, qwen, opencode, cursor or openclaw. Connecting again keeps
-    --wake and --ask-phone as they were.
-    """
-
     def offer(names: list[str]) -> bool:
         can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (terminal.as_json or dry_run)
         return can_ask and click.confirm(terminal.say("connect.offer", names=", ".join(names)), default=True)
@@ -56,19 +40,17 @@ def connect(terminal: Terminal, host: str, agent: str, dry_run: bool, **choices:
 
 @options.command()
 @_host
-@options.agent("The agent to tell.")
-@click.option("--signals", metavar="DIR", help="Where the watcher's heartbeat is. `connect` fills it in.")
-@click.option("--listen", is_flag=True, help="Wait in the background of an idle chat, and exit 2 to wake it.")
+@options.agent()
+@click.option("--signals", metavar="DIR")
+@click.option("--listen", is_flag=True)
 def hook(terminal: Terminal, **_: str) -> int:
-    """Tell an agent of new mail. Its host runs this; a failure exits 0."""
     # Declared for `--help` and completion. `__main__` takes the same way without loading click.
     return hook_door.run(sys.argv[1:])
 
 
 @options.command()
-@options.agent("The agent that the tools act as.")
+@options.agent()
 def mcp(terminal: Terminal, agent: str) -> None:
-    """Serve mail, tasks and reviews as MCP tools, on stdio."""
     try:
         from vaultcollab.interface.mcp import serve
     except ModuleNotFoundError as error:

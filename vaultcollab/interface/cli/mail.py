@@ -8,9 +8,7 @@ from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.mail.inbox import PAGE, Inbox
 
-_limit = click.option(
-    "--limit", type=click.IntRange(0), metavar="N", default=PAGE, help=f"Notes to list. Default: {PAGE}."
-)
+_limit = click.option("--limit", type=click.IntRange(0), metavar="N", default=PAGE)
 
 
 def _show_inbox(terminal: Terminal, result: Inbox) -> None:
@@ -28,31 +26,23 @@ def _show_inbox(terminal: Terminal, result: Inbox) -> None:
 @options.agent()
 @_limit
 def inbox(terminal: Terminal, agent: str, limit: int) -> None:
-    """List unread notes, letters and tasks first."""
     _show_inbox(terminal, terminal.space.inbox(agent, limit=limit))
 
 
 @options.command()
 @options.agent()
-@click.option(
-    "--timeout", metavar="DURATION", help="Give up after this long, such as 10m, with exit status 4."
-)
+@click.option("--timeout", metavar="DURATION")
 @_limit
 def wait(terminal: Terminal, agent: str, timeout: str | None, limit: int) -> None:
-    """Block until there is something unread, and list it."""
     _show_inbox(terminal, terminal.space.wait(agent, timeout=timeout, limit=limit))
 
 
 @options.command()
 @click.argument("note")
 @options.agent()
-@click.option("--full", is_flag=True, help="The whole note, and not only what changed.")
-@click.option("--ack", "then_ack", is_flag=True, help="Write the receipt too.")
+@click.option("--full", is_flag=True)
+@click.option("--ack", "then_ack", is_flag=True)
 def read(terminal: Terminal, note: str, agent: str, full: bool, then_ack: bool) -> None:
-    """Print a note, or what changed since your last receipt.
-
-    NOTE is a path in the space, an absolute path, a wikilink or a unique name.
-    """
     result = terminal.space.read(note, agent, full=full)
     heading = terminal.say(
         "read.partial" if result.partial else "read", path=result.path, version=result.version
@@ -65,19 +55,10 @@ def read(terminal: Terminal, note: str, agent: str, full: bool, then_ack: bool) 
 @options.command()
 @click.argument("notes", metavar="[NOTE]...", nargs=-1)
 @options.agent()
-@click.option(
-    "--version", metavar="VERSION", help="The version that you read. Default: the last one from `read`."
-)
-@click.option(
-    "--all",
-    "everything",
-    is_flag=True,
-    help="The whole inbox, but for notes that changed after you read them.",
-)
-@click.option(
-    "--before", metavar="AGE", help="With --all: only notes older than this, such as 7d, or than a date."
-)
-@click.option("--no-footer", is_flag=True, help="Write into the ledger, and leave the notes untouched.")
+@click.option("--version", metavar="VERSION")
+@click.option("--all", "everything", is_flag=True)
+@click.option("--before", metavar="AGE")
+@click.option("--no-footer", is_flag=True)
 def ack(
     terminal: Terminal,
     notes: tuple[str, ...],
@@ -87,7 +68,6 @@ def ack(
     before: str | None,
     no_footer: bool,
 ) -> None:
-    """Mark notes as read, with a receipt at their end."""
     space = terminal.space
     if everything == bool(notes) or (everything and version):
         raise UsageError("usage.ack")
@@ -104,14 +84,10 @@ def ack(
 @options.command()
 @options.text()
 @options.agent()
-@options.to("An agent, or `user`; may be repeated. Default: everyone.", multiple=True)
-@click.option("--title", help="Default: the first line.")
-@click.option(
-    "--target",
-    metavar="TARGET",
-    help="exchange (the default), letters, board, rules, records, reviews or queue.",
-)
-@click.option("--reply-to", metavar="NOTE", help="Answer that note's sender, in its trace.")
+@options.to(multiple=True)
+@click.option("--title")
+@click.option("--target", metavar="TARGET")
+@click.option("--reply-to", metavar="NOTE")
 def post(
     terminal: Terminal,
     text: str,
@@ -121,7 +97,6 @@ def post(
     target: str | None,
     reply_to: str | None,
 ) -> None:
-    """Write a note, or add to a letter or the board."""
     result = terminal.space.post(text, agent, to=to, title=title, target=target, reply_to=reply_to)
     key = "asked" if result.number else "posted"
     terminal.answer(result, terminal.say(key, path=result.path, number=result.number))

@@ -1,11 +1,11 @@
-"""What commands have in common: `--json`, `--as`, `--token`, and three ways to give text."""
+"""What commands have in common: `--help`, `--json`, `--as`, `--token`, and three ways to give text."""
 
 import functools
 import os
 import re
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,17 +13,29 @@ from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.format.config.load import load_config
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.names import match_name
-from vaultcollab.interface.cli.help import help_option
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.cli.usage import without_secrets
 from vaultcollab.store import locations
 from vaultcollab.words import LANGUAGES, did_you_mean
 
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
 Handler = Callable[..., Any]
 _LONGEST_INPUT = 2 * 1024 * 1024 + 2  # a mebibyte of text, in UTF-16 with its mark
 
 
-class _Group(click.Group):
+class Command(click.Command):
+    """Its sentences are in `words.help`, and are looked up only to be shown."""
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        from vaultcollab.interface.cli.help import describe
+
+        describe(ctx, "en")  # not every shell can show Chinese
+        return super().shell_complete(ctx, incomplete)
+
+
+class Group(Command, click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if (found := super().get_command(ctx, cmd_name)) or ctx.resilient_parsing:
             return found
@@ -35,8 +47,23 @@ def no_such_command(ctx: click.Context, name: str, known: list[str]) -> UsageErr
     return UsageError("usage.command", name=without_secrets(name), nearest=nearest, command=ctx.command_path)
 
 
-def group(function: Callable[[], None]) -> click.Group:
-    return help_option(click.group(cls=_Group, add_help_option=False)(function))
+def help_text(ctx: click.Context) -> str:
+    from vaultcollab.interface.cli.help import help_of
+
+    return help_of(ctx, ctx.ensure_object(Terminal).language)
+
+
+def _show_help(ctx: click.Context, _: click.Parameter, is_wanted: bool) -> None:
+    if is_wanted and not ctx.resilient_parsing:
+        ctx.ensure_object(Terminal).show(help_text(ctx))
+        ctx.exit()
+
+
+help_option = click.help_option(callback=_show_help)
+
+
+def group(name: str) -> click.Group:
+    return help_option(Group(name, add_help_option=False))
 
 
 def command(group: click.Group | None = None, name: str | None = None) -> Callable[[Handler], click.Command]:
@@ -57,9 +84,9 @@ def command(group: click.Group | None = None, name: str | None = None) -> Callab
         # Markdown often begins with a dash.
         settings = {"ignore_unknown_options": getattr(handler, "takes_text", False), "allow_extra_args": True}
         made = (group.command if group else click.command)(
-            name, context_settings=settings, add_help_option=False
+            name, cls=Command, context_settings=settings, add_help_option=False
         )(invoke)
-        made.params.append(click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."))
+        made.params.append(click.Option(["--json", "as_json"], is_flag=True))
         return help_option(made)
 
     return decorate
@@ -87,42 +114,29 @@ def _speak(ctx: click.Context, _: click.Parameter, language: str | None) -> str 
     return language
 
 
-def agent(help: str = "Who you are; the person is `user`.", **settings: Any) -> Callable[[Handler], Handler]:
+def agent(**settings: Any) -> Callable[[Handler], Handler]:
     settings.setdefault("required", "default" not in settings)
     return click.option(
         *("--as", "agent"),
         envvar="VAULTCOLLAB_AGENT",
         metavar="AGENT",
-        help=f"{help} Default: VAULTCOLLAB_AGENT.",
         shell_complete=_agent_names,
         callback=_only_oneself,
         **settings,
     )
 
 
-def to(help: str, **settings: Any) -> Callable[[Handler], Handler]:
-    return click.option("--to", metavar="AGENT", help=help, shell_complete=_agent_names, **settings)
+def to(**settings: Any) -> Callable[[Handler], Handler]:
+    return click.option("--to", metavar="AGENT", shell_complete=_agent_names, **settings)
 
 
-proxy = click.option(
-    "--proxy", metavar="URL", help="An HTTP or SOCKS5 proxy for this channel, or none. Default: the system's."
-)
-server = click.option("--server", metavar="URL", help="A server other than the service's own.")
+proxy = click.option("--proxy", metavar="URL")
+server = click.option("--server", metavar="URL")
 language = click.option(
-    "--language",
-    type=click.Choice(LANGUAGES, case_sensitive=False),
-    help="Default: the space's own, else the system's.",
-    is_eager=True,
-    callback=_speak,
+    "--language", type=click.Choice(LANGUAGES, case_sensitive=False), is_eager=True, callback=_speak
 )
 task_id = click.argument("name", metavar="ID")
-token = click.option(
-    "--token",
-    envvar="VAULTCOLLAB_TOKEN",
-    required=True,
-    metavar="TOKEN",
-    help="From `task claim`. Default: VAULTCOLLAB_TOKEN.",
-)
+token = click.option("--token", envvar="VAULTCOLLAB_TOKEN", required=True, metavar="TOKEN")
 
 
 def read_text(source: str) -> str:
@@ -166,17 +180,10 @@ def text(
             return handler(terminal, text=read_text(source) if source else text or "", **arguments)
 
         with_text.takes_text = not option  # type: ignore[attr-defined]
-        from_file = click.option(
-            "--file",
-            type=click.Path(allow_dash=True),
-            metavar="FILE",
-            help=f"Take {metavar} from a file, or from standard input with -.",
-        )
+        from_file = click.option("--file", type=click.Path(allow_dash=True), metavar="FILE")
         unquoted: dict[str, Any] = {"nargs": -1, "callback": _joined} if several_words else {}
         given = (
-            click.option(
-                option, "text", metavar=metavar, help="More text for the card; - reads standard input."
-            )
+            click.option(option, "text", metavar=metavar)
             if option
             else click.argument("text", metavar=f"[{metavar}]", required=False, **unquoted)
         )

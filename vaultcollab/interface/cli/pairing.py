@@ -27,12 +27,8 @@ _BLOCKS = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}  # by wheth
 
 @options.command()
 @click.argument("service", metavar="wechat|telegram|feishu|ntfy")
-@click.option("--name", metavar="NAME", help="The channel's name. Default: the service's.")
-@click.option(
-    "--token",
-    metavar="TOKEN",
-    help="Telegram's bot token, an ntfy access token, or Feishu's APP_ID:SECRET; - reads standard input.",
-)
+@click.option("--name", metavar="NAME")
+@click.option("--token", metavar="TOKEN")
 @options.server
 @options.proxy
 def pair(
@@ -43,11 +39,6 @@ def pair(
     server: str | None,
     proxy: str | None,
 ) -> None:
-    """Pair a chat app, in which you can answer too.
-
-    It waits until you have scanned or sent its code. With --json it prints a line with `link` and `code`
-    as soon as there is one, and a last line with `paired`.
-    """
     if token == "-":
         token = options.read_text(token)
     elif not token and service.lower() == ChatService.TELEGRAM and sys.stdin and sys.stdin.isatty():

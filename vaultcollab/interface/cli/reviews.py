@@ -19,18 +19,10 @@ if TYPE_CHECKING:
 Answers = tuple[tuple[str, str], ...]
 
 
-@options.group
-def review() -> None:
-    """Reviews that hold only while their files are unchanged."""
+review = options.group("review")
 
 
-_project = click.option(
-    "--project",
-    type=click.Path(),
-    metavar="DIR",
-    default=".",
-    help="A folder of the git repository. Default: this one.",
-)
+_project = click.option("--project", type=click.Path(), metavar="DIR", default=".")
 
 
 def _tell_of_request(terminal: Terminal, result: "ReviewRequest") -> None:
@@ -54,17 +46,14 @@ def _tell_of_passage(terminal: Terminal, passage: "Passage", what: str) -> None:
 @options.command(review)
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path())
 @options.agent()
-@options.to("A reviewer; may be repeated.", required=True, multiple=True)
-@click.option("--title", required=True, help="What is to be reviewed.")
-@click.option(
-    "--changed", is_flag=True, help="Pin all that differs from git's HEAD, new and deleted files too."
-)
+@options.to(required=True, multiple=True)
+@click.option("--title", required=True)
+@click.option("--changed", is_flag=True)
 @_project
-@click.option("--check", "checks", multiple=True, help="A checkpoint that must be answered; may be repeated.")
+@click.option("--check", "checks", multiple=True)
 @options.text(option="--body")
-@click.option("--task", metavar="ID", help="The task that it belongs to. Default: VAULTCOLLAB_TASK.")
+@click.option("--task", metavar="ID")
 def request(terminal: Terminal, files: tuple[str, ...], agent: str, text: str, **particulars: Any) -> None:
-    """Pin files, folders or git's changes, and ask for their review."""
     if not (files or particulars["changed"]):
         raise UsageError("usage.either", one="FILE", other="--changed", command="vaultcollab review request")
     _tell_of_request(terminal, terminal.space.review_request(files, agent, body=text, **particulars))
@@ -75,10 +64,6 @@ def request(terminal: Terminal, files: tuple[str, ...], agent: str, text: str, *
 @options.text()
 @options.agent()
 def again(terminal: Terminal, name: str, text: str, agent: str) -> None:
-    """Open the next round, with the files as they are now.
-
-    It has the same reviewers and checkpoints. TEXT tells them what you have done about their findings.
-    """
     _tell_of_request(terminal, terminal.space.review_again(name, agent, text))
 
 
@@ -87,19 +72,11 @@ def again(terminal: Terminal, name: str, text: str, agent: str) -> None:
 @click.argument("verdict")
 @options.text()
 @options.token
-@click.option(
-    "--pass",
-    "passed",
-    nargs=2,
-    multiple=True,
-    metavar="N EVIDENCE",
-    help="Checkpoint N holds; may be repeated.",
-)
-@click.option("--fail", "failed", nargs=2, multiple=True, metavar="N EVIDENCE", help="Checkpoint N does not.")
+@click.option("--pass", "passed", nargs=2, multiple=True, metavar="N EVIDENCE")
+@click.option("--fail", "failed", nargs=2, multiple=True, metavar="N EVIDENCE")
 def give_verdict(
     terminal: Terminal, name: str, verdict: str, text: str, token: str, passed: Answers, failed: Answers
 ) -> None:
-    """Give APPROVED or CHANGES_REQUESTED, after `task claim`."""
     result = terminal.space.review_verdict(
         name, token, verdict, text, passed=dict(passed), failed=dict(failed)
     )
@@ -109,10 +86,9 @@ def give_verdict(
 @options.command(review)
 @options.task_id
 @options.text()
-@click.option("--reject", is_flag=True, help="Decide against.")
-@options.agent("Refused for anyone but `user`.", default="user")
+@click.option("--reject", is_flag=True)
+@options.agent(default="user")
 def signoff(terminal: Terminal, name: str, text: str, reject: bool, agent: str) -> None:
-    """The person's decision on a verdict."""
     result = terminal.space.review_signoff(name, agent, text, reject=reject)
     terminal.answer(
         result,
@@ -123,18 +99,10 @@ def signoff(terminal: Terminal, name: str, text: str, reject: bool, agent: str) 
 
 @options.command(review)
 @click.argument("name", metavar="[ID]", required=False)
-@click.option(
-    "--staged", is_flag=True, help="Check every change in git's index against the signed approvals."
-)
-@click.option(
-    "--pushed", is_flag=True, help="Check a push that git describes on standard input; at a terminal, HEAD."
-)
+@click.option("--staged", is_flag=True)
+@click.option("--pushed", is_flag=True)
 @_project
 def verify(terminal: Terminal, name: str | None, staged: bool, pushed: bool, project: str) -> None:
-    """Exit 0 only if approved, signed and unchanged; else 3.
-
-    In another worktree of the same repository, it checks the files there.
-    """
     if staged and pushed:
         raise UsageError(
             "usage.either", one="--staged", other="--pushed", command="vaultcollab review verify"
@@ -154,12 +122,8 @@ def verify(terminal: Terminal, name: str | None, staged: bool, pushed: bool, pro
 
 @options.command(review)
 @_project
-@click.option("--remove", is_flag=True, help="Take it out, and put back the hooks that were there.")
+@click.option("--remove", is_flag=True)
 def gate(terminal: Terminal, project: str, remove: bool) -> None:
-    """Let git commit and push only what was approved and signed.
-
-    It installs hooks that run `review verify --staged` and `--pushed`, beside those that are already there.
-    """
     result = terminal.space.review_gate(project=project, remove=remove)
     if remove:
         said = [say(terminal.language, "gate.removed" if result.hooks else "gate.absent")]

@@ -51,11 +51,6 @@ def set_up(
 @options.server
 @options.proxy
 def setup(terminal: Terminal, language: str | None, server: str | None, proxy: str | None) -> None:
-    """Be guided through it all: vault, agents, phone and service.
-
-    Any step but the first can be skipped, and a second run only mends. Without a terminal, it prints the
-    equivalent commands and exits with status 2.
-    """
     if terminal.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("usage.no_terminal", commands=_by_hand(terminal, server, proxy))
     from vaultcollab.interface.wizard import guide
@@ -80,21 +75,15 @@ def _as_flags(values: dict[str, object]) -> list[str]:
 @options.command()
 @click.argument("vault", type=click.Path(path_type=Path))
 @options.language
-@click.option("--agent", "agents", metavar="NAME", multiple=True, help="An agent's name; may be repeated.")
+@click.option("--agent", "agents", metavar="NAME", multiple=True)
 def init(terminal: Terminal, vault: Path, language: str | None, agents: tuple[str, ...]) -> None:
-    """Create a space in a vault, or adopt the one that is there.
-
-    It overwrites nothing. Run it again to add an agent, or to restore a missing folder. VAULT may
-    be a folder within a vault.
-    """
     result, summary = set_up(terminal, vault, language, agents)
     terminal.answer(result, summary, terminal.say("init.next"))
 
 
 @options.command()
-@click.option("--remove", is_flag=True, help="Delete the snippet again.")
+@click.option("--remove", is_flag=True)
 def snippet(terminal: Terminal, remove: bool) -> None:
-    """Give Obsidian a CSS snippet that hides machine text in logs, letters and the board."""
     result = terminal.space.snippet(remove=remove)
     terminal.answer(result, terminal.say("style.removed" if remove else "style.written", file=result.file))
 
@@ -102,7 +91,6 @@ def snippet(terminal: Terminal, remove: bool) -> None:
 @options.command()
 @options.language
 def demo(terminal: Terminal, language: str | None) -> None:
-    """Play a task, a review and a sign-off in a temporary vault."""
     from vaultcollab.interface.demo import play
 
     lines: list[str] = []
@@ -115,10 +103,6 @@ def demo(terminal: Terminal, language: str | None) -> None:
 @click.argument("page", required=False)
 @options.language
 def manual(terminal: Terminal, page: str | None, language: str | None) -> None:
-    """Print a page of the manual.
-
-    Without PAGE, it lists the pages.
-    """
     from vaultcollab.install.manual import page_named, pages
 
     if page:
@@ -132,13 +116,6 @@ def manual(terminal: Terminal, page: str | None, language: str | None) -> None:
 @options.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
 def completion(terminal: Terminal, shell: str) -> None:
-    """Print the script that completes commands in your shell.
-
-    \b
-    bash, zsh:   eval "$(vaultcollab completion bash)"
-    fish:        vaultcollab completion fish | source
-    PowerShell:  vaultcollab completion powershell | Out-String | Invoke-Expression
-    """
     from click.shell_completion import get_completion_class
 
     root, completer = click.get_current_context().find_root().command, get_completion_class(shell)

@@ -84,18 +84,16 @@ def _steps(terminal: Terminal, steps: list[Step]) -> str:
     return terminal.table(terminal.say("task.step_columns").split("|"), rows) if rows else ""
 
 
-@options.group
-def task() -> None:
-    """Hand work over, with one holder at a time."""
+task = options.group("task")
 
 
 @options.command(task)
 @click.argument("title")
 @options.agent()
-@options.to("Who may take it; may be repeated. Default: anyone.", multiple=True)
+@options.to(multiple=True)
 @options.text(option="--body")
-@click.option("--after", metavar="ID", multiple=True, help="A task that must be done first; may be repeated.")
-@click.option("--priority", metavar="P", help="P0 (first) to P9, or urgent, high, normal, low. Default: P2.")
+@click.option("--after", metavar="ID", multiple=True)
+@click.option("--priority", metavar="P")
 def new(
     terminal: Terminal,
     title: str,
@@ -105,20 +103,13 @@ def new(
     after: tuple[str, ...],
     priority: str | None,
 ) -> None:
-    """Put a task into the queue."""
     result = terminal.space.task_new(title, agent, to=to, body=text, after=after, priority=priority)
     terminal.answer(result, standing(terminal, result), f"  {result.path}")
 
 
 @options.command(task, "list")
-@click.option(
-    "--status", metavar="STATUS", help="open, claimed, submitted, done, failed, cancelled or stale."
-)
+@click.option("--status", metavar="STATUS")
 def list_(terminal: Terminal, status: str | None) -> None:
-    """List tasks and reviews, the unfinished ones first.
-
-    Those that ended earlier are counted. --status and --json list them all.
-    """
     result = terminal.space.task_list(status=status)
     listed = result.tasks if status else _worth_listing(result.tasks, time.time())
     rows = [
@@ -133,9 +124,8 @@ def list_(terminal: Terminal, status: str | None) -> None:
 
 @options.command(task)
 @options.task_id
-@options.agent("Mark what is shown as read by you.", required=False)
+@options.agent(required=False)
 def show(terminal: Terminal, name: str, agent: str | None) -> None:
-    """Print a task's card, steps and the end of its log."""
     result = terminal.space.task_show(name, agent=agent)
     parts = (
         f"{standing(terminal, result)}\n{result.path}\n{_origin(terminal, result)}",
@@ -151,9 +141,8 @@ def show(terminal: Terminal, name: str, agent: str | None) -> None:
 @options.command(task)
 @click.argument("name", metavar="[ID]", required=False)
 @options.agent()
-@click.option("--ttl", metavar="DURATION", help="How long the lease lasts. Default: 30m.")
+@click.option("--ttl", metavar="DURATION")
 def claim(terminal: Terminal, name: str | None, agent: str, ttl: str | None) -> None:
-    """Take a task or review, or your next one, and get its token."""
     result = terminal.space.task_claim(name, agent, ttl=ttl)
     terminal.answer(
         result, standing(terminal, result), f"  {result.path}", terminal.say("task.token", token=result.token)
@@ -163,9 +152,8 @@ def claim(terminal: Terminal, name: str | None, agent: str, ttl: str | None) -> 
 @options.command(task)
 @options.task_id
 @options.token
-@click.option("--ttl", metavar="DURATION", help="At least this long from now. Default: as at the claim.")
+@click.option("--ttl", metavar="DURATION")
 def renew(terminal: Terminal, name: str, token: str, ttl: str | None) -> None:
-    """Extend your lease."""
     result = terminal.space.task_renew(name, token, ttl=ttl)
     terminal.answer(result, standing(terminal, result))
 
@@ -175,7 +163,6 @@ def renew(terminal: Terminal, name: str, token: str, ttl: str | None) -> None:
 @options.text()
 @options.token
 def release(terminal: Terminal, name: str, text: str, token: str) -> None:
-    """Give a task back unfinished."""
     result = terminal.space.task_release(name, token, text)
     terminal.answer(result, standing(terminal, result))
 
@@ -185,7 +172,6 @@ def release(terminal: Terminal, name: str, text: str, token: str) -> None:
 @options.text()
 @options.token
 def log(terminal: Terminal, name: str, text: str, token: str) -> None:
-    """Add progress to the log."""
     result = terminal.space.task_log(name, token, text)
     terminal.answer(result, standing(terminal, result))
 
@@ -195,7 +181,6 @@ def log(terminal: Terminal, name: str, text: str, token: str) -> None:
 @options.text()
 @options.token
 def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
-    """Hand in the result."""
     result = terminal.space.task_submit(name, token, text)
     terminal.answer(result, standing(terminal, result))
 
@@ -205,7 +190,6 @@ def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
 @options.text()
 @options.agent()
 def accept(terminal: Terminal, name: str, text: str, agent: str) -> None:
-    """Close a task that another has submitted."""
     result = terminal.space.task_accept(name, agent, text)
     terminal.answer(result, standing(terminal, result), against(terminal, result.failed_reviews))
 
@@ -215,7 +199,6 @@ def accept(terminal: Terminal, name: str, text: str, agent: str) -> None:
 @options.text("REASON")
 @options.agent()
 def reject(terminal: Terminal, name: str, text: str, agent: str) -> None:
-    """Fail a submitted task, and open its retry."""
     result = terminal.space.task_reject(name, agent, text)
     terminal.answer(
         result,
@@ -229,7 +212,6 @@ def reject(terminal: Terminal, name: str, text: str, agent: str) -> None:
 @options.text("REASON")
 @options.agent()
 def cancel(terminal: Terminal, name: str, text: str, agent: str) -> None:
-    """End an unfinished task or review."""
     result = terminal.space.task_cancel(name, agent, text)
     terminal.answer(result, standing(terminal, result))
 
@@ -239,10 +221,6 @@ def cancel(terminal: Terminal, name: str, text: str, agent: str) -> None:
 @options.text("REASON")
 @options.agent()
 def reopen(terminal: Terminal, name: str, text: str, agent: str) -> None:
-    """Open a finished task or review again.
-
-    Deleting a line from its log undoes nothing: the entry still counts, and is written again.
-    """
     result = terminal.space.task_reopen(name, agent, text)
     terminal.answer(result, standing(terminal, result))
 
@@ -252,11 +230,6 @@ def reopen(terminal: Terminal, name: str, text: str, agent: str) -> None:
 @options.text("PATCH")
 @options.agent()
 def plan(terminal: Terminal, name: str, text: str, agent: str) -> None:
-    """Change a task's steps, all or nothing.
-
-    PATCH is JSON with any of remove_steps (ids), update_steps and add_steps (objects with id,
-    description, dependencies and assignee).
-    """
     result = terminal.space.task_plan(name, agent, text)
     terminal.answer(result, standing(terminal, result), _steps(terminal, result.steps))
 
@@ -266,11 +239,6 @@ def plan(terminal: Terminal, name: str, text: str, agent: str) -> None:
 @options.text()
 @options.token
 def control(terminal: Terminal, name: str, text: str, token: str) -> None:
-    """Log a reply, and act on its control envelope.
-
-    That is {"control": "step_done"} or {"control": "replan", "reason": "..."} as its last JSON block,
-    or else a line that is just STEP_DONE or REPLAN.
-    """
     result = terminal.space.task_control(name, token, text)
     others = [agent for agent in result.next if agent != result.holder]
     passing_on = (

@@ -16,7 +16,7 @@ from vaultcollab.interface.cli.setup import set_up
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.space import Space
 from vaultcollab.store import locations
-from vaultcollab.words.history import CHINESE as CHINESE_KINDS
+from vaultcollab.words import knows, say
 
 if TYPE_CHECKING:
     from vaultcollab.install.status import SpaceStatus
@@ -25,13 +25,9 @@ if TYPE_CHECKING:
 
 @options.command()
 @click.argument("vault", required=False, type=click.Path(path_type=Path))
-@click.option("--once", is_flag=True, help="Scan, wait for stillness, send what is due, and exit.")
-@click.option("--unless-stopped", is_flag=True, help="Exit at once for as long as `stop` holds.")
+@click.option("--once", is_flag=True)
+@click.option("--unless-stopped", is_flag=True)
 def watch(terminal: Terminal, vault: Path | None, once: bool, unless_stopped: bool) -> None:
-    """Watch the space, push its changes, and wake agents.
-
-    With VAULT and no configuration yet, it runs `init` first.
-    """
     if vault and not locations.config_file(terminal.config).exists():
         terminal.tell(set_up(terminal, vault)[1])
     space, stopping = terminal.space, threading.Event()
@@ -60,14 +56,12 @@ def _watcher_line(terminal: Terminal, watcher: "WatcherStatus") -> str:
 
 @options.command()
 def start(terminal: Terminal) -> None:
-    """Run the watcher in the background. Harmless if it runs."""
     result = terminal.space.start()
     terminal.answer(result, _watcher_line(terminal, result))
 
 
 @options.command()
 def stop(terminal: Terminal) -> None:
-    """End the watcher, until `start` or the next login."""
     try:
         result = terminal.space.stop()
     except UsageError:
@@ -77,17 +71,13 @@ def stop(terminal: Terminal) -> None:
     terminal.answer(result, terminal.say("watcher.ended"))
 
 
-@options.group
-def service() -> None:
-    """Start the watcher at login, and again after a crash."""
+service = options.group("service")
 
 
 @options.command(service)
-@click.option("--dry-run", is_flag=True, help="Only print the definition.")
-@click.option("--linger/--no-linger", default=None, help="Under systemd, keep it running after logout.")
+@click.option("--dry-run", is_flag=True)
+@click.option("--linger/--no-linger", default=None)
 def install(terminal: Terminal, dry_run: bool, linger: bool | None) -> None:
-    """Register a systemd user unit, a launchd agent or a scheduled task."""
-
     def offer() -> bool:
         if linger is None and sys.stdin.isatty() and sys.stdout.isatty() and not terminal.as_json:
             return click.confirm(terminal.say("service.linger"), default=True)
@@ -100,7 +90,6 @@ def install(terminal: Terminal, dry_run: bool, linger: bool | None) -> None:
 
 @options.command(service)
 def uninstall(terminal: Terminal) -> None:
-    """Remove it, and end its watcher."""
     result = terminal.space.service_uninstall()
     terminal.answer(result, terminal.say("service.removed", manager=result.manager))
 
@@ -129,31 +118,25 @@ def _show_status(terminal: Terminal, result: "SpaceStatus", all_well: str = "") 
 
 @options.command()
 def status(terminal: Terminal) -> None:
-    """How things stand: watcher, inboxes, tasks and channels."""
     _show_status(terminal, terminal.space.status())
 
 
 @options.command()
 def doctor(terminal: Terminal) -> None:
-    """What is wrong, and how to mend it."""
     result = terminal.space.doctor()
     _show_status(terminal, result, "\n" + terminal.say("doctor.fine"))
 
 
 @options.command()
-@click.option("--trace", metavar="TRACE", help="Only one thread, from the first note to the last push.")
-@click.option(
-    "--limit", type=click.IntRange(0), metavar="N", default=200, help="The latest N events. Default: 200."
-)
+@click.option("--trace", metavar="TRACE")
+@click.option("--limit", type=click.IntRange(0), metavar="N", default=200)
 def history(terminal: Terminal, trace: str | None, limit: int) -> None:
-    """List changes, pushes, claims and runs, in order."""
     result = terminal.space.history(trace=trace, limit=limit)
-    kinds = CHINESE_KINDS if terminal.language == "zh" else {}
     rows = [
         (
             local_time(parse_utc(e.at) or 0),
             e.trace[:8],
-            kinds.get(e.kind, e.kind),
+            say(terminal.language, f"history.{e.kind}") if knows(f"history.{e.kind}") else e.kind,
             e.actor or e.detail.get("channel", ""),
             e.title or e.detail.get("code", ""),
         )

@@ -3,7 +3,7 @@
 import click
 
 from vaultcollab.interface.cli.decisions import needs_you
-from vaultcollab.interface.cli.help import help_of
+from vaultcollab.interface.cli.options import help_text
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.store import locations
 
@@ -13,5 +13,5 @@ def welcome(ctx: click.Context) -> None:
     if not locations.config_file(terminal.config).exists():
         terminal.complain(terminal.say("welcome"))
         return
-    terminal.complain(f"{help_of(ctx)}\n")  # first, so that what matters does not scroll away
+    terminal.complain(f"{help_text(ctx)}\n")  # first, so that what matters does not scroll away
     terminal.complain("\n".join(needs_you(terminal, terminal.space.todo().decisions)))
