@@ -53,8 +53,8 @@ def set_up(
 def setup(terminal: Terminal, language: str | None, server: str | None, proxy: str | None) -> None:
     if terminal.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("usage.no_terminal", commands=_by_hand(terminal, server, proxy))
-    from vaultcollab.interface.wizard import guide
-    from vaultcollab.interface.wizard.phone import ServiceFlags
+    from vaultcollab.interface.cli.wizard import guide
+    from vaultcollab.interface.cli.wizard.phone import ServiceFlags
 
     guide(terminal, language, ServiceFlags(server, proxy))
 

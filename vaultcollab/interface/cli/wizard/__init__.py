@@ -1,8 +1,8 @@
 """`setup`: the first commands as one conversation. Each step is whole, or not begun."""
 
 from vaultcollab.interface.cli.terminal import Terminal
-from vaultcollab.interface.wizard import agents, phone, vault, watcher
-from vaultcollab.interface.wizard.dialogue import Dialogue
+from vaultcollab.interface.cli.wizard import agents, phone, vault, watcher
+from vaultcollab.interface.cli.wizard.dialogue import Dialogue
 
 
 def guide(terminal: Terminal, language: str | None, route: phone.ServiceFlags) -> None:

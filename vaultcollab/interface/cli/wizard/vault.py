@@ -8,8 +8,8 @@ from vaultcollab.install.account import BACKLOG_AGE, Account
 from vaultcollab.install.init import locate
 from vaultcollab.install.vaults import SpaceLocation, known_vaults
 from vaultcollab.interface.cli.account import in_words
+from vaultcollab.interface.cli.wizard.dialogue import Dialogue, uninterrupted
 from vaultcollab.interface.space import Space
-from vaultcollab.interface.wizard.dialogue import Dialogue, uninterrupted
 from vaultcollab.store import locations
 
 _LANGUAGES = {"中文": "zh", "English": "en"}

@@ -7,7 +7,7 @@ from enum import Enum
 from functools import partial
 
 from vaultcollab.errors import RefusedError, WaitTimeoutError
-from vaultcollab.interface.wizard.dialogue import Dialogue, uninterrupted
+from vaultcollab.interface.cli.wizard.dialogue import Dialogue, uninterrupted
 
 _PATIENCE = 300
 _LOOK_AT_CHANNELS_EVERY = 10

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vaultcollab.format.config.model import ChatService
 from vaultcollab.interface.cli.pairing import pair_here
-from vaultcollab.interface.wizard.dialogue import Dialogue
+from vaultcollab.interface.cli.wizard.dialogue import Dialogue
 
 _WEBHOOK = "webhook"
 _OFFERED = (ChatService.WECHAT, ChatService.FEISHU, ChatService.TELEGRAM, ChatService.NTFY, _WEBHOOK)

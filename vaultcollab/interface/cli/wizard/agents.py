@@ -14,7 +14,7 @@ from vaultcollab.format.names import match_name
 from vaultcollab.install.commands import hosts_on_path
 from vaultcollab.install.init import agents_found, checked_names
 from vaultcollab.install.vaults import SpaceLocation
-from vaultcollab.interface.wizard.dialogue import Dialogue, uninterrupted
+from vaultcollab.interface.cli.wizard.dialogue import Dialogue, uninterrupted
 from vaultcollab.store.vault.files import is_inside
 
 
