@@ -8,6 +8,7 @@ import click
 
 from vaultcollab.words import knows, say
 
+_CHINESE = "zh"
 _WIDEST = 100
 _WIDEST_TERM = 28
 # A Latin word or one Chinese character, with the punctuation that may not be parted from it.
@@ -16,7 +17,7 @@ _UNBREAKABLE = re.compile(r"[（“]?(?:[!-~]+|\S)[，。；：、）”]* ?")
 
 def help_of(ctx: click.Context, language: str) -> str:
     describe(ctx, language)
-    if language != "zh":
+    if language != _CHINESE:
         return ctx.get_help()
     return "\n\n".join(_in_chinese(ctx, min(shutil.get_terminal_size().columns, _WIDEST) - 2))
 
@@ -46,7 +47,7 @@ def _path_of(ctx: click.Context) -> list[str]:
 
 def _label(english: str) -> str:
     key = f"help.label.{english}"
-    return say("zh", key) if knows(key) else english
+    return say(_CHINESE, key) if knows(key) else english
 
 
 def _in_chinese(ctx: click.Context, width: int) -> Iterator[str]:
