@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import ClassVar
 
 from vaultcollab.attention.unclear import not_understood
 from vaultcollab.mail.ack import unread_before
@@ -10,7 +11,6 @@ from vaultcollab.store.journal.tasks import HeldBack, Status, TaskRow
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.tasks.table import current_tasks
 
-BACKLOG_AGE = "7d"
 _WEEK = 7 * 86400
 _OUTCOMES = [each.value for each in (Status.OPEN, *HeldBack, *list(Status)[1:])]
 
@@ -26,6 +26,8 @@ class CardGroup:
 
 @dataclass(frozen=True)
 class Account:
+    BACKLOG_AGE: ClassVar[str] = "7d"  # for `ack --before`
+
     notes: int
     agents: list[str]
     cards: list[CardGroup]

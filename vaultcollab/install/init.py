@@ -79,7 +79,7 @@ def init(
         config = _extend(load_config(file), given, language, agents)
         check_places(config, state_root)
     else:
-        text = _new_config(site, checked_names([*agents, *agents_found(site)]) or model.DEFAULT_AGENTS)
+        text = _new_config(site, names_or_default([*agents, *agents_found(site)]))
         check_places(parse_config(text, file), state_root)
         config = save_config(file, text)
     root = config.vault / config.space
@@ -117,6 +117,10 @@ def checked_names(names: Sequence[str]) -> tuple[str, ...]:
         return check_agents(tuple(distinct)) if distinct else ()
     except WrongValueError as wrong:
         raise UsageError("usage.agent", what=wrong.phrase) from None
+
+
+def names_or_default(names: Sequence[str]) -> tuple[str, ...]:
+    return checked_names(names) or model.DEFAULT_AGENTS
 
 
 def _extend(config: Config, given: Path, language: str | None, agents: Sequence[str]) -> Config:

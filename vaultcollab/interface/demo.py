@@ -6,9 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from vaultcollab.errors import RefusedError
-from vaultcollab.format.config.load import load_config
-from vaultcollab.interface.demo_chat import play_chat
-from vaultcollab.interface.space import Space
+from vaultcollab.interface.space.demo import DemoSpace
 from vaultcollab.words import say
 
 _AUTHOR, _WORKER = "Agent A", "Agent B"
@@ -18,30 +16,25 @@ def play(language: str, show: Callable[[str], None]) -> None:
     with tempfile.TemporaryDirectory(prefix="vaultcollab-demo-") as name:
         folder = Path(name)
         config, state = folder / "config.yaml", folder / "state"
-        created = Space.init(
+        DemoSpace.init(
             folder / "Vault", config, language=language, agents=[_AUTHOR, _WORKER], state_dir=state
         )
         with config.open("a", encoding="utf-8") as stream:
             stream.write("still_after: 100ms\n")
-        with closing(_DemoSpace.open(config, state_dir=state)) as space:
-            _Story(space, Path(created.space), show).tell(folder / "login.py")
-        play_chat(load_config(config), state, folder / "export.py", show)
+        with closing(DemoSpace.open(config, state_dir=state)) as space:
+            story = _Story(space, show)
+            story.at_the_desk(folder / "login.py")
+            story.in_a_chat(folder / "export.py")
     show(f"\n{say(language, 'cli.demo.end')}")
 
 
-class _DemoSpace(Space):
-    def _require_the_person(self) -> None:
-        """It plays the person in a vault of its own, whoever has started it."""
-
-
 class _Story:
-    def __init__(self, space: Space, root: Path, show: Callable[[str], None]) -> None:
+    def __init__(self, space: DemoSpace, show: Callable[[str], None]) -> None:
         self._space = space
-        self._root = root
         self._show = show
 
-    def _say(self, key: str) -> str:
-        return say(self._space.language, f"cli.demo.{key}")
+    def _say(self, key: str, /, **values: object) -> str:
+        return say(self._space.language, f"cli.demo.{key}", **values)
 
     def _scene(self, key: str, command: str) -> None:
         self._show(f"\n{self._say(key)}\n$ vaultcollab {command}")
@@ -58,7 +51,7 @@ class _Story:
         except RefusedError as refusal:
             self._show("  " + refusal.message.replace("\n", "\n  "))
 
-    def tell(self, code: Path) -> None:
+    def at_the_desk(self, code: Path) -> None:
         space, title = self._space, self._say("title")
         self._scene("watch", "watch Vault")
         self._phone()
@@ -69,7 +62,7 @@ class _Story:
 
         self._scene("read", f'read {task.id} --ack --as "{_WORKER}"')
         space.ack(task.path, _WORKER, version=space.read(task.path, _WORKER).version)
-        footer = (self._root / task.path).read_text("utf-8").splitlines()[-3:]
+        footer = (space.root / task.path).read_text("utf-8").splitlines()[-3:]
         self._show("\n".join(f"  │ {line}" for line in footer))
 
         self._scene("submit", f'task claim --as "{_WORKER}"\n$ vaultcollab task submit {task.id} … --token …')
@@ -98,3 +91,18 @@ class _Story:
         self._scene("change", f"review verify {review}")
         code.write_text("TIMEOUT = 0\n", "utf-8")
         self._refusal(review)
+
+    def in_a_chat(self, code: Path) -> None:
+        space, chat = self._space, self._space.pair_printed_chat(self._show)
+        self._show(f"\n{self._say('chat')}")
+        chat.write(self._say("chat.task", agent=_WORKER))
+        task = space.task_claim(None, _WORKER)
+        space.ask(self._say("chat.question"), _WORKER, options=["UTF-8", "GBK"])
+        chat.deliver()
+        chat.write("2")
+        code.write_text('ENCODING = "gbk"\n', "utf-8")
+        review = space.review_request([code], _WORKER, to=_AUTHOR, title=task.title, task=task.id).id
+        space.review_verdict(review, space.task_claim(review, _AUTHOR).token, "APPROVED")
+        chat.deliver()
+        chat.write(self._say("chat.yes"))
+        chat.write(self._say("chat.check"))

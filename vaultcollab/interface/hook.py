@@ -1,15 +1,21 @@
-"""`hook HOST`: what an agent's host runs after every tool call.
+"""`hook HOST`: what an agent's host runs after every tool call, to tell of mail or to ask the phone.
 
 It parses its own flags: exit status 2, which a parser gives for a typo, blocks the person's
-prompt. And with nothing new it loads nothing but `json`.
+prompt. And with nothing new it loads nothing but `json`, so `Space` is imported where it is used.
 """
 
 import json
 import os
 import sys
+import time
 
 from vaultcollab.store import signals
 from vaultcollab.store.signals import ChatTurn
+
+TYPE_CHECKING = False  # importing `typing` would double the cost
+if TYPE_CHECKING:
+    from vaultcollab.interface.space import Space
+    from vaultcollab.interface.space.results import Host
 
 _FLAGS = ("--config", "--state-dir", "--as", "--signals")
 _SWITCHES = ("--json", "--listen")
@@ -17,6 +23,8 @@ _LONGEST_INPUT = 64 * 1024 * 1024
 _TURN_AFTER = {"UserPromptSubmit": ChatTurn.PROMPTED, "PostToolUse": ChatTurn.WORKING, "Stop": ChatTurn.IDLE}
 _AFTER_A_TOOL = ("posttooluse", "aftertool")
 _ONLY_READ = ("read", "read_file", "read_many_files", "grep", "grep_search", "glob", "ls", "list_directory")
+_LOOK_EVERY = 0.5
+_WAKES_THE_CHAT = 2  # the exit status of a hook in the background
 
 
 class Firing:
@@ -75,9 +83,7 @@ def run(arguments: list[str]) -> int:
         if firing.run and firing.agent != os.environ.get("VAULTCOLLAB_AGENT"):
             return 0  # another agent was woken in this one's project
         if "--listen" in arguments:
-            from vaultcollab.interface.hook_answers import listen
-
-            return listen(firing)
+            return _listen(firing)
         _answer(firing)
     except Exception as error:  # noqa: BLE001 (a hook that fails must not stop the agent)
         print(f"vaultcollab hook: {error}", file=sys.stderr)
@@ -107,14 +113,82 @@ def _read_input() -> dict[str, object]:
 
 
 def _answer(firing: Firing) -> None:
-    answer = None
-    if not firing.has_nothing_to_do():
-        from vaultcollab.interface.hook_answers import answer_to
-
-        if answer := answer_to(firing):
-            print(json.dumps(answer), flush=True)
+    answer = None if firing.has_nothing_to_do() else _answer_to(firing)
+    if answer:
+        print(json.dumps(answer), flush=True)
     if firing.folder and (turn := _TURN_AFTER.get(firing.event)):
         if firing.given.get("agent_id") and firing.chat.turn() == ChatTurn.IDLE:
             return  # a subagent in the background
         goes_on = answer and turn == ChatTurn.IDLE
         firing.chat.record(ChatTurn.WORKING if goes_on else turn, firing.tool_call)
+
+
+def _open_space(firing: Firing) -> "Space":
+    from vaultcollab.interface.space import Space
+
+    return Space.open(firing.flags.get("--config"), state_dir=firing.flags.get("--state-dir"))
+
+
+def _answer_to(firing: Firing) -> dict[str, object] | None:
+    from vaultcollab.interface.space import Space
+
+    host = Space.host(firing.host)
+    if host.is_a_permission_prompt(firing.given):
+        return _ask_phone(firing, host)
+    moment = host.moment(firing.given)
+    if moment is None or (firing.run and host.is_silent_in_a_run(moment)):
+        return None
+    space = _open_space(firing)
+    if not firing.folder:  # else it has been reported
+        space.hook_tool_call(firing.agent, firing.tool_arguments)
+    if moment == "start" and not firing.run:
+        space.hook_opened(host.name, firing.agent, firing.conversation)
+    is_ending_a_run = moment == "stop" and firing.run
+    if is_ending_a_run and not space.hook_may_continue(firing.run, host.reply_in(firing.given)):
+        return None
+    text = space.hook(firing.agent, firing.conversation, moment)
+    return host.answer(firing.event, text) if text else None
+
+
+def _ask_phone(firing: Firing, host: "Host") -> dict[str, object] | None:
+    """Claude lets the hook run on when the person answers at the desk."""
+    given, chat, call = firing.given, firing.chat, firing.tool_call
+    if given.get("tool_name") in host.needs_the_desk:
+        return None
+    if firing.folder:
+        chat.begin()
+        chat.record(ChatTurn.WORKING)
+
+    def is_moot() -> bool:
+        has_gone_on = chat.turn() in (ChatTurn.IDLE, ChatTurn.PROMPTED) and not given.get("agent_id")
+        return has_gone_on or chat.finished_call() == call
+
+    tool, folder = str(given.get("tool_name", "")), str(given.get("cwd") or os.getcwd())
+    ruling = _open_space(firing).hook_permission(
+        firing.agent, tool, given.get("tool_input"), folder, firing.run, is_moot
+    )
+    return host.ruling(*ruling) if ruling else None
+
+
+def _listen(firing: Firing) -> int:
+    """In the background of an idle chat, until the watcher calls it. Each turn's end starts another."""
+    from contextlib import closing
+
+    from vaultcollab.interface.space import Space
+
+    is_open = Space.hook_chat_is_open(firing.host) if firing.folder and not firing.run else None
+    if is_open is None:
+        return 0  # without a chat, the host would wait for this hook
+    chat = firing.chat
+    chat.begin()
+    me = chat.begin_listening()
+    while chat.listener() in (me, "") and is_open():
+        if os.path.exists(chat.call_file):
+            with closing(_open_space(firing)) as space:
+                text = space.hook(firing.agent, firing.conversation, "prompt")
+            if text:
+                chat.record(ChatTurn.PROMPTED)
+                sys.stderr.buffer.write(text.encode("utf-8", "replace"))
+                return _WAKES_THE_CHAT
+        time.sleep(_LOOK_EVERY)
+    return 0

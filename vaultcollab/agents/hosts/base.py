@@ -185,6 +185,9 @@ class Host:
         in_subagent = given.get("agent_id")
         return None if in_subagent or (moment is Moment.STOP and not self.may_continue(given)) else moment
 
+    def is_a_permission_prompt(self, given: HookInput) -> bool:
+        return self.relays_permissions and given.get("hook_event_name") == PERMISSION_EVENT
+
     def may_continue(self, given: HookInput) -> bool:
         """Whether a turn that is ending may be made to go on."""
         return not given.get("stop_hook_active")

@@ -1,9 +1,15 @@
 """The account of an adopted vault, in a few lines."""
 
-from vaultcollab.install.account import BACKLOG_AGE, Account, CardGroup
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from vaultcollab.interface.cli.terminal import Terminal
-from vaultcollab.store.journal.tasks import Status
+from vaultcollab.interface.space.results import Status
 from vaultcollab.words import knows
+
+if TYPE_CHECKING:
+    from vaultcollab.interface.space.results import Account, CardGroup
 
 _MOST_NAMED = 6
 
@@ -29,7 +35,7 @@ def in_words(terminal: Terminal, account: Account) -> str:
 
 def backlog_advice(terminal: Terminal, account: Account) -> str:
     commands = [
-        f'vaultcollab ack --all --before {BACKLOG_AGE} --no-footer --as "{agent}"'
+        f'vaultcollab ack --all --before {account.BACKLOG_AGE} --no-footer --as "{agent}"'
         for agent in account.backlog
     ]
     return terminal.say("account.backlog", commands=commands) if commands else ""

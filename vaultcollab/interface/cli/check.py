@@ -1,10 +1,16 @@
 """`check`: the person's questions first, and then who has not read what."""
 
-from vaultcollab.attention.situation import Report, Work
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.decisions import needs_you
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.words import say
+
+if TYPE_CHECKING:
+    from vaultcollab.interface.space.results import Report, Work
 
 _UNREAD_LISTED = 10
 

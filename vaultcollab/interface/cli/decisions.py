@@ -1,16 +1,20 @@
 """The commands of decisions."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
-from vaultcollab.attention.headlines import numbered
-from vaultcollab.attention.todo import Decision
-from vaultcollab.format.text import one_line
+from vaultcollab.format.text import numbered, one_line
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.tasks import against
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.words import say
+
+if TYPE_CHECKING:
+    from vaultcollab.interface.space.results import Decision
 
 
 def _lines_of(decision: Decision) -> list[str]:

@@ -6,16 +6,19 @@ from typing import Any
 
 import click
 
-from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.extras import command_to_add
-from vaultcollab.interface import hook as hook_door
+from vaultcollab.interface import hook as hook_program
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.interface.space import Space
 
-_host = click.argument(
-    "host", shell_complete=lambda _ctx, _param, typed: [name for name in HOSTS if name.startswith(typed)]
-)
+
+def _host_names(_ctx: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [host.name for host in Space.hosts() if host.name.startswith(typed)]
+
+
+_host = click.argument("host", shell_complete=_host_names)
 
 
 @options.command()
@@ -45,7 +48,7 @@ def connect(terminal: Terminal, host: str, agent: str, dry_run: bool, **choices:
 @click.option("--listen", is_flag=True)
 def hook(terminal: Terminal, **_: str) -> int:
     # Declared for `--help` and completion. `__main__` takes the same way without loading click.
-    return hook_door.run(sys.argv[1:])
+    return hook_program.run(sys.argv[1:])
 
 
 @options.command()

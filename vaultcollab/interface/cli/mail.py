@@ -1,12 +1,19 @@
 """The commands of mail."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
 from vaultcollab.errors import UsageError
 from vaultcollab.format.names import safe_file_name
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
-from vaultcollab.mail.inbox import PAGE, Inbox
+from vaultcollab.interface.space import PAGE
+
+if TYPE_CHECKING:
+    from vaultcollab.interface.space.results import Inbox
 
 _limit = click.option("--limit", type=click.IntRange(0), metavar="N", default=PAGE)
 

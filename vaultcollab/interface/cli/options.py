@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
-from vaultcollab.format.config.load import load_config
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.names import match_name
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.cli.usage import without_secrets
-from vaultcollab.store import locations
 from vaultcollab.words import LANGUAGES, did_you_mean
 
 if TYPE_CHECKING:
@@ -94,7 +92,7 @@ def command(group: click.Group | None = None, name: str | None = None) -> Callab
 
 def _agent_names(ctx: click.Context, _: click.Parameter, typed: str) -> list[str]:
     try:
-        agents = load_config(locations.config_file(ctx.find_root().params.get("config"))).agents
+        agents = ctx.ensure_object(Terminal).space.agents
     except VaultcollabError:
         return []  # the command itself will say what is wrong
     return [name for name in (*agents, "user") if name.lower().startswith(typed.lower())]
@@ -143,7 +141,7 @@ def read_text(source: str) -> str:
     """From a file, or from standard input for `-`, in whatever encoding it comes."""
     try:
         with open(
-            sys.stdin.fileno() if source == "-" else locations.expanded(source), "rb", closefd=source != "-"
+            sys.stdin.fileno() if source == "-" else os.path.expanduser(source), "rb", closefd=source != "-"
         ) as stream:
             data = stream.read(_LONGEST_INPUT + 1)
     except (FileNotFoundError, IsADirectoryError):

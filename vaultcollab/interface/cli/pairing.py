@@ -1,5 +1,7 @@
 """`pair`."""
 
+from __future__ import annotations
+
 import os
 import sys
 import tempfile
@@ -15,11 +17,9 @@ from rich.text import Text
 from vaultcollab.format.config.model import ChatService
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
-from vaultcollab.phone.transport.pairing import Invitation
-from vaultcollab.store.locations import as_others_see
 
 if TYPE_CHECKING:
-    from vaultcollab.phone.chat.pairing import Paired
+    from vaultcollab.interface.space.results import Invitation, Paired
 
 _BORDER = 2
 _BLOCKS = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}  # by whether the upper and lower half are dark
@@ -52,7 +52,7 @@ def pair(
     )
 
 
-def pair_here(terminal: Terminal, service: str, **particulars: str | None) -> "Paired":
+def pair_here(terminal: Terminal, service: str, **particulars: str | None) -> Paired:
     with tempfile.TemporaryDirectory(prefix="vaultcollab-") as folder:
         return terminal.space.pair(
             service,
@@ -67,7 +67,8 @@ def _invite(terminal: Terminal, picture: Path, invitation: Invitation) -> None:
     segno.make(invitation.link, micro=False).save(str(picture), scale=8)
     print_qr(invitation.link)
     terminal.tell(invitation.instructions)
-    terminal.tell(terminal.say("pair.otherwise", link=invitation.link, file=as_others_see(picture)))
+    file = os.path.realpath(picture)  # the Microsoft Store's Python puts it elsewhere than it says
+    terminal.tell(terminal.say("pair.otherwise", link=invitation.link, file=file))
 
 
 def _ask(terminal: Terminal, prompt: str) -> str:

@@ -1,5 +1,7 @@
 """The `review` commands."""
 
+from __future__ import annotations
+
 import sys
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -13,8 +15,7 @@ from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.words import say
 
 if TYPE_CHECKING:
-    from vaultcollab.work.gate.check import Passage
-    from vaultcollab.work.reviews.request import ReviewRequest
+    from vaultcollab.interface.space.results import Passage, ReviewRequest
 
 Answers = tuple[tuple[str, str], ...]
 
@@ -25,7 +26,7 @@ review = options.group("review")
 _project = click.option("--project", type=click.Path(), metavar="DIR", default=".")
 
 
-def _tell_of_request(terminal: Terminal, result: "ReviewRequest") -> None:
+def _tell_of_request(terminal: Terminal, result: ReviewRequest) -> None:
     terminal.answer(
         result,
         standing(terminal, result),
@@ -36,7 +37,7 @@ def _tell_of_request(terminal: Terminal, result: "ReviewRequest") -> None:
     )
 
 
-def _tell_of_passage(terminal: Terminal, passage: "Passage", what: str) -> None:
+def _tell_of_passage(terminal: Terminal, passage: Passage, what: str) -> None:
     key = f"gate.{'passed' if passage.files else 'nothing'}.{what}"
     terminal.answer(
         passage, say(terminal.language, key, count=len(passage.files), ids=", ".join(passage.reviews))

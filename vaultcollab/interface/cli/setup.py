@@ -1,5 +1,6 @@
 """The commands for a first look and a first set-up."""
 
+import os
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,6 @@ from vaultcollab.errors import UsageError
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.space import Space
-from vaultcollab.store import locations
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class _Text:
 def set_up(
     terminal: Terminal, vault: Path, language: str | None = None, agents: tuple[str, ...] = ()
 ) -> tuple[object, str]:
-    was_missing = not (folder := locations.expanded(vault)).exists()
+    was_missing = not (folder := Path(os.path.expanduser(vault))).exists()
     result = Space.init(
         vault, terminal.config, language=language, agents=agents, state_dir=terminal.state_dir
     )
@@ -60,12 +60,10 @@ def setup(terminal: Terminal, language: str | None, server: str | None, proxy: s
 
 
 def _by_hand(terminal: Terminal, server: str | None, proxy: str | None) -> list[str]:
-    from vaultcollab.install.commands import equivalent_commands
-
     places = _as_flags({"--config": terminal.config, "--state-dir": terminal.state_dir})
     route = _as_flags({"--server": server, "--proxy": proxy})
-    vault = str(terminal.space.vault) if locations.config_file(terminal.config).exists() else None
-    return equivalent_commands(terminal.language, vault, places, route)
+    vault = terminal.space.vault if terminal.is_set_up else None
+    return Space.equivalent_commands(terminal.language, vault=vault, places=places, route=route)
 
 
 def _as_flags(values: dict[str, object]) -> list[str]:
@@ -103,12 +101,10 @@ def demo(terminal: Terminal, language: str | None) -> None:
 @click.argument("page", required=False)
 @options.language
 def manual(terminal: Terminal, page: str | None, language: str | None) -> None:
-    from vaultcollab.install.manual import page_named, pages
-
     if page:
-        text = page_named(page, terminal.language).text
+        text = Space.manual_page(page, terminal.language).text
     else:
-        rows = [(each.name, each.title) for each in pages(terminal.language)]
+        rows = [(each.name, each.title) for each in Space.manual(terminal.language)]
         text = f"{terminal.table((), rows)}\n\n{terminal.say('manual.how')}"
     terminal.answer(_Text(text), text)
 

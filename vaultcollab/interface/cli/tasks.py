@@ -1,17 +1,20 @@
 """The `task` commands."""
 
+from __future__ import annotations
+
 import time
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import click
 
-from vaultcollab.format.entries.entry import CHANGES_REQUESTED
-from vaultcollab.format.entries.steps import Step
 from vaultcollab.format.times import local_time, parse_utc, utc
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
-from vaultcollab.store.journal.tasks import FROM_NOWHERE, UNFINISHED, Status
-from vaultcollab.work.tasks.views import TaskInfo
+from vaultcollab.interface.space.results import CHANGES_REQUESTED, FROM_NOWHERE, UNFINISHED, Status
+
+if TYPE_CHECKING:
+    from vaultcollab.interface.space.results import Step, TaskInfo
 
 _LATELY = 7 * 86400
 _MOST_FINISHED = 10

@@ -1,5 +1,7 @@
 """What a command talks to: the space that it opens, and the streams that it prints on."""
 
+from __future__ import annotations
+
 import io
 import os
 import re
@@ -13,14 +15,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from vaultcollab.errors import VaultcollabError, WaitTimeoutError
-from vaultcollab.format.config.load import language_in
 from vaultcollab.format.text import printable
 from vaultcollab.interface.space import Space
-from vaultcollab.store import locations
-from vaultcollab.words import say, system_language
+from vaultcollab.words import say
 
 if TYPE_CHECKING:
-    from vaultcollab.mail.check import Problem
+    from vaultcollab.interface.space.results import Problem
 
 _MOST_PROBLEMS = 30
 _MOST_PATHS = 5
@@ -59,7 +59,15 @@ class Terminal:
     @cached_property
     def language(self) -> str:
         """Until a space is open, or a flag names one."""
-        return language_in(locations.config_file(self.config)) or system_language()
+        return Space.language_of(self.config)
+
+    @property
+    def config_file(self) -> Path:
+        return Space.config_file(self.config)
+
+    @property
+    def is_set_up(self) -> bool:
+        return self.config_file.exists()
 
     def open_space(self) -> Space:
         return Space.open(self.config, state_dir=self.state_dir)
@@ -145,7 +153,7 @@ class Terminal:
         )
         return "\n".join("  ".join(row).rstrip() for row in padded)
 
-    def problems(self, problems: "Sequence[Problem]") -> str:
+    def problems(self, problems: Sequence[Problem]) -> str:
         """Those about one value stand together."""
         groups: dict[object, list[Problem]] = {}
         for problem in problems:
@@ -156,7 +164,7 @@ class Terminal:
         left = len(groups) - _MOST_PROBLEMS
         return described + ("\n" + say(self.language, "push.more", count=left) if left > 0 else "")
 
-    def _problem(self, alike: "Sequence[Problem]") -> str:
+    def _problem(self, alike: Sequence[Problem]) -> str:
         first, paths = alike[0], list(dict.fromkeys(path for each in alike for path in each.paths))
         if len(paths) < 2:
             return f"\n! {first.path + ': ' if first.path else ''}{first.message}\n  {first.hint}"

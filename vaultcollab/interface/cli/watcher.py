@@ -1,5 +1,7 @@
 """The commands that run the watcher and say how it fares."""
 
+from __future__ import annotations
+
 import signal
 import sys
 import threading
@@ -15,12 +17,10 @@ from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.setup import set_up
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.space import Space
-from vaultcollab.store import locations
 from vaultcollab.words import knows, say
 
 if TYPE_CHECKING:
-    from vaultcollab.install.status import SpaceStatus
-    from vaultcollab.watcher.process import WatcherStatus
+    from vaultcollab.interface.space.results import SpaceStatus, WatcherStatus
 
 
 @options.command()
@@ -28,12 +28,13 @@ if TYPE_CHECKING:
 @click.option("--once", is_flag=True)
 @click.option("--unless-stopped", is_flag=True)
 def watch(terminal: Terminal, vault: Path | None, once: bool, unless_stopped: bool) -> None:
-    if vault and not locations.config_file(terminal.config).exists():
+    if vault and not terminal.is_set_up:
         terminal.tell(set_up(terminal, vault)[1])
     space, stopping = terminal.space, threading.Event()
     if vault and not space.is_in(vault):
-        config = locations.config_file(terminal.config)
-        raise UsageError("config.other_vault", file=config, vault=space.vault, language=space.language)
+        raise UsageError(
+            "config.other_vault", file=terminal.config_file, vault=space.vault, language=space.language
+        )
     for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
         if hasattr(signal, name) and not once:
             signal.signal(getattr(signal, name), lambda *_: stopping.set())
@@ -50,7 +51,7 @@ def watch(terminal: Terminal, vault: Path | None, once: bool, unless_stopped: bo
         terminal.answer(result, terminal.say("watch.once", count=result.notes))
 
 
-def _watcher_line(terminal: Terminal, watcher: "WatcherStatus") -> str:
+def _watcher_line(terminal: Terminal, watcher: WatcherStatus) -> str:
     return terminal.say("watcher.running" if watcher.running else "watcher.stopped", pid=watcher.pid)
 
 
@@ -94,7 +95,7 @@ def uninstall(terminal: Terminal) -> None:
     terminal.answer(result, terminal.say("service.removed", manager=result.manager))
 
 
-def _show_status(terminal: Terminal, result: "SpaceStatus", all_well: str = "") -> None:
+def _show_status(terminal: Terminal, result: SpaceStatus, all_well: str = "") -> None:
     channels = [
         terminal.say("status.channel", name=name, count=channel.pending)
         + terminal.listening(channel.listening)

@@ -5,12 +5,11 @@ import click
 from vaultcollab.interface.cli.decisions import needs_you
 from vaultcollab.interface.cli.options import help_text
 from vaultcollab.interface.cli.terminal import Terminal
-from vaultcollab.store import locations
 
 
 def welcome(ctx: click.Context) -> None:
     terminal = ctx.ensure_object(Terminal)
-    if not locations.config_file(terminal.config).exists():
+    if not terminal.is_set_up:
         terminal.complain(terminal.say("welcome"))
         return
     terminal.complain(f"{help_text(ctx)}\n")  # first, so that what matters does not scroll away

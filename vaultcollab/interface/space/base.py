@@ -8,19 +8,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, explain
-from vaultcollab.format.config.load import load_config
+from vaultcollab.format.config.load import language_in, load_config
 from vaultcollab.format.config.model import parse_duration
 from vaultcollab.format.names import USER
 from vaultcollab.scan.scanner import refresh
 from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context
-from vaultcollab.words import LANGUAGES, system_language
-
-if TYPE_CHECKING:
-    from vaultcollab.install.init import Initialised
+from vaultcollab.words import system_language
 
 AnyPath = str | os.PathLike[str]
 Duration = float | str
@@ -59,27 +56,14 @@ class OpenSpace:
             raise explain(error, config.language)  # noqa: B904 (`explain` keeps the cause)
 
     @staticmethod
-    def init(
-        vault: AnyPath,
-        config_path: AnyPath | None = None,
-        *,
-        language: str | None = None,
-        agents: tuple[str, ...] | list[str] = (),
-        state_dir: AnyPath | None = None,
-    ) -> Initialised:
-        """Write the configuration, adopt what exists, and create what is missing."""
-        from vaultcollab.install.init import init
+    def config_file(config_path: AnyPath | None = None) -> Path:
+        """The file that `open` reads. It need not exist."""
+        return locations.config_file(config_path)
 
-        try:
-            return init(
-                Path(vault),
-                locations.config_file(config_path),
-                locations.state_root(state_dir),
-                language,
-                agents,
-            )
-        except (VaultcollabError, OSError) as error:
-            raise explain(error, language if language in LANGUAGES else system_language())  # noqa: B904
+    @staticmethod
+    def language_of(config_path: AnyPath | None = None) -> str:
+        """Of a configuration that may not open. The system's if it names none."""
+        return language_in(locations.config_file(config_path)) or system_language()
 
     @property
     def language(self) -> str:
@@ -97,12 +81,6 @@ class OpenSpace:
     @property
     def agents(self) -> list[str]:
         return list(self._ctx.config.agents)
-
-    def is_in(self, vault: AnyPath) -> bool:
-        """Whether that is its vault, or a folder of it."""
-        from vaultcollab.install.init import is_for
-
-        return is_for(self._ctx.config, Path(vault))
 
     def close(self) -> None:
         """Let go of the journal. A later verb opens it again."""

@@ -8,14 +8,34 @@ from typing import TYPE_CHECKING
 
 from vaultcollab.interface.space.base import AnyPath, OpenSpace, verb
 from vaultcollab.store import signals
+from vaultcollab.store.vault.files import is_inside
 
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
+    from vaultcollab.agents.hosts.base import Host
     from vaultcollab.attention.kinds.permission import PermissionAnswer
     from vaultcollab.store.journal.projects import ConnectionRow
 
 
 class HostVerbs(OpenSpace):
+    @staticmethod
+    def hosts(*, on_path: bool = False) -> list[Host]:
+        """All that `connect` knows, or those of them that this machine has."""
+        from vaultcollab.agents.hosts import HOSTS
+        from vaultcollab.agents.machine import hosts_on_path
+
+        return hosts_on_path() if on_path else list(HOSTS.values())
+
+    @staticmethod
+    def host(name: str) -> Host:
+        from vaultcollab.agents.hosts import host_named
+
+        return host_named(name)
+
+    def can_be_a_project(self, folder: Path) -> bool:
+        """Not one in the vault, whose hooks anyone could edit, nor one that holds the configuration."""
+        return not (is_inside(self.vault, folder) or is_inside(folder, self._ctx.config.file))
+
     @verb
     def connect(
         self,
@@ -36,14 +56,13 @@ class HostVerbs(OpenSpace):
         With `guided`, the steps do not ask for a watcher or a paired chat, which the caller sets up next.
         """
         from vaultcollab.agents.connect import ConnectOptions, connect, disconnect
-        from vaultcollab.agents.hosts import host_named
 
         ctx, name = self._ctx, self._ctx.agent(agent, allow_user=False)
         if remove:
-            return self._reconfigured(disconnect(ctx, host_named(host), name, Path(project), dry_run=dry_run))
+            return self._reconfigured(disconnect(ctx, self.host(host), name, Path(project), dry_run=dry_run))
         variables = [pass_env] if isinstance(pass_env, str) else pass_env
         options = ConnectOptions(wake, ask_phone, variables, offer, dry_run, guided)
-        return self._reconfigured(connect(ctx, host_named(host), name, Path(project), options))
+        return self._reconfigured(connect(ctx, self.host(host), name, Path(project), options))
 
     @verb
     def connections(self) -> list[ConnectionRow]:
@@ -83,6 +102,14 @@ class HostVerbs(OpenSpace):
         from vaultcollab.agents.open_chat import note_open_chat
 
         note_open_chat(self._ctx, host, self._ctx.agent(agent), conversation)
+
+    @staticmethod
+    def hook_chat_is_open(host: str) -> Callable[[], bool] | None:
+        """A test of whether the chat that runs this process is still open. None if no chat runs it."""
+        from vaultcollab.agents.processes import chat_process
+
+        process = chat_process(HostVerbs.host(host))
+        return process.is_running if process else None
 
     @verb
     def hook_may_continue(self, run: str, reply: str | None) -> bool:

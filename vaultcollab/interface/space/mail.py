@@ -12,11 +12,10 @@ from vaultcollab.format.config.model import parse_duration
 from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
 from vaultcollab.scan.lookup import find_note
-from vaultcollab.scan.scanner import Progress, Trust, refresh
+from vaultcollab.scan.scanner import Progress, Trust
 
 if TYPE_CHECKING:
     from vaultcollab.attention.situation import Report
-    from vaultcollab.install.account import Account
     from vaultcollab.mail.ack import Acked
     from vaultcollab.mail.history import History
     from vaultcollab.mail.post import Posted
@@ -58,14 +57,6 @@ class MailVerbs(OpenSpace):
 
         moment = math.inf if before is None else _moment(before, self._ctx.clock())
         return ack_all(self._current(), self._speaker(agent), before=moment, footer=footer)
-
-    @verb
-    def account(self, *, progress: Progress | None = None) -> Account:
-        """How the notes and cards that are there have been understood."""
-        from vaultcollab.install.account import account
-
-        refresh(self._ctx, progress=progress)
-        return account(self._ctx)
 
     @verb
     def post(

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
@@ -64,19 +63,21 @@ class TaskVerbs(OpenSpace):
         with self._changing() as ctx:
             return renew(ctx, task, token, None if ttl is None else seconds(ttl, "ttl"))
 
-    def _as_holder(self, task: str, token: str, kind: EntryKind, text: str) -> TaskInfo:
+    @verb
+    def task_release(self, task: str, token: str, text: str = "") -> TaskInfo:
+        from vaultcollab.format.entries.kinds import EntryKind
         from vaultcollab.work.tasks.leases import as_holder
 
         with self._changing() as ctx:
-            return as_holder(ctx, task, token, kind, text)
-
-    @verb
-    def task_release(self, task: str, token: str, text: str = "") -> TaskInfo:
-        return self._as_holder(task, token, EntryKind.RELEASED, text)
+            return as_holder(ctx, task, token, EntryKind.RELEASED, text)
 
     @verb
     def task_log(self, task: str, token: str, text: str) -> TaskInfo:
-        return self._as_holder(task, token, EntryKind.LOGGED, text)
+        from vaultcollab.format.entries.kinds import EntryKind
+        from vaultcollab.work.tasks.leases import as_holder
+
+        with self._changing() as ctx:
+            return as_holder(ctx, task, token, EntryKind.LOGGED, text)
 
     @verb
     def task_submit(self, task: str, token: str, text: str) -> TaskInfo:

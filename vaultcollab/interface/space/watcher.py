@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vaultcollab.interface.space.base import AnyPath, OpenSpace, verb
@@ -14,8 +13,6 @@ from vaultcollab.store import locations
 if TYPE_CHECKING:
     from vaultcollab.agents.pauses import Paused, Resumed
     from vaultcollab.install.login_service import ServiceChange
-    from vaultcollab.install.moved_vault import Moved
-    from vaultcollab.install.obsidian import Snippet
     from vaultcollab.install.status import SpaceStatus
     from vaultcollab.phone.channels import ChannelInfo, Channels, ChannelTests
     from vaultcollab.phone.chat.pairing import Paired
@@ -48,20 +45,6 @@ class RunningVerbs(OpenSpace):
         if not once:
             self._allow_starting()
         return watch(self._ctx, once=once, stop=stop or threading.Event(), report=report, progress=progress)
-
-    @verb
-    def follow_vault(self, folder: AnyPath) -> Moved:
-        """After a move or a new name. `folder` is the vault or the space, where it is now."""
-        from vaultcollab.install.moved_vault import follow_vault
-
-        return self._reconfigured(follow_vault(self._ctx, Path(folder)))
-
-    @verb
-    def snippet(self, *, remove: bool = False) -> Snippet:
-        """Give Obsidian a CSS snippet that hides the markers in the notes that we write."""
-        from vaultcollab.install.obsidian import install_snippet
-
-        return install_snippet(self._ctx, remove=remove)
 
     @verb
     def start(self) -> WatcherStatus:

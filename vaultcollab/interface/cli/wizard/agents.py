@@ -1,21 +1,20 @@
 """Which hosts are which agents, and connecting them."""
 
+from __future__ import annotations
+
 import re
 from enum import Enum
 from functools import partial
 from pathlib import Path
 from textwrap import indent
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.agents.hosts.base import Host
-from vaultcollab.format.config.model import DEFAULT_AGENTS
 from vaultcollab.format.names import match_name
-from vaultcollab.install.commands import hosts_on_path
-from vaultcollab.install.init import agents_found, checked_names
-from vaultcollab.install.vaults import SpaceLocation
 from vaultcollab.interface.cli.wizard.dialogue import Dialogue, uninterrupted
-from vaultcollab.store.vault.files import is_inside
+from vaultcollab.interface.space import Space
+
+if TYPE_CHECKING:
+    from vaultcollab.interface.space.results import Host, SpaceLocation
 
 
 class Team(NamedTuple):
@@ -30,16 +29,18 @@ class WakeChoice(Enum):
 
 
 def choose(dialogue: Dialogue, site: SpaceLocation) -> Team:
-    is_set_up = dialogue.config_file.exists()
-    names = dialogue.space.agents if is_set_up else list(checked_names(agents_found(site)))
+    is_set_up = dialogue.terminal.is_set_up
+    names = dialogue.space.agents if is_set_up else Space.agents_at(site)
     connected = [
         each for each in (dialogue.space.connections() if is_set_up else ()) if Path(each.project).is_dir()
     ]
     found = {
-        host.title: host for host in hosts_on_path() if host.name not in (each.host for each in connected)
+        host.title: host
+        for host in Space.hosts(on_path=True)
+        if host.name not in (each.host for each in connected)
     }
     if not (found or connected):
-        dialogue.tell("hosts.none", known=", ".join(host.title for host in HOSTS.values()))
+        dialogue.tell("hosts.none", known=", ".join(host.title for host in Space.hosts()))
     hosts = dialogue.tick(dialogue.say("hosts.which"), found) if found else []
     free = [name for name in names if name not in (each.agent for each in connected)]
     newcomers = _pair_up(dialogue, hosts, free)
@@ -65,10 +66,10 @@ def _pair_up(dialogue: Dialogue, hosts: list[Host], names: list[str]) -> dict[Ho
 
 def _ask_for_names(dialogue: Dialogue) -> list[str]:
     while True:
-        typed = dialogue.text(dialogue.say("hosts.names"), ", ".join(DEFAULT_AGENTS))
+        typed = dialogue.text(dialogue.say("hosts.names"), ", ".join(Space.agent_names()))
         names = [name.strip() for name in re.split("[,，、;；]", typed) if name.strip()]
-        if checked := dialogue.attempt(partial(checked_names, names or DEFAULT_AGENTS)):
-            return list(checked)
+        if checked := dialogue.attempt(partial(Space.agent_names, names)):
+            return checked
 
 
 def connect(dialogue: Dialogue, team: Team) -> list[str]:
@@ -76,7 +77,7 @@ def connect(dialogue: Dialogue, team: Team) -> list[str]:
     connecting = _Connecting(dialogue)
     for earlier in dialogue.space.connections():
         if Path(earlier.project).is_dir() and earlier.agent in team.names:
-            connecting.connect(HOSTS[earlier.host], earlier.agent, Path(earlier.project))
+            connecting.connect(Space.host(earlier.host), earlier.agent, Path(earlier.project))
     if team.newcomers and (project := _ask_for_project(dialogue)):
         waking = _ask_for_waking(dialogue, list(team.newcomers))
         for host, agent in team.newcomers.items():
@@ -89,13 +90,14 @@ def connect(dialogue: Dialogue, team: Team) -> list[str]:
 
 
 def _ask_for_project(dialogue: Dialogue) -> Path | None:
-    here, vault = Path.cwd(), dialogue.space.vault
-    is_likely = (here / ".git").exists() and not is_inside(vault, here) and not is_inside(here, Path.home())
+    here, space = Path.cwd(), dialogue.space
+    holds_the_home = Path.home().resolve().is_relative_to(here)
+    is_likely = (here / ".git").exists() and space.can_be_a_project(here) and not holds_the_home
     dialogue.tell("project.why")
     while project := dialogue.folder(dialogue.say("project"), str(here) if is_likely else ""):
         if not project.is_dir():
             dialogue.tell("project.missing", folder=project)
-        elif is_inside(vault, project) or is_inside(project, dialogue.config_file):
+        elif not space.can_be_a_project(project):
             dialogue.tell("project.too_wide", folder=project)
         else:
             return project

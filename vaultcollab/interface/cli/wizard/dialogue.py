@@ -13,7 +13,6 @@ from questionary.prompts.path import GreatUXPathCompleter
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.space import Space
-from vaultcollab.store import locations
 from vaultcollab.words import say
 
 _STEPS = ("vault", "agents", "phone", "service", "trial")
@@ -27,10 +26,6 @@ class Dialogue:
     @property
     def space(self) -> Space:
         return self.terminal.space
-
-    @property
-    def config_file(self) -> Path:
-        return locations.config_file(self.terminal.config)
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.terminal.language, f"wizard.{key}", **values)
@@ -78,7 +73,7 @@ class Dialogue:
             question, default, completer=at_tab, complete_while_typing=False
         ).unsafe_ask()
         name = os.path.expandvars(typed.strip().strip("\"'“”"))
-        return locations.expanded(name).absolute() if name else None
+        return Path(os.path.expanduser(name)).absolute() if name else None
 
     def attempt(self, action: Callable[[], _Value]) -> _Value | None:
         """None if it fails, which the person is told. The wizard goes on."""

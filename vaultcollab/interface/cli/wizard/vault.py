@@ -1,16 +1,18 @@
 """The language, the vault, and its space."""
 
+from __future__ import annotations
+
 from enum import Enum
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from vaultcollab.install.account import BACKLOG_AGE, Account
-from vaultcollab.install.init import locate
-from vaultcollab.install.vaults import SpaceLocation, known_vaults
 from vaultcollab.interface.cli.account import in_words
 from vaultcollab.interface.cli.wizard.dialogue import Dialogue, uninterrupted
 from vaultcollab.interface.space import Space
-from vaultcollab.store import locations
+
+if TYPE_CHECKING:
+    from vaultcollab.interface.space.results import Account, SpaceLocation
 
 _LANGUAGES = {"中文": "zh", "English": "en"}
 
@@ -25,7 +27,7 @@ class Missing(Enum):
 
 def greet(dialogue: Dialogue, language: str | None) -> None:
     terminal = dialogue.terminal
-    if not (language or dialogue.config_file.exists()):
+    if not (language or terminal.is_set_up):
         own = next(name for name, code in _LANGUAGES.items() if code == terminal.language)
         terminal.language = dialogue.choose("语言 / Language", _LANGUAGES, default=own)
     dialogue.tell("greeting")
@@ -33,17 +35,15 @@ def greet(dialogue: Dialogue, language: str | None) -> None:
 
 def choose(dialogue: Dialogue) -> SpaceLocation | None:
     """None if the person names no vault."""
-    return _configured_site(dialogue) if dialogue.config_file.exists() else _ask_for_site(dialogue)
+    return _configured_site(dialogue) if dialogue.terminal.is_set_up else _ask_for_site(dialogue)
 
 
 def _configured_site(dialogue: Dialogue) -> SpaceLocation | None:
     space = dialogue.space
     if not space.root.is_dir() and not _settle_missing_space(dialogue):
         return None
-    dialogue.tell("vault.kept", vault=space.vault, config=dialogue.config_file)
-    return SpaceLocation(
-        space.vault, space.root.relative_to(space.vault).as_posix(), space.language, space.vault
-    )
+    dialogue.tell("vault.kept", vault=space.vault, config=dialogue.terminal.config_file)
+    return space.location
 
 
 def _settle_missing_space(dialogue: Dialogue) -> bool:
@@ -63,21 +63,19 @@ def _settle_missing_space(dialogue: Dialogue) -> bool:
 
 
 def _ask_for_site(dialogue: Dialogue) -> SpaceLocation | None:
-    state_root = locations.state_root(dialogue.terminal.state_dir)
+    terminal = dialogue.terminal
+    locate = partial(Space.locate, language_if_new=terminal.language, state_dir=terminal.state_dir)
     while folder := _ask_for_folder(dialogue, "vault.which"):
-        # A space that is there keeps its own language, whichever the person reads.
-        site = dialogue.attempt(
-            partial(locate, folder, dialogue.config_file, state_root, None, dialogue.terminal.language)
-        )
+        site = dialogue.attempt(partial(locate, folder, terminal.config))
         if site and (folder.exists() or dialogue.confirm(dialogue.say("vault.create", folder=folder))):
-            if site.language != dialogue.terminal.language:
+            if site.language != terminal.language:
                 dialogue.tell("vault.other_language")
             return site
     return None
 
 
 def _ask_for_folder(dialogue: Dialogue, question: str) -> Path | None:
-    vaults = known_vaults(dialogue.terminal.language)
+    vaults = Space.known_vaults(dialogue.terminal.language)
     known: dict[str, Path | None] = {str(vault): vault for vault in vaults}
     chosen = (
         dialogue.choose(dialogue.say(question), known | {dialogue.say("vault.other"): None})
@@ -88,7 +86,7 @@ def _ask_for_folder(dialogue: Dialogue, question: str) -> Path | None:
 
 
 def adopt_or_create(dialogue: Dialogue, site: SpaceLocation, agents: list[str]) -> None:
-    terminal, is_first_time = dialogue.terminal, not dialogue.config_file.exists()
+    terminal, is_first_time = dialogue.terminal, not dialogue.terminal.is_set_up
     with uninterrupted():
         made = Space.init(
             site.chosen, terminal.config, language=site.language, agents=agents, state_dir=terminal.state_dir
@@ -114,5 +112,5 @@ def _start_from_this_week(dialogue: Dialogue, account: Account, *, by_default: b
     if dialogue.confirm(dialogue.say("backlog.question"), default=by_default):
         with uninterrupted():
             for agent in account.backlog:
-                dialogue.space.ack_all(agent, before=BACKLOG_AGE, footer=False)
+                dialogue.space.ack_all(agent, before=account.BACKLOG_AGE, footer=False)
         dialogue.tell("backlog.done")

@@ -1,12 +1,9 @@
-"""The second half of `demo`: the person is away, and steers from a chat that is only printed."""
+"""For `demo`: a paired chat that is only printed."""
 
 import itertools
 from collections.abc import Callable
-from contextlib import closing
-from pathlib import Path
 
-from vaultcollab.format.config.model import Channel, ChatService, Config
-from vaultcollab.interface.space import Space
+from vaultcollab.format.config.model import Channel, ChatService
 from vaultcollab.phone.chat.handler import handle_next
 from vaultcollab.phone.chat.intake import store_messages
 from vaultcollab.phone.outbox.chat_courier import ChatCourier
@@ -19,7 +16,12 @@ from vaultcollab.watcher.jobs import hand_over
 _CHANNEL = Channel("demo", "printed", chat=ChatService.WECHAT, person="you")
 
 
-class _PrintedChat:
+def with_printed_chat(ctx: Context) -> Context:
+    """Nothing of it is written into the configuration."""
+    return Context(ctx.config._replace(channels={_CHANNEL.name: _CHANNEL}), ctx.state_root, ctx.clock)
+
+
+class PrintedChat:
     """In the place of the service and of the watcher's threads. All between them is the real code."""
 
     limits = Limits("demo", 1800, len, is_a_chat=True)
@@ -47,21 +49,3 @@ class _PrintedChat:
     def _print(self, speaker: str, text: str) -> None:
         first, *rest = filter(None, text.split("\n"))
         self._show("\n".join([f"  {self._ctx.say(speaker)} {first}", *(f"{'':11}{line}" for line in rest)]))
-
-
-def play_chat(config: Config, state: Path, code: Path, show: Callable[[str], None]) -> None:
-    ctx = Context(config._replace(channels={_CHANNEL.name: _CHANNEL}), state)
-    (reviewer, worker), chat = config.agents, _PrintedChat(ctx, show)
-    with closing(Space(ctx)) as space:
-        show(f"\n{ctx.say('cli.demo.chat')}")
-        chat.write(ctx.say("cli.demo.chat.task", agent=worker))
-        task = space.task_claim(None, worker)
-        space.ask(ctx.say("cli.demo.chat.question"), worker, options=["UTF-8", "GBK"])
-        chat.deliver()
-        chat.write("2")
-        code.write_text('ENCODING = "gbk"\n', "utf-8")
-        review = space.review_request([code], worker, to=reviewer, title=task.title, task=task.id).id
-        space.review_verdict(review, space.task_claim(review, reviewer).token, "APPROVED")
-        chat.deliver()
-        chat.write(ctx.say("cli.demo.chat.yes"))
-        chat.write(ctx.say("cli.demo.chat.check"))
