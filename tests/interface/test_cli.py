@@ -86,6 +86,9 @@ def test_inbox_loads_no_parser_and_no_sender(home):
         "rich",
         "watchdog",
         "filelock",
+        "logging",
+        "vaultcollab.format.entries",
+        "vaultcollab.interface.cli.help",
     }
 
 

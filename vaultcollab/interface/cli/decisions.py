@@ -9,7 +9,6 @@ import click
 
 from vaultcollab.format.text import numbered, one_line
 from vaultcollab.interface.cli import options
-from vaultcollab.interface.cli.tasks import against
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.words import say
 
@@ -78,7 +77,7 @@ def answer(terminal: Terminal, number: str, text: str) -> None:
     done = terminal.say(f"outcome.{result.outcome}", options=numbered(result.options), **values)
     changed = terminal.say("review.changed", files=result.changed) if result.changed else ""
     its_task = terminal.say(f"outcome.task.{result.task_status}") if result.task_status else ""
-    terminal.answer(result, done, its_task, changed, against(terminal, result.failed_reviews))
+    terminal.answer(result, done, its_task, changed, terminal.failed_reviews(result.failed_reviews))
 
 
 @options.command()

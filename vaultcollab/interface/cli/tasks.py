@@ -54,10 +54,6 @@ def _origin(terminal: Terminal, info: TaskInfo) -> str:
     return f"{origin} {terminal.say(f'task.held_back.{info.held_back}')}" if info.held_back else origin
 
 
-def against(terminal: Terminal, failed_reviews: list[str]) -> str:
-    return f"! {terminal.say('task.failed_reviews', ids=', '.join(failed_reviews))}" if failed_reviews else ""
-
-
 def related(terminal: Terminal, heading: str, tasks: list[TaskInfo]) -> str:
     """A task's reviews, or a meeting's cards."""
     rows = [
@@ -194,7 +190,7 @@ def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
 @options.agent()
 def accept(terminal: Terminal, name: str, text: str, agent: str) -> None:
     result = terminal.space.task_accept(name, agent, text)
-    terminal.answer(result, standing(terminal, result), against(terminal, result.failed_reviews))
+    terminal.answer(result, standing(terminal, result), terminal.failed_reviews(result.failed_reviews))
 
 
 @options.command(task)

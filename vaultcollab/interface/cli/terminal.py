@@ -102,6 +102,10 @@ class Terminal:
             else f" · {self.say('channel.listening' if is_listening else 'channel.deaf')}"
         )
 
+    def failed_reviews(self, ids: Sequence[str]) -> str:
+        """A warning beside a task that is accepted in spite of them."""
+        return f"! {self.say('task.failed_reviews', ids=', '.join(ids))}" if ids else ""
+
     def tell(self, text: str) -> None:
         """Beside the answer: with `--json`, standard output holds one document and nothing else."""
         _write(text, sys.stderr if self.as_json else sys.stdout)

@@ -14,7 +14,6 @@ import click
 from vaultcollab.errors import UsageError
 from vaultcollab.format.times import local_time, parse_utc
 from vaultcollab.interface.cli import options
-from vaultcollab.interface.cli.setup import set_up
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.space import Space
 from vaultcollab.words import knows, say
@@ -29,6 +28,8 @@ if TYPE_CHECKING:
 @click.option("--unless-stopped", is_flag=True)
 def watch(terminal: Terminal, vault: Path | None, once: bool, unless_stopped: bool) -> None:
     if vault and not terminal.is_set_up:
+        from vaultcollab.interface.cli.setup import set_up
+
         terminal.tell(set_up(terminal, vault)[1])
     space, stopping = terminal.space, threading.Event()
     if vault and not space.is_in(vault):
