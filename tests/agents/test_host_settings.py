@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support.home import B
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.json_edits import rewritten
-from vaultcollab.agents.obstacles import ThisMachine
+from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.format import jsonc
 
 THEIRS = """\

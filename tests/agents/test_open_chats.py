@@ -7,7 +7,7 @@ from tests.support.chat_host import chat_host
 from tests.support.home import A, B, eventually
 from vaultcollab.agents import open_chat
 from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.agents.obstacles import ThisMachine
+from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.store.signals import ChatTurn
 
 pytestmark = pytest.mark.slow

@@ -1,12 +1,9 @@
-"""An agent's process: its environment, its output, and the end of everything it started."""
+"""An agent's process: its output, and the end of everything it started."""
 
-import fnmatch
 import os
 import re
-import shutil
 import subprocess
 import sys
-import sysconfig
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,38 +14,16 @@ from typing import IO
 
 import psutil
 
+from vaultcollab.agents.machine import find_program
 from vaultcollab.format.encoding import decode
 from vaultcollab.store.signals import MARKER
 
 Sieve = Callable[[bytes], bytes]  # from a line to what is kept of it
 KEPT_BYTES = 32 * 1024
-# What lets a program find its stored login. Secrets held in variables stay behind.
-_ALLOWED = (
-    *("PATH", "HOME", "TMPDIR", "SHELL", "USER", "LOGNAME", "LANG", "LC_*", "TERM", "XDG_*"),
-    *("PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "TEMP", "TMP", "USERPROFILE", "USERNAME"),
-    *("HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES*"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME"),
-)
 _LONGEST_LINE = 8 * 1024 * 1024
 _GRACE = 1.5
 _GIVE_UP = 4
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
-
-
-def matching(variables: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:
-    return {
-        name: value for name, value in variables.items() if any(fnmatch.fnmatch(name, p) for p in patterns)
-    }
-
-
-def allowed_environment(inherited: Mapping[str, str], also: Sequence[str]) -> dict[str, str]:
-    kept = matching(inherited, (*_ALLOWED, *also))
-    # So that `vaultcollab` is found, in whatever virtual environment it lives.
-    return {**kept, "PATH": os.pathsep.join(filter(None, (kept.get("PATH"), sysconfig.get_path("scripts"))))}
-
-
-def find_program(name: str, environment: Mapping[str, str]) -> str | None:
-    return shutil.which(os.path.expanduser(name), path=environment["PATH"])
 
 
 class _Tail:

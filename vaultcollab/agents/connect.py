@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from vaultcollab.agents import wake_entry
 from vaultcollab.agents.hosts.base import Host, Installation
-from vaultcollab.agents.obstacles import HostProject, fatal_comments, machine_for, program_problems
+from vaultcollab.agents.machine import machine_for
+from vaultcollab.agents.obstacles import HostProject, fatal_comments, program_problems
 from vaultcollab.agents.project_files import SKILL, installed, wanted_files, write_file
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.errors import UsageError

@@ -1,12 +1,26 @@
 """Why a run ended without reaching any of our tools."""
 
+import re
 from enum import Enum, auto
 from typing import NamedTuple
 
 from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.agents.obstacles import HostProject, likely_cause, machine_for
+from vaultcollab.agents.hosts.settings import SERVER, nested
+from vaultcollab.agents.machine import machine_for
+from vaultcollab.agents.obstacles import HostProject, fatal_comments, missing_trust, problem_at, version_of
 from vaultcollab.format.text import one_line
+from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.store.context import Context
+
+_LOGGED_OUT = re.compile(
+    r"not logged in|/login|\b401\b|unauthori[sz]ed|failed to authenticate|authentication.(?:error|failed)"
+    r"|(?:invalid|incorrect|missing|no) (?:x-)?(?:api.)?key|api.key (?:is missing|not valid|environment)"
+    r"|missing environment variable|(?:set an|no) auth (?:method|type)",
+    re.IGNORECASE,
+)
+_UNKNOWN_FLAG = re.compile(
+    r"(?:unknown|unrecognized|unexpected) (?:option|argument|subcommand)", re.IGNORECASE
+)
 
 
 class Failure(Enum):
@@ -31,8 +45,34 @@ def diagnose(ctx: Context, agent: str, errors: str | None) -> Diagnosis:
     if not wake.host:  # of the person's own command, we know nothing
         return Diagnosis(ctx.say("note.run.no_tool.command") if errors is None else "")
     site = HostProject(agent, HOSTS[wake.host], machine_for(ctx, agent, wake))
-    if problem := likely_cause(ctx, site, errors):
+    if problem := _likely_cause(ctx, site, errors):
         return Diagnosis(f"{problem.message}\n{problem.hint}", Failure.BLOCKED)
     if errors is None:
         return Diagnosis(ctx.say("note.run.no_tool", title=site.host.title), Failure.IDLE)
     return Diagnosis("")
+
+
+def _likely_cause(ctx: Context, site: HostProject, errors: str | None) -> Problem | None:
+    host, machine = site.host, site.machine
+    if not machine.project.is_dir():
+        return problem_at(ctx, site, "project_missing")
+    if machine.program_file is None:
+        return describe_problem(ctx, "wake_command", agent=site.agent, command=machine.program)
+    if errors and _LOGGED_OUT.search(errors):
+        return problem_at(ctx, site, "logged_out")
+    if comment := next(fatal_comments(ctx, host, machine.project), None):
+        return comment
+    if host.mcp_file and not nested(
+        machine.settings_in(machine.project / host.mcp_file), host.mcp_key, SERVER
+    ):
+        return problem_at(ctx, site, "hooks_outdated")
+    if untrusted := next((each for each in missing_trust(ctx, site) if each.code != "hooks_untrusted"), None):
+        return untrusted
+    if errors is None:
+        return None
+    version, printed = version_of(site)
+    if not version:
+        return problem_at(ctx, site, "host_broken", printed=printed or "…")
+    if _UNKNOWN_FLAG.search(errors) and version != host.tried_version:
+        return problem_at(ctx, site, "host_version", version=version, tried=host.tried_version)
+    return None

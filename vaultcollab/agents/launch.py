@@ -5,11 +5,11 @@ import uuid
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from vaultcollab.agents.child import Child, allowed_environment
+from vaultcollab.agents.child import Child
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import HostEvent, Launch
+from vaultcollab.agents.machine import allowed_environment, folder_of
 from vaultcollab.agents.notice import without_file_mentions
-from vaultcollab.agents.obstacles import folder_of
 from vaultcollab.agents.transcript import Transcript
 from vaultcollab.errors import UsageError
 from vaultcollab.store import signals

@@ -1,10 +1,149 @@
-"""This machine's hosts."""
+"""A host's program on this machine, in the folder and the environment that a run gives it."""
 
+import fnmatch
+import logging
+import os
 import shutil
+import subprocess
+import sysconfig
+import threading
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
 
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
+from vaultcollab.format import jsonc
+from vaultcollab.format.config.model import Wake
+from vaultcollab.format.encoding import decode
+from vaultcollab.store import locations
+from vaultcollab.store.context import Context
+
+logger = logging.getLogger(__name__)
+
+# What lets a program find its stored login. Secrets held in variables stay behind.
+_ALLOWED = (
+    *("PATH", "HOME", "TMPDIR", "SHELL", "USER", "LOGNAME", "LANG", "LC_*", "TERM", "XDG_*"),
+    *("PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "TEMP", "TMP", "USERPROFILE", "USERNAME"),
+    *("HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES*"),
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME"),
+)
+_PATIENCE = 30
+
+
+@dataclass(frozen=True)
+class ThisMachine:
+    program: str
+    project: Path
+    environment: Mapping[str, str]
+
+    @property
+    def home(self) -> Path:
+        return Path.home()
+
+    @property
+    def program_file(self) -> str | None:
+        return find_program(self.program, self.environment)
+
+    def settings_in(self, file: Path) -> Mapping[str, Any]:
+        try:
+            text = decode(file.read_bytes()).text
+            settings = tomllib.loads(text) if file.suffix == ".toml" else jsonc.loads(text)
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError) as error:
+            logger.warning("%s: %s", file, error)
+            return {}
+        return settings if isinstance(settings, dict) else {}
+
+    def files_in(self, folder: Path, pattern: str) -> Mapping[str, float]:
+        found = {}
+        for file in folder.glob(pattern):
+            with suppress(FileNotFoundError):  # gone since it was listed
+                found[file.name] = file.stat().st_mtime
+        return found
+
+    def output_of(
+        self, *arguments: str, say: str = "", until: Callable[[str], bool] = lambda line: False
+    ) -> str:
+        """Both streams. With `say`, its input stays open up to the line that `until` waits for."""
+        if (program := self.program_file) is None:
+            return ""
+        try:
+            with subprocess.Popen(
+                [program, *arguments],
+                stdin=subprocess.PIPE if say else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                cwd=self.project,
+                env=self.environment,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            ) as process:
+                return _listen(process, say, until)
+        except OSError as error:
+            return str(error)
+
+
+def machine_for(
+    ctx: Context, agent: str, wake: Wake, inherited: Mapping[str, str] = os.environ
+) -> ThisMachine:
+    folder = Path(os.path.realpath(folder_of(ctx, agent, wake)))
+    return ThisMachine(wake.command[0], folder, allowed_environment(inherited, wake.pass_env))
+
+
+def folder_of(ctx: Context, agent: str, wake: Wake) -> Path:
+    return ctx.config.file.parent / locations.expanded(wake.cwd) if wake.cwd else ctx.state / "work" / agent
 
 
 def hosts_on_path() -> list[Host]:
     return [host for host in HOSTS.values() if shutil.which(host.name)]
+
+
+def matching(variables: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:
+    return {
+        name: value for name, value in variables.items() if any(fnmatch.fnmatch(name, p) for p in patterns)
+    }
+
+
+def allowed_environment(inherited: Mapping[str, str], also: Sequence[str]) -> dict[str, str]:
+    kept = matching(inherited, (*_ALLOWED, *also))
+    # So that `vaultcollab` is found, in whatever virtual environment it lives.
+    return {**kept, "PATH": os.pathsep.join(filter(None, (kept.get("PATH"), sysconfig.get_path("scripts"))))}
+
+
+def find_program(name: str, environment: Mapping[str, str]) -> str | None:
+    return shutil.which(os.path.expanduser(name), path=environment["PATH"])
+
+
+def _listen(process: "subprocess.Popen[bytes]", say: str, until: Callable[[str], bool]) -> str:
+    assert process.stdout
+    alarm = threading.Timer(_PATIENCE, _end, [process.pid])
+    alarm.start()
+    lines = []
+    try:
+        if process.stdin:
+            process.stdin.write(say.encode())
+            process.stdin.flush()
+        for line in process.stdout:
+            lines.append(decode(line).text)
+            if until(lines[-1]):
+                _end(process.pid)
+                break
+        process.wait()
+    finally:
+        alarm.cancel()
+    return "".join(lines)
+
+
+def _end(pid: int) -> None:
+    """With its children, as npm starts a program through a script."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        for process in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()

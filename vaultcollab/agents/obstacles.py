@@ -1,98 +1,20 @@
 """What keeps a host from working with nobody there. Most of it fails silently."""
 
-import logging
-import os
 import re
-import subprocess
-import threading
-import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import psutil
-
-from vaultcollab.agents.child import allowed_environment, find_program
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.hosts.settings import SERVER, nested
+from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.format import jsonc
-from vaultcollab.format.config.model import Wake
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.jsonc import Liberty
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.check import Problem, describe_problem
-from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 
 _VERSION = re.compile(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\b")
-_LOGGED_OUT = re.compile(
-    r"not logged in|/login|\b401\b|unauthori[sz]ed|failed to authenticate|authentication.(?:error|failed)"
-    r"|(?:invalid|incorrect|missing|no) (?:x-)?(?:api.)?key|api.key (?:is missing|not valid|environment)"
-    r"|missing environment variable|(?:set an|no) auth (?:method|type)",
-    re.IGNORECASE,
-)
-_UNKNOWN_FLAG = re.compile(
-    r"(?:unknown|unrecognized|unexpected) (?:option|argument|subcommand)", re.IGNORECASE
-)
-
-logger = logging.getLogger(__name__)
-
-_PATIENCE = 30
-
-
-@dataclass(frozen=True)
-class ThisMachine:
-    program: str
-    project: Path
-    environment: Mapping[str, str]
-
-    @property
-    def home(self) -> Path:
-        return Path.home()
-
-    @property
-    def program_file(self) -> str | None:
-        return find_program(self.program, self.environment)
-
-    def settings_in(self, file: Path) -> Mapping[str, Any]:
-        try:
-            text = decode(file.read_bytes()).text
-            settings = tomllib.loads(text) if file.suffix == ".toml" else jsonc.loads(text)
-        except FileNotFoundError:
-            return {}
-        except (OSError, ValueError) as error:
-            logger.warning("%s: %s", file, error)
-            return {}
-        return settings if isinstance(settings, dict) else {}
-
-    def files_in(self, folder: Path, pattern: str) -> Mapping[str, float]:
-        found = {}
-        for file in folder.glob(pattern):
-            with suppress(FileNotFoundError):  # gone since it was listed
-                found[file.name] = file.stat().st_mtime
-        return found
-
-    def output_of(
-        self, *arguments: str, say: str = "", until: Callable[[str], bool] = lambda line: False
-    ) -> str:
-        """Both streams. With `say`, its input stays open up to the line that `until` waits for."""
-        if (program := self.program_file) is None:
-            return ""
-        try:
-            with subprocess.Popen(
-                [program, *arguments],
-                stdin=subprocess.PIPE if say else subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                cwd=self.project,
-                env=self.environment,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            ) as process:
-                return _listen(process, say, until)
-        except OSError as error:
-            return str(error)
 
 
 class HostProject(NamedTuple):
@@ -101,17 +23,6 @@ class HostProject(NamedTuple):
     agent: str
     host: Host
     machine: ThisMachine
-
-
-def folder_of(ctx: Context, agent: str, wake: Wake) -> Path:
-    return ctx.config.file.parent / locations.expanded(wake.cwd) if wake.cwd else ctx.state / "work" / agent
-
-
-def machine_for(
-    ctx: Context, agent: str, wake: Wake, inherited: Mapping[str, str] = os.environ
-) -> ThisMachine:
-    folder = Path(os.path.realpath(folder_of(ctx, agent, wake)))
-    return ThisMachine(wake.command[0], folder, allowed_environment(inherited, wake.pass_env))
 
 
 def problem_at(ctx: Context, site: HostProject, code: str, **values: object) -> Problem:
@@ -157,59 +68,3 @@ def program_problems(ctx: Context, site: HostProject, *, newer_too: bool) -> Ite
 
 def _numbers(version: str) -> list[int]:
     return [int(number) for number in version.split(".")]
-
-
-def likely_cause(ctx: Context, site: HostProject, errors: str | None) -> Problem | None:
-    """Of a run that reached none of our tools. `errors` is what it printed; None if it did not fail."""
-    host, machine = site.host, site.machine
-    if not machine.project.is_dir():
-        return problem_at(ctx, site, "project_missing")
-    if machine.program_file is None:
-        return describe_problem(ctx, "wake_command", agent=site.agent, command=machine.program)
-    if errors and _LOGGED_OUT.search(errors):
-        return problem_at(ctx, site, "logged_out")
-    if comment := next(fatal_comments(ctx, host, machine.project), None):
-        return comment
-    if host.mcp_file and not nested(
-        machine.settings_in(machine.project / host.mcp_file), host.mcp_key, SERVER
-    ):
-        return problem_at(ctx, site, "hooks_outdated")
-    if untrusted := next((each for each in missing_trust(ctx, site) if each.code != "hooks_untrusted"), None):
-        return untrusted
-    if errors is None:
-        return None
-    version, printed = version_of(site)
-    if not version:
-        return problem_at(ctx, site, "host_broken", printed=printed or "…")
-    if _UNKNOWN_FLAG.search(errors) and version != host.tried_version:
-        return problem_at(ctx, site, "host_version", version=version, tried=host.tried_version)
-    return None
-
-
-def _listen(process: "subprocess.Popen[bytes]", say: str, until: Callable[[str], bool]) -> str:
-    assert process.stdout
-    alarm = threading.Timer(_PATIENCE, _end, [process.pid])
-    alarm.start()
-    lines = []
-    try:
-        if process.stdin:
-            process.stdin.write(say.encode())
-            process.stdin.flush()
-        for line in process.stdout:
-            lines.append(decode(line).text)
-            if until(lines[-1]):
-                _end(process.pid)
-                break
-        process.wait()
-    finally:
-        alarm.cancel()
-    return "".join(lines)
-
-
-def _end(pid: int) -> None:
-    """With its children, as npm starts a program through a script."""
-    with suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(pid)
-        for process in (parent, *parent.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.machine import machine_for
 from vaultcollab.agents.notice import answers_about, listing
-from vaultcollab.agents.obstacles import machine_for
 from vaultcollab.agents.processes import chat_process, is_alive
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context

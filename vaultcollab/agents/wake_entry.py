@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from vaultcollab.agents.child import matching
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.obstacles import ThisMachine, folder_of
+from vaultcollab.agents.machine import ThisMachine, folder_of, matching
 from vaultcollab.format.config.edit import edit_config, in_one_line, remove_from_config, spelt_key
 from vaultcollab.format.config.model import REPLACED_WAKE, Wake, WakeHost
 from vaultcollab.format.names import match_name

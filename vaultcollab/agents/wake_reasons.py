@@ -1,9 +1,9 @@
 """From settled events to reasons for waking an agent, and the pause that holds them back."""
 
 import logging
-import unicodedata
 from collections.abc import Iterator, Sequence
 
+from vaultcollab.agents.loops import REMEMBERED, gist, is_looping
 from vaultcollab.attention.kinds.brakes import open_for_loop
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Target, WakeWhen
@@ -23,10 +23,6 @@ from vaultcollab.work.tasks.table import task_named
 logger = logging.getLogger(__name__)
 
 _AFTER_A_RUN = 60  # some hosts act only after their command has returned
-
-REMEMBERED = 16
-_IN_A_ROW = 4
-_SAID_BEFORE = 0.8
 
 
 def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
@@ -66,9 +62,8 @@ def _woken_by_note(ctx: Context, what: FileChange | NewEntry, row: NoteRow) -> I
         return
     place = ctx.layout.place(row.path)
     named = {*what.named, place.owner if place and place.target is Target.LETTERS else ""}
-    if (
-        what.kind is ChangeKind.EDITED
-    ):  # the person adds to an answer; an unclear one waits until it is mended
+    # The person adds to an answer. An unclear one waits until it is mended.
+    if what.kind is ChangeKind.EDITED:
         named.update(
             each.agent for each in ctx.journal.decisions.at(row.path) if each.is_final and not each.part
         )
@@ -127,23 +122,3 @@ def _follow_thread(ctx: Context, event: EventRow, row: NoteRow) -> str:
     if looping and waking.pause(thread, row.path):
         open_for_loop(ctx, thread, row.path)
     return thread
-
-
-def gist(text: str) -> str:
-    """Letters only, so that a counter or a timestamp does not make an echo new."""
-    return "".join(filter(str.isalpha, unicodedata.normalize("NFKC", text).casefold())) or "?"
-
-
-def _grams(text: str) -> set[str]:
-    size = 4 if text.isascii() else 2  # about a word's worth
-    return {text[start : start + size] for start in range(max(len(text) - size + 1, 1))}
-
-
-def is_looping(gists: Sequence[str]) -> bool:
-    """Whether each of the latest messages says almost nothing that the thread had not said."""
-    heard: set[str] = set()
-    echoes = 0
-    for grams in map(_grams, gists):
-        echoes = echoes + 1 if len(grams & heard) >= _SAID_BEFORE * len(grams) else 0
-        heard |= grams
-    return echoes >= _IN_A_ROW

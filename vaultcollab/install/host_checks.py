@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from vaultcollab.agents import obstacles
-from vaultcollab.agents.child import allowed_environment, matching
 from vaultcollab.agents.connect import known_connections
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.obstacles import HostProject, ThisMachine, problem_at
+from vaultcollab.agents.machine import ThisMachine, allowed_environment, machine_for, matching
+from vaultcollab.agents.obstacles import HostProject, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.errors import VaultcollabError
@@ -64,7 +64,7 @@ def _runs_another_python(host: Host, project: Path) -> bool:
 
 
 def _of_waking(ctx: Context, agent: str, wake: Wake, watchers: Mapping[str, str]) -> Iterator[Problem]:
-    here, there = (obstacles.machine_for(ctx, agent, wake, each) for each in (os.environ, watchers))
+    here, there = (machine_for(ctx, agent, wake, each) for each in (os.environ, watchers))
     if there.program_file is None:
         code = "wake_command.watcher" if here.program_file else "wake_command"
         yield describe_problem(ctx, code, agent=agent, command=wake.command[0])

@@ -21,7 +21,7 @@ from vaultcollab.format.names import match_name, nfc
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.install.account import Account
 from vaultcollab.install.obsidian import missing_embed
-from vaultcollab.install.vaults import SpaceLocation, site_for, vault_around
+from vaultcollab.install.vaults import SpaceLocation, is_for, locate
 from vaultcollab.store import locations
 from vaultcollab.store.context import check_places
 from vaultcollab.store.vault.files import confined, is_inside, read_content
@@ -43,30 +43,6 @@ class Initialised:
     status_note: str
     embed: str | None  # the line that would show it on a board that does not
     account: Account | None = None  # the command adds it for an adopted space; see `Space.account`
-
-
-def locate(
-    given: Path, file: Path, state_root: Path, language: str | None, language_if_new: str
-) -> SpaceLocation:
-    folder = _as_a_folder(given)
-    vault = vault_around(folder, (file, state_root))
-    for place in (file, state_root):
-        if is_inside(vault, place):
-            raise UsageError("config.inside_vault", file=place)
-    return site_for(folder, vault, language, language_if_new)
-
-
-def _as_a_folder(given: Path) -> Path:
-    folder = Path(os.path.realpath(locations.expanded(given)))
-    if not (folder.is_dir() or (folder.parent.is_dir() and not folder.exists())):
-        raise UsageError("not_found.file", file=folder)
-    return folder
-
-
-def is_for(config: Config, given: Path) -> bool:
-    """Whether that folder is the configuration's vault, or one within it that is no vault of its own."""
-    folder = Path(os.path.realpath(locations.expanded(given)))
-    return folder == config.vault or vault_around(folder, ()) == config.vault
 
 
 def init(

@@ -6,8 +6,7 @@ from typing import Any
 
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.edit import edit_config, spelt_key
-from vaultcollab.install.init import locate
-from vaultcollab.install.vaults import site_for
+from vaultcollab.install.vaults import locate, site_for
 from vaultcollab.store.context import Context
 
 

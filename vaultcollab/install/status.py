@@ -1,4 +1,4 @@
-"""How things stand."""
+"""`status`: the watcher, the channels, the counts, and the problems that are cheap to find."""
 
 from collections import Counter
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Finding vaults: those that Obsidian knows, and the one that a folder lies in."""
+"""Finding vaults: those that Obsidian knows, and the vault and the space that a folder lies in."""
 
 import json
 import logging
@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import platformdirs
 
+from vaultcollab.errors import UsageError
 from vaultcollab.format.config import model
 from vaultcollab.format.encoding import decode
+from vaultcollab.store import locations
 from vaultcollab.store.vault.files import is_inside
 from vaultcollab.words import say
 
@@ -55,7 +57,31 @@ def _listed_in(file: Path, language: str) -> list[Path]:
         return []
 
 
-def vault_around(folder: Path, kept_outside: Sequence[Path]) -> Path:
+def locate(
+    given: Path, file: Path, state_root: Path, language: str | None, language_if_new: str
+) -> SpaceLocation:
+    folder = _as_a_folder(given)
+    vault = _vault_around(folder, (file, state_root))
+    for place in (file, state_root):
+        if is_inside(vault, place):
+            raise UsageError("config.inside_vault", file=place)
+    return site_for(folder, vault, language, language_if_new)
+
+
+def _as_a_folder(given: Path) -> Path:
+    folder = Path(os.path.realpath(locations.expanded(given)))
+    if not (folder.is_dir() or (folder.parent.is_dir() and not folder.exists())):
+        raise UsageError("not_found.file", file=folder)
+    return folder
+
+
+def is_for(config: model.Config, given: Path) -> bool:
+    """Whether that folder is the configuration's vault, or one within it that is no vault of its own."""
+    folder = Path(os.path.realpath(locations.expanded(given)))
+    return folder == config.vault or _vault_around(folder, ()) == config.vault
+
+
+def _vault_around(folder: Path, kept_outside: Sequence[Path]) -> Path:
     """The folder itself, unless it lies in a vault. A home that was once opened in Obsidian is none."""
     for vault in (folder, *folder.parents):
         is_hidden = any(part.startswith(".") for part in folder.relative_to(vault).parts)

@@ -33,22 +33,17 @@ def launch_agent(ctx: Context, name: str) -> Definition:
     }
     file = Path.home() / "Library" / "LaunchAgents" / f"{name}.plist"
     domain = f"gui/{os.getuid() if sys.platform != 'win32' else 0}"
-    boot_out = ManagerCommand(
-        ("launchctl", "bootout", f"{domain}/{name}"), may_fail=True
-    )  # as it does if not loaded
+    # It fails if the job is not loaded.
+    boot_out = ManagerCommand(("launchctl", "bootout", f"{domain}/{name}"), may_fail=True)
+    # `unload -w` may have disabled it for good.
+    enable = ManagerCommand(("launchctl", "enable", f"{domain}/{name}"))
+    # It fails until the old job has gone.
+    bootstrap = ManagerCommand(("launchctl", "bootstrap", domain, str(file)), tries=5)
     return Definition(
         "launchd",
         file,
         plistlib.dumps(agent).decode(),
-        install=[
-            boot_out,
-            ManagerCommand(
-                ("launchctl", "enable", f"{domain}/{name}")
-            ),  # `unload -w` has disabled it for good
-            ManagerCommand(
-                ("launchctl", "bootstrap", domain, str(file)), tries=5
-            ),  # until the old job has gone
-        ],
+        install=[boot_out, enable, bootstrap],
         uninstall=[boot_out],
         halt=[boot_out],
         path_pattern=r"<key>PATH</key>\s*<string>(.*)</string>",

@@ -59,9 +59,8 @@ def _is_made_by_uv(environment: Path) -> bool:
 def scheduled_task(ctx: Context, name: str) -> Definition:
     program, *arguments = windowless_command(ctx, "watch", "--unless-stopped")
     user = "\\".join(filter(None, (os.environ.get("USERDOMAIN"), os.environ.get("USERNAME"))))
-    file = Path(
-        os.path.realpath(ctx.state), f"{name}.xml"
-    )  # the Store's Python sees other paths than schtasks
+    # The Store's Python sees other paths than schtasks.
+    file = Path(os.path.realpath(ctx.state), f"{name}.xml")
     return Definition(
         "Task Scheduler",
         file,

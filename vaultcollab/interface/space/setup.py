@@ -38,7 +38,7 @@ class SetupVerbs(OpenSpace):
         state_dir: AnyPath | None = None,
     ) -> SpaceLocation:
         """The space that `init` would adopt or create. One that is there keeps its own language."""
-        from vaultcollab.install.init import locate
+        from vaultcollab.install.vaults import locate
 
         places = locations.config_file(config_path), locations.state_root(state_dir)
         return locate(Path(folder), *places, None, language_if_new)
@@ -120,7 +120,7 @@ class SetupVerbs(OpenSpace):
 
     def is_in(self, vault: AnyPath) -> bool:
         """Whether that is its vault, or a folder of it."""
-        from vaultcollab.install.init import is_for
+        from vaultcollab.install.vaults import is_for
 
         return is_for(self._ctx.config, Path(vault))
 
