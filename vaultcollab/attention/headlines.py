@@ -1,6 +1,6 @@
 """A decision in words, the same in a push, in `todo` and in the overview. Pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from vaultcollab.attention.kinds import kind_of
@@ -12,8 +12,6 @@ from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import Asked
 from vaultcollab.words import say
 from vaultcollab.work.tasks.control import without_control
-
-_LONGEST_OPTION = 40
 
 
 class Headline(NamedTuple):
@@ -39,10 +37,6 @@ def decision_headline(event: EventRow, asked: Asked, language: str) -> Headline:
 def decision_text(asked: Asked, excerpt: str) -> str:
     """A tool call is shown to the letter."""
     return excerpt if asked.cause in PERMISSIONS else without_control(excerpt)
-
-
-def numbered(options: Sequence[str]) -> str:
-    return "  ".join(f"{n} {one_line(option, _LONGEST_OPTION)}" for n, option in enumerate(options, 1))
 
 
 def how_to_answer_in_a_chat(decision: DecisionRow | Asked, language: str) -> str:

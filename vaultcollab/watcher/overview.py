@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from vaultcollab.attention.headlines import numbered
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.situation import MOST_LISTED, Situation, is_a_past_round, situation
 from vaultcollab.attention.todo import Decision
@@ -11,7 +10,7 @@ from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.notes.markup import literal, wikilink
-from vaultcollab.format.text import one_line
+from vaultcollab.format.text import numbered, one_line
 from vaultcollab.phone.outbox.health import channel_statuses
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from vaultcollab.attention.headlines import numbered
 from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
 from vaultcollab.attention.situation import Work, situation
 from vaultcollab.attention.todo import describe, how_it_ended, with_description
@@ -14,7 +13,7 @@ from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes.sketch import is_box
 from vaultcollab.format.secrets import mask_keys
-from vaultcollab.format.text import HEADLINE_TITLE, one_line
+from vaultcollab.format.text import HEADLINE_TITLE, numbered, one_line
 from vaultcollab.mail.read import load_note
 from vaultcollab.phone.chat.replies import Reply
 from vaultcollab.scan.excerpts import excerpt_of

@@ -5,10 +5,10 @@ from itertools import accumulate, groupby, takewhile, zip_longest
 from typing import NamedTuple
 from urllib.parse import quote
 
-from vaultcollab.attention.headlines import how_to_answer, numbered
+from vaultcollab.attention.headlines import how_to_answer
 from vaultcollab.format.config.model import TARGETS, Config, Target
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.format.text import one_line, printable
+from vaultcollab.format.text import numbered, one_line, printable
 from vaultcollab.phone.outbox.speed import Speed, speed_of
 from vaultcollab.phone.transport.messages import Limits, Message
 from vaultcollab.phone.wording.headline import gist, headline, subject_of
