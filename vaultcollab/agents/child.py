@@ -1,7 +1,6 @@
 """An agent's process: its output, and the end of everything it started."""
 
 import os
-import re
 import subprocess
 import sys
 import threading
@@ -16,6 +15,7 @@ import psutil
 
 from vaultcollab.agents.machine import find_program
 from vaultcollab.format.encoding import decode
+from vaultcollab.format.patterns import regex
 from vaultcollab.store.signals import MARKER
 
 Sieve = Callable[[bytes], bytes]  # from a line to what is kept of it
@@ -23,7 +23,7 @@ KEPT_BYTES = 32 * 1024
 _LONGEST_LINE = 8 * 1024 * 1024
 _GRACE = 1.5
 _GIVE_UP = 4
-_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_COLOURS = regex(r"\x1b\[[\d;]*m")
 
 
 class _Tail:

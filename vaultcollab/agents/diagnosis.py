@@ -8,19 +8,18 @@ from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.settings import SERVER, nested
 from vaultcollab.agents.machine import machine_for
 from vaultcollab.agents.obstacles import HostProject, fatal_comments, missing_trust, problem_at, version_of
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.store.context import Context
 
-_LOGGED_OUT = re.compile(
+_LOGGED_OUT = regex(
     r"not logged in|/login|\b401\b|unauthori[sz]ed|failed to authenticate|authentication.(?:error|failed)"
     r"|(?:invalid|incorrect|missing|no) (?:x-)?(?:api.)?key|api.key (?:is missing|not valid|environment)"
     r"|missing environment variable|(?:set an|no) auth (?:method|type)",
     re.IGNORECASE,
 )
-_UNKNOWN_FLAG = re.compile(
-    r"(?:unknown|unrecognized|unexpected) (?:option|argument|subcommand)", re.IGNORECASE
-)
+_UNKNOWN_FLAG = regex(r"(?:unknown|unrecognized|unexpected) (?:option|argument|subcommand)", re.IGNORECASE)
 
 
 class Failure(Enum):

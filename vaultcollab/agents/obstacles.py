@@ -1,6 +1,5 @@
 """What keeps a host from working with nobody there. Most of it fails silently."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +9,12 @@ from vaultcollab.agents.machine import ThisMachine
 from vaultcollab.format import jsonc
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.jsonc import Liberty
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.store.context import Context
 
-_VERSION = re.compile(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\b")
+_VERSION = regex(r"(?m)^(?:[\w-]+ )?v?(\d+\.\d+\.\d+)\b")
 
 
 class HostProject(NamedTuple):

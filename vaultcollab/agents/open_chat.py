@@ -11,6 +11,7 @@ from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.machine import machine_for
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.agents.processes import chat_process, is_alive
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import OpenChatRow
@@ -26,7 +27,7 @@ logger = logging.getLogger(__name__)
 # Seconds for which a chat may stay as it is. An interrupted turn runs no hook, and so looks like work.
 PATIENCE = {ChatTurn.CALLED: 15, ChatTurn.PROMPTED: 300, ChatTurn.WORKING: 300}
 _LOOK_EVERY = 0.1
-_CONVERSATION = re.compile(r"\w[\w-]*", re.ASCII)  # it goes on a command line
+_CONVERSATION = regex(r"\w[\w-]*", re.ASCII)  # it goes on a command line
 
 
 class OpenChat:

@@ -21,6 +21,7 @@ from vaultcollab.format.entries.parser import Box, WrittenEntry, takes_tick_as_e
 from vaultcollab.format.names import comparable, match_name, mention_pattern, signature_pattern
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import additions_to, essence_of
+from vaultcollab.format.patterns import regex
 from vaultcollab.scan.authorship import Activity
 from vaultcollab.store import locations
 from vaultcollab.store.journal.decisions import DecisionRow, Verdict
@@ -28,11 +29,11 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.words import LANGUAGES, say
 
 TICK = "x"  # what a tick's mark begins with
-_HEADING = re.compile(r"\s*+#{1,6}\s")
-_ASIDE = re.compile(r"\s*+(?:>.*|!\[\[[^\[\]]*+\]\]|(?:#[^\s\d#][^\s#]*+\s*+)++|[(（][^()（）]*+[)）])\s*+")
-_CALLS_SOMEONE = re.compile(r"\s*+[@＠](.+)")
+_HEADING = regex(r"\s*+#{1,6}\s")
+_ASIDE = regex(r"\s*+(?:>.*|!\[\[[^\[\]]*+\]\]|(?:#[^\s\d#][^\s#]*+\s*+)++|[(（][^()（）]*+[)）])\s*+")
+_CALLS_SOMEONE = regex(r"\s*+[@＠](.+)")
 _CALLS_THE_PERSON = mention_pattern(())
-_BEFORE_A_LABEL = re.compile(r"[^\]]*+\]\s*+")
+_BEFORE_A_LABEL = regex(r"[^\]]*+\]\s*+")
 _LABELS = [
     say(language, f"note.box.{kind}.{choice}")
     for language in LANGUAGES

@@ -7,6 +7,7 @@ from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.store.journal.decisions import Verdict
 
 
@@ -82,7 +83,7 @@ _CONTENT = (
 )
 _OPPOSITE = AnyWord(_APPROVE, _RETRY, _CONTENT)
 _SECOND_THOUGHTS = AnyWord("不是|哦不|等等|点错了|发错了|wait|oops|no wait|no sorry")
-_NEGATION = re.compile(r"(?:[不没沒未别別][能有要]?|\bnot |n['’]t |\bnever )\Z")
+_NEGATION = regex(r"(?:[不没沒未别別][能有要]?|\bnot |n['’]t |\bnever )\Z")
 
 _YES = AnyWord(_APPROVE, _EVERYDAY_YES)
 _NO = AnyWord(_REJECT, _EVERYDAY_NO)
@@ -104,10 +105,10 @@ _ON_STUCK_WORK = _Verdicts(
 )
 
 _SEPARATORS = " \t\n\u3000,.;:!，。；：！、-—~～"
-_COMMA = re.compile(r"\s*+[,、](?!\d)")
-_AS_A_VERB = re.compile(r"(?:cancel|rejected|declined) ++\w", re.IGNORECASE)  # "cancel the timer"
-_CLAUSES = re.compile(r"[,.;!。、\n]")
-_OPTION_NUMBER = re.compile(r"(?:#|选项?|選項?|option )? ?第?(\d{1,9})[个個项項)]?")
+_COMMA = regex(r"\s*+[,、](?!\d)")
+_AS_A_VERB = regex(r"(?:cancel|rejected|declined) ++\w", re.IGNORECASE)  # "cancel the timer"
+_CLAUSES = regex(r"[,.;!。、\n]")
+_OPTION_NUMBER = regex(r"(?:#|选项?|選項?|option )? ?第?(\d{1,9})[个個项項)]?")
 _DICTATED_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 _QUESTION = (
     r"\?(?![\w-]++=)|[吗嗎呢么麼嘛没沒](?:$|[\s,.!。])|[了过]没有$|..不$|(?:什[么麼]|怎[么麼样樣]|啥|哪|咋|谁)(?!.{0,3}都)|"
@@ -132,7 +133,7 @@ _CHATTER = AnyWord(
     "sorry|no worries|hold on|hang on|a sec|give me a|brb|let me|just landed|"
     "got your|just got|on my way|in a meeting",
 )
-_WECHATS_EMOJI = re.compile(r"\[\w{1,8}\]")
+_WECHATS_EMOJI = regex(r"\[\w{1,8}\]")
 _SMALL_TALK = AnyWord(
     "在|早|哈|嗯|呃|啊|喂|了|吧|啦|呀|再说|进度|進度|状态|更多|ping|morning|hm|wait|later|status|more"
 )

@@ -1,10 +1,11 @@
 """Which lines are code. A line rule, not a parser, because the fingerprint depends on it."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_OPENING = re.compile(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}+(?!.*`)|~{3,})")
+from vaultcollab.format.patterns import regex
+
+_OPENING = regex(r"[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}+(?!.*`)|~{3,})")
 
 
 class Code(NamedTuple):

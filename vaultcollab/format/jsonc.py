@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator
 from enum import Enum
 
+from vaultcollab.format.patterns import regex
+
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
-_COMMENTS = re.compile(rf"{_STRING}|(//[^\n]*+|/\*.*?(?:\*/|\Z))", re.DOTALL)
-_LAST_COMMAS = re.compile(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])", re.DOTALL)
+_COMMENTS = regex(rf"{_STRING}|(//[^\n]*+|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_LAST_COMMAS = regex(rf"{_STRING}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])", re.DOTALL)
 
 
 class Liberty(Enum):

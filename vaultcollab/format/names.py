@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from vaultcollab.format.patterns import regex
+
 USER = "user"
 NAMES_OF_THE_PERSON = frozenset({USER, "用户", "用戶"})
 NAMES_OF_EVERYONE = frozenset({"all", "everyone", "所有人", "全体", "全體", "大家"})
@@ -44,7 +46,7 @@ def mention_pattern(agents: Iterable[str]) -> re.Pattern[str]:
     no_file = rf"(?:(?<![^\n].)|(?!{name}{stem}\.[a-z]))(?!{name}{stem}/{stem}\.[a-z])"
     after = rf"(?!\.[a-z]|[/\\](?!{name})[a-z0-9*]|@\w++\.[a-z]|:[\w-]++=)"
     # The sign comes first, as a search that begins with a look behind is many times slower.
-    return re.compile(rf"[@＠](?i:{before}{no_file}({name}){after})")
+    return regex(rf"[@＠](?i:{before}{no_file}({name}){after})")
 
 
 def signature_pattern(agents: Iterable[str]) -> re.Pattern[str]:

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 from enum import StrEnum
 
+from vaultcollab.format.patterns import regex
+
 
 class Shell(StrEnum):
     """Those of Windows."""
@@ -15,10 +17,10 @@ class Shell(StrEnum):
     CMD = "cmd"
 
 
-_PLAIN = re.compile(r"[\w:/.-]+")
+_PLAIN = regex(r"[\w:/.-]+")
 _NOT_IN_DOUBLE_QUOTES = '$`!"“”„'  # for PowerShell or bash
 _NOT_IN_SINGLE_QUOTES = "'‘’‚‛&|<>^"  # for those, or for cmd, which takes them for no quotes
-_PIECE = re.compile(f"([^{_NOT_IN_DOUBLE_QUOTES}]+)|[^{_NOT_IN_SINGLE_QUOTES}]+")
+_PIECE = regex(f"([^{_NOT_IN_DOUBLE_QUOTES}]+)|[^{_NOT_IN_SINGLE_QUOTES}]+")
 
 
 def is_windows() -> bool:

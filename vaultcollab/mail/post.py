@@ -17,6 +17,7 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER, match_name, safe_file_name
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import split_header, with_header
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail import compose
@@ -39,7 +40,7 @@ POSTABLE = (
     Target.QUEUE,
 )
 _STILLNESS_WAITS = 10
-_PATH_OR_CODE = re.compile(r"""(?<![A-Za-z])[A-Za-z]:\\|\\[^nrt]|\\n[\w-]*+\.[a-z]|[`'"]\\|^\\n$""")
+_PATH_OR_CODE = regex(r"""(?<![A-Za-z])[A-Za-z]:\\|\\[^nrt]|\\n[\w-]*+\.[a-z]|[`'"]\\|^\\n$""")
 
 # These have effects, which only a command may bring about: text cannot sign for the person, or forge a task.
 _OURS = frozenset(

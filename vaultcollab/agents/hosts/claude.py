@@ -16,11 +16,12 @@ from vaultcollab.agents.hosts.base import (
     ProcessKind,
 )
 from vaultcollab.agents.hosts.settings import Document, Hook
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.shells import is_windows
 
 _OUR_TOOLS = f"mcp__{settings.SERVER}"
 _SHELL_TOOLS = ("Bash", "PowerShell")
-_ABOUT_OUR_ENTRY = re.compile(r"(?m)^Ignoring \d+ permissions\.allow entr.*\n?")  # which only chats need
+_ABOUT_OUR_ENTRY = regex(r"(?m)^Ignoring \d+ permissions\.allow entr.*\n?")  # which only chats need
 _LONGEST_IDLE = 7 * 86400
 
 

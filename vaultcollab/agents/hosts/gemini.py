@@ -1,6 +1,5 @@
 """Gemini CLI."""
 
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -8,9 +7,10 @@ from typing import Any
 
 from vaultcollab.agents.hosts.base import AGENT_COMMANDS, HookInput, Host, Launch, Machine, Moment
 from vaultcollab.agents.hosts.settings import SERVER, nested
+from vaultcollab.format.patterns import regex
 
 SHELL_RULES = tuple(f"run_shell_command(vaultcollab {command})" for command in AGENT_COMMANDS)
-_JOINED_ENVELOPE = re.compile(r'(?<=[^\s`])(?=\{\s*+"control"[^{}]*+\}\s*+\Z)')
+_JOINED_ENVELOPE = regex(r'(?<=[^\s`])(?=\{\s*+"control"[^{}]*+\}\s*+\Z)')
 
 
 class Gemini(Host):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from vaultcollab.format import jsonc
 from vaultcollab.format.jsonc import Liberty
+from vaultcollab.format.patterns import regex
 
 _DECODER = json.JSONDecoder(strict=False)
-_BETWEEN = re.compile(r"[\s,:]*+")
+_BETWEEN = regex(r"[\s,:]*+")
 
 
 class _Member(NamedTuple):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import time
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Outs
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.numbers import open_decision
 from vaultcollab.errors import RefusedError
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
@@ -29,7 +29,7 @@ _STEERS_A_SHELL = "$`;|&<>()* \t\n"
 _RIGHT_TO_LEFT = ("R", "AL", "AN")
 _AS_AN_EMOJI = "\ufe0f"
 # Letters and marks that are drawn as nothing: fillers, joiners, variation selectors and blank Braille.
-_BLANK = re.compile(
+_BLANK = regex(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
 

@@ -9,14 +9,15 @@ from vaultcollab.format.cards.meanings import Source, Statement, Term
 from vaultcollab.format.cards.values import LONGEST_VALUE, is_nothing
 from vaultcollab.format.cards.vocabulary import Vocabulary
 from vaultcollab.format.names import means_everyone
+from vaultcollab.format.patterns import regex
 
-_REMARK = re.compile(r"\([^()]*+\)|（[^（）]*+）|~~[^~]*+~~| [-—]++ .*")
-_LINK = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]")
-_BETWEEN_NAMES = re.compile(r"[,，、;；]|\s(?=[@＠])")
-_JOINING_NAMES = re.compile(r"[&+]|[ _-](?:and|or)[ _-]|[和与與或及]", re.IGNORECASE)
-_BESIDE_A_NAME = re.compile(r"[/／|｜·•:：【—]|(?<=[A-Za-z]) ?+(?![以之除]外)(?=[\u4e00-\u9fff])")
-_AROUND_A_NAME = re.compile(r"^[\W_]++|[\W_]++$")
-_LIKE_A_NAME = re.compile(r"[A-Za-z][\w-]{0,23}|(?:[A-Z]\w{0,15} ?){2,3}|[^\W\x00-\x7f]{1,3}")
+_REMARK = regex(r"\([^()]*+\)|（[^（）]*+）|~~[^~]*+~~| [-—]++ .*")
+_LINK = regex(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]")
+_BETWEEN_NAMES = regex(r"[,，、;；]|\s(?=[@＠])")
+_JOINING_NAMES = regex(r"[&+]|[ _-](?:and|or)[ _-]|[和与與或及]", re.IGNORECASE)
+_BESIDE_A_NAME = regex(r"[/／|｜·•:：【—]|(?<=[A-Za-z]) ?+(?![以之除]外)(?=[\u4e00-\u9fff])")
+_AROUND_A_NAME = regex(r"^[\W_]++|[\W_]++$")
+_LIKE_A_NAME = regex(r"[A-Za-z][\w-]{0,23}|(?:[A-Z]\w{0,15} ?){2,3}|[^\W\x00-\x7f]{1,3}")
 
 
 class Names(NamedTuple):

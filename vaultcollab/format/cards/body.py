@@ -1,7 +1,6 @@
 """A card's whole text: a status that was added further down, its boxes and its lists."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,12 +11,13 @@ from vaultcollab.format.cards.preamble import HEADING, MOST_LINES, FoundKey, fou
 from vaultcollab.format.cards.prose import RULE, ProseLine
 from vaultcollab.format.cards.values import is_a_stop, opens_with_done, progress_in
 from vaultcollab.format.cards.vocabulary import Vocabulary
+from vaultcollab.format.patterns import regex
 
-_WORD_ALONE = re.compile(r"(?![-+*] |\d)[^\s#>|`][^:：]{0,29}")
+_WORD_ALONE = regex(r"(?![-+*] |\d)[^\s#>|`][^:：]{0,29}")
 # A callout's title, or what follows a date, as in `12/30 update: …`.
-_ANNOUNCEMENT = re.compile(r"(?:> ?\[![\w-]{1,30}\][+-]? |[\d/.月日-]{3,10} ?[^\s:：]{0,8}[:：] ?)(.{1,30})")
-_ROW = re.compile(r"[\s>]*+(?:(?:[-*+]|\d{1,9}[.)])\s++(?:\[(?P<box>.)\](?!\S))?|\|)")
-_LINK = re.compile(r"\[\[|\.md\)")
+_ANNOUNCEMENT = regex(r"(?:> ?\[![\w-]{1,30}\][+-]? |[\d/.月日-]{3,10} ?[^\s:：]{0,8}[:：] ?)(.{1,30})")
+_ROW = regex(r"[\s>]*+(?:(?:[-*+]|\d{1,9}[.)])\s++(?:\[(?P<box>.)\](?!\S))?|\|)")
+_LINK = regex(r"\[\[|\.md\)")
 _TICKS, _STRUCK_OUT = "xX√✓✔", "-"
 
 

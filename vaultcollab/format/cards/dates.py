@@ -4,15 +4,17 @@ import re
 import unicodedata
 from datetime import datetime
 
+from vaultcollab.format.patterns import regex
+
 _CHINESE = str.maketrans(
     {"年": "-", "月": "-", "日": " ", "号": " ", "號": " ", "时": ":", "時": ":", "点": ":", "點": ":"}
 )
-_WEEKDAY_OR_REMARK = re.compile(r"\(.*|(?:星期|周|週)[一二三四五六日天]|[\[\]*`]|分$")
-_HALF_OF_THE_DAY = re.compile(r"(上午|早上|下午|晚上)\s*+([\d:]++)")
-_ZONE_NAME = re.compile(r"(?<=\d) ?(?:(?:UTC|GMT)(?=[+-])|(?!UTC|GMT|AM|PM)[A-Z]{3,4}$)")
-_DAY_OR_MONTH_FIRST = re.compile(r"(0?[1-9]|1[0-2])[-/.](?!\1\D)(0?[1-9]|1[0-2])[-/.]\d{4}")
-_DAY_AND_MONTH = re.compile(r"\d[-/.]\d|\d{8}|[A-Za-z]{3}")
-_IN_A_NAME = re.compile(
+_WEEKDAY_OR_REMARK = regex(r"\(.*|(?:星期|周|週)[一二三四五六日天]|[\[\]*`]|分$")
+_HALF_OF_THE_DAY = regex(r"(上午|早上|下午|晚上)\s*+([\d:]++)")
+_ZONE_NAME = regex(r"(?<=\d) ?(?:(?:UTC|GMT)(?=[+-])|(?!UTC|GMT|AM|PM)[A-Z]{3,4}$)")
+_DAY_OR_MONTH_FIRST = regex(r"(0?[1-9]|1[0-2])[-/.](?!\1\D)(0?[1-9]|1[0-2])[-/.]\d{4}")
+_DAY_AND_MONTH = regex(r"\d[-/.]\d|\d{8}|[A-Za-z]{3}")
+_IN_A_NAME = regex(
     r"[\W_]{0,3}(20\d\d)[-_.年]?(\d\d)[-_.月]?(\d\d)日?(?:[-_T ]?([01]\d|2[0-3])[-_.:]?([0-5]\d))?"
 )
 

@@ -8,24 +8,25 @@ from typing import NamedTuple
 
 from vaultcollab.format.cards.meanings import Field
 from vaultcollab.format.cards.vocabulary import SHIELD, Vocabulary
+from vaultcollab.format.patterns import regex
 
 LONGEST_LINE = 500
-_MAY_BE_A_PAIR = re.compile(r"[:：【\[=|]|\*\*")
-_BEFORE_A_VALUE = re.compile(r"(?<!\w)(\w++)[^\w\n]{0,8}?(?:[:=】\]|<]|\*\*|$)", re.MULTILINE)
-_EMPHASIS = re.compile(r"\*\*|__|==|</?(?:b|strong|br ?/?)>|<!--[^<>]*+>| \^[a-z0-9]{4,8}$")
-_BULLET = re.compile(r"\s*+(?:#{1,6}|[-*+]|\d{1,2}[.)、])\s++")
+_MAY_BE_A_PAIR = regex(r"[:：【\[=|]|\*\*")
+_BEFORE_A_VALUE = regex(r"(?<!\w)(\w++)[^\w\n]{0,8}?(?:[:=】\]|<]|\*\*|$)", re.MULTILINE)
+_EMPHASIS = regex(r"\*\*|__|==|</?(?:b|strong|br ?/?)>|<!--[^<>]*+>| \^[a-z0-9]{4,8}$")
+_BULLET = regex(r"\s*+(?:#{1,6}|[-*+]|\d{1,2}[.)、])\s++")
 _KEY = r"[^:：|｜`\"“「『'‘，。,~\[\]【】]{1,30}"
 _FORMS = (
-    re.compile(rf"\W{{0,4}}?[【\[]({_KEY})[】\]](?!\()\s*+[:：]?+(.*)"),
-    re.compile(rf"({_KEY})(?:[:：]{{1,2}}+(?!//)| = )(.*)"),
+    regex(rf"\W{{0,4}}?[【\[]({_KEY})[】\]](?!\()\s*+[:：]?+(.*)"),
+    regex(rf"({_KEY})(?:[:：]{{1,2}}+(?!//)| = )(.*)"),
 )
-_BOLD_KEY = re.compile(rf"\W{{0,4}}?\*\*({_KEY})\*\*\s++([^\s:：].{{0,30}})")
-_INLINE_FIELD = re.compile(rf"[\[(【]({_KEY})[:：]{{1,2}}+((?:\[\[[^\[\]]*+\]\]|[^\[\]()【】])*+)[\])】]\s*+")
-_BETWEEN_PAIRS = re.compile(r"\s[|·•]\s|｜")
-_NEXT_KEY = re.compile(
+_BOLD_KEY = regex(rf"\W{{0,4}}?\*\*({_KEY})\*\*\s++([^\s:：].{{0,30}})")
+_INLINE_FIELD = regex(rf"[\[(【]({_KEY})[:：]{{1,2}}+((?:\[\[[^\[\]]*+\]\]|[^\[\]()【】])*+)[\])】]\s*+")
+_BETWEEN_PAIRS = regex(r"\s[|·•]\s|｜")
+_NEXT_KEY = regex(
     r"(?:[,，;；/→|]|\s)\s*+(?=((?:[^\s:：,，;；/→|]{1,20}+ )?[^\s:：,，;；/→|]{1,20}+)\s?[:：])"
 )
-_TWO_LANGUAGES = re.compile(r"[/(（]|(?<=[^\x00-\x7f]) (?=[A-Za-z])")
+_TWO_LANGUAGES = regex(r"[/(（]|(?<=[^\x00-\x7f]) (?=[A-Za-z])")
 
 
 class Pair(NamedTuple):

@@ -1,6 +1,5 @@
 """The opening of a note: its heading, and the `key: value` lines that speak of the note itself."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,11 +9,12 @@ from vaultcollab.format.cards.prose import CODE, RULE, ProseLine, Walk, heads_de
 from vaultcollab.format.cards.values import as_a_checkbox, statuses_among
 from vaultcollab.format.cards.vocabulary import Vocabulary
 from vaultcollab.format.fences import find_code
+from vaultcollab.format.patterns import regex
 
 MOST_LINES = 40  # blank ones too
-_CALL = re.compile(r"(\w[\w ]{0,23})[,，]")
-_TAGS = re.compile(r"(?:#[\w/-]++ *+)++")
-HEADING = re.compile(r"(#{1,6})\s++(.+)")
+_CALL = regex(r"(\w[\w ]{0,23})[,，]")
+_TAGS = regex(r"(?:#[\w/-]++ *+)++")
+HEADING = regex(r"(#{1,6})\s++(.+)")
 
 
 class FoundKey(NamedTuple):

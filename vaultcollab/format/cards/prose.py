@@ -9,11 +9,12 @@ from typing import NamedTuple
 from vaultcollab.format.cards.meanings import Field, Footing, Term
 from vaultcollab.format.cards.pairs import cells_of, field_of, pairs_in
 from vaultcollab.format.cards.vocabulary import Vocabulary, plain
+from vaultcollab.format.patterns import regex
 
-_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,2}[.)])\s++(?:\[.\] )?(.+)")
-RULE = re.compile(r"[-*_=|: ]+")
+_ITEM = regex(r"\s*+(?:[-*+]|\d{1,2}[.)])\s++(?:\[.\] )?(.+)")
+RULE = regex(r"[-*_=|: ]+")
 CODE = "`"  # stands for a line of fenced code
-_STEP = re.compile(r"\d{1,2}[.)、]")
+_STEP = regex(r"\d{1,2}[.)、]")
 
 
 class ProseLine(NamedTuple):

@@ -9,17 +9,18 @@ from vaultcollab.format.cards.meanings import Field, Progress, Source, Statement
 from vaultcollab.format.cards.values import is_a_stop
 from vaultcollab.format.cards.vocabulary import Vocabulary, any_of
 from vaultcollab.format.names import NAMES_OF_EVERYONE, NAMES_OF_THE_PERSON
+from vaultcollab.format.patterns import regex
 
 _LONGEST = 200
-_BRACKETED = re.compile(r"(?<!\[)[\[【(（]([^\[\]【】()（）]{1,20})[\]】)）](?![\](])")
+_BRACKETED = regex(r"(?<!\[)[\[【(（]([^\[\]【】()（）]{1,20})[\]】)）](?![\](])")
 _GAP = r"\s*+[-_.:：—|]++\s*+|\s++"
-_PREFIX = re.compile(rf"[\d\s._-]*+(?P<word>in[-_ ]progress|[^\W_]{{1,12}})(?P<gap>{_GAP})(?P<rest>.+)", re.I)
-_SUFFIX = re.compile(rf"(?P<rest>.+?)(?P<gap>{_GAP})(?P<word>in[-_ ]progress|[^\W_]{{1,12}})", re.I)
-_LEVEL = re.compile(r"[PpＰ][0-4０-４]")
+_PREFIX = regex(rf"[\d\s._-]*+(?P<word>in[-_ ]progress|[^\W_]{{1,12}})(?P<gap>{_GAP})(?P<rest>.+)", re.I)
+_SUFFIX = regex(rf"(?P<rest>.+?)(?P<gap>{_GAP})(?P<word>in[-_ ]progress|[^\W_]{{1,12}})", re.I)
+_LEVEL = regex(r"[PpＰ][0-4０-４]")
 _SIGNS = "✅✔✓☑🚧🚫"
-_NUMBERING = re.compile(r"[\W\d_]+|(?<=\d)[Qq](?=\d)|(?<=\d)[年月]|第?[一二三四五六七八九十]++[月期批周]")
-_OF_A_PROJECT = re.compile(r"[A-Z]{4,}|[Tt]asks")  # fewer capitals are an abbreviation, such as `API`
-_PLACEHOLDER = re.compile(r"\{\{[^{}]*+\}\}|<%[^%]*+%>")
+_NUMBERING = regex(r"[\W\d_]+|(?<=\d)[Qq](?=\d)|(?<=\d)[年月]|第?[一二三四五六七八九十]++[月期批周]")
+_OF_A_PROJECT = regex(r"[A-Z]{4,}|[Tt]asks")  # fewer capitals are an abbreviation, such as `API`
+_PLACEHOLDER = regex(r"\{\{[^{}]*+\}\}|<%[^%]*+%>")
 
 _JOINT = r"[\s_@*-]{0,4}?"
 _ARROW = r"(?:→|➡\ufe0f?|⇒|-{1,2}>|=>)"

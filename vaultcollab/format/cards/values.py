@@ -10,15 +10,16 @@ from vaultcollab.format.cards.dates import date_in
 from vaultcollab.format.cards.meanings import Progress, Statement, Term, Urgency
 from vaultcollab.format.cards.vocabulary import Vocabulary, any_of, plain
 from vaultcollab.format.names import NAMES_OF_THE_PERSON
+from vaultcollab.format.patterns import regex
 
 LONGEST_VALUE = 200
 _YES, _NO = ("true", "yes", "是"), ("false", "no", "否")
 _FINISHED = (Progress.DONE, Progress.ARCHIVED)
-_STRUCK_OUT = re.compile(r"~~[^~]*+~~")
-_ARROW = re.compile(r"→|->|=>")
-_REMARK = re.compile(r"[(,;:。—@#]| -+ | (?:by|at|since) | (?:on|in) (?=\W?\d)|(?<!\d)(?=\d{1,4}[-/.年月]\d)")
-_ALTERNATIVES = re.compile(r"[/|、]| or |或|(?<=[\u4e00-\u9fff]) (?=[a-z])")
-_DOUBT = re.compile(r"[?❌✗✘☐⬜%]|\[ \]")
+_STRUCK_OUT = regex(r"~~[^~]*+~~")
+_ARROW = regex(r"→|->|=>")
+_REMARK = regex(r"[(,;:。—@#]| -+ | (?:by|at|since) | (?:on|in) (?=\W?\d)|(?<!\d)(?=\d{1,4}[-/.年月]\d)")
+_ALTERNATIVES = regex(r"[/|、]| or |或|(?<=[\u4e00-\u9fff]) (?=[a-z])")
+_DOUBT = regex(r"[?❌✗✘☐⬜%]|\[ \]")
 _REFERENCES = (
     r"\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\]\([^()]*+\)|https?://[!-~]++",  # a link
     r"[a-z\d_/-]++\.[a-z]{1,4}\b",  # a file
@@ -28,13 +29,13 @@ _REFERENCES = (
     r"\d\d?(?::\d\d)++ ?(?:[ap]m|utc|z)?",  # a time
     r"(?<!\d)(?P<all>\d++)/(?P=all)(?!\d)|(?<![\d/])\d++ ?个?(?=tests|测试)",  # a full count
 )
-_LEVEL = re.compile(r"[\W_]*+p? ?(\d)(?:级|級)?(?![\d.a-z]|\s*[/|]\s*p?\d)")
-_OF_PRIORITY = re.compile("priority|优先级?|優先級?")
-_LINK = re.compile(r"\[\[[^\[\]]++\]\]")
-_MARKDOWN_LINK = re.compile(r"\]\((?:\.\./)*+([^():]++)\)")
-_BETWEEN_ITEMS = re.compile(r"[,，、;；](?![^()（）]*+[)）])")
+_LEVEL = regex(r"[\W_]*+p? ?(\d)(?:级|級)?(?![\d.a-z]|\s*[/|]\s*p?\d)")
+_OF_PRIORITY = regex("priority|优先级?|優先級?")
+_LINK = regex(r"\[\[[^\[\]]++\]\]")
+_MARKDOWN_LINK = regex(r"\]\((?:\.\./)*+([^():]++)\)")
+_BETWEEN_ITEMS = regex(r"[,，、;；](?![^()（）]*+[)）])")
 
-_LEADING = re.compile(
+_LEADING = regex(
     r"[#\[]?((?:[A-Za-z]{1,10}[-_ ]?|任[务務]\s?)?(?!20\d\d[-_.年\d])\d{1,6}(?:\.\d+)?)(?![a-zA-Z\d])"
 )
 

@@ -9,10 +9,11 @@ from typing import NamedTuple, TypeVar
 from vaultcollab.format.cards.meanings import Field, Meaning, Progress, Term, Urgency
 from vaultcollab.format.cards.word_table import TABLE
 from vaultcollab.format.names import USER, comparable, match_name
+from vaultcollab.format.patterns import regex
 
 SHIELD = "\u2060"  # invisible; a key that holds it is no key
-_NO_PART_OF_A_WORD = re.compile(rf"[^\w{SHIELD}]|_")
-_IS_A_PHRASE = re.compile(r"\w.*[?？(（,，]|\[ \]")  # without its signs, `Done?` would redefine `done`
+_NO_PART_OF_A_WORD = regex(rf"[^\w{SHIELD}]|_")
+_IS_A_PHRASE = regex(r"\w.*[?？(（,，]|\[ \]")  # without its signs, `Done?` would redefine `done`
 _Kind = TypeVar("_Kind", Field, Progress, Urgency, Term)
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from vaultcollab.format.patterns import regex
+
 
 class Target(StrEnum):
     QUEUE = "queue"
@@ -72,7 +74,7 @@ DEFAULT_TARGETS = {
 TARGETS = tuple(Target)
 SINGLE_NOTE_TARGETS = (Target.CREDENTIALS, Target.BOARD, Target.LETTERS)
 PER_AGENT_TARGETS = (Target.RECORDS, Target.REVIEWS, Target.LETTERS)
-VARIABLE = re.compile(r"\$\{(\w+)\}")
+VARIABLE = regex(r"\$\{(\w+)\}")
 
 _UNITS = {
     "ms": 0.001,

@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 import yaml
 
-_ODD_SPACES = re.compile(r"(?m)(?:^|(?<=:))[ \u00a0\u3000]+")
-_FENCE = re.compile(r"(?m)^[ \t]*+(?=(?:`{3,}+|~{3,}+)[ \t]*+(?:ya?ml)?[ \t]*+$)", re.IGNORECASE)
+from vaultcollab.format.patterns import regex
+
+_ODD_SPACES = regex(r"(?m)(?:^|(?<=:))[ \u00a0\u3000]+")
+_FENCE = regex(r"(?m)^[ \t]*+(?=(?:`{3,}+|~{3,}+)[ \t]*+(?:ya?ml)?[ \t]*+$)", re.IGNORECASE)
 _CAUSES = {  # in a line, without its comment
-    "colon": re.compile(r"^[\s-]*+[\w -]++："),
-    "comment": re.compile(r"^\s*+(?://|/\*|＃|;)"),
-    "tab": re.compile(r"\t"),
-    "no_space": re.compile(r"^\s*+\w\w++:(?!//)\S"),
+    "colon": regex(r"^[\s-]*+[\w -]++："),
+    "comment": regex(r"^\s*+(?://|/\*|＃|;)"),
+    "tab": regex(r"\t"),
+    "no_space": regex(r"^\s*+\w\w++:(?!//)\S"),
 }
 _IN_VALUES = {
-    "curly": re.compile(r"^[“”‘’].*[“”‘’]$|^[“”‘’][^“”‘’]*+$"),
-    "wide": re.compile(r"^［|^【[^】]*[,，、].*】$"),
-    "comment": re.compile(r"\s(?://\s|＃)"),
+    "curly": regex(r"^[“”‘’].*[“”‘’]$|^[“”‘’][^“”‘’]*+$"),
+    "wide": regex(r"^［|^【[^】]*[,，、].*】$"),
+    "comment": regex(r"\s(?://\s|＃)"),
 }
 
 

@@ -19,11 +19,12 @@ from vaultcollab.format.config.model import (
 )
 from vaultcollab.format.config.slips import slip_in_value
 from vaultcollab.format.names import USER, comparable, match_name, means_everyone, nfc, safe_file_name
+from vaultcollab.format.patterns import regex
 from vaultcollab.words import Phrase, did_you_mean
 
 _LONGEST_WORD = 30
 
-_PROXY = re.compile(r"(?:(\w+)://)?((?:[^\s/]+@)?(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?)/?")
+_PROXY = regex(r"(?:(\w+)://)?((?:[^\s/]+@)?(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?)/?")
 
 
 class WrongValueError(Exception):

@@ -6,20 +6,21 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.secrets import MASK, mask
 
 _REACH = 100  # characters of a word that are looked at, on either side of a sign
-_OF_A_WORD = re.compile(r"[!-~]*")
+_OF_A_WORD = regex(r"[!-~]*")
 # For each sign, the words in which it is meant as it stands: names, globs, products, calls and Windows paths.
 _MEANT_IN = {
-    "_": re.compile(r"__\w+__|[/\\]_|_[/\\]|_\.\w", re.ASCII),
-    "*": re.compile(r"(?<!\*)\*\.\w|/\*|\w\*\*?\w", re.ASCII),
-    "[": re.compile(r"\w\[\w+\]\(\w*[,)]", re.ASCII),
-    "\\": re.compile(r"(?<!\w)(?:[A-Za-z]:|\.\.?|~|\\)\\|\\[A-Za-z]|\\\.\w", re.ASCII),
+    "_": regex(r"__\w+__|[/\\]_|_[/\\]|_\.\w", re.ASCII),
+    "*": regex(r"(?<!\*)\*\.\w|/\*|\w\*\*?\w", re.ASCII),
+    "[": regex(r"\w\[\w+\]\(\w*[,)]", re.ASCII),
+    "\\": regex(r"(?<!\w)(?:[A-Za-z]:|\.\.?|~|\\)\\|\\[A-Za-z]|\\\.\w", re.ASCII),
 }
 # A hunk, removed lines with an added one straight after them, or a line of a crontab.
-_OPENING = re.compile(r"@@ |diff --git |--- \S|(?:-[^\n]{0,300}\n){1,20}\+|\* (?:[*\d][\d*/,-]* ){4}")
-_WITHIN_A_DIFF = re.compile(r"[-+ \\]|@@ |diff |index ")
+_OPENING = regex(r"@@ |diff --git |--- \S|(?:-[^\n]{0,300}\n){1,20}\+|\* (?:[*\d][\d*/,-]* ){4}")
+_WITHIN_A_DIFF = regex(r"[-+ \\]|@@ |diff |index ")
 
 
 def keep_bare_code(parser: MarkdownIt) -> None:

@@ -4,12 +4,13 @@ import difflib
 import re
 
 from vaultcollab.format.entries.parser import without_new_entries
+from vaultcollab.format.patterns import regex
 
 _MAX_COMPARED = 3000  # lines; difflib is quadratic
 _CONTEXT = 2
 
 # A formatter joins the lines of a footer, which then no longer read as receipts.
-_RECEIPT = re.compile(r"✅[^@✅]{0,80}@[^✅]{0,80}?(?:-->|(?=✅)|\Z)")
+_RECEIPT = regex(r"✅[^@✅]{0,80}@[^✅]{0,80}?(?:-->|(?=✅)|\Z)")
 
 
 def _trim(old: list[str], new: list[str]) -> tuple[int, int]:

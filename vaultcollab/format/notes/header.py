@@ -7,6 +7,8 @@ from typing import NamedTuple
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from vaultcollab.format.patterns import regex
+
 MAX_BYTES = 64 * 1024
 MAX_DEPTH = 20
 STYLE_KEY, STYLE = "cssclasses", "vaultcollab"  # by which a snippet in Obsidian finds the notes that we write
@@ -14,11 +16,11 @@ STYLE_KEY, STYLE = "cssclasses", "vaultcollab"  # by which a snippet in Obsidian
 # Base loaders keep every scalar as text: `22:30` and `no` stay what was typed.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # The library's own boundary lets `\s*` swallow the blank lines after it.
-_HANDLER = YAMLHandler(fm_boundary=re.compile(r"^---[^\S\n]*$", re.MULTILINE))
-_KEY_LINE = re.compile(r"([^\s:：#\-][^:：]{0,80})[:：](.*)")
+_HANDLER = YAMLHandler(fm_boundary=regex(r"^---[^\S\n]*$", re.MULTILINE))
+_KEY_LINE = regex(r"([^\s:：#\-][^:：]{0,80})[:：](.*)")
 # The parser gives up on these before it has said how deep they go.
-_BRACKETS = re.compile(rf"(?:[\[{{]\s*){{{MAX_DEPTH + 1}}}")
-_COMMENTS = re.compile(r"(?:(?:<!--.*?-->|%%.*?%%)\s*+)++", re.DOTALL)
+_BRACKETS = regex(rf"(?:[\[{{]\s*){{{MAX_DEPTH + 1}}}")
+_COMMENTS = regex(r"(?:(?:<!--.*?-->|%%.*?%%)\s*+)++", re.DOTALL)
 _LATE_HEADER_LINES = 200
 _SYNONYMS = {"收件人": "to", "发件人": "from", "标题": "title", "状态": "status", "优先级": "priority"}
 

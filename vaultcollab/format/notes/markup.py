@@ -10,15 +10,16 @@ from vaultcollab.format.entries.markers import OPENING
 from vaultcollab.format.fences import find_code
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.receipt import parse_receipt
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import TITLE_LENGTH, one_line, printable
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_NO_PROSE = re.compile(r"<!--[^<>]*+>|\]\([^()\s]*+\)|://[!-~]*+|[._][a-z]++/@")  # a comment, address or path
+_NO_PROSE = regex(r"<!--[^<>]*+>|\]\([^()\s]*+\)|://[!-~]*+|[._][a-z]++/@")  # a comment, address or path
 # Not a shell's test, nor a subscript.
-_WIKILINK = re.compile(r"""(?<![A-Za-z0-9_])!?\[\[(?![ "'])(?:[^\[\]|]*\|)?([^\[\]]*)\]\]""")
+_WIKILINK = regex(r"""(?<![A-Za-z0-9_])!?\[\[(?![ "'])(?:[^\[\]|]*\|)?([^\[\]]*)\]\]""")
 MAX_PARSED = 128 * 1024  # characters; the parser does about a megabyte a second
 
 

@@ -11,10 +11,9 @@ from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.notes.fingerprint import LENGTH, content_hash, reduce_body
 from vaultcollab.format.notes.header import Header, split_header
 from vaultcollab.format.notes.receipt import Receipt
+from vaultcollab.format.patterns import regex
 
-_OPENING = re.compile(
-    r"(?:re|reply(?: to)?|answer|回复|回覆|回答)[:：\s]*+(\[\[[^\[\]]++\]\])[:：,，\s]*+", re.I
-)
+_OPENING = regex(r"(?:re|reply(?: to)?|answer|回复|回覆|回答)[:：\s]*+(\[\[[^\[\]]++\]\])[:：,，\s]*+", re.I)
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,20 @@
 import re
 from typing import NamedTuple
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.times import local_time
 
 FORMAT = "1"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _TIME_PART = rf"[\d\s:：/.,+\-TZ年月日时分秒]|[ap]m|utc|[上下]午|{_MONTH}"
-_LINE = re.compile(
+_LINE = regex(
     r" {0,3}(?:✅\ufe0f?|\?{1,2})\s*+"  # GBK has no ✅, so a footer written in it begins with "?"
     r"(?P<name>[^@<>]{0,64}?)\s*+(?:已读|(?<![a-z])read)\s*+[@＠]\s*+"
     rf"(?P<time>(?:\d|{_MONTH})(?:{_TIME_PART}){{3,40}}?)\s*+"
     r"(?:<!--\s*+(?P<format>\d+):(?P<version>[0-9a-f]{8,64})\s*+-->)?",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"\d+")
+_NUMBER = regex(r"\d+")
 _LONGEST = 240
 
 

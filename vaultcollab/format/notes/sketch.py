@@ -5,20 +5,20 @@ breaks do not, so that a formatter's work is not taken for typing.
 """
 
 import hashlib
-import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import TITLE_LENGTH
 
 _MOST_PIECES = 60  # a longer text is sketched in runs of lines
-_BOX = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[([ xX✓✔√])\]")
-_LIST_NUMBER = re.compile(r"\s*+\d{1,9}[.)]\s")
-_PLUGINS_SUFFIX = re.compile(r"\s(?:\^[\w-]{1,40}|✅ \d{4}-\d\d-\d\d)$")  # a block id; the day of a tick
-_RECEIPT = re.compile(r"\A✅[^<]{0,200}+<!-- \d+:\w+ -->")  # that the cursor was at the end of
-_PIECE = re.compile(r"(\d{1,9}):([0-9a-f]{4})")
-_TICK = re.compile(r"x([0-9a-f]{4})")
+_BOX = regex(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[([ xX✓✔√])\]")
+_LIST_NUMBER = regex(r"\s*+\d{1,9}[.)]\s")
+_PLUGINS_SUFFIX = regex(r"\s(?:\^[\w-]{1,40}|✅ \d{4}-\d\d-\d\d)$")  # a block id; the day of a tick
+_RECEIPT = regex(r"\A✅[^<]{0,200}+<!-- \d+:\w+ -->")  # that the cursor was at the end of
+_PIECE = regex(r"(\d{1,9}):([0-9a-f]{4})")
+_TICK = regex(r"x([0-9a-f]{4})")
 
 
 class Additions(NamedTuple):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum, auto
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.secrets.looks import Look, is_hash, look_of
 from vaultcollab.format.secrets.prose import is_a_keyword, is_chinese_prose, is_plain, names_a_value
 from vaultcollab.format.secrets.spans import MASK, Span
@@ -58,17 +59,17 @@ _WORDS = {
         rf"{_OWN_WORD}(?:root|admin|administrator|ssh|log ?in)|登[录錄陆陸入]|[输輸]入?|[账帐帳][号號]",
     ),
 }
-_LABEL = re.compile(
+_LABEL = regex(
     "(?:{})".format("|".join(f"(?P<{label.name}>{'|'.join(words)})" for label, words in _WORDS.items()))
     + r"(?-i:(?<![A-Za-z])|(?![a-z])(?<![A-Z])|(?![A-Za-z]))",  # and its word or hump ends there
     re.IGNORECASE | re.ASCII,
 )
 _IN_A_WORD = r"[!#-&*-+\--9?-Z\\^_a-z~]"
-_NEARBY = re.compile(rf"(?<=: )[!-~]{{8,200}}+(?=\n|\Z)|(?<!{_IN_A_WORD}){_IN_A_WORD}{{4,200}}+")
-_SENTENCE_END = re.compile(r"(?<![?？])\n|[。！]|[.!] ")  # a question goes on in its answer
-_MORE_WORDS = re.compile(r"(?: [a-z]{2,12}\b(?![\w/=-]|[.:]\w)){1,23}")
-_HOME_MADE = re.compile(r"[A-Z]?[a-z]{1,20}\d{4,12}[A-Za-z!.]{0,3}")
-_RULE = re.compile(r"\|[ :]*-+[ :]*(?:\||$)", re.MULTILINE)  # under a table's headings
+_NEARBY = regex(rf"(?<=: )[!-~]{{8,200}}+(?=\n|\Z)|(?<!{_IN_A_WORD}){_IN_A_WORD}{{4,200}}+")
+_SENTENCE_END = regex(r"(?<![?？])\n|[。！]|[.!] ")  # a question goes on in its answer
+_MORE_WORDS = regex(r"(?: [a-z]{2,12}\b(?![\w/=-]|[.:]\w)){1,23}")
+_HOME_MADE = regex(r"[A-Z]?[a-z]{1,20}\d{4,12}[A-Za-z!.]{0,3}")
+_RULE = regex(r"\|[ :]*-+[ :]*(?:\||$)", re.MULTILINE)  # under a table's headings
 
 
 def find(text: str, *, is_code: bool) -> Iterator[Span]:

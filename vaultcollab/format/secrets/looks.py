@@ -5,6 +5,8 @@ import string
 from enum import IntEnum
 from itertools import pairwise
 
+from vaultcollab.format.patterns import regex
+
 # The letters that commonly follow each letter: 97.5% of the pairs in the words of Python code, and pinyin's.
 _FOLLOWERS = """a:bcdfgiklmnoprstuvwxy b:aceijlorsuy c:acehiklorstu d:adeilorsuy e:acdefgilmnpqrstvwxy
     f:aefilortu g:aehilnorsu h:aeiortu i:abcdefgklmnoprstuvxz j:eiou k:aeisu l:adefilostuy m:abeimopsu
@@ -20,12 +22,12 @@ _NATURAL_PAIRS = frozenset(
 _JUDGED = 200  # characters of a word
 _MOST_NATURAL = 0.58  # Of its pairs. A random string has about 0.3, and a name in code over 0.7.
 
-_HEX = re.compile(r"(?:0x)?(?:[0-9a-f]{7,}|[0-9A-F]{16,})|(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
-_PATH = re.compile(
+_HEX = regex(r"(?:0x)?(?:[0-9a-f]{7,}|[0-9A-F]{16,})|(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
+_PATH = regex(
     r"(?:~|\.\.?|[A-Za-z]:|\\)[/\\]|/[A-Za-z][a-z0-9_.-]*+(?:/|\Z)"
     r"|[\w./\\@+-]*\.(?:[a-z]{1,4}|[a-z]{1,3}[0-9]{1,2}|local|example)(?::\d+)*\Z"
 )
-_TECHNICAL = re.compile(
+_TECHNICAL = regex(
     r"(?i:sha|md|aes|rsa|[hre]s|sm|utf|base|oauth|argon|pbkdf|pkcs|ed|x|https?|tls|ipv|u?int|float|rfc|v)"
     r"-?\d{1,5}(?:[a-z]{0,2}|[_-][\w-]{1,10})"
     r"|[A-Za-z-]*\d+(?:\.\d+)+|\d{4}-\d\d-\d\d[\d.:TZ]*|\d+:\d\d[\d:]*"  # a version, a date or a time

@@ -1,6 +1,6 @@
 """What follows a label and is no secret: talk about one, or the name under which it is kept. Pure."""
 
-import re
+from vaultcollab.format.patterns import regex
 
 _PLAIN_WORDS = """
     a about above actually after again all already also always an and any are as ask at await bad basic
@@ -33,17 +33,17 @@ _KEYWORDS = frozenset(
     )
 )
 _ENDINGS = ("ed", "ing", "ble", "tion")
-_CHINESE_FUNCTION_WORDS = re.compile(
+_CHINESE_FUNCTION_WORDS = regex(
     "[的了吗嗎呢吧不没沒在已请請见見用是哪否要会會能被和或待未无無需须須我你他这這那位个個由同错錯空]"
     "|什[么麼]|多少|明文|加密|哈希|必填|重置|修改|默[认認]|忘[记記]|[过過]期|[随隨][机機]|生成|保存|存[储儲]|密[码碼]"
 )
 # $NAME, %NAME%, a template's field, a link, <name>, a flag, stars, your_key, or SOME_NAME.
-_STAND_IN = re.compile(
+_STAND_IN = regex(
     r"\$(?:[{(]|env:|[A-Z][A-Z0-9_]*+\b|[a-z][A-Za-z_]*+\Z)|%\w+%|%[s(]|\{\{|\[\[|<[^<>]*+>\Z|\{[\w.:]*+(?:\}|\Z)"
     r"|--?[a-z][a-z-]*+\Z|[xX*.…_-]++\Z|(?i:your|the)[_-]|[A-Z]++(?:[_:][A-Z]++)++\Z"
 )
 # A bracket, f"…", a call, a subscript, an attribute, a cmdlet, or a variable such as db_password.
-_EXPRESSION = re.compile(
+_EXPRESSION = regex(
     r"[(\[{]|[a-z]{1,2}[\"']|[!&*]?[A-Za-z_][A-Za-z_]++\d{0,3}(?:[(\[<]|(?:\??\.|::|->)[A-Za-z_]{2})"
     r"|[a-z_][a-z\d_]*+(?:\.\w++)*+\(|(?:Get|Read|New|ConvertTo)-[A-Z]"
     r"|[A-Za-z_]*(?:_(?i:pass(?:word)?|pwd|secret|token|key)|[a-z](?:Password|Secret|Token|Key))[A-Za-z_]*+\Z"

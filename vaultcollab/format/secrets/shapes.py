@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.secrets.looks import is_a_strong_password, is_hash, is_path, is_random
 from vaultcollab.format.secrets.spans import Span
 
@@ -11,7 +12,7 @@ _SHORTEST = 16  # of a random word that is masked for its looks alone
 _KEY_IN_HEX = (32, 48)  # digits. Commits and checksums have up to 12, 40 or 64
 
 # Issuers mark their tokens, which tells even one that happens to look tame.
-_MARKED = re.compile(
+_MARKED = regex(
     r"(?<![A-Za-z0-9])("
     r"(?:sk|pk|rk)[-_](?=[\w-]{0,40}[A-Z\d]|\w{16})[\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
     r"|(?:hf|npm|tk|AT)_[A-Za-z0-9]{20,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA|LTAI|AKID)[A-Za-z0-9]{12,}|AIza[\w-]{30,}"
@@ -36,17 +37,15 @@ _PLACES = (
     # In an HTTP header.
     rf"(?i:authorization[\"']?[:=,：] ?[\"']?(?:basic|bearer|token|bot) +){_NO_VARIABLE}([\w.~+/=-]{{6,}})",
 )
-_IN_ITS_PLACE = re.compile("|".join(_PLACES), re.ASCII)
-_ADDRESS = re.compile(r"://[!#-&*-;=?-Z_a-z~]++")
+_IN_ITS_PLACE = regex("|".join(_PLACES), re.ASCII)
+_ADDRESS = regex(r"://[!#-&*-;=?-Z_a-z~]++")
 # An address that does something, as opposed to one that shows a page. Whoever knows it can use it.
-_ENDPOINT = re.compile(
-    r"hook|(?<![a-z])(?:api|bot|robot|send|push|ping|ntfy|notify|trigger|subscribe)(?![a-z])"
-)
-_RUN = re.compile(rf"[A-Za-z0-9+/_-]{{{_SHORTEST},}}+={{0,2}}")
-_WORD = re.compile(r"[!#-&*-+\--;=?-Z\\^_a-z~]{8,}+")  # without quotes, brackets and commas
+_ENDPOINT = regex(r"hook|(?<![a-z])(?:api|bot|robot|send|push|ping|ntfy|notify|trigger|subscribe)(?![a-z])")
+_RUN = regex(rf"[A-Za-z0-9+/_-]{{{_SHORTEST},}}+={{0,2}}")
+_WORD = regex(r"[!#-&*-+\--;=?-Z\\^_a-z~]{8,}+")  # without quotes, brackets and commas
 # An address, a variable, a format, an issue's number, or a regular expression.
-_NO_PASSWORD = re.compile(r"[./\\:=]|^[$#@^&?][\w-]+$|^%|%[0-9A-F]{2}%|%20|^[\w-]+#\d+$|0-9|a-z")
-_NAMED_HARMLESS = re.compile(
+_NO_PASSWORD = regex(r"[./\\:=]|^[$#@^&?][\w-]+$|^%|%[0-9A-F]{2}%|%20|^[\w-]+#\d+$|0-9|a-z")
+_NAMED_HARMLESS = regex(
     r"(?:(?<![a-z])(?:id|md5|sha\d*|hash|checksum|digest|etag|commit|trace)|(?-i:I[dD])|哈希|校验值?|编号)(?:\W|[是为]){0,4}\Z",
     re.IGNORECASE,
 )

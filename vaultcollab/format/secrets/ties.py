@@ -7,6 +7,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.secrets.spans import Span
 
 
@@ -42,27 +43,27 @@ _SAYING = (
     r"[^\0-~，。；！？]{0,8}?[改换換设設置][成为為]了?[ :：]*+",  # 密码我改成了
     r"(?<![ -~]) ?(?=[!-~])",  # Chinese needs no verb
 )
-_ASSIGNS = re.compile(rf"{_CLOSERS}{_REMARK}{_TYPE}(?:{'|'.join(_ASSIGNING)})\**+[ \t]*+")
-_SAYS = re.compile(rf"{_CLOSERS}(?:{'|'.join(_SAYING)})")
-_LAST_WORD = re.compile(r" [a-z]{6,40}(?:[.,]?(?:\n|\Z)|[.,] )")  # log in with password ….
-_LEADS_IN = re.compile(
+_ASSIGNS = regex(rf"{_CLOSERS}{_REMARK}{_TYPE}(?:{'|'.join(_ASSIGNING)})\**+[ \t]*+")
+_SAYS = regex(rf"{_CLOSERS}(?:{'|'.join(_SAYING)})")
+_LAST_WORD = regex(r" [a-z]{6,40}(?:[.,]?(?:\n|\Z)|[.,] )")  # log in with password ….
+_LEADS_IN = regex(
     r"(?:\b(?:is|was|to|as|with|use)|[:：=/→是为為成用了]|\A[\"']?[(,] ?(?=[\"']))[\s\\\"'`*“「]*\Z"
 )
-_FOR_ANOTHER_NAME = re.compile(r"""[,;&，]\s*[\\"']*[A-Za-z_]+[\\"']* ?[:=][\s\\"']*\Z""")
-_NEXT_LINE = re.compile(
+_FOR_ANOTHER_NAME = regex(r"""[,;&，]\s*[\\"']*[A-Za-z_]+[\\"']* ?[:=][\s\\"']*\Z""")
+_NEXT_LINE = regex(
     rf"{_CLOSERS}(?:[^\n.。]{{0,8}}[:：是]\**)? ?\n"
     r"(?:[ \t>]*+(?:```\w*)?\n){0,2}"  # a blank line, or a fence
     r"[ \t>*-]*+(?=[!-~]++[ \t]*(?:\n|\Z))"
 )
 
-_QUOTED = re.compile(
+_QUOTED = regex(
     r'\\?"((?:[^"\\\n]|\\[^"\n]){0,200}+)\\?"'
     r"|'([^'\n]{0,200})'|`([^`\n]{0,200})`|[“‘「]([^”’」\n]{0,200})[”’」]"
 )
 # Up to the next parameter, a closing tag, an escaped line break, or a chain of calls.
-_BARE = re.compile(r"(?:(?![;&,][A-Za-z_ ]{1,24}=|</|\\[nr]|[)\]][.()\]])[!-{}~]){1,200}+")
-_CHINESE = re.compile(r"[^\0-~，。；！？、（）“”…•]{4,24}+")
-_REST_OF_WORD = re.compile(r"[!-~]*+")
+_BARE = regex(r"(?:(?![;&,][A-Za-z_ ]{1,24}=|</|\\[nr]|[)\]][.()\]])[!-{}~]){1,200}+")
+_CHINESE = regex(r"[^\0-~，。；！？、（）“”…•]{4,24}+")
+_REST_OF_WORD = regex(r"[!-~]*+")
 
 
 def tie_after(text: str, label: re.Match[str]) -> tuple[Tie, int]:

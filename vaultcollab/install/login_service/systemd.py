@@ -2,17 +2,17 @@
 
 import logging
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.install.login_service.definition import Definition, ManagerCommand
 from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
 
-_REFUSED_IN_A_PROGRAM = re.compile(r"""['"\\$*?\[\n]""")  # systemd takes these in an argument only
+_REFUSED_IN_A_PROGRAM = regex(r"""['"\\$*?\[\n]""")  # systemd takes these in an argument only
 LINGER = ManagerCommand(("loginctl", "--no-ask-password", "enable-linger"))
 _UNIT = """\
 [Unit]

@@ -1,18 +1,18 @@
 """`--help` in the person's language. click lays out the English; it cannot wrap or align Chinese."""
 
-import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.words import knows, say
 
 _CHINESE = "zh"
 _WIDEST = 100
 _WIDEST_TERM = 28
 # A Latin word or one Chinese character, with the punctuation that may not be parted from it.
-_UNBREAKABLE = re.compile(r"[（“]?(?:[!-~]+|\S)[，。；：、）”]* ?")
+_UNBREAKABLE = regex(r"[（“]?(?:[!-~]+|\S)[，。；：、）”]* ?")
 
 
 def help_of(ctx: click.Context, language: str) -> str:

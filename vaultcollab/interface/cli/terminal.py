@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from vaultcollab.errors import VaultcollabError, WaitTimeoutError
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import printable
 from vaultcollab.interface.space import Space
 from vaultcollab.words import say
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_PROBLEMS = 30
 _MOST_PATHS = 5
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a note must not steer the terminal
+_CONTROLS = regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # a note must not steer the terminal
 _PROGRESS_ABOVE = 400
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vaultcollab.format.config.model import PER_AGENT_TARGETS, SINGLE_NOTE_TARGETS, Config, Target
+from vaultcollab.format.patterns import regex
 
 CARD_FILE = "task.md"
 LOG_FILE = "session.md"
@@ -20,11 +21,11 @@ _TEMPORARY_ENDS = (
     *(".baiduyun.downloading", ".baiduyun.uploading.cfg", "___jb_tmp___", "___jb_old___"),
 )
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "icon\r")
-_NUMBERED_DRAFT = re.compile(r"\.tmp\.[\d.a-f]+$")
-_COPY_MARK = re.compile(r"[ -]*(?:copy|副本)?(?: \d+| ?\(\d+\))?$")
-_TASK_FOLDER = re.compile(r"(?:/[TR]-\d{6}-[0-9a-f]{6}|-retry\d)[^/]*+/")
+_NUMBERED_DRAFT = regex(r"\.tmp\.[\d.a-f]+$")
+_COPY_MARK = regex(r"[ -]*(?:copy|副本)?(?: \d+| ?\(\d+\))?$")
+_TASK_FOLDER = regex(r"(?:/[TR]-\d{6}-[0-9a-f]{6}|-retry\d)[^/]*+/")
 _IN_BRACKETS = r"(?:[^()（）/]|[(（][^()（）/]*+[)）])"  # a device's name may have a pair of its own
-_CONFLICT_MARK = re.compile(
+_CONFLICT_MARK = regex(
     r"(?:\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"
     rf"| ?[(（]{_IN_BRACKETS}*?(?:conflicted copy|冲突副本){_IN_BRACKETS}*+[)）]"
     r"|(?-i:-(?:DESKTOP|LAPTOP)-[A-Z0-9]{7,8}(?:-\d+)?)"  # OneDrive's, with a name that Windows made up
@@ -33,9 +34,9 @@ _CONFLICT_MARK = re.compile(
 )
 # OneDrive adds the machine's name, and others a number. Only after a log's name is that no honest name.
 _NUMBERED = r"(?: \d+| ?\(\d+\)| copy(?: \d+)?| - (?:副本|Copy)(?: \(\d+\))?)"
-_COPY_OF_A_LOG = re.compile(rf"(?<=[^/]\.session)(?:-[^/]+|{_NUMBERED})(?=\.md$)")
-_COPY_IN_A_TASK_FOLDER = re.compile(rf"(?<=/session)(?:-[^/a-z][^/]*|{_NUMBERED})(?=\.md$)")
-_DECLARED_ID = re.compile(r"[TR]-\d{6}-[0-9a-f]{6}|.+-retry\d")
+_COPY_OF_A_LOG = regex(rf"(?<=[^/]\.session)(?:-[^/]+|{_NUMBERED})(?=\.md$)")
+_COPY_IN_A_TASK_FOLDER = regex(rf"(?<=/session)(?:-[^/a-z][^/]*|{_NUMBERED})(?=\.md$)")
+_DECLARED_ID = regex(r"[TR]-\d{6}-[0-9a-f]{6}|.+-retry\d")
 _NEVER_MAIL = ("node_modules", "__pycache__", "site-packages", "bower_components")
 MAX_DEPTH = 32  # folders within the space
 
