@@ -16,7 +16,7 @@ from unittest import mock
 import psutil
 
 from tests.benchmarks import year
-from tests.benchmarks.bench import MB, Bench, against, await_idle, cost_of, seconds
+from tests.benchmarks.bench import MB, Bench, against, await_idle, cost_of, let_files_age, seconds
 from tests.benchmarks.chat import chat_answer, chat_idle
 from tests.benchmarks.linear import linear
 from tests.support import servers
@@ -40,11 +40,28 @@ def inbox(bench):
     for state in ("unread", "read"):
         size = len(home.run("inbox", "--as", A).encode())
         yield (
-            f"inbox, 1000 {state} (≤ 9×, < 4 KB)",
+            f"inbox, 1000 {state} (≤ 6×, < 4 KB)",
             f"{bench.against_python(home.command('inbox', '--as', A))}, {size} bytes",
         )
         home.space.ack_all(A)
         time.sleep(2.1)
+
+
+def todo(bench):
+    home = bench.home(1000)
+    for state in ("nothing", "a question"):
+        home.run("check")
+        let_files_age()
+        yield f"todo, 1000 notes, {state} open (≤ 8×)", bench.against_python(home.command("todo"))
+        home.space.ask("Which encoding?", A, options=["UTF-8", "GBK"])
+
+
+def libraries(bench):
+    """What any command has paid before a line of ours runs."""
+    script = (
+        "import gc; gc.disable(); import click, hashlib, json, pathlib, runpy, sqlite3, yaml; gc.freeze()"
+    )
+    yield "importing the libraries of inbox alone", bench.against_python([bench.python, "-c", script])
 
 
 def wait(bench):
@@ -184,6 +201,8 @@ ROWS = {
     for row in (
         hook,
         inbox,
+        todo,
+        libraries,
         wait,
         push,
         scan,

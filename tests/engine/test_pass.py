@@ -10,7 +10,7 @@ from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.engine import passes
 from vaultcollab.engine.plan import plan
 from vaultcollab.engine.survey import survey
-from vaultcollab.format.entries.parser import Entries
+from vaultcollab.format import ledger
 from vaultcollab.install import status
 from vaultcollab.scan.stillness import settle
 from vaultcollab.watcher import generated
@@ -18,12 +18,9 @@ from vaultcollab.watcher.jobs import hand_over
 
 
 def answers_in_the_ledger(home):
-    lines = home.text(f"Receipts/{home.ctx.machine}.md").split("\n")
-    return [
-        (entry.data.verdict, entry.data.via)
-        for entry in Entries(lines).all()
-        if entry.data.status == "answered"
-    ]
+    facts = ledger.parse(home.text(f"Receipts/{home.ctx.machine}.md").split("\n")).facts
+    decisions = (fact.data for fact, _ in facts if isinstance(fact.data, ledger.Decision))
+    return [(entry.verdict, entry.via) for entry in decisions if entry.status == "answered"]
 
 
 @pytest.mark.parametrize("route", ["command", "task_command", "note"])
@@ -100,3 +97,10 @@ def test_a_pass_leaves_nothing_to_do_and_the_next_one_writes_nothing(home):
     revision = home.ctx.journal.database.revision()
     passes.run_pass(home.ctx, scan=None, watching=True)
     assert home.ctx.journal.database.revision() == revision
+
+
+@pytest.mark.parametrize("command", ["todo", "status", "task list"])
+def test_without_a_watcher_a_command_that_opens_a_decision_puts_it_into_the_overview(home, command):
+    home.write("Exchange Log/q.md", f"---\nfrom: {A}\nto: user\n---\n# Which encoding?\n")
+    home.call(*command.split())
+    assert "Which encoding?" in home.text(home.ctx.layout.status_note)

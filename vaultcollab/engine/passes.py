@@ -33,6 +33,7 @@ _MOST_STAGES = 50  # far more than a pass needs, unless its notes never rest
 class Passed(NamedTuple):
     due: float | None = None  # when the next one has something to do, even if nothing changes
     seen_until: int = 0  # the latest event that it knew of
+    has_acted: bool = False
 
 
 def run_pass(
@@ -53,11 +54,13 @@ def run_pass(
     standing = ctx.journal.scan_state.get()
     if standing.missing or not standing.scanned:
         return Passed(seen_until=ctx.journal.events.latest_seq())
+    has_acted = False
     for waits_left in range(_MOST_WAITS * patient, -1, -1):
         restore_at = restore_vanished(ctx)
         with skipping(ctx.layout.path(Target.QUEUE)):
             follow_renames(ctx)
-        seen_until, last = _work_off(ctx, watching=watching)
+        seen_until, last = _work_off(ctx, tried := set[Action](), watching=watching)
+        has_acted |= bool(tried)
         unstill = [each for each in last.later if each.unstill]
         if not (unstill and waits_left and ctx.writable):
             break
@@ -66,12 +69,11 @@ def run_pass(
     with skipping(ctx.layout.ledger_folder):
         write_queued(ctx)
     moments = (restore_at, *(each.at for each in last.later), ctx.clock() if last.actions else None)
-    return Passed(min(filter(None, moments), default=None), seen_until)
+    return Passed(min(filter(None, moments), default=None), seen_until, has_acted)
 
 
-def _work_off(ctx: Context, *, watching: bool) -> tuple[int, Plan]:
-    """Until the plan is empty. The lock is taken only if there is something to do."""
-    tried: set[Action] = set()
+def _work_off(ctx: Context, tried: set[Action], *, watching: bool) -> tuple[int, Plan]:
+    """Until the plan is empty, adding to `tried`. The lock is taken only if there is something to do."""
     revision = ctx.journal.database.revision()
     seen_until, current = _planned(ctx, tried, watching=watching)
     if current.actions:

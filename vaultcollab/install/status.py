@@ -8,8 +8,10 @@ from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, stranded
+from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED
+from vaultcollab.watcher.generated import write_after_command
 from vaultcollab.watcher.process import WatcherStatus, watcher_status
 from vaultcollab.work.gate.displacement import gate_problems
 from vaultcollab.work.tasks.table import current_tasks
@@ -36,7 +38,8 @@ def status(ctx: Context) -> SpaceStatus:
     """It answers even when the vault cannot be scanned, which is when it is needed most."""
     problems = []
     try:
-        run_pass(ctx)
+        if run_pass(ctx).has_acted and not signals.is_beating(str(ctx.state)):
+            write_after_command(ctx, needs_a_pass=False)
     except (VaultcollabError, OSError) as error:
         problems.append(as_problem(ctx, error))
     tasks = current_tasks(ctx)

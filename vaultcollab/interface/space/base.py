@@ -122,7 +122,8 @@ class OpenSpace:
         """What the person has just typed counts after a short wait, unless a watcher will come back to it."""
         from vaultcollab.engine.passes import run_pass
 
-        run_pass(self._ctx, patient=patient or not self._is_watched())
+        if run_pass(self._ctx, patient=patient or not self._is_watched()).has_acted:
+            self._write_overview()
         return self._ctx
 
     @contextmanager

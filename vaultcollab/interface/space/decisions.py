@@ -72,9 +72,7 @@ class DecisionVerbs(OpenSpace):
         """All that waits for the person, the latest first."""
         from vaultcollab.attention.todo import todo
 
-        ctx = self._after_a_pass(patient=True)
-        self._write_overview()
-        return todo(ctx)
+        return todo(self._after_a_pass(patient=True))
 
     @verb
     def answer(self, number: int | str, text: str) -> Outcome:

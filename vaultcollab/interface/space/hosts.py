@@ -85,7 +85,8 @@ class HostVerbs(OpenSpace):
         if ctx.journal.decisions.open_count():
             from vaultcollab.engine.passes import run_pass
 
-            run_pass(ctx, scan=None)  # so that an answer which was typed is in the notice
+            if run_pass(ctx, scan=None).has_acted:  # so that an answer which was typed is in the notice
+                self._write_overview()
         name = ctx.agent(agent)
         return "\n\n".join(
             filter(None, (take_call(ctx, name, conversation), take_news(ctx, name, conversation)))
