@@ -117,6 +117,7 @@ class Signature(TaskInfo):
 
 
 def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
+    """From the person, this and the next two commands are each the answer to a decision."""
     with log.changing(ctx, name) as task:
         if agent != USER or (row := _decision_on(ctx, task, Acceptance())) is None:
             return cards.accept(ctx, name, agent, text)

@@ -80,6 +80,7 @@ def safe_file_name(title: str, limit: int = 40) -> str:
 
 
 def new_trace() -> str:
+    """A trace is the id that a thread's notes, entries, runs and pushes share."""
     import uuid
 
     return str(uuid.uuid4())

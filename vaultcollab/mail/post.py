@@ -190,6 +190,8 @@ def _append(ctx: Context, path: str, text: str, agent: str, to: list[str], title
 
 
 class Draft(NamedTuple):
+    """The text of a post, which may begin with frontmatter of its own, as agents like to write it."""
+
     text: str
     to: Sequence[str] = ()
     title: str = ""

@@ -159,7 +159,7 @@ def _is_more_than_entries_bring(added: str) -> bool:
 def why_unheeded(
     row: NoteRow, examined: Examined, added: str, named: Sequence[str], config: Config, *, is_new: bool
 ) -> Unheeded | None:
-    """Of an edit, only a value that it has brought counts."""
+    """Why a note that was typed by hand will come to nothing. Of an edit, only what it has brought counts."""
     facts = row.facts
     if row.target not in (Target.QUEUE, Target.EXCHANGE) or row.role is Role.LOG or examined.note is None:
         return None

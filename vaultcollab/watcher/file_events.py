@@ -172,6 +172,8 @@ class Listener(events.FileSystemEventHandler):
 
 
 class Hearing:
+    """Whether events announce the changes that full scans find. Under WSL, only our own writes raise any."""
+
     def __init__(self) -> None:
         self._heard: set[str] = set()  # files and folders, since the last full scan
         self._unannounced: dict[str, float] = {}  # with when each was found

@@ -193,6 +193,7 @@ def _record(state: Path) -> Path:
 
 
 def keep_stopped(state: Path, *, by_the_person: bool) -> None:
+    """Until `start` or the next login. Meanwhile nothing starts the watcher of its own accord."""
     if by_the_person or not is_kept_stopped(state):
         _record(state).write_text(_PERSON if by_the_person else _AGENT, "ascii")
 

@@ -50,6 +50,8 @@ class JournalWatch:
 
 
 class Reloader:
+    """It picks up a changed configuration, and keeps the old one if the new one is wrong."""
+
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
         self._seen = stamp_of(ctx.config.file)

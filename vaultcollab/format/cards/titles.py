@@ -158,6 +158,8 @@ def _has_words(text: str) -> bool:
 
 
 class Routes:
+    """Who writes to whom, in a heading or a name: `Claude → Codex: …`, `claude-to-codex`, `给 Codex：…`."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         agent = any_of(vocabulary.names) if vocabulary.names else "(?!)"
         anyone = f"(?:{agent}|{any_of(NAMES_OF_THE_PERSON | NAMES_OF_EVERYONE)})"

@@ -88,6 +88,7 @@ def parse_note(data: bytes) -> Note:
 
 
 def reply_to_of(note: Note) -> str:
+    """By `reply_to`, or by opening with `Re: [[the other]]`."""
     opening = _OPENING.match(note.lines[0]) if note.lines else None
     return "".join(note.header.items("reply_to")[:1]) or (opening[1] if opening else "")
 
