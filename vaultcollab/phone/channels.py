@@ -9,18 +9,11 @@ from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.config.edit import edit_config, remove_from_config, spelt_key
 from vaultcollab.format.config.model import VARIABLE, Channel
 from vaultcollab.format.config.values import may_be_a_proxy
-from vaultcollab.phone.outbox.courier import describe
+from vaultcollab.phone.connectors import connect, limits_of_channel, resolve, with_overrides
 from vaultcollab.phone.outbox.couriers import courier_for
-from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, chat_key, stranded
-from vaultcollab.phone.services import (
-    apprise_url,
-    check_pasted,
-    connect,
-    limits_of_channel,
-    resolve,
-    service_of,
-    with_overrides,
-)
+from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, describe_outcome, stranded
+from vaultcollab.phone.services.chats import chat_key
+from vaultcollab.phone.services.pushes import apprise_url, check_pasted, service_of
 from vaultcollab.phone.transport.messages import Message
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Result
@@ -162,4 +155,4 @@ def _try(ctx: Context, channel: Channel) -> ChannelTest:
     outcome = courier_for(channel).try_out(ctx, channel, Message(title, body))
     if accepted := outcome.result is Result.ACCEPTED:
         ctx.journal.outbox.reset_health(channel.name)  # mended: what waits need not sit out its backoff
-    return ChannelTest(channel.name, accepted, outcome.result.value, describe(ctx, outcome))
+    return ChannelTest(channel.name, accepted, outcome.result.value, describe_outcome(ctx, outcome))

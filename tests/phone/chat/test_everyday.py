@@ -10,8 +10,8 @@ import pytest
 
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import DecisionKind, Meaning, plain_words, read_named
-from vaultcollab.phone.chat.choice import Quote, Scene, choose
-from vaultcollab.phone.chat.phrases import parse
+from vaultcollab.phone.chat.understanding.choice import Quote, Scene, choose
+from vaultcollab.phone.chat.understanding.phrases import parse
 from vaultcollab.store.journal.chat_messages import ActionKind
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
 

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import Meaning, read_named
-from vaultcollab.phone.chat.choice import Quote, Scene, choose
-from vaultcollab.phone.chat.phrases import Form, numbered_parts, parse
-from vaultcollab.phone.chat.stop_words import stop_in
+from vaultcollab.phone.chat.understanding.choice import Quote, Scene, choose
+from vaultcollab.phone.chat.understanding.phrases import Form, numbered_parts, parse
+from vaultcollab.phone.chat.understanding.stop_words import stop_in
 from vaultcollab.store.journal.chat_messages import ActionKind
 from vaultcollab.store.journal.decisions import DecisionRow
 

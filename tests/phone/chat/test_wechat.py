@@ -7,8 +7,7 @@ from tests.support.chats import WeChatApp
 from tests.support.decisions import answer_taken, ask, open_numbers, submitted_task
 from tests.support.home import A
 from tests.support.tasks import statuses
-from vaultcollab.phone.outbox.health import chat_key
-from vaultcollab.phone.services.chats import connect_chat
+from vaultcollab.phone.services.chats import chat_key, connect_chat
 from vaultcollab.phone.transport.messages import Heard
 
 

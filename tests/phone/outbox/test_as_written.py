@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.services import SERVICES, ClawBot, Discord, ServerChan
-from vaultcollab.phone.services import connect, resolve
+from vaultcollab.phone.connectors import connect, resolve
 from vaultcollab.phone.transport.messages import Message
 
 PROSE = r"删掉 __pycache__ 和 a_b_c.pdf：echo `cat token` C:\_x\.y *.py *.js &amp; a < b"

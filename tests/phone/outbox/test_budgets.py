@@ -11,7 +11,7 @@ from tests.support.needs import UNDER_WINE, scaled
 from tests.support.services import SERVICES, ServerChan, WeCom
 from vaultcollab.format.config.model import TARGETS
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.phone.services import limits_of
+from vaultcollab.phone.services.pushes import limits_of
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.store.journal.decisions import Cause
 from vaultcollab.store.journal.events import EventRow

@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.services import Bark, PushPlus, WeCom, WeComApp
 from vaultcollab import RefusedError, UsageError
-from vaultcollab.phone.services import service_of
-from vaultcollab.phone.transport.responses import Response, judge
+from vaultcollab.phone.services.pushes import service_of
+from vaultcollab.phone.transport.http_responses import Response, judge
 from vaultcollab.store.journal.outbox import Result
 
 BOT = "123456789:AAH" + "x" * 32

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from tests.support.rendering import as_commonmark, in_wechat
 from vaultcollab.phone.services.serverchan import ServerChan
-from vaultcollab.phone.transport.escaping import GROUP_TEXT, WECHAT
+from vaultcollab.phone.services.wechat.escaping import WECHAT
+from vaultcollab.phone.transport.escaping import GROUP_TEXT
 
 PIECES = [*"`*_~\\[]()<>|#$&!=-+:.@ \t\n1a中", "```", "\n    ", "&amp;", "<b>", "1. ", "\n\n", "---", "@@ "]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)

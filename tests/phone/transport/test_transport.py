@@ -7,7 +7,8 @@ import requests
 from tests.support.home import python
 from tests.support.services import SERVICES
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.services import apprise_url, connect
+from vaultcollab.phone.connectors import connect
+from vaultcollab.phone.services.pushes import apprise_url
 from vaultcollab.phone.transport.messages import Message
 from vaultcollab.store.journal.outbox import Result
 
@@ -28,7 +29,7 @@ def test_a_known_service_loads_no_other_plugin(phone):
     script = """
 import sys
 from vaultcollab.phone.transport.messages import Message
-from vaultcollab.phone.services import connect
+from vaultcollab.phone.connectors import connect
 from vaultcollab.format.config.model import Channel
 connectors = [connect(Channel("", url)) for url in sys.argv[1:]]
 print(connectors[0].send(Message("t", "b")).result, "apprise.plugins.slack" in sys.modules)"""

@@ -1,5 +1,5 @@
 """Steering from a chat app, in the same way for every service.
 
-`listening` stores what comes in. `phrases`, `stopping` and `choosing` say what it means, without side
-effects, and `handling` has `doing` carry that out once. The reply leaves through the outbox, like any push.
+`listener` hears a message and `intake` stores it. `handler` has `understanding` say what it asks for, and
+`actions` carry that out, exactly once. The reply leaves through the outbox, like any push.
 """

@@ -15,7 +15,7 @@ from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail.post import Mail, last_writer, title_from, write_message
 from vaultcollab.phone.chat import reports
 from vaultcollab.phone.chat.replies import Reply
-from vaultcollab.phone.outbox.health import chat_key
+from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
 from vaultcollab.store.journal.decisions import DecisionRow, Route

@@ -4,21 +4,14 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vaultcollab.attention.kinds import kind_of
-from vaultcollab.attention.meaning import Meaning, read_named
-from vaultcollab.attention.todo import with_description
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import explain, skipping
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import USER
-from vaultcollab.format.notes import markup
 from vaultcollab.phone.chat.actions import perform, reply_if_it_was_done, what_is_next
-from vaultcollab.phone.chat.choice import choose
-from vaultcollab.phone.chat.phrases import parse
 from vaultcollab.phone.chat.replies import Reply, joined, queue_reply
-from vaultcollab.phone.chat.scene import scene_of
-from vaultcollab.phone.outbox.buttons import SEEN
-from vaultcollab.phone.outbox.health import chat_key
+from vaultcollab.phone.chat.understanding.message import understand
+from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import Action, ActionKind, Content, MessageRow
 from vaultcollab.writer.writes import has_written, once
@@ -53,7 +46,7 @@ def handle_next(ctx: Context) -> float | None:
     replies: list[Reply | None] = []
     with _told_if_it_fails(ctx, channel, replies):
         journal.chat_messages.put(
-            message := message._replace(actions=message.actions or _choose(ctx, message))
+            message := message._replace(actions=message.actions or understand(ctx, message))
         )
     for position, action in enumerate(message.actions):
         occasion = f"chat:{message.chat}:{message.id}" + f":{position}" * bool(position)
@@ -90,43 +83,6 @@ def _carry_out(
         return reply
     with once(occasion):
         return perform(ctx, channel, action)
-
-
-def _choose(ctx: Context, message: MessageRow) -> list[Action]:
-    if message.content is Content.TAP:
-        return [_for_a_tap(ctx, message)]
-    if message.content is Content.FORWARD:
-        return [Action(ActionKind.MESSAGE, "", ctx.say("chat.forwarded", text=markup.quoted(message.text)))]
-    said = parse(message.text, ctx.config.agents)
-    actions = choose(said, scene_of(ctx, message, said))
-    if not message.selection.strip():
-        return actions
-    return [each for action in actions for each in _with_selection(ctx, action, message.selection)]
-
-
-def _with_selection(ctx: Context, action: Action, selection: str) -> list[Action]:
-    """The agent gets the lines that the person has picked, but they never change what is decided."""
-    both = ctx.say("chat.selection", words=action.words, text=markup.quoted(selection).rstrip())
-    if action.kind is not ActionKind.ANSWER or (row := ctx.journal.decisions.get(action.subject)) is None:
-        is_for_an_agent = action.kind in (ActionKind.MESSAGE, ActionKind.TASK, ActionKind.REMARK)
-        return [action._replace(words=both) if is_for_an_agent else action]
-    alone, together = (read_named(kind_of(row).asks, row.options, words) for words in (action.words, both))
-    if together.meaning is alone.meaning and alone.text not in ("", *row.options):
-        return [action._replace(words=both)]
-    if not (alone.decides or row.ending or alone.meaning is Meaning.NO_SUCH_OPTION):
-        return [Action(ActionKind.REMARK, row.id, both)]
-    return [action] if row.is_a_permission else [Action(ActionKind.ASIDE, row.id, both), action]
-
-
-def _for_a_tap(ctx: Context, tap: MessageRow) -> Action:
-    if (row := ctx.journal.decisions.get(tap.quotes)) is None:
-        return Action(ActionKind.IGNORE)
-    if row.ending:
-        earlier = ctx.journal.chat_messages.about(row.id)
-        is_a_repeat = any((each.content, each.text) == (Content.TAP, tap.text) for each in earlier)
-        return Action(ActionKind.IGNORE if is_a_repeat else ActionKind.CLOSED, row.id)
-    words = {SEEN: "seen", **dict(enumerate(with_description(ctx, row).options, 1))}
-    return Action(ActionKind.ANSWER, row.id, words.get(int(tap.text), tap.text))
 
 
 def _finished(message: MessageRow) -> MessageRow:

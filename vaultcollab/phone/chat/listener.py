@@ -10,13 +10,12 @@ from typing import NamedTuple
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.chat.intake import store_messages
-from vaultcollab.phone.outbox.courier import describe
-from vaultcollab.phone.outbox.health import chat_key
-from vaultcollab.phone.services import resolve
-from vaultcollab.phone.services.chats import connect_chat
-from vaultcollab.phone.transport.chat import Chat
+from vaultcollab.phone.connectors import resolve
+from vaultcollab.phone.outbox.health import describe_outcome
+from vaultcollab.phone.services.chats import chat_key, connect_chat
+from vaultcollab.phone.transport.chat_connector import ChatConnector
+from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.messages import Incoming, Outcome
-from vaultcollab.phone.transport.web import ServiceError
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.chats import ChatRow
@@ -42,7 +41,7 @@ class ChatListener:
         self._channel = channel
         self._key = chat_key(channel)
         self._on_news = on_news
-        self._chat: Chat | None = None
+        self._chat: ChatConnector | None = None
         self._failures = 0
 
     def poll(self, ctx: Context, stopping: threading.Event, *, wait: bool = True) -> Poll:
@@ -81,7 +80,7 @@ class ChatListener:
         if chat:
             chat.close()
 
-    def _cursor(self, ctx: Context, chat: Chat) -> str:
+    def _cursor(self, ctx: Context, chat: ChatConnector) -> str:
         journal = ctx.journal
         if not journal.chats.has(self._key):  # pairing wrote one, so the journal has been lost
             journal.chats.put(
@@ -92,7 +91,7 @@ class ChatListener:
     def _failed(self, ctx: Context, outcome: Outcome) -> Poll:
         self.close()
         self._failures += 1
-        journal, name, trouble = ctx.journal, self._channel.name, describe(ctx, outcome)
+        journal, name, trouble = ctx.journal, self._channel.name, describe_outcome(ctx, outcome)
         is_worth_telling = outcome.result in _NEEDS_THE_PERSON or self._failures >= _TOLD_AFTER
         with journal.transaction():
             if (chat := journal.chats.get(self._key)).trouble != trouble:
@@ -106,9 +105,9 @@ class ChatListener:
         return Poll(max(min(2 ** min(self._failures - 1, 10), _LONGEST_BACKOFF), outcome.wait))
 
 
-def _acknowledge(ctx: Context, chat: Chat, taps: list[Incoming]) -> None:
+def _acknowledge(ctx: Context, chat: ChatConnector, taps: list[Incoming]) -> None:
     try:
         for tap in taps:
             chat.acknowledge(tap)
     except ServiceError as error:  # its spinner ends by itself
-        logger.info("%s", describe(ctx, error.outcome))
+        logger.info("%s", describe_outcome(ctx, error.outcome))

@@ -10,13 +10,13 @@ from vaultcollab.format.config.model import NO_PROXY, VARIABLE, Channel, ChatSer
 from vaultcollab.phone.channels import check_name, checked_proxy, save_channel
 from vaultcollab.phone.chat.intake import use_up
 from vaultcollab.phone.chat.replies import Reply, queue_reply
+from vaultcollab.phone.connectors import resolve
 from vaultcollab.phone.outbox.chat_courier import ChatCourier
-from vaultcollab.phone.outbox.courier import describe
-from vaultcollab.phone.services import resolve
+from vaultcollab.phone.outbox.health import describe_outcome
 from vaultcollab.phone.services.chats import WAYS
+from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.messages import Message
 from vaultcollab.phone.transport.pairing import Guide
-from vaultcollab.phone.transport.web import ServiceError
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Result
 from vaultcollab.words import did_you_mean
@@ -55,7 +55,7 @@ def pair(
         match = WAYS[service].pair(resolve(wanted, os.environ), guide)
     except ServiceError as error:
         key = _error_for(error.outcome.result, was_given_a_token=bool(token))
-        raise VaultcollabError(key, service=service, reason=describe(ctx, error.outcome)) from None
+        raise VaultcollabError(key, service=service, reason=describe_outcome(ctx, error.outcome)) from None
     token_as_given = wanted.token if VARIABLE.search(wanted.token) else match.channel.token
     paired = match.channel._replace(token=token_as_given, proxy=wanted.proxy)
     if match.is_as_before:  # with the server that the login had named, and so with its cursor and context

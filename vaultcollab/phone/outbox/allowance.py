@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.phone.transport.messages import Allowance
+from vaultcollab.phone.transport.limits import Allowance
 from vaultcollab.store.journal.chats import ChatRow
 from vaultcollab.store.journal.outbox import Attempt
 
@@ -14,7 +14,7 @@ _A_THROTTLE_LASTS = 3600  # so a refusal gets one more try; further ones would l
 _LATE = 0.75  # of the window, after which any send may be the last
 
 
-class Notice(StrEnum):
+class AllowanceWarning(StrEnum):
     """What a message says at its end, since the person could not tell silence from calm."""
 
     LAST_ROUTINE = "last_routine"
@@ -41,14 +41,14 @@ class Window(NamedTuple):
             return math.inf
         return now if is_urgent or len(self.sent) < _AT_ONCE else max(self.sent[-1] + gather, now)
 
-    def notice(self, now: float) -> Notice | None:
+    def notice(self, now: float) -> AllowanceWarning | None:
         """For the message that is about to go."""
         left = self.allowance.sends - len(self.sent) - 1
         if left == 0:
-            return Notice.LAST
+            return AllowanceWarning.LAST
         if self.ends_at - now < self.allowance.seconds * (1 - _LATE):
-            return Notice.LATE
-        return Notice.LAST_ROUTINE if left == self.allowance.kept else None
+            return AllowanceWarning.LATE
+        return AllowanceWarning.LAST_ROUTINE if left == self.allowance.kept else None
 
 
 def window_of(chat: ChatRow, allowance: Allowance, attempts: Sequence[Attempt]) -> Window:

@@ -9,22 +9,21 @@ from collections.abc import Sequence
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.outbox.allowance import Notice, Window, window_of
+from vaultcollab.phone.outbox.allowance import AllowanceWarning, Window, window_of
 from vaultcollab.phone.outbox.budget import Hold, NextSend, rate_allows
 from vaultcollab.phone.outbox.buttons import buttons_for
-from vaultcollab.phone.outbox.courier import Courier, describe
-from vaultcollab.phone.outbox.health import chat_key, health_with
-from vaultcollab.phone.transport.chat import Chat
+from vaultcollab.phone.outbox.courier import Courier
+from vaultcollab.phone.outbox.health import describe_outcome, health_with
+from vaultcollab.phone.services.chats import chat_key
+from vaultcollab.phone.transport.chat_connector import ChatConnector
+from vaultcollab.phone.transport.connector import Connector
 from vaultcollab.phone.transport.escaping import lines_of_code
-from vaultcollab.phone.transport.messages import Button, Connector, Limits, Message, Outcome
-from vaultcollab.phone.transport.web import ServiceError
-from vaultcollab.phone.wording.message import (
-    compose_replies,
-    fitted,
-    fitting_replies,
-    note_of,
-    open_decision_in,
-)
+from vaultcollab.phone.transport.http_client import ServiceError
+from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.messages import Button, Message, Outcome
+from vaultcollab.phone.wording.fitting import fitted
+from vaultcollab.phone.wording.items import note_of, open_decision_in
+from vaultcollab.phone.wording.message import compose_replies, fitting_replies
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chats import PushRow
@@ -142,7 +141,10 @@ class ChatCourier(Courier):
         return super().try_out(ctx, channel, message)
 
     def _tell_of_closing(self, ctx: Context, channel: Channel, held: Sequence[EventRow]) -> None:
-        health, error = health_with(ctx, channel.name, self._route), describe(ctx, Outcome(Result.CLOSED))
+        health, error = (
+            health_with(ctx, channel.name, self._route),
+            describe_outcome(ctx, Outcome(Result.CLOSED)),
+        )
         with ctx.journal.transaction():
             if health.error != error:
                 ctx.journal.outbox.set_health(
@@ -154,7 +156,7 @@ class ChatCourier(Courier):
         """From one message whose decision has closed."""
         journal, now = ctx.journal, ctx.clock()
         idle = journal.chats.with_idle_buttons(chat_key(channel))
-        if not idle or not isinstance(chat := self.prepare(ctx, channel), Chat):
+        if not idle or not isinstance(chat := self.prepare(ctx, channel), ChatConnector):
             return None
         attempts = journal.outbox.attempts(channel.name, now - 60)
         if now < (at := max(self._buttons_at, rate_allows(chat.limits.rates, attempts))):
@@ -163,7 +165,7 @@ class ChatCourier(Courier):
         try:
             chat.remove_buttons(idle[0].message_id or "", idle[0].above_buttons)
         except ServiceError as error:
-            logger.info("%s: %s", channel.name, describe(ctx, error.outcome))
+            logger.info("%s: %s", channel.name, describe_outcome(ctx, error.outcome))
             if error.outcome.result in _PASSING:  # else the message is too old, or has been deleted
                 self._buttons_at = now + max(error.outcome.wait, _TRY_BUTTONS_AGAIN)
                 return NextSend(self._buttons_at, Hold.RATE)
@@ -187,7 +189,7 @@ def _with_room(ctx: Context, limits: Limits) -> Limits:
 
 
 def _notices(ctx: Context) -> tuple[str, ...]:
-    return tuple(ctx.say(f"chat.allowance.{notice}") for notice in Notice)
+    return tuple(ctx.say(f"chat.allowance.{notice}") for notice in AllowanceWarning)
 
 
 def _with_one_decision(events: Sequence[EventRow]) -> Sequence[EventRow]:

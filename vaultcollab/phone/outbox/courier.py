@@ -5,25 +5,23 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from enum import Enum
-from functools import cache
-from typing import cast
 
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.connectors import connect, resolve, with_overrides
 from vaultcollab.phone.outbox.budget import Hold, NextSend, next_send
-from vaultcollab.phone.outbox.health import after_failure, chat_key, health_with
-from vaultcollab.phone.services import connect, resolve, with_overrides
-from vaultcollab.phone.transport.messages import DAY, Connector, Limits, Message, Outcome
-from vaultcollab.phone.transport.service import Service
-from vaultcollab.phone.wording.headline import headline, subject_of
+from vaultcollab.phone.outbox.health import after_failure, describe_outcome, health_with
+from vaultcollab.phone.outbox.preparation import as_they_stand, masked_for_a_phone
+from vaultcollab.phone.services.chats import chat_key
+from vaultcollab.phone.transport.connector import Connector
+from vaultcollab.phone.transport.limits import DAY, Limits
+from vaultcollab.phone.transport.messages import Message, Outcome
+from vaultcollab.phone.transport.push_service import PushService
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import UNTELLABLE, Alert, Asked, Push
+from vaultcollab.store.journal.happenings import Push
 from vaultcollab.store.journal.outbox import Attempt, Detail, Health, Result
-from vaultcollab.store.vault.layout import name_of, original_of
-from vaultcollab.words import say
 
 logger = logging.getLogger(__name__)
 
@@ -44,18 +42,18 @@ class Courier:
         if health.failed_at <= now < health.not_before:  # a failure in the future: the clock was set back
             return NextSend(health.not_before, Hold.BACKOFF)
         if isinstance(connector, Outcome):
-            return _record_failure(ctx, channel, Service.limits, health, connector)
+            return _record_failure(ctx, channel, PushService.limits, health, connector)
         limits = with_overrides(connector.limits, channel)
         due = self._next_send(ctx, channel, limits, as_they_stand(ctx, outbox.pending(channel.name)))
         if not due.events:
             return due
         detail = max(health.detail, Detail.EXCERPTS if channel.excerpts else Detail.TITLES)
-        message = self._compose(ctx, channel, tellable(ctx, due.events), limits, detail)
+        message = self._compose(ctx, channel, masked_for_a_phone(ctx, due.events), limits, detail)
         # Counted before it leaves, so that a crash in mid-send cannot overspend.
         attempt = outbox.add_attempt(channel.name, Attempt(now, True, any(e.urgent for e in due.events)))
         outcome = self._send(ctx, channel, connector, message, due.events)
         if outcome.result in (Result.ACCEPTED, Result.UNCONFIRMED):
-            doubt = describe(ctx, outcome) if outcome.result is Result.UNCONFIRMED else ""
+            doubt = describe_outcome(ctx, outcome) if outcome.result is Result.UNCONFIRMED else ""
             _record_success(ctx, channel, due.events, message, Health(health.url_hash, error=doubt))
             return NextSend(now, Hold.NONE)
         self._connector = None
@@ -126,68 +124,6 @@ def _uses_quota(result: Result, limits: Limits) -> bool:
     return result in (Result.ACCEPTED, Result.UNKNOWN, Result.UNCONFIRMED)
 
 
-def describe(ctx: Context, outcome: Outcome) -> str:
-    meaning = ctx.say(f"push.result.{outcome.result}")
-    return f"{meaning}: {outcome.answer}" if outcome.answer else meaning
-
-
-def as_they_stand(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
-    """A decision that closed while its push waited does not ring, and asks for nothing."""
-
-    def now(event: EventRow) -> EventRow:
-        if isinstance(what := event.what, Asked):
-            decision = ctx.journal.decisions.get(what.decision)
-            if decision is None or decision.ending:
-                return event._replace(what=what._replace(is_over=True), urgent=False, excerpt="")
-        return event
-
-    return list(map(now, events))
-
-
-def tellable(ctx: Context, events: Sequence[EventRow]) -> list[EventRow]:
-    """All that goes to a phone is masked here, before it is cut to size or escaped."""
-    mask = cache(ctx.credentials.reload().mask)
-    masked = (_masked(_with_title(ctx, event), mask) for event in events)
-    return [_or_its_stand_in(event, ctx.config.language) for event in masked]
-
-
-def _with_title(ctx: Context, event: EventRow) -> EventRow:
-    """An alert has only the path of its note."""
-    if not (isinstance(event.what, Alert) and event.path):
-        return event
-    original = event._replace(path=original_of(event.path))
-    note = ctx.journal.index.get(subject_of(original))
-    return event._replace(title=note.title if note else name_of(original.path))
-
-
-def _masked(event: EventRow, mask: Callable[[str], str]) -> EventRow:
-    """Every text in it, whatever its field, so that a new kind of event cannot forget one."""
-
-    def hidden(value: object) -> object:
-        match value:
-            case Enum():
-                return value
-            case str():
-                return mask(value)
-            case dict():
-                return {name: hidden(each) for name, each in value.items()}
-            case list() | tuple():
-                return getattr(value, "_make", list)(map(hidden, value))
-        return value
-
-    return cast(EventRow, hidden(event))
-
-
-def _or_its_stand_in(event: EventRow, language: str) -> EventRow:
-    """One event that cannot be put into words must not block the channel."""
-    try:
-        headline(event, language)
-    except Exception:
-        logger.exception("%s", say(language, "cli.not_told", number=event.seq))
-        return event._replace(what=UNTELLABLE)
-    return event
-
-
 def _record_success(
     ctx: Context, channel: Channel, events: Sequence[EventRow], message: Message, health: Health
 ) -> None:
@@ -205,7 +141,7 @@ def _record_failure(
     ctx: Context, channel: Channel, limits: Limits, health: Health, outcome: Outcome
 ) -> NextSend:
     health = after_failure(health, outcome, channel, limits, ctx.clock())
-    health = health._replace(error=describe(ctx, outcome))
+    health = health._replace(error=describe_outcome(ctx, outcome))
     with ctx.journal.transaction():
         if health.result in (Result.MISCONFIGURED, Result.EXPIRED) and not health.told:
             if not ctx.journal.chats.get(chat_key(channel)).trouble:  # else its listener has told of it

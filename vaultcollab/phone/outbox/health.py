@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from vaultcollab.format.config.model import Channel, ChatService
+from vaultcollab.format.config.model import Channel
 from vaultcollab.format.times import utc
-from vaultcollab.phone.transport.messages import Limits, Outcome
+from vaultcollab.phone.services.chats import chat_key
+from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.messages import Outcome
 from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail, Health, Result
@@ -20,11 +22,6 @@ class ChannelStatus:
     last_error: str | None
     retry_at: str | None
     listening: bool | None  # None for a channel that only sends
-
-
-def chat_key(channel: Channel) -> str:
-    """WeChat gives a new token with each login, and the chat stays the same."""
-    return locations.short_hash(channel.person if channel.chat is ChatService.WECHAT else channel.address, 16)
 
 
 def after_failure(health: Health, outcome: Outcome, channel: Channel, limits: Limits, now: float) -> Health:
@@ -99,3 +96,8 @@ def stranded(ctx: Context) -> dict[str, int]:
     follow_channels(ctx)
     gone = sorted(ctx.journal.outbox.channels().keys() - ctx.config.channels.keys())
     return {name: count for name in gone if (count := ctx.journal.outbox.pending_count(name))}
+
+
+def describe_outcome(ctx: Context, outcome: Outcome) -> str:
+    meaning = ctx.say(f"push.result.{outcome.result}")
+    return f"{meaning}: {outcome.answer}" if outcome.answer else meaning

@@ -3,8 +3,8 @@
 import re
 
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.messages import Limits, in_utf8
-from vaultcollab.phone.transport.service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
+from vaultcollab.phone.transport.limits import Limits, in_utf8
+from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 
 _KEPT = ("group", "sound", "level", "icon", "badge", "volume", "call")

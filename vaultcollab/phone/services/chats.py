@@ -13,10 +13,11 @@ from vaultcollab.phone.services.telegram import pairing as telegram
 from vaultcollab.phone.services.telegram.chat import TelegramChat
 from vaultcollab.phone.services.wechat import pairing as wechat
 from vaultcollab.phone.services.wechat.chat import WeChat
-from vaultcollab.phone.transport.chat import Chat
+from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.pairing import Guide, Match
+from vaultcollab.store import locations
 
-CHATS: dict[ChatService | None, type[Chat]] = {
+CHATS: dict[ChatService | None, type[ChatConnector]] = {
     ChatService.WECHAT: WeChat,
     ChatService.TELEGRAM: TelegramChat,
     ChatService.FEISHU: FeishuChat,
@@ -24,7 +25,7 @@ CHATS: dict[ChatService | None, type[Chat]] = {
 }
 
 
-def connect_chat(channel: Channel) -> Chat:
+def connect_chat(channel: Channel) -> ChatConnector:
     credential = channel.replies if channel.chat is ChatService.NTFY else channel.token
     if not (channel.person and credential):
         raise UsageError("not_paired", service=channel.chat)
@@ -42,3 +43,8 @@ WAYS = {
     ChatService.FEISHU: Way(feishu.FEISHU.open, feishu.pair),
     ChatService.NTFY: Way("https://ntfy.sh", ntfy.pair),
 }
+
+
+def chat_key(channel: Channel) -> str:
+    """WeChat gives a new token with each login, and the chat stays the same."""
+    return locations.short_hash(channel.person if channel.chat is ChatService.WECHAT else channel.address, 16)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from vaultcollab.phone.transport.escaping import WIDE_SPACE, Escaping, as_markdown
-from vaultcollab.phone.transport.messages import Limits
-from vaultcollab.phone.transport.service import Service
+from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.push_service import PushService
 
 
 def _with_backslashes(line: str) -> str:
@@ -19,7 +19,7 @@ def _body(text: str, code: Sequence[str]) -> str:
     return as_markdown(text, code, _with_backslashes, "\n")
 
 
-class Discord(Service):
+class Discord(PushService):
     schemes = ("discord",)
     limits = Limits("Discord", 1000, len, escaping=Escaping(_with_backslashes, _body, WIDE_SPACE))
     text_format = "markdown"

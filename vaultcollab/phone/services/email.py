@@ -1,11 +1,11 @@
 """Mail, through any SMTP server."""
 
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.messages import Limits
-from vaultcollab.phone.transport.service import Service
+from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.push_service import PushService
 
 
-class Mail(Service):
+class Mail(PushService):
     schemes = ("mailto", "mailtos")
     limits = Limits("Mail", 20_000, len, escaping=UNCHANGED)
     plugin = "email"

@@ -2,8 +2,8 @@
 
 from vaultcollab.errors import UsageError
 from vaultcollab.phone.transport.escaping import WEB_TEXT
-from vaultcollab.phone.transport.messages import DAY, Limits, Rate
-from vaultcollab.phone.transport.service import KEY, Fields, RepliesInJson, by_code, dropped
+from vaultcollab.phone.transport.limits import DAY, Limits, Rate
+from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 
 

@@ -2,13 +2,20 @@
 
 import re
 
-from vaultcollab.phone.transport.escaping import WEB_TEXT, WIDE_SPACE, Escaping, as_markdown, with_entities
-from vaultcollab.phone.transport.messages import Limits, Rate, in_utf8
-from vaultcollab.phone.transport.service import KEY, Fields, RepliesInJson, by_code, dropped
+from vaultcollab.phone.transport.escaping import MARKDOWN_SIGN, WEB_TEXT, WIDE_SPACE, Escaping, as_markdown
+from vaultcollab.phone.transport.limits import Limits, Rate, in_utf8
+from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 
+
+def _with_entities(line: str) -> str:
+    """For Markdown that becomes a web page. Unlike backslashes, these work in every dialect."""
+    signs = rf"{MARKDOWN_SIGN.pattern}|[\]@]"
+    return re.sub(signs, lambda match: "".join(f"&#{ord(sign)};" for sign in match[0]), line)
+
+
 _ESCAPING = Escaping(
-    WEB_TEXT.title, lambda text, code: as_markdown(text, code, with_entities, "\n\n"), WIDE_SPACE
+    WEB_TEXT.title, lambda text, code: as_markdown(text, code, _with_entities, "\n\n"), WIDE_SPACE
 )
 
 

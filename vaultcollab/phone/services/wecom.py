@@ -2,15 +2,9 @@
 
 from vaultcollab.errors import UsageError
 from vaultcollab.phone.transport.escaping import GROUP_TEXT
-from vaultcollab.phone.transport.messages import Limits, Rate, in_utf8
-from vaultcollab.phone.transport.service import (
-    KEY,
-    Fields,
-    RepliesInJson,
-    by_code,
-    dropped,
-    names_a_recipient,
-)
+from vaultcollab.phone.transport.limits import Limits, Rate, in_utf8
+from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, by_code, dropped
+from vaultcollab.phone.transport.urls import names_a_recipient
 from vaultcollab.store.journal.outbox import Result
 
 

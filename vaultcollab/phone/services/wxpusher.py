@@ -2,8 +2,9 @@
 
 from vaultcollab.errors import UsageError
 from vaultcollab.phone.transport.escaping import WEB_TEXT
-from vaultcollab.phone.transport.messages import Limits, Rate
-from vaultcollab.phone.transport.service import Fields, RepliesInJson, by_code, names_a_recipient
+from vaultcollab.phone.transport.limits import Limits, Rate
+from vaultcollab.phone.transport.push_service import Fields, RepliesInJson, by_code
+from vaultcollab.phone.transport.urls import names_a_recipient
 from vaultcollab.store.journal.outbox import Result
 
 

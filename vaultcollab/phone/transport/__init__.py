@@ -1,1 +1,1 @@
-"""What the services share: the messages, escaping, HTTP and apprise, and what a chat and its pairing are."""
+"""What the services are built from: their interfaces, messages, limits, escaping, HTTP and apprise."""

@@ -17,10 +17,12 @@ import requests
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import NO_PROXY
 from vaultcollab.format.text import one_line
-from vaultcollab.phone.transport.messages import Limits, Message, Outcome
+from vaultcollab.phone.transport.http_responses import Response, judge
+from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.messages import Message, Outcome
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
-from vaultcollab.phone.transport.responses import Response, judge
-from vaultcollab.phone.transport.service import RepliesInJson, Service, scrub, with_parameter
+from vaultcollab.phone.transport.push_service import PushService, RepliesInJson
+from vaultcollab.phone.transport.urls import scrub, with_parameter
 from vaultcollab.store.journal.outbox import Result
 
 READ_TIMEOUT = 30.0  # at apprise's 4 s, a slow server gets two copies
@@ -103,7 +105,7 @@ def _plugin_class(scheme: str, module_name: str) -> Any:
 
 
 class AppriseConnector:
-    def __init__(self, service: Service, url: str, limits: Limits, proxy: str) -> None:
+    def __init__(self, service: PushService, url: str, limits: Limits, proxy: str) -> None:
         self._service = service
         self._proxy = proxy
         self._url = url
@@ -120,7 +122,7 @@ class AppriseConnector:
         plugin.interpret_emojis = False
         plugin.socket_read_timeout = max(plugin.socket_read_timeout, READ_TIMEOUT)
         plugin.socket_connect_timeout = max(plugin.socket_connect_timeout, 10)
-        if limits is Service.limits:  # we know none of its own
+        if limits is PushService.limits:  # we know none of its own
             limits = limits._replace(name=str(plugin.service_name), size=min(limits.size, plugin.body_maxlen))
         else:
             plugin.throttle = lambda *_, **__: None

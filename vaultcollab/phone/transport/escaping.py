@@ -10,8 +10,7 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 # Only a fence keeps an indent, and a diff reads best in one piece.
 _LIKE_CODE = re.compile(r"[ \t]+\S|[-+]|@@|```|.*\t")
 _OPENS_A_BLOCK = r"^(?:[-+>=]|#{1,6}(?!\S)|\d{1,9}[.)](?!\S))"
-_MARKDOWN_SIGN = re.compile(rf"[\\`*_~\[<|$]|==|&(?=#?\w+;)|{_OPENS_A_BLOCK}")
-_ASCII_WORD = re.compile(r"[!-~]+")
+MARKDOWN_SIGN = re.compile(rf"[\\`*_~\[<|$]|==|&(?=#?\w+;)|{_OPENS_A_BLOCK}")
 
 
 class Escaping(NamedTuple):
@@ -50,39 +49,16 @@ def as_markdown(text: str, code: Sequence[str], escape_line: Callable[[str], str
         return prose(lines)[0]
     first, end = min(fenced), max(fenced) + 1
     inside = "\n".join(lines[first:end])
-    fence = _longer_than(re.findall(r"(?m)^[ \t]*(`+)", inside), least=3)
+    fence = ticks_longer_than(re.findall(r"(?m)^[ \t]*(`+)", inside), least=3)
     return "\n".join([*prose(lines[:first]), fence, inside, fence, *prose(lines[end:])])
 
 
-def in_code_spans(line: str) -> str:
-    """Each word with a sign in it becomes inline code. It is for where a backslash protects nothing."""
-    spans: list[tuple[int, int]] = []
-    for word in _ASCII_WORD.finditer(line):
-        if _MARKDOWN_SIGN.search(line, word.start(), word.end()):
-            follows_one = spans and not line[spans[-1][1] : word.start()].strip(" ")
-            spans.append((spans.pop()[0] if follows_one else word.start(), word.end()))
-    for start, end in reversed(spans):
-        words = line[start:end]
-        ticks, gap = _longer_than(re.findall("`+", words), least=1), " " * ("`" in words)
-        line = f"{line[:start]}{ticks}{gap}{words}{gap}{ticks}{line[end:]}"
-    return line
-
-
-def with_entities(line: str) -> str:
-    """For Markdown that becomes a web page. Unlike backslashes, these work in every dialect."""
-    signs = rf"{_MARKDOWN_SIGN.pattern}|[\]@]"
-    return re.sub(signs, lambda match: "".join(f"&#{ord(sign)};" for sign in match[0]), line)
-
-
-def _longer_than(runs: Sequence[str], least: int) -> str:
+def ticks_longer_than(runs: Sequence[str], least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in runs)])
 
 
 UNCHANGED = Escaping(str, lambda text, _: text)
-# WeChat takes even an underscore within a word for emphasis. Two spaces keep a line's end.
-WECHAT = Escaping(
-    in_code_spans, lambda text, code: as_markdown(text, code, in_code_spans, "  \n"), WIDE_SPACE
-)
+
 
 _CALLS_EVERYONE = r"@(?=all|everyone|here|所有人)"
 _LINK = r"(?<=\])\("

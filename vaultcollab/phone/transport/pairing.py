@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from vaultcollab.errors import RefusedError, WaitTimeoutError
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.transport.chat import Chat
+from vaultcollab.phone.transport.chat_connector import ChatConnector
+from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.messages import Heard, Incoming
-from vaultcollab.phone.transport.web import ServiceError
 from vaultcollab.store.journal.outbox import Result
 from vaultcollab.words import say
 
@@ -59,7 +59,7 @@ def is_passing(error: ServiceError) -> bool:
     return error.outcome.result in _PASSING
 
 
-def await_code(chat: Chat, code: str, guide: Guide, cursor: str = "") -> tuple[Incoming, Heard]:
+def await_code(chat: ChatConnector, code: str, guide: Guide, cursor: str = "") -> tuple[Incoming, Heard]:
     """The message that holds it. A wrong one gets no answer."""
     deadline, seen = guide.clock() + CODE_LASTS, dict[str, Incoming]()
     with closing(chat):

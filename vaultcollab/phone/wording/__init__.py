@@ -1,1 +1,1 @@
-"""How a push is worded: each event's headline, and the message that they make together. Pure."""
+"""How what goes to a phone is worded. `message` is the way in, and the sentences are in `words`. Pure."""

@@ -9,23 +9,14 @@ from urllib.parse import quote
 
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services.feishu.connection import Socket
-from vaultcollab.phone.transport.chat import Chat
-from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.messages import (
-    Button,
-    Heard,
-    Incoming,
-    Limits,
-    Message,
-    Outcome,
-    Rate,
-    in_json,
-    with_address,
-)
+from vaultcollab.phone.transport.http_client import JsonResponse
+from vaultcollab.phone.transport.http_responses import failure_by_status
+from vaultcollab.phone.transport.json_document import Document
+from vaultcollab.phone.transport.limits import Limits, Rate, in_json
+from vaultcollab.phone.transport.messages import Button, Heard, Incoming, Message, Outcome, with_address
 from vaultcollab.phone.transport.proxies import through
-from vaultcollab.phone.transport.responses import failure_by_status
-from vaultcollab.phone.transport.web import JsonResponse
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result
 
@@ -41,7 +32,7 @@ _ERRORS = {
 }
 
 
-class FeishuChat(Chat):
+class FeishuChat(ChatConnector):
     limits = Limits("Feishu", 12_000, in_json, (Rate(5, 1),), escaping=UNCHANGED, is_a_chat=True, buttons=20)
 
     def __init__(self, channel: Channel) -> None:
@@ -50,12 +41,14 @@ class FeishuChat(Chat):
         self._socket: Socket | None = None
 
     def _call(self, method: str, path: str, fields: object, headers: dict[str, str]) -> JsonResponse:
-        answer = self._web.call(method, f"{self._channel.url}/open-apis/{path}", json=fields, headers=headers)
+        answer = self._http.call(
+            method, f"{self._channel.url}/open-apis/{path}", json=fields, headers=headers
+        )
         if answer.status == 200 and answer.fields["code"].value == 0:
             return answer
         self._renew_at, code = 0, answer.fields["code"].number
         result = _ERRORS.get(code) or failure_by_status(answer.status)
-        raise self._web.refusal(result, f"{code} {answer.fields['msg'].text}")
+        raise self._http.refusal(result, f"{code} {answer.fields['msg'].text}")
 
     def authorization(self) -> dict[str, str]:
         if time.time() > self._renew_at:
@@ -64,7 +57,7 @@ class FeishuChat(Chat):
             fields = self._call("POST", "auth/v3/tenant_access_token/internal", app, {}).fields
             self._access_token = fields["tenant_access_token"].text
             self._renew_at = time.time() + fields["expire"].number - _RENEWED_BEFORE
-            self._web.secrets.add(self._access_token)
+            self._http.secrets.add(self._access_token)
         return {"Authorization": f"Bearer {self._access_token}"}
 
     def _send(self, message: Message) -> Outcome:
@@ -89,7 +82,7 @@ class FeishuChat(Chat):
         report = socket.next_report(_POLL if wait else _SHORT_POLL)
         if failure := report["failure"].text:
             self.close()
-            raise self._web.refusal(Result(failure), report["words"].text + through(self._channel.proxy))
+            raise self._http.refusal(Result(failure), report["words"].text + through(self._channel.proxy))
         return Heard(list(filter(None, (_tap(report["event"]), _message(report["event"]["event"])))), cursor)
 
     def close(self) -> None:

@@ -18,7 +18,7 @@ from typing import NoReturn
 from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
 from vaultcollab.format.config.model import NO_PROXY, Channel
-from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.json_document import Document
 from vaultcollab.store.journal.outbox import Result
 
 _HANDSHAKE_TIMEOUT = 10

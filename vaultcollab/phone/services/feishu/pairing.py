@@ -7,10 +7,10 @@ from vaultcollab.errors import RefusedError, UsageError, WaitTimeoutError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services.feishu.chat import FeishuChat
 from vaultcollab.phone.services.feishu.connection import require_sdk
-from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.http_client import HttpClient, ServiceError
+from vaultcollab.phone.transport.json_document import Document
 from vaultcollab.phone.transport.pairing import Guide, Invitation, Match, await_code, is_passing, new_code
-from vaultcollab.phone.transport.service import with_parameter
-from vaultcollab.phone.transport.web import ServiceError, Web
+from vaultcollab.phone.transport.urls import with_parameter
 from vaultcollab.store.journal.outbox import Result
 
 
@@ -45,16 +45,16 @@ def pair(channel: Channel, guide: Guide) -> Match:
 
 
 def _register(channel: Channel, brand: Brand, guide: Guide) -> Channel:
-    web = Web(channel)
+    http = HttpClient(channel)
 
     def call(action: str, **form: str) -> Document:
         url = f"{brand.accounts}/oauth/v1/app/registration"
-        return web.call("POST", url, data={"action": action, **form}).fields
+        return http.call("POST", url, data={"action": action, **form}).fields
 
     if "client_secret" not in (method.text for method in call("init")["supported_auth_methods"]):
         raise RefusedError("pairing.by_hand")
     if not (begun := call("begin", **_APP))["device_code"]:
-        raise web.refusal(Result.FAILED, begun["error"].text)
+        raise http.refusal(Result.FAILED, begun["error"].text)
     # Or the page offers the person's other apps, whose messages two listeners would then share at random.
     link = with_parameter(begun["verification_uri_complete"].text, "createOnly", "true")
     guide.invite(Invitation(link, None, guide.say("feishu")))
@@ -81,5 +81,5 @@ def _register(channel: Channel, brand: Brand, guide: Guide) -> Channel:
             case "expired_token":
                 break
             case unknown if unknown not in ("", "authorization_pending") and not has_moved:
-                raise web.refusal(Result.FAILED, f"{unknown} {app['error_description'].text}")
+                raise http.refusal(Result.FAILED, f"{unknown} {app['error_description'].text}")
     raise WaitTimeoutError("timeout.pairing")

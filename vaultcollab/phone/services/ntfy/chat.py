@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.transport.chat import Chat
-from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.messages import TAP_PREFIX, Button, Heard, Incoming, Limits, Message, Outcome
-from vaultcollab.phone.transport.responses import failure_by_status
+from vaultcollab.phone.transport.http_responses import failure_by_status
+from vaultcollab.phone.transport.json_document import Document
+from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.messages import TAP_PREFIX, Button, Heard, Incoming, Message, Outcome
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result
 
@@ -19,7 +20,7 @@ _LOUD, _QUIET = 4, 2
 _OUT_OF_QUOTA = 42908
 
 
-class NtfyChat(Chat):
+class NtfyChat(ChatConnector):
     limits = Limits("ntfy", 3500, escaping=UNCHANGED, is_a_chat=True, buttons=3)
     replays = True
 
@@ -44,12 +45,12 @@ class NtfyChat(Chat):
         }
         # In UTF-8, as escapes would double the size of Chinese, which the server limits.
         data = json.dumps(fields, ensure_ascii=False).encode()
-        answer = self._web.call("POST", f"{self._channel.url}/", data=data, headers=self._headers)
+        answer = self._http.call("POST", f"{self._channel.url}/", data=data, headers=self._headers)
         if answer.status == 200 and answer.fields["id"]:
             return Outcome(Result.ACCEPTED, message_id=answer.fields["id"].text, at=answer.at)
         code = answer.fields["code"].number
         result = Result.OUT_OF_QUOTA if code == _OUT_OF_QUOTA else failure_by_status(answer.status)
-        raise self._web.refusal(result, f"{code} {answer.fields['error'].text}")
+        raise self._http.refusal(result, f"{code} {answer.fields['error'].text}")
 
     def _action(self, button: Button) -> dict[str, object]:
         """Without the access token, which every subscriber could read."""
@@ -76,7 +77,7 @@ class NtfyChat(Chat):
 
     def _subscribe(self, **query: str) -> Iterator[list[Document]]:
         url = f"{self._channel.url}/{self._channel.replies}/json"
-        return self._web.stream(url, _LONGEST_SILENCE, params=query, headers=self._headers)
+        return self._http.stream(url, _LONGEST_SILENCE, params=query, headers=self._headers)
 
     def _message(self, event: Document) -> Incoming:
         """Whoever knows the topic is the person."""

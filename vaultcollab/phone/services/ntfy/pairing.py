@@ -4,9 +4,9 @@ import secrets
 
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services.ntfy.chat import NtfyChat
+from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.messages import Button, Message
 from vaultcollab.phone.transport.pairing import Guide, Invitation, Match, await_code, new_code
-from vaultcollab.phone.transport.web import ServiceError
 from vaultcollab.store.journal.outbox import Result
 
 

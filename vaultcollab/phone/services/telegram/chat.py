@@ -3,21 +3,13 @@
 import re
 from collections.abc import Mapping
 
-from vaultcollab.phone.transport.chat import Chat
-from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.escaping import UNCHANGED, lines_of_code
-from vaultcollab.phone.transport.messages import (
-    Heard,
-    Incoming,
-    Limits,
-    Message,
-    Outcome,
-    Rate,
-    in_utf16,
-    with_address,
-)
-from vaultcollab.phone.transport.responses import failure_by_status, seconds_in
-from vaultcollab.phone.transport.web import JsonResponse
+from vaultcollab.phone.transport.http_client import JsonResponse
+from vaultcollab.phone.transport.http_responses import failure_by_status, seconds_in
+from vaultcollab.phone.transport.json_document import Document
+from vaultcollab.phone.transport.limits import Limits, Rate, in_utf16
+from vaultcollab.phone.transport.messages import Heard, Incoming, Message, Outcome, with_address
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result
 
@@ -29,19 +21,19 @@ _LIVE = re.compile(
 _MOST_ENTITIES = 100
 
 
-class TelegramChat(Chat):
+class TelegramChat(ChatConnector):
     limits = Limits(
         "Telegram", _LONGEST, in_utf16, (Rate(1, 1),), escaping=UNCHANGED, is_a_chat=True, buttons=20
     )
 
     def _call(self, method: str, held_for: float = 0, /, **fields: object) -> JsonResponse:
         url = f"{self._channel.url}/bot{self._channel.token}/{method}"
-        answer = self._web.call("POST", url, json=fields, held_for=held_for)
+        answer = self._http.call("POST", url, json=fields, held_for=held_for)
         if answer.fields["ok"].value is True:
             return answer
         code, words = answer.fields["error_code"].number or answer.status, answer.fields["description"].text
         wait = seconds_in(answer.fields["parameters"]["retry_after"].text)
-        raise self._web.refusal(_meaning(code, words), f"{code} {words}", wait)
+        raise self._http.refusal(_meaning(code, words), f"{code} {words}", wait)
 
     def _send(self, message: Message) -> Outcome:
         keyboard = [[{"text": button.label, "callback_data": button.data}] for button in message.buttons]

@@ -6,21 +6,13 @@ import secrets
 from importlib.metadata import version
 
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.transport.chat import Chat
-from vaultcollab.phone.transport.document import Document
-from vaultcollab.phone.transport.escaping import WECHAT
-from vaultcollab.phone.transport.messages import (
-    DAY,
-    Allowance,
-    Heard,
-    Incoming,
-    Limits,
-    Message,
-    Outcome,
-    Rate,
-)
-from vaultcollab.phone.transport.responses import failure_by_status
-from vaultcollab.phone.transport.web import PATIENCE, JsonResponse, ServiceError
+from vaultcollab.phone.services.wechat.escaping import WECHAT
+from vaultcollab.phone.transport.chat_connector import ChatConnector
+from vaultcollab.phone.transport.http_client import PATIENCE, JsonResponse, ServiceError
+from vaultcollab.phone.transport.http_responses import failure_by_status
+from vaultcollab.phone.transport.json_document import Document
+from vaultcollab.phone.transport.limits import DAY, Allowance, Limits, Rate
+from vaultcollab.phone.transport.messages import Heard, Incoming, Message, Outcome
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result
 from vaultcollab.store.locations import short_hash
@@ -42,7 +34,7 @@ def post_headers() -> dict[str, str]:
     return {**APP_HEADERS, "AuthorizationType": "ilink_bot_token", "X-WECHAT-UIN": uin}
 
 
-class WeChat(Chat):
+class WeChat(ChatConnector):
     # It allows ten sends, and throttles a burst. One is spare, for a send that crosses the person's message.
     limits = Limits(
         "WeChat", 1800, len, (Rate(1, 2),), escaping=WECHAT, is_a_chat=True, allowance=Allowance(9, 4, DAY)
@@ -57,7 +49,7 @@ class WeChat(Chat):
         self._has_started = False
 
     def _call(self, method: str, held_for: float = 0, /, **fields: object) -> JsonResponse:
-        answer = self._web.call(
+        answer = self._http.call(
             "POST",
             f"{self._channel.url}/ilink/bot/{method}",
             json={**fields, "base_info": self._about},
@@ -69,10 +61,10 @@ class WeChat(Chat):
             return answer
         code = min(codes, default=answer.status)
         result = _ERRORS.get(code) or failure_by_status(answer.status)
-        raise self._web.refusal(result, f"{code} {answer.fields['errmsg'].text}")
+        raise self._http.refusal(result, f"{code} {answer.fields['errmsg'].text}")
 
     def _send(self, message: Message) -> Outcome:
-        self._web.secrets.add(message.context)
+        self._http.secrets.add(message.context)
         text = f"{message.title}  \n{message.body}".rstrip()  # in Markdown, two spaces end a line
         sent = {
             "from_user_id": "",

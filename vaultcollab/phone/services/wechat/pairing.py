@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 from vaultcollab.errors import RefusedError, UsageError, WaitTimeoutError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services.wechat.chat import APP_HEADERS, POLL, post_headers
-from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.http_client import HttpClient, ServiceError
+from vaultcollab.phone.transport.json_document import Document
 from vaultcollab.phone.transport.pairing import (
     CODE_LASTS,
     MOST_TRIES,
@@ -17,7 +18,6 @@ from vaultcollab.phone.transport.pairing import (
     Match,
     is_passing,
 )
-from vaultcollab.phone.transport.web import ServiceError, Web
 from vaultcollab.store.journal.outbox import Result
 
 _MOST_CODES = 3
@@ -27,26 +27,26 @@ _SPENT = ("expired", "verify_code_blocked")
 
 def pair(channel: Channel, guide: Guide) -> Match:
     """The channel has a token and a person if it is being paired again."""
-    web, deadline = Web(channel), guide.clock() + CODE_LASTS
+    http, deadline = HttpClient(channel), guide.clock() + CODE_LASTS
     guide.warn(guide.say("wechat.warning"))
     for attempt in range(_MOST_CODES):
         held = {"local_token_list": [channel.token] if channel.token else []}
         url = f"{channel.url}/ilink/bot/get_bot_qrcode?bot_type=3"
-        code = web.call("POST", url, json=held, headers=post_headers()).fields
+        code = http.call("POST", url, json=held, headers=post_headers()).fields
         if not (code["qrcode"] and code["qrcode_img_content"]):
-            raise web.refusal(Result.FAILED, f"{code['ret'].text} {code['errmsg'].text}")
+            raise http.refusal(Result.FAILED, f"{code['ret'].text} {code['errmsg'].text}")
         instructions = guide.say("wechat.again" if attempt else "wechat")
         guide.invite(Invitation(code["qrcode_img_content"].text, None, instructions))
-        login = _await_scan(web, channel.url, code["qrcode"].text, guide, deadline)
+        login = _await_scan(http, channel.url, code["qrcode"].text, guide, deadline)
         if login["status"].text not in _SPENT:
             return Match(_logged_in(channel, login), is_as_before=login["status"].text != "confirmed")
     raise WaitTimeoutError("timeout.pairing")
 
 
-def _await_scan(web: Web, server: str, qrcode: str, guide: Guide, deadline: float) -> Document:
+def _await_scan(http: HttpClient, server: str, qrcode: str, guide: Guide, deadline: float) -> Document:
     pin, pins_tried = "", 0
     while guide.clock() < deadline:
-        login = _status(web, server, {"qrcode": qrcode, **({"verify_code": pin} if pin else {})})
+        login = _status(http, server, {"qrcode": qrcode, **({"verify_code": pin} if pin else {})})
         status = login["status"].text
         if status in ("confirmed", "binded_redirect", *_SPENT):
             return login
@@ -65,10 +65,10 @@ def _await_scan(web: Web, server: str, qrcode: str, guide: Guide, deadline: floa
     raise WaitTimeoutError("timeout.pairing")
 
 
-def _status(web: Web, server: str, query: dict[str, str]) -> Document:
+def _status(http: HttpClient, server: str, query: dict[str, str]) -> Document:
     url = f"{server}/ilink/bot/get_qrcode_status"
     try:
-        return web.call("GET", url, params=query, headers=APP_HEADERS, held_for=POLL).fields
+        return http.call("GET", url, params=query, headers=APP_HEADERS, held_for=POLL).fields
     except ServiceError as error:
         if is_passing(error):
             return Document()

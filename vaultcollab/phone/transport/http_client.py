@@ -13,10 +13,10 @@ from urllib3.exceptions import HTTPError, ReadTimeoutError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
-from vaultcollab.phone.transport.document import Document
+from vaultcollab.phone.transport.http_responses import failure_by_status
+from vaultcollab.phone.transport.json_document import Document
 from vaultcollab.phone.transport.messages import Outcome
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
-from vaultcollab.phone.transport.responses import failure_by_status
 from vaultcollab.store.journal.outbox import Result
 
 CONNECT_TIMEOUT = 10.0
@@ -37,7 +37,7 @@ class JsonResponse(NamedTuple):
     at: float  # when the request left, by the service's clock; 0 if it does not say
 
 
-class Web:
+class HttpClient:
     def __init__(self, channel: Channel) -> None:
         logging.getLogger("urllib3").setLevel(logging.CRITICAL + 1)  # it logs URLs
         self._proxy = channel.proxy

@@ -1,4 +1,4 @@
-"""The form of what the person has written, in either language. Pure. `choosing` knows what it is about."""
+"""The form of what the person has written, in either language. Pure. `choice` knows what it is about."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -14,7 +14,7 @@ from vaultcollab.attention.meaning import (
     widths_evened,
 )
 from vaultcollab.format.names import USER, match_name, mention_pattern
-from vaultcollab.phone.chat.stop_words import resume_in, stop_in
+from vaultcollab.phone.chat.understanding.stop_words import resume_in, stop_in
 
 
 class Form(Enum):

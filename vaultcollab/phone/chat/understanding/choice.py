@@ -17,8 +17,8 @@ from vaultcollab.attention.meaning import (
     read_unnamed,
 )
 from vaultcollab.format.names import comparable
-from vaultcollab.phone.chat.phrases import Form, Numbered, ParsedMessage, numbered_parts
-from vaultcollab.phone.chat.stop_words import mentions_stopping, stop_in
+from vaultcollab.phone.chat.understanding.phrases import Form, Numbered, ParsedMessage, numbered_parts
+from vaultcollab.phone.chat.understanding.stop_words import mentions_stopping, stop_in
 from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
 from vaultcollab.store.journal.decisions import DecisionRow
 

@@ -4,9 +4,9 @@ from vaultcollab.attention.answers import numbered
 from vaultcollab.attention.meaning import widths_evened
 from vaultcollab.attention.todo import with_description
 from vaultcollab.format.names import comparable
-from vaultcollab.phone.chat.choice import Quote, Scene
-from vaultcollab.phone.chat.phrases import Form, ParsedMessage, numbers_in
 from vaultcollab.phone.chat.reports import may_be_shown
+from vaultcollab.phone.chat.understanding.choice import Quote, Scene
+from vaultcollab.phone.chat.understanding.phrases import Form, ParsedMessage, numbers_in
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import MessageRow
 from vaultcollab.store.journal.chats import PushRow

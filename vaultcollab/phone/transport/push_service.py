@@ -1,15 +1,15 @@
-"""What a service's module says of it. As it stands, this is any service that apprise knows."""
+"""What the module of a service that only sends says of it. The defaults fit any that apprise knows."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from vaultcollab.errors import UsageError
-from vaultcollab.format.secrets import MASK, mask
-from vaultcollab.phone.transport.messages import Connector, Limits
+from vaultcollab.phone.transport.connector import Connector
+from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.urls import parameters_of, with_parameter
 from vaultcollab.store.journal.outbox import Result
 
 Fields = Mapping[str, object]
@@ -24,7 +24,7 @@ class Volume(NamedTuple):
     quiet: object
 
 
-class Service:
+class PushService:
     schemes: tuple[str, ...] = ()
     webhooks: tuple[tuple[str, str], ...] = ()  # the URL that it shows, without `https://`, and apprise's
     # What a pasted URL's query may hold, with apprise's name for it.
@@ -69,7 +69,7 @@ class Service:
         """Make a tap on the next message open the link, where the service can."""
 
 
-class RepliesInJson(Service, ABC):
+class RepliesInJson(PushService, ABC):
     """apprise reports success for several refusals that come inside HTTP 200, so we read them ourselves."""
 
     @abstractmethod
@@ -84,31 +84,3 @@ def dropped(*names: str) -> dict[str, str]:
 def by_code(code: object, **meanings: tuple[int, ...]) -> Result:
     found = (Result(name) for name, codes in meanings.items() if str(code) in map(str, codes))
     return next(found, Result.FAILED)
-
-
-def parameters_of(url: str) -> list[tuple[str, str]]:
-    """Names in lower case, and values still encoded."""
-    pairs = (pair.partition("=") for pair in url.partition("?")[2].split("&") if pair)
-    return [(name.lower(), value) for name, _, value in pairs]
-
-
-def names_a_recipient(url: str) -> bool:
-    """In its path or as `to`. A variable after the last `@` may hold one."""
-    place = url.partition("://")[2].partition("?")[0]
-    in_query = any(name == "to" and value for name, value in parameters_of(url))
-    return bool(place.partition("/")[2].strip("/")) or in_query or "${" in place.rpartition("@")[2]
-
-
-def with_parameter(url: str, name: str, value: str) -> str:
-    place, _, query = url.partition("?")
-    kept = [pair for pair in query.split("&") if pair and not pair.lower().startswith(f"{name.lower()}=")]
-    return f"{place}?{'&'.join([*kept, f'{name}={value}'])}"
-
-
-def scrub(text: str, url: str) -> str:
-    """A service's answer without any part of the URL. An ntfy topic is a password, however short."""
-    place, _, query = url.partition("://")[2].partition("?")
-    values = [value for pair in query.split("&") if len(value := pair.partition("=")[2]) >= 8]
-    parts = {form for part in (*re.split("[/:@,]", place), *values) for form in (part, unquote(part))}
-    text = re.sub(r'("(?:topic|access_token)": ")[^"]*', rf"\1{MASK}", text)
-    return mask(text, [part for part in parts if len(part) >= 4])

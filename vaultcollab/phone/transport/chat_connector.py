@@ -1,13 +1,14 @@
-"""What every chat service does: it sends, it listens, and it is paired with one person."""
+"""The connector of a paired chat, which listens as well as sends."""
 
 from abc import ABC, abstractmethod
 
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.transport.messages import Heard, Incoming, Limits, Message, Outcome
-from vaultcollab.phone.transport.web import ServiceError, Web
+from vaultcollab.phone.transport.http_client import HttpClient, ServiceError
+from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.messages import Heard, Incoming, Message, Outcome
 
 
-class Chat(ABC):
+class ChatConnector(ABC):
     """Whatever fails raises `ServiceError`, but for `send`."""
 
     limits: Limits  # whose escaping has no look-alikes, since the person allows what a chat shows
@@ -15,7 +16,7 @@ class Chat(ABC):
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._web = Web(channel)
+        self._http = HttpClient(channel)
 
     def send(self, message: Message) -> Outcome:
         try:
