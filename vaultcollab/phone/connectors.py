@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import VARIABLE, Channel
 from vaultcollab.format.config.values import proxy_url
+from vaultcollab.phone.services.chats import chat_service, connect_chat
 from vaultcollab.phone.services.pushes import apprise_url, limits_of, service_of
 from vaultcollab.phone.transport.connector import Connector
 from vaultcollab.phone.transport.limits import DAY, Limits, Rate
@@ -13,9 +14,7 @@ from vaultcollab.phone.transport.limits import DAY, Limits, Rate
 def limits_of_channel(channel: Channel) -> Limits:
     if not channel.chat:
         return limits_of(apprise_url(channel.url))
-    from vaultcollab.phone.services.chats import CHATS
-
-    return CHATS[channel.chat](channel).limits
+    return chat_service(channel.chat).connector(channel).limits
 
 
 def with_overrides(limits: Limits, channel: Channel) -> Limits:
@@ -30,7 +29,7 @@ def with_overrides(limits: Limits, channel: Channel) -> Limits:
     return limits._replace(size=channel.max_size or limits.size)
 
 
-def expanded(given: str, environment: Mapping[str, str]) -> str:
+def _expanded(given: str, environment: Mapping[str, str]) -> str:
     if missing := [name for name in VARIABLE.findall(given) if not environment.get(name, "").strip()]:
         raise UsageError("channel_url.variable", name=missing[0])
     return VARIABLE.sub(lambda match: environment[match[1]].strip(), given)
@@ -39,7 +38,7 @@ def expanded(given: str, environment: Mapping[str, str]) -> str:
 def resolve(channel: Channel, environment: Mapping[str, str]) -> Channel:
     """With its variables filled in. Raises `UsageError` rather than let a message go astray."""
     url, token, person, replies, given_proxy = (
-        expanded(value, environment)
+        _expanded(value, environment)
         for value in (channel.url, channel.token, channel.person, channel.replies, channel.proxy)
     )
     if (proxy := given_proxy and proxy_url(given_proxy)) is None:
@@ -54,7 +53,5 @@ def resolve(channel: Channel, environment: Mapping[str, str]) -> Channel:
 def connect(channel: Channel) -> Connector:
     """For one that is resolved."""
     if channel.chat:
-        from vaultcollab.phone.services.chats import connect_chat
-
         return connect_chat(channel)
     return service_of(channel.url).connect(channel.url, limits_of(channel.url), channel.proxy)

@@ -84,6 +84,8 @@ WORDS = {
     "pair.wechat.again": ("That code has run out. Scan this new one with WeChat.", "上一个二维码已失效，请用微信扫这个新的。"),
     "pair.wechat.pin": ("Type the digits that WeChat shows on the phone:", "请输入手机微信上显示的数字："),
     "pair.wechat.wrong_pin": ("Those were not right. Type the digits again:", "数字不对，请重新输入："),
+    "pair.telegram.token": ("In Telegram, send /newbot to @BotFather, and paste the token that it gives you", "请在 Telegram 里向 @BotFather 发送 /newbot，再粘贴它给出的令牌"),
+    "pair.telegram.proxy": ("A proxy for Telegram, such as http://127.0.0.1:7890", "Telegram 使用的代理，如 http://127.0.0.1:7890"),
     "pair.telegram": ("Scan this, and press Start in Telegram. Or send the bot {code} within 10 minutes.", "请扫码，并在 Telegram 里点“开始”；也可以在 10 分钟内向机器人发送 {code}。"),
     "pair.menu.check": ("How things stand", "看看任务"),
     "pair.menu.todo": ("What waits for you", "待办"),

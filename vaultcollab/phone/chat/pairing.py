@@ -6,22 +6,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
-from vaultcollab.format.config.model import NO_PROXY, VARIABLE, Channel, ChatService
+from vaultcollab.format.config.model import VARIABLE, Channel, ChatService
 from vaultcollab.phone.channels import check_name, checked_proxy, save_channel
 from vaultcollab.phone.chat.intake import use_up
 from vaultcollab.phone.chat.replies import Reply, queue_reply
 from vaultcollab.phone.connectors import resolve
 from vaultcollab.phone.outbox.chat_courier import ChatCourier
 from vaultcollab.phone.outbox.health import describe_outcome
-from vaultcollab.phone.services.chats import WAYS
+from vaultcollab.phone.services.chats import chat_service, chat_service_named
 from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.messages import Message
 from vaultcollab.phone.transport.pairing import Guide
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Result
-from vaultcollab.words import did_you_mean
 
-_ALIASES = {"微信": "wechat", "weixin": "wechat", "飞书": "feishu", "lark": "feishu"}
 _SERVER = re.compile(r"(https?://)?([^\s/?#@]+(?:/[^\s?#]*?)?)/*", re.IGNORECASE)
 
 
@@ -30,8 +28,22 @@ class Paired:
     paired: bool
     name: str
     service: str
-    greeted: bool  # else the greeting waits, as WeChat takes nothing before the person has written
+    greeted: bool  # else the greeting waits, as some services take nothing before the person has written
     watching: bool  # else nothing listens yet
+
+
+@dataclass(frozen=True)
+class PairingPrompts:
+    """What to ask the person for before pairing. One that is empty is not asked."""
+
+    token: str
+    proxy: str
+
+
+def pairing_prompts(ctx: Context, given: str) -> PairingPrompts:
+    service = chat_service(chat_service_named(given))
+    token, proxy = (ctx.say(key) if key else "" for key in (service.token_prompt, service.proxy_prompt))
+    return PairingPrompts(token, proxy)
 
 
 def pair(
@@ -47,12 +59,12 @@ def pair(
     ctx.require_state()
     if not ctx.config.primary:
         raise RefusedError("pairing.secondary")
-    service = _service_named(given)
+    service = chat_service_named(given)
     wanted = _draft(
         ctx, service, (name or service).strip(), (token or "").strip(), server, checked_proxy(proxy)
     )
     try:
-        match = WAYS[service].pair(resolve(wanted, os.environ), guide)
+        match = chat_service(service).pair(resolve(wanted, os.environ), guide)
     except ServiceError as error:
         key = _error_for(error.outcome.result, was_given_a_token=bool(token))
         raise VaultcollabError(key, service=service, reason=describe_outcome(ctx, error.outcome)) from None
@@ -72,21 +84,13 @@ def _error_for(result: Result, *, was_given_a_token: bool) -> str:
     return "pairing.token" if was_given_a_token and result is Result.MISCONFIGURED else "pairing"
 
 
-def _service_named(given: str) -> ChatService:
-    name = _ALIASES.get(given.strip().lower(), given.strip().lower())
-    if name not in tuple(ChatService):
-        raise UsageError(
-            "usage.chat_service", known=", ".join(ChatService), nearest=did_you_mean(name, tuple(ChatService))
-        )
-    return ChatService(name)
-
-
 def _draft(
     ctx: Context, service: ChatService, name: str, token: str, server: str | None, proxy: str
 ) -> Channel:
     """Pairing again under the same name replaces the login, as after it has expired."""
     check_name(name)
-    if not (address := _SERVER.fullmatch((server or WAYS[service].server).strip())):
+    rules, replaced = chat_service(service), None
+    if not (address := _SERVER.fullmatch((server or rules.server).strip())):
         raise UsageError("usage.server")
     draft = Channel(
         name, f"{(address[1] or 'https://').lower()}{address[2]}", chat=service, token=token, proxy=proxy
@@ -94,15 +98,12 @@ def _draft(
     for other in ctx.config.channels.values():
         is_namesake = other.name.lower() == name.lower()
         # That bot's listener would take the code.
-        is_that_bot = service is not ChatService.NTFY and token and other.token == token
+        is_that_bot = rules.token_names_a_bot and token and other.token == token
         if is_that_bot or (is_namesake and other.chat is not service):
             raise RefusedError("channel_exists", name=other.name)
         if is_namesake:
-            draft = draft._replace(name=other.name, proxy=proxy or other.proxy)
-        if is_namesake and service is ChatService.WECHAT:
-            draft = draft._replace(token=other.token, person=other.person)
-    # A proxy that is set for Telegram's sake must not carry WeChat.
-    return draft._replace(proxy=draft.proxy or NO_PROXY) if service is ChatService.WECHAT else draft
+            draft, replaced = draft._replace(name=other.name, proxy=proxy or other.proxy), other
+    return rules.before_pairing(draft, replaced)
 
 
 def _greet(ctx: Context, channel: Channel) -> bool:

@@ -1,7 +1,5 @@
 """The services that only send, and finding one by a channel's URL as people paste it."""
 
-import re
-
 from vaultcollab.phone.services.bark import Bark
 from vaultcollab.phone.services.dingtalk import DingTalk
 from vaultcollab.phone.services.discord import Discord
@@ -11,7 +9,7 @@ from vaultcollab.phone.services.ntfy.push import Ntfy
 from vaultcollab.phone.services.pushplus import PushPlus
 from vaultcollab.phone.services.serverchan import ServerChan
 from vaultcollab.phone.services.telegram.push import Telegram
-from vaultcollab.phone.services.wechat.escaping import WECHAT
+from vaultcollab.phone.services.wechat.relays import limits_if_relayed
 from vaultcollab.phone.services.wecom import WeComApp, WeComBot
 from vaultcollab.phone.services.wxpusher import WxPusher
 from vaultcollab.phone.transport.limits import Limits
@@ -30,11 +28,7 @@ def service_of(url: str) -> PushService:
 
 def limits_of(url: str) -> Limits:
     service = service_of(url)
-    if re.search(r"[?&](channel|mode)=[^&]*clawbot", url, re.IGNORECASE):  # several relays offer this route
-        return service.limits._replace(
-            name="WeChat ClawBot", size=3800, measure=len, per_day=10, escaping=WECHAT, counts_refusals=False
-        )
-    return service.limits_for(url)
+    return limits_if_relayed(url, service.limits) or service.limits_for(url)
 
 
 def _unquoted(given: str) -> str:

@@ -29,7 +29,7 @@ class Invitation:
     link: str  # to open on the phone, or to scan
     code: str | None
     instructions: str
-    replies: str | None = None  # on ntfy, the link of the topic to write to
+    replies: str | None = None  # the link of the place to write to, if pushes come in another
 
 
 class Guide(NamedTuple):

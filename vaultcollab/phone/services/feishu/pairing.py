@@ -1,10 +1,10 @@
 """Feishu: a QR code that makes an app for whoever scans it, or a code for an app that was made by hand."""
 
 import time
-from typing import NamedTuple
 
 from vaultcollab.errors import RefusedError, UsageError, WaitTimeoutError
 from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.services.feishu.brands import FEISHU, LARK, Brand
 from vaultcollab.phone.services.feishu.chat import FeishuChat
 from vaultcollab.phone.services.feishu.connection import require_sdk
 from vaultcollab.phone.transport.http_client import HttpClient, ServiceError
@@ -13,15 +13,6 @@ from vaultcollab.phone.transport.pairing import Guide, Invitation, Match, await_
 from vaultcollab.phone.transport.urls import with_parameter
 from vaultcollab.store.journal.outbox import Result
 
-
-class Brand(NamedTuple):
-    open: str
-    accounts: str
-    applink: str
-
-
-FEISHU = Brand("https://open.feishu.cn", "https://accounts.feishu.cn", "https://applink.feishu.cn")
-_LARK = Brand("https://open.larksuite.com", "https://accounts.larksuite.com", "https://applink.larksuite.com")
 _SLOWER_BY = 5
 _CODE_LASTS = 3600  # unless it says otherwise
 _APP = {"archetype": "PersonalAgent", "auth_method": "client_secret", "request_user_info": "open_id"}
@@ -29,7 +20,7 @@ _APP = {"archetype": "PersonalAgent", "auth_method": "client_secret", "request_u
 
 def pair(channel: Channel, guide: Guide) -> Match:
     require_sdk()
-    brand = next((each for each in (FEISHU, _LARK) if each.open == channel.url), Brand(*[channel.url] * 3))
+    brand = next((each for each in (FEISHU, LARK) if each.open == channel.url), Brand(*[channel.url] * 3))
     if not channel.token:
         channel = _register(channel, brand, guide)
     elif ":" not in channel.token:
@@ -69,7 +60,7 @@ def _register(channel: Channel, brand: Brand, guide: Guide) -> Channel:
                 raise
             continue
         if has_moved := app["user_info"]["tenant_brand"].text == "lark" and brand is FEISHU:
-            brand = _LARK
+            brand = LARK
         if app["client_id"] and app["client_secret"]:
             token = f"{app['client_id'].text}:{app['client_secret'].text}"
             return channel._replace(url=brand.open, token=token, person=app["user_info"]["open_id"].text)

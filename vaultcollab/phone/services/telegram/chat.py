@@ -15,9 +15,8 @@ from vaultcollab.store.journal.outbox import Result
 
 _POLL = 40  # seconds
 _LONGEST = 4096
-_LIVE = re.compile(
-    r"(?<![\w/])(?:@\w++|/\w++(?!/))", re.ASCII
-)  # a mention, or a command that a tap would send
+# A mention, or a command that a tap would send.
+_LIVE = re.compile(r"(?<![\w/])(?:@\w++|/\w++(?!/))", re.ASCII)
 _MOST_ENTITIES = 100
 
 

@@ -11,9 +11,8 @@ _MENU = ("check", "todo", "pause", "resume", "help")
 
 
 def pair(channel: Channel, guide: Guide) -> Match:
-    if not (
-        token := re.search(r"\d+:[\w-]+", channel.token, re.ASCII)
-    ):  # people paste BotFather's whole message
+    token = re.search(r"\d+:[\w-]+", channel.token, re.ASCII)  # people paste BotFather's whole message
+    if token is None:
         raise UsageError("usage.telegram_token")
     chat, code = TelegramChat(channel := channel._replace(token=token[0])), new_code()
     link = f"https://t.me/{chat.bot_name()}?start={code}"

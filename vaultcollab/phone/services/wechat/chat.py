@@ -1,4 +1,4 @@
-"""Personal WeChat, through the iLink protocol of Tencent's bots."""
+"""WeChat: sending to the person, and long polling for what they write."""
 
 import base64
 import logging
