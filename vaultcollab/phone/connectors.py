@@ -54,4 +54,6 @@ def connect(channel: Channel) -> Connector:
     """For one that is resolved."""
     if channel.chat:
         return connect_chat(channel)
-    return service_of(channel.url).connect(channel.url, limits_of(channel.url), channel.proxy)
+    from vaultcollab.phone.transport.apprise_sender import AppriseConnector  # which is slow to load
+
+    return AppriseConnector(service_of(channel.url), channel.url, limits_of(channel.url), channel.proxy)

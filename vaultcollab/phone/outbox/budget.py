@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.outbox.speed import Speed, speed_of
+from vaultcollab.phone.speed import Speed, speed_of
 from vaultcollab.phone.transport.limits import DAY, Limits, Rate
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import ChangeKind, FileChange

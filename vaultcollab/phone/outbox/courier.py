@@ -14,9 +14,8 @@ from vaultcollab.phone.outbox.health import after_failure, describe_outcome, hea
 from vaultcollab.phone.outbox.preparation import as_they_stand, masked_for_a_phone
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.phone.transport.connector import Connector
-from vaultcollab.phone.transport.limits import DAY, Limits
+from vaultcollab.phone.transport.limits import DAY, DEFAULT_LIMITS, Limits
 from vaultcollab.phone.transport.messages import Message, Outcome
-from vaultcollab.phone.transport.push_service import PushService
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.events import EventRow
@@ -42,7 +41,7 @@ class Courier:
         if health.failed_at <= now < health.not_before:  # a failure in the future: the clock was set back
             return NextSend(health.not_before, Hold.BACKOFF)
         if isinstance(connector, Outcome):
-            return _record_failure(ctx, channel, PushService.limits, health, connector)
+            return _record_failure(ctx, channel, DEFAULT_LIMITS, health, connector)
         limits = with_overrides(connector.limits, channel)
         due = self._next_send(ctx, channel, limits, as_they_stand(ctx, outbox.pending(channel.name)))
         if not due.events:

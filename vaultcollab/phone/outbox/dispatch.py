@@ -7,7 +7,7 @@ from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import new_trace
 from vaultcollab.phone.outbox.health import follow_channels
-from vaultcollab.phone.outbox.speed import without_repeats
+from vaultcollab.phone.speed import without_repeats
 from vaultcollab.scan.stillness import is_still
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.events import EventRow

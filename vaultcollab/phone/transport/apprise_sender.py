@@ -18,7 +18,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import NO_PROXY
 from vaultcollab.format.text import one_line
 from vaultcollab.phone.transport.http_responses import Response, judge
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.limits import DEFAULT_LIMITS, Limits
 from vaultcollab.phone.transport.messages import Message, Outcome
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
 from vaultcollab.phone.transport.push_service import PushService, RepliesInJson
@@ -122,7 +122,7 @@ class AppriseConnector:
         plugin.interpret_emojis = False
         plugin.socket_read_timeout = max(plugin.socket_read_timeout, READ_TIMEOUT)
         plugin.socket_connect_timeout = max(plugin.socket_connect_timeout, 10)
-        if limits is PushService.limits:  # we know none of its own
+        if limits is DEFAULT_LIMITS:
             limits = limits._replace(name=str(plugin.service_name), size=min(limits.size, plugin.body_maxlen))
         else:
             plugin.throttle = lambda *_, **__: None

@@ -60,3 +60,6 @@ class Limits(NamedTuple):
 
     def next_midnight(self, now: float) -> float:
         return now + DAY - (now + self.utc_offset * 3600) % DAY
+
+
+DEFAULT_LIMITS = Limits("apprise", 4000, len)  # where we know none of a service's own

@@ -7,8 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from vaultcollab.errors import UsageError
-from vaultcollab.phone.transport.connector import Connector
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.limits import DEFAULT_LIMITS, Limits
 from vaultcollab.phone.transport.urls import parameters_of, with_parameter
 from vaultcollab.store.journal.outbox import Result
 
@@ -29,7 +28,7 @@ class PushService:
     webhooks: tuple[tuple[str, str], ...] = ()  # the URL that it shows, without `https://`, and apprise's
     # What a pasted URL's query may hold, with apprise's name for it.
     query: Mapping[str, str] = MappingProxyType({})
-    limits = Limits("apprise", 4000, len)
+    limits = DEFAULT_LIMITS
     plugin = ""  # apprise's module for it, if that is not named after the scheme
     text_format = ""  # apprise's `format`, which the escaping is for. Without one, apprise converts the text
     volume: Volume | None = None
@@ -56,11 +55,6 @@ class PushService:
 
     def limits_for(self, url: str) -> Limits:
         return self.limits
-
-    def connect(self, url: str, limits: Limits, proxy: str) -> Connector:
-        from vaultcollab.phone.transport.apprise_sender import AppriseConnector
-
-        return AppriseConnector(self, url, limits, proxy)
 
     def adjust(self, plugin: object) -> None:
         """Mend what apprise gets wrong."""

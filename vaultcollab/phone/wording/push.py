@@ -7,7 +7,7 @@ from urllib.parse import quote
 from vaultcollab.attention.headlines import how_to_answer, numbered
 from vaultcollab.format.config.model import TARGETS, Config, Target
 from vaultcollab.format.text import one_line, printable
-from vaultcollab.phone.outbox.speed import Speed
+from vaultcollab.phone.speed import Speed
 from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.messages import Message
 from vaultcollab.phone.wording.fitting import cut
