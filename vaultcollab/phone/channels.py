@@ -151,8 +151,8 @@ def try_channels(ctx: Context, name: str | None) -> ChannelTests:
 
 
 def _try(ctx: Context, channel: Channel) -> ChannelTest:
-    title, _, body = ctx.say("push.test", channel=channel.name).partition("\n")
-    outcome = courier_for(channel).try_out(ctx, channel, Message(title, body))
+    message = Message.from_text(ctx.say("push.test", channel=channel.name))
+    outcome = courier_for(channel).try_out(ctx, channel, message)
     if accepted := outcome.result is Result.ACCEPTED:
         ctx.journal.outbox.reset_health(channel.name)  # mended: what waits need not sit out its backoff
     return ChannelTest(channel.name, accepted, outcome.result.value, describe_outcome(ctx, outcome))

@@ -26,15 +26,11 @@ _GONE = Channel("", "", excerpts=False)  # stands for one that has left the conf
 def handle_next(ctx: Context) -> float | None:
     """Returns when to call again; None if nothing waits."""
     journal, now = ctx.journal, ctx.clock()
-    standing, channels = (
-        journal.scan_state.get(),
-        {chat_key(each): each for each in ctx.config.channels.values()},
-    )
-    if (
-        standing.missing
-        or not standing.scanned
-        or not (message := journal.chat_messages.next_waiting(channels))
-    ):
+    standing = journal.scan_state.get()
+    if standing.missing or not standing.scanned:
+        return None
+    channels = {chat_key(each): each for each in ctx.config.channels.values()}
+    if (message := journal.chat_messages.next_waiting(channels)) is None:
         return None
     is_fresh = now < message.heard_at + _A_SEND_TAKES
     if is_fresh and journal.chats.is_sending(message.chat, since=now - _A_SEND_TAKES):
@@ -45,9 +41,8 @@ def handle_next(ctx: Context) -> float | None:
     before, is_a_repeat = journal.events.latest_seq(), bool(message.actions)
     replies: list[Reply | None] = []
     with _told_if_it_fails(ctx, channel, replies):
-        journal.chat_messages.put(
-            message := message._replace(actions=message.actions or understand(ctx, message))
-        )
+        message = message._replace(actions=message.actions or understand(ctx, message))
+        journal.chat_messages.put(message)
     for position, action in enumerate(message.actions):
         occasion = f"chat:{message.chat}:{message.id}" + f":{position}" * bool(position)
         with _told_if_it_fails(ctx, channel, replies):
@@ -57,9 +52,8 @@ def handle_next(ctx: Context) -> float | None:
         journal.chat_messages.put(_finished(message))
         if said and channel is not _GONE:
             queue_reply(ctx, channel.name, joined(said))
-            if all(
-                action.kind is not ActionKind.CHECK for action in message.actions
-            ):  # the reply says it all
+            reply_says_it_all = all(action.kind is not ActionKind.CHECK for action in message.actions)
+            if reply_says_it_all:
                 journal.outbox.spare(channel.name, journal.events.by_after(USER, before), now)
     return now
 

@@ -112,8 +112,7 @@ def _greet(ctx: Context, channel: Channel) -> bool:
         text += "\n" + ctx.say("chat.hello.waiting", count=count)
     if channel.replies:
         text += "\n" + ctx.say("chat.hello.replies", link=f"{channel.url}/{channel.replies}")
-    title, _, body = text.partition("\n")
-    outcome = ChatCourier().try_out(ctx, channel, Message(title, body))
+    outcome = ChatCourier().try_out(ctx, channel, Message.from_text(text))
     with ctx.journal.transaction():
         ctx.journal.outbox.reset_health(channel.name)
         if outcome.result is not Result.ACCEPTED:

@@ -1,4 +1,4 @@
-"""A reply, and putting it into its channel's outbox."""
+"""What an action says back. It waits in the outbox as an event, and leaves as a `Message` like any push."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

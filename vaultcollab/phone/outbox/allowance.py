@@ -41,7 +41,7 @@ class Window(NamedTuple):
             return math.inf
         return now if is_urgent or len(self.sent) < _AT_ONCE else max(self.sent[-1] + gather, now)
 
-    def notice(self, now: float) -> AllowanceWarning | None:
+    def warning(self, now: float) -> AllowanceWarning | None:
         """For the message that is about to go."""
         left = self.allowance.sends - len(self.sent) - 1
         if left == 0:

@@ -21,12 +21,12 @@ from vaultcollab.phone.transport.escaping import lines_of_code
 from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.messages import Button, Message, Outcome
-from vaultcollab.phone.wording.fitting import fitted
+from vaultcollab.phone.wording.fitting import with_room_for
 from vaultcollab.phone.wording.items import note_of, open_decision_in
-from vaultcollab.phone.wording.message import compose_replies, fitting_replies
+from vaultcollab.phone.wording.message import compose, fitting_replies
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.chats import PushRow
+from vaultcollab.store.journal.chats import ChatRow, PushRow
 from vaultcollab.store.journal.decisions import Cause, DecisionRow
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import Replied
@@ -55,7 +55,8 @@ class ChatCourier(Courier):
     ) -> NextSend:
         if replies := [event._replace(urgent=True) for event in pending if isinstance(event.what, Replied)]:
             channel = channel._replace(quiet_hours=None)  # the person has just written
-            pending = fitting_replies(replies, _with_room(ctx, limits))
+            longest_footer = max(_possible_footers(ctx, limits), key=limits.cost, default="")
+            pending = fitting_replies(replies, with_room_for(longest_footer, limits))
         due = super()._next_send(ctx, channel, limits, pending)
         if not due.events:
             return due
@@ -71,18 +72,10 @@ class ChatCourier(Courier):
     def _compose(
         self, ctx: Context, channel: Channel, events: Sequence[EventRow], limits: Limits, detail: Detail
     ) -> Message:
-        window, calls = _window(ctx, channel, limits), _calls_in(ctx, events)
-        notice = window.notice(ctx.clock()) if window else None
-        ending = f"\n\n{ctx.say(f'chat.allowance.{notice}')}" if notice else ""
-
-        def write(within: Limits) -> Message:
-            if isinstance(events[0].what, Replied):
-                message = compose_replies(events, ctx.config.language, _with_room(ctx, within), detail)
-            else:
-                message = Courier._compose(self, ctx, channel, events, _with_room(ctx, within), detail)
-            return message._replace(body=message.body + ending, code=[call.excerpt for call in calls])
-
-        message = fitted(write, limits)
+        window = _window(ctx, channel, limits)
+        footer = _footer(ctx, window.warning(ctx.clock()) if window else None)
+        calls = [row.excerpt for row in _decisions_in(ctx, events) if row.is_a_permission]
+        message = compose(events, ctx.config, limits, detail, footer=footer, code=calls)
         key = locations.short_hash(
             f"{chat_key(channel)} {[(each.seq, each.at) for each in events]} {message.text}", 32
         )
@@ -99,7 +92,8 @@ class ChatCourier(Courier):
         journal, key, began = ctx.journal, chat_key(channel), ctx.clock()
         chat = journal.chats.get(key)
         decisions = _named_in(ctx, message, events) or [""]
-        presents = _presents_a_decision(events) and not message.body.endswith(_notices(ctx))
+        invites_any_reply = message.body.endswith(_possible_footers(ctx, connector.limits))
+        presents = _presents_a_decision(events) and not invites_any_reply
         push = PushRow(key, message.key or f"{key} {began}", "", note_of(events), began, presents=presents)
         rows = [push._replace(decision=decision) for decision in decisions]
         with journal.transaction():  # beforehand, as the answer can be quicker than the service's receipt
@@ -119,14 +113,9 @@ class ChatCourier(Courier):
                     )
             else:
                 journal.chats.remove_push(push.key)
-            latest = journal.chats.get(key)
+            _count_refusals(ctx, chat, outcome.result, began)
             if outcome.result is Result.ACCEPTED:
                 _note_tool_calls_shown(ctx, key, decisions, message)
-            if outcome.result is Result.ACCEPTED and latest.refusals:
-                journal.chats.put(latest._replace(refusals=0))
-            if outcome.result is Result.CLOSED and latest.heard_at == chat.heard_at:  # else it is open again
-                closed_at = max(began, chat.heard_at)
-                journal.chats.put(latest._replace(closed_at=closed_at, refusals=latest.refusals + 1))
             if outcome.result is Result.UNCONFIRMED:
                 _tell_others(ctx, channel, "unconfirmed", events)
         return outcome
@@ -180,16 +169,22 @@ def _window(ctx: Context, channel: Channel, limits: Limits) -> Window | None:
     return window_of(chat, limits.allowance, ctx.journal.outbox.attempts(channel.name, chat.heard_at - 1))
 
 
-def _with_room(ctx: Context, limits: Limits) -> Limits:
-    """For a notice of the allowance."""
-    if limits.allowance is None:
-        return limits
-    longest = max(limits.cost(f"\n\n{notice}") for notice in _notices(ctx))
-    return limits._replace(size=limits.size - longest)
+def _count_refusals(ctx: Context, before: ChatRow, result: Result, began: float) -> None:
+    """`before` is how the chat stood when the send began."""
+    chats = ctx.journal.chats
+    latest = chats.get(before.key)
+    if result is Result.ACCEPTED and latest.refusals:
+        chats.put(latest._replace(refusals=0))
+    if result is Result.CLOSED and latest.heard_at == before.heard_at:  # else it is open again
+        chats.put(latest._replace(closed_at=max(began, before.heard_at), refusals=latest.refusals + 1))
 
 
-def _notices(ctx: Context) -> tuple[str, ...]:
-    return tuple(ctx.say(f"chat.allowance.{notice}") for notice in AllowanceWarning)
+def _footer(ctx: Context, warning: AllowanceWarning | None) -> str:
+    return f"\n\n{ctx.say(f'chat.allowance.{warning}')}" if warning else ""
+
+
+def _possible_footers(ctx: Context, limits: Limits) -> tuple[str, ...]:
+    return tuple(_footer(ctx, warning) for warning in AllowanceWarning) if limits.allowance else ()
 
 
 def _with_one_decision(events: Sequence[EventRow]) -> Sequence[EventRow]:
@@ -223,10 +218,6 @@ def _named_in(ctx: Context, message: Message, events: Sequence[EventRow]) -> lis
     return [row.id for row in _decisions_in(ctx, events) if str(row.number) in numbers]
 
 
-def _calls_in(ctx: Context, events: Sequence[EventRow]) -> list[DecisionRow]:
-    return [row for row in _decisions_in(ctx, events) if row.is_a_permission]
-
-
 def _note_tool_calls_shown(ctx: Context, chat: str, decisions: Sequence[str], message: Message) -> None:
     """Judged by what was really sent, as a digest or a small `max_size` cuts it."""
     for row in filter(None, map(ctx.journal.decisions.get, decisions)):
@@ -235,7 +226,7 @@ def _note_tool_calls_shown(ctx: Context, chat: str, decisions: Sequence[str], me
 
 
 def _tell_others(ctx: Context, channel: Channel, why: str, events: Sequence[EventRow]) -> None:
-    """Once for each decision."""
+    """Once for each decision, though one alert names all that are new."""
     first_time, now = ctx.journal.events.first_time, ctx.clock()
     asking = filter(None, map(open_decision_in, events))
     new = [

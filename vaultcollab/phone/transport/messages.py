@@ -15,7 +15,7 @@ class Button(NamedTuple):
 
 
 class Message(NamedTuple):
-    """As the person is to read it. Its connector escapes it."""
+    """All that goes to a phone, be it a push, a reply or a test. Its connector escapes it."""
 
     title: str
     body: str
@@ -25,6 +25,12 @@ class Message(NamedTuple):
     key: str = ""  # the same if it is sent again
     context: str = ""  # what the service gave with the person's last message, and wants back
     code: Sequence[str] = ()  # whole lines of the body, of which every sign and space matters
+
+    @classmethod
+    def from_text(cls, text: str) -> "Message":
+        """Its first line is the title."""
+        title, _, body = text.partition("\n")
+        return cls(title, body)
 
     @property
     def text(self) -> str:

@@ -8,20 +8,24 @@ from vaultcollab.phone.transport.messages import Message
 
 def fitted(write: Callable[[Limits], Message], limits: Limits) -> Message:
     """Written in about the most room in which it still fits with what escaping adds."""
-    if cost_when_sent(whole := write(limits), limits) <= limits.size:
+    if fits(whole := write(limits), limits):
         return whole
     fitting, low, high = None, 0, limits.size
     while high - low > max(limits.size // 50, 1):
         middle = (low + high) // 2
-        if cost_when_sent(message := write(limits._replace(size=middle)), limits) <= limits.size:
+        if fits(message := write(limits._replace(size=middle)), limits):
             fitting, low = message, middle
         else:
             high = middle
     return fitting or write(limits._replace(size=low))
 
 
-def cost_when_sent(message: Message, limits: Limits) -> int:
-    return limits.cost(limits.escaped(message).text)
+def fits(message: Message, limits: Limits) -> bool:
+    return limits.cost(limits.escaped(message).text) <= limits.size
+
+
+def with_room_for(text: str, limits: Limits) -> Limits:
+    return limits._replace(size=limits.size - limits.cost(text)) if text else limits
 
 
 def cut(text: str, room: int, limits: Limits) -> str:

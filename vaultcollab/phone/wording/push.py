@@ -86,9 +86,8 @@ def _led_by(lead: Item, rest: Sequence[Item], language: str, limits: Limits) -> 
 
 def _digest_title(items: Sequence[Item], language: str, limits: Limits) -> str:
     count, urgent = _count(items), sum(item.speed is Speed.LOUD for item in items)
-    numbers = [f"#{asked.number}" for asked in (open_decision_in(item.event) for item in items) if asked][
-        :_MOST_NUMBERS
-    ]
+    asking = filter(None, (open_decision_in(item.event) for item in items))
+    numbers = [f"#{asked.number}" for asked in asking][:_MOST_NUMBERS]
     key = "push.digest.urgent" if urgent else "push.digest" if count > 1 else "push.digest.one"
     counts = say(language, key, count=count, urgent=urgent)
     while numbers[1:] and len(" ".join([*numbers, counts])) > limits.title_length:

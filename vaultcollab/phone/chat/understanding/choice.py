@@ -62,10 +62,10 @@ def choose(said: ParsedMessage, scene: Scene) -> Actions:
         return option
     chosen = (rule(said, scene) for rule in (_stop, _by_quote, _by_number, _command))
     actions = next(filter(None, chosen), None) or _unnamed(said.whole, scene)
-    deeds = {action.kind for action in actions}
+    kinds = {action.kind for action in actions}
     is_only_talk = (
-        bool(deeds & {ActionKind.MESSAGE, ActionKind.REMARK, ActionKind.ANSWER})
-        and ActionKind.PAUSE not in deeds
+        bool(kinds & {ActionKind.MESSAGE, ActionKind.REMARK, ActionKind.ANSWER})
+        and ActionKind.PAUSE not in kinds
     )
     may_be_a_stop = is_only_talk and not scene.paused and mentions_stopping(said.whole)
     return [*actions, Action(ActionKind.NOT_PAUSED)] if may_be_a_stop else actions

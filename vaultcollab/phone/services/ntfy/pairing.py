@@ -14,8 +14,8 @@ def pair(channel: Channel, guide: Guide) -> Match:
     person, replies = (f"{name}-{secrets.token_hex(12)}" for name in ("vaultcollab", "reply"))
     chat, code = NtfyChat(channel := channel._replace(person=person, replies=replies)), new_code()
     link, replies_link = f"{channel.url}/{person}", f"{channel.url}/{replies}"
-    title, _, body = guide.say("ntfy.push", replies=replies_link).partition("\n")
-    outcome = chat.send(Message(title, body, buttons=[Button(guide.say("ntfy.button"), code)]))
+    message = Message.from_text(guide.say("ntfy.push", replies=replies_link))
+    outcome = chat.send(message._replace(buttons=[Button(guide.say("ntfy.button"), code)]))
     if outcome.result is not Result.ACCEPTED:
         raise ServiceError(outcome)
     guide.invite(Invitation(link, code, guide.say("ntfy", code=code, replies=replies_link), replies_link))
