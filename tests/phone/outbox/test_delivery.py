@@ -41,6 +41,19 @@ def test_a_refusal_leaves_the_message_pending_and_it_arrives_once(home, serve, t
     assert kind.key.encode() not in home.stored() + "".join(phone.messages).encode()
 
 
+def test_a_channel_that_breaks_again_after_it_passed_a_test_is_told_of_again(home, serve, turn, phone):
+    (service,) = serve(WeCom)
+    home.configure(channels={"hosted": WeCom.url, "healthy": phone.url})
+    home.write(NOTE, "the news")
+    for times in (1, 2):
+        service.forced = WeCom.bad_key
+        turn(200)
+        turn(200)
+        assert len(phone.heard("hosted is broken")) == times
+        service.forced = None
+        assert home.space.channel_test("hosted").ok
+
+
 def test_retries_back_off_and_obey_the_service(home, serve, turn):
     wecom, telegram = serve(WeCom, Telegram)
     wecom.forced, telegram.forced = (500, ""), Telegram.rate_limited

@@ -130,10 +130,8 @@ class ChatCourier(Courier):
         return super().try_out(ctx, channel, message)
 
     def _tell_of_closing(self, ctx: Context, channel: Channel, held: Sequence[EventRow]) -> None:
-        health, error = (
-            health_with(ctx, channel.name, self._route),
-            describe_outcome(ctx, Outcome(Result.CLOSED)),
-        )
+        health = health_with(ctx, channel.name, self._route)
+        error = describe_outcome(ctx, Outcome(Result.CLOSED))
         with ctx.journal.transaction():
             if health.error != error:
                 ctx.journal.outbox.set_health(

@@ -142,6 +142,7 @@ def _record_failure(
     health = after_failure(health, outcome, channel, limits, ctx.clock())
     health = health._replace(error=describe_outcome(ctx, outcome))
     with ctx.journal.transaction():
+        # Not by `once`, which cannot be reset: after the channel has worked again, a new failure is news.
         if health.result in (Result.MISCONFIGURED, Result.EXPIRED) and not health.told:
             if not ctx.journal.chats.get(chat_key(channel)).trouble:  # else its listener has told of it
                 ctx.alert("channel", channel=channel.name, reason=health.error)
