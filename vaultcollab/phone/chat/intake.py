@@ -1,7 +1,8 @@
 """Storing what the person has sent, before the service is told that it has arrived."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from vaultcollab.attention.todo import as_event
 from vaultcollab.format.config.model import Channel
@@ -16,6 +17,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import Action, ActionKind, Content, MessageRow, Part, Refusal
 from vaultcollab.store.journal.chats import ChatRow
 from vaultcollab.store.journal.outbox import Result
+from vaultcollab.store.vault.credentials import channel_secrets
 
 LONGEST_TEXT = 16 * 1024  # bytes
 MOST_A_MINUTE = 30  # by when they were written, since a night's messages arrive at once
@@ -31,7 +33,7 @@ def store_messages(ctx: Context, channel: Channel, resolved: Channel, heard: Hea
         journal.chat_messages.put(paste._replace(last_part=None))
     if not genuine and (known.cursor, known.trouble) == (heard.cursor, ""):
         return []
-    secrets = [secret for each in (resolved, *ctx.config.channels.values()) for secret in _secrets_of(each)]
+    secrets = channel_secrets((resolved, *ctx.config.channels.values()), os.environ, shortest=1)
     with journal.database.durable_transaction():
         chat, now, new = journal.chats.get(key), ctx.clock(), []
         for message in genuine:
@@ -47,7 +49,7 @@ def store_messages(ctx: Context, channel: Channel, resolved: Channel, heard: Hea
     return new
 
 
-def _store(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming, secrets: Sequence[str]) -> None:
+def _store(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming, secrets: Collection[str]) -> None:
     """As the next part of a paste, or else as a message of its own."""
     table, part = ctx.journal.chat_messages, Part(message.share, row.written_at, row.heard_at)
     paste = table.open_paste(chat.key)
@@ -85,12 +87,7 @@ def use_up(ctx: Context, channel: Channel, heard: Heard) -> None:
             )
 
 
-def _secrets_of(channel: Channel) -> list[str]:
-    topics = (channel.replies, channel.person) if channel.replies else ()
-    return list(filter(None, (channel.token.rpartition(":")[2], *topics)))
-
-
-def _as_row(message: Incoming, channel: Channel, secrets: Sequence[str], now: float) -> MessageRow:
+def _as_row(message: Incoming, channel: Channel, secrets: Collection[str], now: float) -> MessageRow:
     row = MessageRow(chat_key(channel), message.id, message.content, "", message.at or now, now)
     if message.content is Content.TAP and (tap := tap_in(message.text, channel)):
         return row._replace(text=str(tap.choice), quotes=tap.decision)
@@ -104,9 +101,9 @@ def _as_row(message: Incoming, channel: Channel, secrets: Sequence[str], now: fl
     )
 
 
-def _without(secrets: Sequence[str], text: str) -> str:
-    """For the vault."""
-    for secret in secrets:
+def _without(secrets: Collection[str], text: str) -> str:
+    """For the vault. The longest first, as one may be part of another."""
+    for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, MASK)
     return text
 
