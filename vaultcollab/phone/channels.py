@@ -11,7 +11,8 @@ from vaultcollab.format.config.model import VARIABLE, Channel
 from vaultcollab.format.config.values import may_be_a_proxy
 from vaultcollab.phone.connectors import connect, limits_of_channel, resolve, with_overrides
 from vaultcollab.phone.outbox.couriers import courier_for
-from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, describe_outcome, stranded
+from vaultcollab.phone.outbox.failures import describe_outcome
+from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, stranded
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.phone.services.pushes import apprise_url, check_pasted, service_of
 from vaultcollab.phone.transport.messages import Message

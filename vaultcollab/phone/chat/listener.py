@@ -11,7 +11,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.chat.intake import store_messages
 from vaultcollab.phone.connectors import resolve
-from vaultcollab.phone.outbox.health import describe_outcome
+from vaultcollab.phone.outbox.failures import describe_outcome
 from vaultcollab.phone.services.chats import chat_key, connect_chat
 from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.http_client import ServiceError

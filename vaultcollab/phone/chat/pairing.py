@@ -12,7 +12,7 @@ from vaultcollab.phone.chat.intake import use_up
 from vaultcollab.phone.chat.replies import Reply, queue_reply
 from vaultcollab.phone.connectors import resolve
 from vaultcollab.phone.outbox.chat_courier import ChatCourier
-from vaultcollab.phone.outbox.health import describe_outcome
+from vaultcollab.phone.outbox.failures import describe_outcome
 from vaultcollab.phone.services.chats import chat_service, chat_service_named
 from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.messages import Message

@@ -13,7 +13,8 @@ from vaultcollab.phone.outbox.allowance import AllowanceWarning, Window, window_
 from vaultcollab.phone.outbox.budget import Hold, NextSend, rate_allows
 from vaultcollab.phone.outbox.buttons import buttons_for
 from vaultcollab.phone.outbox.courier import Courier
-from vaultcollab.phone.outbox.health import describe_outcome, health_with
+from vaultcollab.phone.outbox.failures import describe_outcome
+from vaultcollab.phone.outbox.health import health_with
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.connector import Connector

@@ -10,7 +10,8 @@ from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.connectors import connect, resolve, with_overrides
 from vaultcollab.phone.outbox.budget import Hold, NextSend, next_send
-from vaultcollab.phone.outbox.health import after_failure, describe_outcome, health_with
+from vaultcollab.phone.outbox.failures import after_failure, describe_outcome
+from vaultcollab.phone.outbox.health import health_with
 from vaultcollab.phone.outbox.preparation import as_they_stand, masked_for_a_phone
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.phone.transport.connector import Connector

@@ -5,15 +5,9 @@ from dataclasses import dataclass
 
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.times import utc
-from vaultcollab.phone.services.chats import chat_key
-from vaultcollab.phone.transport.limits import Limits
-from vaultcollab.phone.transport.messages import Outcome
 from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.outbox import Detail, Health, Result
-
-LONGEST_BACKOFF = 15 * 60
-_SUSPECT_AFTER = 4  # server errors in a row, after which the message itself may be their cause
+from vaultcollab.store.journal.outbox import Health
 
 
 @dataclass(frozen=True)
@@ -22,22 +16,6 @@ class ChannelStatus:
     last_error: str | None
     retry_at: str | None
     listening: bool | None  # None for a channel that only sends
-
-
-def after_failure(health: Health, outcome: Outcome, channel: Channel, limits: Limits, now: float) -> Health:
-    """Pure."""
-    result, failures = outcome.result, health.failures + 1
-    health = health._replace(failed_at=now, result=result)
-    if result is Result.UNSENDABLE or (result is Result.FAILED and failures > _SUSPECT_AFTER):
-        if health.detail < Detail.COUNTS:
-            return health._replace(detail=Detail(health.detail + 1), not_before=now)
-        if result is Result.UNSENDABLE:
-            health = health._replace(result=Result.MISCONFIGURED)  # it refuses even a bare count
-    backoff = min(channel.retry_after * 2 ** min(failures - 1, 30), max(LONGEST_BACKOFF, channel.retry_after))
-    not_before = (
-        limits.next_midnight(now) if result is Result.OUT_OF_QUOTA else now + max(backoff, outcome.wait)
-    )
-    return health._replace(failures=failures, not_before=not_before, detail=Detail.EXCERPTS)
 
 
 def health_with(ctx: Context, name: str, url: str) -> Health:
@@ -57,6 +35,8 @@ def _status_of(ctx: Context, channel: Channel) -> ChannelStatus:
     pending = ctx.journal.outbox.pending_count(channel.name)
     if not channel.chat:
         return ChannelStatus(pending, health.error or None, retry_at, None)
+    from vaultcollab.phone.services.chats import chat_key  # `todo` comes here, and must start quickly
+
     trouble = ctx.journal.chats.get(chat_key(channel)).trouble
     is_listening = ctx.config.primary and not trouble and signals.is_beating(str(ctx.state))
     error = ctx.say("chat.not_listening", reason=trouble) if trouble else health.error
@@ -96,8 +76,3 @@ def stranded(ctx: Context) -> dict[str, int]:
     follow_channels(ctx)
     gone = sorted(ctx.journal.outbox.channels().keys() - ctx.config.channels.keys())
     return {name: count for name in gone if (count := ctx.journal.outbox.pending_count(name))}
-
-
-def describe_outcome(ctx: Context, outcome: Outcome) -> str:
-    meaning = ctx.say(f"push.result.{outcome.result}")
-    return f"{meaning}: {outcome.answer}" if outcome.answer else meaning
