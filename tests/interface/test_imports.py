@@ -9,8 +9,6 @@ FILES = {
     ".".join(file.relative_to(PROJECT).with_suffix("").parts).removesuffix(".__init__"): file
     for file in (PROJECT / "vaultcollab").rglob("*.py")
 }
-# A service makes its connector, which asks it how to read replies.
-ALLOWED = {("vaultcollab.phone.transport.service", "vaultcollab.phone.transport.apprise_sender")}
 
 
 def imported_by(module):
@@ -22,6 +20,6 @@ def imported_by(module):
 
 
 def test_no_modules_import_each_other():
-    graph = {one: {other for other in imported_by(one) if (one, other) not in ALLOWED} for one in FILES}
+    graph = {one: set(imported_by(one)) for one in FILES}
     order = list(TopologicalSorter(graph).static_order())  # a circle raises an error that names it
     assert order.index("vaultcollab.errors") < order.index("vaultcollab.interface.cli")

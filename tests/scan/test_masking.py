@@ -13,7 +13,7 @@ from tests.support.talk import Talk
 from tests.support.tasks import log_of, submit
 from vaultcollab.agents.waker import wake_once
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.phone.outbox.courier import tellable
+from vaultcollab.phone.outbox.preparation import masked_for_a_phone
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import Alert, NewEntry
 
@@ -68,13 +68,15 @@ def test_a_line_that_is_added_under_its_label(home, before, added):
 
 def test_a_channels_own_key(home):
     home.configure(channels={"phone": {"url": "ntfy://localhost/family-notes-2026"}})
-    (event,) = tellable(home.ctx, [EventRow(0, Alert("untellable", {}), excerpt="join family-notes-2026")])
+    (event,) = masked_for_a_phone(
+        home.ctx, [EventRow(0, Alert("untellable", {}), excerpt="join family-notes-2026")]
+    )
     assert event.excerpt == "join •••"
 
 
 def test_every_field_of_an_event(home):
     what = NewEntry(EntryKind.STEP_DONE, step="pwd=hunter22", next="pwd=hunter22", named=["pwd=hunter22"])
-    (event,) = tellable(home.ctx, [EventRow(0, what, actor="pwd=hunter22", title="pwd=hunter22")])
+    (event,) = masked_for_a_phone(home.ctx, [EventRow(0, what, actor="pwd=hunter22", title="pwd=hunter22")])
     assert event.what.kind is EntryKind.STEP_DONE
     assert "hunter22" not in repr(event)
 

@@ -78,9 +78,9 @@ class Context:
 
     @cached_property
     def credentials(self) -> "Credentials":
-        from vaultcollab.store.vault.credentials import Credentials, secrets_in
+        from vaultcollab.store.vault.credentials import Credentials, channel_secrets
 
-        configured = secrets_in(self.config, os.environ)
+        configured = channel_secrets(self.config.channels.values(), os.environ)
         return Credentials(self.config.vault, self.root, self.layout, self.journal.secret_files, configured)
 
     @cached_property

@@ -9,10 +9,10 @@ from vaultcollab.agents.wake_reasons import note_reasons
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.format.text import one_line
-from vaultcollab.phone.outbox.courier import as_they_stand, tellable
 from vaultcollab.phone.outbox.dispatch import gathered_at, queue, take_settled
-from vaultcollab.phone.outbox.speed import without_repeats
-from vaultcollab.phone.transport.service import Service
+from vaultcollab.phone.outbox.preparation import as_they_stand, masked_for_a_phone
+from vaultcollab.phone.speed import without_repeats
+from vaultcollab.phone.transport.limits import DEFAULT_LIMITS
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.scan.large_files import hashable_at
 from vaultcollab.scan.scanner import Scan, refresh
@@ -30,7 +30,6 @@ logger = logging.getLogger(__name__)
 Report = Callable[[str], None]
 _TOLD_AFTER = 3
 _TIDY_EVERY = 3600
-_TERMINAL = Service.limits
 
 
 def catching_up() -> list[Job]:
@@ -95,7 +94,9 @@ def hand_over(ctx: Context, report: Report) -> None:
             queue(ctx, events)
             note_reasons(ctx, events)
     if not ctx.config.channels and (news := without_repeats(events)):
-        message = compose(tellable(ctx, as_they_stand(ctx, news)), ctx.config, _TERMINAL, Detail.EXCERPTS)
+        message = compose(
+            masked_for_a_phone(ctx, as_they_stand(ctx, news)), ctx.config, DEFAULT_LIMITS, Detail.EXCERPTS
+        )
         report("\n  ".join([f"» {message.title}", *message.body.split("\n")]))
 
 

@@ -12,7 +12,8 @@ from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.outbox.courier import Courier
 from vaultcollab.phone.outbox.couriers import courier_for
-from vaultcollab.phone.outbox.health import chat_key, follow_channels
+from vaultcollab.phone.outbox.health import follow_channels
+from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.store.context import Context
 from vaultcollab.watcher.jobs import hash_large_files
 from vaultcollab.watcher.schedule import attempt

@@ -124,7 +124,7 @@ WORDS = {
     "channel.none": ("No channel yet. Add one with `vaultcollab channel add NAME URL`.", "还没有通道。请用 `vaultcollab channel add 名字 地址` 添加。"),
     "channel.listening": ("listening", "正在接收"),
     "channel.deaf": ("not listening", "未在接收"),
-    "pair.token": ("In Telegram, send /newbot to @BotFather. Paste the token that it gives you (it is not shown):", "请在 Telegram 里向 @BotFather 发送 /newbot，再粘贴它给出的令牌（不会显示）："),
+    "pair.token": ("{prompt} (it is not shown):", "{prompt}（不会显示）："),
     "pair.otherwise": ("If it does not scan, open the picture {file}\nor this link on the phone: {link}", "扫不出来时，请打开图片 {file}\n或在手机上打开：{link}"),
     "paired": ("Paired, as the channel {name}.", "已配对，通道名为 {name}。"),
     "paired.start": ("Nothing listens yet: run `vaultcollab start`, or `vaultcollab service install` for good.", "监视器还没有运行：请运行 `vaultcollab start`，或用 `vaultcollab service install` 设为登录后自动启动。"),

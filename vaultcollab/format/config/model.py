@@ -38,9 +38,11 @@ class WakeHost(StrEnum):
 
 
 class ChatService(StrEnum):
+    """Each is a folder in `phone.services`. They are offered in this order."""
+
     WECHAT = "wechat"
-    TELEGRAM = "telegram"
     FEISHU = "feishu"
+    TELEGRAM = "telegram"
     NTFY = "ntfy"
 
 

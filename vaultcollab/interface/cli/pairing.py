@@ -14,9 +14,9 @@ import segno
 from rich.console import Console
 from rich.text import Text
 
-from vaultcollab.format.config.model import ChatService
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
+from vaultcollab.interface.space import Space
 
 if TYPE_CHECKING:
     from vaultcollab.interface.space.results import Invitation, Paired
@@ -26,7 +26,7 @@ _BLOCKS = {(0, 0): " ", (1, 0): "▀", (0, 1): "▄", (1, 1): "█"}  # by wheth
 
 
 @options.command()
-@click.argument("service", metavar="wechat|telegram|feishu|ntfy")
+@click.argument("service", metavar="|".join(Space.chat_services()))
 @click.option("--name", metavar="NAME")
 @click.option("--token", metavar="TOKEN")
 @options.server
@@ -41,8 +41,8 @@ def pair(
 ) -> None:
     if token == "-":
         token = options.read_text(token)
-    elif not token and service.lower() == ChatService.TELEGRAM and sys.stdin and sys.stdin.isatty():
-        token = click.prompt(terminal.say("pair.token"), hide_input=True, prompt_suffix=" ", err=True)
+    elif not token and sys.stdin and sys.stdin.isatty():
+        token = _ask_for_a_token(terminal, service)
     result = pair_here(terminal, service, name=name, token=token, server=server, proxy=proxy)
     terminal.answer(
         result,
@@ -50,6 +50,13 @@ def pair(
         "" if result.watching else terminal.say("paired.start"),
         terminal.say("paired.greeted" if result.greeted else "paired.write_first"),
     )
+
+
+def _ask_for_a_token(terminal: Terminal, service: str) -> str | None:
+    if not (prompt := terminal.space.pairing_prompts(service).token):
+        return None
+    question = terminal.say("pair.token", prompt=prompt)
+    return str(click.prompt(question, hide_input=True, prompt_suffix=" ", err=True))
 
 
 def pair_here(terminal: Terminal, service: str, **particulars: str | None) -> Paired:

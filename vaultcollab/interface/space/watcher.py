@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from vaultcollab.format.config.model import ChatService
 from vaultcollab.interface.space.base import AnyPath, OpenSpace, verb
 from vaultcollab.scan.scanner import Progress
 from vaultcollab.store import locations
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from vaultcollab.install.login_service import ServiceChange
     from vaultcollab.install.status import SpaceStatus
     from vaultcollab.phone.channels import ChannelInfo, Channels, ChannelTests
-    from vaultcollab.phone.chat.pairing import Paired
+    from vaultcollab.phone.chat.pairing import Paired, PairingPrompts
     from vaultcollab.phone.transport.pairing import Invitation
     from vaultcollab.watcher.once import Watched
     from vaultcollab.watcher.process import WatcherStatus
@@ -119,6 +120,17 @@ class RunningVerbs(OpenSpace):
         from vaultcollab.phone.channels import add_channel
 
         return self._reconfigured(add_channel(self._ctx, name, url, proxy))
+
+    @staticmethod
+    def chat_services() -> list[str]:
+        """Those that `pair` takes, in the order in which to offer them."""
+        return list(map(str, ChatService))
+
+    @verb
+    def pairing_prompts(self, service: str) -> PairingPrompts:
+        from vaultcollab.phone.chat.pairing import pairing_prompts
+
+        return pairing_prompts(self._ctx, service)
 
     @verb
     def pair(

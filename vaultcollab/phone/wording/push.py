@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from urllib.parse import quote
 
-from vaultcollab.attention.headlines import how_to_answer, numbered
+from vaultcollab.attention.headlines import how_to_answer
 from vaultcollab.format.config.model import TARGETS, Config, Target
-from vaultcollab.format.text import one_line, printable
+from vaultcollab.format.text import numbered, one_line, printable
 from vaultcollab.phone.speed import Speed
 from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.messages import Message

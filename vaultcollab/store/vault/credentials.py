@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Protocol
 
-from vaultcollab.format.config.model import VARIABLE, Config, Target
+from vaultcollab.format.config.model import VARIABLE, Channel, Target
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.format.secrets import mask, secret_values
 from vaultcollab.store import locations
@@ -15,6 +15,7 @@ from vaultcollab.store.vault.layout import Layout
 
 WITHHELD = "…"
 _HOST = r"(?:[a-z0-9-]+\.)+(?:com|net|org|io|cn|dev|local)"
+_LONG_WORD = r"(?<![\w.-])[\w-]{12,}+(?![.=]\w)"  # not a host, nor a parameter's name
 _NO_MARKUP = str.maketrans("", "", "*_`~\\")
 
 
@@ -30,14 +31,25 @@ def sketch(text: str) -> str:
     return locations.short_hash(text, 6)
 
 
-def secrets_in(config: Config, environment: Mapping[str, str]) -> set[str]:
-    """The channels' keys, which someone may paste into a note."""
+def channel_secrets(
+    channels: Iterable[Channel], environment: Mapping[str, str], *, shortest: int = 8
+) -> set[str]:
+    """Each token and pair of topics, however plain, and whatever else in an address looks like a key.
+
+    A topic that was chosen by hand may be so short that masking it everywhere would garble other words.
+    """
+
+    def expanded(value: str) -> str:
+        return VARIABLE.sub(lambda match: environment.get(match[1], "").strip(), value)
+
     found: set[str] = set()
-    for channel in config.channels.values():
-        address = VARIABLE.sub(lambda match: environment.get(match[1], ""), channel.address)
-        words = re.findall(r"(?<![\w.-])[\w-]{12,}+(?![.=]\w)", address)  # not a host, nor a parameter's name
+    for channel in channels:
+        found.add(expanded(channel.token).rpartition(":")[2])  # before a colon stands the bot's id
+        if channel.replies:
+            found.update((expanded(channel.person), expanded(channel.replies)))
+        words = re.findall(_LONG_WORD, expanded(channel.address))
         found.update(word for word in words if re.search(r"\d", word) and not word.isdecimal())
-    return found
+    return {secret for secret in found if len(secret) >= shortest}
 
 
 class Credentials:

@@ -3,12 +3,10 @@
 from functools import partial
 from typing import NamedTuple
 
-from vaultcollab.format.config.model import ChatService
 from vaultcollab.interface.cli.pairing import pair_here
 from vaultcollab.interface.cli.wizard.dialogue import Dialogue
 
 _WEBHOOK = "webhook"
-_OFFERED = (ChatService.WECHAT, ChatService.FEISHU, ChatService.TELEGRAM, ChatService.NTFY, _WEBHOOK)
 
 
 class ServiceFlags(NamedTuple):
@@ -28,7 +26,7 @@ def set_up(dialogue: Dialogue, route: ServiceFlags) -> bool:
 
 
 def _ask_for_way(dialogue: Dialogue) -> str:
-    ways = {dialogue.say(f"phone.{way}"): str(way) for way in _OFFERED}
+    ways = {dialogue.say(f"phone.{way}"): way for way in (*dialogue.space.chat_services(), _WEBHOOK)}
     channels = dialogue.space.channel_list().channels
     for channel in (channel for channel in channels if channel.last_error):
         dialogue.tell("phone.failing", name=channel.name, reason=channel.last_error)
@@ -39,11 +37,11 @@ def _ask_for_way(dialogue: Dialogue) -> str:
 
 
 def _pair(dialogue: Dialogue, route: ServiceFlags, service: str) -> bool:
-    token, proxy = None, route.proxy
-    if service == ChatService.TELEGRAM:
-        if not (token := dialogue.secret(dialogue.say("phone.token"))):
-            return False
-        proxy = proxy or dialogue.text(dialogue.say("phone.proxy"))
+    token, proxy, prompts = None, route.proxy, dialogue.space.pairing_prompts(service)
+    if prompts.token and not (token := dialogue.secret(dialogue.say("phone.token", prompt=prompts.token))):
+        return False
+    if prompts.proxy and not proxy:
+        proxy = dialogue.text(dialogue.say("phone.proxy", prompt=prompts.proxy))
     try:
         paired = pair_here(dialogue.terminal, service, token=token, server=route.server, proxy=proxy)
     except KeyboardInterrupt:  # the only way out of waiting for a scan
