@@ -6,9 +6,9 @@ from typing import Any
 
 from vaultcollab.agents.hosts.base import Host
 from vaultcollab.agents.machine import ThisMachine, folder_of, matching
-from vaultcollab.format.config.edit import edit_config, in_one_line, remove_from_config, spelt_key
 from vaultcollab.format.config.model import REPLACED_WAKE, Wake, WakeHost
 from vaultcollab.format.names import match_name
+from vaultcollab.store.config_file import edit_config, in_one_line, remove_from_config, spelt_key
 from vaultcollab.store.context import Context
 
 _FOR_THE_NETWORK = (

@@ -1,4 +1,4 @@
 """The formats of all that people and agents write: notes, entries, cards and the configuration.
 
-`docs/format.md` specifies them. All is pure, but for reading and saving the configuration's file.
+`docs/format.md` specifies them. All is pure, but for reading the configuration's file.
 """

@@ -13,7 +13,6 @@ from typing import Any
 
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config import model
-from vaultcollab.format.config.edit import edit_config, save_config, spelt_key
 from vaultcollab.format.config.load import load_config, parse_config
 from vaultcollab.format.config.model import Config, Target
 from vaultcollab.format.config.values import WrongValueError, check_agents
@@ -23,6 +22,7 @@ from vaultcollab.install.account import Account
 from vaultcollab.install.obsidian import missing_embed
 from vaultcollab.install.vaults import SpaceLocation, is_for, locate
 from vaultcollab.store import locations
+from vaultcollab.store.config_file import edit_config, save_config, spelt_key
 from vaultcollab.store.context import check_places
 from vaultcollab.store.vault.files import confined, is_inside, read_content
 from vaultcollab.store.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of

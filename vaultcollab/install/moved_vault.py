@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from vaultcollab.errors import UsageError
-from vaultcollab.format.config.edit import edit_config, spelt_key
 from vaultcollab.install.vaults import locate, site_for
+from vaultcollab.store.config_file import edit_config, spelt_key
 from vaultcollab.store.context import Context
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.format.config.edit import edit_config, remove_from_config, spelt_key
 from vaultcollab.format.config.model import VARIABLE, Channel
 from vaultcollab.format.config.values import may_be_a_proxy
 from vaultcollab.phone.connectors import connect, limits_of_channel, resolve, with_overrides
@@ -16,6 +15,7 @@ from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, str
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.phone.services.pushes import apprise_url, check_pasted, service_of
 from vaultcollab.phone.transport.messages import Message
+from vaultcollab.store.config_file import edit_config, remove_from_config, spelt_key
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Result
 from vaultcollab.words import did_you_mean

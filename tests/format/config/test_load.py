@@ -6,7 +6,7 @@ import pytest
 from tests.support.needs import PROJECT, posix_only
 from vaultcollab import Space, UsageError
 from vaultcollab.format.config import load
-from vaultcollab.format.config.edit import edit_config
+from vaultcollab.store.config_file import edit_config
 
 
 def loaded(tmp_path, text, encoding="utf-8"):

@@ -1,1 +1,1 @@
-"""The configuration file: its values (`model`), reading it (`load`) and changing it (`edit`)."""
+"""The configuration file: its values (`model`) and reading it (`load`). `store.config_file` changes it."""

@@ -60,9 +60,6 @@ def _has_moved(folder: Path, earlier: Path, root: Path) -> bool:
 def claim_folder(folder: Path, owner: Owner) -> None:
     known = _owner_of(folder)
     if known is None or known.root != owner.root or not os.path.exists(known.config):
-        draft = folder / f"{_RECORD}.{os.urandom(4).hex()}"
-        draft.write_text(json.dumps(owner), "ascii")
-        try:
-            os.replace(draft, folder / _RECORD)
-        except PermissionError:  # on Windows, another process is reading what it has just written there
-            draft.unlink()
+        from vaultcollab.store.vault.writes import replace_file
+
+        replace_file(folder / _RECORD, json.dumps(owner).encode())

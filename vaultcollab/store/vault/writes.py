@@ -9,6 +9,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -88,8 +89,8 @@ def open_note(file: Path) -> Iterator[OpenNote]:
         os.close(descriptor)
 
 
-def _write_new(file: Path, data: bytes, *, durable: bool = True) -> None:
-    with open(file, "xb") as stream:
+def _write_new(file: Path, data: bytes, *, durable: bool = True, mode: int = 0o666) -> None:
+    with open(file, "xb", opener=partial(os.open, mode=mode)) as stream:
         stream.write(data)
         if durable:
             stream.flush()
@@ -145,14 +146,14 @@ def move_without_replacing(source: Path, destination: Path) -> bool:
     return True
 
 
-def replace_file(file: Path, data: bytes, *, durable: bool = False) -> bool:
+def replace_file(file: Path, data: bytes, *, durable: bool = False, private: bool = False) -> bool:
     """Replace a file that is no one's note, atomically. False if it was the same already."""
     same_size = file.is_file() and not file.is_symlink() and file.stat().st_size == len(data)
-    if same_size and patiently(file.read_bytes) == data:
+    if same_size and not private and patiently(file.read_bytes) == data:
         return False
     with _draft_beside(file) as draft:
-        _write_new(draft, data, durable=durable)
-        if file.is_file():
+        _write_new(draft, data, durable=durable, mode=0o600 if private else 0o666)
+        if file.is_file() and not private:
             shutil.copymode(file, draft)
         patiently(lambda: os.replace(draft, file))
     return True

@@ -16,6 +16,7 @@ from vaultcollab.format.config.load import parse_config
 from vaultcollab.format.config.model import Config
 from vaultcollab.format.config.slips import tidied
 from vaultcollab.format.encoding import decode
+from vaultcollab.store.vault.writes import replace_file
 
 
 def edit_config(file: Path, change: Callable[[dict[str, Any]], object]) -> Config:
@@ -87,14 +88,5 @@ def save_config(file: Path, text: str, newline: str = "\n") -> Config:
     config = parse_config(text, file)
     file = Path(os.path.realpath(file))
     file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".{file.name}.{os.getpid()}.tmp")
-    try:
-        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0), 0o600)
-        with open(descriptor, "w", encoding="utf-8", newline=newline) as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(descriptor)
-        os.replace(draft, file)
-    finally:
-        draft.unlink(missing_ok=True)
+    replace_file(file, text.replace("\n", newline).encode(), durable=True, private=True)
     return config
