@@ -7,7 +7,7 @@ from vaultcollab.format.config.model import Channel, ChatService
 from vaultcollab.phone.chat.handler import handle_next
 from vaultcollab.phone.chat.intake import store_messages
 from vaultcollab.phone.outbox.chat_courier import ChatCourier
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Heard, Incoming, Message, Outcome
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import Content

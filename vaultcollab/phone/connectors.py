@@ -7,8 +7,7 @@ from vaultcollab.format.config.model import VARIABLE, Channel
 from vaultcollab.format.config.values import proxy_url
 from vaultcollab.phone.services.chats import chat_service, connect_chat
 from vaultcollab.phone.services.pushes import apprise_url, limits_of, service_of
-from vaultcollab.phone.transport.connector import Connector
-from vaultcollab.phone.transport.limits import DAY, Limits, Rate
+from vaultcollab.phone.transport.connector import DAY, Connector, Limits, Rate
 
 
 def limits_of_channel(channel: Channel) -> Limits:

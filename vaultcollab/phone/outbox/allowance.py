@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.phone.transport.limits import Allowance
+from vaultcollab.phone.transport.connector import Allowance
 from vaultcollab.store.journal.chats import ChatRow
 from vaultcollab.store.journal.outbox import Attempt
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.speed import Speed, speed_of
-from vaultcollab.phone.transport.limits import DAY, Limits, Rate
+from vaultcollab.phone.transport.connector import DAY, Limits, Rate
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.happenings import ChangeKind, FileChange
 from vaultcollab.store.journal.outbox import Attempt

@@ -17,10 +17,9 @@ from vaultcollab.phone.outbox.failures import describe_outcome
 from vaultcollab.phone.outbox.health import health_with
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.phone.transport.chat_connector import ChatConnector
-from vaultcollab.phone.transport.connector import Connector
+from vaultcollab.phone.transport.connector import Connector, Limits
 from vaultcollab.phone.transport.escaping import lines_of_code
 from vaultcollab.phone.transport.http_client import ServiceError
-from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.messages import Button, Message, Outcome
 from vaultcollab.phone.wording.fitting import with_room_for
 from vaultcollab.phone.wording.items import note_of, open_decision_in

@@ -14,8 +14,7 @@ from vaultcollab.phone.outbox.failures import after_failure, describe_outcome
 from vaultcollab.phone.outbox.health import health_with
 from vaultcollab.phone.outbox.preparation import as_they_stand, masked_for_a_phone
 from vaultcollab.phone.services.chats import chat_key
-from vaultcollab.phone.transport.connector import Connector
-from vaultcollab.phone.transport.limits import DAY, DEFAULT_LIMITS, Limits
+from vaultcollab.phone.transport.connector import DAY, DEFAULT_LIMITS, Connector, Limits
 from vaultcollab.phone.transport.messages import Message, Outcome
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.store.context import Context

@@ -1,7 +1,7 @@
 """What follows from a send that failed: when and how to try again, and what the person is told."""
 
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Outcome
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail, Health, Result

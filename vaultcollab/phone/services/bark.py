@@ -2,8 +2,8 @@
 
 import re
 
+from vaultcollab.phone.transport.connector import Limits, in_utf8
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.limits import Limits, in_utf8
 from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 

@@ -3,8 +3,8 @@
 from typing import Any
 from urllib.parse import unquote
 
+from vaultcollab.phone.transport.connector import Limits, Rate, in_json
 from vaultcollab.phone.transport.escaping import GROUP_TEXT
-from vaultcollab.phone.transport.limits import Limits, Rate, in_json
 from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 

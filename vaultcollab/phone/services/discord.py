@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.escaping import WIDE_SPACE, Escaping, as_markdown
-from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.push_service import PushService
 
 

@@ -1,7 +1,7 @@
 """Mail, through any SMTP server."""
 
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.push_service import PushService
 
 

@@ -12,7 +12,7 @@ from vaultcollab.phone.services.telegram.push import Telegram
 from vaultcollab.phone.services.wechat.relays import limits_if_relayed
 from vaultcollab.phone.services.wecom import WeComApp, WeComBot
 from vaultcollab.phone.services.wxpusher import WxPusher
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.push_service import PushService
 
 SERVICES = (

@@ -1,8 +1,8 @@
 """PushPlus (推送加), a relay to WeChat."""
 
 from vaultcollab.errors import UsageError
+from vaultcollab.phone.transport.connector import DAY, Limits, Rate
 from vaultcollab.phone.transport.escaping import WEB_TEXT
-from vaultcollab.phone.transport.limits import DAY, Limits, Rate
 from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 

@@ -2,8 +2,8 @@
 
 import re
 
+from vaultcollab.phone.transport.connector import Limits, Rate, in_utf8
 from vaultcollab.phone.transport.escaping import MARKDOWN_SIGN, WEB_TEXT, WIDE_SPACE, Escaping, as_markdown
-from vaultcollab.phone.transport.limits import Limits, Rate, in_utf8
 from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 

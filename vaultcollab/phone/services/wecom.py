@@ -1,8 +1,8 @@
 """WeCom (企业微信): a group's bot, and an app of one's own."""
 
 from vaultcollab.errors import UsageError
+from vaultcollab.phone.transport.connector import Limits, Rate, in_utf8
 from vaultcollab.phone.transport.escaping import GROUP_TEXT
-from vaultcollab.phone.transport.limits import Limits, Rate, in_utf8
 from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, by_code, dropped
 from vaultcollab.phone.transport.urls import names_a_recipient
 from vaultcollab.store.journal.outbox import Result

@@ -1,8 +1,8 @@
 """WxPusher, a relay to WeChat."""
 
 from vaultcollab.errors import UsageError
+from vaultcollab.phone.transport.connector import Limits, Rate
 from vaultcollab.phone.transport.escaping import WEB_TEXT
-from vaultcollab.phone.transport.limits import Limits, Rate
 from vaultcollab.phone.transport.push_service import Fields, RepliesInJson, by_code
 from vaultcollab.phone.transport.urls import names_a_recipient
 from vaultcollab.store.journal.outbox import Result

@@ -17,8 +17,8 @@ import requests
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import NO_PROXY
 from vaultcollab.format.text import one_line
+from vaultcollab.phone.transport.connector import DEFAULT_LIMITS, Limits
 from vaultcollab.phone.transport.http_responses import Response, judge
-from vaultcollab.phone.transport.limits import DEFAULT_LIMITS, Limits
 from vaultcollab.phone.transport.messages import Message, Outcome
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
 from vaultcollab.phone.transport.push_service import PushService, RepliesInJson

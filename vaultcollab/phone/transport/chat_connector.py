@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 
 from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.http_client import HttpClient, ServiceError
-from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.messages import Heard, Incoming, Message, Outcome
 
 

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from vaultcollab.errors import UsageError
-from vaultcollab.phone.transport.limits import DEFAULT_LIMITS, Limits
+from vaultcollab.phone.transport.connector import DEFAULT_LIMITS, Limits
 from vaultcollab.phone.transport.urls import parameters_of, with_parameter
 from vaultcollab.store.journal.outbox import Result
 

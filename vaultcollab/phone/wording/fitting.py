@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Message
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, groupby, takewhile
 
 from vaultcollab.format.config.model import Config
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Message
 from vaultcollab.phone.wording.fitting import cut, fits, fitted, with_room_for
 from vaultcollab.phone.wording.push import word_push

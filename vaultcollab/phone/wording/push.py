@@ -8,7 +8,7 @@ from vaultcollab.attention.headlines import how_to_answer
 from vaultcollab.format.config.model import TARGETS, Config, Target
 from vaultcollab.format.text import numbered, one_line, printable
 from vaultcollab.phone.speed import Speed
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Message
 from vaultcollab.phone.wording.fitting import cut
 from vaultcollab.phone.wording.headline import gist, headline, subject_of

@@ -2,8 +2,8 @@
 
 from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.chat_service import BaseChatService
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.messages import Heard, Incoming, Outcome
 from vaultcollab.phone.transport.pairing import Invitation, Match, await_code, new_code
 from vaultcollab.store.journal.chat_messages import Content

@@ -10,11 +10,11 @@ from urllib.parse import quote
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services.feishu.connection import Socket
 from vaultcollab.phone.transport.chat_connector import ChatConnector
+from vaultcollab.phone.transport.connector import Limits, Rate, in_json
 from vaultcollab.phone.transport.escaping import UNCHANGED
 from vaultcollab.phone.transport.http_client import JsonResponse
 from vaultcollab.phone.transport.http_responses import failure_by_status
 from vaultcollab.phone.transport.json_document import Document
-from vaultcollab.phone.transport.limits import Limits, Rate, in_json
 from vaultcollab.phone.transport.messages import Button, Heard, Incoming, Message, Outcome, with_address
 from vaultcollab.phone.transport.proxies import through
 from vaultcollab.store.journal.chat_messages import Content

@@ -1,7 +1,7 @@
 """Feishu (飞书) and Lark: a group's bot."""
 
+from vaultcollab.phone.transport.connector import Limits, Rate, in_json
 from vaultcollab.phone.transport.escaping import GROUP_TEXT
-from vaultcollab.phone.transport.limits import Limits, Rate, in_json
 from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, by_code
 from vaultcollab.store.journal.outbox import Result
 

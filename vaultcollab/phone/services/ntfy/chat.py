@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.transport.chat_connector import ChatConnector
+from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.escaping import UNCHANGED
 from vaultcollab.phone.transport.http_responses import failure_by_status
 from vaultcollab.phone.transport.json_document import Document
-from vaultcollab.phone.transport.limits import Limits
 from vaultcollab.phone.transport.messages import TAP_PREFIX, Button, Heard, Incoming, Message, Outcome
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result

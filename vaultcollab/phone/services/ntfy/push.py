@@ -1,7 +1,7 @@
 """ntfy, hosted or on a server of one's own."""
 
+from vaultcollab.phone.transport.connector import Limits, in_utf16
 from vaultcollab.phone.transport.escaping import UNCHANGED
-from vaultcollab.phone.transport.limits import Limits, in_utf16
 from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 

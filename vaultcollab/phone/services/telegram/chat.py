@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 
 from vaultcollab.phone.transport.chat_connector import ChatConnector
+from vaultcollab.phone.transport.connector import Limits, Rate, in_utf16
 from vaultcollab.phone.transport.escaping import UNCHANGED, lines_of_code
 from vaultcollab.phone.transport.http_client import JsonResponse
 from vaultcollab.phone.transport.http_responses import failure_by_status, seconds_in
 from vaultcollab.phone.transport.json_document import Document
-from vaultcollab.phone.transport.limits import Limits, Rate, in_utf16
 from vaultcollab.phone.transport.messages import Heard, Incoming, Message, Outcome, with_address
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result

@@ -5,8 +5,8 @@ from typing import Any
 
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import VARIABLE
+from vaultcollab.phone.transport.connector import Limits, Rate, in_utf16
 from vaultcollab.phone.transport.escaping import MENTIONS, look_alikes
-from vaultcollab.phone.transport.limits import Limits, Rate, in_utf16
 from vaultcollab.phone.transport.push_service import Fields, RepliesInJson, Volume, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 

@@ -8,10 +8,10 @@ from importlib.metadata import version
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.services.wechat.escaping import WECHAT
 from vaultcollab.phone.transport.chat_connector import ChatConnector
+from vaultcollab.phone.transport.connector import DAY, Allowance, Limits, Rate
 from vaultcollab.phone.transport.http_client import PATIENCE, JsonResponse, ServiceError
 from vaultcollab.phone.transport.http_responses import failure_by_status
 from vaultcollab.phone.transport.json_document import Document
-from vaultcollab.phone.transport.limits import DAY, Allowance, Limits, Rate
 from vaultcollab.phone.transport.messages import Heard, Incoming, Message, Outcome
 from vaultcollab.store.journal.chat_messages import Content
 from vaultcollab.store.journal.outbox import Result

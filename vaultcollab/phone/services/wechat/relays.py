@@ -3,7 +3,7 @@
 import re
 
 from vaultcollab.phone.services.wechat.escaping import WECHAT
-from vaultcollab.phone.transport.limits import Limits
+from vaultcollab.phone.transport.connector import Limits
 
 
 def limits_if_relayed(url: str, relay: Limits) -> Limits | None:
