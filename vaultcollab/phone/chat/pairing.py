@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.format.config.model import VARIABLE, Channel, ChatService
+from vaultcollab.format.patterns import regex
 from vaultcollab.phone.channels import check_name, checked_proxy, save_channel
 from vaultcollab.phone.chat.intake import use_up
 from vaultcollab.phone.chat.replies import Reply, queue_reply
@@ -20,7 +21,7 @@ from vaultcollab.phone.transport.pairing import Guide
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Result
 
-_SERVER = re.compile(r"(https?://)?([^\s/?#@]+(?:/[^\s?#]*?)?)/*", re.IGNORECASE)
+_SERVER = regex(r"(https?://)?([^\s/?#@]+(?:/[^\s?#]*?)?)/*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

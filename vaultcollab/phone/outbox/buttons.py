@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from vaultcollab.format.config.model import Channel
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.phone.transport.messages import TAP_PREFIX, Button
 from vaultcollab.store.journal.decisions import Cause
@@ -13,7 +14,7 @@ from vaultcollab.words import say
 
 SEEN = 0  # the choice under a question that has no options
 _LONGEST_LABEL = 30
-_DATA = re.compile(rf"{TAP_PREFIX}(\w{{1,20}}):(\d\d?):\w+", re.ASCII)
+_DATA = regex(rf"{TAP_PREFIX}(\w{{1,20}}):(\d\d?):\w+", re.ASCII)
 
 
 class Tap(NamedTuple):

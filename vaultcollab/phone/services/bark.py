@@ -2,13 +2,14 @@
 
 import re
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.phone.transport.connector import Limits, in_utf8
 from vaultcollab.phone.transport.escaping import UNCHANGED
 from vaultcollab.phone.transport.push_service import KEY, Fields, RepliesInJson, Volume, by_code, dropped
 from vaultcollab.store.journal.outbox import Result
 
 _KEPT = ("group", "sound", "level", "icon", "badge", "volume", "call")
-_NO_SUCH_DEVICE = re.compile("device|unregistered", re.IGNORECASE)  # Apple's refusals come as HTTP 500
+_NO_SUCH_DEVICE = regex("device|unregistered", re.IGNORECASE)  # Apple's refusals come as HTTP 500
 
 
 class Bark(RepliesInJson):

@@ -1,6 +1,5 @@
 """From what the person has written, and how things stood, to actions. Pure. Doubt decides nothing."""
 
-import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
@@ -17,12 +16,13 @@ from vaultcollab.attention.meaning import (
     read_unnamed,
 )
 from vaultcollab.format.names import comparable
+from vaultcollab.format.patterns import regex
 from vaultcollab.phone.chat.understanding.phrases import Form, Numbered, ParsedMessage, numbered_parts
 from vaultcollab.phone.chat.understanding.stop_words import mentions_stopping, stop_in
 from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
 from vaultcollab.store.journal.decisions import DecisionRow
 
-_GREETING = re.compile(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
+_GREETING = regex(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
 _PLAIN_COMMANDS = {Form.CHECK: ActionKind.CHECK, Form.TODO: ActionKind.TODO, Form.HELP: ActionKind.HELP}
 
 Actions = list[Action]  # empty if a rule does not apply

@@ -14,6 +14,7 @@ from vaultcollab.attention.meaning import (
     widths_evened,
 )
 from vaultcollab.format.names import USER, match_name, mention_pattern
+from vaultcollab.format.patterns import regex
 from vaultcollab.phone.chat.understanding.stop_words import resume_in, stop_in
 
 
@@ -53,32 +54,30 @@ _ALONE = {
     **dict.fromkeys(("待办", "待辦", "代办", "todo", "to do", "to-do"), Form.TODO),
     **dict.fromkeys(("帮助", "幫助", "help"), Form.HELP),
 }
-_START = re.compile(r"/start(?: \S++)?")  # which Telegram sends when its chat is opened
-_SLASH = re.compile(r"\A/\s*+(?:([A-Za-z]++)@\w++)?")
-_CANCEL = re.compile(
-    r"(?:取消(?:任[务務]|吧)?|cancel(?: task)?\b)(?:([\s:]++)|([,.;。]\s*+))?", re.IGNORECASE
-)
-_SHOW = re.compile(r"(?:查看|看看|看|show\b)([\s:]*+)", re.IGNORECASE)
-_NUMBER = re.compile(r"(#\s?)?(\d{3,4}+)(?!\.?\d|,\d{3})[号號]?[\s:,.。、]*+")
-_FURTHER_NUMBER = re.compile(r"(?:(?:和|跟|及|and\b|[&+/])\s*+)?")
-_NUMBER_WITHIN = re.compile(r"(?<=[\s,;。、])(?=#?\d{3,4}(?!\d))")
+_START = regex(r"/start(?: \S++)?")  # which Telegram sends when its chat is opened
+_SLASH = regex(r"\A/\s*+(?:([A-Za-z]++)@\w++)?")
+_CANCEL = regex(r"(?:取消(?:任[务務]|吧)?|cancel(?: task)?\b)(?:([\s:]++)|([,.;。]\s*+))?", re.IGNORECASE)
+_SHOW = regex(r"(?:查看|看看|看|show\b)([\s:]*+)", re.IGNORECASE)
+_NUMBER = regex(r"(#\s?)?(\d{3,4}+)(?!\.?\d|,\d{3})[号號]?[\s:,.。、]*+")
+_FURTHER_NUMBER = regex(r"(?:(?:和|跟|及|and\b|[&+/])\s*+)?")
+_NUMBER_WITHIN = regex(r"(?<=[\s,;。、])(?=#?\d{3,4}(?!\d))")
 _BETWEEN = ",;，；、 \n"
 _MOST_NUMBERS = 20
-_NUMBER_LAST = re.compile(r"(\D{1,12}?)\s?#?(\d{3,4})[.。]?")
-_TASK = re.compile(r"(?:任[务務]|task)(?:[\s:,.。]++|\Z)", re.IGNORECASE)
-_DICTATED_TASK = re.compile(r"任[务務]")  # dictation has no spaces
+_NUMBER_LAST = regex(r"(\D{1,12}?)\s?#?(\d{3,4})[.。]?")
+_TASK = regex(r"(?:任[务務]|task)(?:[\s:,.。]++|\Z)", re.IGNORECASE)
+_DICTATED_TASK = regex(r"任[务務]")  # dictation has no spaces
 # Without an `@`, these say something of a task, and give none.
-_ABOUT_A_TASK = re.compile(
+_ABOUT_A_TASK = regex(
     r"[的是都已还還呢怎进進做完状狀列队隊卡太很不没沒先别別要就也又可]|取消|失败|结束|继续|暂|停|.?\Z|.*[吗嗎了][。.!]?\Z"
     r"|(?:is|was|has|looks|seems|done|failed|finished|complete|cancel|status)\w*+\b",
     re.IGNORECASE | re.DOTALL,
 )
-_BY_WAY_OF = re.compile(r"(?:[让讓叫请請问给給]|告诉|麻烦|ask |tell |hey )?\s*+", re.IGNORECASE)
-_DICTATED_AT = re.compile(r"\A艾特\s*+")
-_EVERYONE = re.compile(r"@(?:(?:all|everyone)\b|所有人|全体|大家)", re.IGNORECASE)
-_NAME = re.compile(r"@([^\s:,@]{1,40})")
-_GAP = re.compile(r"[\s:,、]*+")
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_BY_WAY_OF = regex(r"(?:[让讓叫请請问给給]|告诉|麻烦|ask |tell |hey )?\s*+", re.IGNORECASE)
+_DICTATED_AT = regex(r"\A艾特\s*+")
+_EVERYONE = regex(r"@(?:(?:all|everyone)\b|所有人|全体|大家)", re.IGNORECASE)
+_NAME = regex(r"@([^\s:,@]{1,40})")
+_GAP = regex(r"[\s:,、]*+")
+_INVISIBLE = regex("[\u200b\u2060\ufeff]")
 _QUOTES = "“”\"'「」《》"
 
 

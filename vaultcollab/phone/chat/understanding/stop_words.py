@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vaultcollab.attention.meaning import AnyWord, is_a_verdict, is_small_talk
 from vaultcollab.format.names import any_name, match_name
+from vaultcollab.format.patterns import regex
 from vaultcollab.words import did_you_mean
 
 _STOP = (
@@ -40,23 +41,23 @@ _FILLER = (
 _ASKS = "吗|嗎|么"
 _WORDS = AnyWord(_STOP, _RESUME, _GO_ON, _EVERYONE, _EXCEPT, _REQUEST, _FILLER, _ASKS)
 # Between Chinese words, a space is as good as a comma.
-_CLAUSE_END = re.compile(r"([,.;:!?。、…~—–\n]++|\s-\s|(?<=[\u4e00-\u9fff])\s)")
+_CLAUSE_END = regex(r"([,.;:!?。、…~—–\n]++|\s-\s|(?<=[\u4e00-\u9fff])\s)")
 # Dictation has no commas. After a stop word, these end the order, or begin its reason.
-_REASON_BEGINS = re.compile(
+_REASON_BEGINS = regex(
     r"(?<=吧)|(?<=下[来來])|(?<=[别別].了)|(?=(?:[我你它他][们們]?+(?!的)|等|因为))"
     r"|(?=[\d一两三五十几半]++\s?(?:个?小时|分钟|min))|(?<= now)(?= )|"
     r"(?= (?:i|i'm|you|you're|we|it's|its|that's|until|till|before|because|wrong)\b)"
 )
-_BEFORE_A_CLAUSE = re.compile(r"[,.;!。…~\n了]++|(?<=[\u4e00-\u9fff])\s")  # dictation has only the 了
+_BEFORE_A_CLAUSE = regex(r"[,.;!。…~\n了]++|(?<=[\u4e00-\u9fff])\s")  # dictation has only the 了
 # A last clause is no order if it is for later, tells what has stopped, or may be the person's own rest.
-_NO_ORDER = re.compile(
+_NO_ORDER = regex(
     r"如果|要是|万一|的话|时候|\A等[^等一下]|[^\W了]完|[后後][,\s]|再暂?停|停了\W*\Z|歇|放下|放一放|缓一缓|"
     r"\b(?:if|when|once|after|unless|until)\b"
 )
 _MOST_LAST_CLAUSES = 4
 _STOP_WORD = AnyWord(_STOP)
-_DRAWN_OUT = re.compile(r"\bs++t++o++p++\b")
-_STRANGER = re.compile(r"@[a-z0-9_-]++|[a-z0-9_-]++")
+_DRAWN_OUT = regex(r"\bs++t++o++p++\b")
+_STRANGER = regex(r"@[a-z0-9_-]++|[a-z0-9_-]++")
 _LONGEST = 300  # characters of a message that are looked at
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from vaultcollab.format.config.model import Channel
+from vaultcollab.format.patterns import regex
 from vaultcollab.phone.services.feishu.connection import Socket
 from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.connector import Limits, Rate, in_json
@@ -23,7 +24,7 @@ from vaultcollab.store.journal.outbox import Result
 _POLL = 25  # seconds; long enough for a connection to have failed, if it is going to
 _SHORT_POLL = 4
 _RENEWED_BEFORE = 300
-_MARKUP = re.compile(r"[<\[]|\*\*|~~")  # a text message has tags, links, emoji and styles, and no escape
+_MARKUP = regex(r"[<\[]|\*\*|~~")  # a text message has tags, links, emoji and styles, and no escape
 _ERRORS = {
     **dict.fromkeys((99991400, 230020), Result.WAIT),
     99991403: Result.OUT_OF_QUOTA,

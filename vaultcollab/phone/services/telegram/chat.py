@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.connector import Limits, Rate, in_utf16
 from vaultcollab.phone.transport.escaping import UNCHANGED, lines_of_code
@@ -16,7 +17,7 @@ from vaultcollab.store.journal.outbox import Result
 _POLL = 40  # seconds
 _LONGEST = 4096
 # A mention, or a command that a tap would send.
-_LIVE = re.compile(r"(?<![\w/])(?:@\w++|/\w++(?!/))", re.ASCII)
+_LIVE = regex(r"(?<![\w/])(?:@\w++|/\w++(?!/))", re.ASCII)
 _MOST_ENTITIES = 100
 
 
