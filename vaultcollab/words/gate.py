@@ -25,7 +25,6 @@ WORDS = {
     "installed": ("From now on, git commits and pushes here only what was approved and signed:{hooks}", "从现在起，这个仓库只能提交和推送已批准并签字的改动：{hooks}"),
     "kept": ("The hook that was there runs first: {file}", "原有的钩子会先运行：{file}"),
     "kept.push": ("The hook that was there runs once a push has passed: {file}", "原有的钩子会在推送通过检查后运行：{file}"),
-    "older": ("{file} checks one review by an id that you set. The gate replaces that, so delete that line.", "{file} 按你手动设置的编号检查一次审查。新的关卡已取代它，请删掉那一行。"),
     "removed": ("The gate is taken out.", "关卡已移除。"),
     "absent": ("There is no gate here.", "这里没有关卡。"),
     "restored": ("{file} is as it was before.", "{file} 已恢复原样。"),

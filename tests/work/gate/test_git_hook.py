@@ -142,11 +142,6 @@ def test_it_overwrites_neither_of_two_other_hooks(home, repository):
     refused("two_hooks", home.space.review_gate)
 
 
-def test_the_hook_that_the_manual_once_gave_is_pointed_out(home, repository):
-    put_hook(repository, '#!/bin/sh\nexec vaultcollab review verify "$(git config vaultcollab.review)"')
-    assert "delete that line" in home.call("review", "gate")
-
-
 def test_outside_a_repository_it_is_refused(home):
     assert "not in a git repository" in home.call("review", "gate", "--project", home.folder, status=2)
 

@@ -41,7 +41,6 @@ class Gate:
     installed: bool
     hooks: list[str]  # that were written or taken out
     kept: list[str]  # the hooks that were there before, and that go on running
-    notes: list[str]  # what else the person should know
 
 
 def install(ctx: Context, worktree: Worktree) -> Gate:
@@ -79,8 +78,7 @@ def _install(ctx: Context, worktree: Worktree, command: str) -> Gate:
     if missing := missing_hooks(worktree):
         raise RefusedError("gate_outweighed", hook=missing[0])
     kept = [file for file in first if file.is_file()]
-    notes = [ctx.say("gate.older", file=file) for file in kept if _holds(file, "vaultcollab.review")]
-    return Gate(str(worktree.root), True, list(map(str, hooks)), list(map(str, kept)), notes)
+    return Gate(str(worktree.root), True, list(map(str, hooks)), list(map(str, kept)))
 
 
 def remove(ctx: Context, worktree: Worktree) -> Gate:
@@ -99,7 +97,7 @@ def remove(ctx: Context, worktree: Worktree) -> Gate:
     for hook in (folder / name for folder in {worktree.repository / "hooks", *named} for name in CHECKS):
         removed += _ours_at(hook)
         restored += filter(None, [_take_out(hook)])
-    return Gate(str(worktree.root), False, sorted(map(str, removed)), sorted(map(str, restored)), [])
+    return Gate(str(worktree.root), False, sorted(map(str, removed)), sorted(map(str, restored)))
 
 
 def is_wanted(worktree: Worktree) -> bool:
