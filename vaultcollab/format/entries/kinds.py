@@ -1,4 +1,4 @@
-"""The kinds of entry, and what each means outside its note. `tasks.state` has their effect on a task."""
+"""The kinds of entry, and what each means outside its note. `tasks.fold` has their effect on a task."""
 
 from enum import Enum, Flag, StrEnum, auto
 from typing import NamedTuple

@@ -23,8 +23,9 @@ from vaultcollab.store.vault.layout import CARD_FILE, Role, card_of, log_of, nam
 from vaultcollab.store.vault.listing import key_of
 from vaultcollab.words import did_you_mean, status_named
 from vaultcollab.work.reviews.rounds import round_number
+from vaultcollab.work.tasks.fold import fold
 from vaultcollab.work.tasks.plan import ready_steps
-from vaultcollab.work.tasks.state import State, fold
+from vaultcollab.work.tasks.state import State
 
 NORMAL_PRIORITY = 2
 MOST_RETRIES = 2
