@@ -11,7 +11,17 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.format.entries.steps import Step, read_steps, write_steps
+from vaultcollab.format.entries.records import (
+    NO_DATA,
+    Claimed,
+    EntryData,
+    Judged,
+    Stopped,
+    Submitted,
+    read_data,
+    record_of,
+    write_data,
+)
 from vaultcollab.format.times import parse_utc, utc
 
 MARKER = "<!-- vc1 "
@@ -23,61 +33,30 @@ _STARTS = ("- ", "* ", "## ")
 _ENVELOPE = ("id", "kind", "by", "at", "machine")
 
 
-class EntryData(NamedTuple):
-    """What a marker says beyond who did what and when. A field left at its default is not written."""
-
-    lease: str = ""  # the hash of the token that it was made with, or is about
-    expires: str = ""
-    verdict: str = ""
-    pins: str = ""  # the digest of the pins that a verdict is for
-    round: str = ""  # of a meeting, from 1
-    cards: str = ""  # the ids of a round's cards, with spaces between
-    decided: str = ""  # the ids of verdicts that the person decided on before this submission
-    version: str = ""  # of the card that was claimed
-    step: str = ""
-    steps: tuple[Step, ...] | None = None
-    next: str | None = None  # the assignees of the steps that are ready now
-    retry: str | None = None  # the task that a rejection opened; "" at the last one
-    holder: str = ""  # of a lease that ran out, or the agent that is reminded
-    undoes: str = ""  # the id of the entry that it takes back
-    task: str = ""  # that a round or a signature is for
-    status: str = ""
-    run: str = ""  # the watcher's run for which a claim was made
-    decision: str = ""  # the id of a question
-    number: str = ""
-    rules: str = ""
-    clock: str = ""  # what its writer's clock said, if `at` had to be later to keep the order
-    trace: str = ""
-
-    def to_json(self) -> dict[str, object]:
-        defaults = self._field_defaults
-        fields = {name: value for name, value in self._asdict().items() if value != defaults[name]}
-        return fields if self.steps is None else {**fields, "steps": write_steps(self.steps)}
-
-    @classmethod
-    def from_json(cls, fields: Mapping[str, object]) -> "EntryData":
-        """Unknown fields, and those of a wrong type, are left out."""
-        texts = {name: value for name, value in fields.items() if name in _TEXTS and isinstance(value, str)}
-        return cls(**texts, steps=read_steps(fields["steps"]) if "steps" in fields else None)
-
-
-_TEXTS = frozenset(EntryData._fields) - {"steps"}
-NO_DATA = EntryData()
-
-
 class Entry(NamedTuple):
     id: str
     kind: EntryKind
     by: str
     at: float
     machine: str  # empty for a ticked box
-    data: EntryData = NO_DATA
+    data: EntryData = NO_DATA  # the record of its kind
+    clock: str = ""  # what its writer's clock said, if `at` had to be later to keep the order
+    trace: str = ""
     text: str = ""  # the lines that follow it
 
     @property
     def written_at(self) -> float:
         """By its writer's clock. `at` orders the entries, and this measures leases."""
-        return (self.data.clock and parse_utc(self.data.clock)) or self.at
+        return (self.clock and parse_utc(self.clock)) or self.at
+
+    @property
+    def has_rules(self) -> bool:
+        return isinstance(self.data, Claimed | Submitted | Stopped | Judged) and bool(self.data.rules)
+
+    @property
+    def is_typed(self) -> bool:
+        """It records what was typed on its card."""
+        return isinstance(self.data, Submitted | Stopped) and self.data.status == TYPED
 
 
 class Envelope(NamedTuple):
@@ -96,7 +75,24 @@ def new_id() -> str:
 
 
 def new_entry(kind: EntryKind, by: str, at: float, machine: str, data: EntryData, text: str = "") -> Entry:
-    return Entry(new_id(), kind, by, at, machine, data, text)
+    """Fields in another kind's record would be written, and never read."""
+    if data is not NO_DATA and not isinstance(data, record_of(kind)):
+        raise TypeError(f"{data} is not the record of {kind}")
+    return Entry(new_id(), kind, by, at, machine, data, text=text)
+
+
+def read_fields(kind: EntryKind, fields: Mapping[str, object]) -> tuple[EntryData, str, str]:
+    """An entry's `data`, `clock` and `trace`. Unknown fields, and those of a wrong type, are left out."""
+    return read_data(kind, fields), _text(fields.get("clock")), _text(fields.get("trace"))
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def write_fields(entry: Entry) -> dict[str, object]:
+    of_any_kind = {"clock": entry.clock, "trace": entry.trace}
+    return write_data(entry.data) | {name: text for name, text in of_any_kind.items() if text}
 
 
 def spell_marker(envelope: Envelope) -> str:
@@ -123,15 +119,16 @@ def parse_marker(payload: str) -> Envelope | None:
 
 def marker_of(entry: Entry) -> str:
     return spell_marker(
-        Envelope(entry.id, entry.kind, entry.by, entry.at, entry.machine, entry.data.to_json())
+        Envelope(entry.id, entry.kind, entry.by, entry.at, entry.machine, write_fields(entry))
     )
 
 
 def parse_payload(payload: str) -> Entry | None:
     if (envelope := parse_marker(payload)) is None:
         return None
-    entry_id, kind, by, at, machine, fields = envelope
-    return Entry(entry_id, EntryKind(kind), by, at, machine, EntryData.from_json(fields))
+    kind = EntryKind(envelope.kind)
+    said = read_fields(kind, envelope.fields)
+    return Entry(envelope.id, kind, envelope.by, envelope.at, envelope.machine, *said)
 
 
 def is_renewal(line: str) -> bool:

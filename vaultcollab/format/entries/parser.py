@@ -6,9 +6,10 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from vaultcollab.format.entries.entry import MARKER, Entry, EntryData, parse_payload
+from vaultcollab.format.entries.entry import MARKER, Entry, parse_payload
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.markers import Marker, find_markers
+from vaultcollab.format.entries.records import Judged, Ruled
 from vaultcollab.format.fences import Code, find_code
 from vaultcollab.format.names import USER
 
@@ -25,8 +26,10 @@ def checkbox(label: str, choice: str, entry: Entry) -> str:
 
 def takes_tick_as_entry(entry: Entry, choices: Collection[str]) -> bool:
     """Under a verdict from before `rules`, a ticked box is all that records the signature."""
-    is_unclear = len(choices) > 1 and entry.data.status == _ONE_TICK
-    return bool(choices) and entry.kind in _VERDICTS and not entry.data.rules and not is_unclear
+    data = entry.data
+    if entry.kind not in _VERDICTS or not isinstance(data, Judged) or data.rules:
+        return False
+    return len(choices) == 1 if data.status == _ONE_TICK else bool(choices)
 
 
 class Box(NamedTuple):
@@ -137,8 +140,8 @@ def _digest(payload: str) -> str:
 
 def _tick(verdict: Entry, choices: set[str]) -> Entry:
     kind = EntryKind.DECLINED if "reject" in choices else EntryKind.SIGNED  # both ticked is no approval
-    data = EntryData(task=verdict.data.task, trace=verdict.data.trace)
-    return Entry(f"{verdict.id}-{kind}", kind, USER, verdict.at + 0.0005, "", data)
+    data = Ruled(task=verdict.data.task if isinstance(verdict.data, Judged) else "")
+    return Entry(f"{verdict.id}-{kind}", kind, USER, verdict.at + 0.0005, "", data, trace=verdict.trace)
 
 
 def as_last_seen(first: str, last: str) -> str:

@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from vaultcollab.format.entries.entry import Entry, EntryData
+from vaultcollab.format.entries.entry import Entry, read_fields, write_fields
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.parser import WrittenEntry
+from vaultcollab.format.entries.records import Planned
+from vaultcollab.format.entries.steps import Step
 from vaultcollab.store.journal.database import Table
 
 _COLUMNS = "id, kind, author, at, machine, data"
@@ -26,9 +28,10 @@ class EntryTable(Table):
     def _select(self, condition: str, *parameters: object) -> list[Entry]:
         rows = self._db.query(f"SELECT {_COLUMNS} FROM entries WHERE {condition}", *parameters)
         # A long log's entries mostly say the same beside their text.
-        data = {text: EntryData.from_json(json.loads(text)) for text in {row[-1] for row in rows}}
+        distinct = {(row[1], row[-1]) for row in rows}
+        said = {(kind, text): read_fields(EntryKind(kind), json.loads(text)) for kind, text in distinct}
         return [
-            Entry(id, EntryKind(kind), by, at, machine, data[text])
+            Entry(id, EntryKind(kind), by, at, machine, *said[kind, text])
             for id, kind, by, at, machine, text in rows
         ]
 
@@ -36,8 +39,10 @@ class EntryTable(Table):
         """Of a note and its conflict copies, oldest first."""
         return self._select(f"{_WITH_COPIES} ORDER BY at", original)
 
-    def plans(self, path: str) -> list[Entry]:
-        return self._select("path = ? AND kind = ?", path, EntryKind.PLANNED)
+    def planned_steps(self, path: str) -> list[Step]:
+        """Of every plan that it has had."""
+        plans = (entry.data for entry in self._select("path = ? AND kind = ?", path, EntryKind.PLANNED))
+        return [step for plan in plans if isinstance(plan, Planned) for step in plan.steps or ()]
 
     def claim_of(self, lease: str) -> Entry | None:
         """In any log, even a deleted one."""
@@ -79,7 +84,7 @@ class EntryTable(Table):
                   ON CONFLICT (path, id) DO UPDATE SET digest = excluded.digest, present = 1,
                   block = coalesce(nullif(block, ''), excluded.block)"""
         for digest, (entry, block, _) in arrived.items():
-            data = json.dumps(entry.data.to_json())
+            data = json.dumps(write_fields(entry))
             self._db.query(
                 sql, path, digest, block, entry.id, entry.kind, entry.by, entry.at, entry.machine, data
             )

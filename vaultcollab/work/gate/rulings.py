@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import RoundOpened
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
@@ -99,7 +100,7 @@ def _declined_earlier(ctx: Context, review: Task, entries: Sequence[Entry]) -> I
     for entry in sorted(entries, key=lambda entry: entry.at):
         if entry.kind is EntryKind.DECLINED:
             refusal = entry
-        elif entry.kind is EntryKind.ROUND:
+        elif isinstance(entry.data, RoundOpened):
             if refusal and (pins := _pins_on(ctx, cards)):
                 yield Ruled(refusal.at, False, pins)
             cards, refusal = entry.data.cards.split(), None

@@ -49,7 +49,7 @@ def signed_pins(ctx: Context, review: Task) -> Pins:
     require_review(review)
     state = review.state
     if not state.is_approved or review.status not in (Status.SUBMITTED, Status.DONE):
-        given = state.verdict.data.verdict if state.verdict else "–"
+        given = state.verdict.word if state.verdict else "–"
         raise RefusedError("not_approved", id=review.id, status=status_named(review.status), verdict=given)
     if not state.signed:
         raise RefusedError("not_signed", id=review.id)

@@ -62,6 +62,6 @@ def pins_if_sound(ctx: Context, review: Task) -> Pins | None:
     for card in cards_of(ctx, review):
         if (pins := pins_in(load_note(ctx, card.card).body, card.id)) is None:
             continue
-        if latest.is_for(pins.digest()) if latest else verdict is None or verdict.data.pins == pins.digest():
+        if latest.is_for(pins.digest()) if latest else verdict is None or verdict.pins == pins.digest():
             return pins
     return None

@@ -96,7 +96,7 @@ def _in_order(cards: Sequence[Task]) -> list[Task]:
 def _opinion(ctx: Context, card: Task) -> str:
     state = card.state
     if state.verdict:
-        key, entry = "approves" if state.is_approved else "objects", state.verdict
+        key, entry = "approves" if state.is_approved else "objects", state.verdict.entry
     elif card.status is Status.STALE and state.ended_by:
         key, entry = "stale", state.ended_by
     else:

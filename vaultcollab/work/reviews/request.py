@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.config.model import Target
-from vaultcollab.format.entries.entry import EntryData, new_entry
+from vaultcollab.format.entries.entry import new_entry
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import RoundOpened
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import one_line
@@ -75,8 +76,8 @@ def request(ctx: Context, agent: str, asked: Request) -> ReviewRequest:
             ctx, create_card(ctx, _folder(ctx, reviewers[0]), review_id, agent, fields, text), taken
         )
 
-    data = _round_data(1, cards, taken.pins)._replace(trace=str(fields["trace"]))
-    opening = log.spelt_out(ctx, new_entry(EntryKind.ROUND, agent, ctx.clock(), ctx.machine, data))
+    entry = new_entry(EntryKind.ROUND, agent, ctx.clock(), ctx.machine, _round_data(1, cards, taken.pins))
+    opening = log.spelt_out(ctx, entry._replace(trace=str(fields["trace"])))
     heading = fill(ctx, "minutes.md", title=markup.literal(title))
     folder = _folder(ctx, reviewers[0] if agent == USER else agent)
     with ctx.writing():
@@ -151,8 +152,8 @@ def _require_room_for_a_round(review: Task, agent: str) -> None:
         raise RefusedError("deadlocked", id=review.id)
 
 
-def _round_data(number: int, cards: Mapping[str, str], pins: Pins) -> EntryData:
-    return EntryData(round=str(number), cards=" ".join(cards), pins=pins.digest()[:_DIGEST_IN_MINUTES])
+def _round_data(number: int, cards: Mapping[str, str], pins: Pins) -> RoundOpened:
+    return RoundOpened(round=str(number), cards=" ".join(cards), pins=pins.digest()[:_DIGEST_IN_MINUTES])
 
 
 def _deal(ctx: Context, review: Task, cards: Mapping[str, str], text: str) -> None:

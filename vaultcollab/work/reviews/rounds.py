@@ -1,5 +1,6 @@
 """The rounds of a meeting, as its minutes have them. Pure."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.format.entries.entry import Entry
@@ -9,16 +10,22 @@ FAILURES_TO_DEADLOCK = 3
 
 class Round(NamedTuple):
     number: int
+    cards: Sequence[str]  # their ids, one for each reviewer
+    pins: str  # how their digest begins
+    task: str
     opening: Entry
-
-    @property
-    def cards(self) -> list[str]:
-        """Their ids, one for each reviewer."""
-        return self.opening.data.cards.split()
 
     def is_for(self, digest: str) -> bool:
         """Whether those are the pins that it was opened with."""
-        return bool(self.opening.data.pins) and digest.startswith(self.opening.data.pins)
+        return bool(self.pins) and digest.startswith(self.pins)
+
+
+class Verdict(NamedTuple):
+    """Of one reviewer, or of a whole round."""
+
+    entry: Entry
+    word: str  # `APPROVED` or `CHANGES_REQUESTED`
+    pins: str  # the digest of those that the reviewer saw
 
 
 class Meeting(NamedTuple):

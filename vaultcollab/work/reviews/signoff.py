@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from vaultcollab.errors import RefusedError
-from vaultcollab.format.entries.entry import EntryData
+from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import Reported, Ruled, Submitted
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.store.context import Context
@@ -34,22 +35,16 @@ def sign_off(ctx: Context, name: str, text: str, *, reject: bool, for_its_task: 
 
 def _append_ruling(ctx: Context, review: Task, text: str, *, reject: bool, task: str) -> Task:
     """A refusal names its verdict, so that it outweighs a signature that it did not know of."""
-    data = EntryData(task=task, undoes=review.state.verdict.id if reject and review.state.verdict else "")
+    data = Ruled(task=task, undoes=review.state.verdict.entry.id if reject and review.state.verdict else "")
     return log.append(ctx, review, EntryKind.DECLINED if reject else EntryKind.SIGNED, USER, text, data)
 
 
 def overrule(ctx: Context, name: str, text: str) -> Status | None:
     """Decline a review that is signed, and its task if the signature has accepted that."""
     with log.changing(ctx, name) as review:
-        signature, task = review.state.ruling, task_named(ctx, review.about)
+        was_for_its_task, task = _is_for_its_task(review.state.ruling), task_named(ctx, review.about)
         review = _append_ruling(ctx, review, text, reject=True, task=review.about)
-        if (
-            task
-            and task.status is Status.DONE
-            and signature
-            and signature.data.task
-            and task.sender in ("", USER)
-        ):
+        if task and task.status is Status.DONE and was_for_its_task and task.sender in ("", USER):
             cards.reject(ctx, task.path, USER, _reason_in(ctx, review), overrules=True)
             return Status.FAILED
     return None
@@ -61,7 +56,8 @@ def answers_to(ctx: Context, seen: TaskRow) -> list[Task]:
     ruled = [find_task(ctx, row.path) for row in standing if row.status in (Status.DONE, Status.FAILED)]
     if not ruled or (submission := find_task(ctx, seen.path).state.ended_by) is None:
         return []
-    passed_over = " ".join([submission.data.decided, *outdated_verdicts(ctx, seen)])
+    decided = submission.data.decided if isinstance(submission.data, Submitted) else ""
+    passed_over = " ".join([decided, *outdated_verdicts(ctx, seen)])
     answered = [review for review in ruled if _is_an_answer_since(review, passed_over)]
     declined = [review for review in answered if not review.state.signed]
     return declined[:1] or (answered if all(row.has_succeeded for row in standing) else [])
@@ -83,8 +79,8 @@ def settle_task(ctx: Context, seen: TaskRow) -> Status | None:
 
 def _note_as_outdated(ctx: Context, seen: TaskRow, reviews: Sequence[Task]) -> None:
     """In its log, so that undoing the change later answers no question in the person's name."""
-    verdicts = [review.state.verdict for review in reviews if review.state.verdict]
-    data = EntryData(decided=" ".join(verdict.id for verdict in verdicts))
+    verdicts = [review.state.verdict.entry for review in reviews if review.state.verdict]
+    data = Reported(decided=" ".join(verdict.id for verdict in verdicts))
     with log.changing(ctx, seen.path) as task:
         text = ctx.say("note.changed_after_review")
         log.append(ctx, task, EntryKind.LOGGED, "vaultcollab", text, data, follows=verdicts[-1])
@@ -92,8 +88,8 @@ def _note_as_outdated(ctx: Context, seen: TaskRow, reviews: Sequence[Task]) -> N
 
 def outdated_verdicts(ctx: Context, task: TaskRow) -> list[str]:
     """The ids of those that were signed, and did not accept it as its files had changed."""
-    logged = (entry for entry in ctx.journal.entries.of(task.log) if entry.kind is EntryKind.LOGGED)
-    return [verdict for entry in logged for verdict in entry.data.decided.split()]
+    logged = (entry.data for entry in ctx.journal.entries.of(task.log) if isinstance(entry.data, Reported))
+    return [verdict for data in logged for verdict in data.decided.split()]
 
 
 def decided_before(ctx: Context, name: str) -> str:
@@ -102,22 +98,28 @@ def decided_before(ctx: Context, name: str) -> str:
     rows = standing_reviews(ctx, task.id) if task else []
     ruled = [find_task(ctx, row.path) for row in rows if row.status in (Status.DONE, Status.FAILED)]
     earlier = [review for review in ruled if not (task and _is_all_of(ctx, task, review))]
-    return " ".join(review.state.verdict.id for review in earlier if review.state.verdict)
+    return " ".join(review.state.verdict.entry.id for review in earlier if review.state.verdict)
 
 
 def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
     if task_named(ctx, name[:1000]) and (handed_in := leases.add_result(ctx, name, token, text)):
         return handed_in
     decided = decided_before(ctx, name)
-    result = leases.as_holder(ctx, name, token, EntryKind.SUBMITTED, text, EntryData(decided=decided))
+    result = leases.hand_in(ctx, name, token, text, decided)
     if ctx.config.primary and (row := task_named(ctx, result.path)) and settle_task(ctx, row):
         return summarise(ctx, find_task(ctx, result.path))
     return result
 
 
 def _is_an_answer_since(review: Task, decided_before: str) -> bool:
-    ruling, verdict = review.state.ruling, review.state.verdict
-    return bool(ruling and verdict and ruling.data.task and verdict.id not in decided_before.split())
+    verdict = review.state.verdict
+    return bool(
+        verdict and _is_for_its_task(review.state.ruling) and verdict.entry.id not in decided_before.split()
+    )
+
+
+def _is_for_its_task(ruling: Entry | None) -> bool:
+    return ruling is not None and isinstance(ruling.data, Ruled) and bool(ruling.data.task)
 
 
 def _cover_the_work(ctx: Context, reviews: Sequence[Task]) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.format.entries.entry import APPROVED, CHANGES_REQUESTED, RULES, EntryData
+from vaultcollab.format.entries.entry import APPROVED, CHANGES_REQUESTED, RULES
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import Judged, Reported
 from vaultcollab.format.text import one_line
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
@@ -67,7 +68,7 @@ def give_verdict(
         _require_unchanged(ctx, task, lease, pins, f"{verdict}\n{report}")
         if not has_unread_edit(ctx, task):
             ack_shown(ctx, task.card, lease.holder)
-        data = EntryData(lease=lease.token_hash, verdict=verdict, pins=pins.digest())
+        data = Judged(lease=lease.token_hash, verdict=verdict, pins=pins.digest())
         if task.meeting_id:
             return summarise(ctx, _vote(ctx, task, lease, report, data))
         if verdict == APPROVED:
@@ -81,14 +82,14 @@ def _require_unchanged(ctx: Context, card: Task, lease: Lease, pins: Pins, words
         return
     if not card.state.mismatches:
         log.append(
-            ctx, card, EntryKind.MISMATCH, lease.holder, "\n".join(changed), EntryData(lease=lease.token_hash)
+            ctx, card, EntryKind.MISMATCH, lease.holder, "\n".join(changed), Reported(lease.token_hash)
         )
         raise RefusedError("changed.files", id=card.id, files=changed)
     log.append(ctx, card, EntryKind.STALE, lease.holder, "\n".join([*changed, "", words]))
     raise RefusedError("stale", id=card.meeting_id or card.id, files=changed)
 
 
-def _vote(ctx: Context, card: Task, lease: Lease, report: str, data: EntryData) -> Task:
+def _vote(ctx: Context, card: Task, lease: Lease, report: str, data: Judged) -> Task:
     card = log.append(ctx, card, EntryKind.VOTED, lease.holder, report, data)
     if meeting := card_with_id(ctx, card.meeting_id):
         conclude(ctx, meeting.card.path)
@@ -108,7 +109,7 @@ def conclude(ctx: Context, name: str) -> None:
         if (latest := review.state.meeting.round) is None or not is_over(ctx, review):
             return
         cards, pins = cards_of(ctx, review), pins_if_sound(ctx, review)
-        data, kind = EntryData(round=str(latest.number)), EntryKind.CONCLUDED
+        data, kind = Judged(round=str(latest.number)), EntryKind.CONCLUDED
         if pins and _is_unanimous(latest, cards):
             data = data._replace(verdict=APPROVED, rules=RULES, task=review.about)
             text = approval_text(ctx, cards, pins)
@@ -138,4 +139,4 @@ def is_over(ctx: Context, review: Task) -> bool:
 
 def _is_unanimous(latest: Round, cards: Sequence[Task]) -> bool:
     verdicts = [card.state.verdict for card in cards if card.state.is_approved]
-    return sum(latest.is_for(verdict.data.pins) for verdict in filter(None, verdicts)) == len(latest.cards)
+    return sum(latest.is_for(verdict.pins) for verdict in filter(None, verdicts)) == len(latest.cards)

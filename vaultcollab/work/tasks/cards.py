@@ -10,8 +10,9 @@ from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.cards.body import as_mere_text
 from vaultcollab.format.cards.values import priority_in
 from vaultcollab.format.config.model import Target
-from vaultcollab.format.entries.entry import RULES, TYPED, Entry, EntryData, new_entry
+from vaultcollab.format.entries.entry import RULES, TYPED, Entry, new_entry
 from vaultcollab.format.entries.kinds import RULINGS, EntryKind
+from vaultcollab.format.entries.records import Planned, Rejected, Reopened, Stopped, Submitted
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
@@ -120,7 +121,7 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         _require_a_say(task, agent)
         if not (task.is_rejected_for_good or (task.status is Status.STALE and agent == USER)):
             log.require_status(task, *UNFINISHED)
-        data = EntryData(undoes=task.state.ending_id, rules=RULES)
+        data = Stopped(undoes=task.state.ending_id, rules=RULES)
         reason = compose.checked_text(text, required=False)
         task = log.append(ctx, task, EntryKind.CANCELLED, agent, reason, data)
         if task.is_a_meeting:
@@ -156,7 +157,7 @@ def reject(ctx: Context, name: str, agent: str, reason: str, *, overrules: bool 
         # The card first: should we crash after it, its existence is what marks the task as failed.
         if retry := _free_retry_id(ctx, task):
             _open_retry(ctx, task, retry, agent, reason)
-        data = EntryData(retry=retry or "", undoes=task.state.ending_id)
+        data = Rejected(retry=retry or "", undoes=task.state.ending_id)
         return as_rejection(ctx, log.append(ctx, task, EntryKind.REJECTED, agent, reason, data))
 
 
@@ -168,7 +169,7 @@ def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     compose.checked_text(text, required=False)
     with log.changing(ctx, name) as task:
         require_reopenable(ctx, task, agent)
-        data = EntryData(undoes=task.state.ending_id)
+        data = Reopened(undoes=task.state.ending_id)
         return summarise(ctx, log.append(ctx, task, EntryKind.REOPENED, agent, text, data))
 
 
@@ -189,7 +190,7 @@ def require_reopenable(ctx: Context, task: Task, agent: str) -> None:
 
 def _was_ended_by_the_person(ctx: Context, task: Task) -> bool:
     rulings = [entry for entry in ctx.journal.entries.of(log_of(task.card.path)) if entry.kind in RULINGS]
-    is_theirs = bool(rulings) and (rulings[-1].by == USER or rulings[-1].data.status == TYPED)
+    is_theirs = bool(rulings) and (rulings[-1].by == USER or rulings[-1].is_typed)
     return is_theirs and task.status is not Status.STALE
 
 
@@ -244,7 +245,7 @@ def _same_plan(ctx: Context, task: Task, agent: str) -> str:
     """The entry that gives a retry its steps, all of them open again."""
     if not (steps := tuple(replace(step, status="open") for step in task.state.steps)):
         return ""
-    data = EntryData(steps=steps, next=", ".join(plan.next_agents(steps)))
+    data = Planned(steps=steps, next=", ".join(plan.next_agents(steps)))
     return log.spelt_out(
         ctx, new_entry(EntryKind.PLANNED, agent, ctx.clock(), ctx.machine, data, plan.in_prose(steps))
     )
@@ -252,14 +253,14 @@ def _same_plan(ctx: Context, task: Task, agent: str) -> str:
 
 def record_typed_status(ctx: Context, task: Task, decided: str) -> None:
     """Call inside `changing`. `decided` is as for any submission. Nothing says who has typed it."""
-    text, data = ctx.say("note.typed_status", word=task.fields.status), EntryData(status=TYPED, rules=RULES)
+    text = ctx.say("note.typed_status", word=task.fields.status)
     match task.typed:
         case Typed.DONE:
-            agent = who_marked_it_done(ctx, task)
-            log.append(ctx, task, EntryKind.SUBMITTED, agent, text, data._replace(decided=decided))
+            submitted = Submitted(decided=decided, status=TYPED, rules=RULES)
+            log.append(ctx, task, EntryKind.SUBMITTED, who_marked_it_done(ctx, task), text, submitted)
         case Typed.HOLD:
-            log.append(ctx, task, EntryKind.HELD, "vaultcollab", text, data)
+            log.append(ctx, task, EntryKind.HELD, "vaultcollab", text, Stopped(status=TYPED, rules=RULES))
         case Typed.CANCELLED:
-            undoes = task.state.ending_id
-            log.append(ctx, task, EntryKind.CANCELLED, "vaultcollab", text, data._replace(undoes=undoes))
+            stopped = Stopped(undoes=task.state.ending_id, status=TYPED, rules=RULES)
+            log.append(ctx, task, EntryKind.CANCELLED, "vaultcollab", text, stopped)
             close_needless_cards(ctx)

@@ -73,7 +73,7 @@ class Task(NamedTuple):
     def about(self) -> str:
         """The id of the task that a review belongs to. A later round may be for its retry."""
         latest = self.state.meeting.round
-        return (latest and latest.opening.data.task) or (self.fields.task if self.is_review else "")
+        return (latest and latest.task) or (self.fields.task if self.is_review else "")
 
     @property
     def fields(self) -> CardFields:
@@ -188,7 +188,7 @@ def load_task(ctx: Context, card: NoteRow) -> Task:
     log = log_of(card.path)
     logs = ctx.journal.index.with_copies(log)
     entries = ctx.journal.entries.of(log)
-    trace = next(filter(None, (as_trace(entry.data.trace) for entry in entries)), card.trace)
+    trace = next(filter(None, (as_trace(entry.trace) for entry in entries)), card.trace)
     task = Task(task_id(ctx, card), card, logs, fold(entries, ctx.clock()), trace)
     if task.fields.retry_of and task.status is not Status.DONE:
         task = _with_an_earlier_stop(ctx, task)
@@ -225,8 +225,8 @@ def _was_called_off(task: Task) -> bool:
 def _typed_on(ctx: Context, task: Task) -> Typed | None:
     if _was_called_off(task):
         return Typed.CANCELLED
-    if task.fields.is_on_hold and (lease := task.state.held) and lease.claim.data.rules:
-        return None if lease.claim.data.status == Typed.HOLD else Typed.HOLD  # it may be claimed by its id
+    if task.fields.is_on_hold and (lease := task.state.held) and lease.terms.rules:
+        return None if lease.terms.status == Typed.HOLD else Typed.HOLD  # it may be claimed by its id
     is_to_be_handed_in = not task.is_review and task.status is not Status.SUBMITTED
     return Typed.DONE if is_to_be_handed_in and _says_done(task) and who_marked_it_done(ctx, task) else None
 
@@ -238,7 +238,7 @@ def _says_done(task: Task) -> bool:
 def who_marked_it_done(ctx: Context, task: Task) -> str:
     """Its last holder, or else an agent that may have edited it. Empty if that was the person."""
     if claims := task.state.claims:
-        return claims[-1].holder if claims[-1].claim.data.rules else ""
+        return claims[-1].holder if claims[-1].terms.rules else ""
     if not (changed_at := task.card.facts.status_changed_at):
         return ""
     moment = on_our_clock(ctx, changed_at)
@@ -248,7 +248,7 @@ def who_marked_it_done(ctx: Context, task: Task) -> str:
 def _is_only_handed_in(task: Task) -> bool:
     """Once an agent has worked on it, "done" on its card accepts and signs nothing."""
     entries = (task.state.ended_by, *(lease.claim for lease in task.state.claims))
-    return task.typed is Typed.DONE or any(entry and entry.data.rules for entry in entries)
+    return task.typed is Typed.DONE or any(entry and entry.has_rules for entry in entries)
 
 
 def _with_what_its_card_says(ctx: Context, task: Task) -> Task:

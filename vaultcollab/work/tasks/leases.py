@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.format.entries.entry import NO_DATA, RULES, EntryData
+from vaultcollab.format.entries.entry import RULES
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import Claimed, Overdue, Released, Renewed, Reported, Submitted
 from vaultcollab.format.names import match_name
 from vaultcollab.format.secrets import MASK
 from vaultcollab.format.times import local_time, utc
@@ -76,7 +77,7 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
             "not_your_card", id=task.id, reviewer=", ".join(task.card.facts.to), review=task.meeting_id
         )
     if task.state.waiting_for and (asked := task.state.questions[0]).by != agent:
-        raise RefusedError("waiting", id=task.id, agent=asked.by, number=asked.data.number)
+        raise RefusedError("waiting", id=task.id, agent=asked.by, number=asked.number)
     if lease := task.state.held:
         raise RefusedError("claimed", id=task.id, holder=lease.holder, until=local_time(lease.expires))
     log.require_status(task, Status.OPEN)
@@ -89,7 +90,7 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
             log.append(ctx, task, EntryKind.STALE, agent, "\n".join(changed))
             raise RefusedError("stale", id=task.meeting_id or task.id, files=changed)
     token = f"vct{secrets.token_hex(16)}"
-    data = EntryData(
+    data = Claimed(
         lease=token_hash(token),
         expires=utc(ctx.clock() + ttl),
         version=task.card.version,
@@ -142,22 +143,28 @@ def without_token(text: str, token: str) -> str:
     return text.replace(token.strip(), MASK) if token.strip() else text
 
 
-def as_holder(
-    ctx: Context, name: str, token: str, kind: EntryKind, text: str, data: EntryData = NO_DATA
-) -> TaskInfo:
-    """`logged`, `released` or `submitted`."""
+def as_holder(ctx: Context, name: str, token: str, kind: EntryKind, text: str) -> TaskInfo:
+    """`logged` or `released`."""
     checked_text(text, required=kind is not EntryKind.RELEASED)
     with holding(ctx, name, token, text) as (task, lease):
-        if kind is EntryKind.SUBMITTED and task.is_review:
+        number = str(next(iter(task.state.waiting_for), ""))
+        data = (
+            Released(lease.token_hash, number) if kind is EntryKind.RELEASED else Reported(lease.token_hash)
+        )
+        return summarise(ctx, log.append(ctx, task, kind, lease.holder, without_token(text, token), data))
+
+
+def hand_in(ctx: Context, name: str, token: str, text: str, decided: str) -> TaskInfo:
+    checked_text(text)
+    with holding(ctx, name, token, text) as (task, lease):
+        if task.is_review:
             raise RefusedError("is_review", id=task.id)
-        data, text = data._replace(lease=lease.token_hash), without_token(text, token)
-        if kind is EntryKind.RELEASED and task.state.waiting_for:
-            data = data._replace(number=str(task.state.waiting_for[0]))
-        if kind is EntryKind.SUBMITTED and has_unread_edit(ctx, task):
+        data, text = Submitted(lease.token_hash, decided), without_token(text, token)
+        if has_unread_edit(ctx, task):
             data, text = data._replace(status=UNREAD_EDIT), f"{ctx.say('note.unread_edit')}\n\n{text}"
-        elif kind is EntryKind.SUBMITTED:
+        else:
             ack_shown(ctx, task.card, lease.holder)
-        return summarise(ctx, log.append(ctx, task, kind, lease.holder, text, data))
+        return summarise(ctx, log.append(ctx, task, EntryKind.SUBMITTED, lease.holder, text, data))
 
 
 def add_result(ctx: Context, name: str, token: str, text: str) -> TaskInfo | None:
@@ -174,7 +181,7 @@ def add_result(ctx: Context, name: str, token: str, text: str) -> TaskInfo | Non
 def log_expiry(ctx: Context, task: Task) -> None:
     """Call inside `changing`."""
     if lease := task.state.unlogged_lapse:
-        data = EntryData(lease=lease.token_hash, holder=lease.holder)
+        data = Overdue(lease=lease.token_hash, holder=lease.holder)
         log.append(ctx, task, EntryKind.EXPIRED, "vaultcollab", data=data)
 
 
@@ -185,6 +192,6 @@ def renew(ctx: Context, name: str, token: str, ttl: float | None) -> TaskInfo:
     with holding(ctx, name, token) as (task, lease):
         ttl = ttl or lease.ttl
         if (wanted := ctx.clock() + ttl) > lease.expires:
-            data = EntryData(lease=lease.token_hash, expires=utc(wanted + min(ttl / 2, _LONGEST_SLACK)))
+            data = Renewed(lease=lease.token_hash, expires=utc(wanted + min(ttl / 2, _LONGEST_SLACK)))
             task = log.append(ctx, task, EntryKind.RENEWED, lease.holder, data=data)
         return summarise(ctx, task)

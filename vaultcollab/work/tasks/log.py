@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vaultcollab.errors import RefusedError, VaultcollabError
-from vaultcollab.format.entries.entry import (
-    APPROVED,
-    CHANGES_REQUESTED,
-    NO_DATA,
-    Entry,
-    EntryData,
-    marker_of,
-    new_entry,
-)
+from vaultcollab.format.entries.entry import APPROVED, Entry, marker_of, new_entry
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.parser import checkbox
+from vaultcollab.format.entries.records import (
+    NO_DATA,
+    EntryData,
+    Judged,
+    QuestionRef,
+    Rejected,
+    Released,
+    Skewed,
+    Submitted,
+)
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.faults import Fault
@@ -87,8 +89,9 @@ def append(
     now = ctx.clock()
     at = max(now, task.state.last_at + 0.002)
     is_in_the_card = bool(task.fields.id) and task.trace == task.card.trace
-    data = data._replace(clock=utc(now) if at > now + 1 else "", trace="" if is_in_the_card else task.trace)
-    entry = new_entry(kind, by, at, ctx.machine, data, text)
+    entry = new_entry(kind, by, at, ctx.machine, data, text)._replace(
+        clock=utc(now) if at > now + 1 else "", trace="" if is_in_the_card else task.trace
+    )
     if follows:
         entry = entry._replace(id=locations.short_hash(f"{task.id} {follows.id} {kind}", 12))
     markdown = spelt_out(ctx, entry) + _boxes(ctx, task, entry)
@@ -112,41 +115,49 @@ def spelt_out(ctx: Context, entry: Entry) -> str:
 
 def _boxes(ctx: Context, task: Task, entry: Entry) -> str:
     """Under an entry that the person must decide on."""
-    if entry.data.verdict == APPROVED and entry.kind is not EntryKind.VOTED:
-        kind = "verdict"
-    elif entry.kind is EntryKind.SUBMITTED and task.is_the_persons:
-        kind = "submitted"
-    elif entry.kind is EntryKind.DEADLOCKED or (entry.kind is EntryKind.REJECTED and not entry.data.retry):
-        kind = "stuck"
-    else:
-        return ""
+    match entry.data:
+        case Judged(verdict=verdict) if verdict == APPROVED and entry.kind is not EntryKind.VOTED:
+            kind = "verdict"
+        case Submitted() if task.is_the_persons:
+            kind = "submitted"
+        case Judged() if entry.kind is EntryKind.DEADLOCKED:
+            kind = "stuck"
+        case Rejected(retry=""):
+            kind = "stuck"
+        case _:
+            return ""
     labels = {choice: ctx.say(f"note.box.{kind}.{choice}") for choice in ("accept", "reject")}
     return "".join(f"{checkbox(label, choice, entry)}\n" for choice, label in labels.items())
 
 
 def _prose(ctx: Context, entry: Entry) -> str:
-    data = entry.data
-    variant = ""
-    if entry.kind is EntryKind.REJECTED and not data.retry:
-        variant = ".last"
-    elif entry.kind is EntryKind.SKEWED and data.undoes:
-        variant = ".claim"
-    elif entry.kind is EntryKind.RELEASED and data.number:
-        variant = ".waiting"
-    elif entry.kind is EntryKind.ANSWERED and not entry.text:
-        variant = ".without"
-    elif entry.kind is EntryKind.CONCLUDED and data.verdict != CHANGES_REQUESTED:
-        variant = ".approved" if data.verdict else ".stale"
-    elif data.verdict == APPROVED:
-        variant = ".approved"
+    """A sentence has a slot for each field that it tells of."""
+    fields = {name: value for name, value in entry.data._asdict().items() if isinstance(value, str)}
     sentence = ctx.say(
-        f"note.entry.{entry.kind}{variant}",
+        f"note.entry.{entry.kind}{_variant(entry)}",
         who=ctx.say("note.person") if entry.by == USER else markup.literal(entry.by),
-        until=local_time(parse_utc(data.expires) or 0),
-        step=markup.literal(data.step),
-        retry=markup.literal(data.retry or ""),
-        holder=markup.literal(data.holder),
-        number=data.number,
-        round=data.round,
+        until=local_time(parse_utc(fields.get("expires", "")) or 0),
+        **{
+            name: markup.literal(fields.get(name, ""))
+            for name in ("step", "retry", "holder", "number", "round")
+        },
     )
-    return f"{sentence} {ctx.say('note.entry.next', names=data.next)}" if data.next else sentence
+    names = fields.get("next")
+    return f"{sentence} {ctx.say('note.entry.next', names=names)}" if names else sentence
+
+
+def _variant(entry: Entry) -> str:
+    match entry.data:
+        case Rejected(retry=""):
+            return ".last"
+        case Skewed(undoes=claim) if claim:
+            return ".claim"
+        case Released(number=number) if number:
+            return ".waiting"
+        case QuestionRef() if entry.kind is EntryKind.ANSWERED and not entry.text:
+            return ".without"
+        case Judged(verdict=""):
+            return ".stale"
+        case Judged(verdict=verdict) if verdict == APPROVED:
+            return ".approved"
+    return ""

@@ -2,24 +2,38 @@
 
 from typing import NamedTuple
 
-from vaultcollab.format.entries.entry import APPROVED, TYPED, Entry
+from vaultcollab.format.entries.entry import APPROVED, Entry
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import Claimed
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.store.journal.tasks import Status
-from vaultcollab.work.reviews.rounds import Meeting
+from vaultcollab.work.reviews.rounds import Meeting, Verdict
 
 SKEW = 5 * 60  # seconds by which two machines' clocks may differ unremarked
 
 
 class Lease(NamedTuple):
-    holder: str
-    token_hash: str
+    claim: Entry
+    terms: Claimed  # that entry's data
     expires: float
     ttl: float
-    claim: Entry
     granted_at: float  # claimed or renewed, by the clock that `expires` is on
     ends_early: float | None = None  # when it runs out for those to whom that clock is ahead
     outwaited: bool = False  # it would have run out, had its task not been waiting for an answer
+
+    @property
+    def holder(self) -> str:
+        return self.claim.by
+
+    @property
+    def token_hash(self) -> str:
+        return self.terms.lease
+
+
+class OpenQuestion(NamedTuple):
+    by: str
+    decision: str  # its id
+    number: str
 
 
 class State(NamedTuple):
@@ -33,12 +47,12 @@ class State(NamedTuple):
     rivals: tuple[Lease, ...] = ()  # claims made on another machine, which lost
     steps: tuple[Step, ...] = ()
     ended_by: Entry | None = None  # what took it out of anyone's hands, and what reopening it undoes
-    verdict: Entry | None = None
+    verdict: Verdict | None = None
     ruling: Entry | None = None  # the person's signature under that verdict, or refusal
     meeting: Meeting = Meeting()
     retry: str = ""  # the task that its rejection opened
     mismatches: int = 0
-    questions: tuple[Entry, ...] = ()  # to the person, whose answers it waits for
+    questions: tuple[OpenQuestion, ...] = ()  # to the person, whose answers it waits for
     answered: frozenset[str] = frozenset()  # the ids of those that it no longer waits for
     askers: frozenset[str] = frozenset()  # whoever has ever asked one, and may go on with it
     active_at: float = 0  # of the last entry that someone wrote
@@ -55,12 +69,12 @@ class State(NamedTuple):
         """Of the entry that ended it. Empty if none has."""
         return self.ended_by.id if self.ended_by else ""
 
-    def is_undone_by(self, entry: Entry) -> bool:
-        return self.ended_by is not None and self.ended_by.id == entry.data.undoes
+    def was_ended_by(self, entry_id: str) -> bool:
+        return self.ended_by is not None and self.ended_by.id == entry_id
 
     @property
     def was_ended_on_its_card(self) -> bool:
-        return self.ended_by is not None and self.ended_by.data.status == TYPED
+        return self.ended_by is not None and self.ended_by.is_typed
 
     @property
     def signed(self) -> bool:
@@ -68,7 +82,7 @@ class State(NamedTuple):
 
     @property
     def is_approved(self) -> bool:
-        return self.verdict is not None and self.verdict.data.verdict == APPROVED
+        return self.verdict is not None and self.verdict.word == APPROVED
 
     @property
     def may_have_another_round(self) -> bool:
@@ -78,7 +92,7 @@ class State(NamedTuple):
     @property
     def waiting_for(self) -> list[int]:
         """The numbers of the questions that hold the work up."""
-        numbers = (asked.data.number for asked in self.questions if asked.data.number.isdecimal())
+        numbers = (asked.number for asked in self.questions if asked.number.isdecimal())
         return (
             [int(n[:9]) for n in dict.fromkeys(numbers)]
             if self.status in (Status.OPEN, Status.CLAIMED)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from vaultcollab.errors import RefusedError
-from vaultcollab.format.entries.entry import EntryData
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import EntryData, Planned, Reported, StepDone
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.store.context import Context
@@ -35,7 +35,7 @@ def plan_task(ctx: Context, name: str, agent: str, patch: object) -> PlannedTask
         log.require_status(task, Status.OPEN, Status.CLAIMED)
         steps = plan.apply_patch(task.state.steps, patch, ctx.agent)
         if steps != task.state.steps:
-            data = EntryData(steps=steps, next=", ".join(plan.next_agents(steps)))
+            data = Planned(steps=steps, next=", ".join(plan.next_agents(steps)))
             task = log.append(ctx, task, EntryKind.PLANNED, agent, plan.in_prose(steps), data)
     return PlannedTask(**vars(summarise(ctx, task)), steps=list(task.state.steps))
 
@@ -43,18 +43,19 @@ def plan_task(ctx: Context, name: str, agent: str, patch: object) -> PlannedTask
 def control_task(ctx: Context, name: str, token: str, reply: str) -> Controlled:
     envelope = parse_control(checked_text(reply))
     with holding(ctx, name, token, reply) as (task, lease):
-        kind, data = envelope.control if envelope else EntryKind.LOGGED, EntryData(lease=lease.token_hash)
+        kind, step = envelope.control if envelope else EntryKind.LOGGED, None
+        data: EntryData = Reported(lease.token_hash)
         if kind is EntryKind.STEP_DONE:
             step = _holders_step(task, lease.holder).id
-            data = data._replace(
-                step=step, next=", ".join(plan.next_agents(plan.finish(task.state.steps, step)))
+            data = StepDone(
+                lease.token_hash, step, ", ".join(plan.next_agents(plan.finish(task.state.steps, step)))
             )
         task = log.append(ctx, task, kind, lease.holder, without_token(reply, token), data)
     return Controlled(
         **vars(summarise(ctx, task)),
         steps=list(task.state.steps),
         control=kind.value if envelope else None,
-        step=data.step or None,
+        step=step,
         next=plan.next_agents(task.state.steps),
     )
 

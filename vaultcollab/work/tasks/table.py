@@ -104,7 +104,7 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         holder=_holder_of(task),
         lease=state.lease.token_hash if state.lease else "",
         expires=state.held.expires if state.held and state.held.expires > now else None,
-        verdict=state.verdict.data.verdict if state.verdict else "",
+        verdict=state.verdict.word if state.verdict else "",
         active_at=state.active_at,
         last_at=state.last_at,
         contested=bool(state.rivals),
