@@ -14,10 +14,14 @@ def card_with_id(ctx: Context, card_id: str) -> Task | None:
 
 
 def cards_of(ctx: Context, review: Task) -> list[Task]:
-    """Those of its latest round that are there. With one reviewer and one round, its own."""
-    if (latest := review.state.meeting.round) is None:
-        return [] if review.is_a_meeting else [review]
-    return [card for card_id in latest.cards if (card := card_with_id(ctx, card_id))]
+    """Those of its current round that are there."""
+    cards = (review if name == review.id else card_with_id(ctx, name) for name in review.current_round.cards)
+    return [card for card in cards if card]
+
+
+def reviewers_cards(ctx: Context, review: Task) -> list[Task]:
+    """Those that are not the review's own."""
+    return [card for card in cards_of(ctx, review) if card is not review]
 
 
 def find_whole(ctx: Context, name: str) -> Task:
@@ -26,23 +30,22 @@ def find_whole(ctx: Context, name: str) -> Task:
     return (card_with_id(ctx, task.meeting_id) if task.meeting_id else None) or task
 
 
-def own_card(ctx: Context, meeting: Task, agent: str) -> Task:
-    cards = cards_of(ctx, meeting)
-    if (card := next((card for card in cards if agent in card.card.facts.to), None)) is None:
-        if meeting.card.facts.sender == agent:
-            raise RefusedError("own_review")
-        raise RefusedError("not_your_card.none", id=meeting.id, agent=agent)
-    return card
+def card_to_claim(ctx: Context, task: Task, agent: str) -> Task:
+    """The task itself, or the agent's own card in its round."""
+    for card in cards_of(ctx, task) if task.is_review else [task]:
+        if card is task or agent in card.card.facts.to:
+            return card
+    if task.card.facts.sender == agent:
+        raise RefusedError("own_review")
+    raise RefusedError("not_your_card.none", id=task.id, agent=agent)
 
 
-def card_claimed_with(ctx: Context, meeting: Task, token_hash: str) -> Task | None:
-    claimed = (
-        card
-        for card in cards_of(ctx, meeting)
-        for lease in card.state.claims
-        if lease.token_hash == token_hash
+def card_claimed_with(ctx: Context, task: Task, token_hash: str) -> Task:
+    """The card in its round that the token was for, or else the task itself."""
+    cards = cards_of(ctx, task) if task.is_review else []
+    return next(
+        (card for card in cards for lease in card.state.claims if lease.token_hash == token_hash), task
     )
-    return next(claimed, None)
 
 
 def require_review(task: Task) -> None:
@@ -57,11 +60,6 @@ def read_pins(ctx: Context, review: Task) -> Pins:
 
 
 def pins_if_sound(ctx: Context, review: Task) -> Pins | None:
-    """Of its latest round. None if they are gone, or are not those that the round or the verdict was for."""
-    latest, verdict = review.state.meeting.round, review.state.verdict
-    for card in cards_of(ctx, review):
-        if (pins := pins_in(load_note(ctx, card.card).body, card.id)) is None:
-            continue
-        if latest.is_for(pins.digest()) if latest else verdict is None or verdict.pins == pins.digest():
-            return pins
-    return None
+    """Of its current round. None if they are gone, or are not those that the round was for."""
+    found = (pins_in(load_note(ctx, card.card).body, card.id) for card in cards_of(ctx, review))
+    return next((pins for pins in found if pins and review.current_round.is_for(pins.digest())), None)

@@ -24,8 +24,9 @@ from vaultcollab.work.pins.record import Pins
 from vaultcollab.work.pins.scope import Taken, pin, scope_of, scope_of_request
 from vaultcollab.work.reviews import card_text
 from vaultcollab.work.reviews.card_text import Earlier
-from vaultcollab.work.reviews.cards import cards_of, find_whole, read_pins, require_review
+from vaultcollab.work.reviews.cards import find_whole, read_pins, require_review, reviewers_cards
 from vaultcollab.work.reviews.minutes import findings_of
+from vaultcollab.work.reviews.rounds import DIGEST_IN_MINUTES
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.cards import create_card, new_id
 from vaultcollab.work.tasks.catalog import Task, find_task
@@ -34,7 +35,6 @@ from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import fill
 
 _MOST_CHECKS = 100
-_DIGEST_IN_MINUTES = 24  # hex digits
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def again(ctx: Context, name: str, agent: str, reply: str) -> ReviewRequest:
     _require_room_for_a_round(seen, agent)
     card = load_note(ctx, seen.card)
     reviewers = _reviewers(ctx, card.header.items("to"), seen.card.facts.sender)
-    earlier = Earlier(max(seen.round, 1), read_pins(ctx, seen), findings_of(ctx, seen), reply)
+    earlier = Earlier(seen.round, read_pins(ctx, seen), findings_of(ctx, seen), reply)
     cards = {new_id(ctx, "R"): reviewer for reviewer in reviewers}
     taken = pin(ctx, scope_of(ctx, earlier.pins), earlier.pins.checks, [*earlier.pins.own, *cards])
     brief = card_text.brief_in(card.body, has_pins=not seen.fields.heads_a_meeting)
@@ -105,7 +105,7 @@ def again(ctx: Context, name: str, agent: str, reply: str) -> ReviewRequest:
     data = _round_data(earlier.number + 1, cards, taken.pins)._replace(task=about.id if about else "")
     with log.changing(ctx, seen.card.path) as review:
         _require_room_for_a_round(review, agent)
-        if review.state.meeting.is_deadlocked:
+        if review.state.rounds.is_deadlocked:
             review = log.append(ctx, review, EntryKind.RESUMED, USER)
         _mark_minutes_read(ctx, review, agent)
         review = log.append(ctx, review, EntryKind.ROUND, agent, reply, data)
@@ -116,7 +116,7 @@ def again(ctx: Context, name: str, agent: str, reply: str) -> ReviewRequest:
 def resume(ctx: Context, name: str, remark: str) -> None:
     """The person lets a meeting go on whose rounds kept failing."""
     with log.changing(ctx, name) as review:
-        if not review.state.meeting.is_deadlocked:
+        if not review.state.rounds.is_deadlocked:
             raise RefusedError(
                 "wrong_status",
                 id=review.id,
@@ -145,15 +145,15 @@ def _require_room_for_a_round(review: Task, agent: str) -> None:
     if agent not in (requester, USER):
         raise RefusedError("not_the_requester", id=review.id, requester=requester or USER)
     if review.status in (Status.OPEN, Status.CLAIMED):
-        raise RefusedError("round_open", id=review.id, round=max(review.round, 1))
+        raise RefusedError("round_open", id=review.id, round=review.round)
     if not state.may_have_another_round:
         raise RefusedError("review_ended", id=review.id, status=status_named(review.status))
-    if state.meeting.is_deadlocked and agent != USER:
+    if state.rounds.is_deadlocked and agent != USER:
         raise RefusedError("deadlocked", id=review.id)
 
 
 def _round_data(number: int, cards: Mapping[str, str], pins: Pins) -> RoundOpened:
-    return RoundOpened(round=str(number), cards=" ".join(cards), pins=pins.digest()[:_DIGEST_IN_MINUTES])
+    return RoundOpened(round=str(number), cards=" ".join(cards), pins=pins.digest()[:DIGEST_IN_MINUTES])
 
 
 def _deal(ctx: Context, review: Task, cards: Mapping[str, str], text: str) -> None:
@@ -178,7 +178,7 @@ def _folder(ctx: Context, agent: str) -> str:
 
 
 def _result(ctx: Context, review: Task, taken: Taken) -> ReviewRequest:
-    cards = [summarise(ctx, card) for card in cards_of(ctx, review)] if review.is_a_meeting else []
+    cards = [summarise(ctx, card) for card in reviewers_cards(ctx, review)]
     return ReviewRequest(
         **vars(summarise(ctx, review)), files=taken.file_count, left_out=taken.left_out, cards=cards
     )

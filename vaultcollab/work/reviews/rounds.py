@@ -1,4 +1,4 @@
-"""The rounds of a meeting, as its minutes have them. Pure."""
+"""A review is rounds: each has cards, pins and at last a verdict. Pure."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,18 +6,19 @@ from typing import NamedTuple
 from vaultcollab.format.entries.entry import Entry
 
 FAILURES_TO_DEADLOCK = 3
+DIGEST_IN_MINUTES = 24  # hex digits
 
 
 class Round(NamedTuple):
     number: int
     cards: Sequence[str]  # their ids, one for each reviewer
-    pins: str  # how their digest begins
-    task: str
-    opening: Entry
+    pins: str | None  # their digest, or its beginning. None until an entry has recorded it
+    task: str = ""  # that it is for, if its opening names one
+    opening: Entry | None = None  # None if its one card is all there is to it
 
     def is_for(self, digest: str) -> bool:
-        """Whether those are the pins that it was opened with."""
-        return bool(self.pins) and digest.startswith(self.pins)
+        """Whether those are its pins."""
+        return self.pins in (None, digest, digest[:DIGEST_IN_MINUTES])
 
 
 class Verdict(NamedTuple):
@@ -28,14 +29,12 @@ class Verdict(NamedTuple):
     pins: str  # the digest of those that the reviewer saw
 
 
-class Meeting(NamedTuple):
-    round: Round | None = None  # the latest; None for a task, or a review of one reviewer and one round
+class Rounds(NamedTuple):
+    """As a review's log has them. `Task.current_round` is what callers ask for."""
+
+    opened: Round | None = None  # the latest that an entry has opened
     failures: int = 0  # rounds that asked for changes, since the person last let it go on
     is_deadlocked: bool = False  # no further round begins until the person says so
-
-    @property
-    def number(self) -> int:
-        return self.round.number if self.round else 0
 
 
 def round_number(text: str) -> int:

@@ -86,7 +86,7 @@ def _require_unchanged(ctx: Context, card: Task, lease: Lease, pins: Pins, words
         )
         raise RefusedError("changed.files", id=card.id, files=changed)
     log.append(ctx, card, EntryKind.STALE, lease.holder, "\n".join([*changed, "", words]))
-    raise RefusedError("stale", id=card.meeting_id or card.id, files=changed)
+    raise RefusedError("stale", id=card.review_id, files=changed)
 
 
 def _vote(ctx: Context, card: Task, lease: Lease, report: str, data: Judged) -> Task:
@@ -106,9 +106,9 @@ def _answer_line(ctx: Context, number: int, check: str, answer: CheckpointResult
 def conclude(ctx: Context, name: str) -> None:
     """Nothing happens while the round goes on."""
     with log.changing(ctx, name) as review:
-        if (latest := review.state.meeting.round) is None or not is_over(ctx, review):
+        if not is_over(ctx, review):
             return
-        cards, pins = cards_of(ctx, review), pins_if_sound(ctx, review)
+        latest, cards, pins = review.current_round, cards_of(ctx, review), pins_if_sound(ctx, review)
         data, kind = Judged(round=str(latest.number)), EntryKind.CONCLUDED
         if pins and _is_unanimous(latest, cards):
             data = data._replace(verdict=APPROVED, rules=RULES, task=review.about)
@@ -117,15 +117,16 @@ def conclude(ctx: Context, name: str) -> None:
             text = failure_text(ctx, review, cards)
             if not any(card.status is Status.STALE for card in cards):
                 data = data._replace(verdict=CHANGES_REQUESTED)
-                if review.state.meeting.failures + 1 >= FAILURES_TO_DEADLOCK:
+                if review.state.rounds.failures + 1 >= FAILURES_TO_DEADLOCK:
                     kind = EntryKind.DEADLOCKED
         log.append(ctx, review, kind, "vaultcollab", text, data, follows=latest.opening)
         close_needless_cards(ctx)
 
 
 def is_over(ctx: Context, review: Task) -> bool:
-    latest = review.state.meeting.round
-    if latest is None or review.status is not Status.OPEN:
+    """Whether its cards have decided a round that its log has still to conclude."""
+    latest = review.current_round
+    if latest.opening is None or review.status is not Status.OPEN:
         return False
     cards = cards_of(ctx, review)
     if any(card.status is Status.STALE for card in cards):

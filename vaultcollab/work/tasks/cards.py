@@ -124,7 +124,7 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         data = Stopped(undoes=task.state.ending_id, rules=RULES)
         reason = compose.checked_text(text, required=False)
         task = log.append(ctx, task, EntryKind.CANCELLED, agent, reason, data)
-        if task.is_a_meeting:
+        if task.is_review:
             close_needless_cards(ctx)
         return summarise(ctx, task)
 
@@ -132,11 +132,11 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
 def needless_cards(ctx: Context) -> Iterator[tuple[TaskRow, Entry]]:
     """Those whose round is over, with the latest round. One whose round has not been synced is left alone."""
     for row in (row for row in current_tasks(ctx).in_open_rounds() if row.meeting):
-        meeting = card_with_id(ctx, row.meeting)
-        latest = meeting.state.meeting.round if meeting else None
-        if meeting is None or latest is None or row.round > latest.number:
+        if (review := card_with_id(ctx, row.meeting)) is None:
             continue
-        if meeting.status is not Status.OPEN or row.id not in latest.cards:
+        latest = review.current_round
+        is_needed = review.status is Status.OPEN and row.id in latest.cards
+        if latest.opening and row.round <= latest.number and not is_needed:
             yield row, latest.opening
 
 

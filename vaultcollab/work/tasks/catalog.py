@@ -22,7 +22,7 @@ from vaultcollab.store.vault.files import parse_stamp
 from vaultcollab.store.vault.layout import CARD_FILE, Role, card_of, log_of, name_of
 from vaultcollab.store.vault.listing import key_of
 from vaultcollab.words import did_you_mean, status_named
-from vaultcollab.work.reviews.rounds import round_number
+from vaultcollab.work.reviews.rounds import Round, round_number
 from vaultcollab.work.tasks.fold import fold
 from vaultcollab.work.tasks.plan import ready_steps
 from vaultcollab.work.tasks.state import State
@@ -57,7 +57,7 @@ class Task(NamedTuple):
     @property
     def is_a_meeting(self) -> bool:
         """Its reviewers have cards of their own, and its log is the minutes."""
-        return self.is_review and (self.fields.heads_a_meeting or self.state.meeting.round is not None)
+        return self.is_review and (self.fields.heads_a_meeting or self.state.rounds.opened is not None)
 
     @property
     def meeting_id(self) -> str:
@@ -65,15 +65,27 @@ class Task(NamedTuple):
         return self.fields.meeting if self.is_review and not self.fields.heads_a_meeting else ""
 
     @property
+    def review_id(self) -> str:
+        """Of the review that it is, or is a card of."""
+        return self.meeting_id or self.id
+
+    @property
+    def current_round(self) -> Round:
+        """Of a review. One reviewer's first round is the review's own card."""
+        if opened := self.state.rounds.opened:
+            return opened
+        number = round_number(self.fields.round) if self.meeting_id else 1
+        cards = [] if self.fields.heads_a_meeting else [self.id]  # its minutes may not have been synced yet
+        return Round(number, cards, self.state.verdict.pins if self.state.verdict else None)
+
+    @property
     def round(self) -> int:
-        """Of a meeting or one of its cards. 0 for any other."""
-        return round_number(self.fields.round) if self.meeting_id else self.state.meeting.number
+        return self.current_round.number
 
     @property
     def about(self) -> str:
         """The id of the task that a review belongs to. A later round may be for its retry."""
-        latest = self.state.meeting.round
-        return (latest and latest.task) or (self.fields.task if self.is_review else "")
+        return self.current_round.task or (self.fields.task if self.is_review else "")
 
     @property
     def fields(self) -> CardFields:

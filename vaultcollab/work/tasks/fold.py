@@ -24,7 +24,7 @@ from vaultcollab.format.entries.records import (
 )
 from vaultcollab.format.times import parse_utc
 from vaultcollab.store.journal.tasks import UNFINISHED, Status
-from vaultcollab.work.reviews.rounds import Meeting, Round, Verdict, round_number
+from vaultcollab.work.reviews.rounds import Round, Rounds, Verdict, round_number
 from vaultcollab.work.tasks import lease_expiry, plan
 from vaultcollab.work.tasks.state import SKEW, Lease, OpenQuestion, State
 
@@ -88,7 +88,7 @@ def _apply(state: State, entry: Entry, now: float) -> State:
             return _stop_waiting(state, decision, entry.written_at)
         case Reopened(undoes=ending) if state.was_ended_by(ending):
             # The cards of a meeting have ended, so it needs a new round.
-            return _afresh(state)._replace(status=Status.STALE if state.meeting.round else Status.OPEN)
+            return _afresh(state)._replace(status=Status.STALE if state.rounds.opened else Status.OPEN)
         case Stopped(undoes=ending) if kind is EntryKind.CANCELLED and state.was_ended_by(ending):
             return _cancel(state, entry)  # also after its last rejection, or a yes elsewhere
         case Ruled(undoes=ending) | Rejected(undoes=ending) if _overrules_a_yes(state, entry, ending):
@@ -97,8 +97,8 @@ def _apply(state: State, entry: Entry, now: float) -> State:
             return _open_round(state, entry, opened)
         case Judged() as judged if kind in (EntryKind.CONCLUDED, EntryKind.DEADLOCKED):
             return _conclude_round(state, entry, judged)
-        case _ if kind is EntryKind.RESUMED and state.meeting.is_deadlocked:
-            return state._replace(meeting=Meeting(state.meeting.round))
+        case _ if kind is EntryKind.RESUMED and state.rounds.is_deadlocked:
+            return state._replace(rounds=Rounds(state.rounds.opened))
     return _while_unfinished(state, entry) if state.status in UNFINISHED else state
 
 
@@ -165,22 +165,23 @@ def _afresh(state: State) -> State:
         expiries_logged=state.expiries_logged,
         steps=state.steps,
         answered=state.answered,
-        meeting=state.meeting._replace(is_deadlocked=False),
+        rounds=state.rounds._replace(is_deadlocked=False),
     )
 
 
 def _open_round(state: State, entry: Entry, opened: RoundOpened) -> State:
-    meeting, number = state.meeting, round_number(opened.round)
+    rounds, number = state.rounds, round_number(opened.round)
+    is_later = number > (rounds.opened.number if rounds.opened else 0)
     is_the_first = number == 1 and state.status is Status.OPEN
-    may_follow = state.may_have_another_round and not meeting.is_deadlocked
-    if number <= meeting.number or not (is_the_first or may_follow):
+    may_follow = state.may_have_another_round and not rounds.is_deadlocked
+    if not (is_later and (is_the_first or may_follow)):
         return state
     latest = Round(number, opened.cards.split(), opened.pins, opened.task, entry)
-    return _afresh(state)._replace(meeting=meeting._replace(round=latest))
+    return _afresh(state)._replace(rounds=rounds._replace(opened=latest))
 
 
 def _conclude_round(state: State, entry: Entry, judged: Judged) -> State:
-    latest = state.meeting.round
+    latest = state.rounds.opened
     if latest is None or latest.number != round_number(judged.round) or state.status is not Status.OPEN:
         return state
     if not judged.verdict:
@@ -189,9 +190,9 @@ def _conclude_round(state: State, entry: Entry, judged: Judged) -> State:
 
 
 def _with_verdict(state: State, verdict: Verdict) -> State:
-    failures = state.meeting.failures + (verdict.word != APPROVED)
-    meeting = Meeting(state.meeting.round, failures, verdict.entry.kind is EntryKind.DEADLOCKED)
-    return state._replace(status=Status.SUBMITTED, ended_by=verdict.entry, verdict=verdict, meeting=meeting)
+    failures = state.rounds.failures + (verdict.word != APPROVED)
+    rounds = Rounds(state.rounds.opened, failures, verdict.entry.kind is EntryKind.DEADLOCKED)
+    return state._replace(status=Status.SUBMITTED, ended_by=verdict.entry, verdict=verdict, rounds=rounds)
 
 
 def _overrules_a_yes(state: State, entry: Entry, undoes: str) -> bool:
@@ -211,5 +212,5 @@ def _decide(state: State, entry: Entry) -> State:
         status=decisions[entry.kind],
         ruling=entry if state.verdict else None,
         retry=(entry.data.retry or "") if isinstance(entry.data, Rejected) else "",
-        meeting=state.meeting._replace(is_deadlocked=False),
+        rounds=state.rounds._replace(is_deadlocked=False),
     )

@@ -21,7 +21,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, Typed
 from vaultcollab.words import status_named
 from vaultcollab.work.pins.files import changed_files
-from vaultcollab.work.reviews.cards import card_claimed_with, own_card, read_pins
+from vaultcollab.work.reviews.cards import card_claimed_with, card_to_claim, read_pins
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.card_edits import UNREAD_EDIT, has_unread_edit
 from vaultcollab.work.tasks.catalog import Task, find_departure, look_up
@@ -51,8 +51,8 @@ def claim(ctx: Context, name: str | None, agent: str, ttl: float, run: str = "")
     _check_ttl(ttl)
     if name is not None:
         with log.changing(ctx, name) as task:
-            card = log.reload(ctx, own_card(ctx, task, agent)) if task.is_a_meeting else task
-            return _claim(ctx, card, agent, ttl, run)
+            card = card_to_claim(ctx, task, agent)
+            return _claim(ctx, card if card is task else log.reload(ctx, card), agent, ttl, run)
     ctx.require_state()
     refusal = RefusedError("nothing_to_claim", agent=agent)
     with ctx.writing():
@@ -88,7 +88,7 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
             raise RefusedError("own_review")
         if changed := changed_files(ctx, read_pins(ctx, task)):
             log.append(ctx, task, EntryKind.STALE, agent, "\n".join(changed))
-            raise RefusedError("stale", id=task.meeting_id or task.id, files=changed)
+            raise RefusedError("stale", id=task.review_id, files=changed)
     token = f"vct{secrets.token_hex(16)}"
     data = Claimed(
         lease=token_hash(token),
@@ -109,7 +109,7 @@ def holding(ctx: Context, name: str, token: str, result: str = "") -> Iterator[t
     if result and not look_up(ctx, name[:1000]):
         _keep_without_its_task(ctx, name, hashed, result)
     with log.changing(ctx, name) as task:
-        if task.is_a_meeting and (card := card_claimed_with(ctx, task, hashed)):
+        if (card := card_claimed_with(ctx, task, hashed)) is not task:
             task = log.reload(ctx, card)
         if (lease := task.state.held) and lease.token_hash == hashed:
             yield task, lease

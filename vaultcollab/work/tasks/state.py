@@ -7,7 +7,7 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Claimed
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.store.journal.tasks import Status
-from vaultcollab.work.reviews.rounds import Meeting, Verdict
+from vaultcollab.work.reviews.rounds import Rounds, Verdict
 
 SKEW = 5 * 60  # seconds by which two machines' clocks may differ unremarked
 
@@ -49,7 +49,7 @@ class State(NamedTuple):
     ended_by: Entry | None = None  # what took it out of anyone's hands, and what reopening it undoes
     verdict: Verdict | None = None
     ruling: Entry | None = None  # the person's signature under that verdict, or refusal
-    meeting: Meeting = Meeting()
+    rounds: Rounds = Rounds()
     retry: str = ""  # the task that its rejection opened
     mismatches: int = 0
     questions: tuple[OpenQuestion, ...] = ()  # to the person, whose answers it waits for

@@ -116,7 +116,7 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         ended_at=state.ended_by.at if state.ended_by else 0,
         about=task.about,
         meeting=task.meeting_id,
-        round=task.round,
+        round=task.round if task.meeting_id or state.rounds.opened else 0,
         valid_from=_valid_from(task, now),
         status=task.status,
         need=_need_of(task),
@@ -147,7 +147,7 @@ def _need_of(task: Task) -> Need | None:
         return None if task.fields.progress and task.fields.progress.closes else Need.CONFIRM
     if task.status is not Status.SUBMITTED:
         return Need.DECIDE if task.is_rejected_for_good else None
-    if task.state.meeting.is_deadlocked:
+    if task.state.rounds.is_deadlocked:
         return Need.ARBITRATE
     if task.state.verdict:
         return Need.SIGN if task.state.is_approved else None

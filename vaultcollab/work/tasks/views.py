@@ -11,7 +11,7 @@ from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.words import did_you_mean
-from vaultcollab.work.reviews.cards import cards_of
+from vaultcollab.work.reviews.cards import reviewers_cards
 from vaultcollab.work.reviews.status import failed_reviews
 from vaultcollab.work.tasks.card_edits import has_unread_edit
 from vaultcollab.work.tasks.catalog import Task
@@ -129,7 +129,7 @@ def show_task(ctx: Context, task: Task, reader: str | None = None) -> TaskDetail
         omitted_lines=omitted,
         steps=list(task.state.steps),
         reviews=[describe(ctx, review) for review in _reviews_of_every_try(ctx, task)],
-        cards=[summarise(ctx, card) for card in cards_of(ctx, task)] if task.is_a_meeting else [],
+        cards=[summarise(ctx, card) for card in reviewers_cards(ctx, task)],
     )
 
 
