@@ -20,8 +20,9 @@ from vaultcollab.work.reviews.rounds import FAILURES_TO_DEADLOCK, Round
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.card_edits import has_unread_edit
 from vaultcollab.work.tasks.cards import close_needless_cards
-from vaultcollab.work.tasks.catalog import Task, find_departure
+from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.leases import holding, without_token
+from vaultcollab.work.tasks.lookup import find_departure
 from vaultcollab.work.tasks.state import Lease
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 

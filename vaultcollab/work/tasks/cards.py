@@ -25,15 +25,8 @@ from vaultcollab.store.vault.layout import CARD_FILE, LOG_FILE, log_of
 from vaultcollab.words import Phrase
 from vaultcollab.work.reviews.cards import card_with_id, find_whole
 from vaultcollab.work.tasks import log, plan
-from vaultcollab.work.tasks.catalog import (
-    Task,
-    card_path,
-    find_task,
-    load_task,
-    look_up,
-    next_retry,
-    who_marked_it_done,
-)
+from vaultcollab.work.tasks.catalog import Task, find_task, load_task, next_retry, who_marked_it_done
+from vaultcollab.work.tasks.lookup import card_path, look_up
 from vaultcollab.work.tasks.table import current_tasks, is_done
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import NewNote, blank_log, fill
