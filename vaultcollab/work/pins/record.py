@@ -91,6 +91,11 @@ class Pins(NamedTuple):
     own: Sequence[str] = ()  # the ids of the review's cards, which may lie in a pinned folder
     checkouts: Sequence[Checkout] = ()
 
+    @property
+    def is_whole(self) -> bool:
+        """They are of all that had changed in a worktree, and not only of files that were named."""
+        return any(checkout.is_whole for checkout in self.checkouts)
+
     def block(self) -> str:
         fields = {**self._asdict(), "checkouts": [checkout.written() for checkout in self.checkouts]}
         text = json.dumps(fields, ensure_ascii=False, indent=1)

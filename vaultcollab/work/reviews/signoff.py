@@ -1,4 +1,8 @@
-"""The person's signature, and what it means for the task that was reviewed."""
+"""The person's signature, and what it means for the task that was reviewed.
+
+A yes accepts the task too if what was signed is the work as it was handed in. A verdict that fails this
+test is listed under `decided` in the task's log, so that undoing a change later accepts nothing.
+"""
 
 from collections.abc import Sequence
 
@@ -12,6 +16,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.store.vault.layout import log_of
 from vaultcollab.work.pins.files import changed_files
+from vaultcollab.work.pins.record import Pins
 from vaultcollab.work.pins.scope import is_all_that_changed
 from vaultcollab.work.reviews.cards import pins_if_sound, read_pins, require_review
 from vaultcollab.work.reviews.status import standing_reviews
@@ -53,12 +58,15 @@ def overrule(ctx: Context, name: str, text: str) -> Status | None:
 def answers_to(ctx: Context, seen: TaskRow) -> list[Task]:
     """The reviews whose rulings decide a submitted task: a declined one, or all once all are signed."""
     standing = standing_reviews(ctx, seen.id) if seen.need is Need.ACCEPT else []
-    ruled = [find_task(ctx, row.path) for row in standing if row.status in (Status.DONE, Status.FAILED)]
-    if not ruled or (submission := find_task(ctx, seen.path).state.ended_by) is None:
+    if not (ruled := _ruled(ctx, standing)) or not (submission := find_task(ctx, seen.path).state.ended_by):
         return []
-    decided = submission.data.decided if isinstance(submission.data, Submitted) else ""
-    passed_over = " ".join([decided, *outdated_verdicts(ctx, seen)])
-    answered = [review for review in ruled if _is_an_answer_since(review, passed_over)]
+    decided = submission.data.decided.split() if isinstance(submission.data, Submitted) else []
+    passed_over = {*decided, *outdated_verdicts(ctx, seen)}
+    answered = [
+        review
+        for verdict, review in ruled.items()
+        if verdict not in passed_over and _is_for_its_task(review.state.ruling)
+    ]
     declined = [review for review in answered if not review.state.signed]
     return declined[:1] or (answered if all(row.has_succeeded for row in standing) else [])
 
@@ -70,7 +78,9 @@ def settle_task(ctx: Context, seen: TaskRow) -> Status | None:
     if not answered[0].state.signed:
         cards.reject(ctx, seen.path, USER, _reason_in(ctx, answered[0]))
         return Status.FAILED
-    if not _cover_the_work(ctx, answered):
+    pinned = [pins_if_sound(ctx, review) for review in answered]
+    is_unchanged = all(pins and not changed_files(ctx, pins) for pins in pinned)
+    if not (is_unchanged and _is_all_the_work(ctx, pinned[-1], signed_first=False)):
         _note_as_outdated(ctx, seen, answered)
         return None
     cards.accept(ctx, seen.path, USER, ctx.say("note.with_signature"))
@@ -78,7 +88,6 @@ def settle_task(ctx: Context, seen: TaskRow) -> Status | None:
 
 
 def _note_as_outdated(ctx: Context, seen: TaskRow, reviews: Sequence[Task]) -> None:
-    """In its log, so that undoing the change later answers no question in the person's name."""
     verdicts = [review.state.verdict.entry for review in reviews if review.state.verdict]
     data = Reported(decided=" ".join(verdict.id for verdict in verdicts))
     with log.changing(ctx, seen.path) as task:
@@ -93,12 +102,18 @@ def outdated_verdicts(ctx: Context, task: TaskRow) -> list[str]:
 
 
 def decided_before(ctx: Context, name: str) -> str:
-    """What the person decided earlier was not about this work, unless it was all of it, as it still is."""
-    task = task_named(ctx, name[:1000])
-    rows = standing_reviews(ctx, task.id) if task else []
-    ruled = [find_task(ctx, row.path) for row in rows if row.status in (Status.DONE, Status.FAILED)]
-    earlier = [review for review in ruled if not (task and _is_all_of(ctx, task, review))]
-    return " ".join(review.state.verdict.entry.id for review in earlier if review.state.verdict)
+    """For a submission that is about to be logged: the verdicts whose rulings were not about this work."""
+    if (task := task_named(ctx, name[:1000])) is None or not (
+        ruled := _ruled(ctx, standing_reviews(ctx, task.id))
+    ):
+        return ""
+    was_reopened = any(entry.kind is EntryKind.REOPENED for entry in ctx.journal.entries.of(task.log))
+    return " ".join(
+        verdict
+        for verdict, review in ruled.items()
+        if was_reopened
+        or not (review.state.signed and _is_all_the_work(ctx, pins_if_sound(ctx, review), signed_first=True))
+    )
 
 
 def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
@@ -111,32 +126,21 @@ def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
     return result
 
 
-def _is_an_answer_since(review: Task, decided_before: str) -> bool:
-    verdict = review.state.verdict
-    return bool(
-        verdict and _is_for_its_task(review.state.ruling) and verdict.entry.id not in decided_before.split()
-    )
+def _ruled(ctx: Context, rows: Sequence[TaskRow]) -> dict[str, Task]:
+    """Those of the reviews that the person has signed or declined, by the ids of their verdicts."""
+    reviews = (find_task(ctx, row.path) for row in rows if row.status in (Status.DONE, Status.FAILED))
+    return {review.state.verdict.entry.id: review for review in reviews if review.state.verdict}
 
 
 def _is_for_its_task(ruling: Entry | None) -> bool:
     return ruling is not None and isinstance(ruling.data, Ruled) and bool(ruling.data.task)
 
 
-def _cover_the_work(ctx: Context, reviews: Sequence[Task]) -> bool:
-    """Their files are unchanged, and nothing has come on top of a review of all that had changed."""
-    pinned = [pins for review in reviews if (pins := pins_if_sound(ctx, review))]
-    if len(pinned) < len(reviews) or any(changed_files(ctx, pins) for pins in pinned):
+def _is_all_the_work(ctx: Context, pins: Pins | None, *, signed_first: bool) -> bool:
+    """Git can tell of a review of all changes. Named files count only if the person knew the submission."""
+    if pins is None:
         return False
-    latest = pinned[-1]
-    return not any(checkout.is_whole for checkout in latest.checkouts) or is_all_that_changed(ctx, latest)
-
-
-def _is_all_of(ctx: Context, task: TaskRow, review: Task) -> bool:
-    was_reopened = any(
-        entry.kind is EntryKind.REOPENED for entry in ctx.journal.entries.of(log_of(task.path))
-    )
-    pins = pins_if_sound(ctx, review) if review.state.signed and not was_reopened else None
-    return pins is not None and is_all_that_changed(ctx, pins)
+    return is_all_that_changed(ctx, pins) if pins.is_whole else not signed_first
 
 
 def _reason_in(ctx: Context, review: Task) -> str:
