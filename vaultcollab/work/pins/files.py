@@ -2,7 +2,6 @@
 
 import hmac
 import os
-import secrets
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
@@ -166,5 +165,5 @@ def _key(ctx: Context) -> bytes:
     if not file.exists():
         with ctx.writing():
             if not file.exists():
-                replace_file(file, secrets.token_bytes(32), durable=True)
+                replace_file(file, os.urandom(32), durable=True)
     return file.read_bytes()

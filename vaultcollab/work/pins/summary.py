@@ -1,8 +1,10 @@
 """The files of a review as the person is told of them: by short names, with lines added and removed."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from vaultcollab.format.notes import markup
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.layout import name_of
@@ -74,3 +76,7 @@ def _line(ctx: Context, file: _Listed) -> str:
 
 def _counts(added: int, removed: int) -> str:
     return f"+{added} −{removed}" if added or removed else ""
+
+
+def bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {markup.without_calls(markup.literal(line, 400))}" for line in lines)

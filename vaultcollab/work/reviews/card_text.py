@@ -8,7 +8,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.work.pins import difference
 from vaultcollab.work.pins.files import differences
 from vaultcollab.work.pins.record import Pins
-from vaultcollab.work.pins.summary import file_lines
+from vaultcollab.work.pins.summary import bullets, file_lines
 from vaultcollab.writer.edits import fill
 
 _MOST_LISTED = 50
@@ -50,10 +50,6 @@ def reviewer_card(ctx: Context, title: str, brief: str, pins: Pins, earlier: Ear
         changes=f"{changes}\n\n" if changes else "",
         pins=pins.block(),
     )
-
-
-def bullets(lines: Sequence[str]) -> str:
-    return "\n".join(f"- {markup.without_calls(markup.literal(line, 400))}" for line in lines)
 
 
 def _about_the_earlier_round(ctx: Context, earlier: Earlier) -> list[str]:

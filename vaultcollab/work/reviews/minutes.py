@@ -10,8 +10,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.pins.files import changed_files
 from vaultcollab.work.pins.record import Pins
-from vaultcollab.work.pins.summary import file_lines, short_names
-from vaultcollab.work.reviews.card_text import bullets
+from vaultcollab.work.pins.summary import bullets, file_lines, short_names
 from vaultcollab.work.reviews.cards import cards_of, pins_if_sound
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.catalog import Task

@@ -113,19 +113,6 @@ def again(ctx: Context, name: str, agent: str, reply: str) -> ReviewRequest:
     return _result(ctx, review, taken)
 
 
-def resume(ctx: Context, name: str, remark: str) -> None:
-    """The person lets a meeting go on whose rounds kept failing."""
-    with log.changing(ctx, name) as review:
-        if not review.state.rounds.is_deadlocked:
-            raise RefusedError(
-                "wrong_status",
-                id=review.id,
-                status=status_named(review.status),
-                allowed=status_named(Status.SUBMITTED),
-            )
-        log.append(ctx, review, EntryKind.RESUMED, USER, compose.checked_text(remark, required=False))
-
-
 def _reviewers(ctx: Context, given: Sequence[str], requester: str) -> list[str]:
     names = [name for text in given for name in text.replace("，", ",").split(",") if name.strip()]
     reviewers = list(dict.fromkeys(ctx.agent(name, allow_user=False) for name in names or [""]))

@@ -17,13 +17,11 @@ from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.store.vault.layout import log_of
 from vaultcollab.work.pins.files import changed_files
 from vaultcollab.work.pins.record import Pins
-from vaultcollab.work.pins.scope import is_all_that_changed
 from vaultcollab.work.reviews.cards import pins_if_sound, read_pins, require_review
 from vaultcollab.work.reviews.status import standing_reviews
-from vaultcollab.work.tasks import cards, leases, log
+from vaultcollab.work.tasks import cards, log
 from vaultcollab.work.tasks.catalog import Task, find_task
 from vaultcollab.work.tasks.table import task_named
-from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 
 def sign_off(ctx: Context, name: str, text: str, *, reject: bool, for_its_task: bool) -> list[str]:
@@ -116,16 +114,6 @@ def decided_before(ctx: Context, name: str) -> str:
     )
 
 
-def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
-    if task_named(ctx, name[:1000]) and (handed_in := leases.add_result(ctx, name, token, text)):
-        return handed_in
-    decided = decided_before(ctx, name)
-    result = leases.hand_in(ctx, name, token, text, decided)
-    if ctx.config.primary and (row := task_named(ctx, result.path)) and settle_task(ctx, row):
-        return summarise(ctx, find_task(ctx, result.path))
-    return result
-
-
 def _ruled(ctx: Context, rows: Sequence[TaskRow]) -> dict[str, Task]:
     """Those of the reviews that the person has signed or declined, by the ids of their verdicts."""
     reviews = (find_task(ctx, row.path) for row in rows if row.status in (Status.DONE, Status.FAILED))
@@ -138,6 +126,8 @@ def _is_for_its_task(ruling: Entry | None) -> bool:
 
 def _is_all_the_work(ctx: Context, pins: Pins | None, *, signed_first: bool) -> bool:
     """Git can tell of a review of all changes. Named files count only if the person knew the submission."""
+    from vaultcollab.work.pins.scope import is_all_that_changed  # it loads git, which no idle pass needs
+
     if pins is None:
         return False
     return is_all_that_changed(ctx, pins) if pins.is_whole else not signed_first

@@ -1,4 +1,4 @@
-"""A reviewer's verdict, and the end of a round once its cards say how it went."""
+"""A reviewer's verdict."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,18 +11,15 @@ from vaultcollab.format.text import one_line
 from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.work.pins.files import changed_files
 from vaultcollab.work.pins.record import Pins
-from vaultcollab.work.reviews.cards import card_with_id, cards_of, pins_if_sound, read_pins, require_review
-from vaultcollab.work.reviews.minutes import approval_text, failure_text, files_text
-from vaultcollab.work.reviews.rounds import FAILURES_TO_DEADLOCK, Round
+from vaultcollab.work.reviews.cards import card_with_id, read_pins, require_review
+from vaultcollab.work.reviews.conclusion import conclude
+from vaultcollab.work.reviews.minutes import files_text
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.card_edits import has_unread_edit
-from vaultcollab.work.tasks.cards import close_needless_cards
 from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.leases import holding, without_token
-from vaultcollab.work.tasks.lookup import find_departure
 from vaultcollab.work.tasks.state import Lease
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
@@ -102,43 +99,3 @@ def _answer_line(ctx: Context, number: int, check: str, answer: CheckpointResult
     return ctx.say(
         f"note.check.{outcome}", number=number, check=check, evidence=answer.evidence if answer else ""
     )
-
-
-def conclude(ctx: Context, name: str) -> None:
-    """Nothing happens while the round goes on."""
-    with log.changing(ctx, name) as review:
-        if not is_over(ctx, review):
-            return
-        latest, cards, pins = review.current_round, cards_of(ctx, review), pins_if_sound(ctx, review)
-        data, kind = Judged(round=str(latest.number)), EntryKind.CONCLUDED
-        if pins and _is_unanimous(latest, cards):
-            data = data._replace(verdict=APPROVED, rules=RULES, task=review.about)
-            text = approval_text(ctx, cards, pins)
-        else:
-            text = failure_text(ctx, review, cards)
-            if not any(card.status is Status.STALE for card in cards):
-                data = data._replace(verdict=CHANGES_REQUESTED)
-                if review.state.rounds.failures + 1 >= FAILURES_TO_DEADLOCK:
-                    kind = EntryKind.DEADLOCKED
-        log.append(ctx, review, kind, "vaultcollab", text, data, follows=latest.opening)
-        close_needless_cards(ctx)
-
-
-def is_over(ctx: Context, review: Task) -> bool:
-    """Whether its cards have decided a round that its log has still to conclude."""
-    latest = review.current_round
-    if latest.opening is None or review.status is not Status.OPEN:
-        return False
-    cards = cards_of(ctx, review)
-    if any(card.status is Status.STALE for card in cards):
-        return True  # the others would only find the same
-    if any(card.status in UNFINISHED for card in cards):
-        return False
-    # A card that another machine wrote may still be on its way.
-    missing = set(latest.cards) - {card.id for card in cards}
-    return latest.opening.machine == ctx.machine or all(find_departure(ctx, name) for name in missing)
-
-
-def _is_unanimous(latest: Round, cards: Sequence[Task]) -> bool:
-    verdicts = [card.state.verdict for card in cards if card.state.is_approved]
-    return sum(latest.is_for(verdict.pins) for verdict in filter(None, verdicts)) == len(latest.cards)

@@ -3,14 +3,14 @@
 import itertools
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.cards.body import as_mere_text
 from vaultcollab.format.cards.values import priority_in
 from vaultcollab.format.config.model import Target
-from vaultcollab.format.entries.entry import RULES, TYPED, Entry, new_entry
+from vaultcollab.format.entries.entry import RULES, TYPED, new_entry
 from vaultcollab.format.entries.kinds import RULINGS, EntryKind
 from vaultcollab.format.entries.records import Planned, Rejected, Reopened, Stopped, Submitted
 from vaultcollab.format.names import USER
@@ -20,14 +20,15 @@ from vaultcollab.format.times import utc
 from vaultcollab.mail import compose
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow, Typed
+from vaultcollab.store.journal.tasks import UNFINISHED, Status, Typed
 from vaultcollab.store.vault.layout import CARD_FILE, LOG_FILE, log_of
 from vaultcollab.words import Phrase
-from vaultcollab.work.reviews.cards import card_with_id, find_whole
+from vaultcollab.work.reviews.cards import find_whole
+from vaultcollab.work.reviews.conclusion import close_needless_cards
 from vaultcollab.work.tasks import log, plan
 from vaultcollab.work.tasks.catalog import Task, find_task, load_task, next_retry, who_marked_it_done
 from vaultcollab.work.tasks.lookup import card_path, look_up
-from vaultcollab.work.tasks.table import current_tasks, is_done
+from vaultcollab.work.tasks.table import is_done
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import NewNote, blank_log, fill
 from vaultcollab.writer.writes import write
@@ -120,24 +121,6 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         if task.is_review:
             close_needless_cards(ctx)
         return summarise(ctx, task)
-
-
-def needless_cards(ctx: Context) -> Iterator[tuple[TaskRow, Entry]]:
-    """Those whose round is over, with the latest round. One whose round has not been synced is left alone."""
-    for row in (row for row in current_tasks(ctx).in_open_rounds() if row.meeting):
-        if (review := card_with_id(ctx, row.meeting)) is None:
-            continue
-        latest = review.current_round
-        is_needed = review.status is Status.OPEN and row.id in latest.cards
-        if latest.opening and row.round <= latest.number and not is_needed:
-            yield row, latest.opening
-
-
-def close_needless_cards(ctx: Context) -> None:
-    for row, opening in needless_cards(ctx):
-        with log.changing(ctx, row.path) as card:
-            if card.status in UNFINISHED:
-                log.append(ctx, card, EntryKind.CLOSED, "vaultcollab", follows=opening)
 
 
 def reject(ctx: Context, name: str, agent: str, reason: str, *, overrules: bool = False) -> Rejection:

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.entries.entry import RULES
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.format.entries.records import Claimed, Overdue, Released, Renewed, Reported, Submitted
+from vaultcollab.format.entries.records import Claimed, Released, Renewed, Reported
 from vaultcollab.format.names import match_name
 from vaultcollab.format.secrets import MASK
 from vaultcollab.format.times import local_time, utc
-from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.mail.post import post
 from vaultcollab.store import locations
@@ -23,7 +22,6 @@ from vaultcollab.words import status_named
 from vaultcollab.work.pins.files import changed_files
 from vaultcollab.work.reviews.cards import card_claimed_with, card_to_claim, read_pins
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.card_edits import UNREAD_EDIT, has_unread_edit
 from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.lookup import find_departure, look_up
 from vaultcollab.work.tasks.state import Lease
@@ -153,37 +151,6 @@ def as_holder(ctx: Context, name: str, token: str, kind: EntryKind, text: str) -
             Released(lease.token_hash, number) if kind is EntryKind.RELEASED else Reported(lease.token_hash)
         )
         return summarise(ctx, log.append(ctx, task, kind, lease.holder, without_token(text, token), data))
-
-
-def hand_in(ctx: Context, name: str, token: str, text: str, decided: str) -> TaskInfo:
-    checked_text(text)
-    with holding(ctx, name, token, text) as (task, lease):
-        if task.is_review:
-            raise RefusedError("is_review", id=task.id)
-        data, text = Submitted(lease.token_hash, decided), without_token(text, token)
-        if has_unread_edit(ctx, task):
-            data, text = data._replace(status=UNREAD_EDIT), f"{ctx.say('note.unread_edit')}\n\n{text}"
-        else:
-            ack_shown(ctx, task.card, lease.holder)
-        return summarise(ctx, log.append(ctx, task, EntryKind.SUBMITTED, lease.holder, text, data))
-
-
-def add_result(ctx: Context, name: str, token: str, text: str) -> TaskInfo | None:
-    """For a holder that marked the card as done first, which has handed it in. None for any other."""
-    with log.changing(ctx, name) as task:
-        state = task.state
-        is_handed_in = state.status is Status.SUBMITTED and state.was_ended_on_its_card
-        if not (is_handed_in and state.lease and state.lease.token_hash == token_hash(token)):
-            return None
-        result = without_token(checked_text(text), token)
-        return summarise(ctx, log.append(ctx, task, EntryKind.LOGGED, state.lease.holder, result))
-
-
-def log_expiry(ctx: Context, task: Task) -> None:
-    """Call inside `changing`."""
-    if lease := task.state.unlogged_lapse:
-        data = Overdue(lease=lease.token_hash, holder=lease.holder)
-        log.append(ctx, task, EntryKind.EXPIRED, "vaultcollab", data=data)
 
 
 def renew(ctx: Context, name: str, token: str, ttl: float | None) -> TaskInfo:

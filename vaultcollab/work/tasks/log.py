@@ -12,6 +12,7 @@ from vaultcollab.format.entries.records import (
     NO_DATA,
     EntryData,
     Judged,
+    Overdue,
     QuestionRef,
     Rejected,
     Released,
@@ -62,6 +63,12 @@ def corrected(ctx: Context, task: Task) -> Task:
     """With its lease put right, if a clock that is ahead has granted that."""
     data = correction(task.state, ctx.clock(), ctx.machine) if ctx.config.primary else None
     return append(ctx, task, EntryKind.SKEWED, "vaultcollab", data=data) if data else task
+
+
+def record_expiry(ctx: Context, task: Task) -> None:
+    """Call inside `changing`. The lease has ended already: see `lease_expiry`."""
+    if lease := task.state.unlogged_lapse:
+        append(ctx, task, EntryKind.EXPIRED, "vaultcollab", data=Overdue(lease.token_hash, lease.holder))
 
 
 def require_status(task: Task, *allowed: Status) -> None:
