@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from vaultcollab.errors import skipping
-from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.projects import GateRow
 from vaultcollab.work.gate.git_hook import is_wanted, missing_hooks, put_back
@@ -46,12 +45,6 @@ def restore_gates(ctx: Context) -> None:
                 with ctx.journal.transaction():
                     ctx.journal.gates.put(GateRow(root, None))
                     ctx.alert("gate_restored", folder=root)
-
-
-def gate_problems(ctx: Context, displaced: Iterable[GateRow] | None = None) -> list[Problem]:
-    """By default as last seen, which needs no git."""
-    rows = ctx.journal.gates.displaced() if displaced is None else displaced
-    return [describe_problem(ctx, "gate_missing", row.root) for row in rows]
 
 
 def _gate_at(ctx: Context, folder: Path, known: Mapping[str, GateRow]) -> GateRow | None:
