@@ -38,7 +38,7 @@ def check(data):
     from vaultcollab.store.journal.tasks import Status
     from vaultcollab.store.vault.files import FileContent
     from vaultcollab.store.vault.layout import Place
-    from vaultcollab.work.tasks.state import fold
+    from vaultcollab.work.tasks.fold import fold
 
     if not hasattr(check, "examiner"):
         config = parse_config("vault: v\nlanguage: en", Path(tempfile.gettempdir(), "c.yaml"))

@@ -2,8 +2,9 @@ import pytest
 
 from tests.support.home import A, B
 from vaultcollab import RefusedError
-from vaultcollab.format.entries.entry import NO_DATA, marker_of, new_entry
+from vaultcollab.format.entries.entry import marker_of, new_entry
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import NO_DATA
 from vaultcollab.writer import writes
 from vaultcollab.writer.edits import LogEntry, NewNote, Post
 

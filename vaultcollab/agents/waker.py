@@ -10,8 +10,8 @@ from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
 from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
 from vaultcollab.format.config.model import Wake
-from vaultcollab.format.entries.entry import EntryData
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import Released
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.journal.waking import WakeReason
@@ -201,14 +201,14 @@ def _was_left_holding(ctx: Context, task: Task, agent: str) -> bool:
     if lease is None or lease.holder != agent or task.state.questions:
         return False
     is_answered = any(row.task == task.id for row in ctx.journal.decisions.unread_answers(agent))
-    return is_answered and (lease.outwaited or bool(lease.claim.data.run))
+    return is_answered and (lease.outwaited or bool(lease.terms.run))
 
 
 def _take_back(ctx: Context, seen: Task) -> Task:
     with log.changing(ctx, seen.card.path) as task:
         if (lease := task.state.held) is None or lease != seen.state.held:
             return task
-        data = EntryData(lease=lease.token_hash)
+        data = Released(lease=lease.token_hash)
         return log.append(ctx, task, EntryKind.RELEASED, lease.holder, ctx.say("note.run.taken_back"), data)
 
 

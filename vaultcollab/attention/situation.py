@@ -13,7 +13,7 @@ from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.words import knows, say
-from vaultcollab.work.gate.displacement import gate_problems
+from vaultcollab.work.gate.problems import gate_problems
 from vaultcollab.work.tasks.duties import Act, Behind, Duty, duty_for
 from vaultcollab.work.tasks.table import current_tasks
 

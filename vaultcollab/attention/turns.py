@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.format.entries.entry import Entry, EntryData
+from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import Overdue
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
@@ -202,4 +203,4 @@ def remind(ctx: Context, task: Task) -> None:
     duty = duty_for(ctx, row) if row else None
     if row and isinstance(duty, Duty) and (turn := turn_of(ctx, row, duty)).agent and not turn.reminded_at:
         text = ctx.say(f"note.reminder.{duty.act}", id=task.id)
-        log.append(ctx, task, EntryKind.REMINDED, "vaultcollab", text, EntryData(holder=turn.agent))
+        log.append(ctx, task, EntryKind.REMINDED, "vaultcollab", text, Overdue(holder=turn.agent))

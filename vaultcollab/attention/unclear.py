@@ -11,7 +11,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.store.vault.layout import Role
-from vaultcollab.work.tasks.catalog import look_up
+from vaultcollab.work.tasks.lookup import look_up
 from vaultcollab.work.tasks.table import current_tasks, is_done
 
 _CODES = {

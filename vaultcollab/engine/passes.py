@@ -18,10 +18,10 @@ from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.ledger import write_queued
+from vaultcollab.work.reviews.conclusion import close_needless_cards, conclude
 from vaultcollab.work.reviews.signoff import decided_before, settle_task
-from vaultcollab.work.reviews.verdict import conclude
-from vaultcollab.work.tasks import leases, log
-from vaultcollab.work.tasks.cards import close_needless_cards, record_typed_status
+from vaultcollab.work.tasks import log
+from vaultcollab.work.tasks.cards import record_typed_status
 from vaultcollab.work.tasks.renames import follow_renames
 from vaultcollab.work.tasks.table import task_named
 from vaultcollab.writer.restoration import restore_vanished
@@ -133,7 +133,7 @@ def _write_entry(ctx: Context, card: str, owed: Owed) -> None:
             case Owed.RULING if row := task_named(ctx, card):
                 settle_task(ctx, row)
             case Owed.EXPIRY:
-                leases.log_expiry(ctx, task)
+                log.record_expiry(ctx, task)
             case Owed.REMINDER:
                 turns.remind(ctx, task)
 

@@ -16,9 +16,8 @@ from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.journal.tasks import Typed
+from vaultcollab.work.reviews.conclusion import is_over, needless_cards
 from vaultcollab.work.reviews.signoff import answers_to
-from vaultcollab.work.reviews.verdict import is_over
-from vaultcollab.work.tasks.cards import needless_cards
 from vaultcollab.work.tasks.catalog import find_task
 from vaultcollab.work.tasks.clocks import correction
 from vaultcollab.work.tasks.table import current_tasks

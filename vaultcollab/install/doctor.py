@@ -17,7 +17,8 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Result
 from vaultcollab.store.vault.files import is_inside
 from vaultcollab.watcher import overview
-from vaultcollab.work.gate.displacement import check_gates, gate_problems
+from vaultcollab.work.gate.displacement import check_gates
+from vaultcollab.work.gate.problems import gate_problems
 
 
 def doctor(ctx: Context) -> SpaceStatus:

@@ -13,7 +13,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED
 from vaultcollab.watcher.generated import write_after_command
 from vaultcollab.watcher.process import WatcherStatus, watcher_status
-from vaultcollab.work.gate.displacement import gate_problems
+from vaultcollab.work.gate.problems import gate_problems
 from vaultcollab.work.tasks.table import current_tasks
 
 

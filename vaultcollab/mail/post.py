@@ -12,8 +12,9 @@ from vaultcollab.format.cards.addressees import names_in
 from vaultcollab.format.cards.meanings import Field, Source, Statement
 from vaultcollab.format.cards.vocabulary import plain
 from vaultcollab.format.config.model import Target
-from vaultcollab.format.entries.entry import EntryData, marker_of, new_entry
+from vaultcollab.format.entries.entry import marker_of, new_entry
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import NO_DATA
 from vaultcollab.format.names import USER, match_name, safe_file_name
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import split_header, with_header
@@ -173,7 +174,7 @@ def _file_name(ctx: Context, agent: str, title: str) -> str:
 def _append(ctx: Context, path: str, text: str, agent: str, to: list[str], title: str, trace: str) -> None:
     addressed = " ".join(f"@{name}" for name in to)
     body = markup.inert(f"{addressed}\n\n{text}" if to else text)
-    entry = new_entry(EntryKind.POST, agent, ctx.clock(), ctx.machine, EntryData(trace=trace), body)
+    entry = new_entry(EntryKind.POST, agent, ctx.clock(), ctx.machine, NO_DATA, body)._replace(trace=trace)
     heading = " · ".join(filter(None, (local_time(entry.at), agent, markup.literal(title))))
     markdown, opening = f"## {heading} {marker_of(entry)}\n\n{body}\n", f"# {name_of(path)}\n\n"
     for _ in range(_STILLNESS_WAITS):

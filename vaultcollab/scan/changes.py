@@ -93,24 +93,24 @@ class EventMaker(NamedTuple):
         return [self._entry(subject, entry, now) for entry in told]
 
     def _entry(self, subject: Subject, entry: Entry, now: float) -> EventRow:
-        row, data = subject.row, entry.data
+        row, data = subject.row, entry.data._asdict()
         what = NewEntry(
             kind=entry.kind if row.role is Role.LOG else EntryKind.POST,
             role=row.role,
             entry=entry.id,
             named=self._named(row, entry.text),
-            verdict=data.verdict or None,
-            step=data.step or None,
-            next=data.next,
-            retry=data.retry,
-            holder=data.holder or None,
-            number=data.number or None,
-            round=data.round or None,
+            verdict=data.get("verdict") or None,
+            step=data.get("step") or None,
+            next=data.get("next"),
+            retry=data.get("retry"),
+            holder=data.get("holder") or None,
+            number=data.get("number") or None,
+            round=data.get("round") or None,
         )
         event = subject.event(what, now)
         return event._replace(
             actor=one_line(entry.by, 64),
-            trace=as_trace(data.trace) or event.trace,
+            trace=as_trace(entry.trace) or event.trace,
             excerpt=excerpt_of(entry.text, self.credentials),
             settled_at=now,
         )

@@ -123,8 +123,7 @@ class Examiner:
             faults + note.faults,
             note,
             takes_footer=role is not Role.LOG and takes_footer(note),
-            trace=as_trace(last_entry.data.trace if last_entry else "")
-            or as_trace(note.header.text("trace")),
+            trace=as_trace(last_entry.trace if last_entry else "") or as_trace(note.header.text("trace")),
             reply_to=reply_to_of(note),
         )
 

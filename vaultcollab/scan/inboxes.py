@@ -72,7 +72,7 @@ def mirror_again(ctx: Context, row: NoteRow) -> None:
 def participants(ctx: Context, log: str) -> set[str]:
     """Whoever has written in a log or has been given a step in it."""
     entries = ctx.journal.entries
-    steps = (step for plan in entries.plans(log) for step in plan.data.steps or ())
+    steps = entries.planned_steps(log)
     return {*entries.authors(log), *(step.assignee for step in steps if step.assignee)}
 
 

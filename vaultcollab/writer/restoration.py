@@ -10,6 +10,7 @@ from vaultcollab.format.encoding import decode
 from vaultcollab.format.entries.entry import marker_of
 from vaultcollab.format.entries.kinds import RULINGS, EntryKind
 from vaultcollab.format.entries.parser import Entries
+from vaultcollab.format.entries.records import Planned
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.faults import Fault
@@ -159,7 +160,7 @@ def _masked(ctx: Context, vanished: Vanished) -> str:
     head, end, text = vanished.block.partition("-->")
     prose, opening, payload = head.rpartition("<!--")
     marker = f"{opening}{payload}{end}"
-    if marker and entry.data.steps:
+    if marker and isinstance(entry.data, Planned) and entry.data.steps:
         steps = tuple(replace(step, description=mask(step.description)) for step in entry.data.steps)
         marker = marker_of(entry._replace(data=entry.data._replace(steps=steps)))
     return f"{mask(prose)}{marker}{mask(text)}"
@@ -184,7 +185,7 @@ def _tell(ctx: Context, path: str, restored: Sequence[Vanished]) -> None:
     agent = one_line(", ".join(authors))
     code = "restored_decision" if any(each.entry.kind in RULINGS for each in news) else "restored"
     note = ctx.journal.index.get(card_of(path) if path.endswith(LOG_FILE) else path)
-    trace = news[-1].entry.data.trace or (note.trace if note else "")
+    trace = news[-1].entry.trace or (note.trace if note else "")
     ctx.alert(code, path, trace=trace, excerpt=_excerpt(ctx, news[-1]), urgent=False, agent=agent)
 
 

@@ -7,8 +7,8 @@ from vaultcollab.attention.kinds import question_search
 from vaultcollab.attention.kinds.base import Answer, Effect, Finding, Kind, Outstanding, Over
 from vaultcollab.attention.meaning import DecisionKind, Meaning, read_named
 from vaultcollab.attention.remarks import write_answer
-from vaultcollab.format.entries.entry import EntryData
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import QuestionRef
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes.note import Note, reply_lines
 from vaultcollab.format.text import one_line
@@ -146,14 +146,14 @@ def _moot(ctx: Context, outstanding: Outstanding) -> Iterator[Over]:
 
 def _start_waiting(ctx: Context, task: Task, row: DecisionRow) -> None:
     state = task.state
-    is_known = row.id in state.answered or any(asked.data.decision == row.id for asked in state.questions)
+    is_known = row.id in state.answered or any(asked.decision == row.id for asked in state.questions)
     if not is_known and (state.held is None or state.held.holder == row.agent):
         log.append(ctx, task, EntryKind.ASKED, row.agent, row.title, _reference(row))
 
 
 def _stop_waiting(ctx: Context, task: Task, row: DecisionRow) -> None:
     answer = (answer_to(ctx, row) or "")[:_LONGEST_LOGGED]
-    is_waiting = any(asked.data.decision == row.id for asked in task.state.questions)
+    is_waiting = any(asked.decision == row.id for asked in task.state.questions)
     if row.id in task.state.answered or not (is_waiting or answer):
         return
     path = log_of(task.card.path)
@@ -163,8 +163,8 @@ def _stop_waiting(ctx: Context, task: Task, row: DecisionRow) -> None:
         write_in_ledger(ctx, [LedgerReceipt(path, row.agent, written.version)])
 
 
-def _reference(row: DecisionRow) -> EntryData:
-    return EntryData(decision=row.id, number=str(row.number))
+def _reference(row: DecisionRow) -> QuestionRef:
+    return QuestionRef(decision=row.id, number=str(row.number))
 
 
 def _wake(ctx: Context, row: DecisionRow, card: str) -> None:

@@ -26,7 +26,7 @@ from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.files import parse_stamp
 from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.words import LANGUAGES, say
-from vaultcollab.work.tasks.catalog import look_up
+from vaultcollab.work.tasks.lookup import look_up
 from vaultcollab.work.tasks.table import current_tasks
 
 MOST_OPTIONS = 20

@@ -62,7 +62,7 @@ def _about_its_task(ctx: Context, review: Task, about: TaskRow | None) -> str:
     task = find_task(ctx, about.path)
     if about.need is not Need.ACCEPT or task.state.ended_by is None:
         pins = pins_if_sound(ctx, review)
-        is_whole = pins and any(checkout.is_whole for checkout in pins.checkouts)
+        is_whole = pins and pins.is_whole
         return ctx.say("push.review.also.later" if is_whole else "push.review.also.if_in")
     words = log.words_of(ctx, task, task.state.ended_by)
     said = one_line(excerpt_of(words, ctx.credentials.reload()), LENGTH // 2)

@@ -16,8 +16,8 @@ from vaultcollab.scan.excerpts import LENGTH, excerpt_of
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Verdict
 from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow
+from vaultcollab.work.reviews.conclusion import resume
 from vaultcollab.work.reviews.minutes import findings_in_brief
-from vaultcollab.work.reviews.request import resume
 from vaultcollab.work.reviews.status import is_moot
 from vaultcollab.work.tasks import cards
 from vaultcollab.work.tasks.catalog import find_task

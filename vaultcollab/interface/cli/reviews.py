@@ -134,4 +134,4 @@ def gate(terminal: Terminal, project: str, remove: bool) -> None:
         for file in result.kept:
             key = "gate.kept.push" if PurePath(file).name.startswith("pre-push") else "gate.kept"
             said.append(say(terminal.language, key, file=file))
-    terminal.answer(result, *said, *result.notes)
+    terminal.answer(result, *said)

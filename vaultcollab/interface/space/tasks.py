@@ -10,8 +10,9 @@ from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
 if TYPE_CHECKING:
     from vaultcollab.work.tasks.cards import Rejection
     from vaultcollab.work.tasks.leases import Claim
+    from vaultcollab.work.tasks.listing import TaskDetail, TaskList
     from vaultcollab.work.tasks.steps import Controlled, PlannedTask
-    from vaultcollab.work.tasks.views import TaskDetail, TaskInfo, TaskList
+    from vaultcollab.work.tasks.views import TaskInfo
 
 
 class TaskVerbs(OpenSpace):
@@ -35,7 +36,7 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_list(self, *, status: str | None = None) -> TaskList:
-        from vaultcollab.work.tasks.views import list_tasks
+        from vaultcollab.work.tasks.listing import list_tasks
 
         return list_tasks(self._after_a_pass(), status)
 
@@ -43,7 +44,7 @@ class TaskVerbs(OpenSpace):
     def task_show(self, task: str, *, agent: str | None = None) -> TaskDetail:
         """With `agent`, what it shows is marked as read."""
         from vaultcollab.work.tasks.catalog import find_task
-        from vaultcollab.work.tasks.views import show_task
+        from vaultcollab.work.tasks.listing import show_task
 
         ctx = self._after_a_pass()
         return show_task(ctx, find_task(ctx, task), ctx.agent(agent) if agent else None)
@@ -81,7 +82,7 @@ class TaskVerbs(OpenSpace):
 
     @verb
     def task_submit(self, task: str, token: str, text: str) -> TaskInfo:
-        from vaultcollab.work.reviews.signoff import submit
+        from vaultcollab.work.tasks.submission import submit
 
         with self._changing() as ctx:
             return submit(ctx, task, token, text)
