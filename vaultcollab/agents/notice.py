@@ -14,7 +14,7 @@ from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.layout import Role, log_of
 from vaultcollab.work.tasks.card_edits import has_unread_edit
-from vaultcollab.work.tasks.catalog import load_task
+from vaultcollab.work.tasks.task import load_task
 
 LONGEST_ANSWER = 2000
 _LISTED = 8

@@ -20,7 +20,7 @@ from vaultcollab.store.journal.happenings import AgentRun
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.signals import ChatSignals, ChatTurn
-from vaultcollab.work.tasks.catalog import Task
+from vaultcollab.work.tasks.task import Task
 
 logger = logging.getLogger(__name__)
 

@@ -31,9 +31,9 @@ from vaultcollab.store.journal.tasks import Status, Typed
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.work.reviews.status import is_pending, standing_reviews
 from vaultcollab.work.tasks import leases, log
-from vaultcollab.work.tasks.catalog import Task, find_task
 from vaultcollab.work.tasks.steps import control_task
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import Task, find_task
 
 logger = logging.getLogger(__name__)
 

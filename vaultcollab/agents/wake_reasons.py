@@ -16,9 +16,9 @@ from vaultcollab.store.journal.happenings import ChangeKind, FileChange, NewEntr
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, card_of
-from vaultcollab.work.tasks.catalog import load_task
 from vaultcollab.work.tasks.plan import next_agents
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import load_task
 
 logger = logging.getLogger(__name__)
 

@@ -18,8 +18,8 @@ from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.reviews.status import waits_for_review
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.catalog import Task, load_task
 from vaultcollab.work.tasks.table import blockers
+from vaultcollab.work.tasks.task import Task, load_task
 
 _HOUR = 3600
 _FIRST_RETRY = 5

@@ -23,8 +23,8 @@ from vaultcollab.store.ledger import write_queued
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.signoff import sign_off
 from vaultcollab.work.tasks import cards, log
-from vaultcollab.work.tasks.catalog import Task, find_task
 from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 REMARK = "remark"

@@ -22,8 +22,8 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
 from vaultcollab.store.journal.tasks import UNFINISHED
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.catalog import find_task
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import find_task
 
 _LONGEST_OPTION = TITLE_LENGTH
 

@@ -13,9 +13,9 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.store.vault.layout import CARD_FILE
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.duties import Act, Duty, duty_for
 from vaultcollab.work.tasks.table import current_tasks, task_named
+from vaultcollab.work.tasks.task import Task
 
 PATIENCE = 2 * 3600
 ABANDONED = 30 * 86400  # a round that failed longer ago is left alone

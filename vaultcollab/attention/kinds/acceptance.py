@@ -14,9 +14,9 @@ from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.work.reviews.signoff import outdated_verdicts
 from vaultcollab.work.reviews.status import failed_reviews, is_pending, standing_reviews
 from vaultcollab.work.tasks import cards, log
-from vaultcollab.work.tasks.catalog import find_task
 from vaultcollab.work.tasks.duties import Duty, duty_for
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import find_task
 
 
 class Acceptance(TaskKind):

@@ -24,8 +24,8 @@ from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.ledger import LedgerReceipt
 from vaultcollab.store.vault.layout import LOG_FILE, log_of
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import Task
 from vaultcollab.writer.writes import write_in_ledger
 
 _LONGEST_LOGGED = 4000

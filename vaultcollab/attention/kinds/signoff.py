@@ -15,8 +15,8 @@ from vaultcollab.work.reviews.minutes import summary_of
 from vaultcollab.work.reviews.signoff import overrule, settle_task, sign_off
 from vaultcollab.work.reviews.status import is_moot
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.catalog import Task, find_task
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import Task, find_task
 
 
 class SignOff(TaskKind):

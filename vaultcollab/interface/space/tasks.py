@@ -43,8 +43,8 @@ class TaskVerbs(OpenSpace):
     @verb
     def task_show(self, task: str, *, agent: str | None = None) -> TaskDetail:
         """With `agent`, what it shows is marked as read."""
-        from vaultcollab.work.tasks.catalog import find_task
         from vaultcollab.work.tasks.listing import show_task
+        from vaultcollab.work.tasks.task import find_task
 
         ctx = self._after_a_pass()
         return show_task(ctx, find_task(ctx, task), ctx.agent(agent) if agent else None)

@@ -26,7 +26,7 @@ from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.work.pins.summary import file_lines
 from vaultcollab.work.reviews.cards import find_whole, pins_if_sound
 from vaultcollab.work.reviews.minutes import changes_warning, findings_in_brief
-from vaultcollab.work.tasks.catalog import Task
+from vaultcollab.work.tasks.task import Task
 
 _MOST_LISTED = 8
 _MOST_FILES = 20

@@ -18,8 +18,8 @@ from vaultcollab.work.pins.gitignore import written_by_connect
 from vaultcollab.work.pins.record import Change
 from vaultcollab.work.reviews.cards import pins_if_sound
 from vaultcollab.work.reviews.status import has_failed, is_pending, is_superseded
-from vaultcollab.work.tasks.catalog import find_task
 from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.task import find_task
 
 _MOST_NAMED = 100
 _MOST_SET_BACK = 10  # of each status

@@ -15,8 +15,8 @@ from vaultcollab.work.gate.reviewed_files import Reviewed
 from vaultcollab.work.pins.git import Worktree
 from vaultcollab.work.pins.record import Change, Pins, pins_in
 from vaultcollab.work.reviews.cards import card_with_id, pins_if_sound
-from vaultcollab.work.tasks.catalog import Task, find_task
 from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.task import Task, find_task
 
 
 class Ruled(NamedTuple):

@@ -12,7 +12,7 @@ from vaultcollab.work.pins.files import NOT_READ, changed_files
 from vaultcollab.work.pins.record import Pins
 from vaultcollab.work.pins.worktrees import relocation_to
 from vaultcollab.work.reviews.cards import find_whole, read_pins, require_review
-from vaultcollab.work.tasks.catalog import Task
+from vaultcollab.work.tasks.task import Task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 

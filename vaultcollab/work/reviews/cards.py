@@ -4,8 +4,8 @@ from vaultcollab.errors import RefusedError
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.work.pins.record import Pins, pins_in
-from vaultcollab.work.tasks.catalog import Task, find_task, load_task
 from vaultcollab.work.tasks.lookup import look_up
+from vaultcollab.work.tasks.task import Task, find_task, load_task
 
 
 def card_with_id(ctx: Context, card_id: str) -> Task | None:

@@ -15,9 +15,9 @@ from vaultcollab.work.reviews.cards import card_with_id, cards_of, pins_if_sound
 from vaultcollab.work.reviews.minutes import approval_text, failure_text
 from vaultcollab.work.reviews.rounds import FAILURES_TO_DEADLOCK, Round
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.lookup import find_departure
 from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.task import Task
 
 
 def conclude(ctx: Context, name: str) -> None:

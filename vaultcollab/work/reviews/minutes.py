@@ -13,7 +13,7 @@ from vaultcollab.work.pins.record import Pins
 from vaultcollab.work.pins.summary import bullets, file_lines, short_names
 from vaultcollab.work.reviews.cards import cards_of, pins_if_sound
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.catalog import Task
+from vaultcollab.work.tasks.task import Task
 
 _MOST_IN_MINUTES = 50
 _MOST_ON_A_PHONE = 6

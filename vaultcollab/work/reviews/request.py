@@ -29,8 +29,8 @@ from vaultcollab.work.reviews.minutes import findings_of
 from vaultcollab.work.reviews.rounds import DIGEST_IN_MINUTES
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.cards import create_card, new_id
-from vaultcollab.work.tasks.catalog import Task, find_task
 from vaultcollab.work.tasks.table import latest_try, task_named
+from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import fill
 

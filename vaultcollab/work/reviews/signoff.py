@@ -20,8 +20,8 @@ from vaultcollab.work.pins.record import Pins
 from vaultcollab.work.reviews.cards import pins_if_sound, read_pins, require_review
 from vaultcollab.work.reviews.status import standing_reviews
 from vaultcollab.work.tasks import cards, log
-from vaultcollab.work.tasks.catalog import Task, find_task
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import Task, find_task
 
 
 def sign_off(ctx: Context, name: str, text: str, *, reject: bool, for_its_task: bool) -> list[str]:

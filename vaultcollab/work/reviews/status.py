@@ -6,8 +6,8 @@ from vaultcollab.format.entries.entry import CHANGES_REQUESTED
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.work.reviews.cards import pins_if_sound
-from vaultcollab.work.tasks.catalog import Task, find_task
 from vaultcollab.work.tasks.table import current_tasks, task_named
+from vaultcollab.work.tasks.task import Task, find_task
 
 
 def is_pending(review: TaskRow) -> bool:

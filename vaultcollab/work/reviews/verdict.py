@@ -18,9 +18,9 @@ from vaultcollab.work.reviews.conclusion import conclude
 from vaultcollab.work.reviews.minutes import files_text
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.card_edits import has_unread_edit
-from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.leases import holding, without_token
 from vaultcollab.work.tasks.state import Lease
+from vaultcollab.work.tasks.task import Task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 _VERDICTS = {APPROVED: APPROVED, CHANGES_REQUESTED: CHANGES_REQUESTED, "REVISE_REQUIRED": CHANGES_REQUESTED}

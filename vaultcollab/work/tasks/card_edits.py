@@ -3,7 +3,7 @@
 from vaultcollab.format.entries.records import Submitted
 from vaultcollab.format.notes.difference import says_the_same
 from vaultcollab.store.context import Context
-from vaultcollab.work.tasks.catalog import Task
+from vaultcollab.work.tasks.task import Task
 
 UNREAD_EDIT = "unread_edit"  # the `status` of a submission that was made without reading one
 

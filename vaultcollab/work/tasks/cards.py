@@ -26,9 +26,9 @@ from vaultcollab.words import Phrase
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.conclusion import close_needless_cards
 from vaultcollab.work.tasks import log, plan
-from vaultcollab.work.tasks.catalog import Task, find_task, load_task, next_retry, who_marked_it_done
 from vaultcollab.work.tasks.lookup import card_path, look_up
 from vaultcollab.work.tasks.table import is_done
+from vaultcollab.work.tasks.task import Task, find_task, load_task, next_retry, who_marked_it_done
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import NewNote, blank_log, fill
 from vaultcollab.writer.writes import write

@@ -22,10 +22,10 @@ from vaultcollab.words import status_named
 from vaultcollab.work.pins.files import changed_files
 from vaultcollab.work.reviews.cards import card_claimed_with, card_to_claim, read_pins
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.lookup import find_departure, look_up
 from vaultcollab.work.tasks.state import Lease
 from vaultcollab.work.tasks.table import blockers, current_tasks
+from vaultcollab.work.tasks.task import Task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 DEFAULT_TTL = 30 * 60

@@ -11,8 +11,8 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.words import did_you_mean
 from vaultcollab.work.reviews.cards import reviewers_cards
-from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.table import current_tasks, task_named
+from vaultcollab.work.tasks.task import Task
 from vaultcollab.work.tasks.views import TaskInfo, describe, summarise
 
 _LONG_LOG = 80 * 1024

@@ -30,8 +30,8 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.layout import log_of
 from vaultcollab.words import status_named
-from vaultcollab.work.tasks.catalog import Task, find_task, load_task
 from vaultcollab.work.tasks.clocks import correction
+from vaultcollab.work.tasks.task import Task, find_task, load_task
 from vaultcollab.writer.edits import LogEntry, blank_log
 from vaultcollab.writer.restoration import restore
 from vaultcollab.writer.writes import write

@@ -7,7 +7,7 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.layout import LOG_FILE, RETIRED_LOG, Role, log_of
 from vaultcollab.store.vault.writes import move_without_replacing
-from vaultcollab.work.tasks.catalog import load_task
+from vaultcollab.work.tasks.task import load_task
 
 
 def follow_renames(ctx: Context) -> None:

@@ -10,9 +10,9 @@ from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.reviews.signoff import decided_before, settle_task
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.card_edits import UNREAD_EDIT, has_unread_edit
-from vaultcollab.work.tasks.catalog import find_task
 from vaultcollab.work.tasks.leases import holding, token_hash, without_token
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 

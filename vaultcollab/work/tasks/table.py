@@ -10,11 +10,11 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import Departure
 from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
 from vaultcollab.store.vault.layout import Role, log_of
-from vaultcollab.work.tasks.catalog import Task, load_task
 from vaultcollab.work.tasks.clocks import from_the_future
 from vaultcollab.work.tasks.lookup import find_departure, look_up
 from vaultcollab.work.tasks.plan import ready_steps
 from vaultcollab.work.tasks.state import SKEW
+from vaultcollab.work.tasks.task import Task, load_task
 
 
 def current_tasks(ctx: Context) -> TaskTable:

@@ -7,8 +7,8 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.work.reviews.status import failed_reviews
 from vaultcollab.work.tasks.card_edits import has_unread_edit
-from vaultcollab.work.tasks.catalog import Task
 from vaultcollab.work.tasks.table import blockers, row_of
+from vaultcollab.work.tasks.task import Task
 
 
 @dataclass(frozen=True)
