@@ -3,6 +3,7 @@
 import json
 import shutil
 import threading
+import time
 
 import pytest
 
@@ -94,6 +95,7 @@ finally:
     (run := threading.Thread(target=wake)).start()
     try:
         eventually(lambda: home.ctx.journal.waking.waits_since(0) or (home.folder / "began").exists())
+        time.sleep(0.1)  # a file's time is coarse, and could be from before the wait began
         home.append(question.path, "\nGBK\n")
         assert open_numbers(home) == ([] if answer else [question.number])
     finally:

@@ -212,7 +212,10 @@ def mcp_tools():
 def describe():
     import click
 
-    from vaultcollab.interface.cli import root
+    try:
+        from vaultcollab.interface.cli import root
+    except ModuleNotFoundError:  # the release has it elsewhere
+        from vaultcollab.doors.cli import root
 
     answers["commands"] = commands_of(root.to_info_dict(click.Context(root)))
     answers["tools"] = mcp_tools()

@@ -31,7 +31,8 @@ class Activity(NamedTuple):
 
 def on_our_clock(ctx: Context, file_time: float) -> float:
     """Never in the future, where another machine's clock may have put it."""
-    return ctx.clock() - max(time.time() - file_time, 0)
+    age = max(time.time() - file_time, 0)
+    return ctx.clock() - age
 
 
 def activity_around(ctx: Context, path: str, parties: Collection[str], since: float) -> Activity:
