@@ -1,15 +1,15 @@
 """Finding the markers in a note, whatever an editor or a formatter has done to their lines."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vaultcollab.format.fences import Code
+from vaultcollab.format.patterns import regex
 
-OPENING = re.compile(r"<!--(?=\s*+vc1\b)")
-_WHOLE = re.compile(r" ?<!--\s*+vc1\b[^<]*?-->")
-_QUOTED = re.compile(r"[\s\-*+\d.)]*+>")
-_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)]|#{1,6})\s")
+OPENING = regex(r"<!--(?=\s*+vc1\b)")
+_WHOLE = regex(r" ?<!--\s*+vc1\b[^<]*?-->")
+_QUOTED = regex(r"[\s\-*+\d.)]*+>")
+_ITEM = regex(r"\s*+(?:[-*+]|\d{1,9}[.)]|#{1,6})\s")
 _MOST_WRAPPED = 12  # lines of prose before a marker
 
 

@@ -1,7 +1,6 @@
 """The entries of a whole note. A long log is cheap, as only those that are asked for are parsed."""
 
 import hashlib
-import re
 from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,12 +11,13 @@ from vaultcollab.format.entries.markers import Marker, find_markers
 from vaultcollab.format.entries.records import Judged, Ruled
 from vaultcollab.format.fences import Code, find_code
 from vaultcollab.format.names import USER
+from vaultcollab.format.patterns import regex
 
-_BOX = re.compile(r"(accept|reject) (\w+)")
-_TICKED = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[[xX✓✔√]\]")
+_BOX = regex(r"(accept|reject) (\w+)")
+_TICKED = regex(r"\s*+(?:[-*+]|\d{1,9}[.)])\s++\[[xX✓✔√]\]")
 _VERDICTS = (EntryKind.VERDICT, EntryKind.CONCLUDED)
 _ONE_TICK = "one_tick"  # the `status` of a verdict under which two ticks are no entry
-_QUOTING = re.compile(r"^\s++> ?")
+_QUOTING = regex(r"^\s++> ?")
 
 
 def checkbox(label: str, choice: str, entry: Entry) -> str:

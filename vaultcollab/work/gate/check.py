@@ -1,12 +1,12 @@
 """Whether the person has signed every change of a commit, or of a push."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line, printable
 from vaultcollab.store.context import Context
 from vaultcollab.work.gate.coverage import Ruling
@@ -20,7 +20,7 @@ from vaultcollab.work.pins.git import Worktree, index_of_this_commit
 from vaultcollab.work.pins.record import Change
 from vaultcollab.work.reviews.cards import find_whole
 
-_UPDATE = re.compile(r"(.+) ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
+_UPDATE = regex(r"(.+) ([0-9a-f]{40,64}) (\S+) ([0-9a-f]{40,64})")
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.store.vault.writes import replace_file
 from vaultcollab.work.pins.git import Worktree
 from vaultcollab.work.pins.record import Change
 
 # From a URL or a host. A folder is no remote: it may be an agent's own clone.
-_FETCHED = re.compile(r"(?m)^([0-9a-f]+)\t[\w-]*\t(?:.*?' of )?[\w.@+-]{2,}:")
+_FETCHED = regex(r"(?m)^([0-9a-f]+)\t[\w-]*\t(?:.*?' of )?[\w.@+-]{2,}:")
 
 
 class Commit(NamedTuple):

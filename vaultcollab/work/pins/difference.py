@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.notes import markup
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.secrets import MASK, mask, secret_values
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
@@ -23,10 +24,10 @@ _MOST_FILES = 30
 _MOST_CHARACTERS = 24_000
 _MOST_LINES_OF_A_FILE = 200
 _LONGEST_LINE = 300
-_OTHER_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
-_HUNK_HEADING = re.compile(r"(?m)^(@@[^@\n]*@@).*")  # git quotes a line after it, which may be part of a key
+_OTHER_LINE_ENDS = regex("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_HUNK_HEADING = regex(r"(?m)^(@@[^@\n]*@@).*")  # git quotes a line after it, which may be part of a key
 # Languages in which a secret needs quotation marks.
-_SOURCE = re.compile(r"\.(py|[jt]sx?|mjs|vue|java|kt|cs|go|rs|c|cpp|h|rb|php|swift)\Z")
+_SOURCE = regex(r"\.(py|[jt]sx?|mjs|vue|java|kt|cs|go|rs|c|cpp|h|rb|php|swift)\Z")
 _PATCH = ("-c", "core.bigFileThreshold=1m", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-U3")
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vaultcollab.errors import VaultcollabError, explain
+from vaultcollab.format.patterns import regex
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.writes import replace_file
 from vaultcollab.work.pins.git import Worktree
@@ -19,7 +20,7 @@ from vaultcollab.work.pins.git import Worktree
 logger = logging.getLogger(__name__)
 
 _COMMENT = "# Written by `vaultcollab connect`: "
-_ENTRY = re.compile(rf"(?m)^{_COMMENT}(\w+)\r?\n/(.+?)\r?$\n?")
+_ENTRY = regex(rf"(?m)^{_COMMENT}(\w+)\r?\n/(.+?)\r?$\n?")
 
 
 def keep_out_of_git(ctx: Context, project: Path, files: Iterable[Path]) -> None:

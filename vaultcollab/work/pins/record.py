@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import printable
 from vaultcollab.store import locations
 
@@ -13,7 +14,7 @@ _FENCE = "```json pins"
 _OBJECT = "[0-9a-f]{40,64}"
 SEALED = "sealed:"  # begins what stands for the id of a secret file's blob
 _BLOB = f"(?:{SEALED})?{_OBJECT}|-"
-_CHANGE = re.compile(rf"(\d{{6}}) ({_BLOB}) ({_BLOB}) \+(\d{{1,12}}) -(\d{{1,12}})")
+_CHANGE = regex(rf"(\d{{6}}) ({_BLOB}) ({_BLOB}) \+(\d{{1,12}}) -(\d{{1,12}})")
 SUBMODULE, PLAIN_FILE = "160000", "100"  # a mode, and how two others begin
 
 

@@ -9,11 +9,12 @@ from vaultcollab.format import jsonc
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.fences import find_code, outside_code
 from vaultcollab.format.jsonc import Liberty
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 
 CONTROLS = (EntryKind.STEP_DONE, EntryKind.REPLAN)
 _WORDS = ("STEP_DONE", "REPLAN")
-_ENVELOPE = re.compile(r'\{(?=[^{}]*?"control")[^{}]*+\}?')  # an excerpt may end inside one
+_ENVELOPE = regex(r'\{(?=[^{}]*?"control")[^{}]*+\}?')  # an excerpt may end inside one
 _SEARCHED = 64 * 1024  # characters, from the end
 _MOST_ATTEMPTS = 500
 _FORGIVEN = 2000  # characters of a block, which is more than an envelope has

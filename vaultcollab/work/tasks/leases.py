@@ -1,6 +1,5 @@
 """One holder at a time: claiming a task, and what only its holder may do."""
 
-import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from vaultcollab.format.entries.entry import RULES
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Claimed, Released, Renewed, Reported
 from vaultcollab.format.names import match_name
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.secrets import MASK
 from vaultcollab.format.times import local_time, utc
 from vaultcollab.mail.compose import checked_text
@@ -29,7 +29,7 @@ from vaultcollab.work.tasks.task import Task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 DEFAULT_TTL = 30 * 60
-_TOKEN = re.compile("vct[0-9a-f]{32}")
+_TOKEN = regex("vct[0-9a-f]{32}")
 _LONGEST_SLACK = 10 * 60
 
 

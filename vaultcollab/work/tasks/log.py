@@ -1,6 +1,5 @@
 """Changing a task: one short compare-and-set that ends in an append to its log."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,6 +21,7 @@ from vaultcollab.format.entries.records import (
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.times import local_time, parse_utc, utc
 from vaultcollab.mail.read import load_note
 from vaultcollab.scan.scanner import refresh
@@ -36,7 +36,7 @@ from vaultcollab.writer.edits import LogEntry, blank_log
 from vaultcollab.writer.restoration import restore
 from vaultcollab.writer.writes import write
 
-_QUOTED = re.compile(r"\s++> ?(.*)")
+_QUOTED = regex(r"\s++> ?(.*)")
 
 
 def reload(ctx: Context, task: Task) -> Task:

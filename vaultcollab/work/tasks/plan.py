@@ -9,9 +9,10 @@ from dataclasses import replace
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format import jsonc
 from vaultcollab.format.entries.steps import MOST_STEPS, Step, as_id, as_list, as_mapping, changed_by, id_in
+from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 
-_FENCED = re.compile(
+_FENCED = regex(
     r"^[ \t]*+(?:`{3,}+|~{3,}+)[ \t]*+\w*+((?:(?!```|~~~).)*+)(?:`{3,}+|~{3,}+)", re.MULTILINE | re.DOTALL
 )
 _PATCH_KEYS = ("remove_steps", "update_steps", "add_steps")
