@@ -11,7 +11,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from vaultcollab.errors import RefusedError
@@ -41,6 +41,7 @@ class Gate:
     installed: bool
     hooks: list[str]  # that were written or taken out
     kept: list[str]  # the hooks that were there before, and that go on running
+    notes: list[str] = field(default_factory=list)  # always empty, but a JSON key is never taken away
 
 
 def install(ctx: Context, worktree: Worktree) -> Gate:
