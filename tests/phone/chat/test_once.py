@@ -45,14 +45,14 @@ def crash_at(step, home, monkeypatch):
     count = itertools.count()
 
     def dying(method):
-        def call(database, sql, *values):
+        def call(database, sql, *values, **columns):
             if (
                 not sql.startswith(("SELECT", "PRAGMA", "ROLLBACK"))
                 and not database._in_transaction()
                 and next(count) >= step
             ):
                 raise Crash
-            return method(database, sql, *values)
+            return method(database, sql, *values, **columns)
 
         return call
 
