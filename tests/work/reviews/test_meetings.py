@@ -159,6 +159,13 @@ def test_a_deadlock_is_answered_in_the_minutes_too(home, review, box, status):
     assert statuses(home)[review.id] == status
 
 
+def test_no_agent_lifts_a_deadlock_in_the_persons_name(home, review, monkeypatch):
+    fail_rounds(home, review, 3)
+    monkeypatch.setenv("VAULTCOLLAB_RUN", "a-run")
+    refused("person_only", home.space.review_again, review.id, "user")
+    assert only_decision(home).kind == "stuck"
+
+
 @pytest.mark.parametrize("by", ["the review", "a card", "hand"])
 def test_withdrawing_closes_every_card(home, review, by):
     claim = home.space.task_claim(review.id, B)

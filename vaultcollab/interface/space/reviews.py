@@ -52,7 +52,7 @@ class ReviewVerbs(OpenSpace):
         from vaultcollab.work.reviews.request import again
 
         with self._changing() as ctx:
-            return again(ctx, review, ctx.agent(agent), text)
+            return again(ctx, review, self._speaker(agent), text)
 
     @verb
     def review_verdict(
