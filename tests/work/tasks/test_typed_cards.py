@@ -66,3 +66,11 @@ def test_reusing_a_name_leaves_alone_the_task_that_has_its_earlier_name(home):
         "draft": "done",
         "deploy": "open",
     }
+
+
+def test_the_list_says_of_an_unread_edit_what_show_says(home):
+    path = home.write("Task Queue/edited.md", "# Export\n\nAs CSV.\n")
+    home.space.task_claim("edited", B)
+    home.append(path, "\nAnd as JSON.\n")
+    (listed,) = home.space.task_list().tasks
+    assert listed.unread_edit and home.space.task_show("edited").unread_edit

@@ -8,11 +8,11 @@ from vaultcollab.format.entries.steps import Step
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import Status, TaskRow
+from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow
 from vaultcollab.words import did_you_mean
 from vaultcollab.work.reviews.cards import reviewers_cards
 from vaultcollab.work.tasks.table import current_tasks, task_named
-from vaultcollab.work.tasks.task import Task
+from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, describe, summarise
 
 _LONG_LOG = 80 * 1024
@@ -39,7 +39,13 @@ def list_tasks(ctx: Context, status: str | None) -> TaskList:
         raise UsageError("usage.status", known=", ".join(Status), nearest=did_you_mean(wanted, tuple(Status)))
     table = current_tasks(ctx)
     statuses = [Status(wanted)] if wanted else list(Status)
-    return TaskList([describe(ctx, task) for status in statuses for task in table.with_status(status)])
+    return TaskList([_listed(ctx, task) for status in statuses for task in table.with_status(status)])
+
+
+def _listed(ctx: Context, task: TaskRow) -> TaskInfo:
+    """Only work that is under way is worth reading its log and its reviews for."""
+    is_under_way = task.status in UNFINISHED and (task.last_at or ctx.journal.tasks.reviews_of(task.id))
+    return summarise(ctx, find_task(ctx, task.path)) if is_under_way else describe(ctx, task)
 
 
 def show_task(ctx: Context, task: Task, reader: str | None = None) -> TaskDetail:
