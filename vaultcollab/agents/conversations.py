@@ -8,8 +8,7 @@ from vaultcollab.store.journal.conversations import ConversationRow
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.work.tasks.table import task_named
-
-_MOST_RETRIES = 2
+from vaultcollab.work.tasks.task import MOST_RETRIES
 
 
 def conversation_for(
@@ -36,7 +35,7 @@ def _tasks_of(ctx: Context, agent: str, notes: Sequence[NoteRow]) -> Iterator[st
 
 
 def _first_try(ctx: Context, name: str) -> str:
-    for _ in range(_MOST_RETRIES):
+    for _ in range(MOST_RETRIES):
         if (task := task_named(ctx, name)) and task.retry_of:
             name = task.retry_of
     return name

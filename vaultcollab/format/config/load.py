@@ -45,19 +45,19 @@ CHANNEL_KEYS: _Readers = {
     "per_minute": values.number(0),
     "per_day": values.number(0),
     "proxy": values.proxy,
-    "chat": values.chat_service,
+    "chat": values.one_of(model.ChatService),
     **dict.fromkeys(("token", "person", "replies"), values.text),
 }
 WAKE_KEYS: _Readers = {
     "command": values.command,
-    "when": values.wake_when,
+    "when": values.one_of(model.WakeWhen),
     "timeout": values.positive_duration,
     "lease": values.positive_duration,
     "pass_env": values.texts,
     "cwd": values.text,
     "runs_per_hour": values.number(1),
     "tries": values.number(1),
-    "host": values.wake_host,
+    "host": values.one_of(model.WakeHost),
     model.REPLACED_WAKE: lambda node: node,
 }
 

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from enum import StrEnum
+from typing import TypeVar
 
 from yaml import Node, ScalarNode, SequenceNode
 
@@ -11,10 +13,7 @@ from vaultcollab.format.config.model import (
     NO_PROXY,
     TARGETS,
     VARIABLE,
-    ChatService,
     Target,
-    WakeHost,
-    WakeWhen,
     parse_duration,
 )
 from vaultcollab.format.config.slips import slip_in_value
@@ -25,6 +24,7 @@ from vaultcollab.words import Phrase, did_you_mean
 _LONGEST_WORD = 30
 
 _PROXY = regex(r"(?:(\w+)://)?((?:[^\s/]+@)?(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?)/?")
+_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 class WrongValueError(Exception):
@@ -100,16 +100,8 @@ def number(least: int) -> Callable[[Node], int]:
     return read
 
 
-def wake_when(node: Node) -> WakeWhen:
-    return WakeWhen(_choose(text(node), tuple(WakeWhen)))
-
-
-def wake_host(node: Node) -> WakeHost:
-    return WakeHost(_choose(text(node), tuple(WakeHost)))
-
-
-def chat_service(node: Node) -> ChatService:
-    return ChatService(_choose(text(node), tuple(ChatService)))
+def one_of(choices: type[_Choice]) -> Callable[[Node], _Choice]:
+    return lambda node: choices(_choose(text(node), tuple(choices)))
 
 
 def proxy(node: Node) -> str:

@@ -1,5 +1,6 @@
 """Making a message fit its service's size. Pure."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 
 from vaultcollab.phone.transport.connector import Limits
@@ -31,8 +32,5 @@ def with_room_for(text: str, limits: Limits) -> Limits:
 def cut(text: str, room: int, limits: Limits) -> str:
     if limits.cost(text) <= room:
         return text
-    low, high = 0, len(text)
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if limits.cost(text[:middle] + "…") <= room else (low, middle - 1)
-    return text[:low] + "…" if low else ""
+    length = bisect_right(range(1, len(text)), room, key=lambda end: limits.cost(f"{text[:end]}…"))
+    return f"{text[:length]}…" if length else ""

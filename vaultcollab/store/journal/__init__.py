@@ -6,8 +6,9 @@ The parts that `inbox` does not need are loaded when they are first used.
 from __future__ import annotations
 
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from vaultcollab.store.journal.database import Database
 from vaultcollab.store.journal.index import Index
@@ -33,7 +34,38 @@ if TYPE_CHECKING:
     from vaultcollab.store.journal.writes import Writes
 
 
+_Table = TypeVar("_Table")
+
+
+def _lazy(module: str, name: str) -> cached_property[_Table]:
+    def load(journal: Journal) -> _Table:
+        table: _Table = getattr(import_module(f"{__name__}.{module}"), name)(journal.database)
+        return table
+
+    return cached_property(load)
+
+
 class Journal:
+    versions: cached_property[Versions] = _lazy("versions", "Versions")
+    entries: cached_property[EntryTable] = _lazy("entries", "EntryTable")
+    events: cached_property[Events] = _lazy("events", "Events")
+    tasks: cached_property[TaskTable] = _lazy("tasks", "TaskTable")
+    decisions: cached_property[Decisions] = _lazy("decisions", "Decisions")
+    ledger_queue: cached_property[LedgerQueue] = _lazy("ledger_queue", "LedgerQueue")
+    renames: cached_property[Renames] = _lazy("departures", "Renames")
+    departures: cached_property[Departures] = _lazy("departures", "Departures")
+    secret_files: cached_property[SecretFiles] = _lazy("secrets", "SecretFiles")
+    writes: cached_property[Writes] = _lazy("writes", "Writes")
+    outbox: cached_property[Outbox] = _lazy("outbox", "Outbox")
+    chats: cached_property[Chats] = _lazy("chats", "Chats")
+    chat_messages: cached_property[ChatMessages] = _lazy("chat_messages", "ChatMessages")
+    waking: cached_property[Waking] = _lazy("waking", "Waking")
+    connections: cached_property[Connections] = _lazy("projects", "Connections")
+    conversations: cached_property[Conversations] = _lazy("conversations", "Conversations")
+    open_chats: cached_property[OpenChats] = _lazy("conversations", "OpenChats")
+    permissions: cached_property[Permissions] = _lazy("permissions", "Permissions")
+    gates: cached_property[Gates] = _lazy("projects", "Gates")
+
     def __init__(self, file: Path, *, writable: bool = True) -> None:
         self.database = database = Database(file, writable=writable)
         self.transaction = database.transaction
@@ -43,120 +75,6 @@ class Journal:
         self.reading = ReadState(database)
         self.ledgers = Ledgers(database)
         self.large_files = LargeFiles(database)
-
-    @cached_property
-    def versions(self) -> Versions:
-        from vaultcollab.store.journal.versions import Versions
-
-        return Versions(self.database)
-
-    @cached_property
-    def entries(self) -> EntryTable:
-        from vaultcollab.store.journal.entries import EntryTable
-
-        return EntryTable(self.database)
-
-    @cached_property
-    def events(self) -> Events:
-        from vaultcollab.store.journal.events import Events
-
-        return Events(self.database)
-
-    @cached_property
-    def tasks(self) -> TaskTable:
-        from vaultcollab.store.journal.tasks import TaskTable
-
-        return TaskTable(self.database)
-
-    @cached_property
-    def decisions(self) -> Decisions:
-        from vaultcollab.store.journal.decisions import Decisions
-
-        return Decisions(self.database)
-
-    @cached_property
-    def ledger_queue(self) -> LedgerQueue:
-        from vaultcollab.store.journal.ledger_queue import LedgerQueue
-
-        return LedgerQueue(self.database)
-
-    @cached_property
-    def renames(self) -> Renames:
-        from vaultcollab.store.journal.departures import Renames
-
-        return Renames(self.database)
-
-    @cached_property
-    def departures(self) -> Departures:
-        from vaultcollab.store.journal.departures import Departures
-
-        return Departures(self.database)
-
-    @cached_property
-    def secret_files(self) -> SecretFiles:
-        from vaultcollab.store.journal.secrets import SecretFiles
-
-        return SecretFiles(self.database)
-
-    @cached_property
-    def writes(self) -> Writes:
-        from vaultcollab.store.journal.writes import Writes
-
-        return Writes(self.database)
-
-    @cached_property
-    def outbox(self) -> Outbox:
-        from vaultcollab.store.journal.outbox import Outbox
-
-        return Outbox(self.database)
-
-    @cached_property
-    def chats(self) -> Chats:
-        from vaultcollab.store.journal.chats import Chats
-
-        return Chats(self.database)
-
-    @cached_property
-    def chat_messages(self) -> ChatMessages:
-        from vaultcollab.store.journal.chat_messages import ChatMessages
-
-        return ChatMessages(self.database)
-
-    @cached_property
-    def waking(self) -> Waking:
-        from vaultcollab.store.journal.waking import Waking
-
-        return Waking(self.database)
-
-    @cached_property
-    def connections(self) -> Connections:
-        from vaultcollab.store.journal.projects import Connections
-
-        return Connections(self.database)
-
-    @cached_property
-    def conversations(self) -> Conversations:
-        from vaultcollab.store.journal.conversations import Conversations
-
-        return Conversations(self.database)
-
-    @cached_property
-    def open_chats(self) -> OpenChats:
-        from vaultcollab.store.journal.conversations import OpenChats
-
-        return OpenChats(self.database)
-
-    @cached_property
-    def permissions(self) -> Permissions:
-        from vaultcollab.store.journal.permissions import Permissions
-
-        return Permissions(self.database)
-
-    @cached_property
-    def gates(self) -> Gates:
-        from vaultcollab.store.journal.projects import Gates
-
-        return Gates(self.database)
 
     def notes_that_lost_entries(self) -> list[str]:
         """Here, so that asking loads none of what reads entries."""
