@@ -5,7 +5,7 @@ import pytest
 from tests.support.agents import by_recipe, run_once, stand_in
 from tests.support.home import A, B
 from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.work.tasks.control import parse_control
+from vaultcollab.work.tasks.envelope import parse_control
 
 pytestmark = pytest.mark.slow
 

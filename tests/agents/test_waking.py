@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.agents import run_once, stand_in
 from tests.support.home import A, B, eventually
-from vaultcollab.agents import loops
+from vaultcollab.agents import wake_reasons
 
 WORKER = """
 if task:
@@ -75,8 +75,10 @@ def test_a_real_conversation_is_no_loop():
         "改成五十再压测一次",
         "压测通过，没有错误了",
     ]
-    assert not any(loops.is_looping([loops.gist(text) for text in talk[:end]]) for end in range(7))
-    assert loops.is_looping([loops.gist(f"Got it, thanks! ({n})") for n in range(5)])
+    assert not any(
+        wake_reasons.is_looping([wake_reasons.gist(text) for text in talk[:end]]) for end in range(7)
+    )
+    assert wake_reasons.is_looping([wake_reasons.gist(f"Got it, thanks! ({n})") for n in range(5)])
 
 
 def test_what_wakes_and_what_does_not(make_home):

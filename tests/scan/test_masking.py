@@ -14,8 +14,8 @@ from tests.support.tasks import log_of, submit
 from vaultcollab.agents.waker import wake_once
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.phone.outbox.preparation import masked_for_a_phone
+from vaultcollab.store.journal.event_details import Alert, NewEntry
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Alert, NewEntry
 
 TEXT = "\n\n".join(map(typed, EVERYDAY))
 

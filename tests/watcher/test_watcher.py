@@ -15,10 +15,9 @@ from watchdog.events import EventsLostEvent, FileCreatedEvent
 from tests.support.home import A, B, eventually
 from tests.support.needs import linux_only, posix_only, program
 from vaultcollab import WaitTimeoutError
-from vaultcollab.store.vault.disks import as_spelt_on_disk
 from vaultcollab.store.vault.listing import Snapshot
 from vaultcollab.watcher import file_events, logfile, loop, schedule
-from vaultcollab.watcher.file_events import Hearing
+from vaultcollab.watcher.file_events import Hearing, as_spelt_on_disk
 from vaultcollab.watcher.surroundings import Reloader
 
 pytestmark = pytest.mark.slow

@@ -3,7 +3,7 @@
 - Connecting: `connect` writes the `project_files` and the `wake_entry`, and names the `obstacles`.
 - Telling: a hook passes on the `notice`.
 - Waking: events become `wake_reasons`, for which the `waker` calls an `open_chat` or starts a `run`.
-  `pauses` and `loops` hold it back.
-- A run: it picks one of the `conversations`, has `launch` start a `child`, and reads its `transcript`.
+  `pauses` hold it back.
+- A run: it has `launch` start a `child`, and reads its `transcript`.
   If it comes to nothing, there is a `diagnosis`.
 """

@@ -15,8 +15,8 @@ from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import OpenChatRow
+from vaultcollab.store.journal.event_details import AgentRun
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import AgentRun
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.signals import ChatSignals, ChatTurn

@@ -1,17 +1,17 @@
-"""One supervised run of an agent's command."""
+"""One supervised run of an agent's command, and which earlier conversation it continues."""
 
 import logging
 import os
 import threading
 import time
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab.agents.child import KEPT_BYTES
-from vaultcollab.agents.conversations import conversation_for
 from vaultcollab.agents.diagnosis import Failure, diagnose, last_words
 from vaultcollab.agents.launch import HostProcess, Output
-from vaultcollab.agents.machine import matching
+from vaultcollab.agents.machine import folder_of, matching
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.transcript import has_envelope
 from vaultcollab.attention.kinds.question import answer_to
@@ -23,17 +23,19 @@ from vaultcollab.format.text import one_line
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.conversations import ConversationRow
 from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.event_details import AgentRun
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import AgentRun
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status, Typed
 from vaultcollab.store.journal.waking import RunRow
+from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.work.reviews.status import is_pending, standing_reviews
 from vaultcollab.work.tasks import leases, log
 from vaultcollab.work.tasks.steps import control_task
 from vaultcollab.work.tasks.table import task_named
-from vaultcollab.work.tasks.task import Task, find_task
+from vaultcollab.work.tasks.task import MOST_RETRIES, Task, find_task
 
 logger = logging.getLogger(__name__)
 
@@ -295,3 +297,33 @@ class Run:
             logger.warning("%s: %s", claim.id, error)
             return False
         return True
+
+
+def conversation_for(
+    ctx: Context, agent: str, thread: str, task: str, notes: Sequence[NoteRow]
+) -> ConversationRow:
+    """Without an id if it is a new one. `task` is the id of the one that is claimed for the run, if any."""
+    table, wake = ctx.journal.conversations, ctx.config.wake[agent]
+    place = f"{wake.host} {folder_of(ctx, agent, wake)}"
+    new = ConversationRow(agent, place, _first_try(ctx, task), thread)
+    if task:
+        return table.about_task(agent, place, new.task) or new
+    earlier = (table.about_task(agent, place, _first_try(ctx, each)) for each in _tasks_of(ctx, agent, notes))
+    return next(filter(None, earlier), None) or table.in_thread(agent, place, thread) or new
+
+
+def _tasks_of(ctx: Context, agent: str, notes: Sequence[NoteRow]) -> Iterator[str]:
+    """Those that an answer, a verdict or any other entry is about."""
+    paths = {note.path for note in notes}
+    answered = (row for row in ctx.journal.decisions.unread_answers(agent) if row.answer_path in paths)
+    yield from (row.task for row in answered if row.task)
+    for note in notes:
+        if note.role is Role.LOG and (task := task_named(ctx, card_of(note.path))):
+            yield from filter(None, (task.id, task.about))
+
+
+def _first_try(ctx: Context, name: str) -> str:
+    for _ in range(MOST_RETRIES):
+        if (task := task_named(ctx, name)) and task.retry_of:
+            name = task.retry_of
+    return name

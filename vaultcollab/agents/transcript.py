@@ -6,7 +6,7 @@ from vaultcollab.agents.child import KEPT_BYTES
 from vaultcollab.agents.hosts.base import Host, HostEvent
 from vaultcollab.errors import UsageError
 from vaultcollab.store.context import Context
-from vaultcollab.work.tasks.control import parse_control
+from vaultcollab.work.tasks.envelope import parse_control
 
 
 class Transcript:

@@ -1,9 +1,9 @@
-"""From settled events to reasons for waking an agent, and the pause that holds them back."""
+"""From settled events to reasons for waking an agent, and pausing a thread that goes round in circles."""
 
 import logging
+import unicodedata
 from collections.abc import Iterator, Sequence
 
-from vaultcollab.agents.loops import REMEMBERED, gist, is_looping
 from vaultcollab.attention.kinds.brakes import open_for_loop
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Target, WakeWhen
@@ -11,8 +11,8 @@ from vaultcollab.format.entries.kinds import Wakes
 from vaultcollab.format.names import USER
 from vaultcollab.scan.inboxes import participants
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import ChangeKind, FileChange, NewEntry
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import ChangeKind, FileChange, NewEntry
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, card_of
@@ -23,6 +23,10 @@ from vaultcollab.work.tasks.task import load_task
 logger = logging.getLogger(__name__)
 
 _AFTER_A_RUN = 60  # some hosts act only after their command has returned
+
+REMEMBERED = 16
+_IN_A_ROW = 4
+_SAID_BEFORE = 0.8
 
 
 def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
@@ -122,3 +126,23 @@ def _follow_thread(ctx: Context, event: EventRow, row: NoteRow) -> str:
     if looping and waking.pause(thread, row.path):
         open_for_loop(ctx, thread, row.path)
     return thread
+
+
+def gist(text: str) -> str:
+    """Letters only, so that a counter or a timestamp does not make an echo new."""
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKC", text).casefold())) or "?"
+
+
+def is_looping(gists: Sequence[str]) -> bool:
+    """Whether each of the latest messages says almost nothing that the thread had not said."""
+    heard: set[str] = set()
+    echoes = 0
+    for grams in map(_grams, gists):
+        echoes = echoes + 1 if len(grams & heard) >= _SAID_BEFORE * len(grams) else 0
+        heard |= grams
+    return echoes >= _IN_A_ROW
+
+
+def _grams(text: str) -> set[str]:
+    size = 4 if text.isascii() else 2  # about a word's worth
+    return {text[start : start + size] for start in range(max(len(text) - size + 1, 1))}

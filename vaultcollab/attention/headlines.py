@@ -8,10 +8,10 @@ from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.store.journal.decisions import PERMISSIONS, Cause, DecisionRow
+from vaultcollab.store.journal.event_details import Asked
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Asked
 from vaultcollab.words import say
-from vaultcollab.work.tasks.control import without_control
+from vaultcollab.work.tasks.envelope import without_control
 
 
 class Headline(NamedTuple):

@@ -14,7 +14,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import RECENT, DecisionRow
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.work.reviews.status import is_in_review
-from vaultcollab.work.tasks.clocks import from_the_future
+from vaultcollab.work.tasks.lease_expiry import from_the_future
 from vaultcollab.work.tasks.table import blockers, current_tasks, task_named
 from vaultcollab.work.tasks.task import find_task
 

@@ -8,8 +8,8 @@ from vaultcollab.format.names import new_trace
 from vaultcollab.format.times import utc
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.event_details import Asked
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Asked
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from vaultcollab.work.reviews.conclusion import close_needless_cards, conclude
 from vaultcollab.work.reviews.signoff import decided_before, settle_task
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.cards import record_typed_status
-from vaultcollab.work.tasks.renames import follow_renames
+from vaultcollab.work.tasks.log_moves import follow_renames
 from vaultcollab.work.tasks.table import task_named
 from vaultcollab.writer.restoration import restore_vanished
 

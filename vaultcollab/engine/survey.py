@@ -18,7 +18,7 @@ from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.journal.tasks import Typed
 from vaultcollab.work.reviews.conclusion import is_over, needless_cards
 from vaultcollab.work.reviews.signoff import answers_to
-from vaultcollab.work.tasks.clocks import correction
+from vaultcollab.work.tasks.lease_expiry import correction
 from vaultcollab.work.tasks.table import current_tasks
 from vaultcollab.work.tasks.task import find_task
 

@@ -8,8 +8,8 @@ from vaultcollab.errors import UsageError
 from vaultcollab.format.text import printable
 from vaultcollab.format.times import utc
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import Push, detail_of, kind_of
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Push, detail_of, kind_of
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from vaultcollab.format.secrets import mask_keys, mask_passage
 from vaultcollab.format.text import one_line
 from vaultcollab.scan.examiner import Examined
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
+from vaultcollab.store.journal.event_details import ChangeKind, FileChange, Happening, NewEntry, Unheeded
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import ChangeKind, FileChange, Happening, NewEntry, Unheeded
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.credentials import Credentials
 from vaultcollab.store.vault.layout import Role

@@ -2,7 +2,7 @@
 
 A file system does not say that something has moved, so these are guesses. Each keeps a note read, or a task
 under its id. The pure functions choose, and the `follow_` functions put that into the journal. The scan only
-takes note of where a card went; `tasks.renames` moves its log.
+takes note of where a card went; `tasks.log_moves` moves its log.
 """
 
 from collections.abc import Collection, Sequence

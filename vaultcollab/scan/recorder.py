@@ -6,16 +6,16 @@ from vaultcollab.format.names import new_trace
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.scan import entries, moves
 from vaultcollab.scan.changes import Announced, EventMaker, Subject
-from vaultcollab.scan.conclusion import Conclusion, Known, decide, is_secret
 from vaultcollab.scan.examiner import Examined
+from vaultcollab.scan.file_meaning import Conclusion, Known, decide, is_secret
 from vaultcollab.scan.inboxes import store_mirror, update_inboxes
 from vaultcollab.scan.large_files import MOVE_TAKES
 from vaultcollab.scan.lookup import find_paths
 from vaultcollab.scan.moves import moved_from
 from vaultcollab.scan.reader import FileRead
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import FileChange
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import FileChange
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.layout import CARD_FILE, Role, card_of, log_of
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Set
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.scan.conclusion import seen_at
+from vaultcollab.scan.file_meaning import seen_at
 from vaultcollab.scan.inboxes import mirror_again, update_inboxes
 from vaultcollab.scan.ledgers import absorb_ledgers
 from vaultcollab.scan.reader import FileRead, FileReader
@@ -14,8 +14,8 @@ from vaultcollab.scan.recorder import Recorder
 from vaultcollab.scan.unwatched import find_unwatched
 from vaultcollab.store import ledger, signals
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import ChangeKind, Summary
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import ChangeKind, Summary
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.files import stamp_of
 from vaultcollab.store.vault.layout import CARD_FILE, LOG_FILE

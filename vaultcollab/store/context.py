@@ -101,8 +101,8 @@ class Context:
         **values: str | int,
     ) -> None:
         """Tell the person. `code` names the sentence in `words.pushes`. Each `once` is told only once."""
+        from vaultcollab.store.journal.event_details import Alert
         from vaultcollab.store.journal.events import EventRow
-        from vaultcollab.store.journal.happenings import Alert
 
         now = self.clock()
         event = EventRow(now, Alert(code, values), path, trace=trace or new_trace(), excerpt=excerpt)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterable
@@ -11,8 +12,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
+from vaultcollab.format.names import nfc
 from vaultcollab.store.context import Context
-from vaultcollab.store.vault.disks import as_spelt_on_disk, shared_mount_under
 from vaultcollab.store.vault.listing import key_of
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,9 @@ EVERYTHING = ""
 _MOST_HEARD = 5000
 _MOST_SUSPECTS = 10
 _MAY_BE_LATE_BY = 3
+
+# WSL's view of a Windows drive, shared folders of virtual machines, and network drives.
+_SHARED = ("9p", "v9fs", "drvfs", "virtiofs", "vboxsf", "cifs", "smb3", "nfs", "nfs4", "fuse.sshfs")
 
 
 class Listener(events.FileSystemEventHandler):
@@ -200,3 +204,27 @@ class Hearing:
     def _covers(self, path: str) -> bool:
         parts = path.split("/")
         return any("/".join(parts[:length]) in self._heard for length in range(len(parts) + 1))
+
+
+def as_spelt_on_disk(path: Path) -> Path:
+    """macOS opens `~/notes` for `~/Notes`, but names it only as the latter in file events."""
+    spelt = Path(path.anchor)
+    for part in path.parts[1:]:
+        try:
+            names = os.listdir(spelt)
+        except OSError:  # a folder may let us through without letting us list it
+            names = []
+        alike = (name for name in names if nfc(name).casefold() == nfc(part).casefold())
+        spelt /= part if part in names else next(alike, part)
+    return spelt
+
+
+def shared_mount_under(folder: Path) -> str:
+    """Its kind, if others change its files without an event here; else ""."""
+    if sys.platform != "linux":
+        return ""
+    import psutil
+
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.is_relative_to(mount.mountpoint)]
+    innermost = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    return innermost.fstype if innermost and innermost.fstype in _SHARED else ""

@@ -8,8 +8,7 @@ from vaultcollab.errors import VaultcollabError
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED
 from vaultcollab.watcher import overview
-from vaultcollab.watcher.generated_files import may_generate, write_generated
-from vaultcollab.watcher.state_file import StateFile
+from vaultcollab.watcher.state_file import StateFile, may_generate, write_generated
 from vaultcollab.work.tasks.table import current_tasks
 from vaultcollab.work.tasks.views import describe
 

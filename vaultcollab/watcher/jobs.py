@@ -11,8 +11,8 @@ from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.format.text import one_line
 from vaultcollab.phone.outbox.dispatch import gathered_at, queue, take_settled
 from vaultcollab.phone.outbox.preparation import as_they_stand, masked_for_a_phone
-from vaultcollab.phone.speed import without_repeats
 from vaultcollab.phone.transport.connector import DEFAULT_LIMITS
+from vaultcollab.phone.urgency import without_repeats
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.scan.large_files import hashable_at
 from vaultcollab.scan.scanner import Scan, refresh

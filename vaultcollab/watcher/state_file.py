@@ -10,7 +10,7 @@ from vaultcollab.format.config.model import TARGETS, Target
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.reading import PATH_SEPARATOR, InboxPart
 from vaultcollab.store.vault.files import stamp_of
-from vaultcollab.watcher.generated_files import may_generate, write_generated
+from vaultcollab.store.vault.writes import replace_file
 
 _Key = tuple[str, Target | None]  # an agent, and a target or else the files that take no footer
 
@@ -77,3 +77,13 @@ def _findings(shown: _Shown, parts: dict[_Key, InboxPart], agent: str) -> dict[s
 def _one_path_a_line(line: str) -> str:
     indent = line[: line.find('"')]
     return line.replace(PATH_SEPARATOR, f'",\n{indent}"')
+
+
+def may_generate(ctx: Context) -> bool:
+    return ctx.config.primary and ctx.writable and ctx.root.is_dir() and not ctx.is_vault_missing
+
+
+def write_generated(ctx: Context, path: str, text: str) -> None:
+    file = ctx.file(path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(file, text.encode())

@@ -14,8 +14,8 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.phone.services.pushes import limits_of
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.event_details import Asked, ChangeKind, FileChange, NewEntry
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Asked, ChangeKind, FileChange, NewEntry
 from vaultcollab.store.journal.outbox import Detail
 
 NOTE = "Exchange Log/note.md"

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.home import A, B, C
 from vaultcollab import VaultcollabError
-from vaultcollab.work.tasks.control import parse_control
+from vaultcollab.work.tasks.envelope import parse_control
 from vaultcollab.work.tasks.plan import parse_patch
 
 STEPS = [

@@ -9,7 +9,7 @@ from vaultcollab.attention.kinds.question import Question
 from vaultcollab.attention.kinds.signoff import SignOff
 from vaultcollab.attention.kinds.stuck import Deadlock, Dependency, LastRejection, VanishedCancellation
 from vaultcollab.store.journal.decisions import DecisionRow
-from vaultcollab.store.journal.happenings import Asked
+from vaultcollab.store.journal.event_details import Asked
 
 KINDS: tuple[Kind, ...] = (
     *(Acceptance(), SignOff(), LastRejection(), Deadlock(), Dependency(), VanishedCancellation()),

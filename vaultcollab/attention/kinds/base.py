@@ -11,7 +11,7 @@ from vaultcollab.format.notes.note import Note
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending, Route
-from vaultcollab.store.journal.happenings import Asked
+from vaultcollab.store.journal.event_details import Asked
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.store.vault.layout import LOG_FILE
 from vaultcollab.work.tasks.table import task_named

@@ -17,8 +17,8 @@ from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import QUESTIONS, RECENT, Cause, DecisionRow, Ending, Route
+from vaultcollab.store.journal.event_details import Answered, Asked
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Answered, Asked
 from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.ledger import LedgerReceipt

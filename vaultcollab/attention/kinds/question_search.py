@@ -19,8 +19,8 @@ from vaultcollab.scan.excerpts import excerpt_of
 from vaultcollab.scan.stillness import is_still
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow, Ending
+from vaultcollab.store.journal.event_details import ChangeKind, FileChange, NewEntry
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import ChangeKind, FileChange, NewEntry
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.files import parse_stamp

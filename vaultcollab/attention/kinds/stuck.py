@@ -20,8 +20,7 @@ from vaultcollab.work.reviews.conclusion import resume
 from vaultcollab.work.reviews.minutes import findings_in_brief
 from vaultcollab.work.reviews.status import is_moot
 from vaultcollab.work.tasks import cards
-from vaultcollab.work.tasks.dependencies import dead_end_of
-from vaultcollab.work.tasks.table import current_tasks, task_named
+from vaultcollab.work.tasks.table import current_tasks, dead_end_of, task_named
 from vaultcollab.work.tasks.task import find_task
 
 

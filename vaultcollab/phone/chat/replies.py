@@ -6,8 +6,8 @@ from typing import NamedTuple
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import Replied
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Replied
 
 
 class Reply(NamedTuple):

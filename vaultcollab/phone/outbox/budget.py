@@ -5,10 +5,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.speed import Speed, speed_of
 from vaultcollab.phone.transport.connector import DAY, Limits, Rate
+from vaultcollab.phone.urgency import Speed, speed_of
+from vaultcollab.store.journal.event_details import ChangeKind, FileChange
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import ChangeKind, FileChange
 from vaultcollab.store.journal.outbox import Attempt
 
 _LEAST_RESERVE = 3  # messages of a quota, for the questions of a morning

@@ -9,7 +9,7 @@ from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.phone.transport.messages import TAP_PREFIX, Button
 from vaultcollab.store.journal.decisions import Cause
-from vaultcollab.store.journal.happenings import Asked
+from vaultcollab.store.journal.event_details import Asked
 from vaultcollab.words import say
 
 SEEN = 0  # the choice under a question that has no options

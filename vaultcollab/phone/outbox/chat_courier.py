@@ -28,8 +28,8 @@ from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chats import ChatRow, PushRow
 from vaultcollab.store.journal.decisions import Cause, DecisionRow
+from vaultcollab.store.journal.event_details import Replied
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Replied
 from vaultcollab.store.journal.outbox import Attempt, Detail, Result
 
 logger = logging.getLogger(__name__)

@@ -18,8 +18,8 @@ from vaultcollab.phone.transport.connector import DAY, DEFAULT_LIMITS, Connector
 from vaultcollab.phone.transport.messages import Message, Outcome
 from vaultcollab.phone.wording.message import compose
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import Push
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Push
 from vaultcollab.store.journal.outbox import Attempt, Detail, Health, Result
 
 logger = logging.getLogger(__name__)

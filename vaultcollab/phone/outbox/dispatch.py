@@ -7,11 +7,11 @@ from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import new_trace
 from vaultcollab.phone.outbox.health import follow_channels
-from vaultcollab.phone.speed import without_repeats
+from vaultcollab.phone.urgency import without_repeats
 from vaultcollab.scan.stillness import is_still
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import Alert, Answered, Asked, Backlog
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Alert, Answered, Asked, Backlog
 
 _QUIET_FOR = 0.7  # changes that settle this close together make one message
 _LONGEST_GATHERING = 10

@@ -8,8 +8,8 @@ from typing import cast
 
 from vaultcollab.phone.wording.headline import headline, subject_of
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import UNTELLABLE, Alert, Asked
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import UNTELLABLE, Alert, Asked
 from vaultcollab.store.vault.layout import name_of, original_of
 from vaultcollab.words import say
 

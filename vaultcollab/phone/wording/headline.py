@@ -9,8 +9,7 @@ from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import one_line
-from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import (
+from vaultcollab.store.journal.event_details import (
     Alert,
     Answered,
     Asked,
@@ -21,9 +20,10 @@ from vaultcollab.store.journal.happenings import (
     Summary,
     kind_of,
 )
+from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of, name_of
 from vaultcollab.words import Phrase, knows, say
-from vaultcollab.work.tasks.control import without_control
+from vaultcollab.work.tasks.envelope import without_control
 
 _LONGEST_VALUE = 300
 _FOR_AGENTS = (EntryKind.OUTPUT, EntryKind.VOTED, EntryKind.REMINDED)

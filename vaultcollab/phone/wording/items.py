@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.phone.speed import Speed, speed_of
+from vaultcollab.phone.urgency import Speed, speed_of
 from vaultcollab.phone.wording.headline import subject_of
+from vaultcollab.store.journal.event_details import Answered, Asked, ChangeKind, NewEntry
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Answered, Asked, ChangeKind, NewEntry
 from vaultcollab.store.vault.layout import Role
 
 

@@ -8,8 +8,8 @@ from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Message
 from vaultcollab.phone.wording.fitting import cut, fits, fitted, with_room_for
 from vaultcollab.phone.wording.push import word_push
+from vaultcollab.store.journal.event_details import Replied
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Replied
 from vaultcollab.store.journal.outbox import Detail
 from vaultcollab.words import say
 

@@ -7,15 +7,15 @@ from urllib.parse import quote
 from vaultcollab.attention.headlines import how_to_answer
 from vaultcollab.format.config.model import TARGETS, Config, Target
 from vaultcollab.format.text import numbered, one_line, printable
-from vaultcollab.phone.speed import Speed
 from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Message
+from vaultcollab.phone.urgency import Speed
 from vaultcollab.phone.wording.fitting import cut
 from vaultcollab.phone.wording.headline import gist, headline, subject_of
 from vaultcollab.phone.wording.items import Item, items_of, lead_of, open_decision_in
 from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.event_details import Asked, ChangeKind
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Asked, ChangeKind
 from vaultcollab.store.journal.outbox import Detail
 from vaultcollab.words import say
 

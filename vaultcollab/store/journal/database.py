@@ -1,21 +1,28 @@
-"""The SQLite file: connections, transactions, migrations and recovery."""
+"""The SQLite file: connections, transactions, migrations, recovery, and records as rows.
 
+A column has its field's name, and holds JSON unless that is text, a number or an enum.
+"""
+
+import json
 import os
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from enum import Enum
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from vaultcollab.errors import VaultcollabError
-from vaultcollab.format.records import Record
-from vaultcollab.store.journal.rows import columns_of, decoder
+from vaultcollab.format.records import Reader, Record, reader_for, to_plain, without_none
 from vaultcollab.store.journal.schema import FUNCTIONS, MIGRATIONS
 
 _BUSY_TIMEOUT = 30
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+_AS_THEY_ARE = (str, int, float)
 
 
 class DamagedJournalError(VaultcollabError):
@@ -245,3 +252,43 @@ def _use_wal(connection: sqlite3.Connection) -> None:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
+
+
+def columns_of(record: Any) -> dict[str, object]:
+    columns: dict[str, object] = record._asdict()
+    return columns | {name: json.dumps(to_plain(columns[name])) for name in _in_json(record.__class__)}
+
+
+@cache
+def decoder(kind: Any, columns: tuple[str, ...]) -> Callable[[Sequence[object]], Any]:
+    """Of columns with the same name, the last one counts."""
+    position = {name: number for number, name in enumerate(columns)}
+    positions = [position[name] for name in kind._fields]
+    readers = [
+        (number, _reader(kind, name))
+        for number, name in enumerate(kind._fields)
+        if without_none(kind.__annotations__[name]) not in _AS_THEY_ARE
+    ]
+
+    def decode(row: Sequence[object]) -> Any:
+        values = [row[number] for number in positions]
+        for number, read in readers:
+            values[number] = read(values[number])
+        return kind._make(values)
+
+    return decode
+
+
+def _reader(kind: Any, name: str) -> Reader:
+    read = reader_for(kind.__annotations__[name])
+    return (lambda text: read(json.loads(text))) if name in _in_json(kind) else read
+
+
+@cache
+def _in_json(kind: Any) -> list[str]:
+    types = {name: without_none(annotation) for name, annotation in kind.__annotations__.items()}
+    return [
+        name
+        for name, each in types.items()
+        if not (isinstance(each, type) and issubclass(each, (*_AS_THEY_ARE, Enum)))
+    ]

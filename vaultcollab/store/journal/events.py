@@ -13,7 +13,7 @@ from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.records import from_plain
 from vaultcollab.store.journal.database import Database, Table
-from vaultcollab.store.journal.happenings import (
+from vaultcollab.store.journal.event_details import (
     POSTED,
     UNTELLABLE,
     AgentRun,

@@ -30,7 +30,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.layout import log_of
 from vaultcollab.words import status_named
-from vaultcollab.work.tasks.clocks import correction
+from vaultcollab.work.tasks.lease_expiry import correction
 from vaultcollab.work.tasks.task import Task, find_task, load_task
 from vaultcollab.writer.edits import LogEntry, blank_log
 from vaultcollab.writer.restoration import restore

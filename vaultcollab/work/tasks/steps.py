@@ -10,7 +10,7 @@ from vaultcollab.mail.compose import checked_text
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.tasks import log, plan
-from vaultcollab.work.tasks.control import parse_control
+from vaultcollab.work.tasks.envelope import parse_control
 from vaultcollab.work.tasks.leases import holding, without_token
 from vaultcollab.work.tasks.task import Task
 from vaultcollab.work.tasks.views import TaskInfo, summarise

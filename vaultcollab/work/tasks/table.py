@@ -1,6 +1,7 @@
 """The table of tasks. A scan notes which cards and logs changed, and only those are folded again."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.ledger import Departed
@@ -10,11 +11,16 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import Departure
 from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
 from vaultcollab.store.vault.layout import Role, log_of
-from vaultcollab.work.tasks.clocks import from_the_future
+from vaultcollab.work.tasks.lease_expiry import from_the_future
 from vaultcollab.work.tasks.lookup import find_departure, look_up
 from vaultcollab.work.tasks.plan import ready_steps
 from vaultcollab.work.tasks.state import SKEW
 from vaultcollab.work.tasks.task import Task, load_task
+
+
+class DeadEnd(NamedTuple):
+    name: str  # as the waiting card has it
+    task: TaskRow | None  # None if no one task has that name; an unfinished one waits in a circle
 
 
 def current_tasks(ctx: Context) -> TaskTable:
@@ -202,4 +208,29 @@ def is_done(ctx: Context, name: str) -> bool:
             name = task.retry
         else:
             return task.has_succeeded if isinstance(task, TaskRow) else task.status is Status.DONE
+    return False
+
+
+def dead_end_of(ctx: Context, waiting: TaskRow) -> DeadEnd | None:
+    for name in blockers(ctx, waiting.after):
+        task = latest_try(ctx, name)
+        if task is None or _waits_for(ctx, task, waiting):
+            return DeadEnd(name, task)
+        was_reopened = task.status is Status.STALE and not task.ended_by  # and waits for its next round
+        is_asked_about = task.need is Need.DECIDE  # in a decision of its own
+        if not (task.status in UNFINISHED or was_reopened or is_asked_about):
+            return DeadEnd(name, task)
+    return None
+
+
+def _waits_for(ctx: Context, task: TaskRow, other: TaskRow) -> bool:
+    """Directly or not. A circle is reported once, for its first task."""
+    seen, left = set(), [task]
+    while left:
+        current = left.pop()
+        if current.path == other.path:
+            return True
+        if current.status is Status.OPEN and current.path not in seen and current.rank > other.rank:
+            seen.add(current.path)
+            left += filter(None, (latest_try(ctx, name) for name in current.after))
     return False

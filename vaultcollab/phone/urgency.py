@@ -8,8 +8,8 @@ from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind, Told
 from vaultcollab.format.names import USER, mention_pattern
 from vaultcollab.store.journal.decisions import Cause
+from vaultcollab.store.journal.event_details import Answered, Asked, ChangeKind, FileChange, NewEntry
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.happenings import Answered, Asked, ChangeKind, FileChange, NewEntry
 from vaultcollab.store.vault.layout import CARD_FILE, Role
 
 _CALLS_THE_PERSON = mention_pattern(())
