@@ -13,6 +13,7 @@ from tests.support.decisions import answer_taken, ask
 from tests.support.needs import PROJECT
 from tests.support.talk import Talk
 from vaultcollab import UsageError
+from vaultcollab.format.config import load, values
 from vaultcollab.format.config.model import Channel, ChatService
 from vaultcollab.phone import services
 from vaultcollab.phone.services.chats import chat_key, chat_service_named
@@ -47,6 +48,7 @@ def with_a_fifth_service(monkeypatch):
     for name, module in list(sys.modules.items()):
         if name.startswith("vaultcollab.") and vars(module).get("ChatService") is ChatService:
             monkeypatch.setattr(module, "ChatService", longer)
+    monkeypatch.setitem(load.CHANNEL_KEYS, "chat", values.one_of(longer))
 
 
 def test_a_fifth_service_is_offered_paired_and_answered_in(home, with_a_fifth_service):
