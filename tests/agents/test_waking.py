@@ -221,3 +221,15 @@ def test_a_title_names_no_file_to_a_command_of_ones_own(home):
     assert run_once(home)
     notice = (home.folder / "notice").read_text("utf-8")
     assert "see \\@secrets.txt" in notice and notice.count("@") == notice.count("\\@")
+
+
+def test_a_task_that_was_given_before_its_agent_could_be_woken_wakes_it_once_it_can(home):
+    task = home.space.task_new("Early", "user", to=B)
+    home.space.post("Old news", A, to=B)
+    home.told()
+    home.configure(
+        wake={B: stand_in(home, 'space.task_submit(env["VAULTCOLLAB_TASK"], env["VAULTCOLLAB_TOKEN"], "ok")')}
+    )
+    assert run_once(home)
+    assert home.space.task_show(task.id).status == "submitted"
+    assert not run_once(home)

@@ -17,7 +17,7 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.work.tasks.plan import next_agents
-from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.table import current_tasks, task_named
 from vaultcollab.work.tasks.task import load_task
 
 logger = logging.getLogger(__name__)
@@ -40,6 +40,24 @@ def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
             raise  # the journal has failed, and all of them are tried again
         except Exception:  # one bad event must not hold back the pushes that are handed over with it
             logger.exception("%s", ctx.say("cli.wakes_nobody", number=event.seq))
+
+
+def note_earlier_tasks(ctx: Context, agent: str) -> None:
+    """Once: those that it was given before it could be woken. The cards of an adopted queue wake nobody."""
+    journal, key = ctx.journal, f"first waking:{agent}"
+    if journal.events.has_come_up(key):
+        return
+    with journal.transaction():
+        journal.events.first_time(key, ctx.clock())
+        if any(run.agent == agent for run in journal.waking.runs_since(0)):
+            return
+        for task in current_tasks(ctx).addressed_and_open(since=journal.scan_state.get().began_at):
+            is_known = journal.waking.has_reason(agent, task.path) or journal.events.undispatched_at(
+                task.path
+            )
+            if agent in task.to and agent in task.takers and not is_known:
+                seq = journal.events.latest_seq()
+                journal.waking.put_reason(WakeReason(agent, task.path, task.trace, 0, 0, seq))
 
 
 def _note_reasons_in(ctx: Context, event: EventRow) -> None:

@@ -8,6 +8,7 @@ from vaultcollab.agents.diagnosis import Failure
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
+from vaultcollab.agents.wake_reasons import note_earlier_tasks
 from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.entries.kinds import EntryKind
@@ -49,6 +50,7 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
     wake, waking, now = ctx.config.wake[agent], ctx.journal.waking, ctx.clock()
     if agent in waking.paused_agents():
         return None
+    note_earlier_tasks(ctx, agent)
     work = _choose(ctx, agent, wake)
     if not work.reasons:
         return min(
