@@ -138,3 +138,12 @@ def test_under_an_ascii_locale(home):
     note = home.write("Exchange Log/中文.md", "x")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert home.run("ack", note, "--as", A, "--json", env=ascii_only)["acked"] == [note]
+
+
+def test_the_commands_in_place_of_setup_keep_the_agents_and_the_chat_that_are_there(home, monkeypatch):
+    monkeypatch.setenv("PATH", str(home.folder))
+    chat = {"url": "http://127.0.0.1:9", "chat": "telegram", "token": "1:t", "person": "7"}
+    home.configure(agents=["甲", "乙"], channels={"phone": chat})
+    commands = vaultcollab.Space.equivalent_commands("en", existing=home.space, places=[], route=[])
+    assert [command.split()[1] for command in commands] == ["init", "service", "ask"]
+    assert "甲" in commands[0] and A not in commands[0]

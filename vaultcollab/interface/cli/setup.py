@@ -62,8 +62,8 @@ def setup(terminal: Terminal, language: str | None, server: str | None, proxy: s
 def _by_hand(terminal: Terminal, server: str | None, proxy: str | None) -> list[str]:
     places = _as_flags({"--config": terminal.config, "--state-dir": terminal.state_dir})
     route = _as_flags({"--server": server, "--proxy": proxy})
-    vault = terminal.space.vault if terminal.is_set_up else None
-    return Space.equivalent_commands(terminal.language, vault=vault, places=places, route=route)
+    existing = terminal.space if terminal.is_set_up else None
+    return Space.equivalent_commands(terminal.language, existing=existing, places=places, route=route)
 
 
 def _as_flags(values: dict[str, object]) -> list[str]:

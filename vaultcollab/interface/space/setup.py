@@ -90,12 +90,12 @@ class SetupVerbs(OpenSpace):
 
     @staticmethod
     def equivalent_commands(
-        language: str, *, vault: Path | None, places: Sequence[str], route: Sequence[str]
+        language: str, *, existing: OpenSpace | None, places: Sequence[str], route: Sequence[str]
     ) -> list[str]:
         """That do what `setup` does. `places` are flags for every command, and `route` those for `pair`."""
         from vaultcollab.install.equivalent_commands import equivalent_commands
 
-        return equivalent_commands(language, vault, places, route)
+        return equivalent_commands(language, existing._ctx.config if existing else None, places, route)
 
     @staticmethod
     def manual(language: str) -> list[Page]:
