@@ -71,3 +71,8 @@ def test_task_list_leads_with_what_is_unfinished_and_counts_what_is_old(home):
     assert listed.index("Fresh") < listed.index("Old")
     assert listed.count("Old") < len(old)
     assert len(home.call("task", "list", "--json")["tasks"]) == len(old) + 1
+
+
+def test_a_card_for_a_stranger_is_not_said_to_be_for_anyone(home):
+    home.write("Task Queue/a.md", "# Export\n\nTo: Bob\n")
+    assert [work.agent for work in home.space.check().work] == ["unknown addressee"]

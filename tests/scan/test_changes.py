@@ -241,3 +241,9 @@ def test_nor_do_they_through_an_edited_copy_a_heading_or_a_plan(home):
     home.space.task_plan(task, A, {"add_steps": [{"id": "a", "description": "use Zq7*mK2*vP9xLw4"}]})
     shown = "".join(home.told()) + home.text("Status.md")
     assert "login with" in shown and "482913" not in shown and "vP9x" not in shown
+
+
+def test_a_move_out_of_the_top_of_the_space_names_that(home):
+    home.told()
+    (home.root / "Credentials.md").rename(home.root / "Exchange Log/Credentials.md")
+    assert "the top of the space" in "".join(home.told())

@@ -11,7 +11,7 @@ from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import Need, Status, TaskRow
+from vaultcollab.store.journal.tasks import HeldBack, Need, Status, TaskRow
 from vaultcollab.words import knows, say
 from vaultcollab.work.gate.problems import gate_problems
 from vaultcollab.work.tasks.duties import Act, Behind, Duty, duty_for
@@ -99,6 +99,8 @@ def is_a_past_round(ctx: Context, task: TaskRow) -> bool:
 def _agent_of(ctx: Context, task: TaskRow) -> str:
     if task.is_review and task.status in (Status.SUBMITTED, Status.STALE) and not task.need:
         return task.sender
+    if task.held_back is HeldBack.ADDRESSEE:
+        return ctx.say("note.doing.stranger")
     agents = task.holder or ", ".join(task.takers if task.has_ready_steps else task.to)
     return agents or ctx.say("note.doing.anyone")
 

@@ -139,6 +139,7 @@ WORDS = {
     "status.plan": ("Plan:", "计划："),
     "status.fine": ("working", "正常"),
     "doing.anyone": ("anyone", "任何人"),
+    "doing.stranger": ("unknown addressee", "收件人不明"),
     "doing.take": ("not yet claimed", "待认领"),
     "doing.accept": ("handed in, for {agent} to accept", "已提交，等 {agent} 验收"),
     "doing.next_round": ("for {agent} to open the next round", "等 {agent} 发起下一轮"),

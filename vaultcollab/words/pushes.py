@@ -3,6 +3,7 @@
 WORDS = {
     "you": ("you", "你"),
     "comma": (", ", "、"),
+    "top_folder": ("the top of the space", "协作空间根目录"),
     "someone": ("someone", "有人"),
     "more": ("… and {count} more", "……另有 {count} 项"),
     "earlier": (" (+{count} earlier)", "（此前另有 {count} 项）"),

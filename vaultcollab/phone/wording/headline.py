@@ -72,7 +72,7 @@ def _sentence_for(event: EventRow, language: str) -> tuple[str, dict[str, str | 
         case Backlog():
             return "push.event.backlog", {"count": what.changes}
         case FileChange(kind=ChangeKind.MOVED):
-            return _move(what.origin, event.path)
+            return _move(what.origin, event.path, top=say(language, "push.top_folder"))
         case FileChange():
             return f"push.event.{_change_key(what, event.actor)}", {}
         case NewEntry():
@@ -87,13 +87,13 @@ def _sentence_for(event: EventRow, language: str) -> tuple[str, dict[str, str | 
     return "push.event.logged", {}  # runs and pushes stay in the history
 
 
-def _move(origin: str, path: str) -> tuple[str, dict[str, str | int]]:
+def _move(origin: str, path: str, top: str) -> tuple[str, dict[str, str | int]]:
     """By the two names or, if it changed folders, by the innermost folders that differ."""
     *old_folders, old_name = origin.split("/")
     *new_folders, new_name = path.split("/")
     if old_folders == new_folders:
         return "push.event.renamed", {"old": name_of(old_name), "new": name_of(new_name)}
-    pairs = zip_longest(reversed(old_folders), reversed(new_folders), fillvalue="…")
+    pairs = zip_longest(reversed(old_folders), reversed(new_folders), fillvalue=top)
     old, new = next((old, new) for old, new in pairs if old != new)
     return "push.event.moved", {"old": old, "new": new}
 
