@@ -15,8 +15,8 @@ Reader = Callable[[Any], Any]
 def to_plain(value: Any) -> Any:
     kind: Any = type(value)
     if is_a_record(kind) and len(kind._field_defaults) == len(kind._fields):
-        plain = {name: to_plain(field) for name, field in value._asdict().items()}
-        return {name: field for name, field in plain.items() if field != _plain_defaults(kind)[name]}
+        pairs = zip(kind._field_defaults.items(), value, strict=True)
+        return {name: to_plain(field) for (name, default), field in pairs if not _is_default(field, default)}
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, frozenset):
@@ -24,9 +24,8 @@ def to_plain(value: Any) -> Any:
     return [to_plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
-@cache
-def _plain_defaults(kind: Any) -> dict[str, object]:
-    return {name: to_plain(default) for name, default in kind._field_defaults.items()}
+def _is_default(value: object, default: object) -> bool:
+    return value == default or (default == () and not value)
 
 
 def from_plain(kind: type[Record], plain: Any) -> Record:
