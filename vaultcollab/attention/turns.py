@@ -1,11 +1,10 @@
 """Whose turn it is. An agent that lets its turn lie is woken once more, and then the person is asked."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Overdue
 from vaultcollab.store import signals
@@ -147,10 +146,9 @@ def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:
         waking.reason(agent, task.path) or waking.reason(agent, task.log),
     )
     is_queued = duty.act is Act.TAKE and (reason is not None or wake is None)
-    entries = ctx.journal.entries.of(task.log)
-    since = _began_at(ctx, task, entries)
+    since = _began_at(ctx, task)
     since = max(since, current_tasks(ctx).last_busy(agent)) if is_queued and agent else since
-    reminded_at = _reminded_at(entries, since)
+    reminded_at = ctx.journal.entries.first_time(task.log, EntryKind.REMINDED, since - _ROUNDING)
     runs = [run for run in waking.runs_since(min(reminded_at or now, now)) if run.agent == agent]
     holds_another = is_queued and any(
         held.holder == agent and not held.questions for held in current_tasks(ctx).with_status(Status.CLAIMED)
@@ -177,7 +175,7 @@ def _is_backlog(ctx: Context, task: TaskRow) -> bool:
     return is_untouched and task.queued_at <= ctx.journal.scan_state.get().began_at
 
 
-def _began_at(ctx: Context, task: TaskRow, entries: Sequence[Entry]) -> float:
+def _began_at(ctx: Context, task: TaskRow) -> float:
     """The last thing that made it the agent's turn. Mere talk in the log of a submission is none."""
     journal = ctx.journal
     earlier = [
@@ -187,14 +185,9 @@ def _began_at(ctx: Context, task: TaskRow, entries: Sequence[Entry]) -> float:
     moments = [task.ended_at, *(each.active_at for each in earlier)]
     moments += (row.closed_at for row in journal.decisions.about_task(task.id) if row.is_final)
     if not task.ended_by:
-        moments += (entry.at for entry in entries if entry.kind is not EntryKind.REMINDED)
+        moments.append(journal.entries.last_time(task.log, but=EntryKind.REMINDED))
         moments += [task.queued_at, card.facts.written_at] if (card := journal.index.get(task.path)) else []
     return max(moments)
-
-
-def _reminded_at(entries: Sequence[Entry], since: float) -> float:
-    reminders = (entry.at for entry in entries if entry.kind is EntryKind.REMINDED)
-    return next((moment for moment in reminders if moment >= since - _ROUNDING), 0)
 
 
 def remind(ctx: Context, task: Task) -> None:

@@ -29,15 +29,25 @@ class EntryTable(Table):
         rows = self._db.query(f"SELECT {_COLUMNS} FROM entries WHERE {condition}", *parameters)
         # A long log's entries mostly say the same beside their text.
         distinct = {(row[1], row[-1]) for row in rows}
-        said = {(kind, text): read_fields(EntryKind(kind), json.loads(text)) for kind, text in distinct}
+        kinds = {kind: EntryKind(kind) for kind, _ in distinct}
+        said = {(kind, text): read_fields(kinds[kind], json.loads(text)) for kind, text in distinct}
         return [
-            Entry(id, EntryKind(kind), by, at, machine, *said[kind, text])
+            Entry(id, kinds[kind], by, at, machine, *said[kind, text])
             for id, kind, by, at, machine, text in rows
         ]
 
     def of(self, original: str) -> list[Entry]:
         """Of a note and its conflict copies, oldest first."""
         return self._select(f"{_WITH_COPIES} ORDER BY at", original)
+
+    def last_time(self, original: str, *, but: EntryKind) -> float:
+        """Of its latest entry of any other kind. 0 if it has none."""
+        sql = f"SELECT max(at) FROM entries WHERE {_WITH_COPIES} AND kind != ?2"
+        return float(self._db.value(sql, original, but) or 0)
+
+    def first_time(self, original: str, kind: EntryKind, since: float) -> float:
+        sql = f"SELECT min(at) FROM entries WHERE {_WITH_COPIES} AND kind = ?2 AND at >= ?3"
+        return float(self._db.value(sql, original, kind, since) or 0)
 
     def planned_steps(self, path: str) -> list[Step]:
         """Of every plan that it has had."""

@@ -338,6 +338,7 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE departed DROP in_ledger;
     ALTER TABLE secret_files DROP in_ledger;
     ALTER TABLE decisions DROP in_ledger;
+    CREATE INDEX entries_by_time ON entries (path, at, kind);
     CREATE TABLE gates (root TEXT PRIMARY KEY, displaced_at REAL) WITHOUT ROWID;
     CREATE TABLE waits (agent TEXT, start REAL, [end] REAL NOT NULL, PRIMARY KEY (agent, start));
     UPDATE secret_files SET sketch = iif(sketch = '', '[]', '["' || replace(sketch, ' ', '","') || '"]');
