@@ -7,6 +7,7 @@ from contextlib import closing
 from importlib import import_module
 
 from vaultcollab.errors import WaitTimeoutError
+from vaultcollab.format.patterns import compile_all
 from vaultcollab.mail.inbox import Inbox, list_inbox
 from vaultcollab.scan.authorship import Wait
 from vaultcollab.scan.scanner import refresh
@@ -49,6 +50,7 @@ def _wait_until(ctx: Context, has_come: Callable[[], bool], timeout: float | Non
         while not has_come():
             if scanned_at < 0:
                 import_module("vaultcollab.scan.update")  # now, and not when the note has come
+                compile_all()
             elif time.monotonic() >= deadline:
                 return False
             else:
