@@ -42,6 +42,15 @@ def wait_for_answer(ctx: Context, question: DecisionRow, timeout: float, wait: W
     return current()
 
 
+def _warm_up(ctx: Context) -> None:
+    """Load what reads a note now, and not when it has come."""
+    from vaultcollab.scan.excerpts import excerpt_of
+
+    import_module("vaultcollab.scan.update")
+    excerpt_of("Some *markup*", ctx.credentials)
+    compile_all()
+
+
 def _wait_until(ctx: Context, has_come: Callable[[], bool], timeout: float | None, look_every: float) -> bool:
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
     alarm = threading.Event()
@@ -49,8 +58,7 @@ def _wait_until(ctx: Context, has_come: Callable[[], bool], timeout: float | Non
     with closing(Listener(ctx, alarm)) as listener:
         while not has_come():
             if scanned_at < 0:
-                import_module("vaultcollab.scan.update")  # now, and not when the note has come
-                compile_all()
+                _warm_up(ctx)
             elif time.monotonic() >= deadline:
                 return False
             else:
