@@ -82,12 +82,12 @@ def appends(bench):
     released, released_memory = _watch_costs(bench, YEAR, kinds, python=bench.released_python)
     for kind in kinds:
         yield (
-            f"watcher, an append to the {kind}, against the release (≤ 0.25×)",
+            f"watcher, an append to the {kind}, against the plain watcher (≤ 0.25×)",
             against(own[kind], released[kind]),
         )
     yield (
         "watcher's memory after those, at a year (≤ 80 MB)",
-        f"{memory:.0f} MB; the release {released_memory:.0f}",
+        f"{memory:.0f} MB; the plain watcher {released_memory:.0f}",
     )
 
 
