@@ -12,6 +12,7 @@ from tests.support.home import A, B, eventually
 from tests.support.needs import scaled
 from tests.support.tasks import headlines
 from vaultcollab import Space, VaultcollabError
+from vaultcollab.format.ledger import Fact, Pause, line_of
 from vaultcollab.store import ledger
 from vaultcollab.store.journal import database
 
@@ -270,3 +271,11 @@ def test_the_remedy_for_a_locked_journal_is_not_to_delete_it(home, monkeypatch):
             home.space.inbox(A)
     assert "delete" not in str(failure.value)
     assert home.unread(A) == [NOTE]
+
+
+@pytest.mark.parametrize(("cut_off", "paused"), [(1, [B]), (20, [])])
+def test_a_ledgers_last_line_counts_without_its_newline_once_it_is_whole(home, cut_off, paused):
+    line = line_of(Fact(Pause(B, "paused"), home.clock()), "other")
+    home.write("Receipts/other.md", line[:-cut_off])
+    report = home.space.check()
+    assert (report.paused, report.problems) == (paused, [])

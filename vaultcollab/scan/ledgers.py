@@ -44,7 +44,8 @@ def _read_on(ctx: Context, snapshot: Snapshot, path: str, earlier: LedgerRow | N
         return []
     appended_to = earlier and hashlib.sha256(data[: earlier.length]).hexdigest() == earlier.sha256
     decoded = decode(data[earlier.length :] if earlier and appended_to else data)
-    parsed = ledger.parse(decoded.text.split("\n")[:-1])  # half a line waits
+    *lines, last = decoded.text.split("\n")
+    parsed = ledger.parse([*lines, last] if last.rstrip().endswith("-->") else lines)  # half a line waits
     if parsed.is_damaged or not appended_to:
         ctx.journal.problems.replace(path, [Fault.MARKER] if parsed.is_damaged else [], ctx.clock())
     length = (
