@@ -18,7 +18,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.extras import command_to_add
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.secrets import mask
-from vaultcollab.store import locations, signals
+from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.projects import ConnectionRow
 from vaultcollab.store.vault.files import is_inside
@@ -225,7 +225,7 @@ def _steps_to_wake(ctx: Context, offered: list[str], options: ConnectOptions) ->
         yield Phrase("cli.connect.wake.variables", names=", ".join(offered), flags=flags)
     if not ctx.config.primary:
         yield Phrase("cli.watch.secondary")
-    elif not (options.is_guided or signals.is_beating(str(ctx.state))):
+    elif not (options.is_guided or ctx.is_watched):
         yield Phrase("cli.connect.wake.start")
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Overdue
-from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.store.vault.layout import CARD_FILE
@@ -111,7 +110,7 @@ class Turn(NamedTuple):
 
 
 def why_it_waits(ctx: Context, turn: Turn) -> tuple[Why, float]:
-    why = turn.why(ctx.clock(), is_watched=signals.is_beating(str(ctx.state)))
+    why = turn.why(ctx.clock(), is_watched=ctx.is_watched)
     return why if ctx.config.primary or why[0] in (Why.NOBODY, Why.PAUSED) else (Why.ELSEWHERE, 0)
 
 
@@ -148,7 +147,7 @@ def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:
     is_queued = duty.act is Act.TAKE and (reason is not None or wake is None)
     since = _began_at(ctx, task)
     since = max(since, current_tasks(ctx).last_busy(agent)) if is_queued and agent else since
-    reminded_at = ctx.journal.entries.first_time(task.log, EntryKind.REMINDED, since - _ROUNDING)
+    reminded_at = ctx.journal.entries.earliest_at(task.log, EntryKind.REMINDED, since - _ROUNDING)
     runs = [run for run in waking.runs_since(min(reminded_at or now, now)) if run.agent == agent]
     holds_another = is_queued and any(
         held.holder == agent and not held.questions for held in current_tasks(ctx).with_status(Status.CLAIMED)
@@ -185,7 +184,7 @@ def _began_at(ctx: Context, task: TaskRow) -> float:
     moments = [task.ended_at, *(each.active_at for each in earlier)]
     moments += (row.closed_at for row in journal.decisions.about_task(task.id) if row.is_final)
     if not task.ended_by:
-        moments.append(journal.entries.last_time(task.log, but=EntryKind.REMINDED))
+        moments.append(journal.entries.latest_at(task.log, but=EntryKind.REMINDED))
         moments += [task.queued_at, card.facts.written_at] if (card := journal.index.get(task.path)) else []
     return max(moments)
 

@@ -8,7 +8,6 @@ from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, stranded
-from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED
 from vaultcollab.watcher.generated import write_after_command
@@ -38,7 +37,7 @@ def status(ctx: Context) -> SpaceStatus:
     """It answers even when the vault cannot be scanned, which is when it is needed most."""
     problems = []
     try:
-        if run_pass(ctx).has_acted and not signals.is_beating(str(ctx.state)):
+        if run_pass(ctx).has_acted and not ctx.is_watched:
             write_after_command(ctx, needs_a_pass=False)
     except (VaultcollabError, OSError) as error:
         problems.append(as_problem(ctx, error))

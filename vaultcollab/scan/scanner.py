@@ -10,7 +10,6 @@ from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.format.config.load import load_config
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.scan.large_files import hash_large_files, is_large
-from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.database import DamagedJournalError
 from vaultcollab.store.vault.files import hash_of
@@ -79,7 +78,7 @@ def _scan(
 
     afresh = trust is Trust.NOTHING
     large = {path for path in stale if is_large(snapshot.stamps[path])}
-    now_too = large_too or afresh or not standing.scanned or not signals.is_beating(str(ctx.state))
+    now_too = large_too or afresh or not standing.scanned or not ctx.is_watched
     hashes = hash_large_files(ctx, snapshot, large, gone, now_too=now_too, afresh=afresh)
     stale = [path for path in stale if path not in large or path in hashes]
 

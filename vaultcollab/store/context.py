@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.format.config.model import Config
 from vaultcollab.format.names import USER, match_name, new_trace, safe_file_name
-from vaultcollab.store import locations
+from vaultcollab.store import locations, signals
 from vaultcollab.store.journal import Journal
 from vaultcollab.store.journal.folder import JOURNAL_FILE, claim_folder, find_folder, owner_for
 from vaultcollab.store.vault.files import confined, is_inside
@@ -114,6 +114,11 @@ class Context:
         """A command line that reaches this space from any folder, in an empty environment."""
         places = ["--config", str(self.config.file), "--state-dir", str(self.state_root)]
         return [python, "-P", "-m", "vaultcollab", *places, *arguments]  # -P: nothing from the working folder
+
+    @property
+    def is_watched(self) -> bool:
+        """By the watcher's heartbeat."""
+        return signals.is_beating(str(self.state))
 
     @property
     def is_vault_missing(self) -> bool:

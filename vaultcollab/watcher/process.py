@@ -64,9 +64,7 @@ def watcher_status(ctx: Context) -> WatcherStatus:
         pid = (ctx.state / "watcher.pid").read_text("ascii", "replace")
     except (FileNotFoundError, PermissionError):
         pid = ""
-    running = pid.isdecimal() and (
-        _is_locked(ctx.state) if ctx.writable else signals.is_beating(str(ctx.state))
-    )
+    running = pid.isdecimal() and (_is_locked(ctx.state) if ctx.writable else ctx.is_watched)
     return WatcherStatus(running, int(pid) if running else None)
 
 

@@ -14,7 +14,6 @@ from vaultcollab.attention.numbers import open_decision
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import PERMISSIONS, Cause, DecisionRow, Ending, Route, Verdict
 from vaultcollab.store.journal.permissions import PermissionRow
@@ -96,7 +95,7 @@ def chats_that_can_answer(ctx: Context) -> list[str]:
 
 def relay(ctx: Context, agent: str, call: ToolCall, is_moot: Callable[[], bool]) -> PermissionAnswer | None:
     """Waits for the person. None leaves it to the host."""
-    if not (ctx.writable and chats_that_can_answer(ctx) and signals.is_beating(str(ctx.state))):
+    if not (ctx.writable and chats_that_can_answer(ctx) and ctx.is_watched):
         return None
     journal, deadline = ctx.journal, ctx.clock() + ctx.config.permission_wait
     decision = open_permission(ctx, agent, call)

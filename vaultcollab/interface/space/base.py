@@ -122,7 +122,7 @@ class OpenSpace:
         """What the person has just typed counts after a short wait, unless a watcher will come back to it."""
         from vaultcollab.engine.passes import run_pass
 
-        if run_pass(self._ctx, patient=patient or not self._is_watched()).has_acted:
+        if run_pass(self._ctx, patient=patient or not self._ctx.is_watched).has_acted:
             self._write_overview()
         return self._ctx
 
@@ -136,13 +136,10 @@ class OpenSpace:
             self._write_overview(needs_a_pass=True)
 
     def _write_overview(self, *, needs_a_pass: bool = False) -> None:
-        if not self._is_watched():
+        if not self._ctx.is_watched:
             from vaultcollab.watcher.generated import write_after_command
 
             write_after_command(self._ctx, needs_a_pass=needs_a_pass)
-
-    def _is_watched(self) -> bool:
-        return signals.is_beating(str(self._ctx.state))
 
 
 def verb(method: Callable[Concatenate[_Self, _P], _Result]) -> Callable[Concatenate[_Self, _P], _Result]:

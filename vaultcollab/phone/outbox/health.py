@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.times import utc
-from vaultcollab.store import locations, signals
+from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Health
 
@@ -38,7 +38,7 @@ def _status_of(ctx: Context, channel: Channel) -> ChannelStatus:
     from vaultcollab.phone.services.chats import chat_key  # `todo` comes here, and must start quickly
 
     trouble = ctx.journal.chats.get(chat_key(channel)).trouble
-    is_listening = ctx.config.primary and not trouble and signals.is_beating(str(ctx.state))
+    is_listening = ctx.config.primary and not trouble and ctx.is_watched
     error = ctx.say("chat.not_listening", reason=trouble) if trouble else health.error
     return ChannelStatus(pending, error or None, retry_at, is_listening)
 

@@ -40,12 +40,12 @@ class EntryTable(Table):
         """Of a note and its conflict copies, oldest first."""
         return self._select(f"{_WITH_COPIES} ORDER BY at", original)
 
-    def last_time(self, original: str, *, but: EntryKind) -> float:
+    def latest_at(self, original: str, *, but: EntryKind) -> float:
         """Of its latest entry of any other kind. 0 if it has none."""
         sql = f"SELECT max(at) FROM entries WHERE {_WITH_COPIES} AND kind != ?2"
         return float(self._db.value(sql, original, but) or 0)
 
-    def first_time(self, original: str, kind: EntryKind, since: float) -> float:
+    def earliest_at(self, original: str, kind: EntryKind, since: float) -> float:
         sql = f"SELECT min(at) FROM entries WHERE {_WITH_COPIES} AND kind = ?2 AND at >= ?3"
         return float(self._db.value(sql, original, kind, since) or 0)
 
