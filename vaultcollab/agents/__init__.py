@@ -4,6 +4,6 @@
 - Telling: a hook passes on the `notice`.
 - Waking: events become `wake_reasons`, for which the `waker` calls an `open_chat` or starts a `run`.
   `pauses` hold it back.
-- A run: it has `launch` start a `child`, and reads its `transcript`.
+- A run: it has `launch` start its process, and reads its `transcript`.
   If it comes to nothing, there is a `diagnosis`.
 """

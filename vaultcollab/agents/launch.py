@@ -5,13 +5,14 @@ import uuid
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from vaultcollab.agents.child import Child
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import HostEvent, Launch
-from vaultcollab.agents.machine import allowed_environment, folder_of
+from vaultcollab.agents.machine import folder_of
 from vaultcollab.agents.notice import without_file_mentions
 from vaultcollab.agents.transcript import Transcript
 from vaultcollab.errors import UsageError
+from vaultcollab.processes.child import Child
+from vaultcollab.processes.environment import allowed_environment
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.files import is_inside

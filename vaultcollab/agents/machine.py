@@ -1,14 +1,12 @@
 """A host's program on this machine, in the folder and the environment that a run gives it."""
 
-import fnmatch
 import logging
 import os
 import shutil
 import subprocess
-import sysconfig
 import threading
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,18 +19,13 @@ from vaultcollab.agents.hosts.base import Host
 from vaultcollab.format import jsonc
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.encoding import decode
+from vaultcollab.processes.environment import allowed_environment, find_program
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
 
-# What lets a program find its stored login. Secrets held in variables stay behind.
-_ALLOWED = (
-    *("PATH", "HOME", "TMPDIR", "SHELL", "USER", "LOGNAME", "LANG", "LC_*", "TERM", "XDG_*"),
-    *("PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "TEMP", "TMP", "USERPROFILE", "USERNAME"),
-    *("HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES*"),
-    *("CLAUDE_CONFIG_DIR", "CODEX_HOME"),
-)
+
 _PATIENCE = 30
 
 
@@ -102,22 +95,6 @@ def folder_of(ctx: Context, agent: str, wake: Wake) -> Path:
 
 def hosts_on_path() -> list[Host]:
     return [host for host in HOSTS.values() if shutil.which(host.name)]
-
-
-def matching(variables: Mapping[str, str], patterns: Sequence[str]) -> dict[str, str]:
-    return {
-        name: value for name, value in variables.items() if any(fnmatch.fnmatch(name, p) for p in patterns)
-    }
-
-
-def allowed_environment(inherited: Mapping[str, str], also: Sequence[str]) -> dict[str, str]:
-    kept = matching(inherited, (*_ALLOWED, *also))
-    # So that `vaultcollab` is found, in whatever virtual environment it lives.
-    return {**kept, "PATH": os.pathsep.join(filter(None, (kept.get("PATH"), sysconfig.get_path("scripts"))))}
-
-
-def find_program(name: str, environment: Mapping[str, str]) -> str | None:
-    return shutil.which(os.path.expanduser(name), path=environment["PATH"])
 
 
 def _listen(process: "subprocess.Popen[bytes]", say: str, until: Callable[[str], bool]) -> str:

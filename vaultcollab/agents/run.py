@@ -8,10 +8,9 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from vaultcollab.agents.child import KEPT_BYTES
 from vaultcollab.agents.diagnosis import Failure, diagnose, last_words
 from vaultcollab.agents.launch import HostProcess, Output
-from vaultcollab.agents.machine import folder_of, matching
+from vaultcollab.agents.machine import folder_of
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.transcript import has_envelope
 from vaultcollab.attention.kinds.question import answer_to
@@ -21,6 +20,8 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.ack import ack_shown
+from vaultcollab.processes.child import KEPT_BYTES
+from vaultcollab.processes.environment import matching
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import ConversationRow

@@ -2,9 +2,9 @@
 
 import json
 
-from vaultcollab.agents.child import KEPT_BYTES
 from vaultcollab.agents.hosts.base import Host, HostEvent
 from vaultcollab.errors import UsageError
+from vaultcollab.processes.child import KEPT_BYTES
 from vaultcollab.store.context import Context
 from vaultcollab.work.tasks.envelope import parse_control
 

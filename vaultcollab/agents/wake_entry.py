@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.machine import ThisMachine, folder_of, matching
+from vaultcollab.agents.machine import ThisMachine, folder_of
 from vaultcollab.format.config.model import REPLACED_WAKE, Wake, WakeHost
 from vaultcollab.format.names import match_name
+from vaultcollab.processes.environment import matching
 from vaultcollab.store.config_file import edit_config, in_one_line, remove_from_config, spelt_key
 from vaultcollab.store.context import Context
 

@@ -3,7 +3,6 @@
 import threading
 from typing import NamedTuple
 
-from vaultcollab.agents.child import end_run
 from vaultcollab.agents.diagnosis import Failure
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
@@ -13,6 +12,7 @@ from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Released
+from vaultcollab.processes.child import end_run
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.journal.waking import WakeReason

@@ -9,7 +9,7 @@ from vaultcollab.agents import obstacles
 from vaultcollab.agents.connect import known_connections
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.machine import ThisMachine, allowed_environment, machine_for, matching
+from vaultcollab.agents.machine import ThisMachine, machine_for
 from vaultcollab.agents.obstacles import HostProject, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
@@ -19,6 +19,7 @@ from vaultcollab.format.shells import is_named_in
 from vaultcollab.install.login_service import watchers_environment
 from vaultcollab.install.status import as_problem
 from vaultcollab.mail.check import Problem, describe_problem
+from vaultcollab.processes.environment import allowed_environment, matching
 from vaultcollab.store.context import Context
 
 

@@ -1,4 +1,4 @@
-"""An agent's process: its output, and the end of everything it started."""
+"""A process: its output, and the end of everything it started."""
 
 import os
 import subprocess
@@ -13,9 +13,9 @@ from typing import IO
 
 import psutil
 
-from vaultcollab.agents.machine import find_program
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.patterns import regex
+from vaultcollab.processes.environment import find_program
 from vaultcollab.store.signals import MARKER
 
 Sieve = Callable[[bytes], bytes]  # from a line to what is kept of it
