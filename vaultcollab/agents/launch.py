@@ -16,6 +16,7 @@ from vaultcollab.processes.environment import allowed_environment
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.files import is_inside
+from vaultcollab.work.projects.places import Workplace
 
 
 class Output(NamedTuple):
@@ -26,14 +27,21 @@ class Output(NamedTuple):
 
 class HostProcess:
     def __init__(
-        self, ctx: Context, agent: str, notice: str, variables: Mapping[str, str], earlier: str
+        self,
+        ctx: Context,
+        agent: str,
+        notice: str,
+        variables: Mapping[str, str],
+        earlier: str,
+        place: Workplace,
     ) -> None:
         """`earlier` is the id of a conversation to continue, if any."""
         wake = ctx.config.wake[agent]
-        folder = folder_of(ctx, agent, wake)
+        is_in_the_vault = place.project and is_inside(ctx.config.vault, place.folder)
+        folder = folder_of(ctx, agent, wake) if is_in_the_vault else place.folder
         if is_inside(ctx.config.vault, folder):  # a host runs the hooks of its working folder unasked
             raise UsageError("config.inside_vault", file=folder)
-        if not wake.cwd:
+        if not wake.cwd and folder == folder_of(ctx, agent, wake):
             folder.mkdir(parents=True, exist_ok=True)
         self._host = host = HOSTS[wake.host] if wake.host else None
         self._conversation = (earlier or str(uuid.uuid4())) if host else ""

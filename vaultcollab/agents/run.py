@@ -5,18 +5,19 @@ import os
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import NamedTuple
 
 from vaultcollab.agents.diagnosis import Failure, diagnose, last_words
 from vaultcollab.agents.launch import HostProcess, Output
-from vaultcollab.agents.machine import folder_of
 from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
 from vaultcollab.agents.transcript import has_envelope
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, skipping
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.notes import markup
 from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.ack import ack_shown
@@ -32,10 +33,14 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status, Typed
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.vault.layout import Role, card_of
+from vaultcollab.work.projects.pipeline import after_a_run
+from vaultcollab.work.projects.places import Workplace
+from vaultcollab.work.projects.setbacks import why_it_came_back
+from vaultcollab.work.projects.workplace import making_by_products
 from vaultcollab.work.reviews.status import is_pending, standing_reviews
 from vaultcollab.work.tasks import leases, log
 from vaultcollab.work.tasks.steps import control_task
-from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.table import current_tasks, task_named
 from vaultcollab.work.tasks.task import MOST_RETRIES, Task, find_task
 
 logger = logging.getLogger(__name__)
@@ -53,7 +58,7 @@ class End(StrEnum):
     SHUTDOWN = "shutdown"
     PAUSED = "paused"
     NOT_STARTED = "not_started"
-    TAKEN = "taken"  # another agent claimed its task first
+    TAKEN = "taken"  # another agent claimed its task, or its folder, first
 
 
 class RunResult(NamedTuple):
@@ -78,12 +83,15 @@ class _Supervised(NamedTuple):
 
 
 class Run:
-    def __init__(self, ctx: Context, agent: str, thread: str, notes: list[str]) -> None:
+    def __init__(self, ctx: Context, agent: str, thread: str, notes: list[str], place: Workplace) -> None:
+        """The caller has the turn in that place."""
         self._ctx = ctx
+        self._place = place
         self._agent = agent
         self._wake = ctx.config.wake[agent]
         self._notes = [row for path in notes if (row := ctx.journal.index.get(path))]
-        self._row = RunRow(os.urandom(12).hex(), agent, thread, ctx.clock(), None)
+        self._row = RunRow(os.urandom(12).hex(), agent, thread, ctx.clock(), None, folder=str(place.folder))
+        self._setback = ""
         self._claim: leases.Claim | None = None
         self._last_use = signals.last_use(str(ctx.state), agent)
         self._answers = ctx.journal.decisions.unread_answers(agent)
@@ -94,17 +102,19 @@ class Run:
         try:
             if task:
                 self._claim = leases.claim(ctx, task.card.path, self._agent, self._wake.lease, self._row.id)
+                self._setback = why_it_came_back(ctx, task)
         except RefusedError as refusal:
             logger.info("%s: %s", self._agent, refusal.message)
             return RunResult(
-                End.TAKEN if refusal.code == "claimed" else End.NOT_STARTED,
+                End.TAKEN if refusal.code in ("claimed", "blocked") else End.NOT_STARTED,
                 refusal.message,
                 refusal.code == "stale",
             )
         ctx.journal.waking.put_run(self._row)
         self._record(AgentRun())
         try:
-            how, detail, said = self._converse(stopping)
+            with self._keeping_its_work(task):
+                how, detail, said = self._converse(stopping)
         finally:
             self._row = (ctx.journal.waking.run(self._row.id) or self._row)._replace(ended=ctx.clock())
             ctx.journal.waking.put_run(self._row._replace(reply=""))
@@ -123,10 +133,23 @@ class Run:
         logger.info("%s: %s", self._agent, ending.summary)
         return ending
 
+    @contextmanager
+    def _keeping_its_work(self, task: Task | None) -> Iterator[None]:
+        """In a worktree. What a reviewer leaves behind there is no part of what it has reviewed."""
+        ctx, key = self._ctx, self._place.key
+        if task and task.fields.submission:
+            with making_by_products(ctx, self._place, new_files_only=True):
+                yield
+            return
+        yield
+        for row in (row for row in current_tasks(ctx).begun() if key and row.key == key):
+            with skipping(row.id):  # the pipeline tries again, and names what is wrong
+                after_a_run(ctx, find_task(ctx, row.path), self._agent)
+
     def _converse(self, stopping: threading.Event) -> _Supervised:
         """It continues its earlier conversation, or starts afresh if that comes to nothing."""
         ctx, task = self._ctx, self._claim.id if self._claim else ""
-        conversation = conversation_for(ctx, self._agent, self._row.thread, task, self._notes)
+        conversation = conversation_for(ctx, self._row, task, self._notes)
         result = self._supervise(conversation.id, stopping)
         if conversation.id and result.how is End.FAILED and not self._has_used_a_tool():
             logger.info("%s: %s", self._agent, ctx.say("note.run.afresh"))
@@ -195,6 +218,11 @@ class Run:
             "TRACE": self._trace(),
         }
         ours |= {"TASK": claim.id, "TOKEN": claim.token} if claim else {}
+        ours |= (
+            {"PROJECT": project.name, "FOLDER": self._place.folder}
+            if (project := self._place.project)
+            else {}
+        )
         return {
             signals.MARKER: self._row.id,
             **{f"VAULTCOLLAB_{name}": str(value) for name, value in ours.items()},
@@ -208,6 +236,7 @@ class Run:
             parts.append(
                 ctx.say(f"note.wake.{claim.kind}", id=one_line(claim.id), token=claim.token, card=card)
             )
+        parts += self._about_its_project()
         if answers := answers_about(ctx, claim.id if claim else "", self._answers):
             parts.append("\n".join(answers))
         if self._notes:
@@ -217,9 +246,20 @@ class Run:
         parts.append(ctx.say("note.wake.ask"))
         return "\n\n".join(parts) + "\n"
 
+    def _about_its_project(self) -> Iterator[str]:
+        ctx, (folder, project, key) = self._ctx, self._place
+        if project:
+            is_reviewing = self._claim and self._claim.kind == "review"
+            way = "review" if is_reviewing else "worktree" if key else "in_place"
+            yield ctx.say(f"project.notice.{way}", name=project.name, folder=folder)
+        if self._setback:
+            yield ctx.say("project.notice.back", why=markup.quoted(self._setback).rstrip())
+
     def _supervise(self, earlier: str, stopping: threading.Event) -> _Supervised:
         try:
-            command = HostProcess(self._ctx, self._agent, self._notice(), self._variables(), earlier)
+            command = HostProcess(
+                self._ctx, self._agent, self._notice(), self._variables(), earlier, self._place
+            )
         except (OSError, UsageError) as error:
             return _Supervised(End.NOT_STARTED, error, Output())
         renew_every = min(60, self._wake.lease / 3)
@@ -300,12 +340,10 @@ class Run:
         return True
 
 
-def conversation_for(
-    ctx: Context, agent: str, thread: str, task: str, notes: Sequence[NoteRow]
-) -> ConversationRow:
+def conversation_for(ctx: Context, run: RunRow, task: str, notes: Sequence[NoteRow]) -> ConversationRow:
     """Without an id if it is a new one. `task` is the id of the one that is claimed for the run, if any."""
-    table, wake = ctx.journal.conversations, ctx.config.wake[agent]
-    place = f"{wake.host} {folder_of(ctx, agent, wake)}"
+    table, agent, thread = ctx.journal.conversations, run.agent, run.thread
+    place = f"{ctx.config.wake[agent].host} {run.folder}"
     new = ConversationRow(agent, place, _first_try(ctx, task), thread)
     if task:
         return table.about_task(agent, place, new.task) or new

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from vaultcollab.attention.kinds.brakes import open_for_loop
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Target, WakeWhen
-from vaultcollab.format.entries.kinds import Wakes
+from vaultcollab.format.entries.kinds import EntryKind, Wakes
 from vaultcollab.format.names import USER
 from vaultcollab.scan.inboxes import participants
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.event_details import ChangeKind, FileChange, NewEntry
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.work.tasks.plan import next_agents
@@ -27,6 +28,7 @@ _AFTER_A_RUN = 60  # some hosts act only after their command has returned
 REMEMBERED = 16
 _IN_A_ROW = 4
 _SAID_BEFORE = 0.8
+_ON_THE_WAY = (EntryKind.VERDICT, EntryKind.CONCLUDED, EntryKind.OFFERED, EntryKind.SIGNED)
 
 
 def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
@@ -70,12 +72,23 @@ def _note_reasons_in(ctx: Context, event: EventRow) -> None:
     elif isinstance(what, NewEntry) and what.kind.traits.wakes is Wakes.REMINDED:
         woken = _woken_by_reminder(ctx, what.holder or "", row)
     elif isinstance(what, NewEntry):
-        wakes = Wakes.NOBODY if what.number else what.kind.traits.wakes  # a task that waits is no news
+        wakes = Wakes.NOBODY if what.number or _goes_on_by_itself(ctx, what, row) else what.kind.traits.wakes
         woken = _woken_by_entry(ctx, wakes, event.actor, row)
     else:
         return
     for agent, path in woken:
         ctx.journal.waking.put_reason(WakeReason(agent, path, thread, 0, 0, event.seq))
+
+
+def _goes_on_by_itself(ctx: Context, entry: NewEntry, log: NoteRow) -> bool:
+    """Like one that waits for an answer, a task on its way through a project's pipeline is no news."""
+    if entry.kind is EntryKind.SUBMITTED:
+        return bool(entry.project)
+    task = task_named(ctx, card_of(log.path)) if entry.kind in _ON_THE_WAY else None
+    if task and task.is_review:
+        task = task_named(ctx, task.about) if entry.project else None
+        return task is not None and task.status is Status.SUBMITTED
+    return task is not None and bool(task.offered)
 
 
 def _woken_by_note(ctx: Context, what: FileChange | NewEntry, row: NoteRow) -> Iterator[tuple[str, str]]:

@@ -1,36 +1,47 @@
 """Deciding what an agent is woken for next, within its caps."""
 
 import threading
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from vaultcollab.agents.diagnosis import Failure
+from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import End, Run
 from vaultcollab.agents.wake_reasons import note_earlier_tasks
 from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
+from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Released
 from vaultcollab.processes.child import end_run
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.tasks import HeldBack, Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role
+from vaultcollab.work.projects import workplace
+from vaultcollab.work.projects.commands import InterruptedCommandError
+from vaultcollab.work.projects.places import Workplace, own_workplace
+from vaultcollab.work.projects.turns import is_free, turn_in
 from vaultcollab.work.reviews.status import waits_for_review
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.table import blockers
-from vaultcollab.work.tasks.task import Task, load_task
+from vaultcollab.work.tasks.table import blockers, current_tasks, row_of, waits_its_turn
+from vaultcollab.work.tasks.task import Task, find_task, load_task
+from vaultcollab.work.tasks.views import place_of
 
 _HOUR = 3600
 _FIRST_RETRY = 5
-_LOOK_AT_A_BUSY_CHAT = 1
+_LOOK_AT_A_BUSY_CHAT = _LOOK_AT_A_BUSY_FOLDER = 1
 _LOOK_AT_A_LEFT_TASK = 15
 
 
 class Errand(NamedTuple):
     task: tuple[WakeReason, Task] | None
     notes: list[WakeReason]
+    place: Workplace
+    is_kept_out: bool = False  # of a folder in which it has something to do
 
     @property
     def reasons(self) -> list[WakeReason]:
@@ -53,21 +64,62 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
     note_earlier_tasks(ctx, agent)
     work = _choose(ctx, agent, wake)
     if not work.reasons:
-        return min(
-            (reason.not_before for reason in waking.reasons(agent) if reason.not_before > now), default=None
-        )
-    chat = latest_open_chat(ctx, agent)
+        moments = [reason.not_before for reason in waking.reasons(agent) if reason.not_before > now]
+        return now + _LOOK_AT_A_BUSY_FOLDER if work.is_kept_out else min(moments, default=None)
+    if work.task and _needs_a_place(task := work.task[1]):
+        in_place = wake.host is not None and not HOSTS[wake.host].works_in_worktrees
+        _unless_obstructed(ctx, work.task, partial(workplace.begin, ctx, task, in_place=in_place))
+        return now
+    is_at_home = work.place.folder == own_workplace(ctx, agent).folder
+    chat = latest_open_chat(ctx, agent) if is_at_home else None
     if chat and _set_aside_what_it_knows(ctx, chat, work):
         return now
     if chat and chat.is_at_work:
         return now + _LOOK_AT_A_BUSY_CHAT
     if until := _capped_until(ctx, agent, wake):
         return until
-    if chat:
-        _call(ctx, chat, work, stopping)
-    else:
-        _run(ctx, agent, wake, work, stopping)
+    with turn_in(ctx, work.place.folder) as has_the_turn:
+        if not has_the_turn:
+            return now + _LOOK_AT_A_BUSY_FOLDER
+        if chat:
+            _call(ctx, chat, work, stopping)
+        elif _make_ready(ctx, agent, work, stopping):
+            _run(ctx, agent, wake, work, stopping)
     return now
+
+
+def _needs_a_place(task: Task) -> bool:
+    return bool(task.project) and not (task.is_review or task.begun_in)
+
+
+def _make_ready(ctx: Context, agent: str, work: Errand, stopping: threading.Event) -> bool:
+    if work.task is None or not (task := work.task[1]).begun_in:
+        return True
+
+    def should_stop() -> bool:
+        row = current_tasks(ctx).get(task.card.path)
+        is_wanted = row is not None and row.status is Status.OPEN and not row.held_back
+        return stopping.is_set() or agent in ctx.journal.waking.paused_agents() or not is_wanted
+
+    is_ready = _unless_obstructed(
+        ctx, work.task, partial(workplace.make_ready, ctx, task, agent, should_stop)
+    )
+    return is_ready and not should_stop()
+
+
+def _unless_obstructed(ctx: Context, errand: tuple[WakeReason, Task], step: Callable[[], object]) -> bool:
+    """An obstacle costs no try. The person is told of it, and the agent goes on to its other work."""
+    reason, task = errand
+    try:
+        with workplace.telling_of_obstacles(ctx, task):
+            step()
+    except InterruptedCommandError:
+        return False
+    except VaultcollabError:
+        due = workplace.next_try_at(find_task(ctx, task.card.path), ctx.clock())
+        ctx.journal.waking.postpone(reason._replace(not_before=due))
+        return False
+    return True
 
 
 def _capped_until(ctx: Context, agent: str, wake: Wake) -> float:
@@ -115,7 +167,7 @@ def _run(ctx: Context, agent: str, wake: Wake, work: Errand, stopping: threading
     waking = ctx.journal.waking
     for reason in work.reasons:  # beforehand, so that a run which takes the watcher down is counted
         waking.postpone(reason._replace(tries=reason.tries + 1, not_before=ctx.clock() + _FIRST_RETRY))
-    run = Run(ctx, agent, work.reasons[0].thread, [reason.path for reason in work.notes])
+    run = Run(ctx, agent, work.reasons[0].thread, [reason.path for reason in work.notes], work.place)
     ending = run.perform(work.task[1] if work.task else None, stopping)
     with ctx.journal.transaction():
         for reason in work.reasons:
@@ -163,7 +215,7 @@ def _give_up(ctx: Context, reason: WakeReason, wake: Wake, summary: str) -> None
 
 
 def _choose(ctx: Context, agent: str, wake: Wake) -> Errand:
-    """One task with the notes of its thread, or else all notes. Drops the reasons that are answered."""
+    """One task with its thread's notes, or else all notes for one place. Drops reasons that are answered."""
     journal, now = ctx.journal, ctx.clock()
     paused = journal.waking.pauses()
     tasks, notes, coming = [], [], set()
@@ -175,13 +227,15 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Errand:
             and reason.tries < wake.tries
             and not now < reason.not_before <= now + _HOUR
         )
+        if task and task.held_back is HeldBack.PROJECT:
+            continue  # until the person has said which
         if task and task.status in (Status.OPEN, Status.CLAIMED) and task.is_for(agent):
             if due and _was_left_holding(ctx, task, agent):
                 task = _take_back(ctx, task)
-            is_free = task.status is Status.OPEN and not (
+            is_ready = task.status is Status.OPEN and not (
                 task.state.questions or waits_for_review(ctx, task, agent)
             )
-            if due and is_free and not blockers(ctx, task.fields.after):
+            if due and is_ready and not blockers(ctx, task.fields.after):
                 tasks.append((reason, task))
             elif not reason.tries and now < reason.not_before <= now + _FIRST_RETRY:
                 coming.add(task.id)
@@ -189,12 +243,40 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Errand:
             journal.waking.remove_reason(reason)
         elif due:
             notes.append(reason)
-    if not tasks:
-        # An answer comes with its task, or the agent would start on it twice.
-        early = {row.answer_path for row in journal.decisions.unread_answers(agent) if row.task in coming}
-        return Errand(None, [reason for reason in notes if reason.path not in early])
-    first = min(tasks, key=lambda pair: pair[1].rank)
-    return Errand(first, [reason for reason in notes if reason.thread == first[0].thread])
+    # An answer comes with its task, or the agent would start on it twice.
+    early = {row.answer_path for row in journal.decisions.unread_answers(agent) if row.task in coming}
+    is_kept_out = False
+    for errand in _errands(ctx, agent, tasks, notes, early):
+        if (errand.task and _needs_a_place(errand.task[1])) or is_free(ctx, errand.place.folder):
+            return errand
+        is_kept_out = True
+    return Errand(None, [], own_workplace(ctx, agent), is_kept_out)
+
+
+def _errands(
+    ctx: Context, agent: str, tasks: list[tuple[WakeReason, Task]], notes: list[WakeReason], early: set[str]
+) -> Iterator[Errand]:
+    """The most pressing first."""
+    for reason, task in sorted(tasks, key=lambda pair: pair[1].rank):
+        row = row_of(task, ctx.config.agents, ctx.clock())
+        if not waits_its_turn(ctx, row):
+            in_its_thread = [note for note in notes if note.thread == reason.thread]
+            yield Errand((reason, task), in_its_thread, place_of(ctx, row, agent))
+    threads = {reason.thread for reason, _ in tasks}
+    by_place: dict[Workplace, list[WakeReason]] = {}
+    for note in (note for note in notes if note.path not in early and note.thread not in threads):
+        by_place.setdefault(_place_for_a_note(ctx, agent, note.path), []).append(note)
+    yield from (Errand(None, its_notes, place) for place, its_notes in by_place.items())
+
+
+def _place_for_a_note(ctx: Context, agent: str, path: str) -> Workplace:
+    """One about work that the agent has in a project is read there, in the same conversation."""
+    note = ctx.journal.index.get(path) if ctx.config.projects else None
+    for task in reversed(current_tasks(ctx).begun()) if note else ():
+        is_its_own = note and task.trace == note.trace and agent in ctx.journal.entries.claimants(task.log)
+        if is_its_own and (place := place_of(ctx, task, agent)).folder.is_dir():
+            return place
+    return own_workplace(ctx, agent)
 
 
 def _was_left_holding(ctx: Context, task: Task, agent: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
+from vaultcollab.attention.kinds.projects import Landing
 from vaultcollab.attention.kinds.signoff import SignOff
 from vaultcollab.attention.meaning import Meaning, Reading, read_named
 from vaultcollab.attention.numbers import open_decision
@@ -23,7 +24,7 @@ from vaultcollab.store.ledger import write_queued
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.signoff import sign_off
 from vaultcollab.work.tasks import cards, log
-from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.table import current_tasks, task_named
 from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
@@ -32,12 +33,15 @@ REMARK = "remark"
 
 @dataclass(frozen=True)
 class Outcome(Decision):
-    # answered, seen, accepted, rejected, signed, declined, retried, cancelled, granted, refused or remark
+    # answered, seen, filed, accepted, rejected, signed, declined, retried, cancelled, granted, refused
+    # or remark
     outcome: str
     answer: str  # or the reason, or the remark
     changed: list[str] = field(default_factory=list)  # the files, since a review that was signed
     task_status: str | None = None  # `done` or `failed`, if a sign-off has decided its task too
     failed_reviews: list[str] = field(default_factory=list)  # of a task that was accepted
+    news: str | None = None  # what has become of work that was signed
+    landed: str | None = None  # its commit
 
 
 def decide(ctx: Context, row: DecisionRow, answer: Answer) -> Outcome:
@@ -56,6 +60,8 @@ def decide(ctx: Context, row: DecisionRow, answer: Answer) -> Outcome:
         changed=list(effect.changed),
         task_status=effect.task_status and effect.task_status.value,
         failed_reviews=list(effect.failed_reviews),
+        news=effect.news or None,
+        landed=task.landed or None if (task := task_named(ctx, row.task)) else None,
     )
 
 
@@ -119,7 +125,7 @@ class Signature(TaskInfo):
 def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     """From the person, this and the next two commands are each the answer to a decision."""
     with log.changing(ctx, name) as task:
-        if agent != USER or (row := _decision_on(ctx, task, Acceptance())) is None:
+        if agent != USER or (row := _decision_on(ctx, task, Acceptance(), Landing())) is None:
             return cards.accept(ctx, name, agent, text)
         decide(ctx, row, _answer(Meaning.YES, checked_text(text, required=False)))
         return summarise(ctx, find_task(ctx, task.card.path))
@@ -128,7 +134,7 @@ def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
 def reject(ctx: Context, name: str, agent: str, reason: str) -> cards.Rejection:
     checked_text(reason, "REASON")
     with log.changing(ctx, name) as task:
-        if agent != USER or (row := _decision_on(ctx, task, Acceptance())) is None:
+        if agent != USER or (row := _decision_on(ctx, task, Acceptance(), Landing())) is None:
             return cards.reject(ctx, name, agent, reason)
         decide(ctx, row, _answer(Meaning.NO, reason))
         return cards.as_rejection(ctx, find_task(ctx, task.card.path))
@@ -140,6 +146,8 @@ def sign(ctx: Context, name: str, agent: str, text: str, *, reject: bool) -> Sig
         raise RefusedError("person_only")
     checked_text(text, required=False)
     with log.changing(ctx, find_whole(ctx, name).card.path) as review:
+        if review.fields.lands_with_its_task:
+            raise RefusedError("wrong_status.lands", id=review.id, task=review.about)
         if row := _decision_on(ctx, review, SignOff()):
             changed = decide(ctx, row, _answer(Meaning.NO if reject else Meaning.YES, text)).changed
         else:
@@ -151,10 +159,10 @@ def _answer(meaning: Meaning, text: str) -> Answer:
     return Answer(Reading(meaning, text), Route.TASK_COMMAND)
 
 
-def _decision_on(ctx: Context, task: Task, kind: TaskKind) -> DecisionRow | None:
+def _decision_on(ctx: Context, task: Task, *kinds: TaskKind) -> DecisionRow | None:
     """The person need not wait to be asked."""
     row = current_tasks(ctx).get(task.card.path)
-    if row is None or row.need is not kind.need:
+    if row is None or (kind := next((each for each in kinds if each.need is row.need), None)) is None:
         return None
     draft = kind.draft_for(row)
     with ctx.journal.transaction():

@@ -37,7 +37,7 @@ _BEFORE_A_LABEL = regex(r"[^\]]*+\]\s*+")
 _LABELS = [
     say(language, f"note.box.{kind}.{choice}")
     for language in LANGUAGES
-    for kind in ("submitted", "verdict", "stuck")
+    for kind in ("submitted", "verdict", "work", "stuck")
     for choice in ("accept", "reject")
 ]
 

@@ -10,7 +10,7 @@ from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.store.journal.decisions import PERMISSIONS, Cause, DecisionRow
 from vaultcollab.store.journal.event_details import Asked
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.words import say
+from vaultcollab.words import knows, say
 from vaultcollab.work.tasks.envelope import without_control
 
 
@@ -31,7 +31,12 @@ def worded(key: str, event: EventRow, language: str, values: Mapping[str, object
 
 def decision_headline(event: EventRow, asked: Asked, language: str) -> Headline:
     variant = "over" if asked.is_over else "again" if asked.again else asked.cause
-    return worded(f"push.decision.{variant}", event, language, {"number": asked.number})
+    said = worded(f"push.decision.{variant}", event, language, {"number": asked.number})
+    return said._replace(sentence=with_project(said.sentence, asked.project, language))
+
+
+def with_project(text: str, project: str | None, language: str) -> str:
+    return say(language, "project.after", text=text, name=project) if project else text
 
 
 def decision_text(asked: Asked, excerpt: str) -> str:
@@ -42,7 +47,7 @@ def decision_text(asked: Asked, excerpt: str) -> str:
 def how_to_answer_in_a_chat(decision: DecisionRow | Asked, language: str) -> str:
     asks = kind_of(decision).asks
     way = "options" if asks is DecisionKind.QUESTION and decision.options else asks
-    key = Cause.LONG_TOOL if decision.cause == Cause.LONG_TOOL else way
+    key = decision.cause if knows(f"chat.how.{decision.cause}") else way
     return say(language, f"chat.how.{key}", number=decision.number)
 
 

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 from vaultcollab.attention.numbers import told_key
 from vaultcollab.attention.todo import as_event, with_description
+from vaultcollab.attention.turns import is_folder_taken
 from vaultcollab.format.notes.faults import Fault
 from vaultcollab.format.times import local_time
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import RECENT, DecisionRow
 from vaultcollab.store.journal.tasks import Status, TaskRow
-from vaultcollab.work.reviews.status import is_in_review
+from vaultcollab.work.tasks.duties import Duty, duty_for
 from vaultcollab.work.tasks.lease_expiry import from_the_future
-from vaultcollab.work.tasks.table import blockers, current_tasks, task_named
+from vaultcollab.work.tasks.table import current_tasks, task_named
 from vaultcollab.work.tasks.task import find_task
 
 SILENCE = 30 * 60  # of a task's holder
@@ -125,8 +126,8 @@ def _overdue_at(ctx: Context, task: TaskRow, agents: list[str], earliest: float)
         return earliest  # which is soon enough for a closer look
     tasks = current_tasks(ctx)
     if (
-        blockers(ctx, task.after)
-        or is_in_review(ctx, task.id)
+        not isinstance(duty_for(ctx, task), Duty)
+        or any(is_folder_taken(ctx, task, agent) for agent in agents)
         or ctx.journal.decisions.open_about(task.id)
         or any(held.holder in agents for held in tasks.with_status(Status.CLAIMED))
     ):

@@ -16,6 +16,7 @@ from vaultcollab.words import knows, say
 from vaultcollab.work.gate.problems import gate_problems
 from vaultcollab.work.tasks.duties import Act, Behind, Duty, duty_for
 from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.views import obstacle_of
 
 MOST_LISTED = 30
 
@@ -28,6 +29,7 @@ class Work:
     agent: str  # its holder, or those who may take it
     state: str  # in words; of one that is stuck, why
     waits_for: str  # a `Party`
+    project: str | None = None
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,15 @@ def situation(ctx: Context) -> Situation:
         own = [describe(ctx, row) for row in table.open_about(task.id) if row.title]
         party, state = _standing(ctx, task, duty, own)
         reason = _why_stuck(ctx, task, own)
-        entry = Work(task.id, task.title, task.path, _agent_of(ctx, task), reason or state, party.value)
+        entry = Work(
+            task.id,
+            task.title,
+            task.path,
+            _agent_of(ctx, task),
+            reason or state,
+            party.value,
+            task.project or None,
+        )
         (stuck if reason else work).append(entry)
     left_out += max(len(work) - MOST_LISTED, 0)
     held_up = {agent for task in waiting if set(task.to).issubset(paused) for agent in task.to}
@@ -113,6 +123,8 @@ def _why_stuck(ctx: Context, task: TaskRow, decisions: list[Decision]) -> str:
             )
         if decision.number in task.questions:
             return ctx.say("note.why.question", agent=decision.agent, number=decision.number)
+    if task.obstacle:
+        return " ".join(obstacle_of(ctx, task).split("\n"))
     shown = (
         each for each in of_task(ctx, task) if each.due <= ctx.clock() and knows(f"note.why.{each.code}")
     )
@@ -127,6 +139,10 @@ def _standing(
         return Party.PERSON, ctx.say("note.doing.yours", number=decisions[0].number)
     if task.held_back:
         return Party.PERSON, ctx.say(f"note.held_back.{task.held_back}", word=task.status_word)
+    if duty is None and task.stage and not task.obstacle:
+        if task.holder in ctx.journal.waking.paused_agents():
+            return Party.PERSON, ctx.say("note.turn.paused", agent=task.holder)
+        return Party.TIME, ctx.say(f"project.stage.{task.stage}")
     if duty is None:
         return Party.PERSON, ctx.say("note.doing.accept", agent=ctx.say("push.you"))
     if isinstance(duty, Behind):

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from vaultcollab.attention.headlines import decision_headline, decision_text
 from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.format.names import new_trace
 from vaultcollab.format.times import utc
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.event_details import Asked
 from vaultcollab.store.journal.events import EventRow
+from vaultcollab.work.tasks.table import task_named
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Decision:
     text: str  # its beginning, with secrets masked
     agent: str | None  # who waits for it
     task: str | None
+    project: str | None
     opened: str
 
 
@@ -32,7 +35,7 @@ class Todo:
 
 
 def options_of(ctx: Context, row: DecisionRow) -> list[str]:
-    if row.is_a_question:
+    if kind_of(row).asks is DecisionKind.QUESTION:
         return list(row.options)
     return ctx.say(f"note.options.{kind_of(row).asks}").split("|")
 
@@ -43,7 +46,7 @@ def as_event(ctx: Context, row: DecisionRow, *, again: bool = False) -> EventRow
     kind = kind_of(row)
     return EventRow(
         at=now,
-        what=Asked(row.id, row.number, row.cause, row.part, options, again),
+        what=Asked(row.id, row.number, row.cause, row.part, options, again, project=_project_of(ctx, row)),
         path=row.path,
         target=note.target if note and kind.keeps_to_targets else None,
         title=row.title,
@@ -55,8 +58,12 @@ def as_event(ctx: Context, row: DecisionRow, *, again: bool = False) -> EventRow
     )
 
 
+def _project_of(ctx: Context, row: DecisionRow) -> str:
+    return task.project if ctx.config.projects and (task := task_named(ctx, row.task)) else ""
+
+
 def describe(ctx: Context, row: DecisionRow) -> Decision:
-    asked = Asked(row.id, row.number, row.cause, row.part)
+    asked = Asked(row.id, row.number, row.cause, row.part, project=_project_of(ctx, row))
     sentence, reason = decision_headline(as_event(ctx, row), asked, ctx.config.language)
     return Decision(
         number=row.number,
@@ -68,6 +75,7 @@ def describe(ctx: Context, row: DecisionRow) -> Decision:
         text="\n".join(filter(None, (reason, decision_text(asked, row.excerpt)))),
         agent=row.agent or None,
         task=row.task or None,
+        project=asked.project or None,
         opened=utc(row.opened_at),
     )
 

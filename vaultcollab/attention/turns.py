@@ -14,6 +14,7 @@ from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.duties import Act, Duty, duty_for
 from vaultcollab.work.tasks.table import current_tasks, task_named
 from vaultcollab.work.tasks.task import Task
+from vaultcollab.work.tasks.views import place_of
 
 PATIENCE = 2 * 3600
 ABANDONED = 30 * 86400  # a round that failed longer ago is left alone
@@ -41,6 +42,7 @@ class Why(StrEnum):
     UNWATCHED = "unwatched"
     CAPPED = "capped"
     BUSY = "busy"
+    KEPT_OUT = "kept_out"
     RETRY = "retry"
     WOKEN = "woken"
     REMINDER = "reminder"
@@ -49,7 +51,7 @@ class Why(StrEnum):
 
     @property
     def party(self) -> Party:
-        if self in (Why.WOKEN, Why.REMINDER, Why.BUSY, Why.ELSEWHERE):
+        if self in (Why.WOKEN, Why.REMINDER, Why.BUSY, Why.KEPT_OUT, Why.ELSEWHERE):
             return Party.AGENT
         return Party.TIME if self in (Why.CAPPED, Why.RETRY, Why.REMINDED) else Party.PERSON
 
@@ -66,6 +68,7 @@ class Turn(NamedTuple):
     is_paused: bool = False
     is_braked: bool = False  # by a brake that is a decision of its own
     is_busy: bool = False  # in a run, or with another task
+    is_kept_out: bool = False  # of its folder, by another agent's run
     capped_until: float = 0
     called_for: float | None = None  # when a reason to wake it is due, if there is one; 0 until a first try
     reminded_at: float = 0
@@ -75,7 +78,7 @@ class Turn(NamedTuple):
     def is_lying(self) -> bool:
         """Nothing keeps its agent from it, so time counts."""
         is_nobodys = self.duty.act is Act.TAKE and not self.agent
-        is_held_up = self.is_paused or self.is_braked or self.is_busy or self.capped_until
+        is_held_up = self.is_paused or self.is_braked or self.is_busy or self.is_kept_out or self.capped_until
         has_had_no_chance = self.duty.act is Act.TAKE and self.called_for == 0 and not self.reminded_at
         return not (is_nobodys or self.is_backlog or is_held_up or has_had_no_chance)
 
@@ -101,6 +104,7 @@ class Turn(NamedTuple):
             (self.is_backlog, Why.BACKLOG, 0),
             (self.capped_until, Why.CAPPED, self.capped_until),
             (self.is_busy, Why.BUSY, 0),
+            (self.is_kept_out, Why.KEPT_OUT, 0),
             (not is_watched, Why.UNWATCHED, 0),
             ((self.called_for or 0) > now, Why.RETRY, self.called_for or 0),
             (self.called_for is not None, Why.WOKEN, 0),
@@ -162,11 +166,26 @@ def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:
         is_paused=agent in paused,
         is_braked=bool(wake and reason and (reason.tries >= wake.tries or reason.thread in waking.pauses())),
         is_busy=holds_another or any(run.ended is None for run in runs),
+        is_kept_out=duty.act is Act.TAKE and is_folder_taken(ctx, task, agent),
         capped_until=waking.capped_until(agent, wake.runs_per_hour, now) if wake else 0,
         called_for=reason.not_before if reason else None,
         reminded_at=reminded_at,
         responded_at=next((run.ended or 0 for run in runs if 0 < reminded_at <= run.started), 0),
     )
+
+
+def is_folder_taken(ctx: Context, task: TaskRow, agent: str) -> bool:
+    others = [
+        run for run in ctx.journal.waking.runs_since(ctx.clock()) if run.agent != agent and not run.ended
+    ]
+    if (
+        not others
+        or agent not in ctx.config.wake
+        or (task.project and not (task.has_begun or task.is_review))
+    ):
+        return False
+    folder = str(place_of(ctx, task, agent).folder)
+    return any(run.folder == folder for run in others)
 
 
 def _is_backlog(ctx: Context, task: TaskRow) -> bool:

@@ -9,6 +9,8 @@ from vaultcollab.format.patterns import regex
 USER = "user"
 NAMES_OF_THE_PERSON = frozenset({USER, "用户", "用戶"})
 NAMES_OF_EVERYONE = frozenset({"all", "everyone", "所有人", "全体", "全體", "大家"})
+NO_PROJECT = "none"
+NAMES_OF_NO_PROJECT = frozenset({NO_PROJECT, "无", "無", "没有", "沒有", "都不是", "neither"})
 
 
 def comparable(name: str) -> str:

@@ -75,12 +75,18 @@ class Tools:
         return self._call(lambda space: space.ask_close(number, self._agent))
 
     def task_new(
-        self, title: str, to: str = "", body: str = "", after: tuple[str, ...] = (), priority: str = ""
+        self,
+        title: str,
+        to: str = "",
+        body: str = "",
+        after: tuple[str, ...] = (),
+        priority: str = "",
+        project: str = "",
     ) -> Result:
-        """Hand over a task. `after`: ids that must be done first. `priority`: P0 (first) to P3."""
-        return self._call(
-            lambda s: s.task_new(title, self._agent, to=to, body=body, after=after, priority=priority or None)
-        )
+        """Hand over a task. `after`: ids that must be done first. `priority`: P0 (first) to P3.
+        `project`: its name."""
+        wish: Result = {"after": after, "priority": priority or None, "project": project}
+        return self._call(lambda space: space.task_new(title, self._agent, to=to, body=body, **wish))
 
     def task_show(self, id: str = "", status: str = "") -> Result:
         """With an id: a task's or review's card, log and steps. Without: all, or those with `status`."""
@@ -91,7 +97,8 @@ class Tools:
         )
 
     def task_claim(self, id: str = "", ttl: str = "30m") -> Result:
-        """Become the one holder of a task or review; without an id, of your next one. Returns a token."""
+        """Become the one holder of a task or review; without an id, of your next one. Returns a token.
+        If it returns a `worktree`, edit only there."""
         return self._call(lambda space: space.task_claim(id or None, self._agent, ttl=ttl))
 
     def task_submit(self, id: str, token: str, text: str) -> Result:

@@ -30,7 +30,7 @@ def speed_of(event: EventRow) -> Speed:
         case Answered():
             is_routine = not what.was_typed
         case NewEntry():
-            is_routine = event.actor == USER or what.kind.traits.told is Told.GATHERED
+            is_routine = event.actor == USER or what.kind.traits.told is Told.GATHERED or bool(what.project)
         case FileChange():
             is_a_request = event.target is Target.REVIEWS and what.role is Role.CARD
             is_routine = event.actor == USER or what.role is Role.LOG or is_a_request

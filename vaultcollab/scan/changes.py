@@ -106,6 +106,7 @@ class EventMaker(NamedTuple):
             holder=data.get("holder") or None,
             number=data.get("number") or None,
             round=data.get("round") or None,
+            project=data.get("project") or None,
         )
         event = subject.event(what, now)
         return event._replace(

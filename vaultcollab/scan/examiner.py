@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from vaultcollab.format.cards.meanings import Field
+from vaultcollab.format.cards.projects import projects_in
 from vaultcollab.format.cards.reader import Details, Reader, Setting
 from vaultcollab.format.cards.status import is_a_hold
 from vaultcollab.format.cards.vocabulary import Vocabulary
@@ -79,6 +80,7 @@ class Examiner:
         self._mask = mask
         self._vocabulary = vocabulary
         self._agents = config.agents
+        self._projects = list(config.projects)
         self._layout = Layout(config)
         self._mention = mention_pattern((*config.agents, *NAMES_OF_EVERYONE))
         self._agent_named = lru_cache(partial(match_name, agents=config.agents))
@@ -106,7 +108,7 @@ class Examiner:
             blank=role is Role.LOG and _holds_only_a_heading(note.lines),
             unwritten=_is_unwritten(path, note),
             former_version=former if (former := note.hash_without_remarks[:LENGTH]) != note.version else "",
-            card=self._card_fields(note.header, details) if role is Role.CARD else CardFields(),
+            card=self._card_fields(note, details, setting.name) if role is Role.CARD else CardFields(),
             unclear=tuple(each._replace(value=self._shown(each.value)) for each in details.unclear),
             is_reference=details.is_a_reference and not declares_id,
             loosely_addressed=_is_loosely_addressed(note.header, details),
@@ -147,9 +149,9 @@ class Examiner:
         everyone = self._agents if any(map(means_everyone, set(names))) else ()
         return self._agents_among([*names, *everyone, *(name for name in details.copies if name != USER)])
 
-    def _card_fields(self, header: Header, details: Details) -> CardFields:
+    def _card_fields(self, note: Note, details: Details, name: str) -> CardFields:
         def text(key: str) -> str:
-            return header.text(key)[:_LONGEST_FIELD]
+            return note.header.text(key)[:_LONGEST_FIELD]
 
         given_id, said = text("id") if is_task_id(text("id")) else "", details.status
         return CardFields(
@@ -166,6 +168,10 @@ class Examiner:
             round=text("round"),
             created=text("created"),
             after=tuple(map(self._mask, details.after)),
+            project=self._shown(details.project),
+            projects_in_text=projects_in("\n".join([details.title or name, *note.lines]), self._projects),
+            lands_with_its_task=text("signed_with") == "task",
+            submission=text("submission"),
         )
 
     def _agents_among(self, names: Iterable[str]) -> tuple[str, ...]:

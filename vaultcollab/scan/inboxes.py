@@ -42,6 +42,8 @@ def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config)
         # The requester hears of a round once, from its minutes, and each reviewer has only a card.
         is_head = task.card.card.heads_a_meeting
         named = {*facts.mentions, *([task.card.sender] if is_head else task.card.to)}
+    if task and row.target is Target.REVIEWS and task.card.card.submission:
+        named.discard(task.card.sender)  # who has not asked for it, and gets its findings with the task
     if row.target is Target.RECORDS:
         return [agent for agent in config.agents if agent != owner or (person and agent in named)] + person
     if task and row.role is Role.LOG:

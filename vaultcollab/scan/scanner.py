@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]
 RETURN_GRACE = 60  # a vault comes back file by file; what is not yet there is not deleted
 _VANISHING = 10  # seconds within which deletions count as "all at once"
 _FEW = 10  # deletions, past which only a full look can tell them from a vault that is vanishing
-_READING = 3  # raise it when a release reads the same note differently, and every note is read anew
+_READING = 4  # raise it when a release reads the same note differently, and every note is read anew
 _OBSTACLES = (Fault.SYMLINK, Fault.UNREADABLE, Fault.TOO_DEEP)
 
 
@@ -102,7 +102,8 @@ def _follow_shape(ctx: Context, indexed_for: str) -> bool:
     """With other agents, targets or words, every note and ledger means something else. True if so."""
     journal, config = ctx.journal, ctx.config
     followers = [config.hearing_everything] if config.hearing_everything else []
-    settings = [config.language, config.agents, config.targets, *config.ignore, *followers]
+    projects = [list(config.projects), config.only_project] if config.projects else []
+    settings = [config.language, config.agents, config.targets, *config.ignore, *followers, *projects]
     shape = json.dumps([_READING, dict(config.words), *settings])
     if shape == indexed_for:
         return False

@@ -13,7 +13,19 @@ from vaultcollab.work.tasks.table import current_tasks
 from vaultcollab.work.tasks.views import describe
 
 logger = logging.getLogger(__name__)
-_ACTIVE_KEYS = ("id", "status", "title", "path", "kind", "to", "holder", "expires", "priority", "trace")
+_ACTIVE_KEYS = (
+    "id",
+    "status",
+    "title",
+    "path",
+    "kind",
+    "to",
+    "holder",
+    "expires",
+    "priority",
+    "trace",
+    "project",
+)
 
 
 def write_overview(ctx: Context) -> None:

@@ -16,6 +16,7 @@ from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail
 from vaultcollab.watcher import jobs
+from vaultcollab.watcher.projects import advance_projects
 from vaultcollab.watcher.schedule import Job, Prompt, Work, attempt
 from vaultcollab.watcher.state_file import StateFile
 
@@ -35,7 +36,7 @@ def summary(ctx: Context) -> Watched:
 
 def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
     housekeeping = jobs.housekeeping(StateFile())
-    looking: list[Work] = [partial(_scan, progress), _catch_up, _hear_chats]
+    looking: list[Work] = [partial(_scan, progress), _catch_up, _hear_chats, advance_projects]
     looking += (job.work for job in housekeeping)
     jobs.count_failure(ctx, failure := _first_failure(ctx, *looking))
     unsent = _first_failure(ctx, partial(_send_all, report))

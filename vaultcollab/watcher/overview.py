@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from vaultcollab.attention.headlines import with_project
 from vaultcollab.attention.meaning import DecisionKind
-from vaultcollab.attention.situation import MOST_LISTED, Situation, is_a_past_round, situation
+from vaultcollab.attention.situation import MOST_LISTED, Situation, Work, is_a_past_round, situation
 from vaultcollab.attention.todo import Decision
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import APPROVED
@@ -62,6 +63,10 @@ def _link(ctx: Context, path: str, label: str) -> str:
     return wikilink(f"{ctx.config.space}/{path}", ctx.credentials.mask(label))
 
 
+def _task(ctx: Context, task: Work | TaskRow) -> str:
+    return with_project(_link(ctx, task.path, task.title), literal(task.project or ""), ctx.config.language)
+
+
 def _callout(kind: str, title: str, *lines: str) -> str:
     return "\n".join([f"> [!{kind}] {title}", *(f"> {line}" for line in lines if line)])
 
@@ -96,13 +101,13 @@ def _decision(ctx: Context, decision: Decision) -> str:
 
 
 def _work(ctx: Context, now: Situation) -> list[str]:
-    rows = ((_text(ctx, w.agent), _link(ctx, w.path, w.title), _text(ctx, w.state)) for w in now.work)
+    rows = ((_text(ctx, w.agent), _task(ctx, w), _text(ctx, w.state)) for w in now.work)
     blocks = _table(ctx, "work_columns", rows) + _left_out(ctx, now.more_work)
     return blocks if blocks or now.stuck else [ctx.say("note.status.no_work")]
 
 
 def _stuck(ctx: Context, now: Situation) -> list[str]:
-    blocks = [_callout("warning", _link(ctx, w.path, w.title), _text(ctx, w.state)) for w in now.stuck]
+    blocks = [_callout("warning", _task(ctx, w), _text(ctx, w.state)) for w in now.stuck]
     if now.idle_paused:
         blocks.append(
             _callout("warning", ctx.say("note.why.paused", agent=_text(ctx, ", ".join(now.idle_paused))))
@@ -119,7 +124,7 @@ def _finished(ctx: Context, tasks: TaskTable) -> list[str]:
     rows = (
         (
             _text(ctx, ", ".join(task.to) if task.is_a_meeting else task.holder),
-            _link(ctx, task.path, task.title),
+            _task(ctx, task),
             _outcome(ctx, task),
         )
         for task in latest
@@ -130,6 +135,8 @@ def _finished(ctx: Context, tasks: TaskTable) -> list[str]:
 def _outcome(ctx: Context, task: TaskRow) -> str:
     if task.status is Status.SUBMITTED:
         return ctx.say("note.doing.superseded" if task.verdict == APPROVED else "note.doing.sent_back")
+    if task.landed:
+        return ctx.say("project.landed.short", commit=task.landed[:7])
     return ctx.say(f"note.state.{task.status}")
 
 

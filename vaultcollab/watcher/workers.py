@@ -1,4 +1,4 @@
-"""A thread for each channel, listener and woken agent, so that a slow one delays nothing else."""
+"""A thread for each channel, listener, woken agent and project, so that a slow one delays nothing else."""
 
 import logging
 import threading
@@ -17,6 +17,7 @@ from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.store.context import Context
 from vaultcollab.watcher.jobs import hash_large_files
 from vaultcollab.watcher.schedule import attempt
+from vaultcollab.work.tasks.table import current_tasks
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ class _Kind(StrEnum):
     LISTENER = "listener"
     MESSAGES = "chat messages"
     WAKE = "wake"
+    PROJECT = "project"
 
 
 class _Duty(NamedTuple):
@@ -87,6 +89,14 @@ def _wake(agent: str, stopping: threading.Event, ctx: Context) -> float | None:
     return wake_once(ctx, agent, stopping)
 
 
+def _advance(project: str, stopping: threading.Event, ctx: Context) -> float | None:
+    if ctx.is_vault_missing or not ctx.journal.tasks.in_a_stage():
+        return None
+    from vaultcollab.work.projects.pipeline import advance_all
+
+    return advance_all(ctx, project, stopping.is_set)
+
+
 class Workers:
     def __init__(self, current: Callable[[], Context]) -> None:
         self._current = current
@@ -123,6 +133,9 @@ class Workers:
             yield _Duty(_Kind.CHAT if channel.chat else _Kind.CHANNEL, name, deliver, has_work)
         for agent in config.active_wake:
             yield _Duty(_Kind.WAKE, agent, partial(_wake, agent), bool(journal.waking.reasons(agent)))
+        busy = {task.project for task in current_tasks(ctx).in_a_stage()} if config.primary else set()
+        for project in {*config.projects, *busy} if config.primary else ():
+            yield _Duty(_Kind.PROJECT, project, partial(_advance, project), project in busy)
 
     def _for_listening(self, ctx: Context, channel: Channel) -> Iterator[_Duty]:
         """Each alerts the next, as the loop would notice only a moment later."""

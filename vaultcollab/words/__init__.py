@@ -18,6 +18,7 @@ _MODULES = {
     "cli": "terminal",
     "wizard": "wizard",
     "gate": "gate",
+    "project": "projects",
     "help": "help",
     "history": "history",
 }

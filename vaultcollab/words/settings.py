@@ -30,6 +30,8 @@ WORDS = {
     "inner_path": ("must be a relative path that stays inside the vault and is not hidden", "必须是仓库之内的相对路径，且不能是隐藏文件夹"),
     "name": ('"{name}" cannot be part of a file name on every system', "“{name}”不能在所有系统上用作文件名"),
     "name_taken": ('"{name}" is reserved, or is the same as another name', "“{name}”是保留名，或与其他名字重复"),
+    "unknown_reviewer": ("\"{name}\" is not among `agents`.{nearest}", "“{name}”不在 agents 里。{nearest}"),
+    "project_name": ("needs a name of its own, of at most 40 characters, and not \"none\"", "需要一个不重复的名字，最多 40 个字符，且不能是“无”"),
     "placeholder": ("{{agent}} belongs in records, reviews and letters, and in no other target", "records、reviews、letters 必须含有 {{agent}}，其他目标不能含有"),
     "same_path": ("has the same path as another target", "与另一个目标的路径相同"),
     "proxy": ("must be `none`, or a proxy such as http://127.0.0.1:7890 or socks5://127.0.0.1:1080", "应当是 `none`，或 http://127.0.0.1:7890、socks5://127.0.0.1:1080 这样的代理地址"),

@@ -120,6 +120,7 @@ class Host:
     needs_the_desk: Sequence[str] = ()  # tools whose prompt asks for more than a yes or a no
     tried_version = ""  # with which its recipe was seen to work; empty if it has no recipe
     keeps_to_project = True  # its recipe limits what a run may do
+    works_in_worktrees = True  # or else its tasks are done in place
     prints_json = False
     own_variables: Sequence[str] = ()  # patterns for those that hold its keys and addresses
     run_variables: Mapping[str, str] = MappingProxyType({})

@@ -17,6 +17,7 @@ class OpenClaw(Host):
     shell_variable = "OPENCLAW_SHELL"
     events = MappingProxyType({})
     keeps_to_project = False  # its gateway runs the turn, with whatever the person has allowed it
+    works_in_worktrees = False  # and in a folder of its own
     own_variables = ("OPENCLAW_*",)
 
     def steps_to_connect(self, installation: Installation) -> list[Phrase]:

@@ -5,6 +5,7 @@ from vaultcollab.attention.kinds.base import AnsweredByNumber, Kind
 from vaultcollab.attention.kinds.brakes import PausedThread, SpentTries
 from vaultcollab.attention.kinds.overdue_turn import LeftLying, LeftSubmission
 from vaultcollab.attention.kinds.permission import Permission
+from vaultcollab.attention.kinds.projects import Landing, Setbacks, WhichProject
 from vaultcollab.attention.kinds.question import Question
 from vaultcollab.attention.kinds.signoff import SignOff
 from vaultcollab.attention.kinds.stuck import Deadlock, Dependency, LastRejection, VanishedCancellation
@@ -14,6 +15,7 @@ from vaultcollab.store.journal.event_details import Asked
 KINDS: tuple[Kind, ...] = (
     *(Acceptance(), SignOff(), LastRejection(), Deadlock(), Dependency(), VanishedCancellation()),
     *(LeftLying(), LeftSubmission(), Question(), SpentTries(), PausedThread(), Permission()),
+    *(WhichProject(), Landing(), Setbacks()),
 )
 _BY_CAUSE = {cause: kind for kind in KINDS for cause in kind.causes}
 

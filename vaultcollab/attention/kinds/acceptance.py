@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.base import Effect, TaskKind
+from vaultcollab.attention.kinds.projects import what_was_offered
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.turns import ABANDONED, turn_of
 from vaultcollab.format.names import USER
@@ -35,7 +36,12 @@ class Acceptance(TaskKind):
     def excerpt(self, ctx: Context, row: DecisionRow, task: TaskRow) -> str:
         whole = find_task(ctx, task.path)
         result = log.words_of(ctx, whole, whole.state.ended_by) if whole.state.ended_by else ""
-        return f"{_warning(ctx, task)}\n{excerpt_of(result, ctx.credentials.reload())}".strip()
+        parts = (
+            _warning(ctx, task),
+            excerpt_of(result, ctx.credentials.reload()),
+            what_was_offered(ctx, whole),
+        )
+        return "\n".join(filter(None, parts))
 
     def is_answerable(self, ctx: Context, row: DecisionRow) -> bool:
         return row.ending is None or self._is_held_back(ctx, row)

@@ -29,6 +29,7 @@ class Effect(NamedTuple):
     changed: Sequence[str] = ()  # the files, since a review that was signed
     task_status: Status | None = None  # if a sign-off has decided its task too
     failed_reviews: Sequence[str] = ()  # of a task that was accepted
+    news: str = ""  # what has become of work that was signed
 
 
 class Over(NamedTuple):

@@ -15,6 +15,7 @@ class Field(StrEnum):
     DATE = "created"
     ID = "id"
     KIND = "type"
+    PROJECT = "project"
 
 
 class Progress(StrEnum):

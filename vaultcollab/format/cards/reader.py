@@ -57,6 +57,7 @@ class Details(NamedTuple):
     priority: int | None = None
     after: Sequence[str] = ()
     own_id: str = ""  # in its author's numbering
+    project: str = ""  # as it was typed
     is_a_reference: bool = False  # an index, a template or the like
 
 
@@ -216,6 +217,7 @@ class Reader:
             priority=priority,
             after=tuple(dict.fromkeys(after)),
             own_id=next((as_number(each.text) for each in statements.of(Field.ID)), "") or number_in(name),
+            project=next((each.text for each in statements.of(Field.PROJECT) if each.text), ""),
             unclear=unclear,
         )
 

@@ -39,6 +39,7 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
     ),
     Field.ID: ("编号 任务编号 任务ID", "編號 任務編號 任務ID", "id task-id"),
     Field.KIND: ("类型", "類型", "type kind"),
+    Field.PROJECT: ("项目 所属项目", "項目 所屬項目 專案 所屬專案", "project projects"),
     Progress.OPEN: (
         "待办 待处理 待认领 待领取 待执行 待开始 待分配 待完成 未开始 还没开始 没开始 未完成 未处理 未认领 没完成 没做 新建 新 就绪 已分配 已指派 重新打开",
         "待辦 待處理 待認領 待領取 待執行 待開始 未開始 未處理 未認領 沒完成 就緒",

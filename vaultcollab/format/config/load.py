@@ -10,7 +10,7 @@ import yaml
 
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config import model, values
-from vaultcollab.format.config.model import Channel, Config, Target, Wake
+from vaultcollab.format.config.model import Channel, Config, Project, Target, Wake
 from vaultcollab.format.config.slips import Slip, slip_in_syntax, tidied
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.names import USER, match_name
@@ -31,7 +31,7 @@ TOP_KEYS: _Readers = {
     "autostart": values.flag,
     "ignore": values.patterns,
     "permission_wait": values.permission_wait,
-    **dict.fromkeys(("targets", "channels", "wake", "words"), lambda node: node),
+    **dict.fromkeys(("targets", "channels", "wake", "words", "projects"), lambda node: node),
 }
 CHANNEL_KEYS: _Readers = {
     "url": values.text,
@@ -59,6 +59,12 @@ WAKE_KEYS: _Readers = {
     "tries": values.number(1),
     "host": values.one_of(model.WakeHost),
     model.REPLACED_WAKE: lambda node: node,
+}
+PROJECT_KEYS: _Readers = {
+    "path": values.text,
+    "reviewers": values.texts,
+    **dict.fromkeys(("prepare", "check"), values.optional_command),
+    **dict.fromkeys(("in_place", "push"), values.flag),
 }
 
 
@@ -96,7 +102,7 @@ def parse_config(text: str, file: Path) -> Config:
 
 
 def _unknown(key: str, keys: _Readers) -> Phrase:
-    for section, its_keys in (("channels", CHANNEL_KEYS), ("wake", WAKE_KEYS)):
+    for section, its_keys in (("channels", CHANNEL_KEYS), ("wake", WAKE_KEYS), ("projects", PROJECT_KEYS)):
         if keys is TOP_KEYS and key in its_keys:
             return Phrase("config.misplaced", section=section)
     return Phrase("config.unknown_key", nearest=did_you_mean(key, list(keys)))
@@ -132,8 +138,7 @@ class _Reader:
             self.report_slip(cause)
             return None
         top = self.section(root, "", TOP_KEYS, required="vault")
-        vault = Path(os.path.expandvars(os.path.expanduser(top.pop("vault", "."))))
-        vault = Path(os.path.realpath(self.file.parent / vault))
+        vault = self.folder(top.pop("vault", "."))
         language = top.pop("language", None) or model.detect_language(vault, top.get("space"))
         language = language or system_language()
         agents = top.pop("agents", model.DEFAULT_AGENTS)
@@ -147,6 +152,7 @@ class _Reader:
             channels=dict(self.channels(top.pop("channels", None))),
             wake=dict(self.wake(top.pop("wake", None), agents)),
             words=self.words(top.pop("words", None), agents),
+            projects=self.projects(top.pop("projects", None), agents),
             **top,
         )
 
@@ -200,10 +206,7 @@ class _Reader:
 
     def channels(self, node: yaml.Node | None) -> Iterator[tuple[str, Channel]]:
         for name, value in self.pairs(node, "channels"):
-            if isinstance(value, yaml.ScalarNode) and not _is_blank(value):
-                key = yaml.ScalarNode(value.tag, "url", value.start_mark)
-                value = yaml.MappingNode(value.tag, [(key, value)])
-            found = self.section(value, f"channels.{name}", CHANNEL_KEYS, required="url")
+            found = self.section(_with_key("url", value), f"channels.{name}", CHANNEL_KEYS, required="url")
             if "url" in found:
                 yield name, Channel(name, **found)
 
@@ -218,6 +221,25 @@ class _Reader:
             found.pop(model.REPLACED_WAKE, None)
             if agent and "command" in found:
                 yield agent, Wake(**found)
+
+    def projects(self, node: yaml.Node | None, agents: tuple[str, ...]) -> dict[str, Project]:
+        projects: dict[str, Project] = {}
+        for name, value in self.pairs(node, "projects"):
+            where = f"projects.{name}"
+            found = self.section(_with_key("path", value), where, PROJECT_KEYS, required="path")
+            if not values.is_a_project_name(name, others=projects):
+                self.report(where, Phrase("config.project_name"))
+            reviewers = {given: match_name(given, agents) for given in found.pop("reviewers", ())}
+            for given in (given for given, agent in reviewers.items() if agent not in agents):
+                unknown = Phrase("config.unknown_reviewer", name=given, nearest=did_you_mean(given, agents))
+                self.report(f"{where}.reviewers", unknown)
+            if "path" in found:
+                known = tuple(dict.fromkeys(filter(None, reviewers.values())))
+                projects[name] = Project(name, self.folder(found.pop("path")), known, **found)
+        return projects
+
+    def folder(self, given: str) -> Path:
+        return Path(os.path.realpath(self.file.parent / os.path.expandvars(os.path.expanduser(given))))
 
     def words(self, node: yaml.Node | None, agents: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
         if node is None:
@@ -236,6 +258,13 @@ class _Reader:
                 except values.WrongValueError as wrong:
                     self.report(f"words.{name}", wrong.phrase)
         return added
+
+
+def _with_key(key: str, node: yaml.Node) -> yaml.Node:
+    """A section may be given as the value of its one required key."""
+    if not isinstance(node, yaml.ScalarNode) or _is_blank(node):
+        return node
+    return yaml.MappingNode(node.tag, [(yaml.ScalarNode(node.tag, key, node.start_mark), node)])
 
 
 def _is_blank(node: yaml.Node) -> bool:

@@ -1,5 +1,6 @@
 """What can be configured, with the defaults."""
 
+import os
 import re
 from collections.abc import Mapping
 from enum import StrEnum
@@ -7,6 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from vaultcollab.format.names import comparable
 from vaultcollab.format.patterns import regex
 
 
@@ -47,6 +49,7 @@ class ChatService(StrEnum):
 
 
 NO_PROXY = "none"
+NEUTRAL_FOLDER = "vaultcollab-desk"  # the name of one that `connect` has made for a host to start in
 LONGEST_PERMISSION_WAIT = 3600
 REPLACED_WAKE = "before"  # the key under which `connect --wake` keeps an entry that was written by hand
 DEFAULT_AGENTS = ("Agent A", "Agent B")
@@ -138,6 +141,18 @@ class Wake(NamedTuple):
     host: WakeHost | None = None  # with it, the arguments of that host's recipe follow `command`
 
 
+class Project(NamedTuple):
+    """A folder in which tasks are done."""
+
+    name: str
+    path: Path  # a real one
+    reviewers: tuple[str, ...] = ()
+    prepare: tuple[str, ...] = ()
+    check: tuple[str, ...] = ()
+    in_place: bool | None = None  # None: only where git cannot give a task a worktree
+    push: bool = False
+
+
 class Config(NamedTuple):
     file: Path
     vault: Path
@@ -155,6 +170,25 @@ class Config(NamedTuple):
     ignore: tuple[str, ...] = ()
     permission_wait: float = 300
     words: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # by meaning, agent or `USER`
+    projects: Mapping[str, Project] = MappingProxyType({})
+
+    def project_named(self, name: str) -> Project | None:
+        wanted = comparable(name)
+        return next((each for each in self.projects.values() if comparable(each.name) == wanted), None)
+
+    def beside_the_file(self, path: str) -> Path:
+        """A folder as the configuration gives it."""
+        return Path(os.path.realpath(self.file.parent / os.path.expanduser(path)))
+
+    @property
+    def only_project(self) -> str:
+        """Empty if there are several, or if a host is woken in a folder that is no project."""
+        if len(self.projects) != 1:
+            return ""
+        (project,) = self.projects.values()
+        folders = (self.beside_the_file(wake.cwd) for wake in self.wake.values() if wake.host and wake.cwd)
+        others = (each for each in folders if each != project.path and each.name != NEUTRAL_FOLDER)
+        return "" if any(others) else project.name
 
     @property
     def active_channels(self) -> Mapping[str, Channel]:

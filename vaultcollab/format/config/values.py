@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import TypeVar
 
@@ -17,10 +17,20 @@ from vaultcollab.format.config.model import (
     parse_duration,
 )
 from vaultcollab.format.config.slips import slip_in_value
-from vaultcollab.format.names import USER, comparable, match_name, means_everyone, nfc, safe_file_name
+from vaultcollab.format.names import (
+    NAMES_OF_NO_PROJECT,
+    USER,
+    comparable,
+    match_name,
+    means_everyone,
+    nfc,
+    safe_file_name,
+)
 from vaultcollab.format.patterns import regex
+from vaultcollab.format.text import one_line
 from vaultcollab.words import Phrase, did_you_mean
 
+LONGEST_PROJECT_NAME = 40
 _LONGEST_WORD = 30
 
 _PROXY = regex(r"(?:(\w+)://)?((?:[^\s/]+@)?(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?)/?")
@@ -64,6 +74,15 @@ def command(node: Node) -> tuple[str, ...]:
     if not words[0].style and (cause := "wide" if "，" in words[0].value else slip_in_value(words[0].value)):
         raise WrongValueError(f"config.{cause}")  # its arguments may hold any text
     return tuple(word.value for word in words)
+
+
+def optional_command(node: Node) -> tuple[str, ...]:
+    return () if node.value == [] else command(node)
+
+
+def is_a_project_name(name: str, others: Iterable[str]) -> bool:
+    is_taken = comparable(name) in (*map(comparable, others), *NAMES_OF_NO_PROJECT)
+    return not is_taken and any(map(str.isalnum, name)) and name == one_line(name, LONGEST_PROJECT_NAME)
 
 
 def flag(node: Node) -> bool:

@@ -18,7 +18,7 @@ class Wakes(Flag):
     CONCERNED = auto()  # whoever gave the task or has a part in it, to read its log
     NEXT = auto()  # the assignees of the steps that are ready, to take the task
     TAKERS = auto()  # whoever may take a task that is open again
-    REQUESTER = auto()  # whoever asked for a review
+    REQUESTER = auto()  # whoever asked for a review, or gave a task
     REMINDED = auto()  # the agent that it names
 
 
@@ -61,6 +61,16 @@ class EntryKind(StrEnum):
     REMINDED = "reminded"
     ASKED = "asked"
     ANSWERED = "answered"
+    FILED = "filed"  # from here on, of a task in a project
+    BEGUN = "begun"
+    CHECKED = "checked"
+    OFFERED = "offered"
+    RETURNED = "returned"
+    HALTED = "halted"
+    OVERTAKEN = "overtaken"
+    OBSTRUCTED = "obstructed"
+    LANDED = "landed"
+    TIDIED = "tidied"
     POST = "post"
     UNKNOWN = "unknown"  # a later release's, or made up by hand
 
@@ -111,4 +121,14 @@ _IN_A_LOG = {
     EntryKind.REOPENED: Traits(wakes=Wakes.CONCERNED | Wakes.TAKERS),
     EntryKind.REMINDED: Traits(Told.GATHERED, Wakes.REMINDED, by_clock=True),
     EntryKind.SKEWED: Traits(Told.NEVER, by_clock=True),  # an alert tells of the clock
+    EntryKind.FILED: Traits(Told.GATHERED, Wakes.TAKERS),
+    EntryKind.BEGUN: Traits(Told.NEVER),
+    EntryKind.CHECKED: Traits(Told.NEVER),
+    EntryKind.OFFERED: Traits(Told.BY_ITS_DECISION, Wakes.REQUESTER),
+    EntryKind.RETURNED: Traits(Told.GATHERED, Wakes.REMINDED),
+    EntryKind.HALTED: Traits(Told.BY_ITS_DECISION),
+    EntryKind.OVERTAKEN: Traits(wakes=Wakes.REMINDED),
+    EntryKind.OBSTRUCTED: Traits(),
+    EntryKind.LANDED: Traits(wakes=Wakes.REQUESTER),
+    EntryKind.TIDIED: Traits(Told.NEVER),
 }

@@ -70,6 +70,8 @@ class Submitted(NamedTuple):
     decided: str = ""  # the ids of verdicts that the person decided on before, and that were not about this
     status: str = ""
     rules: str = ""
+    project: str = ""  # whose check and reviewers come next
+    amends: str = ""  # the id of the submission whose place it takes
 
 
 class Rejected(NamedTuple):
@@ -106,6 +108,7 @@ class Judged(NamedTuple):
     task: str = ""
     status: str = ""
     rules: str = ""
+    project: str = ""  # if it is signed with its task, and has no decision of its own
 
 
 class Ruled(NamedTuple):
@@ -113,6 +116,7 @@ class Ruled(NamedTuple):
 
     undoes: str = ""  # the id of the verdict that is refused
     task: str = ""  # that it decides too
+    commit: str = ""  # in a task's own log: the work that may land
 
 
 class QuestionRef(NamedTuple):
@@ -120,6 +124,40 @@ class QuestionRef(NamedTuple):
 
     decision: str = ""  # its id
     number: str = ""
+
+
+class Placed(NamedTuple):
+    """The project that the person has chosen, or in which the work has begun."""
+
+    project: str = ""
+    key: str = ""  # names its worktree and its branch; empty in place
+
+
+class Work(NamedTuple):
+    """What a submission holds. Without a commit, there is nothing to land."""
+
+    submission: str = ""  # the id of that entry
+    base: str = ""  # the commit that its changes start from
+    commit: str = ""
+    onto: str = ""  # the branch that it is for
+    check: str = ""  # `passed`, if the project has one
+    reviewers: str = ""  # who have approved it, with commas between
+
+
+class Setback(NamedTuple):
+    """A submission goes back to its author."""
+
+    submission: str = ""
+    holder: str = ""
+
+
+class Obstacle(NamedTuple):
+    code: str = ""  # of the error that its text explains
+
+
+class Landed(NamedTuple):
+    commit: str = ""
+    onto: str = ""
 
 
 EntryData = (
@@ -140,6 +178,11 @@ EntryData = (
     | Judged
     | Ruled
     | QuestionRef
+    | Placed
+    | Work
+    | Setback
+    | Obstacle
+    | Landed
 )
 NO_DATA = NoData()
 _RECORDS: dict[EntryKind, type[EntryData]] = {
@@ -168,6 +211,15 @@ _RECORDS: dict[EntryKind, type[EntryData]] = {
     EntryKind.DECLINED: Ruled,
     EntryKind.ASKED: QuestionRef,
     EntryKind.ANSWERED: QuestionRef,
+    EntryKind.FILED: Placed,
+    EntryKind.BEGUN: Placed,
+    EntryKind.CHECKED: Work,
+    EntryKind.OFFERED: Work,
+    EntryKind.RETURNED: Setback,
+    EntryKind.HALTED: Setback,
+    EntryKind.OVERTAKEN: Setback,
+    EntryKind.OBSTRUCTED: Obstacle,
+    EntryKind.LANDED: Landed,
 }
 
 

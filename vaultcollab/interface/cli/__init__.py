@@ -33,7 +33,7 @@ SECTIONS = {
         **dict.fromkeys(("todo", "answer", "pause", "resume"), "decisions"),
     },
     "Mail": dict.fromkeys(("inbox", "read", "ack", "post", "wait"), "mail"),
-    "Work": {"task": "tasks", "review": "reviews", "ask": "decisions"},
+    "Work": {"project": "projects", "task": "tasks", "review": "reviews", "ask": "decisions"},
     "Running": dict.fromkeys(("status", "doctor", "history", "start", "stop", "service"), "watcher"),
     "For agent hosts": {"hook": "hosts", "mcp": "hosts"},
 }

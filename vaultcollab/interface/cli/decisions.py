@@ -77,7 +77,9 @@ def answer(terminal: Terminal, number: str, text: str) -> None:
     done = terminal.say(f"outcome.{result.outcome}", options=numbered(result.options), **values)
     changed = terminal.say("review.changed", files=result.changed) if result.changed else ""
     its_task = terminal.say(f"outcome.task.{result.task_status}") if result.task_status else ""
-    terminal.answer(result, done, its_task, changed, terminal.failed_reviews(result.failed_reviews))
+    terminal.answer(
+        result, done, result.news or its_task, changed, terminal.failed_reviews(result.failed_reviews)
+    )
 
 
 @options.command()

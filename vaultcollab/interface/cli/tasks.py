@@ -39,7 +39,10 @@ def standing(terminal: Terminal, info: TaskInfo) -> str:
     whole = terminal.say("task.card_of", id=info.review) if info.review else ""
     state = f"{info.id} {_status(terminal, info)}"
     parts = (state, whole, later_round, info.verdict, info.holder, until, blocked, waiting)
-    line = " · ".join(filter(None, (*parts, info.title)))
+    landed = terminal.say("task.landed", commit=info.landed[:7]) if info.landed else ""
+    line = " · ".join(filter(None, (*parts, landed, info.project, info.title)))
+    if info.obstacle:
+        line += f"\n! {info.obstacle}"
     if not info.unread_edit:
         return line
     warning = "task.unread_edit" if info.status == Status.CLAIMED else "task.submitted_unread"
@@ -52,6 +55,14 @@ def _origin(terminal: Terminal, info: TaskInfo) -> str:
         "task.no_status" if info.status_from == FROM_NOWHERE else "task.status_from", where=where
     )
     return f"{origin} {terminal.say(f'task.held_back.{info.held_back}')}" if info.held_back else origin
+
+
+def _where(terminal: Terminal, info: TaskInfo) -> str:
+    if info.worktree and info.status in UNFINISHED:
+        return terminal.say("task.worktree", folder=info.worktree, branch=info.branch)
+    return (
+        terminal.say("task.branch", branch=info.branch) if info.branch and info.status != Status.DONE else ""
+    )
 
 
 def related(terminal: Terminal, heading: str, tasks: list[TaskInfo]) -> str:
@@ -93,6 +104,7 @@ task = options.group("task")
 @options.text(option="--body")
 @click.option("--after", metavar="ID", multiple=True)
 @click.option("--priority", metavar="P")
+@click.option("--project", metavar="NAME")
 def new(
     terminal: Terminal,
     title: str,
@@ -101,8 +113,11 @@ def new(
     text: str,
     after: tuple[str, ...],
     priority: str | None,
+    project: str | None,
 ) -> None:
-    result = terminal.space.task_new(title, agent, to=to, body=text, after=after, priority=priority)
+    result = terminal.space.task_new(
+        title, agent, to=to, body=text, after=after, priority=priority, project=project
+    )
     terminal.answer(result, standing(terminal, result), f"  {result.path}")
 
 
@@ -112,7 +127,14 @@ def list_(terminal: Terminal, status: str | None) -> None:
     result = terminal.space.task_list(status=status)
     listed = result.tasks if status else _worth_listing(result.tasks, time.time())
     rows = [
-        (t.id, _status(terminal, t), t.priority, t.holder or ", ".join(t.to) or "–", t.title) for t in listed
+        (
+            t.id,
+            _status(terminal, t),
+            t.priority,
+            t.holder or ", ".join(t.to) or "–",
+            " · ".join(filter(None, (t.project, t.title))),
+        )
+        for t in listed
     ]
     table = terminal.table(terminal.say("task.columns").split("|"), rows) if rows else ""
     older = Counter(t.status for t in result.tasks) - Counter(t.status for t in listed)
@@ -128,6 +150,7 @@ def show(terminal: Terminal, name: str, agent: str | None) -> None:
     result = terminal.space.task_show(name, agent=agent)
     parts = (
         f"{standing(terminal, result)}\n{result.path}\n{_origin(terminal, result)}",
+        _where(terminal, result),
         result.card,
         _steps(terminal, result.steps),
         related(terminal, "task.reviews", result.reviews),
@@ -144,7 +167,11 @@ def show(terminal: Terminal, name: str, agent: str | None) -> None:
 def claim(terminal: Terminal, name: str | None, agent: str, ttl: str | None) -> None:
     result = terminal.space.task_claim(name, agent, ttl=ttl)
     terminal.answer(
-        result, standing(terminal, result), f"  {result.path}", terminal.say("task.token", token=result.token)
+        result,
+        standing(terminal, result),
+        f"  {result.path}",
+        _where(terminal, result),
+        terminal.say("task.token", token=result.token),
     )
 
 

@@ -6,6 +6,7 @@
 from vaultcollab.interface.space.decisions import DecisionVerbs
 from vaultcollab.interface.space.hosts import HostVerbs
 from vaultcollab.interface.space.mail import MailVerbs
+from vaultcollab.interface.space.projects import ProjectVerbs
 from vaultcollab.interface.space.reviews import ReviewVerbs
 from vaultcollab.interface.space.setup import SetupVerbs
 from vaultcollab.interface.space.tasks import TaskVerbs
@@ -15,7 +16,9 @@ from vaultcollab.mail.inbox import PAGE
 __all__ = ["PAGE", "Space"]
 
 
-class Space(SetupVerbs, MailVerbs, TaskVerbs, ReviewVerbs, DecisionVerbs, RunningVerbs, HostVerbs):
+class Space(
+    SetupVerbs, MailVerbs, TaskVerbs, ProjectVerbs, ReviewVerbs, DecisionVerbs, RunningVerbs, HostVerbs
+):
     """A collaboration space: `Space.open(config_path)`.
 
     Every verb works with the watcher stopped, is current when it answers, returns a frozen

@@ -132,8 +132,16 @@ class OpenSpace:
         ctx = self._after_a_pass(patient=patient)
         try:
             yield ctx
+            self._advance_projects()
         finally:
             self._write_overview(needs_a_pass=True)
+
+    def _advance_projects(self) -> None:
+        """Not for every verb, as git's hooks call some."""
+        if self._ctx.config.projects and not self._ctx.is_watched:
+            from vaultcollab.watcher.projects import advance_projects
+
+            advance_projects(self._ctx)
 
     def _write_overview(self, *, needs_a_pass: bool = False) -> None:
         if not self._ctx.is_watched:

@@ -72,7 +72,9 @@ class DecisionVerbs(OpenSpace):
         """All that waits for the person, the latest first."""
         from vaultcollab.attention.todo import todo
 
-        return todo(self._after_a_pass(patient=True))
+        ctx = self._after_a_pass(patient=True)
+        self._advance_projects()
+        return todo(ctx)
 
     @verb
     def answer(self, number: int | str, text: str) -> Outcome:

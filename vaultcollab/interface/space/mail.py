@@ -103,6 +103,7 @@ class MailVerbs(OpenSpace):
         ctx = self._ctx
         agents = [ctx.agent(agent)] if agent else list(ctx.config.agents)
         run_pass(ctx, scan=Trust.NOTHING, patient=True, progress=progress)
+        self._advance_projects()
         write_after_command(ctx, needs_a_pass=False, state=True)
         return report(ctx, agents)
 

@@ -26,5 +26,6 @@ if TYPE_CHECKING:
     from vaultcollab.phone.transport.pairing import Invitation as Invitation
     from vaultcollab.watcher.process import WatcherStatus as WatcherStatus
     from vaultcollab.work.gate.check import Passage as Passage
+    from vaultcollab.work.projects.registry import Projects as Projects
     from vaultcollab.work.reviews.request import ReviewRequest as ReviewRequest
     from vaultcollab.work.tasks.views import TaskInfo as TaskInfo

@@ -26,12 +26,20 @@ class TaskVerbs(OpenSpace):
         body: str = "",
         after: Sequence[str] = (),
         priority: str | None = None,
+        project: str | None = None,
     ) -> TaskInfo:
         from vaultcollab.work.tasks.cards import new_task
 
         with self._changing() as ctx:
             return new_task(
-                ctx, title, ctx.agent(agent), to, body, [after] if isinstance(after, str) else after, priority
+                ctx,
+                title,
+                ctx.agent(agent),
+                to,
+                body,
+                [after] if isinstance(after, str) else after,
+                priority,
+                project,
             )
 
     @verb
@@ -85,7 +93,15 @@ class TaskVerbs(OpenSpace):
         from vaultcollab.work.tasks.submission import submit
 
         with self._changing() as ctx:
-            return submit(ctx, task, token, text)
+            submitted = submit(ctx, task, token, text)
+        return self._as_it_stands(submitted)
+
+    def _as_it_stands(self, task: TaskInfo) -> TaskInfo:
+        """Without a watcher, a task in a project has gone on by now."""
+        from vaultcollab.work.tasks.task import find_task
+        from vaultcollab.work.tasks.views import summarise
+
+        return summarise(self._ctx, find_task(self._ctx, task.path)) if task.project else task
 
     @verb
     def task_control(self, task: str, token: str, reply: str) -> Controlled:
@@ -107,7 +123,8 @@ class TaskVerbs(OpenSpace):
         from vaultcollab.attention.answers import accept
 
         with self._changing() as ctx:
-            return accept(ctx, task, self._speaker(agent), text)
+            accepted = accept(ctx, task, self._speaker(agent), text)
+        return self._as_it_stands(accepted)
 
     @verb
     def task_reject(self, task: str, agent: str, reason: str) -> Rejection:

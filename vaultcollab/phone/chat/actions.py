@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from vaultcollab.agents.pauses import pause, resume_agents
 from vaultcollab.attention.answers import REMARK, answer_in_words
-from vaultcollab.attention.headlines import how_to_answer_in_a_chat
+from vaultcollab.attention.headlines import how_to_answer_in_a_chat, with_project
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.format.cards.projects import opening_project
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
@@ -130,6 +131,8 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
     if outcome.outcome == REMARK:
         return _passed_on(ctx, row)
     values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
+    if outcome.news:
+        return Reply(ctx.say("chat.outcome.landing", news=outcome.news, **values), row.path, [row.id])
     text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
     if outcome.outcome in ("rejected", "declined") and not outcome.answer:
         text += "\n" + ctx.say("chat.say_why", **values)
@@ -169,13 +172,14 @@ def _closed(ctx: Context, row: DecisionRow, why: str) -> Reply:
 
 
 def _give_task(ctx: Context, words: str, agents: Sequence[str]) -> Reply:
+    project, words = opening_project(words, ctx.config.projects)
     title = title_from(ctx, words).rstrip("。") or "…"
     body = "" if title == words.strip().rstrip("。") else words
-    task = cards.new_task(ctx, title, USER, agents, body, (), None)
+    task = cards.new_task(ctx, title, USER, agents, body, (), None, project)
     key = "chat.task" if agents else "chat.task.anyone"
-    return Reply(
-        ctx.say(key, agents=", ".join(agents), title=task.title) + _who_is_paused(ctx, agents), task.path
-    )
+    where = with_project("", task.project, ctx.config.language)
+    said = ctx.say(key, agents=", ".join(agents), project=where, title=task.title)
+    return Reply(said + _who_is_paused(ctx, agents), task.path)
 
 
 def _write(ctx: Context, to: list[str], words: str, parent: NoteRow | None, heading: str = "") -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from vaultcollab.attention.headlines import with_project
 from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
 from vaultcollab.attention.situation import Work, situation
 from vaultcollab.attention.todo import describe, how_it_ended, with_description
@@ -26,7 +27,9 @@ from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.work.pins.summary import file_lines
 from vaultcollab.work.reviews.cards import find_whole, pins_if_sound
 from vaultcollab.work.reviews.minutes import changes_warning, findings_in_brief
-from vaultcollab.work.tasks.task import Task
+from vaultcollab.work.reviews.status import standing_reviews
+from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import Task, find_task
 
 _MOST_LISTED = 8
 _MOST_FILES = 20
@@ -82,6 +85,7 @@ def check(ctx: Context, channel: Channel) -> Reply:
 def _tasks(ctx: Context, heading: str, tasks: Sequence[Work], left_out: int) -> str:
     def line(task: Work) -> str:
         title = one_line(ctx.credentials.mask(task.title), HEADLINE_TITLE)
+        title = with_project(title, task.project, ctx.config.language)
         return ctx.say("chat.work", agent=task.agent, title=title, state=task.state)
 
     lines = [*map(line, tasks[:_MOST_LISTED]), *_more(ctx, max(len(tasks) - _MOST_LISTED, 0) + left_out)]
@@ -99,6 +103,8 @@ def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
         matter = decision.text if channel.excerpts else ""
     elif note is None or not _may_quote(channel, note):
         matter = ""
+    elif diff := _diff_for(ctx, row):
+        matter = diff
     elif row.cause == Cause.NOTE or row.path.endswith(LOG_FILE):
         matter = _content(ctx, note)
     elif row.cause == Cause.ENTRY:
@@ -109,6 +115,22 @@ def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
     return Reply(
         "\n".join(filter(None, (decision.headline, matter, standing))), row.path, [row.id], presents=True
     )
+
+
+def _diff_for(ctx: Context, row: DecisionRow) -> str:
+    """Of the work in a project that a decision is about, with its reviewers' words. Empty for any other."""
+    asked_about = task_named(ctx, row.task)
+    if not (asked_about and asked_about.has_begun and asked_about.ended_by == row.part):
+        return ""
+    from vaultcollab.work.projects.changes import diff_of  # it loads git
+
+    task = find_task(ctx, asked_about.path)
+    if (work := task.state.delivery.offered) is None or not (diff := diff_of(ctx, task, work, _SHOWN)):
+        return ""
+    reviews = [find_task(ctx, each.path) for each in standing_reviews(ctx, task.id) if each.has_succeeded][
+        -1:
+    ]
+    return "\n".join([diff, *(findings_in_brief(ctx, review, _SHOWN // 8) for review in reviews)])
 
 
 def show_note(ctx: Context, channel: Channel, path: str) -> Reply:

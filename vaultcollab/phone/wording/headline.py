@@ -57,6 +57,8 @@ def gist(event: EventRow) -> str:
         return event.excerpt.partition("\n")[2] if event.what.verdict else ""  # without its callout's title
     if isinstance(event.what, NewEntry) and event.what.kind in (EntryKind.STALE, EntryKind.MISMATCH):
         return re.sub(r"(?m)^.*[/\\]|^(APPROVED|CHANGES_REQUESTED)$\n?", "", event.excerpt)
+    if isinstance(event.what, NewEntry) and event.what.kind is EntryKind.RETURNED:
+        return event.excerpt.partition("\n")[0]  # the output is for its author
     return without_control(event.excerpt)
 
 

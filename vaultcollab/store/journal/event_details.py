@@ -50,6 +50,7 @@ class NewEntry(NamedTuple):
     holder: str | None = None
     number: str | None = None
     round: str | None = None
+    project: str | None = None
 
 
 class Asked(NamedTuple):
@@ -62,6 +63,7 @@ class Asked(NamedTuple):
     options: Sequence[str] = ()
     again: bool = False
     is_over: bool = False  # it closed while this waited to be sent
+    project: str = ""  # of its task
 
 
 class Answered(NamedTuple):

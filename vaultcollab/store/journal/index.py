@@ -54,6 +54,10 @@ class CardFields(NamedTuple):
     round: str = ""
     created: str = ""
     after: Sequence[str] = ()
+    project: str = ""  # as it was typed
+    projects_in_text: Sequence[str] = ()
+    lands_with_its_task: bool = False  # a review that the person signs by letting its task land
+    submission: str = ""  # of a review that vaultcollab has asked for: the id of that entry
 
     @property
     def heads_a_meeting(self) -> bool:

@@ -348,6 +348,15 @@ MIGRATIONS: tuple[str, ...] = (
     DROP INDEX tasks_to_check;
     CREATE INDEX tasks_to_check ON tasks (path)
         WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead OR typed NOTNULL;
+    ALTER TABLE tasks ADD project TEXT NOT NULL DEFAULT '';
+    ALTER TABLE tasks ADD has_begun INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE tasks ADD key TEXT NOT NULL DEFAULT '';
+    ALTER TABLE tasks ADD stage TEXT;
+    ALTER TABLE tasks ADD offered TEXT NOT NULL DEFAULT '';
+    ALTER TABLE tasks ADD landed TEXT NOT NULL DEFAULT '';
+    ALTER TABLE tasks ADD obstacle TEXT NOT NULL DEFAULT '';
+    CREATE INDEX tasks_in_a_stage ON tasks (ended_at) WHERE stage NOTNULL;
+    ALTER TABLE runs ADD folder TEXT NOT NULL DEFAULT '';
 
     ALTER TABLE chat_pushes ADD presents INTEGER NOT NULL DEFAULT 0;
     UPDATE chat_pushes SET presents = decision != '' AND NOT invites_anything AND NOT EXISTS (

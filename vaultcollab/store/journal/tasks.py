@@ -32,6 +32,18 @@ class Need(StrEnum):
     DECIDE = "decide"
     ARBITRATE = "arbitrate"  # a review whose rounds keep failing
     CONFIRM = "confirm"  # a cancellation that its card has lost
+    PROJECT = "project"  # which one it is for
+    LAND = "land"  # a signature for its work
+    UNBLOCK = "unblock"  # its submissions keep going back
+
+
+class Stage(StrEnum):
+    """What vaultcollab itself has to do next for a task in a project."""
+
+    CHECK = "check"
+    REVIEW = "review"
+    LAND = "land"
+    TIDY = "tidy"
 
 
 class HeldBack(StrEnum):
@@ -41,6 +53,7 @@ class HeldBack(StrEnum):
     WAITING = "waiting"
     UNCLEAR = "unclear"
     ADDRESSEE = "addressee"  # it is for someone whom we do not know
+    PROJECT = "project"  # it is not known which one it is for. No claim is granted
 
 
 class Typed(StrEnum):
@@ -93,6 +106,13 @@ class TaskRow(NamedTuple):
     after: Sequence[str]
     questions: Sequence[int]  # the numbers of those whose answers it waits for
     typed: Typed | None
+    project: str
+    has_begun: bool  # in that project
+    key: str  # of its worktree, if it has one
+    stage: Stage | None
+    offered: str  # the commit that the person is asked about, or has signed
+    landed: str  # a commit
+    obstacle: str  # the code of what holds it up
 
     @property
     def rank(self) -> tuple[int, float, str]:
@@ -160,6 +180,17 @@ class TaskTable(Table):
         condition = "WHERE expires NOTNULL OR contested OR lapse_unlogged OR clock_ahead OR typed NOTNULL"
         rows = self._select(f"INDEXED BY tasks_to_check {condition}")
         return sorted(rows, key=lambda row: row.rank)
+
+    def in_a_stage(self) -> list[TaskRow]:
+        """The oldest first."""
+        return self._select("INDEXED BY tasks_in_a_stage WHERE stage NOTNULL ORDER BY ended_at")
+
+    def begun(self) -> list[TaskRow]:
+        """The unfinished ones that have a place in a project, the latest last."""
+        return self._select("WHERE status IN ('open', 'claimed', 'submitted') AND has_begun ORDER BY last_at")
+
+    def landed(self) -> list[TaskRow]:
+        return self._select("WHERE status = 'done' AND landed != ''")
 
     def asked_again(self, review: TaskRow) -> list[TaskRow]:
         """The later requests of the same title, between the same agents."""

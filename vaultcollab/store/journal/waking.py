@@ -26,6 +26,7 @@ class RunRow(NamedTuple):
     started: float
     ended: float | None
     reply: str = ""  # with a control envelope, after which mail made the turn go on
+    folder: str = ""  # in which it has the turn
 
 
 class Span(NamedTuple):

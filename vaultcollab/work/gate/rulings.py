@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from vaultcollab.format.entries.entry import Entry
@@ -41,7 +42,7 @@ class Rulings:
         self, path: str, change: Change, granted: Sequence[Ruling] = (), *, is_past: bool = False
     ) -> list[Ruling]:
         """As `coverage.covering`. `granted` has the file's changes that need no review."""
-        rulings = list(granted)
+        rulings = [*granted, *self._landed.get(path, ())]
         way = covering(rulings, change, is_past=is_past)
         for row in self._rows:
             if row.last_at < min((ruling.at for ruling in way), default=-math.inf):
@@ -50,6 +51,15 @@ class Rulings:
                 rulings += found
                 way = covering(rulings, change, is_past=is_past)
         return way
+
+    @cached_property
+    def _landed(self) -> dict[str, list[Ruling]]:
+        """By path. What a task has landed is what the person has signed."""
+        tasks = {row.landed: row for row in current_tasks(self._ctx).landed() if self._only is None}
+        by_path: dict[str, list[Ruling]] = {}
+        for commit, path, change in self._worktree.changes_of(tasks) if tasks else ():
+            by_path.setdefault(path, []).append(Ruling(tasks[commit].id, tasks[commit].last_at, True, change))
+        return by_path
 
     def latest_first(self, path: str, change: Change) -> list[Ruling]:
         found = (ruling for row in self._rows for ruling in self._in_review(row, path, change))

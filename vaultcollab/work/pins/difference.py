@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from vaultcollab.errors import VaultcollabError
@@ -21,7 +22,7 @@ from vaultcollab.work.pins.snapshot import with_our_objects
 logger = logging.getLogger(__name__)
 
 _MOST_FILES = 30
-_MOST_CHARACTERS = 24_000
+MOST_CHARACTERS = 24_000
 _MOST_LINES_OF_A_FILE = 200
 _LONGEST_LINE = 300
 _OTHER_LINE_ENDS = regex("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -35,6 +36,25 @@ class _Step(NamedTuple):
     checkout: Checkout
     path: str
     change: Change
+
+
+class FileText(NamedTuple):
+    """How one file differs."""
+
+    path: str
+    state: str  # `new`, `changed` or `deleted`
+    hunks: str = ""
+    remark: str = ""  # in their place
+
+
+def of_checkout(ctx: Context, checkout: Checkout, room: int) -> str:
+    """As plain text, like the next."""
+    steps = [_Step(checkout, *change) for change in checkout.edits().items()]
+    return _plain(ctx, _patches(ctx, _texts_of(ctx, steps), room), len(steps))
+
+
+def of_texts(ctx: Context, texts: Sequence[FileText], room: int) -> str:
+    return _plain(ctx, _patches(ctx, sorted(texts, key=lambda text: len(text.hunks)), room), len(texts))
 
 
 def against_head(ctx: Context, pins: Pins) -> str:
@@ -65,27 +85,44 @@ def _steps_between(then: Checkout, now: Checkout) -> Iterator[_Step]:
 
 
 def _block(ctx: Context, steps: Sequence[_Step]) -> str:
+    if not (patches := _patches(ctx, _texts_of(ctx, steps), MOST_CHARACTERS)):
+        return ""
+    text = "\n".join(patches)
+    masked = ctx.say("note.diff.masked", mask=MASK) if MASK in text else ""
+    return "\n\n".join(filter(None, (fenced(text), masked, _files_left(ctx, len(steps) - len(patches)))))
+
+
+def fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return markup.inert(f"{fence}diff\n{text}\n{fence}") if text else ""
+
+
+def _plain(ctx: Context, patches: Sequence[str], count: int) -> str:
+    return "\n".join(filter(None, (*patches, _files_left(ctx, count - len(patches)))))
+
+
+def _files_left(ctx: Context, count: int) -> str:
+    return ctx.say("note.diff.more_files", count=count) if count else ""
+
+
+def _patches(ctx: Context, texts: Iterable[FileText], room: int) -> list[str]:
     ctx.credentials.reload()
+    patches: list[str] = []
+    for text in islice(texts, _MOST_FILES):
+        patches.append("\n".join(_bounded(ctx, _lines(ctx, text), room)))
+        if (room := room - len(patches[-1])) < _LONGEST_LINE:
+            break
+    return sorted(patches)
+
+
+def _texts_of(ctx: Context, steps: Sequence[_Step]) -> Iterator[FileText]:
+    """The small ones first, so that a generated file takes no room from them."""
     worktrees: dict[str, Worktree] = {}
     values = {value for step in steps if step.change.is_sealed for value in _former_values(ctx, step)}
-    patches: list[str] = []
-    room = _MOST_CHARACTERS
-    # The small ones first, so that a generated file takes no room from them.
-    for step in sorted(steps, key=lambda step: step.change.added + step.change.removed)[:_MOST_FILES]:
+    for step in sorted(steps, key=lambda step: step.change.added + step.change.removed):
         if (root := step.checkout.root) not in worktrees:
             worktrees[root] = with_our_objects(ctx, Worktree(file_of(ctx, root)))
-        patch = "\n".join(_bounded(ctx, _lines(ctx, worktrees[root], step, values), room))
-        patches.append(patch)
-        if (room := room - len(patch)) < _LONGEST_LINE:
-            break
-    if not patches:
-        return ""
-    text = "\n".join(sorted(patches))
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    left = len(steps) - len(patches)
-    more = f"\n\n{ctx.say('note.diff.more_files', count=left)}" if left else ""
-    masked = f"\n\n{ctx.say('note.diff.masked', mask=MASK)}" if MASK in text else ""
-    return markup.inert(f"{fence}diff\n{text}\n{fence}") + masked + more
+        yield _text_of(ctx, worktrees[root], step, values)
 
 
 def _former_values(ctx: Context, step: _Step) -> set[str]:
@@ -95,24 +132,31 @@ def _former_values(ctx: Context, step: _Step) -> set[str]:
     return secret_values(decode(worktree.output("cat-file", "blob", blob)).text) if blob else set()
 
 
-def _lines(ctx: Context, worktree: Worktree, step: _Step, values: Collection[str]) -> list[str]:
+def _text_of(ctx: Context, worktree: Worktree, step: _Step, values: Collection[str]) -> FileText:
     change = step.change
-    state = "deleted" if not change.now else "changed" if change.was else "new"
-    heading = f"diff {one_line(step.path, _LONGEST_LINE)} ({ctx.say(f'note.diff.{state}')})"
+    text = FileText(step.path, "deleted" if not change.now else "changed" if change.was else "new")
     if change.mode == SUBMODULE or change.is_sealed or not (change.was or change.now):
-        return [heading]
+        return text
     try:
         patch = "" if worktree.is_filtered(step.path) else _patch(worktree, change)  # it may be encrypted
     except VaultcollabError as error:  # the earlier round was long ago, or on another machine
         logger.info("%s: %s", step.path, error)
-        return [heading, f"\\ {ctx.say('note.diff.gone')}"]
+        return text._replace(remark=ctx.say("note.diff.gone"))
     if "\n@@" not in patch:
-        return [heading, f"\\ {ctx.say('note.diff.no_text')}"]
-    hunks, is_code = patch[patch.index("\n@@") + 1 :], bool(_SOURCE.search(step.path))
-    return [
-        heading,
-        *_masked(ctx, mask(hunks, values, is_code=is_code) if values else hunks, is_code=is_code),
-    ]
+        return text._replace(remark=ctx.say("note.diff.no_text"))
+    hunks = patch[patch.index("\n@@") + 1 :]
+    return text._replace(hunks=mask(hunks, values, is_code=_is_code(step.path)) if values else hunks)
+
+
+def _lines(ctx: Context, text: FileText) -> list[str]:
+    heading = f"diff {one_line(text.path, _LONGEST_LINE)} ({ctx.say(f'note.diff.{text.state}')})"
+    if text.hunks:
+        return [heading, *_masked(ctx, text.hunks, is_code=_is_code(text.path))]
+    return [heading, f"\\ {text.remark}"] if text.remark else [heading]
+
+
+def _is_code(path: str) -> bool:
+    return bool(_SOURCE.search(path))
 
 
 def _patch(worktree: Worktree, change: Change) -> str:

@@ -9,8 +9,9 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.vault.layout import is_ignored, is_markdown
 from vaultcollab.work.pins.record import Rules
 
-_NOT_REVIEWED = frozenset(
-    {".git", ".hg", ".svn", ".obsidian", ".venv", "node_modules", ".DS_Store"}
+WORKTREES = ".vaultcollab"  # the folder in a project that holds those of its tasks
+NOT_REVIEWED = frozenset(
+    {".git", ".hg", ".svn", ".obsidian", ".venv", "node_modules", ".DS_Store", WORKTREES}
     | {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 )
 _HIDDEN_DRAFTS = ("._", ".#", ".~", ".syncthing.", ".goutputstream-", ".fuse_hidden", ".nfs")
@@ -39,7 +40,7 @@ def is_our_secret(ctx: Context, file: Path) -> bool:
 
 def is_generated(ctx: Context, file: Path, rules: Rules) -> bool:
     """Of an entry in a pinned folder. Tools, editors and vaultcollab itself must not void a review."""
-    if file.name in _NOT_REVIEWED:
+    if file.name in NOT_REVIEWED:
         return True
     if not file.is_relative_to(ctx.root):
         return _is_our_log(ctx, file)

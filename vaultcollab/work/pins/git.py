@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -22,6 +22,7 @@ _VARIABLES = {
 }
 _OLDEST = (2, 31)  # an older git ignores the variables by which we turn a repository's programs off
 _NO_PROGRAMS = {"core.fsmonitor": "", "core.hooksPath": os.devnull}
+_LONG_PATHS = {"core.longpaths": "true"}
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _EVERY_CHANGE = ("--no-renames", "--ignore-submodules=none", "-z")
 _IN_THE_INDEX = ("--cached", "--ita-invisible-in-index", *_EVERY_CHANGE)
@@ -48,13 +49,29 @@ class Worktree:
     def using(self, **variables: str | Path) -> "Worktree":
         return Worktree(self.root, {**self._variables, **{name: str(v) for name, v in variables.items()}})
 
+    def with_patterns(self) -> "Worktree":
+        """A path is otherwise taken to the letter."""
+        return self.using(GIT_LITERAL_PATHSPECS="0")
+
+    def environment(self) -> dict[str, str]:
+        """For a git that may reach a remote, and runs no hook either."""
+        inherited = {name: value for name, value in os.environ.items() if name not in _PLACES}
+        return inherited | _as_variables({**_NO_PROGRAMS, **self.programs_to_pass_over})
+
     def output(self, *arguments: str, given: bytes = b"") -> bytes:
         """With none of the programs that a repository names: a card or an agent can choose the folder."""
-        return self._run(arguments, {**_NO_PROGRAMS, **self._programs_to_pass_over}, given)
+        return self._printed(self.attempt(*arguments, given=given))
+
+    def text(self, *arguments: str, given: bytes = b"") -> str:
+        return os.fsdecode(self.output(*arguments, given=given)).rstrip("\n")
+
+    def attempt(self, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        """As `output`, for a command whose exit status is an answer."""
+        return self._run(arguments, {**_LONG_PATHS, **_NO_PROGRAMS, **self.programs_to_pass_over}, given)
 
     def line(self, *arguments: str) -> str:
         """For a command that reads no file of the worktree, and so starts no other program."""
-        return os.fsdecode(self._run(arguments, {})).rstrip("\n")
+        return os.fsdecode(self._printed(self._run(arguments, {}))).rstrip("\n")
 
     def path(self, name: str) -> Path:
         """Of one of git's own files or folders."""
@@ -93,6 +110,9 @@ class Worktree:
         found = self.output("cat-file", "--batch-check=%(objectname)", given=f"{name}\n".encode()).split()
         return found[0].decode() if len(found) == 1 else ""
 
+    def is_ancestor(self, earlier: str, later: str) -> bool:
+        return not self.line("rev-list", "-1", earlier, f"^{later}", "--")
+
     def setting(self, key: str) -> str:
         return self.line("config", "--default", "", "--get", key)
 
@@ -111,16 +131,28 @@ class Worktree:
         """Without their lines."""
         return _changes_in(self.fields("diff-index", "--raw", "--no-abbrev", *_IN_THE_INDEX, base))
 
-    def staged_lines(self, base: str, below: str) -> Iterator[tuple[str, int, int]]:
-        """Each path, with the lines added and removed. A binary file has none."""
-        for record in self.fields("diff-index", "--numstat", *_IN_THE_INDEX, base, "--", below):
-            added, removed, path = record.split("\t", 2)
-            yield path, int(added.replace("-", "0")), int(removed.replace("-", "0"))
+    def staged_lines(self, base: str, below: str) -> dict[str, tuple[int, int]]:
+        return _lines_in(self.fields("diff-index", "--numstat", *_IN_THE_INDEX, base, "--", below))
+
+    def lines_between(self, first: str, second: str) -> dict[str, tuple[int, int]]:
+        return _lines_in(self.fields("diff-tree", "-r", "--numstat", *_EVERY_CHANGE, first, second))
+
+    def changes_of(self, commits: Iterable[str]) -> Iterator[tuple[str, str, Change]]:
+        """Each commit with each path that it changes. One that git lacks is passed over."""
+        given = "".join(f"{commit}\n" for commit in commits).encode()
+        known = self.output("rev-list", "--no-walk", "--ignore-missing", "--stdin", given=given)
+        raw = self.text("diff-tree", "--stdin", "-r", "--raw", "--no-abbrev", *_EVERY_CHANGE, given=known)
+        fields, commit = iter(raw.split("\0")[:-1]), ""
+        for field in fields:
+            if field.startswith(":"):
+                yield commit, next(fields), _change_in(field)
+            else:
+                commit = field
 
     def checked_out(self, path: str, blob: str) -> bytes:
         """With the line ends and filters of its file. In a hook of git's, git has run those already."""
         arguments = ("cat-file", "--filters", f"--path={path}", blob)
-        return self._run(arguments, {}) if index_of_this_commit() else self.output(*arguments)
+        return self._printed(self._run(arguments, {})) if index_of_this_commit() else self.output(*arguments)
 
     def is_filtered(self, path: str) -> bool:
         return self.fields("check-attr", "-z", "filter", "--", path)[2] not in ("unspecified", "unset")
@@ -130,7 +162,7 @@ class Worktree:
         return os.fsdecode(self.output(*arguments)).split("\0")[:-1]
 
     @cached_property
-    def _programs_to_pass_over(self) -> dict[str, str]:
+    def programs_to_pass_over(self) -> dict[str, str]:
         """Every hook in the configuration, and the repository's filters. The person's, as for LFS, stay."""
         fields = iter(self.line("config", "--list", "--show-scope", "--name-only", "-z").split("\0")[:-1])
         return {
@@ -140,21 +172,26 @@ class Worktree:
             or (key.startswith("filter.") and scope in ("local", "worktree"))
         }
 
-    def _run(self, arguments: tuple[str, ...], settings: Mapping[str, str], given: bytes = b"") -> bytes:
+    def _run(
+        self, arguments: tuple[str, ...], settings: Mapping[str, str], given: bytes = b""
+    ) -> subprocess.CompletedProcess[bytes]:
         if (found := version()) < _OLDEST:
             raise VaultcollabError(
-                "git.too_old", file=_program(), found=_dotted(found), oldest=_dotted(_OLDEST)
+                "git.too_old", file=program(), found=_dotted(found), oldest=_dotted(_OLDEST)
             )
         environment = {name: value for name, value in os.environ.items() if name not in _PLACES}
         environment |= {**_VARIABLES, **_as_variables(settings), **self._variables}
-        done = subprocess.run(
-            [_program(), "-C", self.root, *arguments],
+        return subprocess.run(
+            [program(), "-C", self.root, *arguments],
             input=given,
             capture_output=True,
             env=environment,
+            start_new_session=True,  # so that what ends us does not end it halfway
             creationflags=_NO_WINDOW,
             check=False,
         )
+
+    def _printed(self, done: subprocess.CompletedProcess[bytes]) -> bytes:
         if done.returncode:
             reason = one_line(done.stderr.decode(errors="replace"), 400)
             raise VaultcollabError("git", folder=self.root, reason=reason or done.returncode)
@@ -167,15 +204,15 @@ def index_of_this_commit() -> Path | None:
 
 
 def version() -> tuple[int, ...]:
-    program = _program()
-    return _version_of(program, os.stat(program).st_mtime)
+    file = program()
+    return _version_of(file, os.stat(file).st_mtime)
 
 
 @cache
-def _version_of(program: str, _installed_at: float) -> tuple[int, ...]:
+def _version_of(file: str, _installed_at: float) -> tuple[int, ...]:
     """The time is part of the key, since a watcher outlives an upgrade of git."""
     done = subprocess.run(
-        [program, "--version"], input=b"", capture_output=True, creationflags=_NO_WINDOW, check=False
+        [file, "--version"], input=b"", capture_output=True, creationflags=_NO_WINDOW, check=False
     )
     if (found := re.search(rb"git version (\d+)\.(\d+)", done.stdout)) is None:
         raise VaultcollabError("git.missing")  # such as the stub that macOS has in its place
@@ -186,7 +223,7 @@ def _dotted(numbers: tuple[int, ...]) -> str:
     return ".".join(map(str, numbers))
 
 
-def _program() -> str:
+def program() -> str:
     """Only from the PATH: Windows would also take one that lies in the project."""
     candidates = (os.path.join(folder, "git") for folder in os.get_exec_path() if os.path.isabs(folder))
     spelt = (shutil.which(file + ending) for file in candidates for ending in (".exe", ""))
@@ -202,6 +239,14 @@ def _as_variables(settings: Mapping[str, str]) -> dict[str, str]:
     for number, (key, value) in enumerate(settings.items(), first):
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return variables
+
+
+def _lines_in(records: list[str]) -> dict[str, tuple[int, int]]:
+    """Those added and removed, by path. A binary file has none."""
+    counts = (record.split("\t", 2) for record in records)
+    return {
+        path: (int(added.strip("-") or 0), int(removed.strip("-") or 0)) for added, removed, path in counts
+    }
 
 
 def _changes_in(raw: list[str]) -> dict[str, Change]:

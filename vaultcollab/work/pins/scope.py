@@ -22,11 +22,20 @@ from vaultcollab.work.pins.snapshot import snapshot
 logger = logging.getLogger(__name__)
 
 
+class TaskWork(NamedTuple):
+    """In a task's own worktree, where what has been committed so far is part of the work."""
+
+    root: Path
+    base: str  # the commit that it has started from
+    is_work: Callable[[Path], bool]
+
+
 class Scope(NamedTuple):
     """What is to be reviewed."""
 
     roots: Sequence[Path]
     whole: Worktree | None  # of which all that differs from HEAD is meant too
+    task: TaskWork | None = None
 
 
 class Taken(NamedTuple):
@@ -108,7 +117,7 @@ def _compare_with_git(ctx: Context, scope: Scope, named: Pins) -> tuple[list[Che
     for top, roots in by_worktree.items():
         is_whole = scope.whole is not None and top == scope.whole.root
         try:
-            checkout, left_out = _checkout(ctx, Worktree(top), roots, named, is_whole=is_whole)
+            checkout, left_out = _checkout(ctx, Worktree(top), roots, named, scope)
         except VaultcollabError as error:
             if is_whole:
                 raise
@@ -120,10 +129,12 @@ def _compare_with_git(ctx: Context, scope: Scope, named: Pins) -> tuple[list[Che
 
 
 def _checkout(
-    ctx: Context, worktree: Worktree, roots: Sequence[Path], named: Pins, *, is_whole: bool
+    ctx: Context, worktree: Worktree, roots: Sequence[Path], named: Pins, scope: Scope
 ) -> tuple[Checkout, list[Path]]:
     labels, folders = set(map(nfc, named.files)), set(roots)
-    is_work = _test_for_work(ctx, worktree)
+    is_whole = scope.whole is not None and worktree.root == scope.whole.root
+    task = scope.task if scope.task and scope.task.root == worktree.root else None
+    is_work = task.is_work if task else _test_for_work(ctx, worktree)
 
     def is_wanted(file: Path) -> bool:
         if nfc(label_of(ctx, file)) in labels or (is_whole and is_work(file)):
@@ -133,9 +144,9 @@ def _checkout(
 
     top = worktree.root
     below = "." if is_whole else Path(os.path.commonpath(roots)).relative_to(top).as_posix()
-    base = worktree.base()
+    base = worktree.tree_of(task.base) if task else worktree.base()
     changes, left_out = snapshot(ctx, worktree, base, below, is_wanted, folders)
-    if not changes and (earlier := unpushed_base(worktree)):
+    if not (changes or task) and (earlier := unpushed_base(worktree)):
         base = earlier
         changes, left_out = snapshot(ctx, worktree, base, below, is_wanted, folders)
     return Checkout(label_of(ctx, top), label_of(ctx, worktree.repository), base, is_whole, changes), left_out

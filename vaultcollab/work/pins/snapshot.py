@@ -49,12 +49,12 @@ def snapshot(
         unstaged = [path for path in listed if not path.endswith("/") and is_wanted(worktree.root / path)]
         require_within_limits(len(unstaged), 0)
         secret = [path for path in unstaged if _holds_a_secret(ctx, worktree.root / path)]
-        _stage(ours, list(set(unstaged).difference(secret)))
-        lines = {path: counts for path, *counts in ours.staged_lines(base, below)}
+        stage(ours, list(set(unstaged).difference(secret)))
+        lines = ours.staged_lines(base, below)
         tracked = set(ours.fields("ls-files", "-z", "--", below)) if secret else set()
         left_out = {path for path in secret if path not in tracked and worktree.root / path not in named}
         if to_seal := [path for path in secret if path not in left_out]:
-            _stage(ours, to_seal, "--info-only")
+            stage(ours, to_seal, "--info-only")
         staged = {path: each for path, each in ours.staged(base).items() if is_wanted(worktree.root / path)}
     changes = {}
     for path, change in staged.items():
@@ -71,7 +71,7 @@ def _holds_a_secret(ctx: Context, file: Path) -> bool:
     return os.path.lexists(file) and is_secret_file(ctx, file)
 
 
-def _stage(ours: Worktree, paths: list[str], *options: str) -> None:
+def stage(ours: Worktree, paths: list[str], *options: str) -> None:
     require_within_limits(len(paths), sum(size_of(ours.root / path) for path in paths))
     # Deletions first, as a file may stand where a folder was.
     ordered = sorted(set(paths), key=lambda path: (os.path.lexists(ours.root / path), path))

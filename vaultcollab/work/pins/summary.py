@@ -12,7 +12,7 @@ from vaultcollab.work.pins.files import NOT_READ, file_of, label_of
 from vaultcollab.work.pins.record import Change, Pins
 
 
-class _Listed(NamedTuple):
+class ChangedFile(NamedTuple):
     name: str
     change: Change | None = None  # if git knows of one
 
@@ -30,11 +30,13 @@ class _Listed(NamedTuple):
 
 
 def file_lines(ctx: Context, pins: Pins, most: int) -> list[str]:
+    return lines_for(ctx, _files(ctx, pins), most)
+
+
+def lines_for(ctx: Context, changed: Sequence[ChangedFile], most: int) -> list[str]:
     """Every secret file, as only its name is signed for. Then deletions and the largest, up to `most`."""
     ctx.credentials.reload()
-    files = sorted(
-        _files(ctx, pins), key=lambda file: (not file.is_sealed, not file.is_deleted, -sum(file.lines))
-    )
+    files = sorted(changed, key=lambda file: (not file.is_sealed, not file.is_deleted, -sum(file.lines)))
     most += sum(file.is_sealed for file in files)
     lines = [_line(ctx, file) for file in files[:most]]
     if rest := files[most:]:
@@ -49,10 +51,12 @@ def short_names(ctx: Context, changed: list[str]) -> str:
     return one_line(ctx.credentials.reload().mask(", ".join(names)), 200)
 
 
-def _files(ctx: Context, pins: Pins) -> list[_Listed]:
+def _files(ctx: Context, pins: Pins) -> list[ChangedFile]:
     """Where git knows what has changed, the other files of a pinned folder are no news."""
-    changed = [_Listed(*change) for checkout in pins.checkouts for change in checkout.edits().items()]
-    changed += [_Listed(f"{old} → {new}") for each in pins.checkouts for new, old in each.renames().items()]
+    changed = [ChangedFile(*change) for checkout in pins.checkouts for change in checkout.edits().items()]
+    changed += [
+        ChangedFile(f"{old} → {new}") for each in pins.checkouts for new, old in each.renames().items()
+    ]
     tops = [file_of(ctx, checkout.root) for checkout in pins.checkouts if checkout.changes]
     said = {
         label_of(ctx, file_of(ctx, checkout.root) / path)
@@ -61,13 +65,13 @@ def _files(ctx: Context, pins: Pins) -> list[_Listed]:
     }
     others = (label for label, digest in pins.files.items() if digest != NOT_READ and label not in said)
     return changed + [
-        _Listed(name_of(file_of(ctx, label).name))
+        ChangedFile(name_of(file_of(ctx, label).name))
         for label in others
         if label in pins.roots or not any(map(file_of(ctx, label).is_relative_to, tops))
     ]
 
 
-def _line(ctx: Context, file: _Listed) -> str:
+def _line(ctx: Context, file: ChangedFile) -> str:
     name = one_line(ctx.credentials.mask(file.name), 80)
     deleted = ctx.say("note.files.deleted") if file.is_deleted else ""
     sealed = ctx.say("gate.sealed") if file.is_sealed else ""

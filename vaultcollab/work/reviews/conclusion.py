@@ -26,7 +26,7 @@ def conclude(ctx: Context, name: str) -> None:
         if not is_over(ctx, review):
             return
         latest, cards, pins = review.current_round, cards_of(ctx, review), pins_if_sound(ctx, review)
-        data, kind = Judged(round=str(latest.number)), EntryKind.CONCLUDED
+        data, kind = Judged(round=str(latest.number), project=review.project or ""), EntryKind.CONCLUDED
         if pins and _is_unanimous(latest, cards):
             data = data._replace(verdict=APPROVED, rules=RULES, task=review.about)
             text = approval_text(ctx, cards, pins)

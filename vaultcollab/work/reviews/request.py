@@ -18,10 +18,13 @@ from vaultcollab.mail import compose
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.words import status_named
+from vaultcollab.work.pins.files import file_of
+from vaultcollab.work.pins.git import Worktree
 from vaultcollab.work.pins.record import Pins
-from vaultcollab.work.pins.scope import Taken, pin, scope_of, scope_of_request
+from vaultcollab.work.pins.scope import Scope, Taken, TaskWork, pin, scope_of, scope_of_request
+from vaultcollab.work.projects.workplace import worktree_of
 from vaultcollab.work.reviews import card_text
 from vaultcollab.work.reviews.card_text import Earlier
 from vaultcollab.work.reviews.cards import find_whole, read_pins, require_review, reviewers_cards
@@ -56,6 +59,27 @@ class Request(NamedTuple):
     task: str | None
 
 
+class Draft(NamedTuple):
+    """What a review's cards say."""
+
+    title: str
+    brief: str
+    about: Task | None
+    earlier: Earlier | None = None
+    submission: str = ""  # that vaultcollab asks about
+
+
+class Ids(NamedTuple):
+    review: str
+    reviewers: Sequence[str]
+    cards: Mapping[str, str]  # each reviewer by the id of their card, if there are several
+
+
+def new_ids(ctx: Context, reviewers: Sequence[str]) -> Ids:
+    cards = {new_id(ctx, "R"): reviewer for reviewer in reviewers} if len(reviewers) > 1 else {}
+    return Ids(new_id(ctx, "R"), reviewers, cards)
+
+
 def request(ctx: Context, agent: str, asked: Request) -> ReviewRequest:
     reviewers, title = _reviewers(ctx, asked.to, agent), compose.checked_title(asked.title)
     if len(asked.checks) > _MOST_CHECKS:
@@ -65,12 +89,31 @@ def request(ctx: Context, agent: str, asked: Request) -> ReviewRequest:
     )
     brief = card_text.brief_of(ctx, compose.checked_text(asked.body, required=False), checks)
     about = find_task(ctx, asked.task) if asked.task else _task_of_this_run(ctx)
-    review_id = new_id(ctx, "R")
-    cards = {new_id(ctx, "R"): reviewer for reviewer in reviewers} if len(reviewers) > 1 else {}
-    taken = pin(ctx, scope_of_request(ctx, asked.files, asked.changed_in), checks, [review_id, *cards])
-    text = card_text.reviewer_card(ctx, title, brief, taken.pins, None)
-    fields: dict[str, object] = {"title": title, "from": agent, **compose.to_field(reviewers)}
+    ids, scope = new_ids(ctx, reviewers), scope_of_request(ctx, asked.files, asked.changed_in)
+    taken = pin(ctx, _in_its_worktree(ctx, scope, about), checks, [ids.review, *ids.cards])
+    return open_review(ctx, agent, ids, Draft(title, brief, about), taken)
+
+
+def _in_its_worktree(ctx: Context, scope: Scope, about: Task | None) -> Scope:
+    """An agent at the desk may ask from the project's own folder, where the task has changed nothing."""
+    if about is None or not _is_to_land(about) or not (worktree := worktree_of(ctx, about)).exists:
+        return scope
+    is_meant = scope.whole and scope.whole.root == worktree.repository.git.root
+    whole = Worktree(worktree.root) if is_meant else scope.whole
+    return Scope(scope.roots, whole, TaskWork(worktree.root, worktree.start().base, worktree.is_work()))
+
+
+def _is_to_land(task: Task) -> bool:
+    return bool(task.state.delivery.key) and task.status in UNFINISHED
+
+
+def open_review(ctx: Context, agent: str, ids: Ids, draft: Draft, taken: Taken) -> ReviewRequest:
+    (review_id, reviewers, cards), (title, brief, about, earlier, submission) = ids, draft
+    text = card_text.reviewer_card(ctx, title, brief, taken.pins, earlier)
+    fields: dict[str, object] = {"title": title, "from": agent, **compose.to_field(list(reviewers))}
     fields |= {"task": about.id, "trace": about.trace} if about else {"trace": compose.current_trace()}
+    if about and (submission or _is_of_its_worktree(ctx, about, taken.pins)):
+        fields |= _as_part_of_a_task(about.project or "", submission)
     if not cards:
         return _result(
             ctx, create_card(ctx, _folder(ctx, reviewers[0]), review_id, agent, fields, text), taken
@@ -90,6 +133,15 @@ def request(ctx: Context, agent: str, asked: Request) -> ReviewRequest:
     return _result(ctx, review, taken)
 
 
+def _is_of_its_worktree(ctx: Context, task: Task, pins: Pins) -> bool:
+    roots = (file_of(ctx, checkout.root) for checkout in pins.checkouts)
+    return _is_to_land(task) and worktree_of(ctx, task).root in roots
+
+
+def _as_part_of_a_task(project: str, submission: str) -> dict[str, object]:
+    return {"project": project, "signed_with": "task", **({"submission": submission} if submission else {})}
+
+
 def again(ctx: Context, name: str, agent: str, reply: str) -> ReviewRequest:
     compose.checked_text(reply, required=False)
     seen = find_whole(ctx, name)
@@ -98,10 +150,11 @@ def again(ctx: Context, name: str, agent: str, reply: str) -> ReviewRequest:
     reviewers = _reviewers(ctx, card.header.items("to"), seen.card.facts.sender)
     earlier = Earlier(seen.round, read_pins(ctx, seen), findings_of(ctx, seen), reply)
     cards = {new_id(ctx, "R"): reviewer for reviewer in reviewers}
-    taken = pin(ctx, scope_of(ctx, earlier.pins), earlier.pins.checks, [*earlier.pins.own, *cards])
+    about = latest_try(ctx, seen.about)
+    scope = _in_its_worktree(ctx, scope_of(ctx, earlier.pins), find_task(ctx, about.path) if about else None)
+    taken = pin(ctx, scope, earlier.pins.checks, [*earlier.pins.own, *cards])
     brief = card_text.brief_in(card.body, has_pins=not seen.fields.heads_a_meeting)
     text = card_text.reviewer_card(ctx, seen.card.title, brief, taken.pins, earlier)
-    about = latest_try(ctx, seen.about)
     data = _round_data(earlier.number + 1, cards, taken.pins)._replace(task=about.id if about else "")
     with log.changing(ctx, seen.card.path) as review:
         _require_room_for_a_round(review, agent)
@@ -129,6 +182,8 @@ def _task_of_this_run(ctx: Context) -> Task | None:
 def _require_room_for_a_round(review: Task, agent: str) -> None:
     require_review(review)
     state, requester = review.state, review.card.facts.sender
+    if review.fields.submission:
+        raise RefusedError("review_ended.submit", id=review.id, task=review.about)
     if agent not in (requester, USER):
         raise RefusedError("not_the_requester", id=review.id, requester=requester or USER)
     if review.status in (Status.OPEN, Status.CLAIMED):
@@ -146,7 +201,9 @@ def _round_data(number: int, cards: Mapping[str, str], pins: Pins) -> RoundOpene
 def _deal(ctx: Context, review: Task, cards: Mapping[str, str], text: str) -> None:
     """A card for each reviewer, by its id."""
     requester = review.card.facts.sender or USER
-    shared = {"meeting": review.id, "round": review.round, "trace": review.trace}
+    shared: dict[str, object] = {"meeting": review.id, "round": review.round, "trace": review.trace}
+    if review.fields.lands_with_its_task:
+        shared |= _as_part_of_a_task(review.fields.project, review.fields.submission)
     for card_id, reviewer in cards.items():
         fields = {"title": review.card.title, "from": requester, "to": reviewer, **shared}
         fields |= {"task": review.about} if review.about else {}

@@ -43,10 +43,6 @@ def is_moot(ctx: Context, review: TaskRow) -> bool:
     return is_given_up or is_superseded(ctx, review)
 
 
-def is_in_review(ctx: Context, task_id: str) -> bool:
-    return any(map(is_pending, standing_reviews(ctx, task_id)))
-
-
 def waits_for_review(ctx: Context, task: Task, agent: str) -> bool:
     """Whether a run for it would be idle. After an approval there is one, in which it can be handed in."""
     own = (

@@ -66,7 +66,7 @@ def give_verdict(
         _require_unchanged(ctx, task, lease, pins, f"{verdict}\n{report}")
         if not has_unread_edit(ctx, task):
             ack_shown(ctx, task.card, lease.holder)
-        data = Judged(lease=lease.token_hash, verdict=verdict, pins=pins.digest())
+        data = Judged(lease=lease.token_hash, verdict=verdict, pins=pins.digest(), project=task.project or "")
         if task.meeting_id:
             return summarise(ctx, _vote(ctx, task, lease, report, data))
         if verdict == APPROVED:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.cards.body import as_mere_text
+from vaultcollab.format.cards.projects import project_meant_by
 from vaultcollab.format.cards.values import priority_in
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import RULES, TYPED, new_entry
 from vaultcollab.format.entries.kinds import RULINGS, EntryKind
 from vaultcollab.format.entries.records import Planned, Rejected, Reopened, Stopped, Submitted
-from vaultcollab.format.names import USER
+from vaultcollab.format.names import NO_PROJECT, USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
 from vaultcollab.format.times import utc
@@ -23,11 +24,12 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED, Status, Typed
 from vaultcollab.store.vault.layout import CARD_FILE, LOG_FILE, log_of
 from vaultcollab.words import Phrase
+from vaultcollab.work.projects.places import find_project
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.conclusion import close_needless_cards
 from vaultcollab.work.tasks import log, plan
 from vaultcollab.work.tasks.lookup import card_path, look_up
-from vaultcollab.work.tasks.table import is_done
+from vaultcollab.work.tasks.table import is_done, task_named
 from vaultcollab.work.tasks.task import Task, find_task, load_task, next_retry, who_marked_it_done
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import NewNote, blank_log, fill
@@ -70,6 +72,7 @@ def new_task(
     body: str,
     after: Sequence[str],
     priority: str | None,
+    project: str | None = None,
 ) -> TaskInfo:
     title = compose.checked_title(title)
     fields = {"title": title, "from": agent, **compose.to_field(compose.addressees(ctx, to))}
@@ -79,12 +82,22 @@ def new_task(
         fields["priority"] = f"P{rank}"
     if after:
         fields["after"] = [_dependency_id(ctx, name) for name in after]
+    if project := _project_for_a_card(ctx, project):
+        fields["project"] = project
     body = markup.inert(compose.checked_text(body, required=False))
     text = as_mere_text(fill(ctx, "task.md", title=markup.literal(title), body=body), ctx.vocabulary)
     fields["trace"] = compose.current_trace()
     return summarise(
         ctx, create_card(ctx, ctx.layout.path(Target.QUEUE), new_id(ctx, "T"), agent, fields, text)
     )
+
+
+def _project_for_a_card(ctx: Context, given: str | None) -> str:
+    """The one that is given, or else that of the run which makes it."""
+    if not given:
+        woken_for = task_named(ctx, os.environ.get("VAULTCOLLAB_TASK", ""))
+        return woken_for.project if woken_for else ""
+    return project_meant_by(given, ctx.config.projects) or find_project(ctx.config, given).name
 
 
 def _require_a_say(task: Task, agent: str) -> None:
@@ -98,12 +111,21 @@ def _require_submitted_task(task: Task) -> None:
     log.require_status(task, Status.SUBMITTED)
 
 
+def _require_nothing_to_land(task: Task, agent: str) -> None:
+    delivery = task.state.delivery
+    if delivery.offered and delivery.offered.commit:
+        raise RefusedError("signed_already" if delivery.is_signed else "person_only.land", id=task.id)
+    if delivery.begun and not delivery.offered and (delivery.key or agent != USER):
+        raise RefusedError("not_checked", id=task.id)
+
+
 def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     with log.changing(ctx, name) as task:
         _require_submitted_task(task)
         if task.state.lease and task.state.lease.holder == agent:
             raise RefusedError("own_work", id=task.id)
         _require_a_say(task, agent)
+        _require_nothing_to_land(task, agent)
         return summarise(
             ctx, log.append(ctx, task, EntryKind.ACCEPTED, agent, compose.checked_text(text, required=False))
         )
@@ -130,6 +152,8 @@ def reject(ctx: Context, name: str, agent: str, reason: str, *, overrules: bool 
         if not (overrules and task.status is Status.DONE):
             _require_submitted_task(task)
         _require_a_say(task, agent)
+        if task.state.delivery.is_signed and agent != USER:
+            raise RefusedError("signed_already", id=task.id)
         # The card first: should we crash after it, its existence is what marks the task as failed.
         if retry := _free_retry_id(ctx, task):
             _open_retry(ctx, task, retry, agent, reason)
@@ -192,7 +216,8 @@ def _dependency_id(ctx: Context, name: str) -> str:
 
 def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -> None:
     facts, priority = task.card.facts, "" if task.fields.priority is None else f"P{task.priority}"
-    kept = {"priority": priority, "after": list(task.fields.after)}
+    project = task.project or (NO_PROJECT if ctx.config.projects else "")
+    kept = {"priority": priority, "after": list(task.fields.after), "project": project}
     fields = {
         "title": task.card.title,
         "from": facts.sender or USER,
@@ -213,7 +238,7 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
         ),
     )
     queue, not_before = ctx.layout.path(Target.QUEUE), task.state.last_at + 0.002
-    log_text = blank_log(ctx, task.card.title) + _same_plan(ctx, task, agent)
+    log_text = blank_log(ctx, task.card.title) + _same_plan(ctx, task, agent) + _same_worktree(ctx, task)
     create_card(ctx, queue, retry, agent, fields, as_mere_text(body, ctx.vocabulary), not_before, log_text)
 
 
@@ -227,12 +252,19 @@ def _same_plan(ctx: Context, task: Task, agent: str) -> str:
     )
 
 
+def _same_worktree(ctx: Context, task: Task) -> str:
+    begun = task.state.delivery.begun
+    if begun is None or not begun.key:
+        return ""
+    return log.spelt_out(ctx, new_entry(EntryKind.BEGUN, "vaultcollab", ctx.clock(), ctx.machine, begun))
+
+
 def record_typed_status(ctx: Context, task: Task, decided: str) -> None:
     """Call inside `changing`. `decided` is as for any submission. Nothing says who has typed it."""
     text = ctx.say("note.typed_status", word=task.fields.status)
     match task.typed:
         case Typed.DONE:
-            submitted = Submitted(decided=decided, status=TYPED, rules=RULES)
+            submitted = Submitted(decided=decided, status=TYPED, rules=RULES, project=task.begun_in)
             log.append(ctx, task, EntryKind.SUBMITTED, who_marked_it_done(ctx, task), text, submitted)
         case Typed.HOLD:
             log.append(ctx, task, EntryKind.HELD, "vaultcollab", text, Stopped(status=TYPED, rules=RULES))

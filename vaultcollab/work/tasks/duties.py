@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.work.reviews.status import is_moot, is_pending, standing_reviews
-from vaultcollab.work.tasks.table import blockers, current_tasks, task_named
+from vaultcollab.work.tasks.table import blockers, current_tasks, task_named, waits_its_turn
 
 
 class Act(StrEnum):
@@ -32,9 +32,12 @@ class Behind(NamedTuple):
 
 
 def duty_for(ctx: Context, task: TaskRow) -> Duty | Behind | None:
-    """None if it is over, or is in the person's hands."""
-    if task.questions or task.held_back:
+    """None if it is over, or is in the person's hands or in ours."""
+    if task.questions or task.held_back or task.obstacle or task.need in (Need.LAND, Need.UNBLOCK):
         return None
+    if task.stage:
+        reviews = list(filter(is_pending, standing_reviews(ctx, task.id)))
+        return Behind(reviews) if reviews and task.status is Status.SUBMITTED else None
     match task.status:
         case Status.CLAIMED:
             return _duty(ctx, Act.FINISH, [task.holder], f"{task.lease} {task.active_at:.0f}")
@@ -59,6 +62,8 @@ def _of_an_open_task(ctx: Context, task: TaskRow) -> Duty | Behind:
         return Behind([task_named(ctx, name) or name for name in names])
     if reviews := list(filter(is_pending, standing_reviews(ctx, task.id))):
         return Behind(reviews)
+    if other := waits_its_turn(ctx, task):
+        return Behind([other])
     is_for_anyone = not task.to and set(ctx.config.agents).issubset(task.takers)
     takers = ctx.config.hearing_everything if is_for_anyone else task.takers
     return _duty(ctx, Act.TAKE, takers, f"{task.active_at:.0f} {' '.join(task.to)}")
@@ -85,6 +90,8 @@ def _of_a_failed_round(ctx: Context, review: TaskRow) -> Duty | Behind | None:
         return None
     if task and task.status in (Status.OPEN, Status.CLAIMED):
         return Behind([task])
+    if task and (task.stage or task.need is Need.UNBLOCK):
+        return None
     if task and (task.status is not Status.SUBMITTED or task.ended_at > review.set_back_at):
         return None
     return _duty(ctx, Act.NEXT_ROUND, [review.sender], review.ended_by)

@@ -7,7 +7,10 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import (
     Claimed,
     Judged,
+    Landed,
+    Obstacle,
     Overdue,
+    Placed,
     Planned,
     QuestionRef,
     Rejected,
@@ -17,15 +20,18 @@ from vaultcollab.format.entries.records import (
     Reported,
     RoundOpened,
     Ruled,
+    Setback,
     Skewed,
     StepDone,
     Stopped,
     Submitted,
+    Work,
 )
 from vaultcollab.format.times import parse_utc
 from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.work.reviews.rounds import Round, Rounds, Verdict, round_number
 from vaultcollab.work.tasks import lease_expiry, plan
+from vaultcollab.work.tasks.delivery import Delivery, are_commits, is_a_key
 from vaultcollab.work.tasks.state import SKEW, Lease, OpenQuestion, State
 
 _ON_A_TASK = {EntryKind.ACCEPTED: Status.DONE, EntryKind.REJECTED: Status.FAILED}
@@ -66,7 +72,8 @@ def _claim(state: State, entry: Entry, terms: Claimed, *, may_displace: bool) ->
         claims=(*state.claims, lease)
     )
     if state.status is Status.OPEN and may_displace:
-        return state._replace(status=Status.CLAIMED, lease=lease, displaced=before)
+        delivery = state.delivery._replace(obstacle=None)
+        return state._replace(status=Status.CLAIMED, lease=lease, displaced=before, delivery=delivery)
     return state._replace(rivals=(*state.rivals, lease)) if state.lease else state
 
 
@@ -93,6 +100,13 @@ def _apply(state: State, entry: Entry, now: float) -> State:
             return _cancel(state, entry)  # also after its last rejection, or a yes elsewhere
         case Ruled(undoes=ending) | Rejected(undoes=ending) if _overrules_a_yes(state, entry, ending):
             return _decide(state, entry)
+        case Obstacle():
+            return _delivering(state, obstacle=entry)
+        case _ if kind is EntryKind.TIDIED and state.status not in UNFINISHED:
+            return _delivering(state, is_tidied=True, obstacle=None)
+        case Landed(commit=commit) if state.delivery.offered and commit and are_commits(commit):
+            # Even after a cancellation that came too late to stop it.
+            return _delivering(state._replace(status=Status.DONE), landed=commit, obstacle=None)
         case RoundOpened() as opened:
             return _open_round(state, entry, opened)
         case Judged() as judged if kind in (EntryKind.CONCLUDED, EntryKind.DEADLOCKED):
@@ -110,9 +124,12 @@ def _while_unfinished(state: State, entry: Entry) -> State:
             return state._replace(questions=(*state.questions, asked), askers=state.askers | {entry.by})
         case Planned(steps=steps) if steps is not None:
             return state._replace(steps=plan.replanned(state.steps, steps))
+        case Placed() as placed if not state.delivery.begun and is_a_key(placed.key):
+            if kind is EntryKind.FILED:
+                return _delivering(state, filed_under=placed.project)
+            return _delivering(state, begun=placed, obstacle=None)
         case Submitted() if entry.is_typed and not is_submitted:
-            lease = state.lease or next(reversed(state.claims), None)
-            return state._replace(status=Status.SUBMITTED, lease=lease, ended_by=entry)
+            return _submit(state._replace(lease=state.lease or next(reversed(state.claims), None)), entry)
         case Stopped() if kind is EntryKind.HELD and (lease := state.held):
             return state._replace(status=Status.OPEN, lease=None, revoked=state.revoked | {lease.token_hash})
         case _ if kind in (EntryKind.CANCELLED, EntryKind.CLOSED):
@@ -120,7 +137,7 @@ def _while_unfinished(state: State, entry: Entry) -> State:
         case _ if kind is EntryKind.STALE and not is_submitted:
             return state._replace(status=Status.STALE, lease=None, ended_by=entry)
     if is_submitted:
-        return _decide(state, entry)
+        return _on_its_way(state, entry) if state.delivery.begun else _decide(state, entry)
     return _while_held(state, state.lease, entry) if state.lease else state
 
 
@@ -134,7 +151,7 @@ def _while_held(state: State, lease: Lease, entry: Entry) -> State:
         case StepDone(lease=lease.token_hash, step=step):
             return state._replace(steps=plan.finish(state.steps, step))
         case Submitted(lease=lease.token_hash):
-            return state._replace(status=Status.SUBMITTED, ended_by=entry)
+            return _submit(state, entry)
         case Judged(lease=lease.token_hash) as judged:
             verdict = Verdict(entry, judged.verdict, judged.pins)
             if entry.kind is EntryKind.VOTED:  # its round's verdict is the one that the person signs
@@ -143,6 +160,45 @@ def _while_held(state: State, lease: Lease, entry: Entry) -> State:
         case Reported(lease=lease.token_hash) if entry.kind is EntryKind.MISMATCH:
             return state._replace(mismatches=state.mismatches + 1)
     return state
+
+
+def _submit(state: State, entry: Entry) -> State:
+    return state._replace(status=Status.SUBMITTED, ended_by=entry, delivery=state.delivery.anew())
+
+
+def _delivering(state: State, **fields: object) -> State:
+    return state._replace(delivery=Delivery._make({**state.delivery._asdict(), **fields}.values()))
+
+
+def _on_its_way(state: State, entry: Entry) -> State:
+    """For a submission in a project. It is offered once, so that a signature is for what was shown."""
+    kind, delivery = entry.kind, state.delivery
+    match entry.data:
+        case Work() as work if state.was_ended_by(work.submission) and are_commits(work.base, work.commit):
+            if kind is EntryKind.CHECKED:
+                return _delivering(state, checked=work, obstacle=None)
+            return _delivering(state, offer=delivery.offer or entry, obstacle=None)
+        case Ruled(commit=commit) if kind is EntryKind.SIGNED and delivery.offered and commit:
+            return _delivering(state, is_signed=delivery.is_signed or commit == delivery.offered.commit)
+        case Submitted(amends=earlier) if state.was_ended_by(earlier) and not delivery.is_signed:
+            return _submit(state, entry)
+        case Setback() as setback if state.was_ended_by(setback.submission):
+            return _set_back(state, entry, setback.holder)
+        case _ if kind is EntryKind.ACCEPTED and not delivery.may_be_accepted:
+            return state
+    return _decide(state, entry)
+
+
+def _set_back(state: State, entry: Entry, author: str) -> State:
+    if entry.kind is EntryKind.HALTED:
+        return _delivering(state, setback=entry, is_halted=True, obstacle=None)
+    # The count begins again whenever the person has had a say.
+    has_had_a_say = state.delivery.is_halted or state.delivery.is_signed
+    setbacks = 0 if has_had_a_say else state.delivery.setbacks + 1
+    delivery = state.delivery.anew()._replace(setback=entry, setbacks=setbacks)
+    return state._replace(
+        status=Status.OPEN, lease=None, ended_by=None, askers=state.askers | {author}, delivery=delivery
+    )
 
 
 def _stop_waiting(state: State, decision: str, answered_at: float) -> State:
@@ -165,6 +221,7 @@ def _afresh(state: State) -> State:
         expiries_logged=state.expiries_logged,
         steps=state.steps,
         answered=state.answered,
+        delivery=Delivery(state.delivery.filed_under, state.delivery.begun),
         rounds=state.rounds._replace(is_deadlocked=False),
     )
 

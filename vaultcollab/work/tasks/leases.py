@@ -24,8 +24,8 @@ from vaultcollab.work.reviews.cards import card_claimed_with, card_to_claim, rea
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.lookup import find_departure, look_up
 from vaultcollab.work.tasks.state import Lease
-from vaultcollab.work.tasks.table import blockers, current_tasks
-from vaultcollab.work.tasks.task import Task
+from vaultcollab.work.tasks.table import blockers, current_tasks, row_of, waits_its_turn
+from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 DEFAULT_TTL = 30 * 60
@@ -48,21 +48,36 @@ def holds(task: Task, token: str) -> bool:
 
 def claim(ctx: Context, name: str | None, agent: str, ttl: float, run: str = "") -> Claim:
     _check_ttl(ttl)
-    if name is not None:
-        with log.changing(ctx, name) as task:
-            card = card_to_claim(ctx, task, agent)
-            return _claim(ctx, card if card is task else log.reload(ctx, card), agent, ttl, run)
     ctx.require_state()
+    if name is not None:
+        return _claim_named(ctx, name, agent, ttl, run)
     refusal = RefusedError("nothing_to_claim", agent=agent)
-    with ctx.writing():
-        for row in current_tasks(ctx).open_for(agent):
-            if not blockers(ctx, row.after):
-                try:
-                    with log.changing(ctx, row.path) as task:
-                        return _claim(ctx, task, agent, ttl, run)
-                except RefusedError as error:
-                    refusal = error
+    for row in current_tasks(ctx).open_for(agent):
+        if not blockers(ctx, row.after):
+            try:
+                return _claim_named(ctx, row.path, agent, ttl, run)
+            except RefusedError as error:
+                # Another has been quicker, which is as if it had not been there.
+                refusal = refusal if error.code in ("claimed", "wrong_status") else error
     raise refusal
+
+
+def _claim_named(ctx: Context, name: str, agent: str, ttl: float, run: str) -> Claim:
+    if not run:  # which has seen to that
+        _give_it_its_place(ctx, find_task(ctx, name), agent)
+    with log.changing(ctx, name) as task:
+        card = card_to_claim(ctx, task, agent)
+        return _claim(ctx, card if card is task else log.reload(ctx, card), agent, ttl, run)
+
+
+def _give_it_its_place(ctx: Context, task: Task, agent: str) -> None:
+    """Only on the primary machine, which is the one that lands it."""
+    if task.project and not task.is_review and ctx.config.primary:
+        from vaultcollab.work.projects import workplace  # it loads git
+
+        _require_claimable(ctx, task, agent)
+        with workplace.telling_of_obstacles(ctx, task):
+            workplace.make_ready(ctx, workplace.begin(ctx, task), agent)
 
 
 def _check_ttl(ttl: float) -> None:
@@ -70,7 +85,7 @@ def _check_ttl(ttl: float) -> None:
         raise UsageError("usage.duration", what="ttl")
 
 
-def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
+def _require_claimable(ctx: Context, task: Task, agent: str) -> None:
     if task.meeting_id and agent not in task.card.facts.to:
         raise RefusedError(
             "not_your_card", id=task.id, reviewer=", ".join(task.card.facts.to), review=task.meeting_id
@@ -82,6 +97,14 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
     log.require_status(task, Status.OPEN)
     if waiting_for := blockers(ctx, task.fields.after):
         raise RefusedError("blocked", id=task.id, after=", ".join(waiting_for))
+    if task.project is None:
+        raise RefusedError("unknown_project.card", id=task.id, known=", ".join(ctx.config.projects))
+    if other := waits_its_turn(ctx, row_of(task, ctx.config.agents, ctx.clock())):
+        raise RefusedError("blocked.turn", id=task.id, other=other.id, name=task.project)
+
+
+def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
+    _require_claimable(ctx, task, agent)
     if task.is_review:
         if task.card.facts.sender == agent:
             raise RefusedError("own_review")

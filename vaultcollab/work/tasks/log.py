@@ -12,11 +12,13 @@ from vaultcollab.format.entries.records import (
     EntryData,
     Judged,
     Overdue,
+    Placed,
     QuestionRef,
     Rejected,
     Released,
     Skewed,
     Submitted,
+    Work,
 )
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
@@ -121,12 +123,16 @@ def spelt_out(ctx: Context, entry: Entry) -> str:
 
 
 def _boxes(ctx: Context, task: Task, entry: Entry) -> str:
-    """Under an entry that the person must decide on."""
+    """Under an entry that the person must decide on. In a project, they name the submission."""
     match entry.data:
-        case Judged(verdict=verdict) if verdict == APPROVED and entry.kind is not EntryKind.VOTED:
+        case Judged(verdict=verdict, project="") if verdict == APPROVED and entry.kind is not EntryKind.VOTED:
             kind = "verdict"
-        case Submitted() if task.is_the_persons:
+        case Submitted(project="") if task.is_the_persons:
             kind = "submitted"
+        case Work(commit=commit) if entry.kind is EntryKind.OFFERED and (commit or task.is_the_persons):
+            kind, entry = "work" if commit else "submitted", task.state.ended_by or entry
+        case _ if entry.kind is EntryKind.HALTED:
+            kind, entry = "stuck", task.state.ended_by or entry
         case Judged() if entry.kind is EntryKind.DEADLOCKED:
             kind = "stuck"
         case Rejected(retry=""):
@@ -146,7 +152,7 @@ def _prose(ctx: Context, entry: Entry) -> str:
         until=local_time(parse_utc(fields.get("expires", "")) or 0),
         **{
             name: markup.literal(fields.get(name, ""))
-            for name in ("step", "retry", "holder", "number", "round")
+            for name in ("step", "retry", "holder", "number", "round", "project")
         },
     )
     names = fields.get("next")
@@ -157,6 +163,12 @@ def _variant(entry: Entry) -> str:
     match entry.data:
         case Rejected(retry=""):
             return ".last"
+        case Placed(key=key) if key:
+            return ".worktree"
+        case Submitted(amends=earlier) if earlier:
+            return ".again"
+        case Work(check=check) if entry.kind is EntryKind.CHECKED and check:
+            return ".passed"
         case Skewed(undoes=claim) if claim:
             return ".claim"
         case Released(number=number) if number:

@@ -8,6 +8,7 @@ from vaultcollab.format.entries.records import Claimed
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.reviews.rounds import Rounds, Verdict
+from vaultcollab.work.tasks.delivery import Delivery
 
 SKEW = 5 * 60  # seconds by which two machines' clocks may differ unremarked
 
@@ -50,11 +51,12 @@ class State(NamedTuple):
     verdict: Verdict | None = None
     ruling: Entry | None = None  # the person's signature under that verdict, or refusal
     rounds: Rounds = Rounds()
+    delivery: Delivery = Delivery()
     retry: str = ""  # the task that its rejection opened
     mismatches: int = 0
     questions: tuple[OpenQuestion, ...] = ()  # to the person, whose answers it waits for
     answered: frozenset[str] = frozenset()  # the ids of those that it no longer waits for
-    askers: frozenset[str] = frozenset()  # whoever has ever asked one, and may go on with it
+    askers: frozenset[str] = frozenset()  # whoever has asked one or has got it back, and may go on with it
     active_at: float = 0  # of the last entry that someone wrote
     last_at: float = 0
     latest: Entry | None = None  # by its writer's clock

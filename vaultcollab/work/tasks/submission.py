@@ -1,6 +1,6 @@
 """Handing a task in."""
 
-from vaultcollab.errors import RefusedError
+from vaultcollab.errors import RefusedError, skipping
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Submitted
 from vaultcollab.mail.ack import ack_shown
@@ -21,9 +21,16 @@ def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
         return handed_in
     decided = decided_before(ctx, name)
     result = _hand_in(ctx, name, token, text, decided)
-    if ctx.config.primary and (row := task_named(ctx, result.path)) and settle_task(ctx, row):
-        return summarise(ctx, find_task(ctx, result.path))
-    return result
+    if not ctx.config.primary:
+        return result
+    if (task := find_task(ctx, result.path)).stage:
+        from vaultcollab.work.projects.pipeline import after_submitting  # it loads git
+
+        with skipping(task.id):  # the pipeline comes to it, and names what is wrong
+            after_submitting(ctx, task)
+    if row := task_named(ctx, result.path):
+        settle_task(ctx, row)
+    return summarise(ctx, find_task(ctx, result.path))
 
 
 def _hand_in(ctx: Context, name: str, token: str, text: str, decided: str) -> TaskInfo:
@@ -31,7 +38,7 @@ def _hand_in(ctx: Context, name: str, token: str, text: str, decided: str) -> Ta
     with holding(ctx, name, token, text) as (task, lease):
         if task.is_review:
             raise RefusedError("is_review", id=task.id)
-        data, text = Submitted(lease.token_hash, decided), without_token(text, token)
+        data, text = Submitted(lease.token_hash, decided, project=task.begun_in), without_token(text, token)
         if has_unread_edit(ctx, task):
             data, text = data._replace(status=UNREAD_EDIT), f"{ctx.say('note.unread_edit')}\n\n{text}"
         else:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.format.entries.kinds import EntryKind
+from vaultcollab.format.entries.records import Obstacle
 from vaultcollab.format.ledger import Departed
 from vaultcollab.format.names import USER
 from vaultcollab.scan import ledgers
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import Departure
-from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
+from vaultcollab.store.journal.tasks import UNFINISHED, HeldBack, Need, Status, TaskRow, TaskTable
 from vaultcollab.store.vault.layout import Role, log_of
 from vaultcollab.work.tasks.lease_expiry import from_the_future
 from vaultcollab.work.tasks.lookup import find_departure, look_up
@@ -92,7 +93,7 @@ def _note_departure(ctx: Context, last: TaskRow, version: str) -> None:
 
 def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
     """Pure."""
-    state, facts = task.state, task.card.facts
+    state, facts, delivery = task.state, task.card.facts, task.state.delivery
     is_free = task.status is Status.OPEN and not state.questions
     return TaskRow(
         path=task.card.path,
@@ -133,7 +134,20 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         after=task.fields.after,
         questions=state.waiting_for,
         typed=task.typed,
+        project=task.project or "",
+        has_begun=delivery.begun is not None,
+        key=delivery.key,
+        stage=task.stage,
+        offered=delivery.offered.commit if delivery.offered else "",
+        landed=delivery.landed,
+        obstacle=_obstacle_of(task),
     )
+
+
+def _obstacle_of(task: Task) -> str:
+    entry = task.state.delivery.obstacle
+    is_waiting = task.status is Status.OPEN or task.stage is not None
+    return entry.data.code if is_waiting and entry and isinstance(entry.data, Obstacle) else ""
 
 
 def _holder_of(task: Task) -> str:
@@ -152,12 +166,20 @@ def _holder_of(task: Task) -> str:
 def _need_of(task: Task) -> Need | None:
     if task.status is Status.CANCELLED and task.state.was_ended_on_its_card and not task.meeting_id:
         return None if task.fields.progress and task.fields.progress.closes else Need.CONFIRM
+    if task.held_back is HeldBack.PROJECT:
+        return Need.PROJECT
     if task.status is not Status.SUBMITTED:
         return Need.DECIDE if task.is_rejected_for_good else None
     if task.state.rounds.is_deadlocked:
         return Need.ARBITRATE
     if task.state.verdict:
         return Need.SIGN if task.state.is_approved else None
+    if task.stage:
+        return None
+    if task.state.delivery.is_halted:
+        return Need.UNBLOCK
+    if not task.state.delivery.may_be_accepted:
+        return Need.LAND
     return Need.ACCEPT if task.is_the_persons else None
 
 
@@ -189,6 +211,17 @@ def latest_try(ctx: Context, name: str) -> TaskRow | None:
 def blockers(ctx: Context, after: Sequence[str]) -> list[str]:
     """Those of the tasks that are not done, either themselves or through a retry."""
     return [name for name in after if not is_done(ctx, name)]
+
+
+def waits_its_turn(ctx: Context, task: TaskRow) -> TaskRow | None:
+    """Behind that one. In place, a task has the folder from its claim until it is checked and reviewed."""
+    if not task.has_begun or task.key:
+        return None
+    others = (
+        row for row in current_tasks(ctx).begun() if row.project == task.project and row.path != task.path
+    )
+    at_work = (row for row in others if row.stage or (row.status is Status.CLAIMED and not row.questions))
+    return next((row for row in at_work if not row.key), None)
 
 
 def is_done(ctx: Context, name: str) -> bool:

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Unclear
-from vaultcollab.format.config.model import Target
-from vaultcollab.format.names import USER, as_trace, is_unnamed
+from vaultcollab.format.cards.projects import project_meant_by
+from vaultcollab.format.config.model import Config, Target
+from vaultcollab.format.names import NO_PROJECT, USER, as_trace, is_unnamed
 from vaultcollab.format.times import parse_utc
 from vaultcollab.scan.authorship import activity_around, on_our_clock
 from vaultcollab.scan.inboxes import is_meant_for
 from vaultcollab.scan.receipts import MOVED
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import CardFields, NoteRow
-from vaultcollab.store.journal.tasks import FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Status, Typed
+from vaultcollab.store.journal.tasks import FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Stage, Status, Typed
 from vaultcollab.store.vault.files import parse_stamp
 from vaultcollab.store.vault.layout import log_of
 from vaultcollab.work.reviews.rounds import Round, round_number
@@ -40,6 +41,7 @@ class Task(NamedTuple):
     trace: str  # the log's, if it has one: a card typed by hand has another on every machine
     status_from: str = FROM_LOG
     typed: Typed | None = None
+    project: str | None = ""  # empty for none; None until the person says which
 
     @property
     def status(self) -> Status:
@@ -112,7 +114,33 @@ class Task(NamedTuple):
         if progress in _HOLDING_BACK and not (is_for_its_log and self.state.claims):
             return _HOLDING_BACK[progress]
         is_for_a_stranger = facts.names_a_stranger and not facts.to
-        return HeldBack.ADDRESSEE if is_for_a_stranger and not self.state.claims else None
+        if is_for_a_stranger and not self.state.claims:
+            return HeldBack.ADDRESSEE
+        return HeldBack.PROJECT if self.project is None else None
+
+    @property
+    def begun_in(self) -> str:
+        """Its project, once it has a place there."""
+        return begun.project if (begun := self.state.delivery.begun) else ""
+
+    @property
+    def author(self) -> str:
+        """Of its submission."""
+        lease, ended_by = self.state.lease, self.state.ended_by
+        return lease.holder if lease else ended_by.by if ended_by else ""
+
+    @property
+    def stage(self) -> Stage | None:
+        delivery = self.state.delivery
+        if not delivery.begun or delivery.is_tidied:
+            return None
+        if self.status not in UNFINISHED:
+            return None if delivery.key and self.state.retry else Stage.TIDY  # its retry has the worktree
+        if self.status is not Status.SUBMITTED or delivery.is_halted:
+            return None
+        if delivery.offered:
+            return Stage.LAND if delivery.is_signed else None
+        return Stage.REVIEW if delivery.checked else Stage.CHECK
 
     @property
     def queued_at(self) -> float:
@@ -161,6 +189,9 @@ def load_task(ctx: Context, card: NoteRow) -> Task:
     entries = ctx.journal.entries.of(log)
     trace = next(filter(None, (as_trace(entry.trace) for entry in entries)), card.trace)
     task = Task(task_id(ctx, card), card, logs, fold(entries, ctx.clock()), trace)
+    task = (
+        _as_part_of_its_task(task) if task.is_review else task._replace(project=_project_of(task, ctx.config))
+    )
     if task.fields.retry_of and task.status is not Status.DONE:
         task = _with_an_earlier_stop(ctx, task)
     if task.status in UNFINISHED:
@@ -168,6 +199,31 @@ def load_task(ctx: Context, card: NoteRow) -> Task:
     return (
         task._replace(typed=Typed.CANCELLED) if task.is_rejected_for_good and _was_called_off(task) else task
     )
+
+
+def _project_of(task: Task, config: Config) -> str | None:
+    """Nothing is guessed for work that has been begun elsewhere, or that is over. Pure."""
+    delivery, fields = task.state.delivery, task.fields
+    if delivery.begun or not config.projects:
+        return delivery.begun.project if delivery.begun else ""
+    is_new = task.status is Status.OPEN and not task.state.claims and not _is_closed_by_its_card(task)
+    stated = (project_meant_by(value, config.projects) for value in (fields.project, delivery.filed_under))
+    if project := next(filter(None, stated), None):
+        return "" if project == NO_PROJECT else project
+    if not is_new:
+        return ""
+    if fields.project:
+        return None
+    return fields.projects_in_text[0] if len(fields.projects_in_text) == 1 else config.only_project or None
+
+
+def _as_part_of_its_task(review: Task) -> Task:
+    """The person signs its task's work, and so its approval is all that it needs."""
+    is_done = (
+        review.fields.lands_with_its_task and review.status is Status.SUBMITTED and review.state.is_approved
+    )
+    review = review._replace(project=review.fields.project if review.fields.lands_with_its_task else "")
+    return review._replace(state=review.state._replace(status=Status.DONE)) if is_done else review
 
 
 def _with_an_earlier_stop(ctx: Context, retry: Task) -> Task:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from vaultcollab.format.times import utc
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
+from vaultcollab.work.projects.places import Workplace, branch_of, own_workplace, workplace_in
 from vaultcollab.work.reviews.status import failed_reviews
+from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.card_edits import has_unread_edit
-from vaultcollab.work.tasks.table import blockers, row_of
-from vaultcollab.work.tasks.task import Task
+from vaultcollab.work.tasks.table import blockers, row_of, task_named
+from vaultcollab.work.tasks.task import Task, find_task
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,12 @@ class TaskInfo:
     failed_reviews: list[str]  # the ids of those of a task's reviews that stand against it
     status_word: str | None  # its card's own, if that decides
     status_from: str  # log, frontmatter, line, heading, file_name, folder, footer or default
-    held_back: str | None  # why `claim` without an id passes it over: started, waiting, unclear or addressee
+    held_back: str | None  # why it is not handed out: started, waiting, unclear, addressee or project
+    project: str | None
+    worktree: str | None  # the folder in which it is done, while it has one of its own
+    branch: str | None
+    landed: str | None  # a commit
+    obstacle: str | None  # what holds it up, with the remedy
 
 
 def summarise(ctx: Context, task: Task) -> TaskInfo:
@@ -45,7 +52,23 @@ def summarise(ctx: Context, task: Task) -> TaskInfo:
     return replace(info, unread_edit=has_unread_edit(ctx, task), failed_reviews=failed)
 
 
+def place_of(ctx: Context, task: TaskRow, agent: str) -> Workplace:
+    """Where the agent is woken for it. A review is done where its task is."""
+    about = task_named(ctx, task.about) if task.is_review else task
+    place = workplace_in(ctx.config, about.project, about.key) if about and about.has_begun else None
+    is_there = place and (place.folder.is_dir() or not task.is_review)
+    return place if place and is_there else own_workplace(ctx, agent)
+
+
+def obstacle_of(ctx: Context, row: TaskRow) -> str:
+    """In words. Empty if there is none."""
+    task = find_task(ctx, row.path) if row.obstacle else None
+    entry = task.state.delivery.obstacle if task else None
+    return log.words_of(ctx, task, entry) if task and entry else ""
+
+
 def describe(ctx: Context, task: TaskRow) -> TaskInfo:
+    place = workplace_in(ctx.config, task.project, task.key) if task.key else None
     return TaskInfo(
         id=task.id,
         status=task.status.value,
@@ -71,4 +94,9 @@ def describe(ctx: Context, task: TaskRow) -> TaskInfo:
         status_word=task.status_word or None,
         status_from=str(task.status_from),
         held_back=task.held_back.value if task.held_back else None,
+        project=task.project or None,
+        worktree=str(place.folder) if place and place.folder.is_dir() else None,
+        branch=branch_of(task.key) if task.key else None,
+        landed=task.landed or None,
+        obstacle=obstacle_of(ctx, task) or None,
     )

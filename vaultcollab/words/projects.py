@@ -1,0 +1,53 @@
+"""Projects: what the pipeline tells the person, the author and the reviewers."""
+
+WORDS = {
+    "after": ("{text} ({name})", "{text}（{name}）"),
+    "none": ("none", "无"),
+    "not_known": ("Its card names “{name}”, which is no project here.", "卡片上写的“{name}”不是这里的项目。"),
+    # What is offered
+    "check_passed": ("The check passed.", "检查已通过。"),
+    "approved_by": ("Approved by {names}.", "{names} 已批准。"),
+    "no_changes": ("No file has changed.", "没有改动文件。"),
+    "changes_unknown": ("Which files have changed is not known.", "无法列出改动的文件。"),
+    "left_out": ("Left out, as a possible secret or another repository: {files}", "未包含（可能含有密钥，或是另一个仓库）：{files}"),
+    "lands_on": ("A yes lands it on {branch}.", "同意后合入 {branch}。"),
+    # What becomes of a signature
+    "landed": ("Landed on {branch} ({commit})", "已合入 {branch}（{commit}）"),
+    "landed.short": ("Landed ({commit})", "已合入（{commit}）"),
+    "waits": ("It lands as soon as it can. {why}", "条件具备后会自动合入。{why}"),
+    "signed.later": ("It lands as soon as it can.", "条件具备后会自动合入。"),
+    "signed.check": ("{branch} has moved on, so it is checked once more and then lands.", "{branch} 有了新提交，再检查一遍后合入。"),
+    "signed.same_files": ("It has not landed: {branch} has changed in the same files. {agent} gets it back, and you sign anew.", "没有合入：{branch} 上改了相同的文件。已退回给 {agent}，之后请重新签字。"),
+    "signed.rewritten": ("It has not landed: the history of {branch} was rewritten. {agent} gets it back, and you sign anew.", "没有合入：{branch} 的历史被改写了。已退回给 {agent}，之后请重新签字。"),
+    "signed.branch_gone": ("It has not landed: {branch} is gone. {agent} gets it back for the present branch, and you sign anew.", "没有合入：{branch} 已不存在。已退回给 {agent}，改到当前分支上，之后请重新签字。"),
+    "ended.changed": ("Its work has changed since, and you are asked anew.", "它之后又有改动，会重新请你签字。"),
+    "stage.check": ("handed in, and being checked", "已提交，正在检查"),
+    "stage.review": ("handed in, for its reviewers", "已提交，等待审查"),
+    "stage.land": ("signed, and about to land", "已签字，即将合入"),
+    # Why it goes back
+    "command.failed": ("`{command}` ended with exit status {status}.", "`{command}` 的退出状态是 {status}。"),
+    "command.timeout": ("`{command}` timed out.", "`{command}` 超时了。"),
+    "command.not_started": ("`{command}` did not start: {reason}", "`{command}` 没能启动：{reason}"),
+    "back.check": ("The check failed: {failure}", "检查没有通过：{failure}"),
+    "back.check_again": ("It was signed, but together with what {branch} has gained, the check fails: {failure}", "已签字，但和 {branch} 的新提交合在一起后，检查没有通过：{failure}"),
+    "back.review": ("Its review asks for changes.", "审查要求修改。"),
+    "back.stale": ("Its files changed during the review.", "审查期间文件又有改动。"),
+    "back.too_large": ("It holds too much: {reason}", "内容太多：{reason}"),
+    "back.markers": ("These files still have conflict markers:", "这些文件里还有冲突标记："),
+    "back.conflicts": ("It conflicts with what {branch} has gained, which is now merged into the worktree.", "它和 {branch} 的新提交有冲突，那些提交已合并进工作树。"),
+    "back.same_files": ("{branch} has changed in the same files, and is now merged into the worktree. It needs a new signature.", "{branch} 上改了相同的文件，现已合并进工作树，需要重新签字。"),
+    "back.rewritten": ("The history of {branch} was rewritten, and the work is now carried over to it. It needs a new signature.", "{branch} 的历史被改写了，改动已搬到新的历史上，需要重新签字。"),
+    "back.branch_gone": ("Its branch is gone, and the work is now carried over to {branch}. It needs a new signature.", "原来的分支已不存在，改动已搬到 {branch} 上，需要重新签字。"),
+    "to_settle": ("Conflicts to settle, marked with <<<<<<< where both sides are text:", "要解决的冲突（两边都是文本时，以 <<<<<<< 标出）："),
+    "merged": ("Merged by their lines, and to be looked over:", "已逐行合并，请核对："),
+    # Its worktree
+    "made_again": ("Its worktree had been deleted, and is made again from its branch, which has the work up to the end of the last run.", "它的工作树被删除了，现在从它的分支重建；分支里有截至上一次运行结束时的改动。"),
+    "set_aside": ("Changes that came after the offer have not landed. The branch {branches} keeps them.", "请你签字之后才出现的改动没有合入，保存在分支 {branches} 上。"),
+    "kept": ("{folder} is kept, since no commit has these: {files}", "{folder} 没有删除，因为这些文件不在任何提交里：{files}"),
+    # For agents
+    "review": ("This is the work on {task}. Read it in {folder}, and change no file there.", "这是 {task} 的成果。请在 {folder} 里查看，不要改动那里的文件。"),
+    "notice.worktree": ("This task of the project {name} has a git worktree of its own: {folder}. Edit only there, and do not commit. Once you submit it, vaultcollab has it checked and reviewed, and lands it when the person signs.", "这个任务属于项目 {name}，有自己的 git 工作树：{folder}。只在那里改文件，不要自己 commit。你提交任务后，vaultcollab 会安排检查和审查，用户签字后合入。"),
+    "notice.in_place": ("This task is done in the folder of the project {name}: {folder}. Edit only there.", "这个任务在项目 {name} 的文件夹里做：{folder}。只在那里改文件。"),
+    "notice.review": ("The work is in {folder}, of the project {name}. Change no file there.", "成果在项目 {name} 的 {folder} 里。不要改动那里的文件。"),
+    "notice.back": ("It has come back. Mend this, and submit it again:\n{why}", "任务被退回了。请处理下面的问题，然后重新提交：\n{why}"),
+}  # fmt: skip

@@ -1,0 +1,290 @@
+"""A task's own worktree and branch: making them, committing what is there, and taking them away.
+
+It lies inside the project, where it has the trust that a host has been given for that. Git alone knows
+which branch it is for and where it started, in a ref, so that no note can choose either.
+"""
+
+import json
+import os
+import shutil
+import stat
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultcollab.errors import RefusedError
+from vaultcollab.format.encoding import decode
+from vaultcollab.store.context import Context
+from vaultcollab.store.vault.writes import patiently, replace_file
+from vaultcollab.work.pins.exclusions import NOT_REVIEWED, WORKTREES, is_secret_file
+from vaultcollab.work.pins.git import Worktree
+from vaultcollab.work.pins.record import Change
+from vaultcollab.work.pins.snapshot import stage
+from vaultcollab.work.projects.merging import Merged, Sides, merge
+from vaultcollab.work.projects.places import branch_of, worktree_root
+from vaultcollab.work.projects.repository import HEADS, Repository
+
+_INCLUDED = ".worktreeinclude"
+_EXCLUDED = f"# The worktrees of vaultcollab's tasks\n{WORKTREES}/\n"
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+
+
+class Start(NamedTuple):
+    onto: str  # the branch that the work is for
+    base: str  # the commit that its changes start from
+
+
+class Record(NamedTuple):
+    """What we know of a worktree, kept beside git's own files for it. One without it is half made."""
+
+    by_products: dict[str, str]  # the files that are nobody's work, with their stamps
+    ignored: Sequence[str] = ()  # and those that git ignores
+    is_prepared: bool = False
+
+
+class TaskWorktree:
+    def __init__(self, ctx: Context, repository: Repository, key: str) -> None:
+        self._ctx = ctx
+        self.repository = repository
+        self.root = worktree_root(repository.project, key)
+        self.branch = branch_of(key)
+        self._starts = f"refs/vaultcollab/{key}/"
+        self._own = repository.git.repository / "worktrees" / key
+        self._record_file = self._own / "vaultcollab.json"
+        # By name, as an agent can edit the file that leads from the worktree to the repository.
+        self._git = Worktree(self.root).using(GIT_DIR=self._own, GIT_WORK_TREE=self.root)
+
+    # Making it
+
+    @property
+    def exists(self) -> bool:
+        return self._record_file.exists() and self._has_files
+
+    @property
+    def was_deleted(self) -> bool:
+        return self._record_file.exists() and not self._has_files
+
+    @property
+    def _has_files(self) -> bool:
+        return self.root.is_dir() and any(self.root.iterdir())
+
+    def make(self, choose_branch: Callable[[], str]) -> None:
+        """From its own branch if it has one, or else from the project's branch that is chosen."""
+        git = self.repository.git
+        if self.exists:
+            self._mend_its_link()
+            return
+        if self._has_files and not self._own.exists():
+            raise RefusedError("foreign_worktree", folder=self.root)
+        self.repository.require_support()
+        _remove_folder(self.root)
+        _remove_folder(self._own)
+        self._keep_out_of_git()
+        if self.tip():
+            git.output("worktree", "add", "--quiet", str(self.root), self.branch)
+        else:
+            onto = choose_branch()
+            self._set_start(start := Start(onto, self.repository.tip_of(onto)))
+            git.output("worktree", "add", "--quiet", "-b", self.branch, str(self.root), start.base)
+        self._write(Record(by_products=dict(self._copy_included())))
+
+    def _mend_its_link(self) -> None:
+        """After the project has been moved, or the file has been deleted."""
+        link = self.root / ".git"
+        named = os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip() if link.is_file() else ""
+        if Path(os.path.realpath(self.root / named)) != self._own and not link.is_dir():
+            link.unlink(missing_ok=True)  # Windows hides it, and then lets nobody write it
+            link.write_bytes(os.fsencode(f"gitdir: {self._own.as_posix()}\n"))
+            (self._own / "gitdir").write_bytes(os.fsencode(f"{link.as_posix()}\n"))
+
+    def _keep_out_of_git(self) -> None:
+        exclude = Path(os.path.realpath(self.repository.git.repository / "info" / "exclude"))
+        before = exclude.read_bytes() if exclude.exists() else b""
+        if f"{WORKTREES}/".encode() not in before.splitlines():
+            exclude.parent.mkdir(exist_ok=True)
+            replace_file(exclude, before + b"\n" * (before[-1:] not in (b"", b"\n")) + _EXCLUDED.encode())
+
+    def _copy_included(self) -> Iterator[tuple[str, str]]:
+        """Never as links, through which an agent would edit the person's own files."""
+        checkout = self.repository.git
+        if not (listed := checkout.root / _INCLUDED).is_file():
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            (patterns := Path(folder, "patterns")).write_text(decode(listed.read_bytes()).text, "utf-8")
+            paths = checkout.fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
+        for path in paths:
+            source, copy = checkout.root / path, self.root / path
+            is_free = not os.path.lexists(copy) and Path(os.path.realpath(copy)).is_relative_to(self.root)
+            if source.is_file() and is_free and WORKTREES not in path.split("/"):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(source, copy)
+                yield path, _stamp(copy)
+
+    @property
+    def record(self) -> Record:
+        return Record(**json.loads(self._record_file.read_bytes()))
+
+    def _write(self, record: Record) -> None:
+        replace_file(self._record_file, json.dumps(record._asdict()).encode(), durable=True)
+
+    def mark_prepared(self) -> None:
+        self._write(self.record._replace(is_prepared=True))
+
+    @contextmanager
+    def making_by_products(self, *, new_files_only: bool) -> Iterator[None]:
+        """What is written meanwhile is nobody's work, for as long as it stays as it is."""
+        list_files = self._untracked if new_files_only else self._changed
+        before, ignored = set(list_files()), self._ignored()
+        stamps = {path: _stamp(self.root / path) for path in before}
+        try:
+            yield
+        finally:
+            if self.exists:
+                record = self.record
+                work = {path for path in before if record.by_products.get(path) != stamps[path]}
+                made = {path: _stamp(self.root / path) for path in list_files() if path not in work}
+                known = sorted({*record.ignored, *(self._ignored() - ignored)})
+                self._write(record._replace(by_products=record.by_products | made, ignored=known))
+
+    def _untracked(self) -> list[str]:
+        return self._git.fields(*_UNTRACKED, *(f"--exclude={name}" for name in sorted(NOT_REVIEWED)))
+
+    def _changed(self) -> list[str]:
+        return [*self._git.fields("ls-files", "-z", "--modified"), *self._untracked()]
+
+    def _ignored(self) -> set[str]:
+        listed = self._git.fields(*_UNTRACKED, "--ignored", "--directory")
+        return {path for path in listed if NOT_REVIEWED.isdisjoint(path.split("/"))}
+
+    # Its work
+
+    def tip(self) -> str:
+        return self.repository.tip_of(self.branch)
+
+    def start(self) -> Start:
+        """A base moves on if somebody has merged the project's branch into this one."""
+        git = self.repository.git
+        listed = git.line("for-each-ref", "--count=1", "--format=%(objectname) %(refname)", self._starts)
+        base, _, ref = listed.partition(" ")
+        onto = ref.removeprefix(self._starts) or self.repository.current_branch()
+        fork = git.attempt("merge-base", HEADS + self.branch, HEADS + onto).stdout.decode().strip()
+        if not (base or fork):
+            raise RefusedError("foreign_worktree", folder=self.root)
+        return Start(onto, fork if fork and (not base or git.is_ancestor(base, fork)) else base)
+
+    def _set_start(self, start: Start | None) -> None:
+        git = self.repository.git
+        wanted = self._starts + start.onto if start else ""
+        for ref in git.line("for-each-ref", "--format=%(refname)", self._starts).splitlines():
+            if ref != wanted:
+                git.output("update-ref", "-d", ref)
+        if start:
+            git.output("update-ref", wanted, start.base)
+
+    def is_work(self) -> Callable[[Path], bool]:
+        """A test of a file that has changed."""
+        by_products, tracked = self.record.by_products, set(self._git.fields("ls-files", "-z"))
+
+        def test(file: Path) -> bool:
+            path = file.relative_to(self.root).as_posix()
+            is_generated = path not in tracked and not NOT_REVIEWED.isdisjoint(path.split("/"))
+            return not is_generated and by_products.get(path) != _stamp(file)
+
+        return test
+
+    def left_out(self) -> list[str]:
+        """New files that may hold secrets, and other repositories. No commit of ours has them."""
+        return [path for path in self._without_by_products(self._untracked()) if self._must_stay_out(path)]
+
+    def unknown_ignored(self) -> list[str]:
+        record = self.record
+        known = {*record.ignored, *record.by_products}
+        return sorted(path for path in self._ignored() if not any(each.startswith(path) for each in known))
+
+    def _must_stay_out(self, path: str) -> bool:
+        return path.endswith("/") or is_secret_file(self._ctx, self.root / path)
+
+    def _without_by_products(self, paths: list[str]) -> list[str]:
+        by_products = self.record.by_products
+        return [path for path in paths if by_products.get(path) != _stamp(self.root / path)]
+
+    def save(self, message: str) -> str:
+        """Commit all that is work. Returns the tip of its branch."""
+        git, tip = self._git, self.tip()
+        new = [path for path in self._untracked() if not self._must_stay_out(path)]
+        stage(git, self._without_by_products([*git.fields("ls-files", "-z", "--modified"), *new]))
+        tree, head = git.text("write-tree"), git.resolve("HEAD")  # an agent with a shell may have moved that
+        if head == tip and tree == git.tree_of(tip):
+            return tip
+        parents = [commit for commit in (head, tip) if commit] or [self.start().base]
+        git.output("update-ref", HEADS + self.branch, saved := self.repository.commit(tree, parents, message))
+        git.output("symbolic-ref", "HEAD", HEADS + self.branch)
+        return saved
+
+    def merged(self, work: str, base: str, start: Start) -> Merged:
+        return merge(self.repository.git, Sides(base, work, start.base), (self.branch, start.onto))
+
+    def move_to(self, start: Start, tree: str) -> str:
+        """Call once its work is saved. Returns the new tip of its branch."""
+        commit = self.repository.commit(tree, [self.tip(), start.base], f"Merge {start.onto}")
+        self._git.output("reset", "--quiet", "--hard", commit)
+        self._set_start(start)
+        return commit
+
+    def unsettled_conflicts(self, base: str, work: str) -> list[str]:
+        options = ("-r", "-z", "--name-only", "--diff-filter=d", f"-G^<<<<<<< {self.branch}")
+        return self.repository.git.fields("diff-tree", *options, base, work)
+
+    def set_aside_all_but(self, signed: Mapping[str, Change]) -> None:
+        """Call once its work is saved. If that is more than was signed, a branch of its own keeps it."""
+        git, tip = self.repository.git, self.tip()
+        if git.changes_between(self.start().base, tip) != signed:
+            git.output("update-ref", f"{HEADS}{self.branch}-{tip[:7]}", tip)
+
+    def branches_set_aside(self) -> list[str]:
+        pattern = f"{HEADS}{self.branch}-*"
+        return self.repository.git.line("for-each-ref", "--format=%(refname:lstrip=2)", pattern).splitlines()
+
+    # Taking it away
+
+    def remove(self) -> None:
+        """Its record goes first, so that a folder which is half deleted is never taken for work."""
+        self._record_file.unlink(missing_ok=True)
+        if self._own.exists():
+            _remove_folder(self.root)
+            _remove_folder(self._own)
+        if (
+            f"branch {HEADS}{self.branch}\n"
+            not in self.repository.git.line("worktree", "list", "--porcelain") + "\n"
+        ):
+            self.repository.git.output("update-ref", "-d", HEADS + self.branch)
+        self._set_start(None)
+        if self.root.parent.is_dir() and not any(self.root.parent.iterdir()):
+            self.root.parent.rmdir()
+
+
+def _stamp(file: Path) -> str:
+    try:
+        status = file.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _remove_folder(folder: Path) -> None:
+    """Not by git, which on Windows has followed links out of a worktree."""
+
+    def allow_and_retry(remove: Callable[[str], object], path: str, _: object) -> None:
+        os.chmod(os.path.dirname(path) if sys.platform != "win32" else path, stat.S_IRWXU)
+        patiently(lambda: remove(path))
+
+    if folder.is_symlink():
+        folder.unlink()
+    elif folder.exists():
+        is_on_a_drive = sys.platform == "win32" and folder.drive.endswith(":")
+        shutil.rmtree(
+            f"\\\\?\\{folder}" if is_on_a_drive else folder, onerror=allow_and_retry
+        )  # of any length
