@@ -18,11 +18,12 @@ def script(code):
     return [sys.executable, "-c", code]
 
 
-# It counts its runs in the project's parent folder, and fails while a file says so.
+# It counts its runs beside the configuration, and fails while a file says so.
 CHECK = """
 import pathlib, sys
 here = pathlib.Path.cwd()
-with next(each for each in here.parents if (each / "config.yaml").exists()).joinpath("checks").open("a") as log:
+home = next(each for each in here.parents if (each / "config.yaml").exists())
+with (home / "checks").open("a") as log:
     print(*sorted(file.name for file in here.glob("*.py")), file=log)
 broken = [file.name for file in here.glob("*.py") if "broken" in file.read_text()]
 sys.exit(f"{broken[0]} is broken" if broken else 0)
@@ -32,9 +33,13 @@ sys.exit(f"{broken[0]} is broken" if broken else 0)
 class Shop:
     """The person's repository, as the project `books`."""
 
-    def __init__(self, home, name="books", files=FILES, **settings):
+    def __init__(self, home, name="books", files=FILES, *, in_the_vault=False, **settings):
         self.home, self.name = home, name
-        self.repository = Repository.made_at(home.folder / name, files)
+        if in_the_vault:  # and with no git
+            self.repository = Repository(home.vault / name)
+            self.repository.write(files)
+        else:
+            self.repository = Repository.made_at(home.folder / name, files)
         self.root, self.git = self.repository.root, self.repository.git
         home.space.project_add(name, self.root, **settings)
 

@@ -33,7 +33,7 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status, Typed
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.vault.layout import Role, card_of
-from vaultcollab.work.projects.pipeline import after_a_run
+from vaultcollab.work.projects.offers import after_a_run
 from vaultcollab.work.projects.places import Workplace
 from vaultcollab.work.projects.setbacks import why_it_came_back
 from vaultcollab.work.projects.workplace import making_by_products

@@ -62,14 +62,14 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
     if agent in waking.paused_agents():
         return None
     note_earlier_tasks(ctx, agent)
-    work = _choose(ctx, agent, wake)
+    while (work := _choose(ctx, agent, wake)).task and _needs_a_place(task := work.task[1]):
+        in_place = wake.host is not None and not HOSTS[wake.host].works_in_worktrees
+        _unless_obstructed(ctx, work.task, partial(workplace.begin, ctx, task, in_place=in_place))
+        if stopping.is_set():
+            return now
     if not work.reasons:
         moments = [reason.not_before for reason in waking.reasons(agent) if reason.not_before > now]
         return now + _LOOK_AT_A_BUSY_FOLDER if work.is_kept_out else min(moments, default=None)
-    if work.task and _needs_a_place(task := work.task[1]):
-        in_place = wake.host is not None and not HOSTS[wake.host].works_in_worktrees
-        _unless_obstructed(ctx, work.task, partial(workplace.begin, ctx, task, in_place=in_place))
-        return now
     is_at_home = work.place.folder == own_workplace(ctx, agent).folder
     chat = latest_open_chat(ctx, agent) if is_at_home else None
     if chat and _set_aside_what_it_knows(ctx, chat, work):

@@ -159,6 +159,7 @@ WORDS = {
     "command_missing": ("\"{name}\" needs the program {program}, which is not on the PATH.\nInstall it, or give its whole path in `prepare` or `check`.", "“{name}”要用的程序 {program} 不在 PATH 里。\n请安装它，或在 `prepare`、`check` 里写出完整路径。"),
     "push_refused": ("It has landed, but {branch} could not be pushed: {reason}\nRun `git pull --rebase` and `git push` in {folder}.", "已经合入，但 {branch} 没能推送：{reason}\n请在 {folder} 里运行 `git pull --rebase` 和 `git push`。"),
     "not_checked": ("{id} has still to be checked and reviewed.\nIts log says how that stands, and whoever decides is told.", "{id} 还要经过检查和审查。\n进展见它的日志，结束后会通知做决定的人。"),
+    "on_hold": ("Its card has put it on hold.\nTake that out of the card, and it goes on.", "它的卡片上写着暂停。\n从卡片上去掉这个状态，它就会继续。"),
     "signed_already": ("The person has signed {id}.\nIt lands as soon as it can, and `task show` says what it waits for.", "用户已经为 {id} 签字。\n条件具备后会自动合入；`task show` 会显示它在等什么。"),
     "not_found.folder": ("There is no folder {folder}.\nCheck the path.", "没有 {folder} 这个文件夹。\n请检查路径。"),
     "usage.project_name": ("A project's name needs a letter or a digit, has at most {most} characters, and is not \"none\".\nChoose another.", "项目名要含有文字或数字，最多 {most} 个字符，且不能是“无”。\n请换一个。"),

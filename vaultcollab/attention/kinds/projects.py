@@ -32,7 +32,7 @@ class WhichProject(AnsweredByNumber, TaskKind):
         began = ctx.journal.scan_state.get().began_at
         for task in (task for task in needing if task.need is self.need):
             if task.queued_at > began or task.path.endswith(f"/{CARD_FILE}"):
-                names = (task.id, task.trace, task.active_at)
+                names = (task.id, task.active_at, *ctx.config.projects)  # so that its options never change
                 draft = DecisionRow(self.causes[0], task.path, "", "", task.queued_at, task.id)
                 yield draft._replace(id=id_for(draft.cause, *names), title=task.title)
 

@@ -21,7 +21,8 @@ def projects_in(text: str, projects: Collection[str]) -> list[str]:
 
 def project_meant_by(value: str, projects: Collection[str]) -> str | None:
     """By a card's value, which may be a link or have a remark. `NO_PROJECT`, or None if it is unclear."""
-    opening = re.split(r"[(（|]", value, maxsplit=1)[0].rpartition("/")[2]
+    opening = re.split(r"[(（|]", value, maxsplit=1)[0]
+    opening = opening.rpartition("/")[2] if opening.count("[[") == 1 else opening
     known = {comparable(name): name for name in projects} | dict.fromkeys(NAMES_OF_NO_PROJECT, NO_PROJECT)
     bare = (comparable(text).strip("#*`\"'“”「」《》【】.。") for text in (value, opening))
     names = (name for text in bare for name in (text, text.removesuffix("项目").removesuffix("project")))

@@ -30,6 +30,11 @@ def checkout_for(ctx: Context, worktree: TaskWorktree, work: Work) -> Checkout:
     return Checkout(root, repository, git.tree_of(work.base), True, changes)
 
 
+def offered_changes(ctx: Context, task: Task) -> dict[str, Change]:
+    work, git = task.state.delivery.offered, worktree_of(ctx, task).repository.git
+    return git.changes_between(work.base, work.commit) if work and work.commit else {}
+
+
 def changes_in_place(ctx: Context, task: Task) -> list[FolderChange] | None:
     return Baseline(ctx, workplace_of(ctx, task).folder, task.id).changes()
 

@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vaultcollab.format.config.model import Wake
+from vaultcollab.errors import RefusedError
+from vaultcollab.format.config.model import Project, Wake
 from vaultcollab.format.secrets import mask
 from vaultcollab.processes.child import Child, end_run
 from vaultcollab.processes.environment import allowed_environment, find_program, matching
@@ -41,8 +42,10 @@ def as_for_a_run(ctx: Context, agent: str, folder: Path) -> Setting:
     return Setting(folder, allowed_environment(os.environ, wake.pass_env), wake.timeout, passed)
 
 
-def can_start(command: Sequence[str], setting: Setting) -> bool:
-    return find_program(_program_of(command, setting.folder), setting.environment) is not None
+def require_program(project: Project, command: Sequence[str], setting: Setting) -> None:
+    """One that is given by a path may be made by `prepare`, or by the agent."""
+    if command and not os.path.dirname(command[0]) and not find_program(command[0], setting.environment):
+        raise RefusedError("command_missing", name=project.name, program=command[0])
 
 
 def run_command(

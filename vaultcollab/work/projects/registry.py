@@ -19,7 +19,7 @@ from vaultcollab.format.text import one_line
 from vaultcollab.store import locations
 from vaultcollab.store.config_file import edit_config, in_one_line, remove_from_config, spelt_key
 from vaultcollab.store.context import Context
-from vaultcollab.work.projects.commands import as_for_a_run, can_start
+from vaultcollab.work.projects.commands import as_for_a_run, require_program
 from vaultcollab.work.projects.places import find_project, project_at
 from vaultcollab.work.projects.repository import repository_of, require_usable
 from vaultcollab.work.tasks.table import current_tasks
@@ -67,11 +67,8 @@ def describe_project(ctx: Context, project: Project) -> ProjectInfo:
         if repository:
             repository.require_support()
             repository.current_branch()
-        for command in filter(None, (project.prepare, project.check)):
-            if not os.path.dirname(command[0]) and not can_start(
-                command, as_for_a_run(ctx, "", project.path)
-            ):
-                raise RefusedError("command_missing", name=project.name, program=command[0])
+        for command in (project.prepare, project.check):
+            require_program(project, command, as_for_a_run(ctx, "", project.path))
     except (OSError, VaultcollabError) as error:
         failure = explain(error, ctx.config.language)
         problem = f"{failure.message}\n{failure.hint}"

@@ -7,7 +7,7 @@ from vaultcollab.format.entries.records import Work
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.work.pins import difference
 from vaultcollab.work.pins.record import Pins
 from vaultcollab.work.pins.scope import Taken
@@ -31,16 +31,17 @@ class Standing(NamedTuple):
 
 
 def reviews_of_every_try(ctx: Context, task: Task) -> list[Task]:
-    """The oldest first."""
+    """The oldest first. One that the person signs by itself, as of files elsewhere, is none of ours."""
     tries = [task.id]
     for _ in range(MOST_RETRIES):
         if (row := task_named(ctx, tries[0])) and row.retry_of:
             tries.insert(0, row.retry_of)
-    return [find_task(ctx, row.path) for name in tries for row in current_tasks(ctx).reviews_of(name)]
+    rows = (row for name in tries for row in current_tasks(ctx).reviews_of(name))
+    return [find_task(ctx, row.path) for row in rows if row.project]
 
 
-def is_under_way(ctx: Context, task: Task) -> bool:
-    return any(row.status in _UNDER_WAY for row in current_tasks(ctx).reviews_of(task.id))
+def under_way(ctx: Context, task: Task) -> list[TaskRow]:
+    return [row for row in current_tasks(ctx).reviews_of(task.id) if row.project and row.status in _UNDER_WAY]
 
 
 def wanted_reviewers(ctx: Context, task: Task, reviews: Sequence[Task]) -> list[str]:
@@ -54,7 +55,8 @@ def wanted_reviewers(ctx: Context, task: Task, reviews: Sequence[Task]) -> list[
 def standing_of(ctx: Context, task: Task, work: Work) -> Standing:
     """Call once no review of it is under way."""
     reviews = reviews_of_every_try(ctx, task)
-    if not (wanted := wanted_reviewers(ctx, task, reviews)):
+    has_changed_nothing = task.state.delivery.key and not work.commit
+    if has_changed_nothing or not (wanted := wanted_reviewers(ctx, task, reviews)):
         return Standing()
     now = _substance(pins_for(ctx, task, work, ()))
     if not now:

@@ -11,11 +11,12 @@ from vaultcollab.work.tasks.delivery import MOST_SETBACKS
 from vaultcollab.work.tasks.task import Task
 
 
-def send_back(ctx: Context, seen: Task, why: str) -> Task:
-    """The third time in a row, the person is asked instead."""
+def send_back(ctx: Context, seen: Task, cause: str, details: str = "", **values: object) -> None:
+    """`cause` names a sentence. The third time in a row, the person is asked instead."""
+    why = f"{ctx.say(f'project.back.{cause}', **values)}\n\n{details}".strip()
     with log.changing(ctx, seen.card.path) as task:
         if task.status is not Status.SUBMITTED or task.state.ending_id != seen.state.ending_id:
-            return task
+            return
         delivery = task.state.delivery
         is_the_last = delivery.setbacks + 1 >= MOST_SETBACKS
         kind = (
@@ -25,9 +26,7 @@ def send_back(ctx: Context, seen: Task, why: str) -> Task:
             if is_the_last
             else EntryKind.RETURNED
         )
-        return log.append(
-            ctx, task, kind, US, for_a_log(ctx, why), Setback(task.state.ending_id, task.author)
-        )
+        log.append(ctx, task, kind, US, for_a_log(ctx, why), Setback(task.state.ending_id, task.author))
 
 
 def go_on(ctx: Context, name: str, remark: str) -> None:

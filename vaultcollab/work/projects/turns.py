@@ -13,6 +13,10 @@ from vaultcollab.store.context import Context
 _LOCKS = "turns"
 
 
+class BusyError(Exception):
+    """Another has the turn, or has just had it."""
+
+
 @contextmanager
 def turn_in(ctx: Context, folder: Path, purpose: str = "work", patience: float = 0) -> Iterator[bool]:
     """Gives whether it has the turn. A negative patience waits for ever."""

@@ -15,11 +15,11 @@ from vaultcollab.work.projects.baseline import Baseline
 from vaultcollab.work.projects.commands import as_for_a_run, run_command
 from vaultcollab.work.projects.places import Workplace, workplace_in
 from vaultcollab.work.projects.repository import HEADS, Repository, repository_of, require_usable
-from vaultcollab.work.projects.turns import turn_in
+from vaultcollab.work.projects.turns import BusyError, turn_in
 from vaultcollab.work.projects.worktree import TaskWorktree
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.table import latest_try
-from vaultcollab.work.tasks.task import Task
+from vaultcollab.work.tasks.task import Task, load_task
 
 US = "vaultcollab"  # as the author of entries
 _SHORTEST_WAIT, _LONGEST_WAIT, _LONGEST_WAIT_TO_PREPARE = 3, 30, 1800
@@ -107,6 +107,16 @@ def save_work(ctx: Context, task: Task) -> str:
     return (
         worktree.save(f"Work on {title}\n\nTask: {one_line(task.id)}") if worktree.exists else worktree.tip()
     )
+
+
+@contextmanager
+def with_its_turn(ctx: Context, task: Task) -> Iterator[None]:
+    """In its folder, and only if it still stands as it was seen."""
+    with turn_in(ctx, workplace_of(ctx, task).folder) as has_the_turn:
+        now = load_task(ctx, task.card)
+        if not has_the_turn or (now.stage, now.state.delivery) != (task.stage, task.state.delivery):
+            raise BusyError
+        yield
 
 
 @contextmanager

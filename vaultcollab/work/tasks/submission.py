@@ -24,7 +24,7 @@ def submit(ctx: Context, name: str, token: str, text: str) -> TaskInfo:
     if not ctx.config.primary:
         return result
     if (task := find_task(ctx, result.path)).stage:
-        from vaultcollab.work.projects.pipeline import after_submitting  # it loads git
+        from vaultcollab.work.projects.offers import after_submitting  # it loads git
 
         with skipping(task.id):  # the pipeline comes to it, and names what is wrong
             after_submitting(ctx, task)

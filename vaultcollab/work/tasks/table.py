@@ -220,8 +220,14 @@ def waits_its_turn(ctx: Context, task: TaskRow) -> TaskRow | None:
     others = (
         row for row in current_tasks(ctx).begun() if row.project == task.project and row.path != task.path
     )
-    at_work = (row for row in others if row.stage or (row.status is Status.CLAIMED and not row.questions))
-    return next((row for row in at_work if not row.key), None)
+    return next((row for row in others if not row.key and _has_the_folder(ctx, row)), None)
+
+
+def _has_the_folder(ctx: Context, task: TaskRow) -> bool:
+    is_read = any(
+        review.status in (Status.OPEN, Status.CLAIMED) for review in ctx.journal.tasks.reviews_of(task.id)
+    )
+    return is_read or task.stage is not None or (task.status is Status.CLAIMED and not task.questions)
 
 
 def is_done(ctx: Context, name: str) -> bool:

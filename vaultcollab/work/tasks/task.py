@@ -254,7 +254,9 @@ def _typed_on(ctx: Context, task: Task) -> Typed | None:
         return Typed.CANCELLED
     if task.fields.is_on_hold and (lease := task.state.held) and lease.terms.rules:
         return None if lease.terms.status == Typed.HOLD else Typed.HOLD  # it may be claimed by its id
-    is_to_be_handed_in = not task.is_review and task.status is not Status.SUBMITTED
+    setback = task.state.delivery.setback  # after which the card still says what it said
+    is_old_news = setback and on_our_clock(ctx, task.card.facts.status_changed_at) <= setback.written_at
+    is_to_be_handed_in = not (task.is_review or is_old_news) and task.status is not Status.SUBMITTED
     return Typed.DONE if is_to_be_handed_in and _says_done(task) and who_marked_it_done(ctx, task) else None
 
 
