@@ -12,7 +12,7 @@ from vaultcollab.words import say
 
 FILES = {"en": PROJECT / "docs" / "demo.svg", "zh": PROJECT / "docs" / "zh" / "demo.svg"}
 COLUMN, LINE, PADDING, CELL = 470, 18, 9, 6.9
-MESSAGES_IN_A_COLUMN = (5, 3)
+MESSAGES_IN_A_COLUMN = (6, 4)
 
 
 def messages_in(output, language):
@@ -75,8 +75,8 @@ def picture(output, language):
 
 
 def without_numbers(drawing):
-    """A decision's number is drawn by lot."""
-    return re.sub(r"(?<=[#“ ])\d{3}\b", "N", drawing)
+    """A decision's number is drawn by lot, and a commit's id is as good as that."""
+    return re.sub(r"(?<=[#“ ])\d{3}\b|(?<=[(（])[0-9a-f]{7}(?=[)）])", "N", drawing)
 
 
 if __name__ == "__main__":

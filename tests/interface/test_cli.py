@@ -9,6 +9,7 @@ from rich.cells import cell_len
 import vaultcollab
 from tests.interface import picture, reference
 from tests.support.home import A, B
+from tests.support.needs import UNDER_WINE
 
 
 def test_the_command_reference_is_current():
@@ -112,6 +113,9 @@ def test_the_demo(home, language, footer):
     played = home.call("demo", "--language", language)
     assert footer in played and played.count("»") == 5 and "login.py" in played.split("\n8. ")[-1]
     assert {"en": "Answered Agent B: GBK", "zh": "已回答 Agent B：GBK"}[language] in played
+    if UNDER_WINE:  # which has no git, so the task is done in place
+        assert {"en": "Accepted: Export as CSV", "zh": "已验收：导出 CSV"}[language] in played
+        return
     drawn, stored = picture.picture(played, language), picture.FILES[language].read_text("utf-8")
     assert picture.without_numbers(stored) == picture.without_numbers(drawn)
 

@@ -1,4 +1,4 @@
-"""`demo`: a task, its review and a chat with the person, in a temporary vault and through the real code."""
+"""`demo`: a task and its review, and then one that lands from a chat, in a temporary vault and through the real code."""
 
 import tempfile
 from collections.abc import Callable
@@ -24,7 +24,7 @@ def play(language: str, show: Callable[[str], None]) -> None:
         with closing(DemoSpace.open(config, state_dir=state)) as space:
             story = _Story(space, show)
             story.at_the_desk(folder / "login.py")
-            story.in_a_chat(folder / "export.py")
+            story.in_a_chat(folder / "books")
     show(f"\n{say(language, 'cli.demo.end')}")
 
 
@@ -92,17 +92,23 @@ class _Story:
         code.write_text("TIMEOUT = 0\n", "utf-8")
         self._refusal(review)
 
-    def in_a_chat(self, code: Path) -> None:
-        space, chat = self._space, self._space.pair_printed_chat(self._show)
+    def in_a_chat(self, project: Path) -> None:
+        space, name = self._space, self._say("project")
+        self._scene(
+            "project.add", f'project add {name} books --reviewers "{_AUTHOR}" --check "python export.py"'
+        )
+        space.add_sample_project(name, project, _AUTHOR)
+        chat = space.pair_printed_chat(self._show)
         self._show(f"\n{self._say('chat')}")
         chat.write(self._say("chat.task", agent=_WORKER))
         task = space.task_claim(None, _WORKER)
         space.ask(self._say("chat.question"), _WORKER, options=["UTF-8", "GBK"])
         chat.deliver()
         chat.write("2")
-        code.write_text('ENCODING = "gbk"\n', "utf-8")
-        review = space.review_request([code], _WORKER, to=_AUTHOR, title=task.title, task=task.id).id
-        space.review_verdict(review, space.task_claim(review, _AUTHOR).token, "APPROVED")
+        Path(task.worktree or project, "export.py").write_bytes(b'ENCODING = "gbk"\n')
+        space.task_submit(task.id, task.token, self._say("chat.result"))
+        review = space.task_claim(None, _AUTHOR)
+        space.review_verdict(review.id, review.token, "APPROVED", self._say("chat.verdict"))
         chat.deliver()
+        chat.write(self._say("chat.show", number=space.todo().decisions[0].number))
         chat.write(self._say("chat.yes"))
-        chat.write(self._say("chat.check"))
