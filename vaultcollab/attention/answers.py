@@ -24,7 +24,7 @@ from vaultcollab.store.ledger import write_queued
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.signoff import sign_off
 from vaultcollab.work.tasks import cards, log
-from vaultcollab.work.tasks.table import current_tasks, task_named
+from vaultcollab.work.tasks.table import current_tasks
 from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
@@ -61,7 +61,7 @@ def decide(ctx: Context, row: DecisionRow, answer: Answer) -> Outcome:
         task_status=effect.task_status and effect.task_status.value,
         failed_reviews=list(effect.failed_reviews),
         news=effect.news or None,
-        landed=task.landed or None if (task := task_named(ctx, row.task)) else None,
+        landed=effect.landed or None,
     )
 
 

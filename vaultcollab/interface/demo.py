@@ -1,4 +1,4 @@
-"""`demo`: a task and its review, and then one that lands from a chat, in a temporary vault and through the real code."""
+"""`demo`: a task and its review, and one that lands from a chat, in a temporary vault and the real code."""
 
 import tempfile
 from collections.abc import Callable

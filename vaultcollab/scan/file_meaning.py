@@ -84,7 +84,7 @@ def decide(
         return Conclusion(row, receipts)
     subject = Subject(row, known.card)
     entry_events = event_maker.entries(subject, known.unheard, now)
-    change = event_maker.change(subject, known.announced, examined, now, by_entries=bool(entry_events))
+    change = event_maker.change(subject, known.announced, examined, now, by_entries=bool(known.unheard))
     return Conclusion(row, receipts, entry_events, change)
 
 

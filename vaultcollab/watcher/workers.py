@@ -89,12 +89,11 @@ def _wake(agent: str, stopping: threading.Event, ctx: Context) -> float | None:
     return wake_once(ctx, agent, stopping)
 
 
-def _advance(project: str, stopping: threading.Event, ctx: Context) -> float | None:
-    if ctx.is_vault_missing or not ctx.journal.tasks.in_a_stage():
-        return None
-    from vaultcollab.work.projects.pipeline import advance_all
+def _pipeline_of(project: str) -> _SlowWork:
+    from vaultcollab.work.projects.pipeline import Pipeline
 
-    return advance_all(ctx, project, stopping.is_set)
+    pipeline = Pipeline(project)
+    return lambda stopping, ctx: None if ctx.is_vault_missing else pipeline.advance(ctx, stopping.is_set)
 
 
 class Workers:
@@ -133,9 +132,15 @@ class Workers:
             yield _Duty(_Kind.CHAT if channel.chat else _Kind.CHANNEL, name, deliver, has_work)
         for agent in config.active_wake:
             yield _Duty(_Kind.WAKE, agent, partial(_wake, agent), bool(journal.waking.reasons(agent)))
-        busy = {task.project for task in current_tasks(ctx).in_a_stage()} if config.primary else set()
-        for project in {*config.projects, *busy} if config.primary else ():
-            yield _Duty(_Kind.PROJECT, project, partial(_advance, project), project in busy)
+        if config.primary:
+            yield from self._for_projects(ctx)
+
+    def _for_projects(self, ctx: Context) -> Iterator[_Duty]:
+        """Each has a worker from the time when it first has work."""
+        busy = {task.project for task in current_tasks(ctx).in_a_stage()}
+        started = {worker.duty.name for worker in self._running.values() if worker.duty.kind is _Kind.PROJECT}
+        for project in busy | started:
+            yield _Duty(_Kind.PROJECT, project, _pipeline_of(project), project in busy)
 
     def _for_listening(self, ctx: Context, channel: Channel) -> Iterator[_Duty]:
         """Each alerts the next, as the loop would notice only a moment later."""

@@ -108,7 +108,7 @@ WORDS = {
     "event.returned": ("“{title}” went back to {holder}", "“{title}”已退回给 {holder}"),
     "event.overtaken": ("“{title}” has not landed, and went back to {holder}", "“{title}”没有合入，已退回给 {holder}"),
     "event.obstructed": ("“{title}” needs your attention", "“{title}”需要你留意"),
-    "event.landed": ("“{title}” has landed", "“{title}”已合入"),
+    "event.landed": ("“{title}” is done", "“{title}”完成了"),
     "event.rejected": ("{who} rejected “{title}”\nIt is to be done again.", "{who} 驳回了“{title}”\n已安排重做。"),
     "event.rejected.last": ("{who} rejected “{title}” for the third time", "{who} 第三次驳回了“{title}”"),
     "event.cancelled": ("{who} cancelled “{title}”", "{who} 取消了“{title}”"),

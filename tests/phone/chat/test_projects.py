@@ -52,3 +52,15 @@ def test_the_phone_is_asked_for_the_project_and_told_of_a_later_landing(talk):
     shop.git("stash")
     shop.advance()
     assert f"Landed on main ({shop.tip()[:7]})" in talk.push().text
+
+
+def test_the_reply_to_a_yes_that_cannot_land_says_all_of_it(talk):
+    shop = Shop(talk.home)
+    task = shop.offer({"README.md": "Signed\n"})
+    shop.commit({"README.md": "The person's\n"})
+    assert "Edited log" not in "\n".join(talk.turn())
+
+    assert "you sign anew" in talk.say("yes")
+
+    assert shop.task(task).status == "open"
+    assert talk.turn(1000) == []

@@ -10,6 +10,7 @@ from tests.support.git import Repository
 from tests.support.home import A, B, C
 from tests.support.projects import CHECK, Shop, script
 from vaultcollab import RefusedError
+from vaultcollab.work.projects.pipeline import Pipeline
 
 pytestmark = pytest.mark.slow
 
@@ -247,3 +248,17 @@ def test_a_log_cannot_choose_a_path(home):
     home.lose_journal()
 
     assert shop.task(task).worktree is None
+
+
+def test_what_is_in_the_way_is_looked_at_again_only_after_a_while(home):
+    shop, pipeline = Shop(home), Pipeline()
+    task = shop.offer({"README.md": "Signed\n"})
+    shop.repository.write({"README.md": "Mine\n"})
+    shop.answer(task)
+    home.clock.advance(600)
+    due = pipeline.advance(home.ctx)
+    shop.git("stash")
+
+    assert (pipeline.advance(home.ctx), shop.task(task).landed) == (due, None)
+    home.clock.advance(60)
+    assert (pipeline.advance(home.ctx), shop.task(task).landed) == (None, shop.tip())

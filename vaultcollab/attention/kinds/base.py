@@ -30,6 +30,7 @@ class Effect(NamedTuple):
     task_status: Status | None = None  # if a sign-off has decided its task too
     failed_reviews: Sequence[str] = ()  # of a task that was accepted
     news: str = ""  # what has become of work that was signed
+    landed: str = ""  # its commit
 
 
 class Over(NamedTuple):

@@ -104,19 +104,16 @@ class Landing(TaskKind):
 
 def _sign_and_land(ctx: Context, row: TaskRow, words: str) -> Effect:
     """At once if it can, so that the reply says so. What takes longer is left to the pipeline."""
-    from vaultcollab.work.projects import landing, workplace  # they load git
+    from vaultcollab.work.projects import landing, stages  # they load git
 
     task, overtaken = landing.sign(ctx, row.path, row.offered, words), None
     if ctx.config.primary:
-        with (
-            suppress(VaultcollabError),
-            workplace.telling_of_obstacles(ctx, task, USER),
-        ):  # which is shown below
-            overtaken = landing.try_to_land(ctx, row.path, USER)
-    task = find_task(ctx, row.path)
-    delivery = task.state.delivery
+        with suppress(VaultcollabError):  # which its log has, and is shown below
+            overtaken = stages.land_at_once(ctx, task)
+    delivery = find_task(ctx, row.path).state.delivery
     if delivery.landed:
-        return Effect(task_status=Status.DONE, news=landing.in_words(ctx, delivery.landed, _onto(task)))
+        news = landing.in_words(ctx, delivery.landed, _onto(task))
+        return Effect(task_status=Status.DONE, news=news, landed=delivery.landed)
     if delivery.obstacle:
         return Effect(news=ctx.say("project.waits", why=log.words_of(ctx, task, delivery.obstacle)))
     cause = (overtaken.cause or "check") if overtaken else "later"

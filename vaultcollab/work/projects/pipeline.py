@@ -25,12 +25,24 @@ _LOOK_AGAIN = 0.5
 _MOST_STAGES = 8  # in one go, unless its branch never rests
 
 
-def advance_all(
-    ctx: Context, project: str | None = None, is_stopping: Callable[[], bool] = lambda: False
-) -> float | None:
-    """The tasks of that project, or of all, each as far as it goes. Returns when to call again, if ever."""
-    rows = [row for row in current_tasks(ctx).in_a_stage() if project in (None, row.project)]
-    return min(filter(None, [_advance(ctx, row, is_stopping) for row in rows]), default=None)
+class Pipeline:
+    """It remembers when to try again what has met an obstacle, as every try is a change that prompts it."""
+
+    def __init__(self, project: str | None = None) -> None:
+        """Of that project, or of all."""
+        self._project = project
+        self._waiting: dict[tuple[str, float], float] = {}  # by a card's path and its latest entry's time
+
+    def advance(self, ctx: Context, is_stopping: Callable[[], bool] = lambda: False) -> float | None:
+        """Each task as far as it goes. Returns when to call again; None if only a change can help."""
+        rows = [row for row in current_tasks(ctx).in_a_stage() if self._project in (None, row.project)]
+        earlier, self._waiting = self._waiting, {}
+        for row in rows:
+            if (due := earlier.get((row.path, row.last_at), 0)) <= ctx.clock():
+                due = _advance(ctx, row, is_stopping) or 0
+            if due and (after := current_tasks(ctx).get(row.path)):
+                self._waiting[after.path, after.last_at] = due
+        return min(self._waiting.values(), default=None)
 
 
 def _advance(ctx: Context, row: TaskRow, is_stopping: Callable[[], bool]) -> float | None:
@@ -51,6 +63,10 @@ def _advance(ctx: Context, row: TaskRow, is_stopping: Callable[[], bool]) -> flo
             return next_try_at(load_task(ctx, card), ctx.clock())
         before = task.state.delivery
     return ctx.clock() + _LOOK_AGAIN
+
+
+def advance_all(ctx: Context) -> None:
+    Pipeline().advance(ctx)
 
 
 def _take(ctx: Context, task: Task, stage: Stage, is_stopping: Callable[[], bool]) -> None:

@@ -11,7 +11,9 @@ from vaultcollab.work.tasks.delivery import MOST_SETBACKS
 from vaultcollab.work.tasks.task import Task
 
 
-def send_back(ctx: Context, seen: Task, cause: str, details: str = "", **values: object) -> None:
+def send_back(
+    ctx: Context, seen: Task, cause: str, details: str = "", by: str = US, **values: object
+) -> None:
     """`cause` names a sentence. The third time in a row, the person is asked instead."""
     why = f"{ctx.say(f'project.back.{cause}', **values)}\n\n{details}".strip()
     with log.changing(ctx, seen.card.path) as task:
@@ -26,7 +28,7 @@ def send_back(ctx: Context, seen: Task, cause: str, details: str = "", **values:
             if is_the_last
             else EntryKind.RETURNED
         )
-        log.append(ctx, task, kind, US, for_a_log(ctx, why), Setback(task.state.ending_id, task.author))
+        log.append(ctx, task, kind, by, for_a_log(ctx, why), Setback(task.state.ending_id, task.author))
 
 
 def go_on(ctx: Context, name: str, remark: str) -> None:

@@ -1,24 +1,30 @@
 """What is done in each stage between a submission and its landing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from vaultcollab.errors import UsageError, explain
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Work
+from vaultcollab.format.names import USER
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.pins.summary import bullets
 from vaultcollab.work.projects import landing, reviewers
 from vaultcollab.work.projects.changes import changes_in_place, offered_changes
 from vaultcollab.work.projects.commands import as_for_a_run, require_program, run_command
+from vaultcollab.work.projects.landing import Overtaken
 from vaultcollab.work.projects.merging import Merged
 from vaultcollab.work.projects.offers import offer, record_work
 from vaultcollab.work.projects.setbacks import send_back
+from vaultcollab.work.projects.turns import BusyError
 from vaultcollab.work.projects.workplace import (
+    US,
     make_ready,
     making_by_products,
     project_of,
     save_work,
+    telling_of_obstacles,
     with_its_turn,
     workplace_of,
     worktree_of,
@@ -107,17 +113,32 @@ def review(ctx: Context, task: Task, should_stop: ShouldStop) -> None:
 
 
 def land(ctx: Context, task: Task, should_stop: ShouldStop) -> None:
-    """If the branch has moved, the worktree gets it with the signed changes, and none that came later."""
     signed = task.state.delivery.offered
     if signed is None or (overtaken := landing.try_to_land(ctx, task.card.path)) is None:
         return
     with with_its_turn(ctx, task):
         make_ready(ctx, task, task.author, should_stop)
-        worktree, (start, merged, cause) = worktree_of(ctx, task), overtaken
-        save_work(ctx, task)
-        worktree.set_aside_all_but(offered_changes(ctx, task))
-        commit = worktree.move_to(start, merged.tree)
-        if cause:
-            send_back(ctx, task, cause, _files_in(ctx, merged), branch=start.onto)
-        else:
-            _run_check(ctx, task, signed._replace(base=start.base, commit=commit), should_stop)
+        commit = catch_up(ctx, task, overtaken)
+        if not overtaken.cause:
+            _run_check(ctx, task, signed._replace(base=overtaken.start.base, commit=commit), should_stop)
+
+
+def catch_up(ctx: Context, task: Task, overtaken: Overtaken, by: str = US) -> str:
+    """Call with the turn. The worktree gets the moved branch with the signed changes, and no later ones."""
+    worktree, (start, merged, cause) = worktree_of(ctx, task), overtaken
+    save_work(ctx, task)
+    worktree.set_aside_all_but(offered_changes(ctx, task))
+    commit = worktree.move_to(start, merged.tree)
+    if cause:
+        send_back(ctx, task, cause, _files_in(ctx, merged), by, branch=start.onto)
+    return commit
+
+
+def land_at_once(ctx: Context, task: Task) -> Overtaken | None:
+    """As much as needs no command, for the reply to a signature. So its entries are the person's."""
+    with telling_of_obstacles(ctx, task, USER):
+        overtaken = landing.try_to_land(ctx, task.card.path, USER)
+        if overtaken and overtaken.cause and worktree_of(ctx, task).exists:
+            with suppress(BusyError), with_its_turn(ctx, task):  # or the pipeline comes to it
+                catch_up(ctx, task, overtaken, USER)
+    return overtaken

@@ -54,15 +54,11 @@ def _has_landed_unnoticed(ctx: Context, task: Task) -> bool:
 def _tidy_its_worktree(ctx: Context, task: Task, should_stop: Callable[[], bool]) -> None:
     worktree, landed = worktree_of(ctx, task), task.state.delivery.landed
     end_leftovers(workplace_of(ctx, task).folder)
+    if landed and project_of(ctx, task).push:
+        _push(ctx, task, should_stop)
     if not (save_work(ctx, task) and task.status is Status.DONE):
         return
     worktree.set_aside_all_but(offered_changes(ctx, task))
-    if landed and project_of(ctx, task).push:
-        from vaultcollab.work.projects.pushing import push  # it loads the gate
-
-        # Its log has the reason, and the next landing pushes this one too.
-        with suppress(RefusedError), telling_of_obstacles(ctx, task):
-            push(ctx, worktree.repository, worktree.start().onto, landed, should_stop)
     if later := worktree.branches_set_aside():
         say_in_log(ctx, task, "set_aside", ctx.say("project.set_aside", branches=", ".join(later)))
     kept = worktree.left_out() if worktree.exists else []
@@ -74,3 +70,16 @@ def _tidy_its_worktree(ctx: Context, task: Task, should_stop: Callable[[], bool]
         )
     else:
         worktree.remove()
+
+
+def _push(ctx: Context, task: Task, should_stop: Callable[[], bool]) -> None:
+    """Once. If it is refused, its log has the reason, and the next landing pushes this one too."""
+    from vaultcollab.work.projects.pushing import push  # it loads the gate
+
+    delivery, repository = task.state.delivery, worktree_of(ctx, task).repository
+    branch = delivery.offered.onto if delivery.offered else ""
+    if (tip := repository.tip_of(branch)) and repository.git.is_ancestor(
+        delivery.landed, tip
+    ):  # or it was undone
+        with suppress(RefusedError), telling_of_obstacles(ctx, task):
+            push(ctx, repository, branch, delivery.landed, should_stop)

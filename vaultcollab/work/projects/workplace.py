@@ -22,7 +22,7 @@ from vaultcollab.work.tasks.table import latest_try
 from vaultcollab.work.tasks.task import Task, load_task
 
 US = "vaultcollab"  # as the author of entries
-_SHORTEST_WAIT, _LONGEST_WAIT, _LONGEST_WAIT_TO_PREPARE = 3, 30, 1800
+_SHORTEST_WAIT, _LONGEST_WAIT, _LONGEST_WAIT_TO_PREPARE = 3, 20, 300
 _OF_THE_WHOLE_SPACE = ("journal", "locked", "vault_missing")
 
 
