@@ -59,6 +59,16 @@ wake:
     timeout: 30m              # then the whole process tree is ended
     lease: 5m                 # on a task; renewed while the command runs
     pass_env: [HTTPS_PROXY]   # variables to pass besides the allow-list
-    cwd: ~/code/project       # never in the vault. Default: a folder of its own in the state folder
+    cwd: ~/code/project       # for runs that are in no project; never in the vault. Default: a folder of its own in the state folder
     runs_per_hour: 20         # further mail waits
     tries: 3                  # runs for one note or task, before you are told
+
+# The folders in which tasks are done. `project add` and `connect` write these; see `vaultcollab manual projects`.
+projects:
+  记账:
+    path: ~/code/project      # a relative path starts at this file
+    reviewers: [Agent A, Agent B]  # of each submission, less its author. Default: none
+    prepare: [npm, ci]        # once, in a new worktree; no shell. This and `check` execute an agent's code
+    check: [npm, test]        # on each submission, before anyone is asked
+    in_place: false           # true: no worktrees. Default: true only in the vault, or where git has no commit
+    push: false               # after each landing

@@ -59,6 +59,16 @@ wake:
     timeout: 30m              # 运行超过这么久，就连同所有子进程一起结束
     lease: 5m                 # 任务租约的时长；命令运行期间会自动续约
     pass_env: [HTTPS_PROXY]   # 除了默认放行的，还要传给它哪些环境变量
-    cwd: ~/code/project       # 工作文件夹，如 D:\code\app，不能在仓库里。默认是状态文件夹下它专用的文件夹
+    cwd: ~/code/project       # 不属于任何项目的运行在这里进行，不能在仓库里。默认是状态文件夹下它专用的文件夹
     runs_per_hour: 20         # 每小时最多运行几次，超出后消息先等着
     tries: 3                  # 同一篇笔记或同一个任务最多试几次，仍无结果就通知你
+
+# 做任务的文件夹。由 `project add` 和 `connect` 写入；见 vaultcollab manual projects
+projects:
+  记账:
+    path: ~/code/project      # 如 D:\code\app；相对路径从本文件所在的位置算起
+    reviewers: [Agent A, Agent B]  # 审查每次提交的智能体，作者本人除外。默认没有
+    prepare: [npm, ci]        # 在每个新工作树里运行一次，不经过 shell。它和 check 都会执行智能体写的代码
+    check: [npm, test]        # 每次提交后、请人审查或签字之前运行
+    in_place: false           # true 表示不用工作树。默认只有在 Obsidian 仓库里，或没有 git 提交时才是 true
+    push: false               # 每次合入后是否推送

@@ -5,6 +5,7 @@ import yaml
 
 from tests.support.home import A, B
 from vaultcollab import RefusedError, UsageError, VaultcollabError
+from vaultcollab.engine.passes import run_pass
 from vaultcollab.format.cards.projects import opening_project, project_meant_by, projects_in
 
 NAMES = ["记账", "blog", "blog-api", "My App"]
@@ -138,6 +139,18 @@ def test_an_unknown_name_on_a_card_is_asked_about_even_if_there_is_one_project(h
 
     assert not home.space.todo().decisions
     assert home.space.task_show(card).project == "记账"
+
+
+def test_nobody_is_asked_about_a_card_that_is_still_being_typed(home):
+    add(home, "记账", "blog")
+    home.configure(still_after="1h")
+    home.write("Task Queue/Untitled.md", "")
+    home.write("Task Queue/Export.md", "Export the")
+    run_pass(home.ctx)
+    assert not home.ctx.journal.decisions.open()
+
+    home.clock.advance(3601)
+    assert [decision.title for decision in home.space.todo().decisions] == ["Export"]
 
 
 def test_work_that_has_begun_is_not_moved_into_a_new_project(home):

@@ -14,6 +14,7 @@ from vaultcollab.format.entries.records import Placed
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import one_line
 from vaultcollab.scan.excerpts import LENGTH, excerpt_of
+from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Verdict
 from vaultcollab.store.journal.tasks import Need, Stage, Status, TaskRow
@@ -28,13 +29,21 @@ class WhichProject(AnsweredByNumber, TaskKind):
     outcomes, is_the_primarys = ("filed", "filed"), True
 
     def standing(self, ctx: Context, needing: Sequence[TaskRow]) -> Iterator[DecisionRow | float]:
-        """Not for the backlog that a first scan finds."""
-        began = ctx.journal.scan_state.get().began_at
+        """Not for the backlog that a first scan finds, nor while its card is being typed."""
+        began, now = ctx.journal.scan_state.get().began_at, ctx.clock()
         for task in (task for task in needing if task.need is self.need):
-            if task.queued_at > began or task.path.endswith(f"/{CARD_FILE}"):
-                names = (task.id, task.active_at, *ctx.config.projects)  # so that its options never change
-                draft = DecisionRow(self.causes[0], task.path, "", "", task.queued_at, task.id)
-                yield draft._replace(id=id_for(draft.cause, *names), title=task.title)
+            card, is_backlog = ctx.journal.index.get(task.path), task.queued_at <= began
+            if (
+                card is None
+                or card.facts.unwritten
+                or (is_backlog and not task.path.endswith(f"/{CARD_FILE}"))
+            ):
+                continue
+            names = (task.id, task.active_at, *ctx.config.projects)  # so that its options never change
+            draft = DecisionRow(self.causes[0], task.path, "", "", task.queued_at, task.id, title=task.title)
+            draft = draft._replace(id=id_for(draft.cause, *names))
+            due = still_at(card.seen_at, now, ctx.config.still_after)
+            yield draft if due <= now or ctx.journal.decisions.open_about(task.id) else due
 
     def describe(self, ctx: Context, row: DecisionRow) -> DecisionRow:
         return super().describe(ctx, row)._replace(options=[*ctx.config.projects, ctx.say("project.none")])
