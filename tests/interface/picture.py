@@ -12,7 +12,7 @@ from vaultcollab.words import say
 
 FILES = {"en": PROJECT / "docs" / "demo.svg", "zh": PROJECT / "docs" / "zh" / "demo.svg"}
 COLUMN, LINE, PADDING, CELL = 470, 18, 9, 6.9
-MESSAGES_IN_A_COLUMN = (6, 4)
+MESSAGES_IN_A_COLUMN = (5, 5)
 
 
 def messages_in(output, language):

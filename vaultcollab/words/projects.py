@@ -6,6 +6,7 @@ WORDS = {
     "not_known": ("Its card names “{name}”, which is no project here.", "卡片上写的“{name}”不是这里的项目。"),
     # What is offered
     "check_passed": ("The check passed.", "检查已通过。"),
+    "no_check": ("No check was run, as the project has none.", "项目没有设置检查，所以没有跑。"),
     "approved_by": ("Approved by {names}.", "{names} 已批准。"),
     "no_changes": ("No file has changed.", "没有改动文件。"),
     "changes_unknown": ("Which files have changed is not known.", "无法列出改动的文件。"),

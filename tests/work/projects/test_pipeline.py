@@ -182,7 +182,7 @@ def test_only_the_person_can_do_without_a_reviewer(home):
     assert not home.space.todo().decisions
     home.space.task_cancel(shop.task(task).reviews[1].id, "user")
 
-    assert "Approved" not in shop.decision(task).text
+    assert shop.decision(task).text.startswith("No check was run, as the project has none.\nexport.py")
 
 
 def test_nothing_is_accepted_before_it_is_reviewed(home):

@@ -20,7 +20,7 @@ def offer(ctx: Context, task: Task, work: Work) -> None:
     worktree = worktree_of(ctx, task) if task.state.delivery.key else None
     left_out = worktree.left_out() if worktree and worktree.exists else []
     lines = (
-        ctx.say("project.check_passed") if work.check else "",
+        ctx.say("project.check_passed") if work.check else ctx.say("project.no_check") if work.commit else "",
         ctx.say("project.approved_by", names=approved) if approved else "",
         *changed_file_lines(ctx, task, work, _MOST_LISTED),
         ctx.say("project.left_out", files=one_line(", ".join(left_out))) if left_out else "",
