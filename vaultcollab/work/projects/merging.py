@@ -48,7 +48,8 @@ class _Files:
 
     def merged(self, path: str, ours: Change, theirs: Change) -> tuple[Change, bool]:
         """With whether it is clean. Where lines cannot be merged, a version that exists is kept."""
-        if not (ours.mode.startswith(PLAIN_FILE) and theirs.mode.startswith(PLAIN_FILE)):
+        are_files = ours.mode.startswith(PLAIN_FILE) and theirs.mode.startswith(PLAIN_FILE)
+        if not are_files or self._git.is_filtered(path):  # of which git may hold only a pointer
             return ours if ours.now else theirs, False
         names = [
             self._copy(name, blob) for name, blob in (("a", ours.now), ("o", ours.was), ("b", theirs.now))

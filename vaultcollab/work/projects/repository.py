@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from vaultcollab.errors import RefusedError
+from vaultcollab.errors import RefusedError, VaultcollabError
 from vaultcollab.format.config.model import Project
 from vaultcollab.store.context import Context
 from vaultcollab.work.pins.git import Worktree
@@ -72,7 +72,7 @@ class Repository:
     def current_branch(self) -> str:
         name = self.git.line("rev-parse", "--symbolic-full-name", "HEAD")
         if not name.startswith(HEADS):
-            self._require_no_operation(self.git)
+            _require_no_operation(self.git)
             raise RefusedError("detached_head", folder=self.git.root)
         return name.removeprefix(HEADS)
 
@@ -84,6 +84,9 @@ class Repository:
         """For what a worktree would get wrong without a word, such as a file that is to be encrypted."""
         if (self.git.root / ".gitmodules").is_file():
             raise RefusedError("unsupported.submodules", name=self.project.name)
+        self._require_its_filters()
+
+    def _require_its_filters(self) -> None:
         for name in self._filters_in_use():
             key = f"filter.{name}.clean"
             is_its_own = any(each.startswith(f"filter.{name}.") for each in self.git.programs_to_pass_over)
@@ -97,10 +100,8 @@ class Repository:
         return "lfs" in self._filters_in_use()
 
     def _filters_in_use(self) -> set[str]:
-        git = self.git.with_patterns()
-        found = git.attempt(
-            "grep", "--cached", "-h", "-F", "filter=", "--", ":(glob)**/.gitattributes"
-        ).stdout
+        search = ("grep", "--cached", "-h", "-F", "filter=", "--", ":(glob)**/.gitattributes")
+        found = self.git.attempt("--no-literal-pathspecs", *search).stdout
         own = self.git.repository / "info" / "attributes"
         text = os.fsdecode(found + (own.read_bytes() if own.is_file() else b""))
         return set(re.findall(r"(?m)^[^#\n]*\sfilter=(\S+)", text))
@@ -126,13 +127,17 @@ class Repository:
 
     def require_room(self, branch: str, changes: Mapping[str, Change]) -> None:
         """Nothing that the person is in the middle of may be touched."""
-        self.current_branch()
+        self._require_its_filters()  # which may be newer than the worktree
         if (checkout := self._checkout_of(branch)) is None:
             return
-        self._require_no_operation(checkout)
+        _require_no_operation(checkout)
+        own = _own_folder_of(checkout)
+        # Git would change the files first, and only then find that it cannot move the branch.
+        for lock in (own / "index.lock", own / "HEAD.lock", self.git.repository / f"{HEADS}{branch}.lock"):
+            if lock.exists():
+                raise RefusedError("git_busy.lock", file=lock)
         if in_the_way := _in_the_way(checkout, changes):
-            files = ", ".join(in_the_way[:_MOST_NAMED]) + ", …" * (len(in_the_way) > _MOST_NAMED)
-            raise RefusedError("in_the_way", folder=checkout.root, files=files)
+            raise RefusedError("in_the_way", folder=checkout.root, files=some_of(in_the_way))
 
     def advance(self, branch: str, tip: str, commit: str) -> None:
         """To a child of `tip`. Git refuses if the branch has moved meanwhile."""
@@ -147,32 +152,70 @@ class Repository:
             "--no-squash",
             "--no-verify-signatures",
         )
-        checkout.output("-c", "maintenance.auto=false", "merge", "--quiet", *options, commit)
+        try:
+            checkout.output("-c", "maintenance.auto=false", "merge", "--quiet", *options, commit)
+        except VaultcollabError:
+            if hidden := sorted(self.git.changes_between(tip, commit).keys() & hidden_files(checkout)):
+                raise RefusedError("in_the_way.hidden", folder=checkout.root, files=some_of(hidden)) from None
+            raise
 
     def _checkout_of(self, branch: str) -> Worktree | None:
+        if self.current_branch() == branch:  # git's list has the wrong folder for one that has been moved
+            return self.git
         for record in self.git.line("worktree", "list", "--porcelain").split("\n\n"):
-            if f"branch {HEADS}{branch}" in record.split("\n"):
-                root = Path(os.path.realpath(record.partition("\n")[0].removeprefix("worktree ")))
-                # For a submodule, git names its own folder.
-                return self.git if root in (self.git.root, self.git.repository) else Worktree(root)
+            first, *facts = record.split("\n")
+            checkout = Worktree(Path(os.path.realpath(first.removeprefix("worktree "))))
+            if f"branch {HEADS}{branch}" in facts:
+                return checkout
+            if "detached" in facts and (checkout.root / ".git").exists() and _is_rebasing(checkout, branch):
+                raise RefusedError("git_busy", folder=checkout.root, operation="rebase")
         return None
 
-    @staticmethod
-    def _require_no_operation(checkout: Worktree) -> None:
-        own = Path(checkout.line("rev-parse", "--absolute-git-dir"))
-        for file, operation in _OPERATIONS.items():
-            if (own / file).exists():
-                raise RefusedError("git_busy", folder=checkout.root, operation=operation)
+
+def operation_in(own_folder: Path) -> str:
+    """What git has not finished in the checkout for which it keeps that folder. Empty if nothing."""
+    return next((operation for file, operation in _OPERATIONS.items() if (own_folder / file).exists()), "")
+
+
+def hidden_files(checkout: Worktree) -> list[str]:
+    """Those that are there, and whose edits git has been told to pass over."""
+    marked = (line[2:] for line in checkout.fields("ls-files", "-z", "-v") if line[0] in "hsS")
+    return [path for path in marked if os.path.lexists(checkout.root / path)]
+
+
+def some_of(paths: Sequence[str]) -> str:
+    return ", ".join(paths[:_MOST_NAMED]) + ", …" * (len(paths) > _MOST_NAMED)
+
+
+def _own_folder_of(checkout: Worktree) -> Path:
+    return Path(checkout.line("rev-parse", "--absolute-git-dir"))
+
+
+def _require_no_operation(checkout: Worktree) -> None:
+    if operation := operation_in(_own_folder_of(checkout)):
+        raise RefusedError("git_busy", folder=checkout.root, operation=operation)
+
+
+def _is_rebasing(checkout: Worktree, branch: str) -> bool:
+    """If that were aborted, the branch would lose what it has gained meanwhile."""
+    own = Path(os.fsdecode(checkout.attempt("rev-parse", "--absolute-git-dir").stdout).rstrip("\n"))
+    names = (os.fsdecode(file.read_bytes()).strip() for file in own.glob("rebase-*/head-name"))
+    return own.is_absolute() and HEADS + branch in names
 
 
 def _in_the_way(checkout: Worktree, changes: Mapping[str, Change]) -> list[str]:
     """The person's uncommitted edits of those files, and whatever lies where one is to be added."""
     status = checkout.fields("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
     edited = {record[3:] for record in status} & changes.keys()
-    leaving = [path for path, change in changes.items() if not change.now]
+    # Staged exactly as they are to land, as when git was cut short between the files and the branch.
+    staged, unstaged = checkout.staged("HEAD"), {record[3:] for record in status if record[1] != " "}
+    in_place = {path for path in edited - unstaged if staged.get(path) == changes[path]}
+    leaving = [path.casefold() for path, change in changes.items() if not change.now]
 
-    def is_taken(path: str) -> bool:
-        gives_way = any(other.startswith(f"{path}/") for other in leaving)  # a folder, of which git judges
-        return os.path.lexists(checkout.root / path) and not gives_way
+    def gives_way(path: str) -> bool:
+        """A folder, or the same name in another case. Of these, git judges."""
+        return any(f"{other}/".startswith(f"{path.casefold()}/") for other in leaving)
 
-    return sorted(edited | {path for path, change in changes.items() if not change.was and is_taken(path)})
+    added = (path for path, change in changes.items() if not change.was)
+    taken = {path for path in added if os.path.lexists(checkout.root / path) and not gives_way(path)}
+    return sorted((edited | taken) - in_place)

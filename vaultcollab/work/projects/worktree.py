@@ -17,10 +17,9 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.vault.writes import patiently, replace_file
 from vaultcollab.work.pins.exclusions import WORKTREES
 from vaultcollab.work.pins.record import Change
-from vaultcollab.work.pins.snapshot import stage
 from vaultcollab.work.projects.merging import Merged, Sides, merge
 from vaultcollab.work.projects.places import branch_of
-from vaultcollab.work.projects.repository import HEADS, Repository
+from vaultcollab.work.projects.repository import HEADS, Repository, operation_in
 from vaultcollab.work.projects.worktree_files import Record, WorktreeFiles
 
 _EXCLUDED = f"# The worktrees of vaultcollab's tasks\n{WORKTREES}/\n"
@@ -45,8 +44,6 @@ class TaskWorktree(WorktreeFiles):
         if self.exists:
             self._mend_its_link()
             return
-        if self._has_files and not self._own.exists():
-            raise RefusedError("foreign_worktree", folder=self.root)
         self.repository.require_support()
         _remove_folder(self.root)
         _remove_folder(self._own)
@@ -91,24 +88,26 @@ class TaskWorktree(WorktreeFiles):
             raise RefusedError("foreign_worktree", folder=self.root)
         return Start(onto, fork if fork and (not base or git.is_ancestor(base, fork)) else base)
 
-    def _set_start(self, start: Start | None) -> None:
-        git = self.repository.git
-        wanted = self._starts + start.onto if start else ""
-        for ref in git.line("for-each-ref", "--format=%(refname)", self._starts).splitlines():
+    def _start_refs(self) -> list[str]:
+        return self.repository.git.line("for-each-ref", "--format=%(refname)", self._starts).splitlines()
+
+    def _set_start(self, start: Start) -> None:
+        git, wanted = self.repository.git, self._starts + start.onto
+        for ref in self._start_refs():
             if ref != wanted:
                 git.output("update-ref", "-d", ref)
-        if start:
-            git.output("update-ref", wanted, start.base)
+        git.output("update-ref", wanted, start.base)
 
     def save(self, message: str) -> str:
         """Commit all that is work. Returns the tip of its branch."""
-        git, tip = self._git, self.tip()
-        new = [path for path in self._untracked() if not self._must_stay_out(path)]
-        stage(git, self._without_by_products([*git.fields("ls-files", "-z", "--modified"), *new]))
-        tree, head = git.text("write-tree"), git.resolve("HEAD")  # an agent with a shell may have moved that
+        if operation_in(self._own) == "rebase":  # its files lack the commits that are still to come
+            raise RefusedError("git_busy", folder=self.root, operation="rebase")
+        git, tip, base = self._git, self.tip(), self.start().base
+        tree = self._tree_of_its_work(base)
+        head = git.resolve("HEAD")  # an agent with a shell may have moved that
         if head == tip and tree == git.tree_of(tip):
             return tip
-        parents = [commit for commit in (head, tip) if commit] or [self.start().base]
+        parents = [commit for commit in (head, tip) if commit] or [base]
         git.output("update-ref", HEADS + self.branch, saved := self.repository.commit(tree, parents, message))
         git.output("symbolic-ref", "HEAD", HEADS + self.branch)
         return saved
@@ -118,13 +117,16 @@ class TaskWorktree(WorktreeFiles):
 
     def move_to(self, start: Start, tree: str) -> str:
         """Call once its work is saved. Returns the new tip of its branch."""
+        self._require_room_for(tree)
         commit = self.repository.commit(tree, [self.tip(), start.base], f"Merge {start.onto}")
         self._git.output("reset", "--quiet", "--hard", commit)
         self._set_start(start)
         return commit
 
     def unsettled_conflicts(self, base: str, work: str) -> list[str]:
-        options = ("-r", "-z", "--name-only", "--diff-filter=d", f"-G^<<<<<<< {self.branch}")
+        """Ours, and those of a merge that its agent has begun."""
+        label = f"({self.branch}|HEAD)" if operation_in(self._own) else self.branch
+        options = ("-r", "-z", "--name-only", "--diff-filter=d", f"-G^<<<<<<< {label}")
         return self.repository.git.fields("diff-tree", *options, base, work)
 
     def set_aside_all_but(self, signed: Mapping[str, Change]) -> None:
@@ -145,14 +147,13 @@ class TaskWorktree(WorktreeFiles):
         if self._own.exists():
             _remove_folder(self.root)
             _remove_folder(self._own)
-        if (
-            f"branch {HEADS}{self.branch}\n"
-            not in self.repository.git.line("worktree", "list", "--porcelain") + "\n"
-        ):
-            self.repository.git.output("update-ref", "-d", HEADS + self.branch)
-        self._set_start(None)
         if self.root.parent.is_dir() and not any(self.root.parent.iterdir()):
             self.root.parent.rmdir()
+        git, branch = self.repository.git, HEADS + self.branch
+        is_checked_out = f"branch {branch}" in git.line("worktree", "list", "--porcelain").split("\n")
+        # Last and all at once, since nobody comes back for a task that has no branch.
+        deletions = (f"delete {ref}\n" for ref in [*self._start_refs(), *[branch] * (not is_checked_out)])
+        git.output("update-ref", "--stdin", given=os.fsencode("".join(deletions)))
 
 
 def _remove_folder(folder: Path) -> None:

@@ -4,18 +4,21 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultcollab.errors import RefusedError
 from vaultcollab.format.encoding import decode
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.writes import replace_file
 from vaultcollab.work.pins.exclusions import NOT_REVIEWED, WORKTREES, is_secret_file
 from vaultcollab.work.pins.git import Worktree
+from vaultcollab.work.pins.record import SUBMODULE
+from vaultcollab.work.pins.snapshot import stage
 from vaultcollab.work.projects.places import worktree_root
-from vaultcollab.work.projects.repository import Repository
+from vaultcollab.work.projects.repository import Repository, hidden_files, some_of
 
 _INCLUDED = ".worktreeinclude"
 _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
@@ -25,8 +28,8 @@ class Record(NamedTuple):
     """What we know of a worktree, kept beside git's own files for it. One without it is half made."""
 
     by_products: dict[str, str]  # the files that are nobody's work, with their stamps
-    ignored: Sequence[str] = ()  # and those that git ignores
     is_prepared: bool = False
+    work_before_preparing: Sequence[str] | None = None  # only while that runs, or if we were killed in it
 
 
 class WorktreeFiles:
@@ -41,6 +44,9 @@ class WorktreeFiles:
 
     @property
     def exists(self) -> bool:
+        """Files that git no longer knows may be work, and so must never pass for none."""
+        if self._has_files and not self._own.exists():
+            raise RefusedError("foreign_worktree", folder=self.root)
         return self._record_file.exists() and self._has_files
 
     @property
@@ -49,7 +55,7 @@ class WorktreeFiles:
 
     @property
     def _has_files(self) -> bool:
-        return self.root.is_dir() and any(self.root.iterdir())
+        return _holds_anything(self.root)
 
     def _copy_included(self) -> Iterator[tuple[str, str]]:
         """Never as links, through which an agent would edit the person's own files."""
@@ -57,7 +63,7 @@ class WorktreeFiles:
         if not (listed := checkout.root / _INCLUDED).is_file():
             return
         with tempfile.TemporaryDirectory() as folder:
-            (patterns := Path(folder, "patterns")).write_text(decode(listed.read_bytes()).text, "utf-8")
+            (patterns := Path(folder, "patterns")).write_bytes(decode(listed.read_bytes()).text.encode())
             paths = checkout.fields("ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
         for path in paths:
             source, copy = checkout.root / path, self.root / path
@@ -80,28 +86,46 @@ class WorktreeFiles:
     @contextmanager
     def making_by_products(self, *, new_files_only: bool) -> Iterator[None]:
         """What is written meanwhile is nobody's work, for as long as it stays as it is."""
-        list_files = self._untracked if new_files_only else self._changed
-        before, ignored = set(list_files()), self._ignored()
-        stamps = {path: _stamp(self.root / path) for path in before}
+
+        def list_files() -> list[str]:
+            ignored = (path for entry in self._ignored() for path in self._files_at(entry))
+            return [*(() if new_files_only else self._modified()), *self._untracked(), *ignored]
+
+        record = self.record
+        if record.is_prepared or (work := record.work_before_preparing) is None:
+            work = self._without_by_products(list_files())
+        if not record.is_prepared:
+            self._write(record._replace(work_before_preparing=work))
         try:
             yield
         finally:
             if self.exists:
-                record = self.record
-                work = {path for path in before if record.by_products.get(path) != stamps[path]}
-                made = {path: _stamp(self.root / path) for path in list_files() if path not in work}
-                known = sorted({*record.ignored, *(self._ignored() - ignored)})
-                self._write(record._replace(by_products=record.by_products | made, ignored=known))
+                made = {path: _stamp(self.root / path) for path in set(list_files()).difference(work)}
+                self._write(Record(self.record.by_products | made, self.record.is_prepared))
 
     def _untracked(self) -> list[str]:
         return self._git.fields(*_UNTRACKED, *(f"--exclude={name}" for name in sorted(NOT_REVIEWED)))
 
-    def _changed(self) -> list[str]:
-        return [*self._git.fields("ls-files", "-z", "--modified"), *self._untracked()]
+    def _modified(self) -> list[str]:
+        """Those too that git has been told not to look at."""
+        if hidden := hidden_files(self._git):
+            for option in ("--no-assume-unchanged", "--no-skip-worktree"):
+                self._git.output("update-index", option, "-z", "--stdin", given=_as_input(hidden))
+        return self._git.fields("ls-files", "-z", "--modified")
 
-    def _ignored(self) -> set[str]:
+    def _ignored(self) -> list[str]:
+        """Files, and folders with a slash at their end."""
         listed = self._git.fields(*_UNTRACKED, "--ignored", "--directory")
-        return {path for path in listed if NOT_REVIEWED.isdisjoint(path.split("/"))}
+        return [path for path in listed if NOT_REVIEWED.isdisjoint(path.split("/"))]
+
+    def _files_at(self, entry: str) -> Iterator[str]:
+        if not entry.endswith("/"):
+            yield entry
+            return
+        for folder, folders, names in os.walk(self.root / entry):
+            folders[:] = set(folders) - NOT_REVIEWED
+            inner = Path(folder).relative_to(self.root).as_posix()
+            yield from (f"{inner}/{name}" for name in names if name not in NOT_REVIEWED)
 
     def is_work(self) -> Callable[[Path], bool]:
         """A test of a file that has changed."""
@@ -115,13 +139,39 @@ class WorktreeFiles:
         return test
 
     def left_out(self) -> list[str]:
-        """New files that may hold secrets, and other repositories. No commit of ours has them."""
-        return [path for path in self._without_by_products(self._untracked()) if self._must_stay_out(path)]
+        """New files that may hold secrets, and other repositories. No commit of ours has what is in them."""
+        new = [path for path in self._without_by_products(self._untracked()) if self._must_stay_out(path)]
+        staged = self._git.fields("ls-files", "-z", "--stage")
+        nested = [line.partition("\t")[2] for line in staged if line.startswith(SUBMODULE)]
+        return new + [f"{path}/" for path in (*nested, ".git") if _holds_anything(self.root / path)]
 
     def unknown_ignored(self) -> list[str]:
-        record = self.record
-        known = {*record.ignored, *record.by_products}
-        return sorted(path for path in self._ignored() if not any(each.startswith(path) for each in known))
+        """The ignored files and folders that hold anything but by-products."""
+        by_products = self.record.by_products
+        return [
+            entry
+            for entry in self._ignored()
+            if any(by_products.get(path) != _stamp(self.root / path) for path in self._files_at(entry))
+        ]
+
+    def _tree_of_its_work(self, base: str) -> str:
+        git = self._git
+        changed = [*self._modified(), *(path for path in self._untracked() if not self._must_stay_out(path))]
+        stage(git, self._without_by_products(changed))
+        # An agent's own `git add -A` takes by-products too, and a link in place of `node_modules`.
+        added = [path for path, change in git.staged(base).items() if not change.was]
+        links = (
+            path for path in added if Path(path).name in NOT_REVIEWED and (self.root / path).is_symlink()
+        )
+        if strays := {*links, *set(added).difference(self._without_by_products(added))}:
+            git.output("update-index", "--force-remove", "-z", "--stdin", given=_as_input(strays))
+        return git.text("write-tree")
+
+    def _require_room_for(self, tree: str) -> None:
+        """A reset would overwrite a file that is in no commit."""
+        gained = [path for path, change in self._git.staged(tree).items() if not change.now]
+        if taken := self._without_by_products([path for path in gained if (self.root / path).is_file()]):
+            raise RefusedError("in_the_way", folder=self.root, files=some_of(taken))
 
     def _must_stay_out(self, path: str) -> bool:
         return path.endswith("/") or is_secret_file(self._ctx, self.root / path)
@@ -129,6 +179,14 @@ class WorktreeFiles:
     def _without_by_products(self, paths: list[str]) -> list[str]:
         by_products = self.record.by_products
         return [path for path in paths if by_products.get(path) != _stamp(self.root / path)]
+
+
+def _holds_anything(folder: Path) -> bool:
+    return folder.is_dir() and any(folder.iterdir())
+
+
+def _as_input(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
 def _stamp(file: Path) -> str:
