@@ -19,6 +19,7 @@ from tests.benchmarks import year
 from tests.benchmarks.bench import MB, Bench, against, await_idle, cost_of, let_files_age, seconds
 from tests.benchmarks.chat import chat_answer, chat_idle
 from tests.benchmarks.linear import linear
+from tests.benchmarks.worktrees import worktree
 from tests.support import servers
 from tests.support.home import A, B, eventually
 
@@ -213,6 +214,7 @@ ROWS = {
         linear,
         chat_idle,
         chat_answer,
+        worktree,
         *year.ROWS,
     )
 }
