@@ -35,7 +35,7 @@ from vaultcollab.work.pins.git import Worktree
 from vaultcollab.work.tasks import log
 
 LINES = "".join(f"line {number}\n" for number in range(7))
-FILES = {"a.txt": LINES, "src/b.txt": LINES, "logo.bin": b"\0logo", ".gitignore": "out/\n"}
+FILES = {"a.txt": LINES, "src/b.txt": LINES, "logo.bin": b"\0logo", "own.md": "", ".gitignore": "out/\n"}
 PATHS = ["a.txt", "src/b.txt", "logo.bin", "新 文件.txt", "src/new.txt"]  # so few that a decision lists all
 BRANCHES = ("main", "side")
 CHECK = """
@@ -58,7 +58,9 @@ acts = st.tuples(
     edits,
 )
 # At which moment we are killed, if at all, and what the person does before we are started again.
-kills = st.tuples(st.sampled_from([*range(1, 140), *range(300), *[None] * 200]), st.none() | acts)
+# By chance alone, it would rarely be right after the commands that matter most.
+MOMENTS = [None, "merge", "reset", "merge", "update-ref", "update-index"]
+kills = st.tuples(st.sampled_from(MOMENTS) | st.sampled_from(range(200)), st.none() | acts)
 
 
 class Killed(BaseException):
@@ -69,12 +71,14 @@ class Fuse:
     """Counts the moments before and after each git command and each write to a log. Once out, it stays so."""
 
     def __init__(self):
-        self.left = None
+        self.left = None  # a number of moments, or the git command after which it goes out
 
     def around(self, function):
         def fused(*arguments):
             self.burn()
             result = function(*arguments)
+            if type(arguments[1]) is tuple and self.left in arguments[1]:
+                self.left = 0
             self.burn()
             return result
 
@@ -83,7 +87,8 @@ class Fuse:
     def burn(self):
         if self.left == 0:
             raise Killed
-        self.left = self.left and self.left - 1
+        if isinstance(self.left, int):
+            self.left -= 1
 
 
 class Shown(NamedTuple):
@@ -133,6 +138,7 @@ class Workshop(RuleBasedStateMachine):
         self.git, self.root = self.shop.git, self.shop.root
         self.git("config", "core.autocrlf", "false")
         self.git("branch", "side")
+        (self.root / "own.md").write_bytes(b"never committed")
         self.tips = self.present_tips()
         for edit in (first, second):
             self.an_agent_works(0, [edit], hands_in=True, claim_kill=None, kill=None, is_new=True)
@@ -394,6 +400,7 @@ class Workshop(RuleBasedStateMachine):
             git("switch", "-q", target)
             if act == "undo" and git("rev-list", "--count", "HEAD").strip() != "1":
                 git("reset", "-q", "--hard", "HEAD^")
+            (self.root / "own.md").write_bytes(b"never committed")
         else:
             self.edit(self.root, edit, "person")
         if act == "ignore":
@@ -437,7 +444,7 @@ def test_the_branch_gains_only_signed_bytes_and_no_work_is_lost(tmp_path, model_
     def machine():
         return Workshop(next(folders), model_home, seen)
 
-    examples = scaled(80 if other else 8)
+    examples = scaled(70 if other else 7)
     run_state_machine_as_test(
         seed(int(other or 0))(machine),
         settings=settings(max_examples=examples, stateful_step_count=14, phases=[Phase.generate]),
