@@ -154,6 +154,8 @@ WORDS = {
     "detached_head": ("{folder} is on no branch (a detached HEAD).\nRun `git switch BRANCH` there.", "{folder} 不在任何分支上（HEAD 处于分离状态）。\n请在那里运行 `git switch 分支名`。"),
     "git_busy": ("A {operation} is in progress in {folder}.\nFinish it, or run `git {operation} --abort` there.", "{folder} 里有一次 {operation} 还没完成。\n请完成它，或在那里运行 `git {operation} --abort`。"),
     "in_the_way": ("Your own uncommitted or ignored files are in the way in {folder}: {files}\nCommit, stash or move them.", "{folder} 里你未提交或被忽略的文件挡住了它：{files}\n请提交、stash 或移走这些文件。"),
+    "in_the_way.hidden": ("You have told git to pass over your edits of these files in {folder}, and they are in the way: {files}\nRun `git update-index --no-assume-unchanged FILE`, and the same with --no-skip-worktree. Then commit or stash them.", "{folder} 里这些文件被你设为让 git 不理会改动，它们挡住了合入：{files}\n请运行 `git update-index --no-assume-unchanged 文件`，再换成 --no-skip-worktree 运行一次，然后提交或 stash。"),
+    "git_busy.lock": ("Git holds the lock {file}.\nIf no git program is running, delete that file.", "git 正占用锁文件 {file}。\n如果没有 git 程序在运行，请删除这个文件。"),
     "foreign_worktree": ("Git no longer knows {folder} as the worktree of this task.\nMove that folder away, with whatever you want of it. It is then made again.", "git 已不认得 {folder} 是这个任务的工作树。\n请把这个文件夹移走（需要的内容自行保留），之后会自动重建。"),
     "prepare_failed": ("\"{name}\" could not be prepared: {failure}\nMend that, or its `prepare`. It is tried again by itself.", "“{name}”的准备命令失败了：{failure}\n请排除原因，或修改它的 `prepare`。之后会自动重试。"),
     "command_missing": ("\"{name}\" needs the program {program}, which is not on the PATH.\nInstall it, or give its whole path in `prepare` or `check`.", "“{name}”要用的程序 {program} 不在 PATH 里。\n请安装它，或在 `prepare`、`check` 里写出完整路径。"),

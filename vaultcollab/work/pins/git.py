@@ -79,6 +79,8 @@ class Worktree:
 
     @cached_property
     def repository(self) -> Path:
+        if (own := self.root / ".git").is_dir() and not (own / "commondir").exists():
+            return Path(os.path.realpath(own))
         return Path(os.path.realpath(self.root / self.line("rev-parse", "--git-common-dir")))
 
     @property
