@@ -45,7 +45,7 @@ def test_it_sets_waking_up_once_and_takes_it_out_again(home, project, host):
     again = home.space.connect(host, B, project=project)
     assert (again.changes, again.wake) == ([], True)
     home.space.connect(host, B, project=project, remove=True)
-    assert (home.ctx.config, files_in(project)) == (before, {})
+    assert (home.ctx.config._replace(projects={}), files_in(project)) == (before, {})
 
 
 @pytest.mark.parametrize("host", ["claude", "codex"])

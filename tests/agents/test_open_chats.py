@@ -70,6 +70,18 @@ def test_a_task_that_the_chat_leaves_lying_goes_to_a_run_when_it_closes(home, ch
     assert runs(home) == [("done", True), ("done", False)]
 
 
+def test_a_chat_in_another_project_is_not_given_the_task(home, monkeypatch):
+    home.configure(wake={B: by_recipe(home, "claude", "Space.open().ack_all(me)")})
+    (other := home.folder / "other").mkdir()
+    home.space.project_add("other", other)
+    monkeypatch.chdir(other)
+    with chat_host(home) as chat:
+        chat.fire("SessionStart")
+        home.space.task_new("one", A, to=B, project="project")
+        assert run_once(home)
+    assert runs(home) == [("done", False)]
+
+
 def test_a_pause_asks_a_woken_chat_to_stop_and_says_that_it_cannot_end_it(home, chat):
     home.space.task_new("one", A, to=B)
     chat.begin("Stop", "--listen")

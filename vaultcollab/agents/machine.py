@@ -16,11 +16,11 @@ import psutil
 
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
+from vaultcollab.agents.sites import home_of
 from vaultcollab.format import jsonc
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.encoding import decode
 from vaultcollab.processes.environment import allowed_environment, find_program
-from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 
 logger = logging.getLogger(__name__)
@@ -73,7 +73,7 @@ class ThisMachine:
                 stdin=subprocess.PIPE if say else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                cwd=self.project,
+                cwd=self.project if self.project.is_dir() else None,
                 env=self.environment,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             ) as process:
@@ -85,12 +85,8 @@ class ThisMachine:
 def machine_for(
     ctx: Context, agent: str, wake: Wake, inherited: Mapping[str, str] = os.environ
 ) -> ThisMachine:
-    folder = Path(os.path.realpath(folder_of(ctx, agent, wake)))
-    return ThisMachine(wake.command[0], folder, allowed_environment(inherited, wake.pass_env))
-
-
-def folder_of(ctx: Context, agent: str, wake: Wake) -> Path:
-    return ctx.config.file.parent / locations.expanded(wake.cwd) if wake.cwd else ctx.state / "work" / agent
+    environment = allowed_environment(inherited, wake.pass_env)
+    return ThisMachine(wake.command[0], home_of(ctx, agent, wake), environment)
 
 
 def hosts_on_path() -> list[Host]:

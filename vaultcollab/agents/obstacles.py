@@ -1,11 +1,14 @@
 """What keeps a host from working with nobody there. Most of it fails silently."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.machine import ThisMachine
+from vaultcollab.agents.machine import ThisMachine, machine_for
+from vaultcollab.agents.sites import connected_folders, site_for
 from vaultcollab.format import jsonc
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.jsonc import Liberty
@@ -25,13 +28,36 @@ class HostProject(NamedTuple):
     machine: ThisMachine
 
 
+def woken_site(ctx: Context, agent: str, project: Path) -> HostProject:
+    """For an agent that is woken by a recipe."""
+    wake = ctx.config.wake[agent]
+    machine = replace(machine_for(ctx, agent, wake), project=site_for(ctx, agent, project))
+    return HostProject(agent, HOSTS[str(wake.host)], machine)
+
+
 def problem_at(ctx: Context, site: HostProject, code: str, **values: object) -> Problem:
     host, project = site.host, str(site.machine.project)
-    return describe_problem(ctx, code, project, agent=site.agent, host=host.name, title=host.title, **values)
+    about = {"agent": site.agent, "host": host.name, "title": host.title, "folder": project}
+    return describe_problem(ctx, code, project, **about, **values)
 
 
 def missing_trust(ctx: Context, site: HostProject) -> Iterator[Problem]:
     return (problem_at(ctx, site, code) for code in site.host.missing_trust(site.machine))
+
+
+def left_to_do_in(ctx: Context, agent: str, project: Path) -> Iterator[Problem]:
+    """By the person, for an agent that is woken in a project where its host is not connected."""
+    site = woken_site(ctx, agent, project)
+    if site.machine.project in connected_folders(ctx, site.host, agent):
+        return
+    if site.host.needs_connecting_for_hooks:
+        yield problem_at(ctx, site, "no_hooks", project=project)
+    elif site.host.needs_trust_to_start:
+        yield from missing_trust(ctx, site)
+
+
+def in_words(problems: Iterable[Problem]) -> list[str]:
+    return [f"{problem.message}\n{problem.hint}" for problem in problems]
 
 
 def fatal_comments(ctx: Context, host: Host, project: Path) -> Iterator[Problem]:

@@ -7,10 +7,13 @@ import threading
 import time
 from pathlib import Path
 
+import psutil
+
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.machine import machine_for
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.agents.processes import chat_process, is_alive
+from vaultcollab.format.config.model import Project
 from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
@@ -20,6 +23,7 @@ from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.signals import ChatSignals, ChatTurn
+from vaultcollab.store.vault.files import is_inside
 from vaultcollab.work.tasks.task import Task
 
 logger = logging.getLogger(__name__)
@@ -49,6 +53,15 @@ class OpenChat:
             return False
         machine = machine_for(self._ctx, row.agent, self._ctx.config.wake[row.agent])
         return self.is_at_work or not HOSTS[row.host].may_have_left(machine, row.conversation, active_at)
+
+    def is_outside(self, project: Project) -> bool:
+        """In another project, where it would do the work in the wrong folder."""
+        try:
+            folder = psutil.Process(self._row.pid).cwd()
+        except psutil.Error:
+            return False  # gone, or not ours to ask
+        around = [each for each in self._ctx.config.projects.values() if is_inside(each.path, folder)]
+        return bool(around) and project not in around
 
     def call(self, thread: str, task: Task | None, note: NoteRow | None, stopping: threading.Event) -> bool:
         """Returns whether it responded, once its turn is over. For the brakes, that turn is a run."""
@@ -133,12 +146,13 @@ def note_open_chat(ctx: Context, host: str, agent: str, conversation: str) -> No
         ctx.journal.open_chats.put(OpenChatRow(agent, process.pid, process.create_time(), host, conversation))
 
 
-def latest_open_chat(ctx: Context, agent: str) -> OpenChat | None:
+def latest_open_chat(ctx: Context, agent: str, project: Project | None = None) -> OpenChat | None:
+    """For work in that project, if any."""
     chats = []
     for row in ctx.journal.open_chats.of(agent):
         if not is_alive(row.pid, row.started):
             ctx.journal.open_chats.remove(row)
         elif row.host == ctx.config.wake[agent].host:
             chats.append(OpenChat(ctx, row))
-    hearing = (chat for chat in chats if chat.can_be_called)
+    hearing = (chat for chat in chats if chat.can_be_called and not (project and chat.is_outside(project)))
     return max(hearing, key=lambda chat: chat.signals.active_at(), default=None)

@@ -1,11 +1,14 @@
 """The entries under `wake:` that `connect` writes, and takes out again."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
-from vaultcollab.agents.machine import ThisMachine, folder_of
+from vaultcollab.agents.machine import ThisMachine
+from vaultcollab.agents.sites import connected_folders, desk_of, home_of, site_for
 from vaultcollab.format.config.model import REPLACED_WAKE, Wake, WakeHost
 from vaultcollab.format.names import match_name
 from vaultcollab.processes.environment import matching
@@ -19,24 +22,48 @@ _FOR_THE_NETWORK = (
 )
 
 
-def woken_in(ctx: Context, host: Host, project: Path) -> list[str]:
-    """The agents that the watcher starts there by that host's recipe."""
-    return [
-        agent
-        for agent, wake in ctx.config.wake.items()
-        if wake.host == host.name and Path(os.path.realpath(folder_of(ctx, agent, wake))) == project
-    ]
-
-
-def wanted_entry(former: Wake | None, host: Host, project: Path, variables: list[str]) -> Wake:
-    """What the person has tuned stays, and so does their command if it is for this recipe. Pure."""
-    entry = former or Wake((host.name,))
+def wanted_entry(ctx: Context, agent: str, host: Host, folder: Path, variables: Sequence[str]) -> Wake:
+    """What the person has tuned stays, and so do their command and their folder if it is for this recipe."""
+    entry = ctx.config.wake.get(agent) or Wake((host.name,))
+    is_the_same_host = entry.host == host.name
+    has_a_home = is_the_same_host and entry.cwd and home_of(ctx, agent, entry).is_dir()
     return entry._replace(
         host=WakeHost(host.name),
-        command=entry.command if entry.host == host.name else (host.name,),
-        cwd=str(project),
+        command=entry.command if is_the_same_host else (host.name,),
+        cwd=entry.cwd if has_a_home else _as_cwd(ctx, agent, folder),
         pass_env=tuple(dict.fromkeys([*entry.pass_env, *variables])),
     )
+
+
+def entry_without(ctx: Context, host: Host, agent: str, folder: Path) -> Wake | None:
+    """Once it is no longer connected in that folder. None if that was the last in which it is woken."""
+    entry = ctx.config.wake[agent]
+    if home_of(ctx, agent, entry) != folder:
+        return entry
+    sites = _sites_of_projects(ctx, agent, but=folder)
+    connected = [site for site in sites if site in connected_folders(ctx, host, agent)]
+    return entry._replace(cwd=_as_cwd(ctx, agent, connected[0])) if connected else None
+
+
+def move_out_of(ctx: Context, project: Path) -> None:
+    """Of one that is being removed, and into another if there is one."""
+    for agent, entry in ctx.config.wake.items():
+        if entry.host and home_of(ctx, agent, entry) == project:
+            connected = connected_folders(ctx, HOSTS[entry.host], agent)
+            sites = _sites_of_projects(ctx, agent, but=project)
+            if site := next((site for site in sites if site in connected), next(iter(sites), None)):
+                write_entry(ctx, agent, entry._replace(cwd=_as_cwd(ctx, agent, site)))
+
+
+def _sites_of_projects(ctx: Context, agent: str, *, but: Path) -> list[Path]:
+    """Its desk comes last."""
+    folders = (project.path for project in ctx.config.projects.values() if project.path.is_dir())
+    sites = [site for folder in folders if (site := site_for(ctx, agent, folder)) != but]
+    return sorted(sites, key=lambda site: site == desk_of(ctx, agent))
+
+
+def _as_cwd(ctx: Context, agent: str, folder: Path) -> str:
+    return "" if folder == desk_of(ctx, agent) else str(folder)
 
 
 def variables_left_behind(host: Host, machine: ThisMachine) -> list[str]:
@@ -63,6 +90,8 @@ def write_entry(ctx: Context, agent: str, entry: Wake) -> None:
         for key, value in values.items():
             if value and value != getattr(former, key, None):
                 written[spelt_key(written, key)] = in_one_line(value)
+        if not entry.cwd:
+            written.pop(spelt_key(written, "cwd"), None)
 
     edit_config(ctx.config.file, change)
 

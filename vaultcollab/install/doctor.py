@@ -7,7 +7,7 @@ from pathlib import Path
 
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.shells import command_line
-from vaultcollab.install.host_checks import host_problems
+from vaultcollab.install.host_checks import host_problems, project_problems
 from vaultcollab.install.obsidian import missing_embed
 from vaultcollab.install.status import SpaceStatus, as_problem, status
 from vaultcollab.mail.check import Problem, describe_problem
@@ -34,7 +34,7 @@ def doctor(ctx: Context) -> SpaceStatus:
         found.append(describe_problem(ctx, "watcher_stopped"))
     if sys.platform != "win32" and ctx.config.file.stat().st_mode & 0o077:
         found.append(describe_problem(ctx, "config_readable", str(ctx.config.file)))
-    found += [*_targets(ctx), *_channels(ctx, standing), *host_problems(ctx)]
+    found += [*_targets(ctx), *_channels(ctx, standing), *host_problems(ctx), *project_problems(ctx)]
     found += [problem for problem in gates if problem not in standing.problems]
     return replace(standing, problems=standing.problems + found)
 

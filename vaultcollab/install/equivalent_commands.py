@@ -20,13 +20,14 @@ def equivalent_commands(
     newcomers = [name for name in names if name not in known]
     folder = str(existing.vault if existing else next(iter(known_vaults(language)), "VAULT"))
     is_paired = existing and any(channel.chat for channel in existing.channels.values())
+    projects = [str(project.path) for project in existing.projects.values()] if existing else []
     commands = [
         ["init", folder, "--language", language, *(word for name in names for word in ("--agent", name))],
         *(
             ["ack", "--all", "--before", Account.BACKLOG_AGE, "--no-footer", "--as", name]
             for name in newcomers
         ),
-        *map(_connect, hosts),
+        *(_connect(host, project) for project in projects or ["PROJECT"] for host in hosts),
         *([] if is_paired else [["pair", "wechat", *route]]),
         ["service", "install"],
         ["ask", say(language, "wizard.trial.question"), "--as", names[0], "--wait", "5m"],
@@ -34,6 +35,6 @@ def equivalent_commands(
     return [command_line(["vaultcollab", *places, *words]) for words in commands]
 
 
-def _connect(host: Host) -> list[str]:
+def _connect(host: Host, project: str) -> list[str]:
     waking = ["--wake"] if host.can_be_woken_safely else []
-    return ["connect", host.name, "--as", host.agent_name, "--project", "PROJECT", *waking]
+    return ["connect", host.name, "--as", host.agent_name, "--project", project, *waking]

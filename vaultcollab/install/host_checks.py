@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from vaultcollab.agents import obstacles
-from vaultcollab.agents.connect import known_connections
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.base import Host
 from vaultcollab.agents.machine import ThisMachine, machine_for
 from vaultcollab.agents.obstacles import HostProject, problem_at
 from vaultcollab.agents.project_files import SKILL, hook_lines, installed, wanted_files
+from vaultcollab.agents.sites import known_connections
 from vaultcollab.attention.kinds.permission import chats_that_can_answer
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Wake
@@ -21,6 +21,7 @@ from vaultcollab.install.status import as_problem
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.processes.environment import allowed_environment, matching
 from vaultcollab.store.context import Context
+from vaultcollab.work.projects.registry import list_projects
 
 
 def host_problems(ctx: Context) -> Iterator[Problem]:
@@ -40,6 +41,21 @@ def host_problems(ctx: Context) -> Iterator[Problem]:
         for reason in ctx.journal.waking.reasons(agent):
             if reason.tries >= wake.tries:
                 yield describe_problem(ctx, "gave_up", reason.path, agent=agent)
+
+
+def project_problems(ctx: Context) -> Iterator[Problem]:
+    projects = list_projects(ctx).projects
+    for project in projects:
+        if project.problem:
+            message, _, hint = project.problem.rpartition("\n")
+            yield describe_problem(ctx, "project", name=project.name, message=message, hint=hint)
+    for agent, wake in ctx.config.wake.items():
+        if wake.host is None:
+            continue
+        for folder in filter(Path.is_dir, (Path(project.path) for project in projects)):
+            yield from obstacles.left_to_do_in(ctx, agent, folder)
+        if not (HOSTS[wake.host].works_in_worktrees or all(project.in_place for project in projects)):
+            yield describe_problem(ctx, "no_worktrees", agent=agent, title=HOSTS[wake.host].title)
 
 
 def _of_a_project(ctx: Context, site: HostProject) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from vaultcollab.agents.hosts import settings
-from vaultcollab.agents.hosts.settings import Document, Hook
+from vaultcollab.agents.hosts.settings import Change, Document, Hook
 from vaultcollab.format.config.model import LONGEST_PERMISSION_WAIT
 from vaultcollab.format.jsonc import Liberty
 from vaultcollab.format.shells import Shell, command_line
@@ -63,6 +63,28 @@ class Launch(NamedTuple):
     resumes: bool
     notice: Path  # the file that is also its standard input
     timeout: float  # the seconds after which the watcher ends the run
+
+
+class Needs(NamedTuple):
+    """What a run would lack where it starts."""
+
+    installation: Installation
+    skill: str
+    environment: Mapping[str, str]
+    kit: Path  # a folder for files that flags name. The run cannot write there
+    lacks_server: bool
+    lacks_hooks: bool
+    checkout: Path | None  # the project's own folder, if the run starts in a worktree
+    allowed: Path | None  # a folder that it may edit, though it starts outside
+
+
+class Equipment(NamedTuple):
+    """How a host is given that."""
+
+    arguments: Sequence[str] = ()  # before those of its recipe
+    variables: Mapping[str, str] = MappingProxyType({})
+    kit: Mapping[str, str] = MappingProxyType({})  # the files to put there, with their text
+    settings: Change | None = None  # of its `mcp_file` where it starts, if nothing else can carry that
 
 
 class HostEvent(NamedTuple):
@@ -121,6 +143,9 @@ class Host:
     tried_version = ""  # with which its recipe was seen to work; empty if it has no recipe
     keeps_to_project = True  # its recipe limits what a run may do
     works_in_worktrees = True  # or else its tasks are done in place
+    reads_the_checkout = False  # in a worktree, it takes its settings and skills from the project's folder
+    needs_trust_to_start = False
+    needs_connecting_for_hooks = False  # a run cannot be given them
     prints_json = False
     own_variables: Sequence[str] = ()  # patterns for those that hold its keys and addresses
     run_variables: Mapping[str, str] = MappingProxyType({})
@@ -217,6 +242,18 @@ class Host:
     def run_arguments(self, launch: Launch) -> list[str]:
         """Its recipe: what follows the program, so that it works with nobody there."""
         return ["--resume" if launch.resumes else "--session-id", launch.conversation]
+
+    def equip(self, needs: Needs) -> Equipment:
+        """It grants no trust: the files of a project are loaded only as far as the person has allowed."""
+        return Equipment()
+
+    def hooks_document(self, installation: Installation) -> Document:
+        document: Document = {}
+        self.set_hooks(document, self.hooks(installation))
+        return document
+
+    def server_document(self, installation: Installation) -> Document:
+        return {self.mcp_key: {settings.SERVER: self.server_entry(installation)}}
 
     def hear(self, event: Event) -> HostEvent:
         return HostEvent()

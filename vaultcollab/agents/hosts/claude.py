@@ -1,5 +1,6 @@
 """Claude Code."""
 
+import json
 import re
 from collections.abc import Sequence
 from types import MappingProxyType
@@ -7,12 +8,14 @@ from types import MappingProxyType
 from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.base import (
     AGENT_COMMANDS,
+    Equipment,
     HookInput,
     Host,
     Installation,
     Launch,
     Machine,
     Moment,
+    Needs,
     ProcessKind,
 )
 from vaultcollab.agents.hosts.settings import Document, Hook
@@ -33,6 +36,7 @@ class Claude(Host):
     skills = ".claude/skills"
     json_liberties = ()
     relays_permissions = True
+    reads_the_checkout = True
     needs_the_desk = ("AskUserQuestion", "ExitPlanMode")
     own_variables = (
         "ANTHROPIC_*",
@@ -68,6 +72,24 @@ class Claude(Host):
             *("-p", "--allowedTools", allowed, "--permission-mode", "acceptEdits"),
             *super().run_arguments(launch),
         ]
+
+    def equip(self, needs: Needs) -> Equipment:
+        arguments = ["--project-config-root", str(needs.checkout)] if needs.checkout else []
+        kit = {}
+        if needs.lacks_server:
+            kit["server.json"] = json.dumps(self.server_document(needs.installation))
+            arguments += ["--mcp-config", str(needs.kit / "server.json")]
+        if needs.lacks_hooks:
+            for_a_run = needs.installation._replace(wakes=False)  # which has no chat to listen in
+            kit[f"{settings.SERVER}/hooks/hooks.json"] = json.dumps(self.hooks_document(for_a_run))
+            kit[f"{settings.SERVER}/skills/{settings.SERVER}/SKILL.md"] = needs.skill
+            arguments += ["--plugin-dir", str(needs.kit / settings.SERVER)]
+        if needs.allowed:  # `--add-dir` would also load the skills that lie there
+            kit["settings.json"] = json.dumps(
+                {"permissions": {"additionalDirectories": [str(needs.allowed)]}}
+            )
+            arguments += ["--settings", str(needs.kit / "settings.json")]
+        return Equipment(arguments, kit=kit)
 
     def without_noise(self, errors: str) -> str:
         return _ABOUT_OUR_ENTRY.sub("", errors)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,14 @@ from typing import Any
 from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.base import (
     AGENT_COMMANDS,
+    Equipment,
     Event,
     Host,
     HostEvent,
     Installation,
     Launch,
     Machine,
+    Needs,
     ProcessKind,
 )
 from vaultcollab.agents.hosts.settings import SERVER, Document, nested
@@ -39,6 +42,7 @@ class Codex(Host):
     windows_shell = None  # the person's own, or else cmd
     json_liberties = ()
     relays_permissions = True
+    needs_connecting_for_hooks = True  # their trust goes by their file, which is the checkout's in a worktree
     prints_json = True
     own_variables = ("OPENAI_*", "CODEX_API_KEY")
 
@@ -77,6 +81,13 @@ class Codex(Host):
             *(("resume", launch.conversation) if launch.resumes else ()),
             "-",
         ]
+
+    def equip(self, needs: Needs) -> Equipment:
+        arguments = ["--add-dir", str(needs.allowed)] if needs.allowed else []
+        if needs.lacks_server:
+            for key, value in {**self.server_entry(needs.installation), _TIMEOUT_KEY: _TIMEOUT}.items():
+                arguments += ["-c", f"{self.mcp_key}.{SERVER}.{key}={_in_toml(value)}"]
+        return Equipment(arguments)
 
     def hear(self, event: Event) -> HostEvent:
         is_a_reply = nested(event, "item", "type") == "agent_message"
@@ -118,14 +129,24 @@ class Codex(Host):
     def missing_trust(self, machine: Machine) -> Iterator[str]:
         projects = _own_settings(machine).get("projects", {})
         levels = {_comparable(folder): entry.get("trust_level") for folder, entry in projects.items()}
-        around = (levels.get(_comparable(folder)) for folder in (machine.project, *machine.project.parents))
+        folders = (machine.project, *machine.project.parents)
+        around = (levels.get(_comparable(folder)) for folder in folders)
         if next(filter(None, around), None) != "trusted":
             yield "untrusted"
             return
+        repository = next((each for each in folders if machine.files_in(each, ".git")), machine.project)
+        if repository != machine.project and levels.get(_comparable(repository)) != "trusted":
+            yield "hooks_untrusted.repository"  # a worktree has its trust from there alone
         for listed in _ask(machine, "hooks/list", {"cwds": [str(machine.project)]}).get("data", []):
             ours = list(filter(settings.is_our_hook, listed["hooks"]))
             if any(hook.get("trustStatus") not in ("trusted", "managed") for hook in ours):
                 yield "hooks_untrusted"
+
+
+def _in_toml(value: object) -> str:
+    """With no character that cmd reads, through which npm starts it on Windows."""
+    written = json.dumps(value, ensure_ascii=False)
+    return re.sub(r"[&|<>^%!()]", lambda sign: f"\\u{ord(sign[0]):04x}", written)
 
 
 def _own_folder(machine: Machine) -> Path:

@@ -5,8 +5,17 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from vaultcollab.agents.hosts.base import AGENT_COMMANDS, HookInput, Host, Launch, Machine, Moment
-from vaultcollab.agents.hosts.settings import SERVER, nested
+from vaultcollab.agents.hosts.base import (
+    AGENT_COMMANDS,
+    Equipment,
+    HookInput,
+    Host,
+    Launch,
+    Machine,
+    Moment,
+    Needs,
+)
+from vaultcollab.agents.hosts.settings import SERVER, Document, nested
 from vaultcollab.format.patterns import regex
 
 SHELL_RULES = tuple(f"run_shell_command(vaultcollab {command})" for command in AGENT_COMMANDS)
@@ -26,6 +35,7 @@ class Gemini(Host):
         }
     )
     hook_timeout = Host.hook_timeout * 1000  # milliseconds
+    needs_trust_to_start = True
     own_variables = ("GEMINI_API_KEY", "GEMINI_MODEL", "GEMINI_CLI_HOME", "GOOGLE_*")
 
     def is_silent_in_a_run(self, moment: Moment) -> bool:
@@ -43,6 +53,18 @@ class Gemini(Host):
     def run_arguments(self, launch: Launch) -> list[str]:
         allowed = ",".join([f"mcp_{SERVER}_*", "activate_skill", *SHELL_RULES])
         return ["--allowed-tools", allowed, "--approval-mode", "auto_edit", *super().run_arguments(launch)]
+
+    def equip(self, needs: Needs) -> Equipment:
+        """It takes a file that a variable names only if that is the administrator's."""
+
+        def change(document: Document) -> None:
+            self.configure(self.mcp_file, document, needs.installation)
+            if needs.allowed:  # its flag would split the name at a comma
+                document["context"] = {"includeDirectories": [str(needs.allowed)]}
+
+        return Equipment(
+            settings=change if needs.lacks_server or needs.lacks_hooks or needs.allowed else None
+        )
 
     def in_lines(self, reply: str) -> str:
         """It joins all the texts of a run with nothing between them."""

@@ -1,9 +1,11 @@
 """Qwen Code. It has Claude's hooks in Gemini's kind of settings."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from vaultcollab.agents.hosts.base import Host, Launch, Machine
+from vaultcollab.agents.hosts.base import Equipment, Host, Launch, Machine, Needs
 from vaultcollab.agents.hosts.gemini import SHELL_RULES
 from vaultcollab.agents.hosts.settings import SERVER
 from vaultcollab.format.shells import is_windows
@@ -23,6 +25,26 @@ class Qwen(Host):
         allowed = ",".join([f"mcp__{SERVER}", "edit(./**)", "write_file(./**)", *SHELL_RULES])
         return ["--allowed-tools", allowed, "--approval-mode", "default", *super().run_arguments(launch)]
 
+    def equip(self, needs: Needs) -> Equipment:
+        """Its approval of a server in a folder's settings holds for that one folder."""
+        arguments, kit = [], {}
+        if needs.lacks_server:
+            kit["server.json"] = json.dumps(self.server_document(needs.installation))
+            arguments += ["--mcp-config", str(needs.kit / "server.json")]
+        defaults = self.hooks_document(needs.installation) if needs.lacks_hooks else {}
+        if needs.allowed:
+            defaults["context"] = {"includeDirectories": [str(needs.allowed)]}
+            defaults["permissions"] = {"allow": [f"Edit({_as_a_pattern(needs.allowed)}/**)"]}
+        if not defaults:
+            return Equipment(arguments, kit=kit)
+        variables = {"QWEN_CODE_SYSTEM_DEFAULTS_PATH": str(needs.kit / "defaults.json")}
+        return Equipment(arguments, variables, kit | {"defaults.json": json.dumps(defaults)})
+
     def missing_trust(self, machine: Machine) -> Iterator[str]:
         if re.search(rf"(?im){SERVER}:.* - .*(pending|rejected)", machine.output_of("mcp", "list")):
             yield "server_unapproved"
+
+
+def _as_a_pattern(folder: Path) -> str:
+    """Two slashes make it absolute."""
+    return "//" + re.sub(r"[][*?(){}|]", r"[\g<0>]", folder.as_posix()).lstrip("/")

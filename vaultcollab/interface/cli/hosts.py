@@ -38,7 +38,8 @@ def connect(terminal: Terminal, host: str, agent: str, dry_run: bool, **choices:
     result = terminal.space.connect(host, agent, dry_run=dry_run, offer=offer, **choices)
     changes = [terminal.say(f"connect.{change.action}", file=change.file) for change in result.changes]
     note = terminal.say("dry_run") if dry_run else ""
-    terminal.answer(result, note, *(changes or [terminal.say("connect.unchanged")]), *result.steps)
+    unchanged = "" if changes or result.adds_project else terminal.say("connect.unchanged")
+    terminal.answer(result, note, *changes, unchanged, *result.steps)
 
 
 @options.command()

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from vaultcollab.interface.space.base import AnyPath, OpenSpace, verb
 from vaultcollab.store import signals
-from vaultcollab.store.vault.files import is_inside
 
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection
@@ -33,8 +32,10 @@ class HostVerbs(OpenSpace):
         return host_named(name)
 
     def can_be_a_project(self, folder: Path) -> bool:
-        """Not one in the vault, whose hooks anyone could edit, nor one that holds the configuration."""
-        return not (is_inside(self.vault, folder) or is_inside(folder, self._ctx.config.file))
+        """Not the home, the space, or one that holds the configuration."""
+        from vaultcollab.agents.sites import can_be_a_project
+
+        return can_be_a_project(self._ctx, folder.resolve())
 
     @verb
     def connect(
@@ -67,7 +68,9 @@ class HostVerbs(OpenSpace):
     @verb
     def connections(self) -> list[ConnectionRow]:
         """The hosts that `connect` has set up on this machine."""
-        return self._ctx.journal.connections.all()
+        from vaultcollab.agents.sites import known_connections
+
+        return known_connections(self._ctx)
 
     @verb
     def hook(self, agent: str, conversation: str, moment: str) -> str:

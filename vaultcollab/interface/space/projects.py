@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from vaultcollab.interface.space.base import AnyPath, OpenSpace, verb
 
 if TYPE_CHECKING:
+    from vaultcollab.agents.connect import AddedProject
     from vaultcollab.work.projects.registry import Projects
 
 
@@ -23,24 +24,28 @@ class ProjectVerbs(OpenSpace):
         check: str | Sequence[str] | None = None,
         in_place: bool | None = None,
         push: bool | None = None,
-    ) -> Projects:
+    ) -> AddedProject:
         """Or change one. None leaves a setting as it is. A command is a list of words, or a line."""
+        from vaultcollab.agents.connect import AddedProject, open_to_agents
         from vaultcollab.work.projects.registry import Settings, add_project
 
         self._require_the_person()
         names = [reviewers] if isinstance(reviewers, str) else reviewers
-        self._reconfigured(
+        project = self._reconfigured(
             add_project(self._current(), name, path, Settings(names, prepare, check, in_place, push))
         )
-        return self.project_list()
+        return AddedProject(self.project_list().projects, open_to_agents(self._ctx, project.path))
 
     @verb
     def project_remove(self, name: str) -> Projects:
         """Its folder, its branches and its worktrees stay."""
+        from vaultcollab.agents.wake_entry import move_out_of
         from vaultcollab.work.projects.registry import remove_project
 
         self._require_the_person()
-        self._reconfigured(remove_project(self._current(), name))
+        removed = remove_project(ctx := self._current(), name)
+        move_out_of(ctx, removed.path)
+        self._reconfigured(removed)
         return self.project_list()
 
     @verb
