@@ -9,6 +9,7 @@ import time
 import pytest
 
 from tests.support.chats import WeChatApp
+from tests.support.git import Repository
 from tests.support.managers import put_manager_on_path
 from tests.support.needs import linux_only
 from tests.support.newcomer import CTRL_C, CTRL_D, DOWN, ENTER, UP, new_machine
@@ -99,6 +100,27 @@ def test_one_enter_takes_a_typed_folder(machine):
     time.sleep(1)  # in which a list of suggestions would open
     person.process.send(ENTER)
     person.sees("should it be woken")
+
+
+def test_several_projects_take_one_answer_and_a_repository_is_offered_later(machine):
+    (book := machine.vault / "书").mkdir()
+    person = machine.run_setup("--language", "en")
+    person.answers_to("which Obsidian vault")
+    person.answers_to("should join in")
+    person.answers_to("empty to skip", f'{book}；"{machine.project}"')
+    person.answers_to("should it be woken")
+    assert skip_the_rest(person) == 0
+    blog = Repository.made_at(machine.project.with_name("blog"), {"post.md": "Hello"}).root
+    person = machine.run_setup(cwd=blog)
+    person.answers_to("empty to skip")
+    person.sees("lands on your branch")
+    assert skip_the_rest(person) == 0
+
+    config = load_config(locations.config_file())
+    assert [project.path for project in config.projects.values()] == [book, machine.project, blog]
+    assert [wake.cwd for wake in config.wake.values()] == [str(machine.project)] * 2
+    assert list(book.iterdir()) == []
+    assert (blog / ".codex/hooks.json").exists()
 
 
 def test_a_renamed_vault_is_followed_with_its_history(machine):

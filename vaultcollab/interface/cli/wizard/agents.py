@@ -14,7 +14,7 @@ from vaultcollab.interface.cli.wizard.dialogue import Dialogue, uninterrupted
 from vaultcollab.interface.space import Space
 
 if TYPE_CHECKING:
-    from vaultcollab.interface.space.results import Host, SpaceLocation
+    from vaultcollab.interface.space.results import Connection, Host, SpaceLocation
 
 
 class Team(NamedTuple):
@@ -75,34 +75,57 @@ def _ask_for_names(dialogue: Dialogue) -> list[str]:
 def connect(dialogue: Dialogue, team: Team) -> list[str]:
     """Returns what is left to the person. Earlier connections are written again, which mends them."""
     connecting = _Connecting(dialogue)
+    choices: dict[tuple[str, str], bool] = {}  # whether each earlier host, as that agent, asks the phone
     for earlier in dialogue.space.connections():
         if Path(earlier.project).is_dir() and earlier.agent in team.names:
-            connecting.connect(Space.host(earlier.host), earlier.agent, Path(earlier.project))
-    if team.newcomers and (project := _ask_for_project(dialogue)):
-        waking = _ask_for_waking(dialogue, list(team.newcomers))
-        for host, agent in team.newcomers.items():
-            wake = waking is not WakeChoice.NEVER and host.can_be_woken_safely
-            ask_phone = waking is WakeChoice.WAKE_AND_ASK and host.relays_permissions
-            connecting.connect(host, agent, project, wake=wake or None, ask_phone=ask_phone or None)
-            if waking is not WakeChoice.NEVER and not wake:
-                dialogue.tell("waking.by_hand", title=host.title)
+            connection = connecting.connect(Space.host(earlier.host), earlier.agent, Path(earlier.project))
+            choices[earlier.host, earlier.agent] = connection is not None and connection.ask_phone
+    known = [Path(project.path) for project in dialogue.space.project_list().projects]
+    known = [folder for folder in known if folder.is_dir()]
+    here = _likely_project(dialogue.space)
+    if team.newcomers:
+        projects = _ask_for_projects(dialogue, list(dict.fromkeys(filter(None, [*known, here]))))
+        if projects:
+            _connect_newcomers(dialogue, connecting, team.newcomers, projects)
+    else:
+        projects = _ask_for_projects(dialogue, [here]) if choices and here and here not in known else []
+    for project in (project for project in projects if project not in known):
+        for (host, agent), asks_phone in choices.items():
+            connecting.connect(Space.host(host), agent, project, ask_phone=asks_phone or None)
+    if choices or projects:
+        dialogue.tell("project.more")
     return connecting.left_to_do
 
 
-def _ask_for_project(dialogue: Dialogue) -> Path | None:
-    here, space = Path.cwd(), dialogue.space
-    holds_the_home = Path.home().resolve().is_relative_to(here)
-    is_likely = (here / ".git").exists() and space.can_be_a_project(here) and not holds_the_home
+def _connect_newcomers(
+    dialogue: Dialogue, connecting: _Connecting, newcomers: dict[Host, str], projects: list[Path]
+) -> None:
+    waking = _ask_for_waking(dialogue, list(newcomers))
+    for host, agent in newcomers.items():
+        wake = waking is not WakeChoice.NEVER and host.can_be_woken_safely
+        ask_phone = waking is WakeChoice.WAKE_AND_ASK and host.relays_permissions
+        for project in projects:
+            connecting.connect(host, agent, project, wake=wake or None, ask_phone=ask_phone or None)
+        if waking is not WakeChoice.NEVER and not wake:
+            dialogue.tell("waking.by_hand", title=host.title)
+
+
+def _likely_project(space: Space) -> Path | None:
+    here = Path.cwd().resolve()
+    is_outside = not here.is_relative_to(space.vault)
+    return here if (here / ".git").exists() and is_outside and space.can_be_a_project(here) else None
+
+
+def _ask_for_projects(dialogue: Dialogue, likely: list[Path]) -> list[Path]:
     dialogue.tell("project.why")
-    while project := dialogue.folder(dialogue.say("project"), str(here) if is_likely else ""):
-        if not project.is_dir():
-            dialogue.tell("project.missing", folder=project)
-        elif not space.can_be_a_project(project):
-            dialogue.tell("project.too_wide", folder=project)
-        else:
-            return project
+    while projects := dialogue.folders(dialogue.say("project"), "; ".join(map(str, likely))):
+        unfit = [project for project in projects if not dialogue.space.can_be_a_project(project)]
+        for project in unfit:
+            dialogue.tell("project.too_wide" if project.is_dir() else "project.missing", folder=project)
+        if not unfit:
+            return [project.resolve() for project in projects]
     dialogue.tell("project.skipped")
-    return None
+    return []
 
 
 def _ask_for_waking(dialogue: Dialogue, hosts: list[Host]) -> WakeChoice:
@@ -128,7 +151,7 @@ class _Connecting:
         *,
         wake: bool | None = None,
         ask_phone: bool | None = None,
-    ) -> None:
+    ) -> Connection | None:
         dialogue = self._dialogue
         connect = partial(
             dialogue.space.connect, host.name, agent, project=project, wake=wake, ask_phone=ask_phone
@@ -136,15 +159,17 @@ class _Connecting:
         with uninterrupted():
             connection = dialogue.attempt(partial(connect, offer=self._offer, guided=True))
         if connection is None:
-            return
+            return None
         dialogue.tell("connected", title=host.title, agent=agent, project=connection.project)
-        if connection.changes:
+        if connection.changes or connection.adds_project:
             for step in connection.steps:
                 if step not in connection.left_to_you and step not in self._told:
                     self._told.add(step)
                     dialogue.terminal.tell(indent(step, "  "))
+        if connection.changes:
             steps = indent("\n".join(connection.left_to_you), "  ")
             self.left_to_do.append(f"{host.title} · {connection.project}\n{steps}")
+        return connection
 
     def _offer(self, names: list[str]) -> bool:
         if new := [name for name in names if name not in self._may_pass]:

@@ -1,6 +1,7 @@
 """The wizard's questions and remarks, by their keys in `words.wizard`."""
 
 import os
+import re
 import signal
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -66,14 +67,21 @@ class Dialogue:
         return str(questionary.password(question).unsafe_ask()).strip()
 
     def folder(self, question: str, default: str = "") -> Path | None:
-        """Windows' "Copy as path" and a drag into the terminal both add quotes."""
+        return _as_folder(self._typed_folders(question, default))
+
+    def folders(self, question: str, default: str = "") -> list[Path]:
+        """With semicolons between them, unless a folder has one in its name."""
+        whole = _as_folder(typed := self._typed_folders(question, default))
+        parts = [whole] if whole and whole.is_dir() else map(_as_folder, re.split("[;；]", typed))
+        return list(dict.fromkeys(filter(None, parts)))
+
+    def _typed_folders(self, question: str, default: str) -> str:
         # Not `questionary.path`: its suggestions swallow the Enter, and it halves the `\\` of a network path.
         at_tab = GreatUXPathCompleter(only_directories=True, expanduser=True)
         typed = questionary.text(
             question, default, completer=at_tab, complete_while_typing=False
         ).unsafe_ask()
-        name = os.path.expandvars(typed.strip().strip("\"'“”"))
-        return Path(os.path.expanduser(name)).absolute() if name else None
+        return str(typed)
 
     def attempt(self, action: Callable[[], _Value]) -> _Value | None:
         """None if it fails, which the person is told. The wizard goes on."""
@@ -83,6 +91,12 @@ class Dialogue:
             known = explain(error, self.terminal.language)
             self.terminal.tell(f"! {known.message}\n  {known.hint}")
             return None
+
+
+def _as_folder(typed: str) -> Path | None:
+    """Windows' "Copy as path" and a drag into the terminal both add quotes."""
+    name = os.path.expandvars(typed.strip().strip("\"'“”"))
+    return Path(os.path.expanduser(name)).absolute() if name else None
 
 
 @contextmanager
