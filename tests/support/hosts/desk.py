@@ -9,12 +9,14 @@ import sys
 import time
 from pathlib import Path
 
+from tests.support.git import Repository
 from tests.support.home import eventually
 from tests.support.hosts.isolation import is_isolated
 from tests.support.hosts.programs import PROGRAMS
 from vaultcollab import Space
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.processes import is_alive
+from vaultcollab.store import signals
 
 
 def installed_copy(name):
@@ -31,7 +33,20 @@ class Desk:
         self.project = self.home / "项目 one"
         for each in (self.project, self.programs, folder / "tmp"):
             each.mkdir(parents=True)
-        for tool in ("sh", "bash", "env", "tmux", "touch", "git", "ps", "pgrep", "uname", "dirname", "sed"):
+        for tool in (
+            "sh",
+            "bash",
+            "env",
+            "tmux",
+            "touch",
+            "git",
+            "ps",
+            "pgrep",
+            "uname",
+            "dirname",
+            "sed",
+            "cat",
+        ):
             (self.programs / tool).symlink_to(f"/usr/bin/{tool}")  # and no agent program of this machine
         node = Path(os.environ["VAULTCOLLAB_TEST_HOSTS"], "node/bin")
         (self.programs / "vaultcollab").symlink_to(Path(sys.executable).with_name("vaultcollab"))
@@ -52,6 +67,16 @@ class Desk:
         self.space = Space.open()  # with the configuration as it now is
         return done.stdout + done.stderr
 
+    def make_repository(self, files, root=None):
+        return Repository.made_at(root or self.project, {"README.md": "Books\n", **files})
+
+    def worktree_of(self, task):
+        return Path(self.space.task_show(task).worktree)
+
+    def hook_calls_naming(self, agent, note):
+        """How often a hook has told of a tool call with that name in it."""
+        return len(signals.tool_calls_naming(str(self.space._ctx.state), agent, note))
+
     def install(self, name):
         (self.programs / name).symlink_to(installed_copy(name))
         program = PROGRAMS[name](self.home, self.project)
@@ -60,14 +85,17 @@ class Desk:
             self.set_variable(variable, value)
         return program
 
-    def connect(self, name, agent, *flags, server_delay=0):
+    def connect(self, name, agent, *flags, server_delay=0, project=None):
         """Takes the variables that are offered, and gives the trust that is asked for."""
-        program, command = self.install(name), ("connect", name, "--as", agent)
+        program = self.install(name)
+        command = ("connect", name, "--as", agent, "--project", project or self.project)
         said = self.run(*command, "--wake", *flags)
         if offered := re.search(r"(?m)^  (--pass-env .*)", said):
             said = self.run(*command, *shlex.split(offered[1]))
         if server_delay:
             self.delay_server(name, server_delay)
+        if elsewhere := re.search("“This folder” below is (.*)", said):
+            program.project = Path(elsewhere[1])
         program.trust(said)
         return program
 
@@ -88,6 +116,9 @@ class Desk:
 
     def runs(self):
         return [event for event in self.space.history(limit=1000).events if event.kind == "run_ended"]
+
+    def decisions_about(self, task):
+        return [decision for decision in self.space.todo().decisions if decision.task == task]
 
     def problems(self):
         done = subprocess.run(["vaultcollab", "doctor", "--json"], capture_output=True)

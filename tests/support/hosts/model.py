@@ -15,6 +15,7 @@ class Request:
         self.tools = api.tools(body)
         self.history = body[api.history]
         self.text = "\n".join(texts_in(self.history))
+        self.whole = "\n".join(texts_in(body))  # with the system prompt and the tools
         self.answers = queue.Queue()
 
 

@@ -34,6 +34,9 @@ class Program(Model):
     def await_our_tools(self):
         eventually(lambda: "not_found" in self.tool("task_show", id="T-none"), 90, pause=1)
 
+    def knows_skill(self, name, description):
+        return description in self.latest.whole
+
     def shell_call(self, line):
         return ToolCall(self.shell_tool, {"command": line})
 
@@ -105,7 +108,9 @@ class Codex(Program):
         self.trust_hooks()
 
     def trust_project(self):
-        self.configure(f'[projects."{self.project}"]\ntrust_level = "trusted"')
+        """Its prompt does so for the whole repository."""
+        root = next((each for each in self.project.parents if (each / ".git").exists()), self.project)
+        self.configure(f'[projects."{root}"]\ntrust_level = "trusted"')
 
     def trust_hooks(self):
         for hook in self.ask("hooks/list", {"cwds": [str(self.project)]})["data"][0]["hooks"]:
@@ -118,6 +123,9 @@ class Codex(Program):
             for message in (hello, {"id": 2, "method": method, "params": parameters}):
                 print(json.dumps(message), file=server.stdin, flush=True)
             return next(line for line in map(json.loads, server.stdout) if line.get("id") == 2)["result"]
+
+    def knows_skill(self, name, description):
+        return f"{name}/SKILL.md" in self.latest.whole
 
     def script(self, function, argument):
         return ToolCall("exec", f"text(await tools.{function}({json.dumps(argument)}))")
