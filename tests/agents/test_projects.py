@@ -141,6 +141,15 @@ def test_doctor_names_a_projects_problem_and_a_host_that_works_in_place(home, fo
     assert "OpenClaw cannot work in a task's worktree" in found["no_worktrees"]
 
 
+def test_doctor_finds_that_codex_trusts_only_a_part_of_the_repository(home, folders):
+    part = Repository.made_at(folders[0], {"app/a.py": "a"}).root / "app"
+    home.space.connect("codex", B, project=part)
+    (settings := Path.home() / ".codex/config.toml").parent.mkdir(parents=True)
+    for trusted in (part, folders[0]):
+        settings.write_text(f"[projects.'{trusted}']\ntrust_level = 'trusted'\n", "utf-8")
+        assert ("hooks_untrusted" in problems(home)) == (trusted == part)
+
+
 def test_a_book_can_be_the_only_project_and_gets_no_hooks(home, folders):
     book = folders[2]
     connection = home.space.connect("claude", B, project=book, wake=True)

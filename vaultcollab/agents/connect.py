@@ -121,10 +121,7 @@ def connect(ctx: Context, host: Host, agent: str, folder: Path, options: Connect
     comments = in_words(fatal_comments(ctx, host, site))
     said = _in_words(ctx, done + steps) + comments
     if is_a_project and not options.is_guided:
-        others = (
-            name for name, wake in ctx.config.wake.items() if wake.host and name not in (agent, *entries)
-        )
-        said += in_words(problem for name in others for problem in left_to_do_in(ctx, name, project))
+        said += in_words(_left_for_others(ctx, project, but=[agent, *entries]))
     if entry and options.wake:
         problems = program_problems(
             ctx, HostProject(agent, host, machine_for(ctx, agent, entry)), newer_too=True
@@ -152,12 +149,7 @@ def disconnect(ctx: Context, host: Host, agent: str, folder: Path, *, dry_run: b
     project = _project_at(folder, or_among=[row.project for row in rows])
     is_from_its_desk = project_at(ctx.config, project) and all(row.project != str(project) for row in rows)
     site = site_for(ctx, agent, project) if is_from_its_desk else project
-    others_sites = (
-        site_for(ctx, agent, each.path) for each in ctx.config.projects.values() if each.path != project
-    )
-    if (
-        site != project and site in others_sites and _is_woken_by(ctx, host, agent)
-    ):  # one desk serves them all
+    if site != project and _is_woken_by(ctx, host, agent) and _shares_its_desk(ctx, project):
         said = [ctx.say("cli.connect.wake.goes_on", agent=agent)]
         return Connection(host.name, agent, str(project), dry_run, [], said, False, False, [], [])
     plan = _Plan({site: wanted_files(ctx, host, site, None)}, _entries_without(ctx, host, site))
@@ -171,6 +163,12 @@ def disconnect(ctx: Context, host: Host, agent: str, folder: Path, *, dry_run: b
     return Connection(host.name, agent, str(project), dry_run, changes, said, False, False, [], [])
 
 
+def _shares_its_desk(ctx: Context, project: Path) -> bool:
+    """One serves all the projects in the vault."""
+    others = (each.path for each in ctx.config.projects.values() if each.path != project)
+    return any(is_inside(ctx.config.vault, folder) for folder in others)
+
+
 def open_to_agents(ctx: Context, project: Path) -> list[str]:
     """For one that has been added. Returns what is left to the person."""
     problems: list[Problem] = []
@@ -180,6 +178,12 @@ def open_to_agents(ctx: Context, project: Path) -> list[str]:
         is_connected = site.machine.project in connected_folders(ctx, site.host, agent)
         problems += missing_trust(ctx, site) if is_connected else left_to_do_in(ctx, agent, project)
     return in_words(problems)
+
+
+def _left_for_others(ctx: Context, project: Path, *, but: Sequence[str]) -> Iterator[Problem]:
+    for agent, wake in ctx.config.wake.items():
+        if wake.host and agent not in but:
+            yield from left_to_do_in(ctx, agent, project)
 
 
 def _project_at(folder: Path, or_among: Sequence[str] = ()) -> Path:

@@ -48,7 +48,8 @@ def test_mail_wakes_an_idle_chat_and_a_run_takes_over_once_it_is_closed(desk, ho
 
 
 def test_the_phone_grants_one_call_and_refuses_the_next(desk, host):
-    file = desk.home / "outside.txt"
+    desk.make_repository({})
+    file = desk.project / "outside.txt"  # of the worktree
     with TelegramApp().running() as phone:
         phone.pair(desk)
         agent = desk.connect(host, A, "--ask-phone")
@@ -57,12 +58,14 @@ def test_the_phone_grants_one_call_and_refuses_the_next(desk, host):
         agent.prompted()
 
         def answer(count, words):
-            push = eventually(lambda: phone.heard("touch ../outside.txt")[count:], 60)[0]
+            push = eventually(lambda: phone.heard("touch ../../outside.txt")[count:], 60)[0]
             phone.say(f"{re.match(r'#([0-9]+)', push.text)[1]} {words}")
 
-        agent.use(agent.risky_call("touch ../outside.txt"), lambda: answer(0, "yes"))
+        agent.use(agent.risky_call("touch ../../outside.txt"), lambda: answer(0, "yes"))
         assert file.exists()
         file.unlink()
-        refusal = agent.use(agent.risky_call("touch ../outside.txt"), lambda: answer(1, "no, once is enough"))
+        refusal = agent.use(
+            agent.risky_call("touch ../../outside.txt"), lambda: answer(1, "no, once is enough")
+        )
         assert "once is enough" in refusal
         assert not file.exists()
