@@ -47,7 +47,7 @@ class Machine:
         vaults = {"a1": gone, "b2": {"path": str(self.vault), "ts": 1}, "c3": {"ts": None}}
         self.listing.write_text(json.dumps({"vaults": vaults}))
 
-    def run_setup(self, *flags):
+    def run_setup(self, *flags, cwd=None):
         import pexpect
 
         environment = {**os.environ, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
@@ -55,7 +55,7 @@ class Machine:
             sys.executable,
             ["-m", "vaultcollab", "setup", *flags],
             env=environment,
-            cwd=self.folder / "user",
+            cwd=cwd or self.folder / "user",
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
             dimensions=(60, 250),
             encoding="utf-8",

@@ -172,7 +172,7 @@ class Run:
         has_ended_by_itself = ending.how in (End.DONE, End.FAILED, End.NOT_STARTED)
         if not has_ended_by_itself or self._has_had_an_effect(output):
             return ending
-        diagnosis = diagnose(self._ctx, self._agent, None if ending.how is End.DONE else output)
+        diagnosis = diagnose(self._ctx, self._agent, self._place, None if ending.how is End.DONE else output)
         is_all_said = diagnosis.failure is not Failure.UNKNOWN
         summary = diagnosis.text if is_all_said else f"{ending.summary}\n{diagnosis.text}".strip()
         return ending._replace(summary=summary, failure=diagnosis.failure)
@@ -260,7 +260,7 @@ class Run:
             command = HostProcess(
                 self._ctx, self._agent, self._notice(), self._variables(), earlier, self._place
             )
-        except (OSError, UsageError) as error:
+        except (OSError, VaultcollabError) as error:
             return _Supervised(End.NOT_STARTED, error, Output())
         renew_every = min(60, self._wake.lease / 3)
         started, renewed = time.monotonic(), float("-inf")

@@ -71,7 +71,7 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
         moments = [reason.not_before for reason in waking.reasons(agent) if reason.not_before > now]
         return now + _LOOK_AT_A_BUSY_FOLDER if work.is_kept_out else min(moments, default=None)
     is_at_home = work.place.folder == own_workplace(ctx, agent).folder
-    chat = latest_open_chat(ctx, agent) if is_at_home else None
+    chat = latest_open_chat(ctx, agent, work.place.project) if is_at_home else None
     if chat and _set_aside_what_it_knows(ctx, chat, work):
         return now
     if chat and chat.is_at_work:

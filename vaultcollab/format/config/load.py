@@ -239,7 +239,11 @@ class _Reader:
         return projects
 
     def folder(self, given: str) -> Path:
-        return Path(os.path.realpath(self.file.parent / os.path.expandvars(os.path.expanduser(given))))
+        as_written = self.file.parent / os.path.expanduser(given)  # its name may look like a variable
+        expanded = self.file.parent / os.path.expandvars(os.path.expanduser(given))
+        return Path(
+            os.path.realpath(as_written if as_written != expanded and as_written.is_dir() else expanded)
+        )
 
     def words(self, node: yaml.Node | None, agents: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
         if node is None:

@@ -49,7 +49,6 @@ class ChatService(StrEnum):
 
 
 NO_PROXY = "none"
-NEUTRAL_FOLDER = "vaultcollab-desk"  # the name of one that `connect` has made for a host to start in
 LONGEST_PERMISSION_WAIT = 3600
 REPLACED_WAKE = "before"  # the key under which `connect --wake` keeps an entry that was written by hand
 DEFAULT_AGENTS = ("Agent A", "Agent B")
@@ -187,8 +186,7 @@ class Config(NamedTuple):
             return ""
         (project,) = self.projects.values()
         folders = (self.beside_the_file(wake.cwd) for wake in self.wake.values() if wake.host and wake.cwd)
-        others = (each for each in folders if each != project.path and each.name != NEUTRAL_FOLDER)
-        return "" if any(others) else project.name
+        return project.name if all(each == project.path for each in folders) else ""
 
     @property
     def active_channels(self) -> Mapping[str, Channel]:

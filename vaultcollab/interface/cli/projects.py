@@ -61,7 +61,10 @@ def add(
         name, path, reviewers=reviewers or None, prepare=prepare, check=check, in_place=in_place, push=push
     )
     terminal.answer(
-        result, _listing(terminal, result), terminal.say("project.runs_code") if prepare or check else ""
+        result,
+        _listing(terminal, result),
+        terminal.say("project.runs_code") if prepare or check else "",
+        *result.steps,
     )
 
 

@@ -11,6 +11,7 @@ from vaultcollab.store.journal.tasks import UNFINISHED as UNFINISHED
 from vaultcollab.store.journal.tasks import Status as Status
 
 if TYPE_CHECKING:
+    from vaultcollab.agents.connect import Connection as Connection
     from vaultcollab.agents.hosts.base import Host as Host
     from vaultcollab.attention.situation import Report as Report
     from vaultcollab.attention.situation import Work as Work
