@@ -18,7 +18,7 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Released
 from vaultcollab.processes.child import end_run
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import HeldBack, Status
+from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.projects import workplace
@@ -227,7 +227,7 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Errand:
             and reason.tries < wake.tries
             and not now < reason.not_before <= now + _HOUR
         )
-        if task and task.held_back is HeldBack.PROJECT:
+        if task and task.lacks_only_its_project:
             continue  # until the person has said which
         if task and task.status in (Status.OPEN, Status.CLAIMED) and task.is_for(agent):
             if due and _was_left_holding(ctx, task, agent):

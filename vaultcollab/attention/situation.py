@@ -137,6 +137,8 @@ def _standing(
     """What it waits for, and that in words."""
     if decisions:
         return Party.PERSON, ctx.say("note.doing.yours", number=decisions[0].number)
+    if task.need is Need.PROJECT:
+        return Party.PERSON, ctx.say("note.held_back.project")
     if task.held_back:
         return Party.PERSON, ctx.say(f"note.held_back.{task.held_back}", word=task.status_word)
     if duty is None and task.stage and not task.obstacle:

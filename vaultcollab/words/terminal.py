@@ -66,7 +66,7 @@ WORDS = {
     "task.held_back.waiting": ("It is not ready, so it can only be claimed by its id.", "还不能开始，因此只能按编号认领。"),
     "task.held_back.unclear": ("That is unclear, so it can only be claimed by its id.", "看不懂这个状态，因此只能按编号认领。"),
     "task.held_back.addressee": ("It is for no known agent, so it can only be claimed by its id.", "收件人不是已知的智能体，因此只能按编号认领。"),
-    "task.held_back.project": ("Its project is not known, so it waits for the person, or for `Project:` on its card.", "还不知道它属于哪个项目，要等用户回答，或在卡片上写明“项目：”。"),
+    "task.held_back.project": ("It names no known project, so it waits for the person's answer, or for an edit of its card.", "它写的项目不存在，要等用户回答，或修改卡片。"),
     "source.log": ("its log", "日志"),
     "source.footer": ("a typed ✅ footer", "手写的 ✅ 已读标记"),
     "source.default": ("no status given", "没有写状态"),

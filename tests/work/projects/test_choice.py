@@ -113,6 +113,7 @@ def test_the_only_one_is_no_guess_while_a_host_is_woken_elsewhere(home):
     ("answer", "project"), [("2", "blog"), ("记账", "记账"), ("none", None), ("无", None)]
 )
 def test_otherwise_the_person_is_asked(home, answer, project):
+    home.configure(wake={B: {"command": ["unused"]}})
     add(home, "记账", "blog")
     task = home.space.task_new("Link the blog to 记账", "user", to=B).id
     (decision,) = home.space.todo().decisions
@@ -130,10 +131,20 @@ def test_otherwise_the_person_is_asked(home, answer, project):
     assert not home.space.todo().decisions
 
 
+def test_an_agent_that_is_never_woken_may_work_where_it_is(home):
+    add(home, "记账", "blog")
+    home.space.task_new("Fix the title", A, to=B)
+
+    assert home.space.task_claim(None, B).project is None
+    assert not home.space.todo().decisions
+
+
 def test_an_unknown_name_on_a_card_is_asked_about_even_if_there_is_one_project(home):
     add(home, "记账")
     card = home.write("Task Queue/Export.md", "项目：记帐\n\n导出")
     assert "“记帐”" in home.space.todo().decisions[0].text
+    with pytest.raises(RefusedError, match="which project"):
+        home.space.task_claim(card, B)
 
     home.replace(card, "记帐", "记账")
 

@@ -390,3 +390,11 @@ def test_it_lands_for_a_person_whom_git_does_not_know(shop):
     shop.answer(shop.offer({"export.py": "signed\n"}))
 
     assert shop.git("log", "-1", "--format=%an").strip() == "vaultcollab"
+
+
+def test_caches_do_not_land_but_settings_do(shop):
+    shop.answer(
+        shop.offer({".obsidian/app.json": "{}", "__pycache__/books.pyc": "x", "node_modules/a/b.js": "x"})
+    )
+
+    assert shop.changed_by("main") == [".obsidian/app.json"]

@@ -21,7 +21,16 @@ _PERMISSION_TIMEOUT = LONGEST_PERMISSION_WAIT + 60  # so that it is our hook tha
 # What an agent may run unasked. With the other commands, or with `--config`, it could run any program.
 AGENT_COMMANDS = (
     *("inbox", "read", "ack", "post", "ask", "wait", "check", "todo", "status", "history", "start"),
-    *("task", "review request", "review again", "review verdict", "review verify", "--help", "--version"),
+    *(
+        "task",
+        "project list",
+        "review request",
+        "review again",
+        "review verdict",
+        "review verify",
+        "--help",
+        "--version",
+    ),
 )
 
 

@@ -53,7 +53,7 @@ class HeldBack(StrEnum):
     WAITING = "waiting"
     UNCLEAR = "unclear"
     ADDRESSEE = "addressee"  # it is for someone whom we do not know
-    PROJECT = "project"  # it is not known which one it is for. No claim is granted
+    PROJECT = "project"  # it names one that we do not know. No claim is granted
 
 
 class Typed(StrEnum):

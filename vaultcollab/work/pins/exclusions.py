@@ -10,10 +10,19 @@ from vaultcollab.store.vault.layout import is_ignored, is_markdown
 from vaultcollab.work.pins.record import Rules
 
 WORKTREES = ".vaultcollab"  # the folder in a project that holds those of its tasks
-NOT_REVIEWED = frozenset(
-    {".git", ".hg", ".svn", ".obsidian", ".venv", "node_modules", ".DS_Store", WORKTREES}
-    | {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+GENERATED = frozenset(
+    {
+        ".venv",
+        "node_modules",
+        ".DS_Store",
+        "__pycache__",
+        ".pytest_cache",
+        ".mypy_cache",
+        ".ruff_cache",
+        WORKTREES,
+    }
 )
+NOT_REVIEWED = GENERATED | {".git", ".hg", ".svn", ".obsidian"}
 _HIDDEN_DRAFTS = ("._", ".#", ".~", ".syncthing.", ".goutputstream-", ".fuse_hidden", ".nfs")
 _SECRET_FILES = (
     *(".env", ".env.*", "*.env", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials"),

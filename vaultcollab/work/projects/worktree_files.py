@@ -13,7 +13,7 @@ from vaultcollab.errors import RefusedError
 from vaultcollab.format.encoding import decode
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.writes import replace_file
-from vaultcollab.work.pins.exclusions import NOT_REVIEWED, WORKTREES, is_secret_file
+from vaultcollab.work.pins.exclusions import GENERATED, WORKTREES, is_secret_file
 from vaultcollab.work.pins.git import Worktree
 from vaultcollab.work.pins.record import SUBMODULE
 from vaultcollab.work.pins.snapshot import stage
@@ -104,7 +104,7 @@ class WorktreeFiles:
                 self._write(Record(self.record.by_products | made, self.record.is_prepared))
 
     def _untracked(self) -> list[str]:
-        return self._git.fields(*_UNTRACKED, *(f"--exclude={name}" for name in sorted(NOT_REVIEWED)))
+        return self._git.fields(*_UNTRACKED, *(f"--exclude={name}" for name in sorted(GENERATED)))
 
     def _modified(self) -> list[str]:
         """Those too that git has been told not to look at."""
@@ -116,16 +116,16 @@ class WorktreeFiles:
     def _ignored(self) -> list[str]:
         """Files, and folders with a slash at their end."""
         listed = self._git.fields(*_UNTRACKED, "--ignored", "--directory")
-        return [path for path in listed if NOT_REVIEWED.isdisjoint(path.split("/"))]
+        return [path for path in listed if GENERATED.isdisjoint(path.split("/"))]
 
     def _files_at(self, entry: str) -> Iterator[str]:
         if not entry.endswith("/"):
             yield entry
             return
         for folder, folders, names in os.walk(self.root / entry):
-            folders[:] = set(folders) - NOT_REVIEWED
+            folders[:] = set(folders) - GENERATED
             inner = Path(folder).relative_to(self.root).as_posix()
-            yield from (f"{inner}/{name}" for name in names if name not in NOT_REVIEWED)
+            yield from (f"{inner}/{name}" for name in names if name not in GENERATED)
 
     def is_work(self) -> Callable[[Path], bool]:
         """A test of a file that has changed."""
@@ -133,7 +133,7 @@ class WorktreeFiles:
 
         def test(file: Path) -> bool:
             path = file.relative_to(self.root).as_posix()
-            is_generated = path not in tracked and not NOT_REVIEWED.isdisjoint(path.split("/"))
+            is_generated = path not in tracked and not GENERATED.isdisjoint(path.split("/"))
             return not is_generated and by_products.get(path) != _stamp(file)
 
         return test
@@ -160,9 +160,7 @@ class WorktreeFiles:
         stage(git, self._without_by_products(changed))
         # An agent's own `git add -A` takes by-products too, and a link in place of `node_modules`.
         added = [path for path, change in git.staged(base).items() if not change.was]
-        links = (
-            path for path in added if Path(path).name in NOT_REVIEWED and (self.root / path).is_symlink()
-        )
+        links = (path for path in added if Path(path).name in GENERATED and (self.root / path).is_symlink())
         if strays := {*links, *set(added).difference(self._without_by_products(added))}:
             git.output("update-index", "--force-remove", "-z", "--stdin", given=_as_input(strays))
         return git.text("write-tree")

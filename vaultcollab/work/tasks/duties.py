@@ -33,7 +33,12 @@ class Behind(NamedTuple):
 
 def duty_for(ctx: Context, task: TaskRow) -> Duty | Behind | None:
     """None if it is over, or is in the person's hands or in ours."""
-    if task.questions or task.held_back or task.obstacle or task.need in (Need.LAND, Need.UNBLOCK):
+    if (
+        task.questions
+        or task.held_back
+        or task.obstacle
+        or task.need in (Need.PROJECT, Need.LAND, Need.UNBLOCK)
+    ):
         return None
     if task.stage:
         reviews = list(filter(is_pending, standing_reviews(ctx, task.id)))

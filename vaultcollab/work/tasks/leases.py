@@ -97,7 +97,8 @@ def _require_claimable(ctx: Context, task: Task, agent: str) -> None:
     log.require_status(task, Status.OPEN)
     if waiting_for := blockers(ctx, task.fields.after):
         raise RefusedError("blocked", id=task.id, after=", ".join(waiting_for))
-    if task.project is None:
+    # An agent that is never woken is where the person has opened it, and may work there.
+    if task.project is None and (task.fields.project or agent in ctx.config.wake):
         raise RefusedError("unknown_project.card", id=task.id, known=", ".join(ctx.config.projects))
     if other := waits_its_turn(ctx, row_of(task, ctx.config.agents, ctx.clock())):
         raise RefusedError("blocked.turn", id=task.id, other=other.id, name=task.project)

@@ -10,7 +10,7 @@ from vaultcollab.format.names import USER
 from vaultcollab.scan import ledgers
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import Departure
-from vaultcollab.store.journal.tasks import UNFINISHED, HeldBack, Need, Status, TaskRow, TaskTable
+from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
 from vaultcollab.store.vault.layout import Role, log_of
 from vaultcollab.work.tasks.lease_expiry import from_the_future
 from vaultcollab.work.tasks.lookup import find_departure, look_up
@@ -166,7 +166,7 @@ def _holder_of(task: Task) -> str:
 def _need_of(task: Task) -> Need | None:
     if task.status is Status.CANCELLED and task.state.was_ended_on_its_card and not task.meeting_id:
         return None if task.fields.progress and task.fields.progress.closes else Need.CONFIRM
-    if task.held_back is HeldBack.PROJECT:
+    if task.lacks_only_its_project:
         return Need.PROJECT
     if task.status is not Status.SUBMITTED:
         return Need.DECIDE if task.is_rejected_for_good else None

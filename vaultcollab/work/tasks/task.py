@@ -116,7 +116,11 @@ class Task(NamedTuple):
         is_for_a_stranger = facts.names_a_stranger and not facts.to
         if is_for_a_stranger and not self.state.claims:
             return HeldBack.ADDRESSEE
-        return HeldBack.PROJECT if self.project is None else None
+        return HeldBack.PROJECT if self.project is None and self.fields.project else None
+
+    @property
+    def lacks_only_its_project(self) -> bool:
+        return self.project is None and self.held_back in (None, HeldBack.PROJECT)
 
     @property
     def begun_in(self) -> str:
