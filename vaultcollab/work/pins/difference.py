@@ -16,6 +16,7 @@ from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 from vaultcollab.work.pins.files import file_of
 from vaultcollab.work.pins.git import Worktree
+from vaultcollab.work.pins.long_lines import where_they_differ
 from vaultcollab.work.pins.record import SUBMODULE, Change, Checkout, Pins
 from vaultcollab.work.pins.snapshot import with_our_objects
 
@@ -151,7 +152,7 @@ def _text_of(ctx: Context, worktree: Worktree, step: _Step, values: Collection[s
 def _lines(ctx: Context, text: FileText) -> list[str]:
     heading = f"diff {one_line(text.path, _LONGEST_LINE)} ({ctx.say(f'note.diff.{text.state}')})"
     if text.hunks:
-        return [heading, *_masked(ctx, text.hunks, is_code=_is_code(text.path))]
+        return [heading, *where_they_differ(_masked(ctx, text.hunks, is_code=_is_code(text.path)))]
     return [heading, f"\\ {text.remark}"] if text.remark else [heading]
 
 
