@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from vaultcollab.attention.headlines import how_to_answer
 from vaultcollab.format.config.model import TARGETS, Config, Target
+from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.text import numbered, one_line, printable
 from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Message
@@ -14,7 +15,7 @@ from vaultcollab.phone.wording.fitting import cut
 from vaultcollab.phone.wording.headline import gist, headline, subject_of
 from vaultcollab.phone.wording.items import Item, items_of, lead_of, open_decision_in
 from vaultcollab.store.journal.decisions import Cause
-from vaultcollab.store.journal.event_details import Asked, ChangeKind
+from vaultcollab.store.journal.event_details import Asked, ChangeKind, NewEntry
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.outbox import Detail
 from vaultcollab.words import say
@@ -150,5 +151,7 @@ def _more_of(item: Item, language: str, limits: Limits) -> str:
         return ""  # a new card repeats the findings that were just told
     if item.speed is Speed.GATHERED:
         return f" · {one_line(said, _LISTED_EXCERPT // 2)}" if said else ""
-    lines = (one_line(said, _LISTED_EXCERPT), *_ways_to_answer(item, language, limits))
+    is_an_obstacle = isinstance(what := item.event.what, NewEntry) and what.kind is EntryKind.OBSTRUCTED
+    length = len(said) if is_an_obstacle else _LISTED_EXCERPT  # it is told once, and its remedy comes last
+    lines = (one_line(said, length), *_ways_to_answer(item, language, limits))
     return "".join(f"\n{limits.escaping.indent}{line}" for line in lines if line)
