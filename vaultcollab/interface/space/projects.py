@@ -27,14 +27,14 @@ class ProjectVerbs(OpenSpace):
     ) -> AddedProject:
         """Or change one. None leaves a setting as it is. A command is a list of words, or a line."""
         from vaultcollab.agents.connect import AddedProject, open_to_agents
-        from vaultcollab.work.projects.registry import Settings, add_project
+        from vaultcollab.work.projects.registry import Settings, add_project, describe_project
 
         self._require_the_person()
         names = [reviewers] if isinstance(reviewers, str) else reviewers
         project = self._reconfigured(
             add_project(self._current(), name, path, Settings(names, prepare, check, in_place, push))
         )
-        return AddedProject(self.project_list().projects, open_to_agents(self._ctx, project.path))
+        return AddedProject([describe_project(self._ctx, project)], open_to_agents(self._ctx, project.path))
 
     @verb
     def project_remove(self, name: str) -> Projects:
