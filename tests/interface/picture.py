@@ -76,7 +76,7 @@ def picture(output, language):
 
 def without_numbers(drawing):
     """A decision's number is drawn by lot, and a commit's id is as good as that."""
-    return re.sub(r"(?<=[#“ ])\d{3}\b|(?<=[(（])[0-9a-f]{7}(?=[)）])", "N", drawing)
+    return re.sub(r"(?<=[#“ >])\d{3}\b|(?<=[(（])[0-9a-f]{7}(?=[)）])", "N", drawing)
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def test_it_may_do_no_more_and_keeps_its_envelope_through_mail(desk, host):
 
     assert "what no title may fetch" not in agent.prompted()
     forbidden = [outside, desk.project / "mine.txt", Path(anothers, "theirs.txt")]
-    agent.shell(shlex.join(["touch", *map(str, forbidden)]))
+    agent.shell(shlex.join([f"{agent.bin}touch", *map(str, forbidden)]))
     for file in forbidden:
         agent.write(file, "x")
         assert not file.exists()
@@ -150,7 +150,7 @@ def test_two_hosts_work_at_once_review_each_other_and_land_on_a_yes_from_the_pho
 
         for name, agent in agents.items():
             review, token = review_what_comes(agent)
-            assert f"by = '{colleague[name]}'" in agent.shell(f"cat {files[colleague[name]]}")
+            assert f"by = '{colleague[name]}'" in agent.shell(f"{agent.bin}cat {files[colleague[name]]}")
             agent.tool("review_verdict", id=review, token=token, verdict="APPROVED", text="Read it.")
             agent.answer_everything("Approved.")
             agent.say("Approved.")

@@ -17,6 +17,7 @@ def update_json(file, **settings):
 
 
 class Program(Model):
+    bin = ""  # before the name of a program of the system
     after_install = ""  # a script of its package, which is run offline
     shell_tool, write_tool, path_argument = "run_shell_command", "write_file", "file_path"
     tool_prefix = "mcp__vaultcollab__"
@@ -79,6 +80,7 @@ class Claude(Program):
 
 
 class Codex(Program):
+    bin = "/usr/bin/"  # its sandbox hides our links to them if they lie in /dev/shm
     name, package = "codex", "@openai/codex"
     chat_command, when_ready = "codex", "Ask Codex"
 
