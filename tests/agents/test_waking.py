@@ -177,12 +177,13 @@ def test_no_process_is_left_and_the_output_is_kept(home, ending):
 def test_the_next_watcher_ends_what_a_killed_one_left(home):
     home.configure(wake={B: stand_in(home, SPAWNER + "time.sleep(300)", tries=1)})
     with home.watching() as watcher:
-        home.space.post("hello", A, to=B)
+        task = home.space.task_new("t", A, to=B).id
         eventually((home.folder / "pids").exists)
         psutil.Process(home.space.status().watcher.pid).kill()
         watcher.wait()
     with home.watching():
         eventually(lambda: not survivors(home))
+        eventually(lambda: home.space.task_show(task).status == "open")
 
 
 def test_an_envelope_in_the_output_passes_a_plan_along(home):

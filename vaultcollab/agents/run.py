@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from vaultcollab.agents.diagnosis import Failure, diagnose, last_words
@@ -30,18 +31,18 @@ from vaultcollab.store.journal.decisions import Cause
 from vaultcollab.store.journal.event_details import AgentRun
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import Status, Typed
+from vaultcollab.store.journal.tasks import Status, TaskRow, Typed
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.vault.layout import Role, card_of
-from vaultcollab.work.projects.offers import after_a_run
+from vaultcollab.work.projects.offers import after_a_run, running_in_place
 from vaultcollab.work.projects.places import Workplace
 from vaultcollab.work.projects.setbacks import why_it_came_back
-from vaultcollab.work.projects.workplace import making_by_products
+from vaultcollab.work.projects.workplace import baseline_of, making_by_products
 from vaultcollab.work.reviews.status import is_pending, standing_reviews
 from vaultcollab.work.tasks import leases, log
 from vaultcollab.work.tasks.steps import control_task
-from vaultcollab.work.tasks.table import current_tasks, task_named
-from vaultcollab.work.tasks.task import MOST_RETRIES, Task, find_task
+from vaultcollab.work.tasks.table import current_tasks, first_try, task_named
+from vaultcollab.work.tasks.task import Task, find_task
 
 logger = logging.getLogger(__name__)
 
@@ -92,6 +93,7 @@ class Run:
         self._notes = [row for path in notes if (row := ctx.journal.index.get(path))]
         self._row = RunRow(os.urandom(12).hex(), agent, thread, ctx.clock(), None, folder=str(place.folder))
         self._setback = ""
+        self._earlier_texts: Path | None = None
         self._claim: leases.Claim | None = None
         self._last_use = signals.last_use(str(ctx.state), agent)
         self._answers = ctx.journal.decisions.unread_answers(agent)
@@ -135,16 +137,27 @@ class Run:
 
     @contextmanager
     def _keeping_its_work(self, task: Task | None) -> Iterator[None]:
-        """In a worktree. What a reviewer leaves behind there is no part of what it has reviewed."""
+        """What a reviewer leaves behind in a worktree is no part of what it has reviewed."""
         ctx, key = self._ctx, self._place.key
         if task and task.fields.submission:
             with making_by_products(ctx, self._place, new_files_only=True):
                 yield
-            return
-        yield
-        for row in (row for row in current_tasks(ctx).begun() if key and row.key == key):
-            with skipping(row.id):  # the pipeline tries again, and names what is wrong
-                after_a_run(ctx, find_task(ctx, row.path), self._agent)
+        elif key:
+            yield
+            for row in (row for row in current_tasks(ctx).begun() if row.key == key):
+                with skipping(row.id):  # the pipeline tries again, and names what is wrong
+                    after_a_run(ctx, find_task(ctx, row.path), self._agent)
+        elif self._place.project and (task := task or self._task_of_its_notes()) and task.begun_in:
+            self._earlier_texts = baseline_of(ctx, task).earlier_texts
+            with running_in_place(ctx, task, self._agent):
+                yield
+        else:
+            yield
+
+    def _task_of_its_notes(self) -> Task | None:
+        """The one for whose sake they are read in this place."""
+        rows = (work_that_is_meant(self._ctx, self._agent, note) for note in self._notes)
+        return next((find_task(self._ctx, row.path) for row in rows if row), None)
 
     def _converse(self, stopping: threading.Event) -> _Supervised:
         """It continues its earlier conversation, or starts afresh if that comes to nothing."""
@@ -252,6 +265,8 @@ class Run:
             is_reviewing = self._claim and self._claim.kind == "review"
             way = "review" if is_reviewing else "worktree" if key else "in_place"
             yield ctx.say(f"project.notice.{way}", name=project.name, folder=folder)
+        if self._earlier_texts and self._earlier_texts.exists():
+            yield ctx.say("project.notice.earlier_texts", folder=self._earlier_texts)
         if self._setback:
             yield ctx.say("project.notice.back", why=markup.quoted(self._setback).rstrip())
 
@@ -344,11 +359,17 @@ def conversation_for(ctx: Context, run: RunRow, task: str, notes: Sequence[NoteR
     """Without an id if it is a new one. `task` is the id of the one that is claimed for the run, if any."""
     table, agent, thread = ctx.journal.conversations, run.agent, run.thread
     place = f"{ctx.config.wake[agent].host} {run.folder}"
-    new = ConversationRow(agent, place, _first_try(ctx, task), thread)
+    new = ConversationRow(agent, place, first_try(ctx, task), thread)
     if task:
         return table.about_task(agent, place, new.task) or new
-    earlier = (table.about_task(agent, place, _first_try(ctx, each)) for each in _tasks_of(ctx, agent, notes))
+    earlier = (table.about_task(agent, place, first_try(ctx, each)) for each in _tasks_of(ctx, agent, notes))
     return next(filter(None, earlier), None) or table.in_thread(agent, place, thread) or new
+
+
+def work_that_is_meant(ctx: Context, agent: str, note: NoteRow) -> TaskRow | None:
+    """The agent's unfinished task in a project that the note is about."""
+    in_its_thread = (task for task in reversed(current_tasks(ctx).begun()) if task.trace == note.trace)
+    return next((task for task in in_its_thread if agent in ctx.journal.entries.claimants(task.log)), None)
 
 
 def _tasks_of(ctx: Context, agent: str, notes: Sequence[NoteRow]) -> Iterator[str]:
@@ -359,10 +380,3 @@ def _tasks_of(ctx: Context, agent: str, notes: Sequence[NoteRow]) -> Iterator[st
     for note in notes:
         if note.role is Role.LOG and (task := task_named(ctx, card_of(note.path))):
             yield from filter(None, (task.id, task.about))
-
-
-def _first_try(ctx: Context, name: str) -> str:
-    for _ in range(MOST_RETRIES):
-        if (task := task_named(ctx, name)) and task.retry_of:
-            name = task.retry_of
-    return name

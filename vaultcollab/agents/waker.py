@@ -9,17 +9,17 @@ from vaultcollab.agents.diagnosis import Failure
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
-from vaultcollab.agents.run import End, Run
+from vaultcollab.agents.run import End, Run, work_that_is_meant
 from vaultcollab.agents.wake_reasons import note_earlier_tasks
 from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
-from vaultcollab.errors import VaultcollabError
+from vaultcollab.errors import VaultcollabError, skipping
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Released
 from vaultcollab.processes.child import end_run
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
-from vaultcollab.store.journal.waking import WakeReason
+from vaultcollab.store.journal.waking import RunRow, WakeReason
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.projects import workplace
 from vaultcollab.work.projects.commands import InterruptedCommandError
@@ -53,7 +53,17 @@ def end_leftovers(ctx: Context) -> None:
     for run in ctx.journal.waking.runs_since(ctx.clock()):
         if run.ended is None:
             end_run(run.id)
+            _release_what_it_held(ctx, run)
             ctx.journal.waking.put_run(run._replace(ended=ctx.clock()))
+
+
+def _release_what_it_held(ctx: Context, run: RunRow) -> None:
+    """Or its task would lie until the lease has run out."""
+    for row in current_tasks(ctx).with_status(Status.CLAIMED):
+        with skipping(row.id):
+            task = find_task(ctx, row.path)
+            if (lease := task.state.held) and lease.terms.run == run.id:
+                _take_back(ctx, task, "shutdown")
 
 
 def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | None:
@@ -231,7 +241,7 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Errand:
             continue  # until the person has said which
         if task and task.status in (Status.OPEN, Status.CLAIMED) and task.is_for(agent):
             if due and _was_left_holding(ctx, task, agent):
-                task = _take_back(ctx, task)
+                task = _take_back(ctx, task, "taken_back")
             is_ready = task.status is Status.OPEN and not (
                 task.state.questions or waits_for_review(ctx, task, agent)
             )
@@ -272,10 +282,9 @@ def _errands(
 def _place_for_a_note(ctx: Context, agent: str, path: str) -> Workplace:
     """One about work that the agent has in a project is read there, in the same conversation."""
     note = ctx.journal.index.get(path) if ctx.config.projects else None
-    for task in reversed(current_tasks(ctx).begun()) if note else ():
-        is_its_own = note and task.trace == note.trace and agent in ctx.journal.entries.claimants(task.log)
-        if is_its_own and (place := place_of(ctx, task, agent)).folder.is_dir():
-            return place
+    task = work_that_is_meant(ctx, agent, note) if note else None
+    if task and (place := place_of(ctx, task, agent)).folder.is_dir():
+        return place
     return own_workplace(ctx, agent)
 
 
@@ -288,12 +297,12 @@ def _was_left_holding(ctx: Context, task: Task, agent: str) -> bool:
     return is_answered and (lease.outwaited or bool(lease.terms.run))
 
 
-def _take_back(ctx: Context, seen: Task) -> Task:
+def _take_back(ctx: Context, seen: Task, why: str) -> Task:
     with log.changing(ctx, seen.card.path) as task:
         if (lease := task.state.held) is None or lease != seen.state.held:
             return task
-        data = Released(lease=lease.token_hash)
-        return log.append(ctx, task, EntryKind.RELEASED, lease.holder, ctx.say("note.run.taken_back"), data)
+        data = Released(lease.token_hash, str(next(iter(task.state.waiting_for), "")))
+        return log.append(ctx, task, EntryKind.RELEASED, lease.holder, ctx.say(f"note.run.{why}"), data)
 
 
 def _is_anothers_turn(task: Task, agent: str) -> bool:

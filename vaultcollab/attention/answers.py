@@ -99,6 +99,8 @@ def answer_in_words(ctx: Context, row: DecisionRow, text: str, route: Route, cha
     """Call while writing, for words that name the decision. Those that decide nothing go to its agent."""
     reading = read_named(kind_of(row).asks, row.options, text)
     if not kind_of(row).is_answerable(ctx, row):
+        if reading.meaning is Meaning.NO and kind_of(row).take_back(ctx, row, reading.text):
+            return Outcome(**vars(describe(ctx, row)), outcome=kind_of(row).outcomes[1], answer=reading.text)
         words = reading.text if reading.meaning is Meaning.ANSWER else text
         note = "" if reading.meaning is Meaning.SEEN else write_remark(ctx, row, words)
         key = "closed.kept" if note else "closed"

@@ -12,6 +12,9 @@ WORDS = {
     "changes_unknown": ("Which files have changed is not known.", "无法列出改动的文件。"),
     "left_out": ("Left out, as a possible secret or another repository: {files}", "未包含（可能含有密钥，或是另一个仓库）：{files}"),
     "lands_on": ("A yes lands it on {branch}.", "同意后合入 {branch}。"),
+    "lands_on.pushed": ("A yes lands it on {branch}, and pushes that branch.", "同意后合入 {branch}，并推送这个分支。"),
+    "made_already": ("These changes are in the folder already.", "这些改动已经在文件夹里生效。"),
+    "made_already.kept": ("These changes are in the folder already. The earlier texts are kept until you accept.", "这些改动已经在文件夹里生效。验收之前，原文另有保留。"),
     # What becomes of a signature
     "landed": ("Landed on {branch} ({commit})", "已合入 {branch}（{commit}）"),
     "landed.short": ("Landed ({commit})", "已合入（{commit}）"),
@@ -22,6 +25,8 @@ WORDS = {
     "signed.rewritten": ("It has not landed: the history of {branch} was rewritten. {agent} gets it back, and you sign anew.", "没有合入：{branch} 的历史被改写了。已退回给 {agent}，之后请重新签字。"),
     "signed.branch_gone": ("It has not landed: {branch} is gone. {agent} gets it back for the present branch, and you sign anew.", "没有合入：{branch} 已不存在。已退回给 {agent}，改到当前分支上，之后请重新签字。"),
     "ended.changed": ("Its work has changed since, and you are asked anew.", "它之后又有改动，会重新请你签字。"),
+    "ended.landing": ("It is signed, and has not landed yet. “{number} reject” takes that back.", "已签字，还没有合入。发“{number} 驳回”可以收回。"),
+    "ended.landed": ("It has landed. `git revert {commit}` undoes that.", "已经合入。可用 `git revert {commit}` 撤销。"),
     "stage.check": ("handed in, and being checked", "已提交，正在检查"),
     "stage.review": ("handed in, for its reviewers", "已提交，等待审查"),
     "stage.land": ("signed, and about to land", "已签字，即将合入"),
@@ -45,10 +50,12 @@ WORDS = {
     "made_again": ("Its worktree had been deleted, and is made again from its branch, which has the work up to the end of the last run.", "它的工作树被删除了，现在从它的分支重建；分支里有截至上一次运行结束时的改动。"),
     "set_aside": ("Changes that came after the offer have not landed. The branch {branches} keeps them.", "请你签字之后才出现的改动没有合入，保存在分支 {branches} 上。"),
     "kept": ("{folder} is kept, since no commit has these: {files}", "{folder} 没有删除，因为这些文件不在任何提交里：{files}"),
+    "kept.earlier_texts": ("Its changes are still in the folder. The earlier texts are kept in {folder}.", "它的改动还在文件夹里，原文保留在 {folder}。"),
     # For agents
     "review": ("This is the work on {task}. Read it in {folder}, and change no file there.", "这是 {task} 的成果。请在 {folder} 里查看，不要改动那里的文件。"),
     "notice.worktree": ("This task of the project {name} has a git worktree of its own: {folder}. Edit only there, and do not commit. Once you submit it, vaultcollab has it checked and reviewed, and lands it when the person signs.", "这个任务属于项目 {name}，有自己的 git 工作树：{folder}。只在那里改文件，不要自己 commit。你提交任务后，vaultcollab 会安排检查和审查，用户签字后合入。"),
     "notice.in_place": ("This task is done in the folder of the project {name}: {folder}. Edit only there.", "这个任务在项目 {name} 的文件夹里做：{folder}。只在那里改文件。"),
+    "notice.earlier_texts": ("The texts that this task has changed or deleted are kept as they were in {folder}. Copy from there to put one back.", "这个任务改过或删掉的文本，原文保留在 {folder}。需要还原时从那里复制。"),
     "notice.review": ("The work is in {folder}, of the project {name}. Change no file there.", "成果在项目 {name} 的 {folder} 里。不要改动那里的文件。"),
     "notice.back": ("It has come back. Mend this, and submit it again:\n{why}", "任务被退回了。请处理下面的问题，然后重新提交：\n{why}"),
 }  # fmt: skip

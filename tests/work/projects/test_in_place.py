@@ -4,8 +4,11 @@ import pytest
 
 from tests.support.git import Repository
 from tests.support.home import A, B
+from tests.support.needs import symlinks
 from tests.support.projects import Shop, script
 from vaultcollab import RefusedError
+from vaultcollab.work.projects import changes
+from vaultcollab.work.tasks.task import find_task
 
 
 @pytest.fixture
@@ -16,8 +19,8 @@ def book(home):
 
 
 def test_the_decision_lists_what_has_changed(book):
-    changes = {"第一章.md": "开头\n发展\n", "第二章.md": None, "第三章.md": "结尾\n", "大纲.md": "大纲\n"}
-    task = book.offer(changes)
+    edits = {"第一章.md": "开头\n发展\n", "第二章.md": None, "第三章.md": "结尾\n", "大纲.md": "大纲\n"}
+    task = book.offer(edits)
 
     decision = book.decision(task)
     assert (decision.kind, book.task(task).worktree) == ("accept", None)
@@ -25,11 +28,81 @@ def test_the_decision_lists_what_has_changed(book):
         "第二章.md +0 −1 (deleted)",
         "第一章.md +1 −0",
         "第三章.md +1 −0",
+        "These changes are in the folder already. The earlier texts are kept until you accept.",
     ]
     book.answer(task)
     assert (book.task(task).status, book.task(task).landed) == ("done", None)
     assert sorted(file.name for file in book.root.iterdir()) == ["大纲.md", "第一章.md", "第三章.md"]
     assert not list(book.home.ctx.state.glob("baselines/*"))
+
+
+def diff_of(book, task):
+    whole = find_task(book.home.ctx, task)
+    return changes.diff_of(book.home.ctx, whole, whole.state.delivery.offered, 2000)
+
+
+def earlier_texts(book):
+    return {file.name: file.read_bytes() for file in book.root.glob(".vaultcollab/before-*/*")}
+
+
+def test_what_is_shown_stays_what_was_offered(book):
+    first = book.offer({"第一章.md": "新的开头\n"}, "First")
+    second = book.offer({"第一章.md": "新的开头\n续写\n", "大纲.md": "新大纲\n"}, "Second")
+
+    assert diff_of(book, first).split("\n")[2:] == ["-开头", "+新的开头"]
+    assert "+续写" in diff_of(book, second)
+    assert "-开头" not in diff_of(book, second)
+
+
+def test_a_retry_shows_what_was_rejected_too_and_not_what_others_did_between(book):
+    book.answer(book.offer({"第一章.md": "不好的开头\n", "多余.md": "多余\n"}, "First"), "reject, again")
+    (retry,) = (task.id for task in book.home.space.task_list().tasks if task.status == "open")
+    book.answer(book.offer({"大纲.md": "新大纲\n"}, "Other"))
+
+    book.do(retry, {"第二章.md": "新稿\n", "多余.md": None})
+
+    assert book.decision(retry).text.split("\n")[-3:-1] == ["第一章.md +1 −1", "第二章.md +1 −1"]
+    assert "大纲" not in book.decision(retry).text
+    assert "-开头\n+不好的开头" in diff_of(book, retry)
+    assert sorted(earlier_texts(book)) == ["第一章.md", "第二章.md"]
+    book.answer(retry)
+    assert not (book.root / ".vaultcollab").exists()
+
+
+@pytest.mark.parametrize("is_submitted", [True, False])
+def test_a_cancelled_task_leaves_the_earlier_texts_as_they_were_saved(book, is_submitted):
+    (book.root / "第二章.md").write_bytes(saved := "旧稿\r\n".encode("gb18030"))
+    claim = book.start(task := book.give(), {"第二章.md": None})
+    if is_submitted:
+        book.home.space.task_submit(task, claim.token, "Done.")
+
+    book.home.space.task_cancel(task, "user")
+
+    assert earlier_texts(book) == {"第二章.md": saved}
+    assert "before-" in book.task(task).log
+    assert not list(book.home.ctx.state.glob("baselines/*"))
+
+
+def test_a_paragraph_is_shown_where_it_has_changed(book):
+    sentences = [f"这是第{number}句，写的是那一年的雪。" for number in range(80)]
+    book.repository.write({"第一章.md": "".join(sentences)})
+    sentences[30], sentences[70] = "他没有回头。", "灯灭了。"
+
+    shown = diff_of(book, book.offer({"第一章.md": "".join(sentences)}))
+
+    assert all(words in shown for words in ("第30句", "他没有回头", "第70句", "灯灭了"))
+    assert "第50句" not in shown
+
+
+@symlinks
+def test_no_earlier_text_is_written_through_a_link(book):
+    (elsewhere := book.home.folder / "elsewhere").mkdir()
+    (book.root / ".vaultcollab").symlink_to(elsewhere)
+
+    task = book.offer({"第一章.md": "新的开头\n"})
+
+    assert not list(elsewhere.iterdir())
+    assert book.decision(task).text.endswith("in the folder already.")
 
 
 def test_tasks_take_turns_until_one_is_checked_and_reviewed(book):
@@ -64,7 +137,9 @@ def test_a_repository_can_be_worked_in_place(home):
 
     task = shop.offer({"export.py": "new\n", ".env": "KEY=1\n"})
 
-    assert shop.decision(task).text.endswith("Done.\nexport.py +1 −0")
+    assert shop.decision(task).text.endswith(
+        "Done.\nexport.py +1 −0\nThese changes are in the folder already."
+    )
     shop.answer(task)
     assert (shop.tip(), (shop.root / "export.py").exists()) == (before, True)
 

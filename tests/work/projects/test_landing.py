@@ -194,6 +194,26 @@ def test_a_cancellation_stops_what_waits_to_land(shop):
     assert shop.show("books.py", shop.task(task).branch) == "signed\n"
 
 
+def test_a_no_takes_back_a_yes_until_it_has_landed(shop):
+    space, before = shop.home.space, shop.tip()
+    number = shop.decision(task := shop.offer({"books.py": "signed\n"})).number
+    shop.repository.write({"books.py": "mine\n"})
+    space.answer(number, "yes")
+    with pytest.raises(RefusedError, match=f"“{number} reject” takes that back"):
+        space.answer(number, "yes")
+
+    assert space.answer(number, "reject, I have thought again").outcome == "rejected"
+    shop.git("checkout", "books.py")
+    shop.advance()
+
+    assert (shop.tip(), shop.task(task).status) == (before, "failed")
+    shop.do(retry := f"{task}-retry1", {"books.py": "better\n"})
+    space.answer(number := shop.decision(retry).number, "yes")
+    with pytest.raises(RefusedError, match=f"git revert {shop.tip()[:7]}"):
+        space.answer(number, "no")
+    assert shop.task(retry).status == "done"
+
+
 def test_a_pause_holds_what_waits_to_land(shop):
     task, before = shop.offer({"books.py": "signed\n"}), shop.tip()
     shop.repository.write({"books.py": "mine\n"})
@@ -338,7 +358,9 @@ def test_the_gate_accepts_what_has_landed_and_nothing_more(shop):
 def test_it_is_pushed_without_what_the_person_has_put_on_top(home):
     shop = Shop(home, push=True)
     colleague = shop.repository.publish(home.folder)
-    shop.answer(task := shop.offer({"export.py": "signed\n"}))
+    task = shop.offer({"export.py": "signed\n"})
+    assert "and pushes that branch" in shop.decision(task).text
+    shop.answer(task)
     assert colleague.git("ls-remote", "origin", "main").split()[0] == shop.task(task).landed
 
     colleague.git("pull", "-q")

@@ -166,3 +166,26 @@ time.sleep(600)
         home.space.pause()
         eventually(lambda: not running())
         assert shop.task(task).status == "submitted"
+
+
+def test_in_place_what_is_changed_after_submitting_or_on_a_remark_is_offered_anew(home):
+    going_on = "pathlib.Path('late.md' if task else 'first.md').write_text('x'); space.ack_all(me)"
+    home.configure(wake={B: stand_in(home, f"{WORKER}\n{going_on}")})
+    book = Shop(home, files={"first.md": "draft\n"}, in_place=True)
+    task = book.give()
+    run_once(home)
+    book.advance()
+    assert "late.md" in book.decision(task).text
+
+    book.repository.write({"mine.md": "The person's\n"})
+    book.answer(task, "the first chapter needs that too")
+    home.clock.advance(60)
+    run_once(home)
+    book.advance()
+
+    listed = [line.split()[0] for line in book.decision(task).text.split("\n") if " +1 " in line]
+    assert sorted(listed) == ["B.py", "first.md", "late.md"]
+    book.answer(task, "reject, put the first chapter back")
+    home.clock.advance(60)
+    run_once(home)
+    assert str(next(book.root.glob(".vaultcollab/before-*"))) in runs(home)[-1]["notice"]

@@ -94,6 +94,10 @@ class Kind:
     def is_answerable(self, ctx: Context, row: DecisionRow) -> bool:
         return row.ending is None
 
+    def take_back(self, ctx: Context, row: DecisionRow, reason: str) -> bool:
+        """For a no after a yes. False if the yes has had its effect."""
+        return False
+
     def record(self, ctx: Context, answered: DecisionRow, answer: Answer) -> None:
         """It refuses an answer that could not be carried out."""
         ctx.journal.decisions.put(answered)

@@ -104,11 +104,20 @@ class Landing(TaskKind):
             and task.ended_by != row.part
         ):
             return ctx.say("project.ended.changed")
-        return (
-            ctx.say("note.ended.signed")
-            if task and task.stage is Stage.LAND
-            else super().how_it_ended(ctx, row)
-        )
+        if self._waiting_to_land(ctx, row):
+            return ctx.say("project.ended.landing", number=row.number)
+        if task and task.landed:
+            return ctx.say("project.ended.landed", commit=task.landed[:7])
+        return super().how_it_ended(ctx, row)
+
+    def take_back(self, ctx: Context, row: DecisionRow, reason: str) -> bool:
+        if task := self._waiting_to_land(ctx, row):
+            cards.reject(ctx, task.path, USER, reason or ctx.say("note.no_reason"))
+        return task is not None
+
+    def _waiting_to_land(self, ctx: Context, row: DecisionRow) -> TaskRow | None:
+        task = task_named(ctx, row.task)
+        return task if task and task.stage is Stage.LAND and self.draft_for(task).id == row.id else None
 
 
 def _sign_and_land(ctx: Context, row: TaskRow, words: str) -> Effect:

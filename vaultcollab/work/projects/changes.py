@@ -9,8 +9,8 @@ from vaultcollab.work.pins.exclusions import is_secret_file
 from vaultcollab.work.pins.files import hash_files, label_of, seal
 from vaultcollab.work.pins.record import Change, Checkout, Pins, Rules
 from vaultcollab.work.pins.summary import ChangedFile, file_lines, lines_for
-from vaultcollab.work.projects.baseline import Baseline, FolderChange
-from vaultcollab.work.projects.workplace import workplace_of, worktree_of
+from vaultcollab.work.projects.baseline import FolderChange
+from vaultcollab.work.projects.workplace import baseline_of, workplace_of, worktree_of
 from vaultcollab.work.projects.worktree import TaskWorktree
 from vaultcollab.work.tasks.task import Task
 
@@ -35,15 +35,11 @@ def offered_changes(ctx: Context, task: Task) -> dict[str, Change]:
     return git.changes_between(work.base, work.commit) if work and work.commit else {}
 
 
-def changes_in_place(ctx: Context, task: Task) -> list[FolderChange] | None:
-    return Baseline(ctx, workplace_of(ctx, task).folder, task.id).changes()
-
-
 def pins_for(ctx: Context, task: Task, work: Work, checks: Sequence[str]) -> Pins:
     if work.commit:
         pins = Pins(checks, (), {}, Rules.CURRENT, (), [checkout_for(ctx, worktree_of(ctx, task), work)])
     else:
-        folder, changes = workplace_of(ctx, task).folder, changes_in_place(ctx, task)
+        folder, changes = workplace_of(ctx, task).folder, baseline_of(ctx, task).changes()
         files = [folder] if changes is None else [folder / change.path for change in changes]
         pins = Pins(checks, [label_of(ctx, file) for file in files], {}, Rules.CURRENT)
     return pins._replace(files=hash_files(ctx, pins))
@@ -53,7 +49,7 @@ def changed_file_lines(ctx: Context, task: Task, work: Work, most: int) -> list[
     if work.commit:
         checkout = checkout_for(ctx, worktree_of(ctx, task), work)
         return file_lines(ctx, Pins((), (), {}, Rules.CURRENT, (), [checkout]), most)
-    if (changes := [] if task.state.delivery.key else changes_in_place(ctx, task)) is None:
+    if (changes := [] if task.state.delivery.key else baseline_of(ctx, task).changes()) is None:
         return [ctx.say("project.changes_unknown")]
     listed = [
         ChangedFile(each.path, Change(_A_PLAIN_FILE, "", "" if each.is_deleted else each.path, *each.lines))
@@ -71,7 +67,7 @@ def diff_of(ctx: Context, task: Task, work: Work, room: int) -> str:
         return difference.of_checkout(
             ctx, checkout._replace(root=label_of(ctx, worktree.repository.git.root)), room
         )
-    changes = [] if task.state.delivery.key else changes_in_place(ctx, task) or []
+    changes = [] if task.state.delivery.key else baseline_of(ctx, task).changes() or []
     texts = [difference.FileText(each.path, _state_of(each), each.hunks) for each in changes]
     return difference.of_texts(ctx, texts, room)
 

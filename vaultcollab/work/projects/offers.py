@@ -1,5 +1,9 @@
 """Putting a submission before whoever decides on it, and taking it back if its author goes on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vaultcollab.errors import skipping
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Submitted, Work
 from vaultcollab.format.text import one_line
@@ -7,9 +11,9 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.projects import reviewers
 from vaultcollab.work.projects.changes import changed_file_lines
-from vaultcollab.work.projects.workplace import US, for_a_log, project_of, save_work, worktree_of
+from vaultcollab.work.projects.workplace import US, baseline_of, for_a_log, project_of, save_work, worktree_of
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.task import Task
+from vaultcollab.work.tasks.task import Task, find_task
 
 _MOST_LISTED = 6
 
@@ -24,9 +28,20 @@ def offer(ctx: Context, task: Task, work: Work) -> None:
         ctx.say("project.approved_by", names=approved) if approved else "",
         *changed_file_lines(ctx, task, work, _MOST_LISTED),
         ctx.say("project.left_out", files=one_line(", ".join(left_out))) if left_out else "",
-        ctx.say("project.lands_on", branch=work.onto) if work.commit else "",
+        _what_a_yes_does(ctx, task, work) if worktree else _what_a_no_leaves(ctx, task),
     )
     record_work(ctx, task, EntryKind.OFFERED, work, "\n".join(filter(None, lines)))
+
+
+def _what_a_yes_does(ctx: Context, task: Task, work: Work) -> str:
+    key = "project.lands_on.pushed" if project_of(ctx, task).push else "project.lands_on"
+    return ctx.say(key, branch=work.onto) if work.commit else ""
+
+
+def _what_a_no_leaves(ctx: Context, task: Task) -> str:
+    if (baseline := baseline_of(ctx, task)).earlier_texts.exists():
+        return ctx.say("project.made_already.kept")
+    return "" if baseline.changes() == [] else ctx.say("project.made_already")
 
 
 def record_work(ctx: Context, seen: Task, kind: EntryKind, work: Work, text: str = "") -> None:
@@ -43,6 +58,7 @@ def after_submitting(ctx: Context, task: Task) -> None:
         git = worktree.repository.git
         is_plain = bool(tip) and git.tree_of(tip) == git.tree_of(worktree.start().base)
     else:
+        baseline_of(ctx, task).settle()
         wanted = reviewers.wanted_reviewers(ctx, task, reviewers.reviews_of_every_try(ctx, task))
         is_plain = not (project_of(ctx, task).check or wanted)
     if is_plain and not reviewers.under_way(ctx, task):
@@ -50,17 +66,39 @@ def after_submitting(ctx: Context, task: Task) -> None:
 
 
 def after_a_run(ctx: Context, task: Task, agent: str) -> None:
-    """Call with the turn. If its author has gone on after handing it in, that is what is handed in."""
-    delivery = task.state.delivery
-    if not delivery.key or delivery.is_signed:
+    """In its worktree. Call with the turn."""
+    if task.state.delivery.is_signed:
         return
-    worktree, tip, seen = worktree_of(ctx, task), save_work(ctx, task), delivery.offered or delivery.checked
-    if not (tip and seen) or task.status is not Status.SUBMITTED or task.author != agent:
-        return
-    if worktree.repository.git.changes_between(seen.commit or worktree.start().base, tip):
-        with log.changing(ctx, task.card.path) as current:
-            if (earlier := current.state.ended_by) and earlier.id == seen.submission:
-                data = Submitted(project=task.begun_in, amends=earlier.id)
-                log.append(
-                    ctx, current, EntryKind.SUBMITTED, agent, log.words_of(ctx, current, earlier), data
-                )
+    worktree, tip, seen = worktree_of(ctx, task), save_work(ctx, task), _seen(task, agent)
+    if tip and seen and worktree.repository.git.changes_between(seen.commit or worktree.start().base, tip):
+        _amend(ctx, task, seen)
+
+
+@contextmanager
+def running_in_place(ctx: Context, task: Task, agent: str) -> Iterator[None]:
+    """Call with the turn. What changes meanwhile is that task's work."""
+    baseline, before = baseline_of(ctx, task), None
+    with skipping(task.id):
+        before = baseline.settled()
+        baseline.take()
+    yield
+    with skipping(task.id):
+        handed_in = before if (meanwhile := baseline.settled()) is None else meanwhile
+        has_gone_on = baseline.settle() != handed_in
+        if has_gone_on and (seen := _seen(task := find_task(ctx, task.card.path), agent)):
+            _amend(ctx, task, seen)
+
+
+def _seen(task: Task, agent: str) -> Work | None:
+    """What that agent has handed in, if it has been looked at already."""
+    is_its_submission = task.status is Status.SUBMITTED and task.author == agent
+    return task.state.delivery.offered or task.state.delivery.checked if is_its_submission else None
+
+
+def _amend(ctx: Context, task: Task, seen: Work) -> None:
+    """Its author has gone on after handing it in, so that is what is handed in."""
+    with log.changing(ctx, task.card.path) as current:
+        if (earlier := current.state.ended_by) and earlier.id == seen.submission:
+            data = Submitted(project=task.begun_in, amends=earlier.id)
+            words = log.words_of(ctx, current, earlier)
+            log.append(ctx, current, EntryKind.SUBMITTED, task.author, words, data)

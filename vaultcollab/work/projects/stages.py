@@ -11,7 +11,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.pins.summary import bullets
 from vaultcollab.work.projects import landing, reviewers
-from vaultcollab.work.projects.changes import changes_in_place, offered_changes
+from vaultcollab.work.projects.changes import offered_changes
 from vaultcollab.work.projects.commands import as_for_a_run, require_program, run_command
 from vaultcollab.work.projects.landing import Overtaken
 from vaultcollab.work.projects.merging import Merged
@@ -20,6 +20,7 @@ from vaultcollab.work.projects.setbacks import send_back
 from vaultcollab.work.projects.turns import BusyError
 from vaultcollab.work.projects.workplace import (
     US,
+    baseline_of,
     make_ready,
     making_by_products,
     project_of,
@@ -43,7 +44,7 @@ def check(ctx: Context, task: Task, should_stop: ShouldStop) -> None:
             work = _committed(ctx, task)
             has_changes = bool(work and work.commit)
         else:
-            work, has_changes = Work(task.state.ending_id), changes_in_place(ctx, task) != []
+            work, has_changes = Work(task.state.ending_id), baseline_of(ctx, task).settle() != []
         if work and has_changes:
             _run_check(ctx, task, work, should_stop)
         elif work:

@@ -9,11 +9,11 @@ from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Stage, Status
 from vaultcollab.work.projects import landing, reviewers
-from vaultcollab.work.projects.baseline import Baseline
 from vaultcollab.work.projects.changes import offered_changes
 from vaultcollab.work.projects.commands import end_leftovers
 from vaultcollab.work.projects.workplace import (
     US,
+    baseline_of,
     project_of,
     save_work,
     say_in_log,
@@ -35,11 +35,22 @@ def tidy(ctx: Context, task: Task, should_stop: Callable[[], bool]) -> None:
             if _has_landed_unnoticed(ctx, task):
                 return
             _tidy_its_worktree(ctx, task, should_stop)
-    elif is_ours:
-        Baseline(ctx, workplace_of(ctx, task).folder, task.id).forget()
+    elif is_ours and not task.state.retry:  # which goes on from the same baseline
+        _tidy_in_place(ctx, task)
     with log.changing(ctx, task.card.path) as current:
         if current.stage is Stage.TIDY:
             log.append(ctx, current, EntryKind.TIDIED, US)
+
+
+def _tidy_in_place(ctx: Context, task: Task) -> None:
+    """Changes that nobody has accepted are still in the folder, so the way back stays too."""
+    baseline, is_accepted = baseline_of(ctx, task), task.status is Status.DONE
+    if not is_accepted and baseline.settled() is None:
+        with with_its_turn(ctx, task):  # its run may still be writing
+            baseline.settle()
+    if not is_accepted and baseline.earlier_texts.exists():
+        say_in_log(ctx, task, "kept", ctx.say("project.kept.earlier_texts", folder=baseline.earlier_texts))
+    baseline.forget(earlier_texts_too=is_accepted)
 
 
 def _has_landed_unnoticed(ctx: Context, task: Task) -> bool:

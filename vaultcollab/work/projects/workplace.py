@@ -18,7 +18,7 @@ from vaultcollab.work.projects.repository import HEADS, Repository, repository_o
 from vaultcollab.work.projects.turns import BusyError, turn_in
 from vaultcollab.work.projects.worktree import TaskWorktree
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.table import latest_try
+from vaultcollab.work.tasks.table import first_try, latest_try
 from vaultcollab.work.tasks.task import Task, load_task
 
 US = "vaultcollab"  # as the author of entries
@@ -47,6 +47,11 @@ def workplace_of(ctx: Context, task: Task) -> Workplace:
     return place
 
 
+def baseline_of(ctx: Context, task: Task) -> Baseline:
+    """A retry shares it, since what was rejected is still in the folder."""
+    return Baseline(ctx, workplace_of(ctx, task).folder, first_try(ctx, task.id))
+
+
 def begin(ctx: Context, task: Task, *, in_place: bool = False) -> Task:
     """Settle where it is done, once for all its runs, retries and holders. It makes nothing yet."""
     if task.state.delivery.begun:
@@ -66,7 +71,7 @@ def make_ready(ctx: Context, task: Task, agent: str, should_stop: Callable[[], b
     require_usable(ctx, project := project_of(ctx, task))
     with turn_in(ctx, place.folder, "making", patience=-1):
         if (worktree := worktree_at(ctx, place)) is None:
-            Baseline(ctx, place.folder, task.id).take()
+            baseline_of(ctx, task).take()
             return
         if worktree.was_deleted:
             say_in_log(ctx, task, "worktree_deleted", ctx.say("project.made_again"))

@@ -16,7 +16,7 @@ from vaultcollab.work.tasks.lease_expiry import from_the_future
 from vaultcollab.work.tasks.lookup import find_departure, look_up
 from vaultcollab.work.tasks.plan import ready_steps
 from vaultcollab.work.tasks.state import SKEW
-from vaultcollab.work.tasks.task import Task, load_task
+from vaultcollab.work.tasks.task import MOST_RETRIES, Task, load_task
 
 
 class DeadEnd(NamedTuple):
@@ -196,6 +196,14 @@ def _valid_from(task: Task, now: float) -> float | None:
 def task_named(ctx: Context, name: str) -> TaskRow | None:
     cards = look_up(ctx, name) if name else []
     return current_tasks(ctx).get(cards[0].path) if len(cards) == 1 else None
+
+
+def first_try(ctx: Context, name: str) -> str:
+    """The id of the task that it is a retry of, or else its own."""
+    for _ in range(MOST_RETRIES):
+        if (task := task_named(ctx, name)) and task.retry_of:
+            name = task.retry_of
+    return name
 
 
 def latest_try(ctx: Context, name: str) -> TaskRow | None:
