@@ -64,3 +64,17 @@ def test_the_reply_to_a_yes_that_cannot_land_says_all_of_it(talk):
 
     assert shop.task(task).status == "open"
     assert talk.turn(1000) == []
+
+
+def test_a_yes_that_waits_is_taken_back_by_its_number(talk):
+    shop = Shop(talk.home)
+    number, before = shop.decision(task := shop.offer({"README.md": "Signed\n"})).number, shop.tip()
+    shop.repository.write({"README.md": "Mine\n"})
+    talk.turn()
+    talk.say("yes")
+
+    assert f"“{number} reject” takes that back" in talk.say("no")
+    assert talk.say(f"{number} reject, not like that").startswith("Rejected")
+    shop.git("stash")
+    shop.advance()
+    assert (shop.tip(), shop.task(task).status) == (before, "failed")
