@@ -14,7 +14,7 @@ WORDS = {
     "lands_on": ("A yes lands it on {branch}.", "同意后合入 {branch}。"),
     "lands_on.pushed": ("A yes lands it on {branch}, and pushes that branch.", "同意后合入 {branch}，并推送这个分支。"),
     "made_already": ("These changes are in the folder already.", "这些改动已经在文件夹里生效。"),
-    "made_already.kept": ("These changes are in the folder already. The earlier texts are kept until you accept.", "这些改动已经在文件夹里生效。验收之前，原文另有保留。"),
+    "made_already.kept": ("These changes are in the folder already. Until you accept, the earlier texts are in {folder}.", "这些改动已经在文件夹里生效。验收之前，原文保留在 {folder}。"),
     # What becomes of a signature
     "landed": ("Landed on {branch} ({commit})", "已合入 {branch}（{commit}）"),
     "landed.short": ("Landed ({commit})", "已合入（{commit}）"),
@@ -55,7 +55,7 @@ WORDS = {
     "review": ("This is the work on {task}. Read it in {folder}, and change no file there.", "这是 {task} 的成果。请在 {folder} 里查看，不要改动那里的文件。"),
     "notice.worktree": ("This task of the project {name} has a git worktree of its own: {folder}. Edit only there, and do not commit. Once you submit it, vaultcollab has it checked and reviewed, and lands it when the person signs.", "这个任务属于项目 {name}，有自己的 git 工作树：{folder}。只在那里改文件，不要自己 commit。你提交任务后，vaultcollab 会安排检查和审查，用户签字后合入。"),
     "notice.in_place": ("This task is done in the folder of the project {name}: {folder}. Edit only there.", "这个任务在项目 {name} 的文件夹里做：{folder}。只在那里改文件。"),
-    "notice.earlier_texts": ("The texts that this task has changed or deleted are kept as they were in {folder}. Copy from there to put one back.", "这个任务改过或删掉的文本，原文保留在 {folder}。需要还原时从那里复制。"),
+    "notice.earlier_texts": ("The texts that this task has changed or deleted are kept as they were in {folder}. Others may have edited those files since, so compare first, and undo only what this task did.", "这个任务改过或删掉的文本，原文保留在 {folder}。别人之后可能也改过这些文件，所以还原前先比对，只撤销这个任务自己的改动。"),
     "notice.review": ("The work is in {folder}, of the project {name}. Change no file there.", "成果在项目 {name} 的 {folder} 里。不要改动那里的文件。"),
     "notice.back": ("It has come back. Mend this, and submit it again:\n{why}", "任务被退回了。请处理下面的问题，然后重新提交：\n{why}"),
 }  # fmt: skip

@@ -8,6 +8,7 @@ from tests.support.needs import symlinks
 from tests.support.projects import Shop, script
 from vaultcollab import RefusedError
 from vaultcollab.work.projects import changes
+from vaultcollab.work.projects.workplace import baseline_of
 from vaultcollab.work.tasks.task import find_task
 
 
@@ -22,13 +23,13 @@ def test_the_decision_lists_what_has_changed(book):
     edits = {"第一章.md": "开头\n发展\n", "第二章.md": None, "第三章.md": "结尾\n", "大纲.md": "大纲\n"}
     task = book.offer(edits)
 
-    decision = book.decision(task)
+    decision, kept = book.decision(task), f".vaultcollab/before-{task}"
     assert (decision.kind, book.task(task).worktree) == ("accept", None)
     assert decision.text.split("\n")[2:] == [
         "第二章.md +0 −1 (deleted)",
         "第一章.md +1 −0",
         "第三章.md +1 −0",
-        "These changes are in the folder already. The earlier texts are kept until you accept.",
+        f"These changes are in the folder already. Until you accept, the earlier texts are in {kept}.",
     ]
     book.answer(task)
     assert (book.task(task).status, book.task(task).landed) == ("done", None)
@@ -41,8 +42,8 @@ def diff_of(book, task):
     return changes.diff_of(book.home.ctx, whole, whole.state.delivery.offered, 2000)
 
 
-def earlier_texts(book):
-    return {file.name: file.read_bytes() for file in book.root.glob(".vaultcollab/before-*/*")}
+def earlier_texts(book, stretch=1):
+    return {file.name: file.read_bytes() for file in book.root.glob(f".vaultcollab/before-*/{stretch}/*")}
 
 
 def test_what_is_shown_stays_what_was_offered(book):
@@ -67,6 +68,44 @@ def test_a_retry_shows_what_was_rejected_too_and_not_what_others_did_between(boo
     assert sorted(earlier_texts(book)) == ["第一章.md", "第二章.md"]
     book.answer(retry)
     assert not (book.root / ".vaultcollab").exists()
+
+
+def test_what_a_retry_destroys_of_later_edits_is_shown_and_kept(book):
+    task = book.offer({"第一章.md": "不好的开头\n"})
+    book.repository.write({"第一章.md": "不好的开头\n我昨晚写的\n"})
+    book.answer(task, "reject, put it back")
+
+    book.do(retry := f"{task}-retry1", {"第一章.md": "开头\n"})
+
+    assert "-我昨晚写的" in diff_of(book, retry)
+    assert "+我昨晚写的" not in diff_of(book, retry)
+    kept = [earlier_texts(book, stretch)["第一章.md"].decode().split() for stretch in (1, 2)]
+    assert kept == [["开头"], ["不好的开头", "我昨晚写的"]]
+
+
+@pytest.mark.parametrize("before", ["refused", "released", "reviewed"])
+def test_a_task_is_not_credited_with_the_work_of_another(book, before):
+    space = book.home.space
+    mine, other = book.give("Mine"), book.give("Other", to=A)
+    if before == "released":
+        space.task_release(mine, book.start(mine, {}).token)
+    elif before == "reviewed":
+        space.project_add(book.name, book.root, reviewers=[A])
+        book.do(mine, {"第一章.md": "一稿\n"})
+        book.review()
+        book.answer(mine, "reject")
+        mine = f"{mine}-retry1"
+    claim = book.start(other, {"大纲.md": "别人的\n"}, A)
+    if before == "refused":
+        with pytest.raises(RefusedError, match="waits for its turn"):
+            space.task_claim(mine, B)
+    book.repository.write({"第二章.md": None})
+    space.task_submit(other, claim.token, "Done.")
+
+    book.do(mine, {"第一章.md": "二稿\n"})
+
+    listed = baseline_of(book.home.ctx, find_task(book.home.ctx, mine)).changes()
+    assert [change.path for change in listed] == ["第一章.md"]
 
 
 @pytest.mark.parametrize("is_submitted", [True, False])

@@ -186,7 +186,7 @@ def test_a_cancellation_stops_what_waits_to_land(shop):
     shop.repository.write({"books.py": "mine\n"})
     shop.answer(task)
 
-    shop.home.space.task_cancel(task, "user")
+    assert shop.home.space.task_cancel(task, "user").obstacle is None
     shop.git("checkout", "books.py")
     shop.advance()
 

@@ -9,9 +9,18 @@ from vaultcollab.format.entries.records import Submitted, Work
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
+from vaultcollab.work.pins.exclusions import WORKTREES
 from vaultcollab.work.projects import reviewers
 from vaultcollab.work.projects.changes import changed_file_lines
-from vaultcollab.work.projects.workplace import US, baseline_of, for_a_log, project_of, save_work, worktree_of
+from vaultcollab.work.projects.workplace import (
+    US,
+    baseline_of,
+    begin_its_turn,
+    for_a_log,
+    project_of,
+    save_work,
+    worktree_of,
+)
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.task import Task, find_task
 
@@ -40,7 +49,7 @@ def _what_a_yes_does(ctx: Context, task: Task, work: Work) -> str:
 
 def _what_a_no_leaves(ctx: Context, task: Task) -> str:
     if (baseline := baseline_of(ctx, task)).earlier_texts.exists():
-        return ctx.say("project.made_already.kept")
+        return ctx.say("project.made_already.kept", folder=f"{WORKTREES}/{baseline.earlier_texts.name}")
     return "" if baseline.changes() == [] else ctx.say("project.made_already")
 
 
@@ -77,13 +86,11 @@ def after_a_run(ctx: Context, task: Task, agent: str) -> None:
 @contextmanager
 def running_in_place(ctx: Context, task: Task, agent: str) -> Iterator[None]:
     """Call with the turn. What changes meanwhile is that task's work."""
-    baseline, before = baseline_of(ctx, task), None
     with skipping(task.id):
-        before = baseline.settled()
-        baseline.take()
+        begin_its_turn(ctx, task)
     yield
     with skipping(task.id):
-        handed_in = before if (meanwhile := baseline.settled()) is None else meanwhile
+        handed_in = (baseline := baseline_of(ctx, task)).changes()
         has_gone_on = baseline.settle() != handed_in
         if has_gone_on and (seen := _seen(task := find_task(ctx, task.card.path), agent)):
             _amend(ctx, task, seen)

@@ -45,7 +45,7 @@ def tidy(ctx: Context, task: Task, should_stop: Callable[[], bool]) -> None:
 def _tidy_in_place(ctx: Context, task: Task) -> None:
     """Changes that nobody has accepted are still in the folder, so the way back stays too."""
     baseline, is_accepted = baseline_of(ctx, task), task.status is Status.DONE
-    if not is_accepted and baseline.settled() is None:
+    if not is_accepted and baseline.is_in_a_turn:
         with with_its_turn(ctx, task):  # its run may still be writing
             baseline.settle()
     if not is_accepted and baseline.earlier_texts.exists():

@@ -18,8 +18,8 @@ from vaultcollab.work.projects.repository import HEADS, Repository, repository_o
 from vaultcollab.work.projects.turns import BusyError, turn_in
 from vaultcollab.work.projects.worktree import TaskWorktree
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.table import first_try, latest_try
-from vaultcollab.work.tasks.task import Task, load_task
+from vaultcollab.work.tasks.table import current_tasks, first_try, latest_try
+from vaultcollab.work.tasks.task import Task, find_task, load_task
 
 US = "vaultcollab"  # as the author of entries
 _SHORTEST_WAIT, _LONGEST_WAIT, _LONGEST_WAIT_TO_PREPARE = 3, 20, 300
@@ -71,7 +71,6 @@ def make_ready(ctx: Context, task: Task, agent: str, should_stop: Callable[[], b
     require_usable(ctx, project := project_of(ctx, task))
     with turn_in(ctx, place.folder, "making", patience=-1):
         if (worktree := worktree_at(ctx, place)) is None:
-            baseline_of(ctx, task).take()
             return
         if worktree.was_deleted:
             say_in_log(ctx, task, "worktree_deleted", ctx.say("project.made_again"))
@@ -87,6 +86,16 @@ def make_ready(ctx: Context, task: Task, agent: str, should_stop: Callable[[], b
                     "prepare_failed", name=project.name, failure=f"{done.failure}\n{output}".strip()
                 )
         worktree.mark_prepared()
+
+
+def begin_its_turn(ctx: Context, task: Task) -> None:
+    """In place. A task that was released, or waits for an answer, has not ended its own."""
+    for row in current_tasks(ctx).begun():
+        if row.project == task.project and not row.key and row.path != task.card.path:
+            other = baseline_of(ctx, find_task(ctx, row.path))
+            if other.is_in_a_turn:
+                other.settle()
+    baseline_of(ctx, task).take()
 
 
 def _branch_for(ctx: Context, task: Task, repository: Repository) -> str:

@@ -210,7 +210,7 @@ def _stop_waiting(state: State, decision: str, answered_at: float) -> State:
 
 def _cancel(state: State, entry: Entry) -> State:
     """Only a reopening that knew of it can undo it."""
-    return state._replace(
+    return _delivering(state, obstacle=None)._replace(
         status=Status.CANCELLED, ended_by=entry if entry.has_rules else state.ended_by or entry
     )
 

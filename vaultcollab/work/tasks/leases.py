@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.errors import RefusedError, UsageError, skipping
 from vaultcollab.format.entries.entry import RULES
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Claimed, Released, Renewed, Reported
@@ -67,7 +67,13 @@ def _claim_named(ctx: Context, name: str, agent: str, ttl: float, run: str) -> C
         _give_it_its_place(ctx, find_task(ctx, name), agent)
     with log.changing(ctx, name) as task:
         card = card_to_claim(ctx, task, agent)
-        return _claim(ctx, card if card is task else log.reload(ctx, card), agent, ttl, run)
+        claimed = _claim(ctx, card if card is task else log.reload(ctx, card), agent, ttl, run)
+    if not run and task.begun_in and not task.state.delivery.key and ctx.config.primary:
+        from vaultcollab.work.projects.workplace import begin_its_turn
+
+        with skipping(task.id):  # its changes are then not known, but its token must not be lost
+            begin_its_turn(ctx, task)
+    return claimed
 
 
 def _give_it_its_place(ctx: Context, task: Task, agent: str) -> None:
