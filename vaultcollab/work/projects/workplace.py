@@ -23,7 +23,7 @@ from vaultcollab.work.tasks.task import Task, find_task, load_task
 
 US = "vaultcollab"  # as the author of entries
 _SHORTEST_WAIT, _LONGEST_WAIT, _LONGEST_WAIT_TO_PREPARE = 3, 20, 300
-_OF_THE_WHOLE_SPACE = ("journal", "locked", "vault_missing")
+_NOTHING_CAN_BE_LOGGED = ("journal", "locked", "vault_missing")  # a full disk may be only the project's
 
 
 def project_of(ctx: Context, task: Task) -> Project:
@@ -150,7 +150,7 @@ def telling_of_obstacles(ctx: Context, task: Task, by: str = US) -> Iterator[Non
         yield
     except (OSError, VaultcollabError) as error:
         failure = explain(error, ctx.config.language)
-        if failure.code not in _OF_THE_WHOLE_SPACE:
+        if failure.code not in _NOTHING_CAN_BE_LOGGED:
             say_in_log(ctx, task, failure.code, f"{failure.message}\n{failure.hint}", by)
         raise failure  # noqa: B904 (`explain` keeps the cause)
 
