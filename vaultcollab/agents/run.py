@@ -23,7 +23,7 @@ from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.processes.child import KEPT_BYTES
-from vaultcollab.processes.environment import matching
+from vaultcollab.processes.environment import passed_secrets
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import ConversationRow
@@ -177,7 +177,7 @@ class Run:
         return signals.last_use(str(self._ctx.state), self._agent) != self._last_use
 
     def _masked(self, text: str) -> str:
-        passed = [value for value in matching(os.environ, self._wake.pass_env).values() if len(value) >= 8]
+        passed = passed_secrets(os.environ, self._wake.pass_env)
         return self._ctx.credentials.reload().mask_excerpt(mask(text, passed))[-KEPT_BYTES - 2 :]
 
     def _explained(self, ending: RunResult, output: str) -> RunResult:

@@ -21,6 +21,11 @@ def matching(variables: Mapping[str, str], patterns: Sequence[str]) -> dict[str,
     }
 
 
+def passed_secrets(inherited: Mapping[str, str], also: Sequence[str]) -> list[str]:
+    """The values to mask in its output. A short one would hide ordinary words."""
+    return [value for value in matching(inherited, also).values() if len(value) >= 8]
+
+
 def allowed_environment(inherited: Mapping[str, str], also: Sequence[str]) -> dict[str, str]:
     kept = matching(inherited, (*_ALLOWED, *also))
     # So that `vaultcollab` is found, in whatever virtual environment it lives.

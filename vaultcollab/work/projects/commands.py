@@ -11,7 +11,7 @@ from vaultcollab.errors import RefusedError
 from vaultcollab.format.config.model import Project, Wake
 from vaultcollab.format.secrets import mask
 from vaultcollab.processes.child import Child, end_run
-from vaultcollab.processes.environment import allowed_environment, find_program, matching
+from vaultcollab.processes.environment import allowed_environment, find_program, passed_secrets
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.signals import MARKER
@@ -38,7 +38,7 @@ class Setting(NamedTuple):
 
 def as_for_a_run(ctx: Context, agent: str, folder: Path) -> Setting:
     wake = ctx.config.wake.get(agent) or Wake(())
-    passed = [value for value in matching(os.environ, wake.pass_env).values() if len(value) >= 8]
+    passed = passed_secrets(os.environ, wake.pass_env)
     return Setting(folder, allowed_environment(os.environ, wake.pass_env), wake.timeout, passed)
 
 

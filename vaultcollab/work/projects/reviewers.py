@@ -18,8 +18,8 @@ from vaultcollab.work.reviews.cards import pins_if_sound
 from vaultcollab.work.reviews.minutes import findings_of
 from vaultcollab.work.reviews.request import Draft, new_ids, open_review
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.table import current_tasks, task_named
-from vaultcollab.work.tasks.task import MOST_RETRIES, Task, find_task
+from vaultcollab.work.tasks.table import current_tasks, tries_up_to
+from vaultcollab.work.tasks.task import Task, find_task
 
 _UNDER_WAY = (Status.OPEN, Status.CLAIMED)
 
@@ -32,11 +32,7 @@ class Standing(NamedTuple):
 
 def reviews_of_every_try(ctx: Context, task: Task) -> list[Task]:
     """The oldest first. One that the person signs by itself, as of files elsewhere, is none of ours."""
-    tries = [task.id]
-    for _ in range(MOST_RETRIES):
-        if (row := task_named(ctx, tries[0])) and row.retry_of:
-            tries.insert(0, row.retry_of)
-    rows = (row for name in tries for row in current_tasks(ctx).reviews_of(name))
+    rows = (row for name in tries_up_to(ctx, task.id) for row in current_tasks(ctx).reviews_of(name))
     return [find_task(ctx, row.path) for row in rows if row.project]
 
 

@@ -69,9 +69,9 @@ def make_ready(ctx: Context, task: Task, agent: str, should_stop: Callable[[], b
     """It may take minutes, so the caller must not be writing."""
     place = workplace_of(ctx, task)
     require_usable(ctx, project := project_of(ctx, task))
+    if (worktree := worktree_at(ctx, place)) is None:
+        return
     with turn_in(ctx, place.folder, "making", patience=-1):
-        if (worktree := worktree_at(ctx, place)) is None:
-            return
         if worktree.was_deleted:
             say_in_log(ctx, task, "worktree_deleted", ctx.say("project.made_again"))
         worktree.make(lambda: _branch_for(ctx, task, worktree.repository))

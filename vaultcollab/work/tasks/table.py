@@ -198,12 +198,17 @@ def task_named(ctx: Context, name: str) -> TaskRow | None:
     return current_tasks(ctx).get(cards[0].path) if len(cards) == 1 else None
 
 
-def first_try(ctx: Context, name: str) -> str:
-    """The id of the task that it is a retry of, or else its own."""
+def tries_up_to(ctx: Context, name: str) -> list[str]:
+    """The ids of the tasks that it is a retry of, the first first, and then its own."""
+    tries = [name]
     for _ in range(MOST_RETRIES):
-        if (task := task_named(ctx, name)) and task.retry_of:
-            name = task.retry_of
-    return name
+        if (task := task_named(ctx, tries[0])) and task.retry_of:
+            tries.insert(0, task.retry_of)
+    return tries
+
+
+def first_try(ctx: Context, name: str) -> str:
+    return tries_up_to(ctx, name)[0]
 
 
 def latest_try(ctx: Context, name: str) -> TaskRow | None:
