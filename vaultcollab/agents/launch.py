@@ -4,11 +4,10 @@ import os
 import uuid
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import NamedTuple
 
 from vaultcollab.agents.equipment import equipped
 from vaultcollab.agents.hosts import HOSTS
-from vaultcollab.agents.hosts.base import HostEvent, Launch
+from vaultcollab.agents.hosts.base import Launch
 from vaultcollab.agents.notice import without_file_mentions
 from vaultcollab.agents.sites import desk_of, start_folder
 from vaultcollab.agents.transcript import Transcript
@@ -19,12 +18,6 @@ from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.vault.files import is_inside
 from vaultcollab.work.projects.places import Workplace
-
-
-class Output(NamedTuple):
-    reply: str = ""
-    errors: str = ""
-    conversation: str = ""  # by which a later run can continue it
 
 
 class HostProcess:
@@ -44,34 +37,30 @@ class HostProcess:
             raise UsageError("config.inside_vault", file=folder)
         if folder == desk_of(ctx, agent):
             folder.mkdir(parents=True, exist_ok=True)
-        self._host = host = HOSTS[wake.host] if wake.host else None
-        self._conversation = (earlier or str(uuid.uuid4())) if host else ""
-        self._transcript = Transcript(host) if host and host.prints_json else None
+        host = HOSTS[wake.host] if wake.host else None
+        conversation = (earlier or str(uuid.uuid4())) if host else ""
+        self.transcript = said = Transcript(host, conversation)
         self._notice = ctx.state / f"notice-{signals.digest(agent)}.txt"
         command = list(wake.command)
         environment = {**allowed_environment(os.environ, wake.pass_env), **variables}
         with ExitStack() as lent:
             if host:
                 equipment = lent.enter_context(equipped(ctx, host, agent, place, environment))
-                launch = Launch(self._conversation, bool(earlier), self._notice, wake.timeout)
+                launch = Launch(conversation, bool(earlier), self._notice, wake.timeout)
                 command += [*equipment.arguments, *host.run_arguments(launch)]
                 environment |= {**host.run_variables, **equipment.variables, "VAULTCOLLAB_HOST": host.name}
             self._notice.write_bytes(without_file_mentions(notice).encode("utf-8", "replace"))
-            listener = self._transcript.take if self._transcript else None
             try:
-                self.child = Child(command, self._notice, folder, environment, listener)
+                self.child = Child(
+                    command, self._notice, folder, environment, said.add_output, said.add_errors
+                )
             except OSError:
                 self._notice.unlink()
                 raise
             self._lent = lent.pop_all()
 
-    def end(self) -> Output:
+    def end(self) -> None:
         with self._lent:
             self.child.end()
         self._notice.write_bytes(b"")  # it held a lease's token. Windows may not allow deleting it yet
-        printed, errors = self.child.stdout.text(), self.child.stderr.text()
-        heard = self._transcript.latest if self._transcript else HostEvent(self._conversation)
-        reply = heard.reply or printed
-        if self._host:
-            reply, errors = self._host.in_lines(reply), self._host.without_noise(errors)
-        return Output(reply, heard.error or errors, heard.conversation)
+        self.transcript.close()

@@ -12,8 +12,9 @@ from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.vault.layout import Role, log_of
+from vaultcollab.store.vault.layout import LOG_FILE, Role, log_of
 from vaultcollab.work.tasks.card_edits import has_unread_edit
+from vaultcollab.work.tasks.endings import leaves_nothing_to_do
 from vaultcollab.work.tasks.task import load_task
 
 LONGEST_ANSWER = 2000
@@ -61,8 +62,24 @@ def take_call(ctx: Context, agent: str, conversation: str) -> str:
     return text
 
 
-def take_news(ctx: Context, agent: str, conversation: str) -> str:
-    """What this conversation has not been told; "" if nothing."""
+def note_as_told(ctx: Context, agent: str, run: str, notes: Sequence[NoteRow]) -> None:
+    """A run's notice names them, so its hooks need not."""
+    file = _told_by_notice(ctx, agent)
+    file.parent.mkdir(exist_ok=True)
+    file.write_text("\n".join([run, *(_key_of(note.path, note.version) for note in notes)]), "ascii")
+
+
+def _told_by_notice(ctx: Context, agent: str) -> Path:
+    return Path(signals.conversation_file(str(ctx.state), agent, "its latest run"))
+
+
+def _is_needless(ctx: Context, agent: str, path: str) -> bool:
+    note = ctx.journal.index.get(path) if path.endswith(LOG_FILE) else None
+    return note is not None and leaves_nothing_to_do(ctx, note, agent)
+
+
+def take_news(ctx: Context, agent: str, conversation: str, run: str = "") -> str:
+    """What this conversation has not been told; "" if nothing. A run hears only of what may need it."""
     folder = str(ctx.state)
     file = Path(signals.conversation_file(folder, agent, conversation))
     with ctx.writing():
@@ -75,7 +92,10 @@ def take_news(ctx: Context, agent: str, conversation: str) -> str:
         if ctx.writable:
             file.parent.mkdir(exist_ok=True)
             file.write_text("\n".join([latest, *unread]), "ascii")
-    fresh = [(row.title, row.path) for key, row in unread.items() if key not in told]
+    if run and run in (by_notice := _told_in(_told_by_notice(ctx, agent))):
+        told |= by_notice
+    untold = (row for key, row in unread.items() if key not in told)
+    fresh = [(row.title, row.path) for row in untold if not (run and _is_needless(ctx, agent, row.path))]
     if not fresh:
         return ""
     notice = ctx.say(

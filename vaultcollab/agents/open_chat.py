@@ -2,25 +2,27 @@
 
 import logging
 import os
-import re
 import threading
 import time
 from pathlib import Path
 
 import psutil
 
+from vaultcollab.agents.conversations import task_to_charge
 from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.hosts.events import CONVERSATION_ID
 from vaultcollab.agents.machine import machine_for
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.agents.processes import chat_process, is_alive
+from vaultcollab.agents.usage import close_run
 from vaultcollab.format.config.model import Project
-from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import OpenChatRow
 from vaultcollab.store.journal.event_details import AgentRun
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.usage import Spending
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.signals import ChatSignals, ChatTurn
 from vaultcollab.store.vault.files import is_inside
@@ -31,7 +33,6 @@ logger = logging.getLogger(__name__)
 # Seconds for which a chat may stay as it is. An interrupted turn runs no hook, and so looks like work.
 PATIENCE = {ChatTurn.CALLED: 15, ChatTurn.PROMPTED: 300, ChatTurn.WORKING: 300}
 _LOOK_EVERY = 0.1
-_CONVERSATION = regex(r"\w[\w-]*", re.ASCII)  # it goes on a command line
 
 
 class OpenChat:
@@ -67,8 +68,12 @@ class OpenChat:
         """Returns whether it responded, once its turn is over. For the brakes, that turn is a run."""
         ctx, file = self._ctx, Path(self.signals.call_file)
         run = RunRow(os.urandom(12).hex(), self._row.agent, thread, ctx.clock(), None)
+        if subject := task.card if task else note:
+            run = run._replace(path=subject.path)
+        if charged := task_to_charge(ctx, run.agent, task.id if task else "", [note] if note else []):
+            run = run._replace(task=charged.id, project=charged.project)
         ctx.journal.waking.put_run(run)
-        self._record(AgentRun(chat=True), task.card if task else note, thread)
+        self._record(AgentRun(chat=True), subject, thread)
         try:
             with ctx.writing():
                 self.signals.record(ChatTurn.CALLED)
@@ -78,14 +83,12 @@ class OpenChat:
         finally:
             with ctx.writing():
                 file.unlink(missing_ok=True)
-            ctx.journal.waking.put_run(run._replace(ended=ctx.clock()))
+            close_run(ctx, run, Spending())
         if not has_responded:
             self.signals.record(ChatTurn.IDLE if stopping.is_set() else ChatTurn.DEAF)
-        self._record(
-            AgentRun("done" if has_responded else "no_response", chat=True),
-            task.card if task else note,
-            thread,
-        )
+        else:
+            ctx.journal.waking.remove_rest(run.agent)
+        self._record(AgentRun("done" if has_responded else "no_response", chat=True), subject, thread)
         logger.info(
             "%s: %s", run.agent, ctx.say("note.run.chat" if has_responded else "note.run.no_response")
         )
@@ -140,7 +143,7 @@ class OpenChat:
 def note_open_chat(ctx: Context, host: str, agent: str, conversation: str) -> None:
     """For a hook at the start of a conversation."""
     wake = ctx.config.wake.get(agent)
-    is_wanted = ctx.writable and wake and wake.host == host and _CONVERSATION.fullmatch(conversation)
+    is_wanted = ctx.writable and wake and wake.host == host and CONVERSATION_ID.fullmatch(conversation)
     if is_wanted and (process := chat_process(HOSTS[host])):
         ChatSignals(str(ctx.state), agent, conversation).begin()
         ctx.journal.open_chats.put(OpenChatRow(agent, process.pid, process.create_time(), host, conversation))

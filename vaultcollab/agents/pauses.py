@@ -1,9 +1,10 @@
-"""Pausing agents, and lifting a pause or a brake."""
+"""Pausing agents, and lifting a pause, a rest or a brake."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vaultcollab.agents.open_chat import latest_open_chat
+from vaultcollab.attention.rests import end_rest
 from vaultcollab.format.names import match_name
 from vaultcollab.scan.lookup import find_note, find_paths
 from vaultcollab.scan.scanner import refresh
@@ -48,11 +49,12 @@ def resume(ctx: Context, name: str) -> Resumed:
 
 
 def resume_agents(ctx: Context, agents: Sequence[str]) -> list[str]:
-    """Returns those that were paused."""
+    """Returns those that were paused or resting."""
+    rested = [agent for agent in agents if end_rest(ctx, agent)]
     if paused := [agent for agent in agents if agent in ctx.journal.waking.paused_agents()]:
         write_pauses(ctx, paused, paused=False)
         refresh(ctx, ())
-    return paused
+    return list(dict.fromkeys([*paused, *rested]))
 
 
 def _resume_threads(ctx: Context, note: NoteRow | None) -> list[str]:

@@ -1,24 +1,26 @@
-"""One supervised run of an agent's command, and which earlier conversation it continues."""
+"""One run of an agent: its claim, its notice, its conversation, and what is made of how it ended."""
 
 import logging
 import os
 import threading
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
-from pathlib import Path
 from typing import NamedTuple
 
+from vaultcollab.agents.briefing import Briefing, notice_for
+from vaultcollab.agents.conversations import conversation_for, task_to_charge, work_that_is_meant
 from vaultcollab.agents.diagnosis import Failure, diagnose, last_words
-from vaultcollab.agents.launch import HostProcess, Output
-from vaultcollab.agents.notice import LONGEST_ANSWER, answers_about, listing
-from vaultcollab.agents.transcript import has_envelope
+from vaultcollab.agents.hosts.refusals import Refusal, is_too_long, refusal_at_the_end, refusal_in
+from vaultcollab.agents.launch import HostProcess
+from vaultcollab.agents.notice import LONGEST_ANSWER, note_as_told
+from vaultcollab.agents.supervision import End, Supervisor
+from vaultcollab.agents.transcript import Transcript
+from vaultcollab.agents.usage import close_run
+from vaultcollab.attention import rests
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, skipping
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.format.notes import markup
 from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.ack import ack_shown
@@ -31,35 +33,20 @@ from vaultcollab.store.journal.decisions import Cause
 from vaultcollab.store.journal.event_details import AgentRun
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import Status, TaskRow, Typed
-from vaultcollab.store.journal.waking import RunRow
-from vaultcollab.store.vault.layout import Role, card_of
+from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.usage import Spending
+from vaultcollab.store.journal.waking import Rest, RestCause, RunRow
 from vaultcollab.work.projects.offers import after_a_run, running_in_place
 from vaultcollab.work.projects.places import Workplace
-from vaultcollab.work.projects.setbacks import why_it_came_back
 from vaultcollab.work.projects.workplace import baseline_of, making_by_products
 from vaultcollab.work.reviews.status import is_pending, standing_reviews
 from vaultcollab.work.tasks import leases, log
+from vaultcollab.work.tasks.envelope import has_envelope
 from vaultcollab.work.tasks.steps import control_task
-from vaultcollab.work.tasks.table import current_tasks, first_try, task_named
+from vaultcollab.work.tasks.table import current_tasks, task_named
 from vaultcollab.work.tasks.task import Task, find_task
 
 logger = logging.getLogger(__name__)
-
-_LOOK_EVERY = 0.25
-
-
-class End(StrEnum):
-    """How a run ended."""
-
-    DONE = "done"
-    FAILED = "failed"
-    TIMEOUT = "timeout"
-    LEASE_LOST = "lease_lost"
-    SHUTDOWN = "shutdown"
-    PAUSED = "paused"
-    NOT_STARTED = "not_started"
-    TAKEN = "taken"  # another agent claimed its task, or its folder, first
 
 
 class RunResult(NamedTuple):
@@ -77,10 +64,20 @@ class RunResult(NamedTuple):
         return f"{self.summary}\n{self.last_words}".strip()
 
 
-class _Supervised(NamedTuple):
+class _Attempt(NamedTuple):
+    """One start of the host."""
+
     how: End
     detail: object  # the exit status, or why it did not start
-    said: Output
+    said: Transcript
+
+    @property
+    def output(self) -> str:
+        """For the log. Errors are left out of a run that went well."""
+        said = self.said
+        if self.how is End.DONE and said.reply and not said.error:
+            return said.reply
+        return "\n".join(dict.fromkeys((said.errors, said.reply))).strip()
 
 
 class Run:
@@ -92,8 +89,8 @@ class Run:
         self._wake = ctx.config.wake[agent]
         self._notes = [row for path in notes if (row := ctx.journal.index.get(path))]
         self._row = RunRow(os.urandom(12).hex(), agent, thread, ctx.clock(), None, folder=str(place.folder))
-        self._setback = ""
-        self._earlier_texts: Path | None = None
+        self._spending = Spending()
+        self._briefing = Briefing(agent, place, self._notes)
         self._claim: leases.Claim | None = None
         self._last_use = signals.last_use(str(ctx.state), agent)
         self._answers = ctx.journal.decisions.unread_answers(agent)
@@ -104,36 +101,45 @@ class Run:
         try:
             if task:
                 self._claim = leases.claim(ctx, task.card.path, self._agent, self._wake.lease, self._row.id)
-                self._setback = why_it_came_back(ctx, task)
-        except RefusedError as refusal:
-            logger.info("%s: %s", self._agent, refusal.message)
-            return RunResult(
-                End.TAKEN if refusal.code in ("claimed", "blocked") else End.NOT_STARTED,
-                refusal.message,
-                refusal.code == "stale",
-            )
-        ctx.journal.waking.put_run(self._row)
-        self._record(AgentRun())
+        except RefusedError as error:
+            logger.info("%s: %s", self._agent, error.message)
+            how = End.TAKEN if error.code in ("claimed", "blocked") else End.NOT_STARTED
+            return RunResult(how, error.message, finished=error.code == "stale")
+        self._briefing = self._briefing._replace(task=task, token=self._claim.token if self._claim else "")
+        self._open()
         try:
             with self._keeping_its_work(task):
-                how, detail, said = self._converse(stopping)
+                attempt = self._converse(stopping)
         finally:
-            self._row = (ctx.journal.waking.run(self._row.id) or self._row)._replace(ended=ctx.clock())
-            ctx.journal.waking.put_run(self._row._replace(reply=""))
+            self._row = ctx.journal.waking.run(self._row.id) or self._row
+            close_run(ctx, self._row, self._spending)
         with skipping(self._agent):  # while it still holds its task, and before we write to its log
-            run_pass(ctx, patient=how is End.DONE and self._claim is not None)
-        output = self._masked(
-            said.reply if how is End.DONE and said.reply else f"{said.errors}\n{said.reply}".strip()
-        )
-        if how is End.DONE:
-            self._ack_answers()
-        ending = self._explained(RunResult(how, ctx.say(f"note.run.{how}", detail=detail)), output)
+            run_pass(ctx, patient=attempt.how is End.DONE and self._claim is not None)
+        output, refusal = self._masked(attempt.output), self._refusal_in(attempt)
+        ending = self._rest(refusal) if refusal else self._result_of(attempt, output)
         if task and self._claim:
             ending = self._close_claim(task, self._claim, ending, output)
+        if not refusal:
+            ctx.journal.waking.remove_rest(self._agent)
         ending = ending._replace(last_words=last_words(ctx, output))
-        self._record(AgentRun(how), output[-1000:])
+        self._record(AgentRun(ending.how), output[-1000:])
         logger.info("%s: %s", self._agent, ending.summary)
         return ending
+
+    def _open(self) -> None:
+        claim, subject, project = self._claim, self._subject(), self._place.project
+        charged = task_to_charge(self._ctx, self._agent, claim.id if claim else "", self._notes)
+        self._row = self._row._replace(
+            path=subject.path if subject else "",
+            project=charged.project if charged else project.name if project else "",
+            task=charged.id if charged else "",
+            claimed=claim.id if claim else "",
+            token=claim.token if claim else "",
+        )
+        self._ctx.journal.waking.put_run(self._row)
+        self._record(AgentRun())
+        card = self._ctx.journal.index.get(claim.path) if claim else None
+        note_as_told(self._ctx, self._agent, self._row.id, [*self._notes, *filter(None, [card])])
 
     @contextmanager
     def _keeping_its_work(self, task: Task | None) -> Iterator[None]:
@@ -148,7 +154,7 @@ class Run:
                 with skipping(row.id):  # the pipeline tries again, and names what is wrong
                     after_a_run(ctx, find_task(ctx, row.path), self._agent)
         elif self._place.project and (task := task or self._task_of_its_notes()) and task.begun_in:
-            self._earlier_texts = baseline_of(ctx, task).earlier_texts
+            self._briefing = self._briefing._replace(earlier_texts=baseline_of(ctx, task).earlier_texts)
             with running_in_place(ctx, task, self._agent):
                 yield
         else:
@@ -159,41 +165,89 @@ class Run:
         rows = (work_that_is_meant(self._ctx, self._agent, note) for note in self._notes)
         return next((find_task(self._ctx, row.path) for row in rows if row), None)
 
-    def _converse(self, stopping: threading.Event) -> _Supervised:
+    def _converse(self, stopping: threading.Event) -> _Attempt:
         """It continues its earlier conversation, or starts afresh if that comes to nothing."""
-        ctx, task = self._ctx, self._claim.id if self._claim else ""
-        conversation = conversation_for(ctx, self._row, task, self._notes)
-        result = self._supervise(conversation.id, stopping)
-        if conversation.id and result.how is End.FAILED and not self._has_used_a_tool():
-            logger.info("%s: %s", self._agent, ctx.say("note.run.afresh"))
-            result = self._supervise("", stopping)
-        if result.said.conversation and (result.how is End.DONE or self._has_used_a_tool()):
-            ctx.journal.conversations.put(
-                conversation._replace(id=result.said.conversation, used_at=ctx.clock())
-            )
-        return result
+        conversation = conversation_for(self._ctx, self._row, self._row.claimed, self._notes)
+        attempt = self._attempt(conversation, stopping)
+        if conversation.id and self._has_come_to_nothing(attempt):
+            logger.info("%s: %s", self._agent, self._ctx.say("note.run.afresh"))
+            attempt = self._attempt(conversation._replace(id="", counted=Spending()), stopping)
+        return attempt
+
+    def _attempt(self, conversation: ConversationRow, stopping: threading.Event) -> _Attempt:
+        ctx, table = self._ctx, self._ctx.journal.conversations
+        try:
+            notice = notice_for(ctx, self._briefing, self._answers)
+            process = HostProcess(ctx, self._agent, notice, self._variables(), conversation.id, self._place)
+        except (OSError, VaultcollabError) as error:
+            return _Attempt(End.NOT_STARTED, error, Transcript())
+        said = process.transcript
+        attempt = _Attempt(*Supervisor(ctx, self._row, self._masked).watch(process, stopping), said)
+        spent, counted = said.spending(conversation.counted)
+        self._spending = self._spending.plus(spent)
+        has_begun = attempt.how is End.DONE or said.progress or self._has_used_a_tool()
+        if said.error and is_too_long(said.error.text):
+            table.remove(conversation)
+        elif said.conversation and (has_begun or self._refusal_in(attempt)):
+            table.put(conversation._replace(id=said.conversation, used_at=ctx.clock(), counted=counted))
+        return attempt
+
+    def _has_come_to_nothing(self, attempt: _Attempt) -> bool:
+        """A conversation that is gone fails, but one that has outgrown its context may just end."""
+        how, _, said = attempt
+        if how not in (End.DONE, End.FAILED) or self._has_used_a_tool() or self._refusal_in(attempt):
+            return False
+        had_only_to_listen = self._answers and not self._claim and not said.error
+        return how is End.FAILED or not (
+            said.progress or had_only_to_listen or self._has_done_its_job(said.reply)
+        )
+
+    def _refusal_in(self, attempt: _Attempt) -> Refusal | None:
+        (how, _, said), now = attempt, self._ctx.clock()
+        if how is End.ASLEEP:
+            return Refusal(RestCause.LIMIT, self._ctx.say("note.run.asleep"))
+        if how not in (End.DONE, End.FAILED, End.TIMEOUT):
+            return None
+        if error := said.error:
+            return refusal_in(error.text, now, error.is_a_limit, error.resets_at)
+        if said.has_ended or (how is End.DONE and self._has_done_its_job(said.reply)):
+            return None
+        return refusal_at_the_end(said.plain, "" if how is End.DONE and said.plain else said.errors, now)
+
+    def _rest(self, refusal: Refusal) -> RunResult:
+        ctx, words = self._ctx, one_line(self._masked(refusal.words), 240)
+        refused = Rest(self._agent, refusal.cause, ctx.clock(), refusal.resets_at, words=words)
+        rest = rests.after_a_refusal(refused, ctx.journal.waking.rest(self._agent))
+        ctx.journal.waking.put_rest(rest)
+        return RunResult(End(rest.cause), rests.in_words(ctx, rest))
 
     def _has_used_a_tool(self) -> bool:
         return signals.last_use(str(self._ctx.state), self._agent) != self._last_use
 
     def _masked(self, text: str) -> str:
         passed = passed_secrets(os.environ, self._wake.pass_env)
-        return self._ctx.credentials.reload().mask_excerpt(mask(text, passed))[-KEPT_BYTES - 2 :]
+        hidden = mask(leases.without_tokens(text), passed)
+        return self._ctx.credentials.reload().mask_excerpt(hidden)[-KEPT_BYTES - 2 :]
 
-    def _explained(self, ending: RunResult, output: str) -> RunResult:
+    def _result_of(self, attempt: _Attempt, output: str) -> RunResult:
         """With the likely cause, if it reached none of our tools."""
-        has_ended_by_itself = ending.how in (End.DONE, End.FAILED, End.NOT_STARTED)
-        if not has_ended_by_itself or self._has_had_an_effect(output):
+        how, detail, _ = attempt
+        variant = ".hung" if how is End.FAILED and detail is None else ""
+        ending = RunResult(how, self._ctx.say(f"note.run.{how}{variant}", detail=detail))
+        if how is End.DONE:
+            self._ack_answers()
+        has_ended_by_itself = how in (End.DONE, End.FAILED, End.NOT_STARTED)
+        if not has_ended_by_itself or self._has_used_a_tool() or self._has_done_its_job(output):
             return ending
         diagnosis = diagnose(self._ctx, self._agent, self._place, None if ending.how is End.DONE else output)
         is_all_said = diagnosis.failure is not Failure.UNKNOWN
         summary = diagnosis.text if is_all_said else f"{ending.summary}\n{diagnosis.text}".strip()
         return ending._replace(summary=summary, failure=diagnosis.failure)
 
-    def _has_had_an_effect(self, output: str) -> bool:
-        """A sandbox may keep our commands from saying that they were used."""
+    def _has_done_its_job(self, output: str) -> bool:
+        """By the notes, as a sandbox may keep our commands from saying that they were used."""
         ctx, claim = self._ctx, self._claim
-        if self._has_used_a_tool() or self._row.reply or has_envelope(output):
+        if self._row.reply or has_envelope(output):
             return True
         if claim:
             task = task_named(ctx, claim.id)
@@ -241,82 +295,6 @@ class Run:
             **{f"VAULTCOLLAB_{name}": str(value) for name, value in ours.items()},
         }
 
-    def _notice(self) -> str:
-        ctx, claim = self._ctx, self._claim
-        parts = [ctx.say("note.wake", agent=self._agent, space=ctx.root)]
-        if claim:
-            card = listing(ctx, [(claim.title, claim.path)])
-            parts.append(
-                ctx.say(f"note.wake.{claim.kind}", id=one_line(claim.id), token=claim.token, card=card)
-            )
-        parts += self._about_its_project()
-        if answers := answers_about(ctx, claim.id if claim else "", self._answers):
-            parts.append("\n".join(answers))
-        if self._notes:
-            parts.append(
-                ctx.say("note.wake.notes", notes=listing(ctx, [(n.title, n.path) for n in self._notes]))
-            )
-        parts.append(ctx.say("note.wake.ask"))
-        return "\n\n".join(parts) + "\n"
-
-    def _about_its_project(self) -> Iterator[str]:
-        ctx, (folder, project, key) = self._ctx, self._place
-        if project:
-            is_reviewing = self._claim and self._claim.kind == "review"
-            way = "review" if is_reviewing else "worktree" if key else "in_place"
-            yield ctx.say(f"project.notice.{way}", name=project.name, folder=folder)
-        if self._earlier_texts and self._earlier_texts.exists():
-            yield ctx.say("project.notice.earlier_texts", folder=self._earlier_texts)
-        if self._setback:
-            yield ctx.say("project.notice.back", why=markup.quoted(self._setback).rstrip())
-
-    def _supervise(self, earlier: str, stopping: threading.Event) -> _Supervised:
-        try:
-            command = HostProcess(
-                self._ctx, self._agent, self._notice(), self._variables(), earlier, self._place
-            )
-        except (OSError, VaultcollabError) as error:
-            return _Supervised(End.NOT_STARTED, error, Output())
-        renew_every = min(60, self._wake.lease / 3)
-        started, renewed = time.monotonic(), float("-inf")
-        reason: End | None = None
-        status = None
-        try:
-            while reason is None:
-                if (status := command.child.wait(min(_LOOK_EVERY, renew_every))) is not None:
-                    reason = End.FAILED if status else End.DONE
-                elif stopping.is_set():
-                    reason = End.SHUTDOWN
-                elif self._agent in self._ctx.journal.waking.paused_agents():
-                    reason = End.PAUSED
-                elif time.monotonic() - started > self._wake.timeout:
-                    reason = End.TIMEOUT
-                elif not self._keep_lease(renew := time.monotonic() - renewed >= renew_every):
-                    reason = End.LEASE_LOST
-                elif renew:
-                    renewed = time.monotonic()
-        finally:
-            self._keep_lease(renew=True)  # ending a stubborn process takes seconds
-            said = command.end()
-        return _Supervised(reason, status, said)
-
-    def _keep_lease(self, renew: bool) -> bool:
-        """False if it was taken away. An agent that submitted or released by itself may run on."""
-        if (claim := self._claim) is None:
-            return True
-        try:
-            task = find_task(self._ctx, claim.id)
-            if renew and leases.holds(task, claim.token):
-                leases.renew(self._ctx, claim.id, claim.token, None)
-        except UsageError:
-            return False  # the card is gone
-        except (VaultcollabError, OSError) as error:
-            logger.warning("%s: %s", claim.id, error)  # the next look tells whether the lease is lost
-            return True
-        lost = {lease.token_hash for lease in (*task.state.lapsed, *task.state.rivals)} | task.state.revoked
-        is_stopped = task.status is Status.CANCELLED or task.typed is Typed.HOLD
-        return not is_stopped and leases.token_hash(claim.token) not in lost
-
     def _close_claim(self, before: Task, claim: leases.Claim, ending: RunResult, output: str) -> RunResult:
         ctx = self._ctx
         try:
@@ -330,13 +308,17 @@ class Run:
                     log.append(ctx, task, kind, self._agent, output)
                 if held:
                     run_pass(ctx, scan=None)  # its last words may be a question
-                    leases.as_holder(ctx, claim.id, claim.token, EntryKind.RELEASED, ending.summary)
+                    leases.as_holder(
+                        ctx, claim.id, claim.token, EntryKind.RELEASED, ending.summary, ending.how
+                    )
                 after = find_task(ctx, claim.id)
         except (UsageError, RefusedError) as error:
             logger.warning("%s: %s", claim.id, error)
             return ending
         done = [sum(step.is_done for step in task.state.steps) for task in (before, after)]
-        finished = after.status not in (Status.OPEN, Status.CLAIMED)
+        finished = (
+            after.status not in (Status.OPEN, Status.CLAIMED) or self._agent in after.state.handover.formers
+        )
         asked = bool(after.state.questions) or after.state.answered != before.state.answered
         # A round may even have ended before the run did.
         is_reviewed = any(
@@ -353,30 +335,3 @@ class Run:
             logger.warning("%s: %s", claim.id, error)
             return False
         return True
-
-
-def conversation_for(ctx: Context, run: RunRow, task: str, notes: Sequence[NoteRow]) -> ConversationRow:
-    """Without an id if it is a new one. `task` is the id of the one that is claimed for the run, if any."""
-    table, agent, thread = ctx.journal.conversations, run.agent, run.thread
-    place = f"{ctx.config.wake[agent].host} {run.folder}"
-    new = ConversationRow(agent, place, first_try(ctx, task), thread)
-    if task:
-        return table.about_task(agent, place, new.task) or new
-    earlier = (table.about_task(agent, place, first_try(ctx, each)) for each in _tasks_of(ctx, agent, notes))
-    return next(filter(None, earlier), None) or table.in_thread(agent, place, thread) or new
-
-
-def work_that_is_meant(ctx: Context, agent: str, note: NoteRow) -> TaskRow | None:
-    """The agent's unfinished task in a project that the note is about."""
-    in_its_thread = (task for task in reversed(current_tasks(ctx).begun()) if task.trace == note.trace)
-    return next((task for task in in_its_thread if agent in ctx.journal.entries.claimants(task.log)), None)
-
-
-def _tasks_of(ctx: Context, agent: str, notes: Sequence[NoteRow]) -> Iterator[str]:
-    """Those that an answer, a verdict or any other entry is about."""
-    paths = {note.path for note in notes}
-    answered = (row for row in ctx.journal.decisions.unread_answers(agent) if row.answer_path in paths)
-    yield from (row.task for row in answered if row.task)
-    for note in notes:
-        if note.role is Role.LOG and (task := task_named(ctx, card_of(note.path))):
-            yield from filter(None, (task.id, task.about))

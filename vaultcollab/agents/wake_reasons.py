@@ -18,8 +18,9 @@ from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.work.tasks.plan import next_agents
+from vaultcollab.work.tasks.state import Handover
 from vaultcollab.work.tasks.table import current_tasks, task_named
-from vaultcollab.work.tasks.task import load_task
+from vaultcollab.work.tasks.task import find_task, load_task
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +74,7 @@ def _note_reasons_in(ctx: Context, event: EventRow) -> None:
         woken = _woken_by_reminder(ctx, what.holder or "", row)
     elif isinstance(what, NewEntry):
         wakes = Wakes.NOBODY if what.number or _goes_on_by_itself(ctx, what, row) else what.kind.traits.wakes
-        woken = _woken_by_entry(ctx, wakes, event.actor, row)
+        woken = _woken_by_entry(ctx, wakes & Wakes.TAKERS if what.result else wakes, event.actor, row)
     else:
         return
     for agent, path in woken:
@@ -113,9 +114,12 @@ def _woken_by_entry(ctx: Context, wakes: Wakes, author: str, log: NoteRow) -> It
     card = ctx.journal.index.get(card_of(log.path))
     if card is None or not wakes:
         return
-    following = next_agents(load_task(ctx, card).state.steps)
+    task = load_task(ctx, card)
+    card, following = task.card, next_agents(task.state.steps)
     concerned = {*card.facts.to, card.facts.sender, *participants(ctx, log.path)}
     for agent, wake in ctx.config.wake.items():
+        if Wakes.ASSIGNEES in wakes and agent in card.facts.to:
+            yield agent, card.path
         if agent == author:
             continue
         hears_all = wake.when is WakeWhen.ANYTHING
@@ -133,9 +137,11 @@ def _woken_by_entry(ctx: Context, wakes: Wakes, author: str, log: NoteRow) -> It
 
 def _woken_by_reminder(ctx: Context, agent: str, log: NoteRow) -> Iterator[tuple[str, str]]:
     """For the task itself, if it is the agent's to take."""
-    if agent in ctx.config.wake:
-        task = task_named(ctx, card_of(log.path))
-        yield agent, task.path if task and agent in task.takers else log.path
+    task = task_named(ctx, card_of(log.path))
+    handover = find_task(ctx, task.path).state.handover if task else Handover()
+    for each in handover.assignees if agent in handover.formers else [agent]:
+        if each in ctx.config.wake:
+            yield each, task.path if task and each in task.takers else log.path
 
 
 def _follow_thread(ctx: Context, event: EventRow, row: NoteRow) -> str:

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from vaultcollab.agents.conversations import work_that_is_meant
 from vaultcollab.agents.diagnosis import Failure
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
-from vaultcollab.agents.run import End, Run, work_that_is_meant
+from vaultcollab.agents.run import Run
+from vaultcollab.agents.supervision import End
+from vaultcollab.agents.usage import close_run
 from vaultcollab.agents.wake_reasons import note_earlier_tasks
 from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
+from vaultcollab.attention.rests import rest_until
 from vaultcollab.errors import VaultcollabError, skipping
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.entries.kinds import EntryKind
@@ -19,6 +23,7 @@ from vaultcollab.format.entries.records import Released
 from vaultcollab.processes.child import end_run
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.usage import Spending
 from vaultcollab.store.journal.waking import RunRow, WakeReason
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.projects import workplace
@@ -27,6 +32,7 @@ from vaultcollab.work.projects.places import Workplace, own_workplace
 from vaultcollab.work.projects.turns import is_free, turn_in
 from vaultcollab.work.reviews.status import waits_for_review
 from vaultcollab.work.tasks import log
+from vaultcollab.work.tasks.endings import leaves_nothing_to_do
 from vaultcollab.work.tasks.table import blockers, current_tasks, row_of, waits_its_turn
 from vaultcollab.work.tasks.task import Task, find_task, load_task
 from vaultcollab.work.tasks.views import place_of
@@ -35,6 +41,7 @@ _HOUR = 3600
 _FIRST_RETRY = 5
 _LOOK_AT_A_BUSY_CHAT = _LOOK_AT_A_BUSY_FOLDER = 1
 _LOOK_AT_A_LEFT_TASK = 15
+_COST_NO_TRY = (End.SHUTDOWN, End.PAUSED, End.TAKEN, End.HANDED_OVER, End.LIMIT, End.OVERLOAD)
 
 
 class Errand(NamedTuple):
@@ -50,11 +57,10 @@ class Errand(NamedTuple):
 
 def end_leftovers(ctx: Context) -> None:
     """Runs that outlived a watcher which was killed."""
-    for run in ctx.journal.waking.runs_since(ctx.clock()):
-        if run.ended is None:
-            end_run(run.id)
-            _release_what_it_held(ctx, run)
-            ctx.journal.waking.put_run(run._replace(ended=ctx.clock()))
+    for run in ctx.journal.waking.runs_under_way():
+        end_run(run.id)
+        _release_what_it_held(ctx, run)
+        close_run(ctx, run, Spending(), lasted_until=run.progress.seen_at or run.started)
 
 
 def _release_what_it_held(ctx: Context, run: RunRow) -> None:
@@ -78,8 +84,12 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
         if stopping.is_set():
             return now
     if not work.reasons:
+        if (rest := waking.rest(agent)) and rest.until <= now and not work.is_kept_out:
+            waking.remove_rest(agent)  # no run will show that it is over
         moments = [reason.not_before for reason in waking.reasons(agent) if reason.not_before > now]
         return now + _LOOK_AT_A_BUSY_FOLDER if work.is_kept_out else min(moments, default=None)
+    if until := rest_until(ctx, agent):
+        return until
     is_at_home = work.place.folder == own_workplace(ctx, agent).folder
     chat = latest_open_chat(ctx, agent, work.place.project) if is_at_home else None
     if chat and _set_aside_what_it_knows(ctx, chat, work):
@@ -182,9 +192,9 @@ def _run(ctx: Context, agent: str, wake: Wake, work: Errand, stopping: threading
     with ctx.journal.transaction():
         for reason in work.reasons:
             is_task = work.task is not None and reason is work.task[0]
-            if ending.how in (End.SHUTDOWN, End.PAUSED, End.TAKEN) or (
-                is_task and ending.waits and not ending.finished
-            ):
+            if is_task and ending.finished:
+                waking.remove_reason(reason)
+            elif ending.how in _COST_NO_TRY or (is_task and ending.waits):
                 waking.postpone(reason._replace(not_before=ctx.clock() + 1))
             elif is_task and ending.progressed:
                 waking.postpone(reason._replace(tries=0))
@@ -192,7 +202,7 @@ def _run(ctx: Context, agent: str, wake: Wake, work: Errand, stopping: threading
                 waking.postpone(reason._replace(not_before=ctx.clock() + _HOUR))  # or until that is answered
             elif ending.failure is Failure.BLOCKED or (is_task and ending.failure is Failure.IDLE):
                 _give_up(ctx, reason, wake, ending.explanation)
-            elif ending.finished if is_task else ending.how is End.DONE:
+            elif not is_task and ending.how is End.DONE:
                 waking.remove_reason(reason)
             else:
                 _try_later(ctx, reason, wake, ending.explanation)
@@ -249,7 +259,11 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Errand:
                 tasks.append((reason, task))
             elif not reason.tries and now < reason.not_before <= now + _FIRST_RETRY:
                 coming.add(task.id)
-        elif not journal.reading.is_unread(reason.path, agent) or (task and _is_anothers_turn(task, agent)):
+        elif (
+            not journal.reading.is_unread(reason.path, agent)
+            or (task and _is_anothers_turn(task, agent))
+            or (row and leaves_nothing_to_do(ctx, row, agent))
+        ):
             journal.waking.remove_reason(reason)
         elif due:
             notes.append(reason)
@@ -301,7 +315,7 @@ def _take_back(ctx: Context, seen: Task, why: str) -> Task:
     with log.changing(ctx, seen.card.path) as task:
         if (lease := task.state.held) is None or lease != seen.state.held:
             return task
-        data = Released(lease.token_hash, str(next(iter(task.state.waiting_for), "")))
+        data = Released(lease.token_hash, str(next(iter(task.state.waiting_for), "")), why)
         return log.append(ctx, task, EntryKind.RELEASED, lease.holder, ctx.say(f"note.run.{why}"), data)
 
 
@@ -311,5 +325,5 @@ def _is_anothers_turn(task: Task, agent: str) -> bool:
         task.status not in (Status.OPEN, Status.CLAIMED)
         or bool(task.state.steps)
         or task.fields.is_on_hold
-        or agent == task.card.facts.sender
+        or agent in (task.card.facts.sender, *task.state.handover.formers)
     )

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from vaultcollab.attention.handover_words import handover_in
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
@@ -24,23 +25,24 @@ from vaultcollab.store.ledger import write_queued
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.signoff import sign_off
 from vaultcollab.work.tasks import cards, log
+from vaultcollab.work.tasks.handover import assign, in_words
 from vaultcollab.work.tasks.table import current_tasks
 from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
-REMARK = "remark"
+REMARK, HANDED_OVER = "remark", "handed_over"
 
 
 @dataclass(frozen=True)
 class Outcome(Decision):
-    # answered, seen, filed, accepted, rejected, signed, declined, retried, cancelled, granted, refused
-    # or remark
+    # answered, seen, filed, accepted, rejected, signed, declined, retried, cancelled, granted, refused,
+    # waits, handed_over or remark
     outcome: str
     answer: str  # or the reason, or the remark
     changed: list[str] = field(default_factory=list)  # the files, since a review that was signed
     task_status: str | None = None  # `done` or `failed`, if a sign-off has decided its task too
     failed_reviews: list[str] = field(default_factory=list)  # of a task that was accepted
-    news: str | None = None  # what has become of work that was signed
+    news: str | None = None  # what has become of work that was signed or handed over, or of a rest
     landed: str | None = None  # its commit
 
 
@@ -98,6 +100,8 @@ def numbered(ctx: Context, given: int | str) -> list[DecisionRow]:
 def answer_in_words(ctx: Context, row: DecisionRow, text: str, route: Route, chat: str = "") -> Outcome:
     """Call while writing, for words that name the decision. Those that decide nothing go to its agent."""
     reading = read_named(kind_of(row).asks, row.options, text)
+    if handed_over := _hand_over(ctx, row, reading.text or text):
+        return handed_over
     if not kind_of(row).is_answerable(ctx, row):
         if reading.meaning is Meaning.NO and kind_of(row).take_back(ctx, row, reading.text):
             return Outcome(**vars(describe(ctx, row)), outcome=kind_of(row).outcomes[1], answer=reading.text)
@@ -117,6 +121,18 @@ def answer_in_words(ctx: Context, row: DecisionRow, text: str, route: Route, cha
         if reading.text:
             write_remark(ctx, row, text)
         raise
+
+
+def _hand_over(ctx: Context, row: DecisionRow, words: str) -> Outcome | None:
+    """None if the words say something else, or are an option that an agent has offered.
+
+    It answers nothing: a decision that no longer stands lapses, and any other stays open.
+    """
+    wish = None if row.is_a_question and words in row.options else handover_in(words, ctx.config.agents)
+    if not (wish and not wish.title and (tasks := kind_of(row).tasks_to_hand_over(ctx, row))):
+        return None
+    news = "\n".join(in_words(ctx, assign(ctx, task.path, wish.agent, USER)) for task in tasks)
+    return Outcome(**vars(describe(ctx, row)), outcome=HANDED_OVER, answer=wish.agent, news=news)
 
 
 @dataclass(frozen=True)

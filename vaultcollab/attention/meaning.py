@@ -90,6 +90,7 @@ _NO = AnyWord(_REJECT, _EVERYDAY_NO)
 _OUTRIGHT = AnyWord(_APPROVE, _RETRY, _REJECT, _CANCEL)
 _ANY_VERDICT = AnyWord(_APPROVE, _EVERYDAY_YES, _RETRY, _REJECT, _CANCEL, _EVERYDAY_NO)
 _EVERYDAY_OPENING = AnyWord(_EVERYDAY_NO, "2")
+_TRYING_AGAIN = AnyWord(_RETRY)
 _ABOUT_STUCK_WORK = AnyWord(_RETRY, _CANCEL, "算了")
 
 
@@ -215,6 +216,10 @@ def is_a_verdict(words: str) -> bool:
 def is_outright(words: str) -> bool:
     """A verdict that nobody says in passing."""
     return _is_only(_OUTRIGHT, words)
+
+
+def is_a_retry(words: str) -> bool:
+    return _is_only(_TRYING_AGAIN, words)
 
 
 def opens_with_a_verdict(words: str) -> bool:

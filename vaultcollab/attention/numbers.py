@@ -32,9 +32,9 @@ def open_decision(ctx: Context, draft: DecisionRow) -> DecisionRow:
     table.put(row := draft._replace(id=decision_id, number=number, followed_up=not draft.is_a_question))
     is_old_news = standing.upgraded and draft.opened_at < standing.began_at
     if is_old_news and not ctx.journal.events.undispatched_at(draft.path):
-        ctx.journal.events.first_time(told_key(row), now)
+        ctx.journal.events.first_time(told_key(row.id), now)
     return row
 
 
-def told_key(row: DecisionRow, *, again: bool = False) -> str:
-    return f"asked{'_again' * again}:{row.id}"
+def told_key(decision_id: str, *, again: bool = False) -> str:
+    return f"asked{'_again' * again}:{decision_id}"

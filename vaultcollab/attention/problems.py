@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from vaultcollab.attention import rests
 from vaultcollab.attention.numbers import told_key
 from vaultcollab.attention.todo import as_event, with_description
 from vaultcollab.attention.turns import is_folder_taken
@@ -34,6 +35,7 @@ class Attention(NamedTuple):
     path: str = ""
     values: Mapping[str, str | int] = MappingProxyType({})
     decision: DecisionRow | None = None  # if it is one
+    rings: bool = True
 
     @property
     def is_a_fault_of_a_file(self) -> bool:
@@ -50,15 +52,21 @@ def tell(ctx: Context, matter: Attention) -> None:
             task = task_named(ctx, matter.path) if "task" in matter.values else None
             trace = task.trace if task else ""
             ctx.alert(
-                matter.code, matter.path, trace=trace, excerpt="", urgent=True, once="", **matter.values
+                matter.code,
+                matter.path,
+                trace=trace,
+                excerpt="",
+                urgent=matter.rings,
+                once="",
+                **matter.values,
             )
 
 
 def of_decision(row: DecisionRow, told_at: float | None) -> Iterator[Attention]:
     """A question is told once more, unless it was old when it was first told. Pure."""
-    yield Attention(ASKED, told_key(row), 0, row.path, decision=row)
+    yield Attention(ASKED, told_key(row.id), 0, row.path, decision=row)
     if row.is_a_question and told_at is not None and told_at < (overdue := row.opened_at + REMINDER):
-        yield Attention(ASKED_AGAIN, told_key(row, again=True), overdue, row.path, decision=row)
+        yield Attention(ASKED_AGAIN, told_key(row.id, again=True), overdue, row.path, decision=row)
 
 
 def of_the_space(ctx: Context) -> Iterator[Attention]:
@@ -74,6 +82,9 @@ def of_the_space(ctx: Context) -> Iterator[Attention]:
         )
     for gate in journal.gates.displaced():
         yield Attention("gate_missing", f"gate:{gate.root}:{gate.displaced_at}", values={"folder": gate.root})
+    for rest in rests.current_rests(ctx):  # under its decision's key, so that only one of the two is told
+        values = {"rest": rests.in_words(ctx, rest), "advice": rests.advice_on(ctx, rest)}
+        yield Attention("rest", told_key(rests.id_of(rest)), values=values, rings=False)
     for task in tasks.to_check():
         yield from _of_its_lease(ctx, task)
     # Not for the backlog that a first scan finds.
@@ -98,8 +109,10 @@ def _of_its_lease(ctx: Context, task: TaskRow) -> Iterator[Attention]:
     for rival in find_task(ctx, task.path).state.rivals if task.contested else ():
         yield _about(task, "claimed_twice", f"claimed_twice:{rival.token_hash}", agent=rival.holder)
     if task.status is Status.CLAIMED and not task.questions:
-        key, due = f"silent:{task.lease}:{task.active_at}", task.active_at + SILENCE
-        yield _about(task, "silent", key, due, agent=task.holder, time=local_time(task.active_at))
+        runs = (run for run in ctx.journal.waking.runs_under_way() if run.claimed == task.id)
+        heard_at = max([task.active_at, *(run.progress.active_at for run in runs)])
+        key = f"silent:{task.lease}:{heard_at}"
+        yield _about(task, "silent", key, heard_at + SILENCE, agent=task.holder, time=local_time(heard_at))
     if task.clock_ahead and (entry := from_the_future(find_task(ctx, task.path).state, now)):
         minutes = round((entry.written_at - now) / 60)
         key, ahead = f"clock_ahead:{entry.machine}:{now // _DAY}", f"{minutes // 60}:{minutes % 60:02}"
@@ -127,6 +140,7 @@ def _overdue_at(ctx: Context, task: TaskRow, agents: list[str], earliest: float)
     tasks = current_tasks(ctx)
     if (
         not isinstance(duty_for(ctx, task), Duty)
+        or any(map(ctx.journal.waking.rest, agents))
         or any(is_folder_taken(ctx, task, agent) for agent in agents)
         or ctx.journal.decisions.open_about(task.id)
         or any(held.holder in agents for held in tasks.with_status(Status.CLAIMED))

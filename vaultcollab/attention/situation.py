@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vaultcollab.attention import rests
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.problems import of_task
 from vaultcollab.attention.todo import Decision, describe, open_decisions
@@ -12,6 +13,8 @@ from vaultcollab.format.times import local_time
 from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Need, Status, TaskRow
+from vaultcollab.store.journal.waking import RunRow
+from vaultcollab.store.vault.layout import LOG_FILE, card_of, name_of
 from vaultcollab.words import knows, say
 from vaultcollab.work.gate.problems import gate_problems
 from vaultcollab.work.tasks.duties import Act, Behind, Duty, duty_for
@@ -23,7 +26,7 @@ MOST_LISTED = 30
 
 @dataclass(frozen=True)
 class Work:
-    id: str
+    id: str  # empty for a run that has no task
     title: str
     path: str
     agent: str  # its holder, or those who may take it
@@ -39,6 +42,7 @@ class Situation:
     stuck: list[Work]
     paused: list[str]  # agents
     idle_paused: list[str]  # those of them that no stuck task names
+    rests: list[str]  # a sentence for each agent that is resting
     more_decisions: int  # these two count what is past the lists' limit
     more_work: int
 
@@ -63,7 +67,8 @@ def report(ctx: Context, agents: list[str]) -> Report:
     return Report(**vars(situation(ctx)), **vars(check))
 
 
-def situation(ctx: Context) -> Situation:
+def situation(ctx: Context, *, in_detail: bool = True) -> Situation:
+    """Only `in_detail` does it name the files and commands of runs."""
     decisions, paused = open_decisions(ctx, MOST_LISTED), ctx.journal.waking.paused_agents()
     tasks, table = current_tasks(ctx), ctx.journal.decisions
     ended = (*tasks.with_status(Status.SUBMITTED), *tasks.latest(Status.STALE, MOST_LISTED))
@@ -73,7 +78,10 @@ def situation(ctx: Context) -> Situation:
     ]
     waiting = sorted(tasks.latest(Status.OPEN, MOST_LISTED), key=lambda task: task.rank)
     left_out = tasks.count(Status.OPEN) - len(waiting)
-    work: list[Work] = []
+    runs = ctx.journal.waking.runs_under_way() if ctx.is_watched else []
+    doing = {run.claimed: _doing(ctx, run, in_detail=in_detail) for run in runs}
+    held = {task.id for task in under_way if task.status is Status.CLAIMED}
+    work = [_as_work(ctx, run, in_detail=in_detail) for run in runs if run.claimed not in held]
     stuck: list[Work] = []
     for task in (*under_way, *waiting):
         duty = duty_for(ctx, task)
@@ -81,6 +89,8 @@ def situation(ctx: Context) -> Situation:
             continue  # its cards are listed
         own = [describe(ctx, row) for row in table.open_about(task.id) if row.title]
         party, state = _standing(ctx, task, duty, own)
+        if party is Party.AGENT and task.id in held:
+            state = doing.get(task.id, state)
         reason = _why_stuck(ctx, task, own)
         entry = Work(
             task.id,
@@ -96,7 +106,25 @@ def situation(ctx: Context) -> Situation:
     held_up = {agent for task in waiting if set(task.to).issubset(paused) for agent in task.to}
     idle_paused = [agent for agent in paused if agent not in held_up]
     more_decisions = table.open_count() - len(decisions)
-    return Situation(decisions, work[:MOST_LISTED], stuck, paused, idle_paused, more_decisions, left_out)
+    resting = [rests.in_words(ctx, rest) for rest in rests.current_rests(ctx)]
+    return Situation(
+        decisions, work[:MOST_LISTED], stuck, paused, idle_paused, resting, more_decisions, left_out
+    )
+
+
+def _doing(ctx: Context, run: RunRow, *, in_detail: bool) -> str:
+    activity, subject, _, seen_at = run.progress
+    what = ctx.say(f"note.activity.{activity}", subject=subject if in_detail else "").strip()
+    minutes = int(max(seen_at - run.started, 0) // 60)
+    return ctx.say("note.doing.run" if minutes else "note.doing.run.new", minutes=minutes, what=what)
+
+
+def _as_work(ctx: Context, run: RunRow, *, in_detail: bool) -> Work:
+    """A run for mail, or one that goes on after handing its task in."""
+    note = ctx.journal.index.get(card_of(run.path) if run.path.endswith(LOG_FILE) else run.path)
+    title, path = (note.title, note.path) if note else (name_of(run.path), run.path)
+    doing = _doing(ctx, run, in_detail=in_detail)
+    return Work("", title, path, run.agent, doing, Party.AGENT.value, run.project or None)
 
 
 def is_a_past_round(ctx: Context, task: TaskRow) -> bool:

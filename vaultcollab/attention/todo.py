@@ -52,7 +52,7 @@ def as_event(ctx: Context, row: DecisionRow, *, again: bool = False) -> EventRow
         title=row.title,
         actor=kind.actor(ctx, row),
         trace=note.trace if note else new_trace(),
-        urgent=True,
+        urgent=kind.rings,
         excerpt=row.excerpt,
         settled_at=now,
     )

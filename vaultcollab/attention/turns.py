@@ -40,6 +40,7 @@ class Why(StrEnum):
     BY_HAND = "by_hand"  # the watcher does not wake it
     BACKLOG = "backlog"  # the card was there before the watcher was
     UNWATCHED = "unwatched"
+    RESTING = "resting"
     CAPPED = "capped"
     BUSY = "busy"
     KEPT_OUT = "kept_out"
@@ -53,7 +54,7 @@ class Why(StrEnum):
     def party(self) -> Party:
         if self in (Why.WOKEN, Why.REMINDER, Why.BUSY, Why.KEPT_OUT, Why.ELSEWHERE):
             return Party.AGENT
-        return Party.TIME if self in (Why.CAPPED, Why.RETRY, Why.REMINDED) else Party.PERSON
+        return Party.TIME if self in (Why.RESTING, Why.CAPPED, Why.RETRY, Why.REMINDED) else Party.PERSON
 
 
 class Turn(NamedTuple):
@@ -69,6 +70,7 @@ class Turn(NamedTuple):
     is_braked: bool = False  # by a brake that is a decision of its own
     is_busy: bool = False  # in a run, or with another task
     is_kept_out: bool = False  # of its folder, by another agent's run
+    rests_until: float = 0  # it may be past, until the agent has had its next run
     capped_until: float = 0
     called_for: float | None = None  # when a reason to wake it is due, if there is one; 0 until a first try
     reminded_at: float = 0
@@ -78,7 +80,16 @@ class Turn(NamedTuple):
     def is_lying(self) -> bool:
         """Nothing keeps its agent from it, so time counts."""
         is_nobodys = self.duty.act is Act.TAKE and not self.agent
-        is_held_up = self.is_paused or self.is_braked or self.is_busy or self.is_kept_out or self.capped_until
+        is_held_up = any(
+            (
+                self.is_paused,
+                self.is_braked,
+                self.is_busy,
+                self.is_kept_out,
+                self.rests_until,
+                self.capped_until,
+            )
+        )
         has_had_no_chance = self.duty.act is Act.TAKE and self.called_for == 0 and not self.reminded_at
         return not (is_nobodys or self.is_backlog or is_held_up or has_had_no_chance)
 
@@ -102,6 +113,7 @@ class Turn(NamedTuple):
             (not self.is_woken, Why.BY_HAND, 0),
             (self.is_braked or self.ask_at <= now, Why.ASKED, 0),
             (self.is_backlog, Why.BACKLOG, 0),
+            (self.rests_until > now, Why.RESTING, self.rests_until),
             (self.capped_until, Why.CAPPED, self.capped_until),
             (self.is_busy, Why.BUSY, 0),
             (self.is_kept_out, Why.KEPT_OUT, 0),
@@ -167,6 +179,7 @@ def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:
         is_braked=bool(wake and reason and (reason.tries >= wake.tries or reason.thread in waking.pauses())),
         is_busy=holds_another or any(run.ended is None for run in runs),
         is_kept_out=duty.act is Act.TAKE and is_folder_taken(ctx, task, agent),
+        rests_until=rest.until if wake and (rest := waking.rest(agent)) else 0,
         capped_until=waking.capped_until(agent, wake.runs_per_hour, now) if wake else 0,
         called_for=reason.not_before if reason else None,
         reminded_at=reminded_at,
@@ -175,9 +188,7 @@ def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:
 
 
 def is_folder_taken(ctx: Context, task: TaskRow, agent: str) -> bool:
-    others = [
-        run for run in ctx.journal.waking.runs_since(ctx.clock()) if run.agent != agent and not run.ended
-    ]
+    others = [run for run in ctx.journal.waking.runs_under_way() if run.agent != agent]
     if (
         not others
         or agent not in ctx.config.wake

@@ -14,6 +14,7 @@ class Owed(Enum):
     """An entry that a log lacks."""
 
     TYPED_STATUS = auto()  # what has been typed on its card
+    HANDOVER = auto()  # to the agents that its card has come to name
     CONCLUSION = auto()  # of a round whose last verdict came from another machine, or before a crash
     CLOSURE = auto()  # of a reviewer's card whose round is over
     RULING = auto()  # on a task whose review the person has signed or declined

@@ -22,6 +22,7 @@ from vaultcollab.work.reviews.conclusion import close_needless_cards, conclude
 from vaultcollab.work.reviews.signoff import decided_before, settle_task
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.cards import record_typed_status
+from vaultcollab.work.tasks.handover import record_new_addressees
 from vaultcollab.work.tasks.log_moves import follow_renames
 from vaultcollab.work.tasks.table import task_named
 from vaultcollab.writer.restoration import restore_vanished
@@ -126,6 +127,8 @@ def _write_entry(ctx: Context, card: str, owed: Owed) -> None:
         match owed:
             case Owed.TYPED_STATUS:
                 record_typed_status(ctx, task, decided_before(ctx, task.id))
+            case Owed.HANDOVER:
+                record_new_addressees(ctx, task)
             case Owed.CONCLUSION:
                 conclude(ctx, card)
             case Owed.CLOSURE:

@@ -76,7 +76,8 @@ def plan(state: Survey, now: float, tried: Collection[Action] = ()) -> Plan:
 
 def _entries(state: Survey, now: float, tried: Collection[Action]) -> Iterator[Step]:
     for card, owed, due in state.debts:
-        yield WriteEntry(card, owed) if due <= now else Later(due, card if owed is Owed.TYPED_STATUS else "")
+        is_typed = owed in (Owed.TYPED_STATUS, Owed.HANDOVER)
+        yield WriteEntry(card, owed) if due <= now else Later(due, card if is_typed else "")
 
 
 def _decisions(state: Survey, now: float, tried: Collection[Action]) -> Iterator[Step]:
@@ -140,7 +141,7 @@ def _consequences(state: Survey, now: float, tried: Collection[Action]) -> Itera
 
 
 def _untold(state: Survey) -> list[Attention]:
-    asked = (problems.of_decision(row, state.told.get(told_key(row))) for row in state.to_tell)
+    asked = (problems.of_decision(row, state.told.get(told_key(row.id))) for row in state.to_tell)
     matters = (*(matter for each in asked for matter in each), *state.problems)
     return [matter for matter in matters if matter.key not in state.told]
 

@@ -45,7 +45,7 @@ def survey(ctx: Context, *, watching: bool) -> Survey:
         return state._replace(to_follow_up=[row for row in table.to_follow_up() if row.route])
     to_tell = [row for row in outstanding.open if row.title]
     found = list(problems.of_the_space(ctx)) if watching else []
-    keys = [key for row in to_tell for key in (told_key(row), told_key(row, again=True))]
+    keys = [key for row in to_tell for key in (told_key(row.id), told_key(row.id, again=True))]
     return state._replace(
         debts=list(_debts(ctx, outstanding, watching=watching)),
         edits=list(find_edits(ctx, state.leads)),
@@ -73,8 +73,11 @@ def _debts(ctx: Context, outstanding: Outstanding, *, watching: bool) -> Iterato
     for task in tasks.to_check():
         if task.typed and (card := ctx.journal.index.get(task.path)):
             # A stop cannot wait until its card is still, but "done" may go on as "done by Friday".
-            due = still_at(card.seen_at, now, ctx.config.still_after) if task.typed is Typed.DONE else 0
-            yield OwedEntry(task.path, Owed.TYPED_STATUS, due)
+            is_a_stop = task.typed in (Typed.HOLD, Typed.CANCELLED)
+            due = 0 if is_a_stop else still_at(card.seen_at, now, ctx.config.still_after)
+            yield OwedEntry(
+                task.path, Owed.HANDOVER if task.typed is Typed.ADDRESSEE else Owed.TYPED_STATUS, due
+            )
         if task.clock_ahead and correction(find_task(ctx, task.path).state, now, ctx.machine):
             yield OwedEntry(task.path, Owed.CLOCK_CORRECTION)
         if watching and (task.lapse_unlogged or task.expires):

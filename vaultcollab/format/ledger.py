@@ -11,6 +11,7 @@ from vaultcollab.format.records import from_plain, to_plain
 from vaultcollab.format.times import local_time, parse_utc
 
 PAUSED, RESUMED = "paused", "resumed"
+LARGEST_FIGURE = 10**12
 
 
 class Read(NamedTuple):
@@ -74,7 +75,25 @@ class Decision(NamedTuple):
     aside: str = ""  # the marks of the lines that an agent may have written
 
 
-FactData = Read | Typed | Renamed | Departed | Secret | Pause | Decision
+class Ran(NamedTuple):
+    """What a run has cost. None for what is not known."""
+
+    run: str = ""  # its id
+    project: str = ""
+    task: str = ""
+    seconds: float = 0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+    @property
+    def is_sound(self) -> bool:
+        """A line may have been edited, and a sum must not overflow."""
+        figures = (self.seconds, self.input_tokens, self.output_tokens, self.cost_usd)
+        return bool(self.run) and all(0 <= (figure or 0) < LARGEST_FIGURE for figure in figures)
+
+
+FactData = Read | Typed | Renamed | Departed | Secret | Pause | Decision | Ran
 _KINDS: dict[str, type[FactData]] = {
     "read": Read,
     "typed": Typed,
@@ -83,13 +102,14 @@ _KINDS: dict[str, type[FactData]] = {
     "secret": Secret,
     "pause": Pause,
     "decision": Decision,
+    "ran": Ran,
 }
 
 
 class Fact(NamedTuple):
     data: FactData
     at: float = 0  # 0 for when it is written
-    by: str = "vaultcollab"  # of a receipt: who has read the note
+    by: str = "vaultcollab"  # or the agent that has read the note, or had the run
 
     @property
     def kind(self) -> str:
@@ -99,7 +119,7 @@ class Fact(NamedTuple):
     def subject(self) -> str:
         """A later fact on the same subject replaces an earlier one."""
         match self.data:
-            case Decision(decision=name) | Pause(holder=name):
+            case Decision(decision=name) | Pause(holder=name) | Ran(run=name):
                 about = name
             case Typed(path=path, mark=mark):
                 about = f"{path}\n{mark}"
@@ -130,6 +150,7 @@ def parse(lines: Sequence[str]) -> Parsed:
 
 def line_of(fact: Fact, machine: str) -> str:
     data, at = fact.data, fact.at
-    about, given_at = (data.holder, parse_utc(data.clock)) if isinstance(data, Pause) else (data.path, at)
+    about = data.holder if isinstance(data, Pause) else data.task if isinstance(data, Ran) else data.path
+    given_at = parse_utc(data.clock) if isinstance(data, Pause) else at
     marker = spell_marker(Envelope(new_id(), fact.kind, fact.by, at, machine, to_plain(data)))
     return f"- {local_time(given_at or at)} {fact.by}: {literal(about)} {marker}\n"

@@ -34,7 +34,7 @@ def from_plain(kind: type[Record], plain: Any) -> Record:
     for name, value in plain.items() if isinstance(plain, dict) else zip(readers, plain, strict=False):
         try:
             fields[name] = readers[name](value)
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError, OverflowError):
             continue
     return kind(**fields)
 

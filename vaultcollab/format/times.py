@@ -1,11 +1,15 @@
 """Times as notes spell them: UTC for machines, and local for people."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 
 def utc(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def with_offset(moment: float) -> str:
+    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
 
 
 def parse_utc(text: object) -> float | None:
@@ -18,3 +22,14 @@ def parse_utc(text: object) -> float | None:
 
 def local_time(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
+
+
+def short_time(moment: float, now: float) -> str:
+    """With its date only if that is not today."""
+    whole = local_time(moment)
+    return whole[11:] if whole[:10] == local_time(now)[:10] else whole[5:]
+
+
+def midnight_before(moment: float, days_later: int = 0) -> float:
+    day = datetime.fromtimestamp(moment).date() + timedelta(days_later)
+    return datetime(day.year, day.month, day.day).timestamp()

@@ -26,6 +26,7 @@ from vaultcollab.store.config_file import edit_config, save_config, spelt_key
 from vaultcollab.store.context import check_places
 from vaultcollab.store.vault.files import confined, is_inside, read_content
 from vaultcollab.store.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
+from vaultcollab.store.vault.starters import starter_text
 from vaultcollab.store.vault.writes import create_file
 from vaultcollab.words import LANGUAGES, system_language
 
@@ -153,15 +154,12 @@ def _create_missing(config: Config, root: Path) -> list[str]:
         if not os.path.lexists(root / folder):
             confined(config.vault, root / folder).mkdir(parents=True)
             created.append(f"{folder}/")
-    starters = {path: (f"{place.target}.md", place.owner) for path, place in layout.single_notes.items()}
+    starters = {path: (place.target, place.owner) for path, place in layout.single_notes.items()}
     if f"{layout.path(Target.RULES)}/" in created:
         name = {"zh": "协作规则.md", "en": "Working Together.md"}[config.language]
-        starters[f"{layout.path(Target.RULES)}/{name}"] = ("rules.md", "")
-    for path, (template, agent) in starters.items():
-        status = f"{config.space}/{layout.status_note.removesuffix('.md')}"
-        text = Template(locations.template(config.language, f"space/{template}")).substitute(
-            agent=agent, status=status
-        )
+        starters[f"{layout.path(Target.RULES)}/{name}"] = (Target.RULES, "")
+    for path, (target, agent) in starters.items():
+        text = starter_text(config, target, agent)
         if not os.path.lexists(root / path) and create_file(confined(config.vault, root / path), text):
             created.append(path)
     return created

@@ -3,9 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from vaultcollab.attention.rests import current_rests
 from vaultcollab.attention.unclear import not_understood
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain
+from vaultcollab.format.times import with_offset
 from vaultcollab.mail.check import Problem, describe_problem, note_problems
 from vaultcollab.phone.outbox.health import ChannelStatus, channel_statuses, stranded
 from vaultcollab.store.context import Context
@@ -25,6 +27,7 @@ class SpaceStatus:
     channels: dict[str, ChannelStatus]
     unread: dict[str, int]
     tasks: dict[str, int]
+    resting: dict[str, str]  # when each such agent goes on
     problems: list[Problem]
 
 
@@ -59,5 +62,6 @@ def status(ctx: Context) -> SpaceStatus:
         channels=channel_statuses(ctx),
         unread={agent: ctx.journal.reading.unread_count(agent) for agent in ctx.config.agents},
         tasks={status.value: count for status, count in counts.items()},
+        resting={rest.agent: with_offset(rest.until) for rest in current_rests(ctx)},
         problems=problems,
     )

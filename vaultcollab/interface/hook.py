@@ -146,7 +146,7 @@ def _answer_to(firing: Firing) -> dict[str, object] | None:
     is_ending_a_run = moment == "stop" and firing.run
     if is_ending_a_run and not space.hook_may_continue(firing.run, host.reply_in(firing.given)):
         return None
-    text = space.hook(firing.agent, firing.conversation, moment)
+    text = space.hook(firing.agent, firing.conversation, moment, firing.run)
     return host.answer(firing.event, text) if text else None
 
 

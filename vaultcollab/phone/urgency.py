@@ -19,6 +19,7 @@ class Speed(Enum):
     LOUD = auto()  # at once, with sound
     QUIET = auto()  # at once, without
     GATHERED = auto()  # with the next message, or after the channel's `gather`
+    COUNTED = auto()  # only as a number, under a message that asks for nothing
 
 
 def speed_of(event: EventRow) -> Speed:
@@ -26,9 +27,11 @@ def speed_of(event: EventRow) -> Speed:
         return Speed.LOUD
     match what := event.what:
         case Asked():
-            is_routine = True  # it is over, or it would be urgent
+            is_routine = what.is_over
         case Answered():
             is_routine = not what.was_typed
+        case NewEntry() if what.kind.traits.told is Told.COUNTED:
+            return Speed.COUNTED
         case NewEntry():
             is_routine = event.actor == USER or what.kind.traits.told is Told.GATHERED or bool(what.project)
         case FileChange():

@@ -18,35 +18,37 @@ from vaultcollab.format.patterns import regex
 from vaultcollab.processes.environment import find_program
 from vaultcollab.store.signals import MARKER
 
-Sieve = Callable[[bytes], bytes]  # from a line to what is kept of it
+Listener = Callable[[bytes], None]  # it is called in a thread of its own
 KEPT_BYTES = 32 * 1024
-_LONGEST_LINE = 8 * 1024 * 1024
 _GRACE = 1.5
 _GIVE_UP = 4
 _COLOURS = regex(r"\x1b\[[\d;]*m")
 
 
-class _Tail:
-    def __init__(self, stream: IO[bytes], sieve: Sieve | None = None) -> None:
-        self._data = b""
-        self._cut = False
-        self._reader = threading.Thread(target=self._drain, args=(stream, sieve), daemon=True)
-        self._reader.start()
+class Tail:
+    """The end of what a process has printed."""
 
-    def _drain(self, stream: IO[bytes], sieve: Sieve | None) -> None:
-        read = partial(stream.readline, _LONGEST_LINE) if sieve else partial(os.read, stream.fileno(), 65536)
-        with stream:
-            for piece in iter(read, b""):
-                chunk = sieve(piece) if sieve else piece
-                self._cut |= len(self._data) + len(chunk) > KEPT_BYTES
-                self._data = (self._data + chunk)[-KEPT_BYTES:]
+    def __init__(self) -> None:
+        self._data = bytearray()
+        self._has_dropped_some = False
+
+    def add(self, chunk: bytes) -> None:
+        self._data += chunk
+        if len(self._data) > KEPT_BYTES:
+            del self._data[:-KEPT_BYTES]
+            self._has_dropped_some = True
 
     def text(self) -> str:
-        self._reader.join(1)
-        data = self._data
-        if self._cut:  # neither half a character nor half a secret
+        data = bytes(self._data)
+        if self._has_dropped_some:  # neither half a character nor half a secret
             data = data.partition(b"\n")[2].strip() or data[200:].lstrip(bytes(range(0x80, 0xC0)))
-        return ("…\n" if self._cut else "") + _COLOURS.sub("", decode(data).text).strip()
+        return ("…\n" if self._has_dropped_some else "") + _COLOURS.sub("", decode(data).text).strip()
+
+
+def _pass_on(stream: IO[bytes], listener: Listener) -> None:
+    with stream:
+        for chunk in iter(partial(os.read, stream.fileno(), 65536), b""):
+            listener(chunk)
 
 
 class Child:
@@ -56,7 +58,8 @@ class Child:
         notice: Path,
         folder: Path,
         environment: Mapping[str, str],
-        sieve: Sieve | None,
+        on_output: Listener,
+        on_errors: Listener,
     ) -> None:
         self._run = environment[MARKER]
         program = find_program(command[0], environment) or command[0]
@@ -72,7 +75,10 @@ class Child:
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         assert self._process.stdout and self._process.stderr
-        self.stdout, self.stderr = _Tail(self._process.stdout, sieve), _Tail(self._process.stderr)
+        streams = ((self._process.stdout, on_output), (self._process.stderr, on_errors))
+        self._readers = [threading.Thread(target=_pass_on, args=each, daemon=True) for each in streams]
+        for reader in self._readers:
+            reader.start()
         self._family = {psutil.Process(self._process.pid)}
 
     def wait(self, seconds: float) -> int | None:
@@ -87,6 +93,8 @@ class Child:
     def end(self) -> None:
         end_run(self._run, self._family, self._process.pid)
         self._process.poll()
+        for reader in self._readers:
+            reader.join(1)  # a process that has got away may hold its pipe open
 
 
 def _alive(process: psutil.Process) -> bool:

@@ -107,6 +107,7 @@ class EventMaker(NamedTuple):
             number=data.get("number") or None,
             round=data.get("round") or None,
             project=data.get("project") or None,
+            result=data.get("result") or None,
         )
         event = subject.event(what, now)
         return event._replace(

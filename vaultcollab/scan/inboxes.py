@@ -11,6 +11,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import Facts, NoteRow
 from vaultcollab.store.ledger import record_typed
 from vaultcollab.store.vault.layout import Role, card_of, log_of
+from vaultcollab.store.vault.starters import is_an_empty_starter
 
 
 class TaskParties(NamedTuple):
@@ -30,7 +31,7 @@ def is_meant_for(card: Facts, agent: str) -> bool:
 
 def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config) -> list[str]:
     facts = row.facts
-    if facts.duplicate or facts.blank:
+    if facts.duplicate or facts.blank or is_an_empty_starter(config, row.target, owner, row.version):
         return []
     person = [USER] if USER in facts.to or USER in facts.mentions else []
     if row.target is Target.LETTERS:
@@ -72,10 +73,14 @@ def mirror_again(ctx: Context, row: NoteRow) -> None:
 
 
 def participants(ctx: Context, log: str) -> set[str]:
-    """Whoever has written in a log or has been given a step in it."""
+    """Whoever has written in a log or has been given its task or a step of that."""
     entries = ctx.journal.entries
     steps = entries.planned_steps(log)
-    return {*entries.authors(log), *(step.assignee for step in steps if step.assignee)}
+    return {
+        *entries.authors(log),
+        *entries.assignees(log),
+        *(step.assignee for step in steps if step.assignee),
+    }
 
 
 def update_inboxes(ctx: Context, note: NoteRow) -> set[str]:

@@ -73,6 +73,8 @@ def _absorb(ctx: Context, fact: Fact) -> None:
             journal.decisions.absorb(decision, fact.at)
         case ledger.Pause(agent, status):
             journal.waking.set_paused(agent, status == ledger.PAUSED, fact.at)
+        case ledger.Ran() as run if run.is_sound:
+            journal.usage.put(run, fact.by, fact.at)
         case ledger.Secret(path) if is_markdown(path) and "\0" not in path:
             if all(file.path != path for file in journal.secret_files.all()):
                 journal.secret_files.put(SecretFile(path))

@@ -5,8 +5,10 @@ import re
 from pathlib import Path
 
 from vaultcollab.errors import UsageError, VaultcollabError
+from vaultcollab.format.names import comparable
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.reading import UnreadRow
 from vaultcollab.store.vault.files import confined
 from vaultcollab.store.vault.layout import CARD_FILE, name_of
 from vaultcollab.store.vault.listing import key_of
@@ -50,3 +52,22 @@ def find_note(ctx: Context, name: str) -> NoteRow:
         raise VaultcollabError("unreadable", note=wanted)
     names = [name_of(path) for path in ctx.journal.index.stamps()]
     raise UsageError("not_found", name=name, nearest=did_you_mean(name_of(wanted), names))
+
+
+def find_mail(ctx: Context, name: str, agent: str) -> NoteRow:
+    """Also by whatever else an inbox or a notice has shown of it, such as its title."""
+    if len(name) <= _LONGEST_NAME and "\0" not in name and not find_paths(ctx, name):
+        wanted = comparable(name.replace("\\@", "@").strip().strip('"'))
+        unread = [row.path for row in ctx.journal.reading.unread(agent) if _is_shown_as(row, wanted)]
+        others = (row.path for row in ctx.journal.index.titled(wanted) if comparable(row.title) == wanted)
+        paths = (unread or list(others)) if wanted else []
+        if len(paths) > 1:
+            raise UsageError("ambiguous", name=name, candidates=paths[:10])
+        name = next(iter(paths), name)
+    return find_note(ctx, name)
+
+
+def _is_shown_as(row: UnreadRow, wanted: str) -> bool:
+    shown = map(comparable, (row.title, row.path, f"{row.path} · {row.title}"))
+    was_cut = wanted.endswith("...")  # as `comparable` spells an ellipsis
+    return any(each == wanted or (was_cut and each.startswith(wanted[:-3])) for each in shown)

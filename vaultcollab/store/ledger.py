@@ -1,4 +1,4 @@
-"""The ledger: receipts that no footer holds, where notes went, and decisions. One for each machine.
+"""Each machine's ledger: receipts that no footer holds, where notes went, decisions, and what runs cost.
 
 What it says outlives the journal and reaches the other machines. `scan.ledgers` reads all of them back.
 """

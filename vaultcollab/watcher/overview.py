@@ -35,7 +35,7 @@ def is_taken(ctx: Context) -> bool:
 
 
 def render(ctx: Context, tasks: TaskTable) -> str:
-    """Nothing in it is relative to the present, so that it changes only when something has happened."""
+    """Only a run's minutes are relative to the present, so that it is not synced again for nothing."""
     now, mask = situation(ctx), ctx.credentials.reload().mask
     sections = {
         "needs_you": _needs_you(ctx, now),
@@ -103,6 +103,7 @@ def _decision(ctx: Context, decision: Decision) -> str:
 def _work(ctx: Context, now: Situation) -> list[str]:
     rows = ((_text(ctx, w.agent), _task(ctx, w), _text(ctx, w.state)) for w in now.work)
     blocks = _table(ctx, "work_columns", rows) + _left_out(ctx, now.more_work)
+    blocks += (_callout("info", _text(ctx, rest)) for rest in now.rests)
     return blocks if blocks or now.stuck else [ctx.say("note.status.no_work")]
 
 

@@ -5,14 +5,14 @@ import queue
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.hosts.wire import BY_ENDING, texts_in
+from tests.support.hosts.wire import BY_ENDING, Refusal, texts_in
 
 _PATIENCE = 120  # it only ends a failing test
 
 
 class Request:
     def __init__(self, api, body):
-        self.tools = api.tools(body)
+        self.api, self.tools = api, api.tools(body)
         self.history = body[api.history]
         self.text = "\n".join(texts_in(self.history))
         self.whole = "\n".join(texts_in(body))  # with the system prompt and the tools
@@ -24,6 +24,7 @@ class Model:
         self.waiting = queue.Queue()
         self.latest = None
         self.only_answer = None
+        self.answered = 0  # the requests that have used tokens
         server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         server.daemon_threads, server.model = True, self
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -34,8 +35,9 @@ class Model:
         self.latest = self.waiting.get(timeout=_PATIENCE)
         return self.latest.text
 
-    def answer_everything(self, text):
-        self.only_answer = text
+    def answer_everything(self, answer):
+        """With a text or a refusal, until this is called with None."""
+        self.only_answer = answer
 
     def say(self, text):
         """It ends the turn."""
@@ -58,17 +60,28 @@ class _Handler(BaseHTTPRequestHandler):
         if api is None:
             self.reply(404, "application/json", "{}")
         elif not (request := Request(api, body)).tools:  # a title, a summary or the like
-            self.reply(200, "text/event-stream", api.answer(body, "{}"))
+            self.answer(api, body, "{}")
         elif model.only_answer:
-            self.reply(200, "text/event-stream", api.answer(body, model.only_answer))
+            self.answer(api, body, model.only_answer)
         else:
             model.waiting.put(request)
-            self.reply(200, "text/event-stream", api.answer(body, request.answers.get()))
+            self.answer(api, body, request.answers.get())
 
-    def reply(self, status, kind, text):
+    def answer(self, api, body, said):
+        if isinstance(said, Refusal):
+            self.reply(said.status, "application/json", json.dumps(said.body), said.headers)
+        else:
+            self.server.model.answered += 1
+            self.reply(200, "text/event-stream", api.answer(body, said))
+
+    def reply(self, status, kind, text, headers=()):
         self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Length", str(len(text.encode())))
+        for name, value in {
+            "Content-Type": kind,
+            "Content-Length": len(text.encode()),
+            **dict(headers),
+        }.items():
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(text.encode())
 

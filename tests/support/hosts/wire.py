@@ -1,8 +1,17 @@
-"""The four model APIs, as far as a host needs them to take a tool call or a text."""
+"""The four model APIs, as far as a host needs them to take a tool call, a text or a refusal."""
 
 import json
+import time
 import uuid
 from typing import NamedTuple
+
+INPUT, CACHED, OUTPUT = 1000, 400, 20  # the tokens of every answer. The input includes what was cached
+
+
+class Refusal(NamedTuple):
+    status: int
+    body: dict
+    headers: dict = {}
 
 
 class ToolCall(NamedTuple):
@@ -45,7 +54,7 @@ class Anthropic:
             rest = {"type": "input_json_delta", "partial_json": json.dumps(said.arguments)}
         else:
             opening, rest = {"type": "text", "text": ""}, {"type": "text_delta", "text": said}
-        usage = {"input_tokens": 1, "output_tokens": 1}
+        usage = {"input_tokens": INPUT - CACHED, "cache_read_input_tokens": CACHED, "output_tokens": OUTPUT}
         message = {"id": fresh("msg"), "role": "assistant", "model": body["model"], "content": []}
         reason = "tool_use" if isinstance(said, ToolCall) else "end_turn"
         return named_events(
@@ -55,6 +64,27 @@ class Anthropic:
             {"type": "content_block_stop", "index": 0},
             {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
             {"type": "message_stop"},
+        )
+
+    def refusal(self, status, kind, message, headers=()):
+        return Refusal(status, {"type": "error", "error": {"type": kind, "message": message}}, dict(headers))
+
+    def limit(self, seconds):
+        window = {
+            "status": "rejected",
+            "reset": int(time.time() + seconds),
+            "representative-claim": "five_hour",
+        }
+        headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in window.items()}
+        message = "This request would exceed your account's rate limit. Please try again later."
+        return self.refusal(429, "rate_limit_error", message, headers | {"retry-after": seconds})
+
+    def overload(self):
+        return self.refusal(529, "overloaded_error", "Overloaded")
+
+    def too_long(self):
+        return self.refusal(
+            400, "invalid_request_error", "prompt is too long: 210000 tokens > 200000 maximum"
         )
 
 
@@ -75,12 +105,33 @@ class Responses:
         else:
             item = {"type": "message", "id": fresh("msg"), "role": "assistant"}
             item["content"] = [{"type": "output_text", "text": said}]
-        response = {"id": fresh("resp"), "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
+        usage = {"input_tokens": INPUT, "output_tokens": OUTPUT, "total_tokens": INPUT + OUTPUT}
+        response = {
+            "id": fresh("resp"),
+            "usage": {**usage, "input_tokens_details": {"cached_tokens": CACHED}},
+        }
         return named_events(
             {"type": "response.created", "response": response},
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": response},
         )
+
+    def limit(self, seconds):
+        error = {
+            "type": "usage_limit_reached",
+            "message": "The usage limit has been reached",
+            "plan_type": "plus",
+        }
+        return Refusal(429, {"error": {**error, "resets_at": int(time.time() + seconds)}})
+
+    def overload(self):
+        return Refusal(
+            503, {"error": {"code": "server_is_overloaded", "message": "The server is overloaded."}}
+        )
+
+    def too_long(self):
+        message = "Your input exceeds the context window of this model."
+        return Refusal(400, {"error": {"code": "context_length_exceeded", "message": message}})
 
 
 class Completions:
@@ -97,12 +148,28 @@ class Completions:
         else:
             delta, reason = {"content": said}, "stop"
         chunk = {"id": fresh("chat"), "object": "chat.completion.chunk", "created": 1, "model": body["model"]}
-        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+        usage = {"prompt_tokens": INPUT, "completion_tokens": OUTPUT, "total_tokens": INPUT + OUTPUT}
+        usage["prompt_tokens_details"] = {"cached_tokens": CACHED}
         events = plain_events(
             {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
             {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage},
         )
         return f"{events}data: [DONE]\n\n"
+
+    def limit(self, seconds):
+        """As Zhipu's plans have it, in Beijing time."""
+        at = time.strftime("%Y-%m-%d %H:%M:%S", time.gmtime(time.time() + seconds + 8 * 3600))
+        message = f"已达到 5 小时的使用上限。您的限额将在 {at} 重置。"
+        return Refusal(429, {"error": {"code": "1308", "message": message}}, {"retry-after": seconds})
+
+    def overload(self):
+        return Refusal(
+            503, {"error": {"type": "server_error", "message": "The engine is currently overloaded."}}
+        )
+
+    def too_long(self):
+        message = "This model's maximum context length is 128000 tokens."
+        return Refusal(400, {"error": {"code": "context_length_exceeded", "message": message}})
 
 
 class Google:
@@ -115,7 +182,33 @@ class Google:
         is_a_call = isinstance(said, ToolCall)
         part = {"functionCall": {"name": said.name, "args": said.arguments}} if is_a_call else {"text": said}
         candidate = {"index": 0, "content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-        return plain_events({"candidates": [candidate], "usageMetadata": {"totalTokenCount": 2}})
+        usage = {"promptTokenCount": INPUT, "cachedContentTokenCount": CACHED, "candidatesTokenCount": OUTPUT}
+        usage["totalTokenCount"] = INPUT + OUTPUT
+        return plain_events({"candidates": [candidate], "usageMetadata": usage})
+
+    def refusal(self, code, status, message, *details):
+        return Refusal(
+            code, {"error": {"code": code, "status": status, "message": message, "details": details}}
+        )
+
+    def limit(self, seconds):
+        spelt = f"{seconds // 3600}h{seconds // 60 % 60}m{seconds % 60}s"
+        message = f"You have exhausted your capacity on this model. Your quota will reset after {spelt}."
+        kind = "type.googleapis.com/google.rpc"
+        why = {
+            "@type": f"{kind}.ErrorInfo",
+            "reason": "QUOTA_EXHAUSTED",
+            "domain": "cloudcode-pa.googleapis.com",
+        }
+        when = {"@type": f"{kind}.RetryInfo", "retryDelay": f"{seconds}s"}
+        return self.refusal(429, "RESOURCE_EXHAUSTED", message, why, when)
+
+    def overload(self):
+        return self.refusal(503, "UNAVAILABLE", "The model is overloaded. Please try again later.")
+
+    def too_long(self):
+        message = "The input token count (1100000) exceeds the maximum number of tokens allowed (1048576)."
+        return self.refusal(400, "INVALID_ARGUMENT", message)
 
 
 BY_ENDING = {

@@ -1,5 +1,6 @@
 """What a host's module says of it. The defaults are what most hosts have in common."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, StrEnum, auto
 from pathlib import Path
@@ -7,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
 
 from vaultcollab.agents.hosts import settings
+from vaultcollab.agents.hosts.events import Event
 from vaultcollab.agents.hosts.settings import Change, Document, Hook
 from vaultcollab.format.config.model import LONGEST_PERMISSION_WAIT
 from vaultcollab.format.jsonc import Liberty
@@ -14,8 +16,9 @@ from vaultcollab.format.shells import Shell, command_line
 from vaultcollab.words import Phrase
 
 HookInput = Mapping[str, object]
-Event = Mapping[str, Any]
+Line = Mapping[str, Any]  # of a run's structured output
 
+ASLEEP_AFTER = 600  # seconds without a sign from its model
 PERMISSION_EVENT = "PermissionRequest"
 _PERMISSION_TIMEOUT = LONGEST_PERMISSION_WAIT + 60  # so that it is our hook that ends the wait
 # What an agent may run unasked. With the other commands, or with `--config`, it could run any program.
@@ -96,14 +99,6 @@ class Equipment(NamedTuple):
     settings: Change | None = None  # of its `mcp_file` where it starts, if nothing else can carry that
 
 
-class HostEvent(NamedTuple):
-    """From one line of a host's JSON output."""
-
-    conversation: str = ""
-    reply: str = ""
-    error: str = ""
-
-
 class Machine(Protocol):
     """A host's surroundings, as a woken run would have them."""
 
@@ -155,7 +150,9 @@ class Host:
     reads_the_checkout = False  # in a worktree, it takes its settings and skills from the project's folder
     needs_trust_to_start = False
     needs_connecting_for_hooks = False  # a run cannot be given them
-    prints_json = False
+    counts_whole_conversation = False  # its figures are not the run's, but those of all runs so far
+    longest_silence = math.inf  # for which it may await its model, if it sleeps through a limit unheard
+    runs_in_a_gateway = False  # whose tools get none of a run's variables
     own_variables: Sequence[str] = ()  # patterns for those that hold its keys and addresses
     run_variables: Mapping[str, str] = MappingProxyType({})
 
@@ -264,8 +261,17 @@ class Host:
     def server_document(self, installation: Installation) -> Document:
         return {self.mcp_key: {settings.SERVER: self.server_entry(installation)}}
 
-    def hear(self, event: Event) -> HostEvent:
-        return HostEvent()
+    def is_an_event(self, line: Line) -> bool:
+        """Or else it is something that the agent has printed, such as an envelope."""
+        return "type" in line
+
+    def hear(self, line: Line) -> Iterator[Event]:
+        """Nothing for one that it does not know, or that is not shaped as it should be."""
+        return iter(())
+
+    def hear_log(self, line: str) -> Iterator[Event]:
+        """For a line of its standard error."""
+        return iter(())
 
     def in_lines(self, reply: str) -> str:
         """As the model wrote it."""

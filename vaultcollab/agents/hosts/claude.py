@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 
 from vaultcollab.agents.hosts import settings
@@ -13,14 +13,18 @@ from vaultcollab.agents.hosts.base import (
     Host,
     Installation,
     Launch,
+    Line,
     Machine,
     Moment,
     Needs,
     ProcessKind,
 )
+from vaultcollab.agents.hosts.events import Error, Event, Usage, amount, tokens
+from vaultcollab.agents.hosts.messages import hear_message
 from vaultcollab.agents.hosts.settings import Document, Hook
 from vaultcollab.format.patterns import regex
 from vaultcollab.format.shells import is_windows
+from vaultcollab.store.journal.usage import Spending
 
 _OUR_TOOLS = f"mcp__{settings.SERVER}"
 _SHELL_TOOLS = ("Bash", "PowerShell")
@@ -37,6 +41,7 @@ class Claude(Host):
     json_liberties = ()
     relays_permissions = True
     reads_the_checkout = True
+    counts_whole_conversation = True
     needs_the_desk = ("AskUserQuestion", "ExitPlanMode")
     own_variables = (
         "ANTHROPIC_*",
@@ -70,6 +75,7 @@ class Claude(Host):
         allowed = ",".join([_OUR_TOOLS, *commands])
         return [
             *("-p", "--allowedTools", allowed, "--permission-mode", "acceptEdits"),
+            *("--output-format", "stream-json", "--verbose"),
             *super().run_arguments(launch),
         ]
 
@@ -91,6 +97,17 @@ class Claude(Host):
             arguments += ["--settings", str(needs.kit / "settings.json")]
         return Equipment(arguments, kit=kit)
 
+    def hear(self, line: Line) -> Iterator[Event]:
+        match line:
+            case {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected"} as limit}:
+                if not limit.get("isUsingOverage"):
+                    yield Error("", is_a_limit=True, resets_at=amount(limit.get("resetsAt")) or 0)
+            case {"type": "result", "modelUsage": dict(models)} if models:  # its `usage` leaves subagents out
+                yield Usage(_sum_of(models)._replace(cost_usd=amount(line.get("total_cost_usd"))))
+        yield from hear_message(
+            line, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"
+        )
+
     def without_noise(self, errors: str) -> str:
         return _ABOUT_OUR_ENTRY.sub("", errors)
 
@@ -100,3 +117,11 @@ class Claude(Host):
 
     def is_logged_out(self, machine: Machine) -> bool:
         return re.search(r'"loggedIn":\s*false', machine.output_of("auth", "status")) is not None
+
+
+def _sum_of(models: Mapping[str, object]) -> Spending:
+    total = Spending()
+    for used in models.values():
+        read = tokens(used, "inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+        total = total.plus(Spending(read, tokens(used, "outputTokens")))
+    return total

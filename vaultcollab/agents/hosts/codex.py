@@ -11,16 +11,29 @@ from vaultcollab.agents.hosts import settings
 from vaultcollab.agents.hosts.base import (
     AGENT_COMMANDS,
     Equipment,
-    Event,
     Host,
-    HostEvent,
     Installation,
     Launch,
+    Line,
     Machine,
     Needs,
     ProcessKind,
 )
+from vaultcollab.agents.hosts.events import (
+    Conversation,
+    End,
+    Error,
+    Event,
+    Progress,
+    Reply,
+    Usage,
+    name_of_file,
+    tokens,
+)
 from vaultcollab.agents.hosts.settings import SERVER, Document, nested
+from vaultcollab.format.patterns import regex
+from vaultcollab.store.journal.usage import Spending
+from vaultcollab.store.journal.waking import Activity
 from vaultcollab.words import Phrase
 
 _FOR_WAKING = {
@@ -30,6 +43,8 @@ _FOR_WAKING = {
 # It gives each of two tries half of that time. Its own 30 seconds are too few on a busy machine.
 _TIMEOUT_KEY, _TIMEOUT = "startup_timeout_sec", 90
 _RULES_FILE = f".codex/rules/{SERVER}.rules"
+_BY_A_SHELL = regex(r"""(?i)\A.{0,200}? -(?:l?c|Command) (['"]?)(.*)\1\Z""", re.DOTALL)
+_ABOUT_APPROVALS = regex(r"(?m)^WARNING: This thread is configured to ask.*\n?(?:- To .*\n?)*")
 _HEADLESS = {"exec", "e", "review", "queue", "mcp-server"}
 
 
@@ -43,7 +58,7 @@ class Codex(Host):
     json_liberties = ()
     relays_permissions = True
     needs_connecting_for_hooks = True  # their trust goes by their file, which is the checkout's in a worktree
-    prints_json = True
+    counts_whole_conversation = True
     own_variables = ("OPENAI_*", "CODEX_API_KEY")
 
     def configure(self, file: str, document: Document, installation: Installation | None) -> None:
@@ -89,13 +104,25 @@ class Codex(Host):
                 arguments += ["-c", f"{self.mcp_key}.{SERVER}.{key}={_in_toml(value)}"]
         return Equipment(arguments)
 
-    def hear(self, event: Event) -> HostEvent:
-        is_a_reply = nested(event, "item", "type") == "agent_message"
-        return HostEvent(
-            conversation=event.get("thread_id", ""),
-            reply=nested(event, "item", "text") if is_a_reply else "",
-            error=nested(event, "error", "message") or "",
-        )
+    def hear(self, line: Line) -> Iterator[Event]:
+        match line:
+            case {"type": "thread.started", "thread_id": str(thread)}:
+                yield Conversation(thread)
+            case {"type": "item.started" | "item.completed", "item": item}:
+                yield from _in_an_item(item)
+            case {"type": "error", "message": str(text)}:
+                yield Error(text)
+            case {"type": "turn.failed"}:
+                yield Error(str(nested(line, "error", "message") or line["type"]))
+                yield End()
+            case {"type": "turn.completed"}:
+                usage = line.get("usage")
+                yield Usage(Spending(tokens(usage, "input_tokens"), tokens(usage, "output_tokens")))
+                yield Reply("")  # so an error before it was only a retry
+                yield End()
+
+    def without_noise(self, errors: str) -> str:
+        return _ABOUT_APPROVALS.sub("", errors)
 
     def process_kind(self, arguments: Sequence[str]) -> ProcessKind:
         if "app-server" in arguments:
@@ -141,6 +168,20 @@ class Codex(Host):
             ours = list(filter(settings.is_our_hook, listed["hooks"]))
             if any(hook.get("trustStatus") not in ("trusted", "managed") for hook in ours):
                 yield "hooks_untrusted"
+
+
+def _in_an_item(item: object) -> Iterator[Event]:
+    match item:
+        case {"type": "agent_message", "text": str(text)}:
+            yield Reply(text)
+        case {"type": "command_execution", "command": str(command)}:
+            yield Progress(Activity.RUNNING, _BY_A_SHELL.sub(r"\2", command[:4000]))
+        case {"type": "file_change", "changes": [{"path": str(path)}, *_]}:
+            yield Progress(Activity.EDITING, name_of_file(path))
+        case {"type": "mcp_tool_call", "tool": str(tool)}:
+            yield Progress(Activity.USING, tool)
+        case {"type": "web_search", "query": str(query)}:
+            yield Progress(Activity.SEARCHING, query)
 
 
 def _in_toml(value: object) -> str:

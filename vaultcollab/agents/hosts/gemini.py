@@ -11,12 +11,15 @@ from vaultcollab.agents.hosts.base import (
     HookInput,
     Host,
     Launch,
+    Line,
     Machine,
     Moment,
     Needs,
 )
+from vaultcollab.agents.hosts.events import Conversation, End, Error, Event, Reply, Usage, progress_of, tokens
 from vaultcollab.agents.hosts.settings import SERVER, Document, nested
 from vaultcollab.format.patterns import regex
+from vaultcollab.store.journal.usage import Spending
 
 SHELL_RULES = tuple(f"run_shell_command(vaultcollab {command})" for command in AGENT_COMMANDS)
 _JOINED_ENVELOPE = regex(r'(?<=[^\s`])(?=\{\s*+"control"[^{}]*+\}\s*+\Z)')
@@ -52,7 +55,29 @@ class Gemini(Host):
 
     def run_arguments(self, launch: Launch) -> list[str]:
         allowed = ",".join([f"mcp_{SERVER}_*", "activate_skill", *SHELL_RULES])
-        return ["--allowed-tools", allowed, "--approval-mode", "auto_edit", *super().run_arguments(launch)]
+        return [
+            *("--allowed-tools", allowed, "--approval-mode", "auto_edit", "--output-format", "stream-json"),
+            *super().run_arguments(launch),
+        ]
+
+    def hear(self, line: Line) -> Iterator[Event]:
+        match line:
+            case {"type": "init", "session_id": str(conversation)}:
+                yield Conversation(conversation)
+            case {"type": "message", "role": "assistant", "content": str(text)}:
+                yield Reply(text, is_a_piece=True)
+            case {"type": "tool_use", "tool_name": str(tool)}:
+                yield progress_of(tool, line.get("parameters"))
+            case {"type": "error", "severity": "error", "message": str(text)}:
+                yield Error(text)
+            case {"type": "result"}:
+                yield Usage(_spending_in(line.get("stats")))
+                if line.get("status") == "error":
+                    is_a_limit = str(nested(line, "error", "type")).endswith("QuotaError")
+                    yield Error(str(nested(line, "error", "message") or "error"), is_a_limit)
+                else:
+                    yield Reply("")
+                yield End()
 
     def equip(self, needs: Needs) -> Equipment:
         """It takes a file that a variable names only if that is the administrator's."""
@@ -67,7 +92,7 @@ class Gemini(Host):
         )
 
     def in_lines(self, reply: str) -> str:
-        """It joins all the texts of a run with nothing between them."""
+        """It joins the texts of a turn with nothing between them."""
         return _JOINED_ENVELOPE.sub("\n", reply)
 
     def is_logged_out(self, machine: Machine) -> bool:
@@ -86,6 +111,12 @@ class Gemini(Host):
         around = (rules.get(folder) for folder in (machine.project, *machine.project.parents))
         if next(filter(None, around), "DO_NOT_TRUST") == "DO_NOT_TRUST":
             yield "untrusted"
+
+
+def _spending_in(stats: object) -> Spending:
+    """Only its total has the model's thoughts, which are paid for as output."""
+    read, written, total = (tokens(stats, f"{kind}_tokens") for kind in ("input", "output", "total"))
+    return Spending(read, max(total - read, written or 0) if total and read is not None else written)
 
 
 def _own_file(machine: Machine, name: str) -> Mapping[str, Any]:

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from vaultcollab.agents.hosts.base import Equipment, Host, Launch, Machine, Needs
+from vaultcollab.agents.hosts.base import ASLEEP_AFTER, Equipment, Host, Launch, Line, Machine, Needs
+from vaultcollab.agents.hosts.events import Event, Usage
 from vaultcollab.agents.hosts.gemini import SHELL_RULES
+from vaultcollab.agents.hosts.messages import hear_message, spending_in
 from vaultcollab.agents.hosts.settings import SERVER
 from vaultcollab.format.shells import is_windows
 
@@ -15,6 +17,8 @@ class Qwen(Host):
     name, title, tried_version = "qwen", "Qwen Code", "0.24.4"
     shell_variable = "QWEN_CODE"
     hooks_file = mcp_file = ".qwen/settings.json"
+    counts_whole_conversation = True
+    longest_silence = ASLEEP_AFTER
     own_variables = ("OPENAI_*", "DASHSCOPE_*", "BAILIAN_*", "QWEN_*_KEY", "QWEN_HOME")
 
     def hook_command(self, words: Sequence[str]) -> dict[str, object]:
@@ -23,7 +27,16 @@ class Qwen(Host):
     def run_arguments(self, launch: Launch) -> list[str]:
         """Its mode `auto-edit` would also edit outside the project."""
         allowed = ",".join([f"mcp__{SERVER}", "edit(./**)", "write_file(./**)", *SHELL_RULES])
-        return ["--allowed-tools", allowed, "--approval-mode", "default", *super().run_arguments(launch)]
+        return [
+            *("--allowed-tools", allowed, "--approval-mode", "default", "--output-format", "stream-json"),
+            "--include-partial-messages",  # or a long answer would pass for sleep
+            *super().run_arguments(launch),
+        ]
+
+    def hear(self, line: Line) -> Iterator[Event]:
+        if line["type"] == "result":
+            yield Usage(spending_in(line.get("usage"), "input_tokens"))
+        yield from hear_message(line, "input_tokens")
 
     def equip(self, needs: Needs) -> Equipment:
         """Its approval of a server in a folder's settings holds for that one folder."""

@@ -7,6 +7,7 @@ from vaultcollab.attention.kinds.overdue_turn import LeftLying, LeftSubmission
 from vaultcollab.attention.kinds.permission import Permission
 from vaultcollab.attention.kinds.projects import Landing, Setbacks, WhichProject
 from vaultcollab.attention.kinds.question import Question
+from vaultcollab.attention.kinds.resting import Resting
 from vaultcollab.attention.kinds.signoff import SignOff
 from vaultcollab.attention.kinds.stuck import Deadlock, Dependency, LastRejection, VanishedCancellation
 from vaultcollab.store.journal.decisions import DecisionRow
@@ -15,7 +16,7 @@ from vaultcollab.store.journal.event_details import Asked
 KINDS: tuple[Kind, ...] = (
     *(Acceptance(), SignOff(), LastRejection(), Deadlock(), Dependency(), VanishedCancellation()),
     *(LeftLying(), LeftSubmission(), Question(), SpentTries(), PausedThread(), Permission()),
-    *(WhichProject(), Landing(), Setbacks()),
+    *(WhichProject(), Landing(), Setbacks(), Resting()),
 )
 _BY_CAUSE = {cause: kind for kind in KINDS for cause in kind.causes}
 

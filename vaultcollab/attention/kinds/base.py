@@ -14,7 +14,7 @@ from vaultcollab.store.journal.decisions import DecisionRow, Ending, Route
 from vaultcollab.store.journal.event_details import Asked
 from vaultcollab.store.journal.tasks import Need, Status, TaskRow
 from vaultcollab.store.vault.layout import LOG_FILE
-from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.table import latest_try, task_named
 
 
 class Answer(NamedTuple):
@@ -29,7 +29,7 @@ class Effect(NamedTuple):
     changed: Sequence[str] = ()  # the files, since a review that was signed
     task_status: Status | None = None  # if a sign-off has decided its task too
     failed_reviews: Sequence[str] = ()  # of a task that was accepted
-    news: str = ""  # what has become of work that was signed
+    news: str = ""  # what has become of work that was signed, or of a rest
     landed: str = ""  # its commit
 
 
@@ -60,6 +60,7 @@ class Kind:
     outcomes = ("retried", "cancelled")  # of a yes, and of a no
     is_the_primarys = False  # no other machine knows whether it still stands
     keeps_to_targets = True  # it goes only to the channels that watch its note
+    rings = True
 
     def find(self, ctx: Context, outstanding: Outstanding) -> Iterator[Finding]:
         """It writes nothing. `outstanding` has only the open decisions of this kind."""
@@ -81,6 +82,11 @@ class Kind:
         """The agents that have a stake in the answer."""
         task = task_named(ctx, row.task)
         return {row.agent, *((task.holder, task.sender, *task.to) if task else ())} & {*ctx.config.agents}
+
+    def tasks_to_hand_over(self, ctx: Context, row: DecisionRow) -> list[TaskRow]:
+        """If the answer is that another agent is to do the work."""
+        task = latest_try(ctx, row.task)
+        return [task] if task else []
 
     def way_to_answer(self, asked: Asked, path: str) -> str:
         """Away from a chat. It names a sentence, `push.how.WAY`."""

@@ -15,6 +15,7 @@ from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, name_of
 from vaultcollab.work.tasks import cards
 from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.tasks.task import find_task
 
 _TRIES, _LOOP = "tries", "loop"
 
@@ -67,7 +68,10 @@ class SpentTries(Brake):
         if reason is None or wake is None or reason.tries < wake.tries:
             return False
         if task := journal.tasks.get(row.path):
-            return task.status is Status.OPEN
+            return (
+                task.status is Status.OPEN
+                and row.agent not in find_task(ctx, task.path).state.handover.formers
+            )
         return journal.reading.is_unread(row.path, row.agent)
 
     def put_on(self, ctx: Context, row: DecisionRow) -> None:

@@ -19,13 +19,13 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import QUESTIONS, RECENT, Cause, DecisionRow, Ending, Route
 from vaultcollab.store.journal.event_details import Answered, Asked
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.tasks import UNFINISHED, Status
+from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.ledger import LedgerReceipt
 from vaultcollab.store.vault.layout import LOG_FILE, log_of
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.table import task_named
-from vaultcollab.work.tasks.task import Task
+from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.writer.writes import write_in_ledger
 
 _LONGEST_LOGGED = 4000
@@ -133,7 +133,7 @@ def _moot(ctx: Context, outstanding: Outstanding) -> Iterator[Over]:
         task = task_named(ctx, row.task)
         if task and task.meeting:  # a reviewer's question outlasts their card
             task = task_named(ctx, task.meeting)
-        if task and task.status not in UNFINISHED:
+        if task and (task.status not in UNFINISHED or _was_taken_from_its_asker(ctx, task, row)):
             yield Over(row, Ending.SUPERSEDED)
         elif note := question_search.note_that_lost_its_line(ctx, row):
             yield Over(row, Ending.SUPERSEDED, still_at(note.seen_at, now, still_after))
@@ -142,6 +142,13 @@ def _moot(ctx: Context, outstanding: Outstanding) -> Iterator[Over]:
             yield Over(row, Ending.LAPSED, still_at(tombstone.gone_at or 0, now, still_after))
         else:
             yield Over(row, Ending.LAPSED, 0 if row.title else row.opened_at + _SLOWEST_SYNC)
+
+
+def _was_taken_from_its_asker(ctx: Context, task: TaskRow, question: DecisionRow) -> bool:
+    if question.number in task.questions or question.agent in task.to:
+        return False
+    handover = find_task(ctx, task.path).state.handover
+    return question.agent in handover.formers and question.opened_at < handover.at
 
 
 def _start_waiting(ctx: Context, task: Task, row: DecisionRow) -> None:

@@ -56,6 +56,7 @@ WAKE_KEYS: _Readers = {
     "pass_env": values.texts,
     "cwd": values.text,
     "runs_per_hour": values.number(1),
+    "tokens_per_day": values.number(1),
     "tries": values.number(1),
     "host": values.one_of(model.WakeHost),
     model.REPLACED_WAKE: lambda node: node,

@@ -136,6 +136,7 @@ class Wake(NamedTuple):
     pass_env: tuple[str, ...] = ()
     cwd: str = ""
     runs_per_hour: int = 20
+    tokens_per_day: int | None = None
     tries: int = 3
     host: WakeHost | None = None  # with it, the arguments of that host's recipe follow `command`
 

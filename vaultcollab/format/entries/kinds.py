@@ -9,6 +9,7 @@ class Told(Enum):
 
     NEVER = auto()
     BY_ITS_DECISION = auto()
+    COUNTED = auto()
     GATHERED = auto()
     QUIETLY = auto()
 
@@ -20,6 +21,7 @@ class Wakes(Flag):
     TAKERS = auto()  # whoever may take a task that is open again
     REQUESTER = auto()  # whoever asked for a review, or gave a task
     REMINDED = auto()  # the agent that it names
+    ASSIGNEES = auto()  # those that it is handed over to, to take the task
 
 
 class Traits(NamedTuple):
@@ -45,6 +47,7 @@ class EntryKind(StrEnum):
     REJECTED = "rejected"
     CANCELLED = "cancelled"
     HELD = "held"
+    ASSIGNED = "assigned"
     VERDICT = "verdict"
     MISMATCH = "mismatch"
     STALE = "stale"
@@ -90,12 +93,12 @@ class EntryKind(StrEnum):
 RULINGS = (EntryKind.ACCEPTED, EntryKind.REJECTED, EntryKind.CANCELLED, EntryKind.SIGNED, EntryKind.DECLINED)
 _ELSEWHERE = Traits()  # a post, and the kinds that we do not know
 _IN_A_LOG = {
-    EntryKind.CLAIMED: Traits(Told.GATHERED),
+    EntryKind.CLAIMED: Traits(Told.COUNTED),
     EntryKind.RENEWED: Traits(Told.NEVER, by_clock=True),
-    EntryKind.RELEASED: Traits(Told.GATHERED, Wakes.CONCERNED | Wakes.TAKERS),
+    EntryKind.RELEASED: Traits(Told.COUNTED, Wakes.CONCERNED | Wakes.TAKERS),
     EntryKind.EXPIRED: Traits(Told.GATHERED, Wakes.CONCERNED | Wakes.TAKERS, by_clock=True),
     EntryKind.LOGGED: Traits(Told.GATHERED, bulky=True),
-    EntryKind.OUTPUT: Traits(Told.GATHERED),
+    EntryKind.OUTPUT: Traits(Told.COUNTED),
     EntryKind.LATE: Traits(bulky=True),
     EntryKind.PLANNED: Traits(Told.GATHERED, Wakes.NEXT),
     EntryKind.REPLAN: Traits(Told.GATHERED),
@@ -103,10 +106,11 @@ _IN_A_LOG = {
     EntryKind.ASKED: Traits(Told.BY_ITS_DECISION),
     EntryKind.ANSWERED: Traits(Told.BY_ITS_DECISION),
     EntryKind.SUBMITTED: Traits(wakes=Wakes.CONCERNED),
-    EntryKind.ACCEPTED: Traits(wakes=Wakes.CONCERNED),
-    EntryKind.REJECTED: Traits(wakes=Wakes.CONCERNED),
+    EntryKind.ACCEPTED: Traits(),
+    EntryKind.REJECTED: Traits(),
     EntryKind.CANCELLED: Traits(wakes=Wakes.CONCERNED),
     EntryKind.HELD: Traits(),
+    EntryKind.ASSIGNED: Traits(wakes=Wakes.ASSIGNEES),
     EntryKind.VERDICT: Traits(wakes=Wakes.CONCERNED),
     EntryKind.MISMATCH: Traits(Told.GATHERED),
     EntryKind.STALE: Traits(wakes=Wakes.CONCERNED),
@@ -129,6 +133,6 @@ _IN_A_LOG = {
     EntryKind.HALTED: Traits(Told.BY_ITS_DECISION),
     EntryKind.OVERTAKEN: Traits(wakes=Wakes.REMINDED),
     EntryKind.OBSTRUCTED: Traits(),
-    EntryKind.LANDED: Traits(wakes=Wakes.REQUESTER),
+    EntryKind.LANDED: Traits(),
     EntryKind.TIDIED: Traits(Told.NEVER),
 }

@@ -10,6 +10,8 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.steps import Step, read_steps, write_steps
 from vaultcollab.format.records import from_plain, to_plain
 
+ANYONE = "*"
+
 
 class NoData(NamedTuple):
     """Of a kind that has no fields, or that we do not know."""
@@ -22,6 +24,7 @@ class Claimed(NamedTuple):
     status: str = ""  # `hold`, if the card was on hold already
     run: str = ""  # the watcher's run that it is for
     rules: str = ""
+    card: str = ""  # whom its card named, with commas between; `ANYONE` for nobody
 
 
 class Renewed(NamedTuple):
@@ -32,6 +35,7 @@ class Renewed(NamedTuple):
 class Released(NamedTuple):
     lease: str = ""
     number: str = ""  # of the question that the task waits for
+    result: str = ""  # of the run at whose end the watcher has released it
 
 
 class Skewed(NamedTuple):
@@ -89,6 +93,14 @@ class Stopped(NamedTuple):
 
 class Reopened(NamedTuple):
     undoes: str = ""
+
+
+class Assigned(NamedTuple):
+    """Names have commas between them."""
+
+    holder: str = ""  # who is to do it from now on
+    former: str = ""  # who it is taken from
+    card: str = ""  # as in `Claimed`
 
 
 class RoundOpened(NamedTuple):
@@ -174,6 +186,7 @@ EntryData = (
     | Rejected
     | Stopped
     | Reopened
+    | Assigned
     | RoundOpened
     | Judged
     | Ruled
@@ -202,6 +215,7 @@ _RECORDS: dict[EntryKind, type[EntryData]] = {
     EntryKind.CANCELLED: Stopped,
     EntryKind.HELD: Stopped,
     EntryKind.REOPENED: Reopened,
+    EntryKind.ASSIGNED: Assigned,
     EntryKind.ROUND: RoundOpened,
     EntryKind.VERDICT: Judged,
     EntryKind.VOTED: Judged,

@@ -13,7 +13,7 @@ import click
 from vaultcollab.errors import UsageError, VaultcollabError, explain
 from vaultcollab.interface.cli.options import Command, help_option, help_text, no_such_command
 from vaultcollab.interface.cli.terminal import Terminal, prepare_streams
-from vaultcollab.interface.cli.usage import as_our_own
+from vaultcollab.interface.cli.usage_errors import as_our_own
 
 SECTIONS = {
     "Getting started": {
@@ -31,6 +31,7 @@ SECTIONS = {
     "For the person": {
         "check": "check",
         **dict.fromkeys(("todo", "answer", "pause", "resume"), "decisions"),
+        "usage": "costs",
     },
     "Mail": dict.fromkeys(("inbox", "read", "ack", "post", "wait"), "mail"),
     "Work": {"project": "projects", "task": "tasks", "review": "reviews", "ask": "decisions"},
@@ -38,7 +39,7 @@ SECTIONS = {
     "For agent hosts": {"hook": "hosts", "mcp": "hosts"},
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
-_ALIASES = {"看看任务": "check", "协作空间": "check", "待办": "todo"}
+_ALIASES = {"看看任务": "check", "协作空间": "check", "待办": "todo", "用量": "usage"}
 _WORDS_FOR_HELP = ("help", "帮助")
 
 

@@ -26,6 +26,7 @@ def check(terminal: Terminal, agent: str | None) -> None:
         if result.decisions
         else [result.without_decisions(terminal.language)],
         _work(terminal, result),
+        result.rests,
         _stuck(terminal, result),
         [_unread_counts(terminal, result)],
         *(_unread_notes(terminal, result, name) for name in result.agents),

@@ -74,7 +74,12 @@ def todo(terminal: Terminal) -> None:
 def answer(terminal: Terminal, number: str, text: str) -> None:
     result = terminal.space.answer(number, text)
     values = {"number": result.number, "title": result.title, "answer": one_line(result.answer)}
-    done = terminal.say(f"outcome.{result.outcome}", options=numbered(result.options), **values)
+    news_says_it_all = result.outcome == "handed_over"
+    done = (
+        ""
+        if news_says_it_all
+        else terminal.say(f"outcome.{result.outcome}", options=numbered(result.options), **values)
+    )
     changed = terminal.say("review.changed", files=result.changed) if result.changed else ""
     its_task = terminal.say(f"outcome.task.{result.task_status}") if result.task_status else ""
     terminal.answer(

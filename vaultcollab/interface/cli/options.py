@@ -13,7 +13,7 @@ from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.format.encoding import decode
 from vaultcollab.format.names import match_name
 from vaultcollab.interface.cli.terminal import Terminal
-from vaultcollab.interface.cli.usage import without_secrets
+from vaultcollab.interface.cli.usage_errors import without_secrets
 from vaultcollab.words import LANGUAGES, did_you_mean
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ from vaultcollab.format.times import local_time, parse_utc, utc
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.space.results import CHANGES_REQUESTED, FROM_NOWHERE, UNFINISHED, Status
+from vaultcollab.words import say
 
 if TYPE_CHECKING:
     from vaultcollab.interface.space.results import Step, TaskInfo
@@ -249,6 +250,16 @@ def cancel(terminal: Terminal, name: str, text: str, agent: str) -> None:
 def reopen(terminal: Terminal, name: str, text: str, agent: str) -> None:
     result = terminal.space.task_reopen(name, agent, text)
     terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
+@options.to(required=True)
+@options.agent(default="user")
+def assign(terminal: Terminal, name: str, to: str, agent: str) -> None:
+    result = terminal.space.task_assign(name, to, agent)
+    key = "note.handed_over.submitted" if result.status == Status.SUBMITTED else "note.handed_over"
+    terminal.answer(result, say(terminal.language, key, agent=result.to[0], title=result.title))
 
 
 @options.command(task)

@@ -107,8 +107,12 @@ def _show_status(terminal: Terminal, result: SpaceStatus, all_well: str = "") ->
         ", ".join(f"{name} {count}" for name, count in counted.items()) or "–"
         for counted in (result.unread, {terminal.status(name): n for name, n in result.tasks.items()})
     )
-    space, config, unread, tasks, phone = terminal.say("status.rows").split("|")
+    space, config, unread, tasks, resting, phone = terminal.say("status.rows").split("|")
     rows = [(space, result.space), (config, result.config), *zip((unread, tasks), counts, strict=True)]
+    until = {agent: local_time(parse_utc(moment) or 0) for agent, moment in result.resting.items()}
+    rows += [
+        (resting, terminal.say("status.resting", agent=agent, time=time)) for agent, time in until.items()
+    ]
     rows += [(phone, line) for line in channels or ["–"]]
     terminal.answer(
         result,

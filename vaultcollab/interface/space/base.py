@@ -170,3 +170,14 @@ def seconds(duration: Duration, what: str) -> float:
     if parsed is None or not parsed >= 0:
         raise UsageError("usage.duration", what=what)
     return parsed
+
+
+def moment_of(age_or_date: Duration, now: float, what: str) -> float:
+    """As text, an age needs its unit: a bare 7 would be seconds, which nobody means."""
+    from vaultcollab.format.cards.dates import date_in
+
+    age = parse_duration(age_or_date) if isinstance(age_or_date, str) else seconds(age_or_date, what)
+    moment = date_in(str(age_or_date), now) if age is None else now - age
+    if moment is None:
+        raise UsageError(f"usage.{what}")
+    return moment

@@ -73,7 +73,7 @@ class HostVerbs(OpenSpace):
         return known_connections(self._ctx)
 
     @verb
-    def hook(self, agent: str, conversation: str, moment: str) -> str:
+    def hook(self, agent: str, conversation: str, moment: str, run: str = "") -> str:
         """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
         from vaultcollab.agents.notice import take_call, take_news
 
@@ -92,7 +92,7 @@ class HostVerbs(OpenSpace):
                 self._write_overview()
         name = ctx.agent(agent)
         return "\n\n".join(
-            filter(None, (take_call(ctx, name, conversation), take_news(ctx, name, conversation)))
+            filter(None, (take_call(ctx, name, conversation), take_news(ctx, name, conversation, run)))
         )
 
     @verb
@@ -118,7 +118,7 @@ class HostVerbs(OpenSpace):
     @verb
     def hook_may_continue(self, run: str, reply: str | None) -> bool:
         """Whether mail may make a woken run go on after that reply, which is None if it is not known."""
-        from vaultcollab.agents.transcript import save_envelope
+        from vaultcollab.agents.own_run import save_envelope
 
         return save_envelope(self._ctx, run, reply)
 

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vaultcollab.errors import UsageError
-from vaultcollab.format.config.model import parse_duration
-from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
+from vaultcollab.interface.space.base import Duration, OpenSpace, moment_of, seconds, verb
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
-from vaultcollab.scan.lookup import find_note
+from vaultcollab.scan.lookup import find_mail
 from vaultcollab.scan.scanner import Progress, Trust
 
 if TYPE_CHECKING:
@@ -34,7 +32,7 @@ class MailVerbs(OpenSpace):
         from vaultcollab.mail.read import read_note
 
         ctx = self._current()
-        return read_note(ctx, find_note(ctx, str(note)), ctx.agent(agent), full=full)
+        return read_note(ctx, find_mail(ctx, str(note), ctx.agent(agent)), ctx.agent(agent), full=full)
 
     @verb
     def ack(
@@ -44,7 +42,8 @@ class MailVerbs(OpenSpace):
         from vaultcollab.mail.ack import ack_notes
 
         ctx = self._current()
-        rows = [find_note(ctx, str(note)) for note in ([notes] if isinstance(notes, str) else notes)]
+        names = [notes] if isinstance(notes, str) else notes
+        rows = [find_mail(ctx, str(name), ctx.agent(agent)) for name in names]
         return ack_notes(ctx, rows, self._speaker(agent), version, footer=footer)
 
     @verb
@@ -55,7 +54,7 @@ class MailVerbs(OpenSpace):
         """
         from vaultcollab.mail.ack import ack_all
 
-        moment = math.inf if before is None else _moment(before, self._ctx.clock())
+        moment = math.inf if before is None else moment_of(before, self._ctx.clock(), "before")
         return ack_all(self._current(), self._speaker(agent), before=moment, footer=footer)
 
     @verb
@@ -73,7 +72,7 @@ class MailVerbs(OpenSpace):
         from vaultcollab.mail.post import post
 
         ctx = self._current()
-        began, parent = ctx.clock(), find_note(ctx, reply_to) if reply_to else None
+        began, parent = ctx.clock(), find_mail(ctx, reply_to, ctx.agent(agent)) if reply_to else None
         posted = post(ctx, text, self._speaker(agent), to, title, target, parent)
         if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
             return posted
@@ -113,14 +112,3 @@ class MailVerbs(OpenSpace):
         from vaultcollab.mail.history import history
 
         return history(self._current(), trace, limit)
-
-
-def _moment(before: Duration, now: float) -> float:
-    """As text, an age needs its unit: a bare 7 would be seconds, and so mark everything."""
-    from vaultcollab.format.cards.dates import date_in
-
-    age = parse_duration(before) if isinstance(before, str) else seconds(before, "before")
-    moment = date_in(str(before), now) if age is None else now - age
-    if moment is None:
-        raise UsageError("usage.before")
-    return moment

@@ -13,6 +13,7 @@ from vaultcollab.store.journal.tasks import Status as Status
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection as Connection
     from vaultcollab.agents.hosts.base import Host as Host
+    from vaultcollab.agents.usage import Figures as Figures
     from vaultcollab.attention.situation import Report as Report
     from vaultcollab.attention.situation import Work as Work
     from vaultcollab.attention.todo import Decision as Decision

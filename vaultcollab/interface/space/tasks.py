@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
+    from vaultcollab.agents.own_run import OwnClaim
     from vaultcollab.work.tasks.cards import Rejection
     from vaultcollab.work.tasks.leases import Claim
     from vaultcollab.work.tasks.listing import TaskDetail, TaskList
@@ -139,6 +140,21 @@ class TaskVerbs(OpenSpace):
 
         with self._changing() as ctx:
             return cancel(ctx, task, self._speaker(agent), text)
+
+    @verb
+    def task_assign(self, task: str, to: str, agent: str = "user") -> TaskInfo:
+        """Hand it to another agent, with its log, its plan and its worktree."""
+        from vaultcollab.work.tasks.handover import assign
+
+        with self._changing() as ctx:
+            return assign(ctx, task, to, self._speaker(agent))
+
+    @verb
+    def own_claim(self, agent: str) -> OwnClaim:
+        """The id and the token of the task that is claimed for this run. Both are empty outside one."""
+        from vaultcollab.agents.own_run import own_claim
+
+        return own_claim(self._ctx, self._ctx.agent(agent))
 
     @verb
     def task_reopen(self, task: str, agent: str, text: str = "") -> TaskInfo:

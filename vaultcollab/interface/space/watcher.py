@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from vaultcollab.format.config.model import ChatService
-from vaultcollab.interface.space.base import AnyPath, OpenSpace, verb
+from vaultcollab.interface.space.base import AnyPath, Duration, OpenSpace, moment_of, verb
 from vaultcollab.scan.scanner import Progress
 from vaultcollab.store import locations
 
 if TYPE_CHECKING:
     from vaultcollab.agents.pauses import Paused, Resumed
+    from vaultcollab.agents.usage import Usage
     from vaultcollab.install.login_service import ServiceChange
     from vaultcollab.install.status import SpaceStatus
     from vaultcollab.phone.channels import ChannelInfo, Channels, ChannelTests
@@ -107,6 +108,14 @@ class RunningVerbs(OpenSpace):
         from vaultcollab.install.status import status
 
         return status(self._ctx)
+
+    @verb
+    def usage(self, *, since: Duration | None = None) -> Usage:
+        """What runs have cost. `since` is an age such as `7d`, or a date."""
+        from vaultcollab.agents.usage import usage_since
+
+        moment = 0 if since is None else moment_of(since, self._ctx.clock(), "since")
+        return usage_since(self._current(), moment)
 
     @verb
     def doctor(self) -> SpaceStatus:

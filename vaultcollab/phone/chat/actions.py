@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from vaultcollab.agents.pauses import pause, resume_agents
-from vaultcollab.attention.answers import REMARK, answer_in_words
+from vaultcollab.attention import rests
+from vaultcollab.attention.answers import HANDED_OVER, REMARK, answer_in_words
 from vaultcollab.attention.headlines import how_to_answer_in_a_chat, with_project
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
@@ -16,6 +17,7 @@ from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail.post import Mail, last_writer, title_from, write_message
 from vaultcollab.phone.chat import reports
 from vaultcollab.phone.chat.replies import Reply
+from vaultcollab.phone.chat.usage_report import usage_report
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
@@ -24,7 +26,7 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.work.pins.summary import short_names
-from vaultcollab.work.tasks import cards
+from vaultcollab.work.tasks import cards, handover
 from vaultcollab.work.tasks.table import latest_try, task_named
 
 
@@ -37,6 +39,8 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
             return reports.todo(ctx, channel)
         case ActionKind.HELP:
             return Reply(ctx.say("chat.help", agent=ctx.config.agents[0]))
+        case ActionKind.USAGE:
+            return usage_report(ctx)
         case ActionKind.SHOW:
             return reports.show_note(ctx, channel, subject)
         case ActionKind.SHOW_DECISION:
@@ -73,6 +77,9 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
             return _resume(ctx, names)
         case ActionKind.CANCEL:
             return _cancel(ctx, subject, words)
+        case ActionKind.ASSIGN:
+            task = handover.assign(ctx, subject, names[0], USER)
+            return Reply(handover.in_words(ctx, task) + _who_cannot_run(ctx, names), task.path)
         case ActionKind.REFUSE:
             return _refusal(ctx, Refusal(subject), words, names)
         case ActionKind.IGNORE:
@@ -130,9 +137,12 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         )
     if outcome.outcome == REMARK:
         return _passed_on(ctx, row)
+    if outcome.outcome == HANDED_OVER:
+        return Reply(f"{outcome.news}{_who_cannot_run(ctx, [outcome.answer])}", row.path)
     values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
     if outcome.news:
-        return Reply(ctx.say("chat.outcome.landing", news=outcome.news, **values), row.path, [row.id])
+        key = "chat.outcome.waits" if outcome.outcome == "waits" else "chat.outcome.landing"
+        return Reply(ctx.say(key, news=outcome.news, **values), row.path, [row.id])
     text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
     if outcome.outcome in ("rejected", "declined") and not outcome.answer:
         text += "\n" + ctx.say("chat.say_why", **values)
@@ -155,7 +165,7 @@ def _passed_on(ctx: Context, row: DecisionRow) -> Reply:
     if row.is_a_permission:
         return Reply(ctx.say("chat.remark.permission", number=row.number, agent=agent), row.path, [row.id])
     said = ctx.say("chat.remark", agent=agent, still_open=_still_open(ctx, row))
-    return Reply(said + _who_is_paused(ctx, [row.agent]), row.path, [row.id])
+    return Reply(said + _who_cannot_run(ctx, [row.agent]), row.path, [row.id])
 
 
 def _offer(ctx: Context, channel: Channel, words: str, decisions: Sequence[DecisionRow]) -> Reply:
@@ -179,7 +189,7 @@ def _give_task(ctx: Context, words: str, agents: Sequence[str]) -> Reply:
     key = "chat.task" if agents else "chat.task.anyone"
     where = with_project("", task.project, ctx.config.language)
     said = ctx.say(key, agents=", ".join(agents), project=where, title=task.title)
-    return Reply(said + _who_is_paused(ctx, agents), task.path)
+    return Reply(said + _who_cannot_run(ctx, agents), task.path)
 
 
 def _write(ctx: Context, to: list[str], words: str, parent: NoteRow | None, heading: str = "") -> str:
@@ -194,21 +204,22 @@ def _pass_on(ctx: Context, words: str, named: Sequence[str], parent: NoteRow | N
     to = list(named) or (_concerned_with(ctx, parent) if parent else [])
     path = _write(ctx, to, words, parent)
     if to:
-        return Reply(ctx.say("chat.message", agents=", ".join(to)) + _who_is_paused(ctx, to), path)
+        return Reply(ctx.say("chat.message", agents=", ".join(to)) + _who_cannot_run(ctx, to), path)
     said, waiting = _wake_one(ctx, path), ctx.journal.decisions.open_count()
     return Reply(f"{said}\n{ctx.say('chat.message.no_answer', count=waiting)}" if waiting else said, path)
 
 
 def _wake_one(ctx: Context, path: str) -> str:
-    """The first that is not paused, or else the first once it is resumed. Returns what the person is told."""
-    journal, paused = ctx.journal, ctx.journal.waking.paused_agents()
+    """The first that can run, or else the first once it can. Returns what the person is told."""
+    journal = ctx.journal
+    unable = [*journal.waking.paused_agents(), *(rest.agent for rest in rests.current_rests(ctx))]
     wakeable = [agent for agent in ctx.config.agents if agent in ctx.config.wake]
-    first = min(wakeable, key=lambda agent: agent in paused, default=None)
+    first = min(wakeable, key=lambda agent: agent in unable, default=None)
     if first and (note := journal.index.get(path)):
         journal.waking.put_reason(WakeReason(first, path, note.trace, 0, 0, journal.events.latest_seq()))
-    if first and first not in paused:
+    if first and first not in unable:
         return ctx.say("chat.message.woken", agent=first)
-    return ctx.say("chat.message.everyone") + _who_is_paused(ctx, ctx.config.agents)
+    return ctx.say("chat.message.everyone") + _who_cannot_run(ctx, ctx.config.agents)
 
 
 def _concerned_with(ctx: Context, note: NoteRow) -> list[str]:
@@ -225,9 +236,11 @@ def _concerned_with(ctx: Context, note: NoteRow) -> list[str]:
     )
 
 
-def _who_is_paused(ctx: Context, agents: Sequence[str]) -> str:
+def _who_cannot_run(ctx: Context, agents: Sequence[str]) -> str:
     paused = [agent for agent in agents if agent in ctx.journal.waking.paused_agents()]
-    return f"\n{ctx.say('chat.paused', agents=', '.join(paused))}" if paused else ""
+    lines = [ctx.say("chat.paused", agents=", ".join(paused))] if paused else []
+    lines += (rests.in_words(ctx, rest) for rest in rests.current_rests(ctx) if rest.agent in agents)
+    return "".join(f"\n{line}" for line in lines)
 
 
 def _pause(ctx: Context, agents: Sequence[str]) -> Reply:

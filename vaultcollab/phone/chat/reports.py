@@ -64,7 +64,7 @@ def todo(ctx: Context, channel: Channel) -> Reply:
 
 def check(ctx: Context, channel: Channel) -> Reply:
     run_pass(ctx, scan=Trust.NOTHING)
-    now, needs_you = situation(ctx), todo(ctx, channel)
+    now, needs_you = situation(ctx, in_detail=channel.excerpts), todo(ctx, channel)
     unread = ", ".join(
         f"{agent} {count}"
         for agent in ctx.config.agents
@@ -74,6 +74,7 @@ def check(ctx: Context, channel: Channel) -> Reply:
     sections = (
         needs_you.text if now.decisions else now.without_decisions(ctx.config.language),
         _tasks(ctx, "work", now.work, now.more_work) or ("" if now.stuck else ctx.say("note.status.no_work")),
+        "\n".join(rest for rest in now.rests if rest not in needs_you.text),
         _tasks(ctx, "stuck", now.stuck, 0),
         now.paused and ctx.say("chat.paused", agents=", ".join(now.paused)),
         unread and ctx.say("chat.unread", counts=unread),

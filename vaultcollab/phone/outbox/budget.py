@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.transport.connector import DAY, Limits, Rate
 from vaultcollab.phone.urgency import Speed, speed_of
+from vaultcollab.phone.wording.items import open_decision_in
 from vaultcollab.store.journal.event_details import ChangeKind, FileChange
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.outbox import Attempt
@@ -56,6 +57,8 @@ def next_send(
     ]
     if min(due_at) > now:
         return NextSend(min(due_at), Hold.GATHERING if ready else Hold.COOLDOWN)
+    if any(map(open_decision_in, ready)):
+        ready = [event for event in ready if speed_of(event) is not Speed.COUNTED]
     urgent = any(event.urgent for event in ready)
     holds = (
         NextSend(now + _quiet_for(channel.quiet_hours, seconds_into_day), Hold.QUIET_HOURS),
@@ -68,8 +71,10 @@ def next_send(
 
 def _gathered_until(event: EventRow, channel: Channel, now: float) -> float:
     since = event.settled_at or event.at
+    waits = {Speed.GATHERED: channel.gather, Speed.COUNTED: max(DAY, channel.gather) if channel.gather else 0}
+    wait = waits.get(speed_of(event), 0)
     was_clock_set_back = since > now + channel.gather
-    return since + channel.gather if speed_of(event) is Speed.GATHERED and not was_clock_set_back else now
+    return since + wait if wait and not was_clock_set_back else now
 
 
 def _quiet_for(hours: tuple[int, int] | None, seconds_into_day: float) -> float:

@@ -26,7 +26,7 @@ from vaultcollab.words import Phrase, knows, say
 from vaultcollab.work.tasks.envelope import without_control
 
 _LONGEST_VALUE = 300
-_FOR_AGENTS = (EntryKind.OUTPUT, EntryKind.VOTED, EntryKind.REMINDED)
+_FOR_AGENTS = (EntryKind.VOTED, EntryKind.REMINDED)
 
 
 def subject_of(event: EventRow) -> str:
@@ -113,8 +113,6 @@ def _change_key(change: FileChange, actor: str) -> str:
 def _entry_key(entry: NewEntry) -> str:
     if entry.kind is EntryKind.REJECTED and not entry.retry:
         return "rejected.last"
-    if entry.kind is EntryKind.RELEASED and entry.number:
-        return "released.waiting"
     if entry.kind is EntryKind.STEP_DONE and entry.next:
         return "step_done.next"
     if entry.verdict == APPROVED and knows(f"push.event.{entry.kind}.approved"):

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.format.config.model import Target
-from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.phone.urgency import Speed, speed_of
 from vaultcollab.phone.wording.headline import subject_of
-from vaultcollab.store.journal.event_details import Answered, Asked, ChangeKind, NewEntry
+from vaultcollab.store.journal.event_details import Answered, Asked, ChangeKind
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.vault.layout import Role
 
@@ -22,11 +21,15 @@ class Item(NamedTuple):
 
 
 def items_of(events: Sequence[EventRow]) -> list[Item]:
-    """The edits of one note are one item, and so is all that is gathered of one task or decision."""
+    """The edits of one note are one item, and so is all that is gathered of one task or decision.
+
+    What is only counted is none.
+    """
+    events = [event for event in events if speed_of(event) is not Speed.COUNTED]
     groups: dict[str | int, list[EventRow]] = {}
     for position, event in enumerate(_merge_edits(events)):
         groups.setdefault(_topic(event) or position, []).append(event)
-    return [Item(_most_telling(group), len(group)) for group in groups.values()]
+    return [Item(group[-1], len(group)) for group in groups.values()]
 
 
 def lead_of(items: Sequence[Item]) -> Item | None:
@@ -56,15 +59,6 @@ def _topic(event: EventRow) -> str:
     if is_routine and event.target is Target.REVIEWS:
         return f"{event.trace} {event.title}"  # which all the cards of a meeting share
     return subject_of(event) if is_routine else ""
-
-
-def _most_telling(events: Sequence[EventRow]) -> EventRow:
-    """The latest, unless that only closes the run in which a step was done."""
-    for event in reversed(events):
-        kind = event.what.kind if isinstance(event.what, NewEntry) else None
-        if kind not in (EntryKind.OUTPUT, EntryKind.RELEASED):
-            return event if kind in (EntryKind.STEP_DONE, EntryKind.REPLAN) else events[-1]
-    return events[-1]
 
 
 def _merge_edits(events: Sequence[EventRow]) -> list[EventRow]:

@@ -10,8 +10,8 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.text import numbered, one_line, printable
 from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Message
-from vaultcollab.phone.urgency import Speed
-from vaultcollab.phone.wording.fitting import cut
+from vaultcollab.phone.urgency import Speed, speed_of
+from vaultcollab.phone.wording.fitting import cut, with_room_for
 from vaultcollab.phone.wording.headline import gist, headline, subject_of
 from vaultcollab.phone.wording.items import Item, items_of, lead_of, open_decision_in
 from vaultcollab.store.journal.decisions import Cause
@@ -28,6 +28,15 @@ _LISTED_EXCERPT = 120
 def word_push(events: Sequence[EventRow], config: Config, limits: Limits, detail: Detail) -> Message:
     """Every event is named or counted."""
     items = items_of(events if detail is Detail.EXCERPTS else list(map(_without_note_text, events)))
+    routine = sum(speed_of(event) is Speed.COUNTED for event in events)
+    counted = say(config.language, "push.routine", count=routine) if routine else ""
+    if not items:
+        return Message(_title(say(config.language, "push.routine.title"), limits), counted, is_loud=False)
+    message = _word_items(items, config, with_room_for(f"\n{counted}", limits) if counted else limits, detail)
+    return message._replace(body="\n".join(filter(None, (message.body, counted))))
+
+
+def _word_items(items: Sequence[Item], config: Config, limits: Limits, detail: Detail) -> Message:
     lead = lead_of(items) if detail < Detail.COUNTS else None
     if lead:
         title, body = _led_by(lead, [item for item in items if item is not lead], config.language, limits)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from vaultcollab.store.journal.projects import Connections, Gates
     from vaultcollab.store.journal.secrets import SecretFiles
     from vaultcollab.store.journal.tasks import TaskTable
+    from vaultcollab.store.journal.usage import UsageTable
     from vaultcollab.store.journal.versions import Versions
     from vaultcollab.store.journal.waking import Waking
     from vaultcollab.store.journal.writes import Writes
@@ -60,6 +61,7 @@ class Journal:
     chats: cached_property[Chats] = _lazy("chats", "Chats")
     chat_messages: cached_property[ChatMessages] = _lazy("chat_messages", "ChatMessages")
     waking: cached_property[Waking] = _lazy("waking", "Waking")
+    usage: cached_property[UsageTable] = _lazy("usage", "UsageTable")
     connections: cached_property[Connections] = _lazy("projects", "Connections")
     conversations: cached_property[Conversations] = _lazy("conversations", "Conversations")
     open_chats: cached_property[OpenChats] = _lazy("conversations", "OpenChats")

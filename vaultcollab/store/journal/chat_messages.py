@@ -24,6 +24,7 @@ class ActionKind(StrEnum):
     CHECK = "check"
     TODO = "todo"
     HELP = "help"
+    USAGE = "usage"
     SHOW = "show"  # a note's path
     SHOW_DECISION = "show_decision"  # its id
     ANSWER = "answer"  # a decision's id, as for the next four
@@ -40,6 +41,7 @@ class ActionKind(StrEnum):
     NOT_PAUSED = "not_paused"  # tells so, as the words may have been meant as a stop
     RESUME = "resume"
     CANCEL = "cancel"  # a task's id
+    ASSIGN = "assign"  # the same
     REFUSE = "refuse"  # a `Refusal`
     IGNORE = "ignore"
 
@@ -54,6 +56,7 @@ class Refusal(StrEnum):
     NO_TEXT = "no_text"
     NO_NOTE = "no_note"
     NO_TASK = "no_task"
+    WHOSE_TASK = "whose_task"  # it names an agent to hand over to, but no task
     WHICH_TASK = "which_task"
     NOT_RESUMED = "not_resumed"
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from vaultcollab.store.journal.database import Table
+from vaultcollab.store.journal.usage import Spending
 
 _CONTINUED_FOR = 30 * 86400  # hosts keep theirs about as long
 
@@ -14,6 +15,7 @@ class ConversationRow(NamedTuple):
     thread: str
     id: str = ""
     used_at: float = 0
+    counted: Spending = Spending()  # over all its runs
 
 
 class OpenChatRow(NamedTuple):
@@ -38,6 +40,10 @@ class Conversations(Table):
 
     def put(self, row: ConversationRow) -> None:
         self._db.put("conversations", row)
+
+    def remove(self, row: ConversationRow) -> None:
+        sql = "DELETE FROM conversations WHERE agent = ? AND place = ? AND id = ?"
+        self._db.query(sql, row.agent, row.place, row.id)
 
     def prune(self, now: float) -> None:
         self._db.query("DELETE FROM conversations WHERE used_at < ?", now - _CONTINUED_FOR)

@@ -54,6 +54,15 @@ class EntryTable(Table):
         plans = (entry.data for entry in self._select("path = ? AND kind = ?", path, EntryKind.PLANNED))
         return [step for plan in plans if isinstance(plan, Planned) for step in plan.steps or ()]
 
+    def assignees(self, path: str) -> list[str]:
+        """Of every hand-over that it has had."""
+        sql = "SELECT json_extract(data, '$.holder') FROM entries WHERE path = ? AND kind = ?"
+        return [
+            name
+            for names in self._db.column(sql, path, EntryKind.ASSIGNED)
+            for name in str(names).split(", ")
+        ]
+
     def claim_of(self, lease: str) -> Entry | None:
         """In any log, even a deleted one."""
         claims = self._select("kind = ? AND json_extract(data, '$.lease') = ?", EntryKind.CLAIMED, lease)

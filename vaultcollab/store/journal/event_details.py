@@ -51,6 +51,7 @@ class NewEntry(NamedTuple):
     number: str | None = None
     round: str | None = None
     project: str | None = None
+    result: str | None = None
 
 
 class Asked(NamedTuple):

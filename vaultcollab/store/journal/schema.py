@@ -357,6 +357,22 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE tasks ADD obstacle TEXT NOT NULL DEFAULT '';
     CREATE INDEX tasks_in_a_stage ON tasks (ended_at) WHERE stage NOTNULL;
     ALTER TABLE runs ADD folder TEXT NOT NULL DEFAULT '';
+    ALTER TABLE runs ADD path TEXT NOT NULL DEFAULT '';
+    ALTER TABLE runs ADD project TEXT NOT NULL DEFAULT '';
+    ALTER TABLE runs ADD task TEXT NOT NULL DEFAULT '';
+    ALTER TABLE runs ADD claimed TEXT NOT NULL DEFAULT '';
+    ALTER TABLE runs ADD token TEXT NOT NULL DEFAULT '';
+    ALTER TABLE runs ADD progress TEXT NOT NULL DEFAULT '{}';
+    ALTER TABLE conversations ADD counted TEXT NOT NULL DEFAULT '{}';
+    CREATE TABLE rests (
+        agent TEXT PRIMARY KEY, cause TEXT NOT NULL, since REAL NOT NULL, until REAL NOT NULL,
+        resets_at REAL NOT NULL, refusals INTEGER NOT NULL, words TEXT NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE usage (
+        run TEXT PRIMARY KEY, agent TEXT NOT NULL, ended REAL NOT NULL, project TEXT NOT NULL,
+        task TEXT NOT NULL, seconds REAL NOT NULL, input_tokens INTEGER, output_tokens INTEGER, cost_usd REAL
+    ) WITHOUT ROWID;
+    CREATE INDEX usage_by_time ON usage (ended);
 
     ALTER TABLE chat_pushes ADD presents INTEGER NOT NULL DEFAULT 0;
     UPDATE chat_pushes SET presents = decision != '' AND NOT invites_anything AND NOT EXISTS (

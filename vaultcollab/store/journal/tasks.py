@@ -61,6 +61,7 @@ class Typed(StrEnum):
 
     DONE = "done"
     HOLD = "hold"
+    ADDRESSEE = "addressee"
     CANCELLED = "cancelled"
 
 

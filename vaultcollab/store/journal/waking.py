@@ -1,7 +1,10 @@
-"""Reasons to wake an agent, the runs that answered them, and paused threads and agents."""
+"""Reasons to wake an agent, the runs that answered them, and what holds waking back: pauses and rests."""
 
+import json
+from enum import StrEnum
 from typing import NamedTuple
 
+from vaultcollab.format.records import to_plain
 from vaultcollab.store.journal.database import Table
 
 _HOUR = 3600
@@ -19,6 +22,24 @@ class WakeReason(NamedTuple):
     seq: int  # of the latest event that gave this reason
 
 
+class Activity(StrEnum):
+    """Each names a sentence, `note.activity.NAME`."""
+
+    WORKING = "working"  # nothing more is known
+    READING = "reading"
+    SEARCHING = "searching"
+    EDITING = "editing"
+    RUNNING = "running"
+    USING = "using"
+
+
+class RunProgress(NamedTuple):
+    activity: Activity = Activity.WORKING
+    subject: str = ""  # a file's name, a command or a tool, masked
+    active_at: float = 0  # when its host last told of a tool call
+    seen_at: float = 0  # when it was last known to be under way
+
+
 class RunRow(NamedTuple):
     id: str
     agent: str
@@ -27,6 +48,30 @@ class RunRow(NamedTuple):
     ended: float | None
     reply: str = ""  # with a control envelope, after which mail made the turn go on
     folder: str = ""  # in which it has the turn
+    path: str = ""  # of the card or note that it is for
+    project: str = ""
+    task: str = ""  # the id of the task that its cost is put down to
+    claimed: str = ""  # the id of the task or review that is claimed for it
+    token: str = ""  # of that lease, while it runs
+    progress: RunProgress = RunProgress()
+
+
+class RestCause(StrEnum):
+    LIMIT = "limit"  # of the agent's plan
+    OVERLOAD = "overload"  # of its vendor's servers
+    BUDGET = "budget"  # `tokens_per_day`
+
+
+class Rest(NamedTuple):
+    """A time in which an agent gets no run. It is kept until a run has gone through."""
+
+    agent: str
+    cause: RestCause
+    since: float
+    resets_at: float = 0  # 0 if that is not known
+    until: float = 0  # the next attempt
+    refusals: int = 1
+    words: str = ""  # its host's, masked
 
 
 class Span(NamedTuple):
@@ -77,6 +122,13 @@ class Waking(Table):
     def run(self, run_id: str) -> RunRow | None:
         return self._db.row(RunRow, "SELECT * FROM runs WHERE id = ?", run_id)
 
+    def set_progress(self, run_id: str, progress: RunProgress) -> None:
+        """Its hook may be writing the rest of the row."""
+        self._db.query("UPDATE runs SET progress = ? WHERE id = ?", json.dumps(to_plain(progress)), run_id)
+
+    def runs_under_way(self) -> list[RunRow]:
+        return self._db.rows(RunRow, "SELECT * FROM runs WHERE ended IS NULL ORDER BY started")
+
     def runs_since(self, moment: float) -> list[RunRow]:
         """Runs that were under way at that moment or began later."""
         sql = "SELECT * FROM runs WHERE ended IS NULL OR ended >= ? ORDER BY started"
@@ -87,6 +139,19 @@ class Waking(Table):
         sql = "SELECT started FROM runs WHERE agent = ? AND started > ? AND started <= ? ORDER BY started"
         recent = self._db.column(sql, agent, now - _HOUR, now)
         return float(recent[-runs_per_hour]) + _HOUR if len(recent) >= runs_per_hour else 0
+
+    def rest(self, agent: str) -> Rest | None:
+        """It may be over."""
+        return self._db.row(Rest, "SELECT * FROM rests WHERE agent = ?", agent)
+
+    def rests(self) -> list[Rest]:
+        return self._db.rows(Rest, "SELECT * FROM rests")
+
+    def put_rest(self, rest: Rest) -> None:
+        self._db.put("rests", rest)
+
+    def remove_rest(self, agent: str) -> None:
+        self._db.query("DELETE FROM rests WHERE agent = ?", agent)
 
     def put_wait(self, wait: Span) -> None:
         self._db.put("waits", wait)

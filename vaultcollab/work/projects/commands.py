@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.config.model import Project, Wake
 from vaultcollab.format.secrets import mask
-from vaultcollab.processes.child import Child, end_run
+from vaultcollab.processes.child import Child, Tail, end_run
 from vaultcollab.processes.environment import allowed_environment, find_program, passed_secrets
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
@@ -54,8 +54,9 @@ def run_command(
     end_leftovers(setting.folder)
     shown, words = shlex.join(command), [_program_of(command, setting.folder), *command[1:]]
     environment = {**setting.environment, MARKER: _marker_of(setting.folder)}
+    output, errors = Tail(), Tail()
     try:
-        child = Child(words, Path(os.devnull), setting.folder, environment, None)
+        child = Child(words, Path(os.devnull), setting.folder, environment, output.add, errors.add)
     except OSError as error:
         return Finished(ctx.say("project.command.not_started", command=mask(shown), reason=error.strerror))
     deadline = time.monotonic() + setting.timeout
@@ -66,7 +67,7 @@ def run_command(
     finally:
         child.end()
     hide = ctx.credentials.reload().mask_excerpt
-    printed = (hide(mask(stream.text(), setting.secrets))[-_KEPT:] for stream in (child.stdout, child.stderr))
+    printed = (hide(mask(stream.text(), setting.secrets))[-_KEPT:] for stream in (output, errors))
     key = "project.command.timeout" if status is None else "project.command.failed"
     failure = "" if status == 0 else ctx.say(key, command=hide(shown), status=status)
     return Finished(failure, "\n".join(filter(None, printed)))

@@ -100,7 +100,7 @@ def _project_for_a_card(ctx: Context, given: str | None) -> str:
     return project_meant_by(given, ctx.config.projects) or find_project(ctx.config, given).name
 
 
-def _require_a_say(task: Task, agent: str) -> None:
+def require_a_say(task: Task, agent: str) -> None:
     if task.is_the_persons and agent != USER:
         raise RefusedError("person_only.task", id=task.id)
 
@@ -124,7 +124,7 @@ def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         _require_submitted_task(task)
         if task.state.lease and task.state.lease.holder == agent:
             raise RefusedError("own_work", id=task.id)
-        _require_a_say(task, agent)
+        require_a_say(task, agent)
         _require_nothing_to_land(task, agent)
         return summarise(
             ctx, log.append(ctx, task, EntryKind.ACCEPTED, agent, compose.checked_text(text, required=False))
@@ -134,7 +134,7 @@ def accept(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
 def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     """With a card of a meeting it is the whole review, or a round could pass without its strictest."""
     with log.changing(ctx, find_whole(ctx, name).card.path) as task:
-        _require_a_say(task, agent)
+        require_a_say(task, agent)
         if not (task.is_rejected_for_good or (task.status is Status.STALE and agent == USER)):
             log.require_status(task, *UNFINISHED)
         data = Stopped(undoes=task.state.ending_id, rules=RULES)
@@ -151,7 +151,7 @@ def reject(ctx: Context, name: str, agent: str, reason: str, *, overrules: bool 
     with log.changing(ctx, name) as task:
         if not (overrules and task.status is Status.DONE):
             _require_submitted_task(task)
-        _require_a_say(task, agent)
+        require_a_say(task, agent)
         if task.state.delivery.is_signed and agent != USER:
             raise RefusedError("signed_already", id=task.id)
         # The card first: should we crash after it, its existence is what marks the task as failed.
@@ -180,7 +180,7 @@ def require_reopenable(ctx: Context, task: Task, agent: str) -> None:
     if task.fields.progress and task.fields.progress.closes and not task.is_only_archived:
         where = Phrase(f"cli.source.{task.fields.status_from}", word=task.fields.status)
         raise RefusedError("closed_in_card", id=task.id, note=task.card.path, where=where)
-    _require_a_say(task, agent)
+    require_a_say(task, agent)
     if agent != USER and _was_ended_by_the_person(ctx, task):
         raise RefusedError("person_only.reopen", id=task.id)
     retry = look_up(ctx, task.state.retry) if task.state.retry else []

@@ -37,6 +37,13 @@ def parse_control(reply: str) -> Control | None:
     return Control(EntryKind(words[-1])) if words else None
 
 
+def has_envelope(reply: str) -> bool:
+    try:
+        return parse_control(reply) is not None
+    except UsageError:
+        return False  # one that names no control, which the run's end reports
+
+
 def without_control(reply: str) -> str:
     """For people, who need no more of an envelope than its reason."""
 

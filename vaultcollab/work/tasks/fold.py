@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from vaultcollab.format.entries.entry import APPROVED, Entry
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import (
+    Assigned,
     Claimed,
     Judged,
     Landed,
@@ -32,7 +33,7 @@ from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.work.reviews.rounds import Round, Rounds, Verdict, round_number
 from vaultcollab.work.tasks import lease_expiry, plan
 from vaultcollab.work.tasks.delivery import Delivery, are_commits, is_a_key
-from vaultcollab.work.tasks.state import SKEW, Lease, OpenQuestion, State
+from vaultcollab.work.tasks.state import SKEW, Handover, Lease, OpenQuestion, State
 
 _ON_A_TASK = {EntryKind.ACCEPTED: Status.DONE, EntryKind.REJECTED: Status.FAILED}
 _ON_A_REVIEW = {EntryKind.SIGNED: Status.DONE, EntryKind.DECLINED: Status.FAILED}
@@ -73,7 +74,12 @@ def _claim(state: State, entry: Entry, terms: Claimed, *, may_displace: bool) ->
     )
     if state.status is Status.OPEN and may_displace:
         delivery = state.delivery._replace(obstacle=None)
-        return state._replace(status=Status.CLAIMED, lease=lease, displaced=before, delivery=delivery)
+        handover = state.handover._replace(
+            formers=state.handover.formers - {lease.holder}, card=state.handover.card or terms.card
+        )
+        return state._replace(
+            status=Status.CLAIMED, lease=lease, displaced=before, delivery=delivery, handover=handover
+        )
     return state._replace(rivals=(*state.rivals, lease)) if state.lease else state
 
 
@@ -124,6 +130,8 @@ def _while_unfinished(state: State, entry: Entry) -> State:
             return state._replace(questions=(*state.questions, asked), askers=state.askers | {entry.by})
         case Planned(steps=steps) if steps is not None:
             return state._replace(steps=plan.replanned(state.steps, steps))
+        case Assigned() as assigned if assigned.holder:
+            return _hand_over(state, assigned, entry.written_at)
         case Placed() as placed if not state.delivery.begun and is_a_key(placed.key):
             if kind is EntryKind.FILED:
                 return _delivering(state, filed_under=placed.project)
@@ -162,6 +170,19 @@ def _while_held(state: State, lease: Lease, entry: Entry) -> State:
     return state
 
 
+def _hand_over(state: State, assigned: Assigned, at: float) -> State:
+    assignees = tuple(assigned.holder.split(", "))
+    formers = (state.handover.formers | set(assigned.former.split(", "))) - {*assignees, ""}
+    if (lease := state.held) and lease.holder in formers:
+        state = state._replace(status=Status.OPEN, lease=None, revoked=state.revoked | {lease.token_hash})
+    return state._replace(
+        handover=Handover(assignees, formers, assigned.card, at),
+        steps=plan.handed_over(state.steps, assigned.former.split(", "), assignees[0]),
+        questions=tuple(asked for asked in state.questions if asked.by not in formers),
+        askers=state.askers - formers,
+    )
+
+
 def _submit(state: State, entry: Entry) -> State:
     return state._replace(status=Status.SUBMITTED, ended_by=entry, delivery=state.delivery.anew())
 
@@ -196,9 +217,8 @@ def _set_back(state: State, entry: Entry, author: str) -> State:
     has_had_a_say = state.delivery.is_halted or state.delivery.is_signed
     setbacks = 0 if has_had_a_say else state.delivery.setbacks + 1
     delivery = state.delivery.anew()._replace(setback=entry, setbacks=setbacks)
-    return state._replace(
-        status=Status.OPEN, lease=None, ended_by=None, askers=state.askers | {author}, delivery=delivery
-    )
+    askers = (state.askers | {author}) - state.handover.formers
+    return state._replace(status=Status.OPEN, lease=None, ended_by=None, askers=askers, delivery=delivery)
 
 
 def _stop_waiting(state: State, decision: str, answered_at: float) -> State:
@@ -221,6 +241,7 @@ def _afresh(state: State) -> State:
         expiries_logged=state.expiries_logged,
         steps=state.steps,
         answered=state.answered,
+        handover=state.handover,
         delivery=Delivery(state.delivery.filed_under, state.delivery.begun),
         rounds=state.rounds._replace(is_deadlocked=False),
     )

@@ -126,6 +126,7 @@ def _claim(ctx: Context, task: Task, agent: str, ttl: float, run: str) -> Claim:
         run=run,
         status=Typed.HOLD if task.fields.is_on_hold else "",
         rules=RULES,
+        card="" if task.is_review else task.named_on_card,
     )
     task = log.append(ctx, task, EntryKind.CLAIMED, agent, data=data)
     return Claim(**vars(summarise(ctx, task)), token=token)
@@ -157,6 +158,8 @@ def _why_not(task: Task, hashed: str) -> str:
     for code, leases in (("lease_expired", task.state.lapsed), ("lease_lost", task.state.rivals)):
         if any(lease.token_hash == hashed for lease in leases):
             return code
+    if hashed in task.state.revoked and task.state.handover.assignees:
+        return "handed_over"
     return "wrong_token" if task.status is Status.CLAIMED else "wrong_status"
 
 
@@ -168,17 +171,23 @@ def _keep_without_its_task(ctx: Context, name: str, hashed: str, result: str) ->
         raise UsageError("not_found.kept", id=name[:200], note=posted.path)
 
 
+def without_tokens(text: str) -> str:
+    return _TOKEN.sub(MASK, text)
+
+
 def without_token(text: str, token: str) -> str:
     return text.replace(token.strip(), MASK) if token.strip() else text
 
 
-def as_holder(ctx: Context, name: str, token: str, kind: EntryKind, text: str) -> TaskInfo:
-    """`logged` or `released`."""
+def as_holder(ctx: Context, name: str, token: str, kind: EntryKind, text: str, result: str = "") -> TaskInfo:
+    """`logged` or `released`. `result` is how a run has ended, if the watcher does so for the holder."""
     checked_text(text, required=kind is not EntryKind.RELEASED)
     with holding(ctx, name, token, text) as (task, lease):
         number = str(next(iter(task.state.waiting_for), ""))
         data = (
-            Released(lease.token_hash, number) if kind is EntryKind.RELEASED else Reported(lease.token_hash)
+            Released(lease.token_hash, number, result)
+            if kind is EntryKind.RELEASED
+            else Reported(lease.token_hash)
         )
         return summarise(ctx, log.append(ctx, task, kind, lease.holder, without_token(text, token), data))
 

@@ -9,6 +9,7 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.parser import checkbox
 from vaultcollab.format.entries.records import (
     NO_DATA,
+    Assigned,
     EntryData,
     Judged,
     Overdue,
@@ -171,6 +172,8 @@ def _variant(entry: Entry) -> str:
             return ".passed"
         case Skewed(undoes=claim) if claim:
             return ".claim"
+        case Assigned() if entry.by == "vaultcollab":
+            return ".typed"
         case Released(number=number) if number:
             return ".waiting"
         case QuestionRef() if entry.kind is EntryKind.ANSWERED and not entry.text:

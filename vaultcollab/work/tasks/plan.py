@@ -36,6 +36,13 @@ def finish(steps: Sequence[Step], step_id: str) -> tuple[Step, ...]:
     return tuple(replace(step, status="done") if step.id == step_id else step for step in steps)
 
 
+def handed_over(steps: Sequence[Step], formers: Sequence[str], agent: str) -> tuple[Step, ...]:
+    return tuple(
+        replace(step, assignee=agent) if step.assignee in formers and not step.is_done else step
+        for step in steps
+    )
+
+
 def replanned(earlier: Sequence[Step], logged: Sequence[Step]) -> tuple[Step, ...]:
     """A done step stays as it was, even if another machine planned without knowing of it."""
     done = {step.id: step for step in earlier if step.is_done}

@@ -37,6 +37,15 @@ class OpenQuestion(NamedTuple):
     number: str
 
 
+class Handover(NamedTuple):
+    """Whom the log has given the task to. That outranks its card, until the card names others."""
+
+    assignees: tuple[str, ...] = ()
+    formers: frozenset[str] = frozenset()  # those that it was taken from
+    card: str = ""  # whom its card named at its first claim or its last hand-over, if that was recorded
+    at: float = 0
+
+
 class State(NamedTuple):
     status: Status = Status.OPEN
     lease: Lease | None = None  # after a submission, the lease under which it was made
@@ -44,7 +53,7 @@ class State(NamedTuple):
     lapsed: tuple[Lease, ...] = ()
     displaced: Lease | None = None  # the lease that the present claim took for run out
     expiries_logged: frozenset[str] = frozenset()
-    revoked: frozenset[str] = frozenset()  # the hashes of the tokens that a hold has ended
+    revoked: frozenset[str] = frozenset()  # the hashes of the tokens that a hold or a hand-over has ended
     rivals: tuple[Lease, ...] = ()  # claims made on another machine, which lost
     steps: tuple[Step, ...] = ()
     ended_by: Entry | None = None  # what took it out of anyone's hands, and what reopening it undoes
@@ -52,6 +61,7 @@ class State(NamedTuple):
     ruling: Entry | None = None  # the person's signature under that verdict, or refusal
     rounds: Rounds = Rounds()
     delivery: Delivery = Delivery()
+    handover: Handover = Handover()
     retry: str = ""  # the task that its rejection opened
     mismatches: int = 0
     questions: tuple[OpenQuestion, ...] = ()  # to the person, whose answers it waits for

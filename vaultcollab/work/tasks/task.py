@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Unclear
 from vaultcollab.format.cards.projects import project_meant_by
 from vaultcollab.format.config.model import Config, Target
+from vaultcollab.format.entries.records import ANYONE
 from vaultcollab.format.names import NO_PROJECT, USER, as_trace, is_unnamed
 from vaultcollab.format.times import parse_utc
 from vaultcollab.scan.authorship import activity_around, on_our_clock
@@ -42,6 +43,7 @@ class Task(NamedTuple):
     status_from: str = FROM_LOG
     typed: Typed | None = None
     project: str | None = ""  # empty for none; None until the person says which
+    named_on_card: str = ANYONE  # `card.facts` has those that it is for, even after a hand-over
 
     @property
     def status(self) -> Status:
@@ -107,7 +109,7 @@ class Task(NamedTuple):
         facts, progress = self.card.facts, self.fields.progress
         if self.status is not Status.OPEN:
             return None
-        if self.typed:
+        if self.typed not in (None, Typed.ADDRESSEE):
             return HeldBack.WAITING
         # Once it has been claimed, its log knows better whether it is work, and how far that has come.
         is_for_its_log = progress is Progress.STARTED or self.doubt in (Doubt.TICKED, Doubt.INDEX)
@@ -117,6 +119,11 @@ class Task(NamedTuple):
         if is_for_a_stranger and not self.state.claims:
             return HeldBack.ADDRESSEE
         return HeldBack.PROJECT if self.project is None and self.fields.project else None
+
+    @property
+    def is_readdressed(self) -> bool:
+        """Its card has come to name other agents, and its log has still to record that."""
+        return self.named_on_card != ANYONE and self.state.handover.card not in ("", self.named_on_card)
 
     @property
     def lacks_only_its_project(self) -> bool:
@@ -193,9 +200,10 @@ def load_task(ctx: Context, card: NoteRow) -> Task:
     entries = ctx.journal.entries.of(log)
     trace = next(filter(None, (as_trace(entry.trace) for entry in entries)), card.trace)
     task = Task(task_id(ctx, card), card, logs, fold(entries, ctx.clock()), trace)
-    task = (
-        _as_part_of_its_task(task) if task.is_review else task._replace(project=_project_of(task, ctx.config))
-    )
+    if task.is_review:
+        task = _as_part_of_its_task(task)
+    else:
+        task = _with_its_assignees(task._replace(project=_project_of(task, ctx.config)))
     if task.fields.retry_of and task.status is not Status.DONE:
         task = _with_an_earlier_stop(ctx, task)
     if task.status in UNFINISHED:
@@ -219,6 +227,16 @@ def _project_of(task: Task, config: Config) -> str | None:
     if fields.project:
         return None
     return fields.projects_in_text[0] if len(fields.projects_in_text) == 1 else config.only_project or None
+
+
+def _with_its_assignees(task: Task) -> Task:
+    facts, handover = task.card.facts, task.state.handover
+    task = task._replace(named_on_card=", ".join(sorted(facts.to)) or ANYONE)
+    if not handover.assignees or task.is_readdressed:
+        return task
+    unclear = tuple(each for each in facts.unclear if each.field is not Field.TO)
+    facts = facts._replace(to=handover.assignees, for_everyone=False, unclear=unclear)
+    return task._replace(card=task.card._replace(facts=facts))
 
 
 def _as_part_of_its_task(review: Task) -> Task:
@@ -261,7 +279,9 @@ def _typed_on(ctx: Context, task: Task) -> Typed | None:
     setback = task.state.delivery.setback  # after which the card still says what it said
     is_old_news = setback and on_our_clock(ctx, task.card.facts.status_changed_at) <= setback.written_at
     is_to_be_handed_in = not (task.is_review or is_old_news) and task.status is not Status.SUBMITTED
-    return Typed.DONE if is_to_be_handed_in and _says_done(task) and who_marked_it_done(ctx, task) else None
+    if is_to_be_handed_in and _says_done(task) and who_marked_it_done(ctx, task):
+        return Typed.DONE
+    return Typed.ADDRESSEE if task.is_readdressed else None
 
 
 def _says_done(task: Task) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from vaultcollab.attention.handover_words import handover_in
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import (
     DecisionKind,
@@ -23,7 +24,12 @@ from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
 from vaultcollab.store.journal.decisions import DecisionRow
 
 _GREETING = regex(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
-_PLAIN_COMMANDS = {Form.CHECK: ActionKind.CHECK, Form.TODO: ActionKind.TODO, Form.HELP: ActionKind.HELP}
+_PLAIN_COMMANDS = {
+    Form.CHECK: ActionKind.CHECK,
+    Form.TODO: ActionKind.TODO,
+    Form.HELP: ActionKind.HELP,
+    Form.USAGE: ActionKind.USAGE,
+}
 
 Actions = list[Action]  # empty if a rule does not apply
 
@@ -39,6 +45,7 @@ class Quote(NamedTuple):
 class Scene(NamedTuple):
     agents: Sequence[str] = ()
     paused: Sequence[str] = ()
+    resting: Sequence[str] = ()
     open: Sequence[DecisionRow] = ()
     in_focus: DecisionRow | None = None  # the only one that words without a number can be for
     closed: DecisionRow | None = None  # the one that the chat spoke of last, if it has ended
@@ -108,7 +115,7 @@ def _by_quote(said: ParsedMessage, scene: Scene) -> Actions:
         return []
     kind = kind_of(decision).asks
     match said.form:
-        case Form.CHECK | Form.TODO | Form.HELP | Form.TASK | Form.UNKNOWN_AGENT:
+        case Form.CHECK | Form.TODO | Form.HELP | Form.USAGE | Form.TASK | Form.UNKNOWN_AGENT:
             return []
         case Form.RESUME if said.is_explicit or said.agents:
             return []
@@ -116,6 +123,8 @@ def _by_quote(said: ParsedMessage, scene: Scene) -> Actions:
             return _answer(decision, said.rest) if said.rest and list(said.agents) == [decision.agent] else []
         case Form.SHOW if not said.title or said.number or scene.note:
             return [] if said.title else [Action(ActionKind.SHOW_DECISION, decision.id)]
+        case Form.ASSIGN if scene.tasks:
+            return []
         case Form.CANCEL if said.number in scene.numbered:
             return []
         case Form.CANCEL if not said.title and kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
@@ -137,7 +146,13 @@ def _by_number(said: ParsedMessage, scene: Scene) -> Actions:
 
 def _is_surely_an_answer(part: Numbered, scene: Scene) -> bool:
     is_a_confirmation = not part.words and any(action.kind is ActionKind.OFFER for action in scene.previous)
-    return part.has_a_sign or is_a_confirmation or _is_bare(part.words, list(scene.numbered.values()))
+    is_a_handover = handover_in(part.words, scene.agents) is not None
+    return (
+        part.has_a_sign
+        or is_a_confirmation
+        or is_a_handover
+        or _is_bare(part.words, list(scene.numbered.values()))
+    )
 
 
 def _for_a_number(part: Numbered, scene: Scene) -> Actions:
@@ -157,7 +172,7 @@ def _for_a_number(part: Numbered, scene: Scene) -> Actions:
 
 def _command(said: ParsedMessage, scene: Scene) -> Actions:
     match said.form:
-        case Form.CHECK | Form.TODO | Form.HELP:
+        case Form.CHECK | Form.TODO | Form.HELP | Form.USAGE:
             return [Action(_PLAIN_COMMANDS[said.form])]
         case Form.RESUME:
             return _resume(said, scene)
@@ -171,6 +186,8 @@ def _command(said: ParsedMessage, scene: Scene) -> Actions:
             return _refuse(Refusal.UNKNOWN_AGENT, said.title)
         case Form.CANCEL:
             return _cancel(said, scene)
+        case Form.ASSIGN:
+            return _assign(said, scene)
         case Form.SHOW:
             return _show(said, scene)
     return []
@@ -182,7 +199,7 @@ def _reminder(scene: Scene) -> Actions:
 
 def _resume(said: ParsedMessage, scene: Scene) -> Actions:
     """The everyday word may also answer a question, ask to be shown more, or be meant for an agent."""
-    is_paused = any(agent in scene.paused for agent in said.agents or scene.agents)
+    is_paused = any(agent in (*scene.paused, *scene.resting) for agent in said.agents or scene.agents)
     focus, is_to_all = scene.in_focus, not said.agents
     is_an_answer = is_to_all and focus and focus.is_a_question and focus.agent not in scene.paused
     was_shown = any(action.kind in (ActionKind.SHOW, ActionKind.SHOW_DECISION) for action in scene.previous)
@@ -213,6 +230,19 @@ def _cancel(said: ParsedMessage, scene: Scene) -> Actions:
     if scene.tasks:
         return _refuse(Refusal.WHICH_TASK, names=[f"{title} ({task})" for task, title in scene.tasks])
     return [*_refuse(Refusal.NO_TASK), *_as_talk(said.whole, scene)] if said.is_explicit else []
+
+
+def _assign(said: ParsedMessage, scene: Scene) -> Actions:
+    """Words that name no task of ours may be about anything."""
+    if len(scene.tasks) == 1:
+        return [Action(ActionKind.ASSIGN, scene.tasks[0][0], names=said.agents)]
+    if said.title:
+        return _refuse(Refusal.WHOSE_TASK, said.agents[0]) if scene.tasks else []
+    if scene.quote and scene.quote.task:
+        return [Action(ActionKind.ASSIGN, scene.quote.task, names=said.agents)]
+    if scene.in_focus and not scene.quote:
+        return _answer(scene.in_focus, said.whole)
+    return [] if scene.thread else _refuse(Refusal.WHOSE_TASK, said.agents[0])
 
 
 def _show(said: ParsedMessage, scene: Scene) -> Actions:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from itertools import islice
 from typing import NamedTuple
 
+from vaultcollab.attention.handover_words import handover_in
 from vaultcollab.attention.meaning import (
     is_a_verdict,
     is_outright,
@@ -22,9 +23,11 @@ class Form(Enum):
     CHECK = auto()
     TODO = auto()
     HELP = auto()
+    USAGE = auto()
     STOP = auto()
     RESUME = auto()
     CANCEL = auto()
+    ASSIGN = auto()
     SHOW = auto()
     TASK = auto()
     MESSAGE = auto()
@@ -53,6 +56,7 @@ _ALONE = {
     **dict.fromkeys(("看任务", "看下任务", "看一下任务", "查看任务"), Form.CHECK),
     **dict.fromkeys(("待办", "待辦", "代办", "todo", "to do", "to-do"), Form.TODO),
     **dict.fromkeys(("帮助", "幫助", "help"), Form.HELP),
+    **dict.fromkeys(("用量", "看用量", "看看用量", "查用量", "查看用量", "usage", "show usage"), Form.USAGE),
 }
 _START = regex(r"/start(?: \S++)?")  # which Telegram sends when its chat is opened
 _SLASH = regex(r"\A/\s*+(?:([A-Za-z]++)@\w++)?")
@@ -88,7 +92,8 @@ def parse(text: str, agents: Sequence[str]) -> ParsedMessage:
     slash = _SLASH.match(widths_evened(whole))
     line = (slash[1] or "") + whole[slash.end() :] if slash else whole
     addressed = _addressed(line, agents)
-    said = _alone(line) or _order(line, agents, addressed) or addressed or _cancel(line) or _show(line)
+    said = _alone(line) or _order(line, agents, addressed) or _handover(line, agents, addressed)
+    said = said or addressed or _cancel(line) or _show(line)
     is_ours = said or is_a_verdict(line) or numbered_parts(line, ())
     return (said or ParsedMessage(Form.WORDS, line))._replace(whole=line if is_ours else whole)
 
@@ -148,6 +153,12 @@ def _order(line: str, agents: Sequence[str], addressed: ParsedMessage | None) ->
     return resume and ParsedMessage(
         Form.RESUME, line, agents=resume.agents, is_explicit=not resume.is_everyday
     )
+
+
+def _handover(line: str, agents: Sequence[str], addressed: ParsedMessage | None) -> ParsedMessage | None:
+    """What opens with an agent's name is said to that agent."""
+    wish = None if addressed else handover_in(line, agents)
+    return wish and ParsedMessage(Form.ASSIGN, line, agents=[wish.agent], title=wish.title)
 
 
 def _addressed(line: str, agents: Sequence[str]) -> ParsedMessage | None:

@@ -2,6 +2,7 @@
 
 from vaultcollab.attention.answers import numbered
 from vaultcollab.attention.meaning import widths_evened
+from vaultcollab.attention.rests import current_rests
 from vaultcollab.attention.todo import with_description
 from vaultcollab.format.names import comparable
 from vaultcollab.phone.chat.reports import may_be_shown
@@ -28,6 +29,7 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
     return Scene(
         agents=ctx.config.agents,
         paused=journal.waking.paused_agents(),
+        resting=[rest.agent for rest in current_rests(ctx)],
         open=journal.decisions.latest_open(),
         in_focus=_in_focus(ctx, message),
         closed=_just_closed(ctx, message, before),
@@ -35,7 +37,7 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
         numbered={number: row for number, row in named.items() if row},
         previous=before.actions if before and is_one_topic else (),
         note=_note_titled(ctx, said) if said.form is Form.SHOW and said.title else "",
-        tasks=_tasks_titled(ctx, said) if said.form is Form.CANCEL and said.title else (),
+        tasks=_tasks_titled(ctx, said) if said.form in (Form.CANCEL, Form.ASSIGN) and said.title else (),
     )
 
 

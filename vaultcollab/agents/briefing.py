@@ -1,0 +1,61 @@
+"""The notice with which a run begins."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from vaultcollab.agents.notice import answers_about, listing
+from vaultcollab.format.notes import markup
+from vaultcollab.format.text import one_line
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.work.projects.places import Workplace
+from vaultcollab.work.projects.setbacks import why_it_came_back
+from vaultcollab.work.tasks.plan import ready_steps
+from vaultcollab.work.tasks.task import Task
+
+
+class Briefing(NamedTuple):
+    agent: str
+    place: Workplace
+    notes: Sequence[NoteRow]
+    task: Task | None = None  # as it stood before it was claimed for the run
+    token: str = ""
+    earlier_texts: Path | None = None  # of a task in place
+
+
+def notice_for(ctx: Context, briefing: Briefing, answers: Sequence[DecisionRow]) -> str:
+    task, notes = briefing.task, [(note.title, note.path) for note in briefing.notes]
+    parts = [
+        ctx.say("note.wake", agent=briefing.agent, space=ctx.root),
+        *(_about_its_task(ctx, briefing, task) if task else ()),
+        *_about_its_project(ctx, briefing),
+        "\n".join(answers_about(ctx, task.id if task else "", answers)),
+        ctx.say("note.wake.notes", notes=listing(ctx, notes)) if notes else "",
+        ctx.say("note.wake.ask"),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _about_its_task(ctx: Context, briefing: Briefing, task: Task) -> Iterator[str]:
+    card, kind = listing(ctx, [(task.card.title, task.card.path)]), "review" if task.is_review else "task"
+    yield ctx.say(f"note.wake.{kind}", id=one_line(task.id), token=briefing.token, card=card)
+    if ready_steps(task.state.steps):
+        yield ctx.say("note.wake.plan")
+    holders = (lease.holder for lease in reversed(task.state.claims))
+    since_its_own = dict.fromkeys(takewhile(lambda holder: holder != briefing.agent, holders))
+    if formers := [holder for holder in since_its_own if holder in task.state.handover.formers]:
+        yield ctx.say("note.wake.handed_over", agents=", ".join(formers))
+
+
+def _about_its_project(ctx: Context, briefing: Briefing) -> Iterator[str]:
+    task, (folder, project, key) = briefing.task, briefing.place
+    if project:
+        way = "review" if task and task.is_review else "worktree" if key else "in_place"
+        yield ctx.say(f"project.notice.{way}", name=project.name, folder=folder)
+    if briefing.earlier_texts and briefing.earlier_texts.exists():
+        yield ctx.say("project.notice.earlier_texts", folder=briefing.earlier_texts)
+    if task and (setback := why_it_came_back(ctx, task)):
+        yield ctx.say("project.notice.back", why=markup.quoted(setback).rstrip())
