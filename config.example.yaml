@@ -61,6 +61,7 @@ wake:
     pass_env: [HTTPS_PROXY]   # variables to pass besides the allow-list
     cwd: ~/code/project       # for runs that are in no project; never in the vault. Default: a folder of its own in the state folder
     runs_per_hour: 20         # further mail waits
+    # tokens_per_day: 5000000 # in and out, as `usage` counts them; then no run starts until midnight
     tries: 3                  # runs for one note or task, before you are told
 
 # The folders in which tasks are done. `project add` and `connect` write these; see `vaultcollab manual projects`.

@@ -71,10 +71,10 @@ def test_a_run_that_reaches_no_tool_is_reported_at_once(home, script, words):
 
 
 def test_a_passing_failure_is_tried_again_and_then_quoted(home):
-    home.configure(wake={B: by_recipe(home, "claude", "sys.exit('529 Overloaded')", tries=2)})
+    home.configure(wake={B: by_recipe(home, "claude", "sys.exit('Connection reset')", tries=2)})
     home.space.task_new("one", A, to=B)
     assert [home.clock.advance(100) or run_once(home) for _ in range(3)] == [True, True, False]
-    assert "It said: 529 Overloaded" in home.space.todo().decisions[0].text
+    assert "It said: Connection reset" in home.space.todo().decisions[0].text
 
 
 def test_one_obstacle_rings_once_and_a_retry_frees_all_that_it_held_up(home):

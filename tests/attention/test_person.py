@@ -29,6 +29,7 @@ def test_an_agents_command_signs_nothing(home, review, variable):
 def test_a_hand_written_wake_command_signs_nothing(home, review):
     command = home.command("review", "signoff", review.id, "--as", "user")
     home.configure(wake={A: stand_in(home, f"subprocess.run({command!a}); space.ack_all(me)")})
+    home.space.post("Please sign it.", B, to=A)
     assert run_once(home, A)
     assert statuses(home) == {review.id: "submitted"}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.agents import run_once, stand_in
 from tests.support.git import Repository
 from tests.support.home import A, B, C
 from tests.support.needs import UNDER_WINE, absent, program
@@ -43,13 +44,13 @@ def test_the_other_tools_reach_their_verbs(home):
     a.task_plan(task, {"add_steps": [{"id": "1", "description": "all of it"}]})
     token = b.task_claim()["token"]
     for action in ("log", "renew", "control", "release"):
-        b.task_update(task, token, action, "STEP_DONE")
+        b.task_update(action, "STEP_DONE", task, token)
     assert (
         a.task_decide(task, "cancel")["status"] == "cancelled"
         and a.task_show(task)["steps"][0]["status"] == "done"
     )
     review = a.review_request(B, "look", [str(home.root / "To Agent A.md")], ("fine",))["id"]
-    b.review_verdict(review, b.task_claim(review)["token"], "APPROVED", passed={"1": "seen"})
+    b.review_verdict("APPROVED", "", review, b.task_claim(review)["token"], passed={"1": "seen"})
     assert [listed["verdict"] for listed in a.task_show(status="submitted")["tasks"]] == ["APPROVED"]
 
 
@@ -65,7 +66,7 @@ def test_the_tools_hold_a_meeting_on_what_has_changed(make_home):
     for verdict in ("CHANGES_REQUESTED", "APPROVED"):
         for reviewer in reviewers:
             claim = reviewer.task_claim()
-            reviewer.review_verdict(claim["id"], claim["token"], verdict, "Read it.")
+            reviewer.review_verdict(verdict, "Read it.", claim["id"], claim["token"])
         if verdict != "APPROVED":
             assert requester.review_again(review, "Mended.")["round"] == 2
     assert requester.task_show(review)["verdict"] == "APPROVED"
@@ -77,6 +78,43 @@ def test_ask_comes_back_with_its_number_when_its_wait_ends(home):
 
     tools = Tools(lambda: home.space, B)
     waiting = tools.ask("UTF-8 or GBK?", ("UTF-8", "GBK"), wait=0.1)
-    assert waiting["answer"] is None
+    assert waiting["state"] == "open" and "answer" not in waiting
     home.call("answer", waiting["number"], "2")
     assert tools.ask("UTF-8 or GBK?", ("UTF-8", "GBK"))["answer"] == "GBK"
+
+
+@pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
+def test_a_model_gets_no_empty_field_and_the_command_line_all(home):
+    from vaultcollab.interface.mcp import Tools
+
+    tools, task = Tools(lambda: home.space, B), home.space.task_new("work", A, to=B).id
+    whole = home.call("task", "show", task, "--json")
+    assert whole["holder"] is None and whole["blocked_by"] == []
+    assert tools.task_show(task) == {
+        name: value for name, value in whole.items() if value or type(value) is int
+    }
+    assert tools.inbox() == {"agent": B, "total": 0}
+
+
+WITHOUT_A_TOKEN = """
+from vaultcollab.interface.mcp import ToolError, Tools
+del env["VAULTCOLLAB_TOKEN"], env["VAULTCOLLAB_TASK"]
+tools, run = Tools(Space.open, me), env.pop("VAULTCOLLAB_RUN")
+try:
+    tools.task_submit("From a chat at the desk.", task)
+except ToolError as error:
+    print(error)
+env["VAULTCOLLAB_RUN"] = run
+tools.task_update("log", "Half way.")
+tools.task_submit("From the run.")
+"""
+
+
+@pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
+def test_only_the_tools_of_a_woken_run_need_no_token(home):
+    home.configure(wake={B: stand_in(home, WITHOUT_A_TOKEN)})
+    task = home.space.task_new("work", "user", to=B).id
+    assert run_once(home)
+    shown = home.space.task_show(task)
+    assert shown.status == "submitted" and "From the run." in shown.log and "No token was given" in shown.log
+    assert home.space.own_claim(B) == ("", "")

@@ -90,3 +90,24 @@ def test_a_name_that_two_notes_share_is_refused(home):
     home.write("Shared Rules/note.md", "y")
     with pytest.raises(UsageError, match="Shared Rules/note"):
         home.space.read("note", A)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_new_agent_gets_the_rules_and_no_empty_template(make_home, language):
+    home = make_home(language=language)
+    assert [note.target for note in home.space.inbox(A).notes] == ["rules"]
+    home.append(letter := home.ctx.layout.path("letters", A), "\nPlease look.\n")
+    assert letter in home.unread(A)
+
+
+def test_read_and_ack_take_whatever_the_inbox_has_shown(home):
+    title = "Ask  @ops about the export, which has a title that is too long for one line"
+    path = home.write("Exchange Log/a@b.md", f"# {title}\n\nThe text.\n")
+    (note,) = home.space.inbox(A).notes
+    line = home.call("inbox", "--as", A).splitlines()[1]
+    for shown in (note.path, note.title, line, line.rpartition(" · ")[2], path.replace("@", "\\@")):
+        assert home.space.read(shown, A).path == path
+    assert home.space.ack(note.title, A).acked == [path]
+    assert home.space.read(note.title, A).path == path
+    twins = [home.space.post(text, B, to=A, title="Same").path for text in ("one", "two")]
+    assert all(twin in home.call("read", "Same", "--as", A, status=2) for twin in twins)

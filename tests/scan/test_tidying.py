@@ -137,7 +137,7 @@ def test_a_new_vault_where_a_renamed_one_was_has_a_journal_of_its_own(make_home)
     home.configure(vault=str(home.vault.rename(home.folder / "renamed")))
     Space.init(home.vault, home.folder / "second.yaml", language="en", state_dir=home.state)
     with closing(Space.open(home.folder / "second.yaml", state_dir=home.state)) as second:
-        assert second.inbox(A).total == 4
+        assert second.inbox(A).total == 1
     assert home.unread(A) == []
 
 

@@ -1,5 +1,6 @@
 """What a run has said so far, folded from its output as that streams. It keeps only the end of anything."""
 
+import codecs
 import json
 import math
 import re
@@ -123,6 +124,7 @@ class Transcript:
         return (steps if steps.input_tokens else self._total), self._total  # it has begun to count anew
 
     def _take_output(self, line: bytes) -> None:
+        line = line.removeprefix(codecs.BOM_UTF8)
         if self._document or line.rstrip() == b"{":
             self._document += line
             if line.rstrip() != b"}" and len(self._document) < _LONGEST_DOCUMENT:
@@ -186,7 +188,7 @@ class Transcript:
 
 def _as_an_object(line: bytes) -> Line | None:
     try:
-        parsed = json.loads(line.decode("utf-8-sig", "replace"))
+        parsed = json.loads(line.decode("utf-8", "replace"))
     except (ValueError, RecursionError):
         return None
     return parsed if isinstance(parsed, dict) else None

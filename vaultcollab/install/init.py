@@ -24,9 +24,9 @@ from vaultcollab.install.vaults import SpaceLocation, is_for, locate
 from vaultcollab.store import locations
 from vaultcollab.store.config_file import edit_config, save_config, spelt_key
 from vaultcollab.store.context import check_places
+from vaultcollab.store.starters import starter_text
 from vaultcollab.store.vault.files import confined, is_inside, read_content
 from vaultcollab.store.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
-from vaultcollab.store.vault.starters import starter_text
 from vaultcollab.store.vault.writes import create_file
 from vaultcollab.words import LANGUAGES, system_language
 

@@ -10,8 +10,8 @@ from vaultcollab.scan.receipts import Mirror, mirror_receipts
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import Facts, NoteRow
 from vaultcollab.store.ledger import record_typed
+from vaultcollab.store.starters import is_an_empty_starter
 from vaultcollab.store.vault.layout import Role, card_of, log_of
-from vaultcollab.store.vault.starters import is_an_empty_starter
 
 
 class TaskParties(NamedTuple):
@@ -31,7 +31,7 @@ def is_meant_for(card: Facts, agent: str) -> bool:
 
 def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config) -> list[str]:
     facts = row.facts
-    if facts.duplicate or facts.blank or is_an_empty_starter(config, row.target, owner, row.version):
+    if facts.duplicate or facts.blank or is_an_empty_starter(config, row):
         return []
     person = [USER] if USER in facts.to or USER in facts.mentions else []
     if row.target is Target.LETTERS:

@@ -31,6 +31,7 @@ WORDS = {
     "cancelled": ("cancelled", "取消"),
     "reminded": ("reminded", "提醒"),
     "held": ("held", "暂停"),
+    "assigned": ("assigned", "转交"),
     "verdict": ("verdict", "审查结论"),
     "mismatch": ("mismatch", "文件不符"),
     "stale": ("stale", "审查失效"),

@@ -16,6 +16,7 @@ from vaultcollab.format.notes.note import Note, parse_note
 from vaultcollab.format.notes.receipt import receipt_line
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
+from vaultcollab.store.starters import is_an_empty_starter
 from vaultcollab.store.vault.files import MAX_NOTE_BYTES
 from vaultcollab.store.vault.listing import key_of
 from vaultcollab.store.vault.writes import create_file, create_folder, is_read_only, open_note
@@ -69,7 +70,7 @@ class Post:
         if (row := ctx.journal.index.get(key_of(self.spelling))) is None:
             return None
         # The author's receipt goes along only if it had read all that was there.
-        had_read = author in reading.readers(row.path, row.version)
+        had_read = author in reading.readers(row.path, row.version) or is_an_empty_starter(ctx.config, row)
         with open_note(file) as note:
             if note.stamp != row.stamp:
                 return None

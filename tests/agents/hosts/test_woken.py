@@ -10,6 +10,7 @@ import pytest
 from tests.support.chats import TelegramApp
 from tests.support.git import Repository
 from tests.support.home import A, B, eventually
+from tests.support.hosts.desk import await_runs, claim_in
 from vaultcollab.agents.hosts import HOSTS
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
@@ -22,15 +23,6 @@ THE_TEAMS = {  # settings that a repository tracks
     ".gemini/settings.json": '{"ui": {"hideTips": true}}\n',
     "opencode.json": '{"$schema": "https://opencode.ai/config.json"}\n',
 }
-
-
-def claim_in(conversation):
-    """The id and the token in its latest notice."""
-    return re.findall(r"The (?:task|review) (\S+) is claimed for you, with the token (\w+)", conversation)[-1]
-
-
-def await_runs(desk, count):
-    eventually(lambda: len(desk.runs()) >= count, 120)
 
 
 @pytest.mark.parametrize("host", [*IN_CI, "qwen", "opencode", "openclaw"])
@@ -59,7 +51,7 @@ def test_it_is_woken_reads_edits_asks_continues_and_submits(desk, host):
     assert 'with: "GBK"' in conversation
     assert "I have left off at the header row." in conversation
     assert token in conversation  # the first notice
-    agent.tool("task_submit", id=task, token=claim_in(conversation)[1], text="Written in GBK.")
+    agent.tool("task_submit", text="Written in GBK.")
     agent.say("Handed in.")
     await_runs(desk, 2)
     assert desk.space.task_show(task).status == "submitted"

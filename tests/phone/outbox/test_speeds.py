@@ -20,7 +20,9 @@ def test_progress_is_one_line_after_the_gathering_time(home, turn, phone):
         turn(60)
     assert phone.messages == []
     turn(600)
-    assert phone.messages == ["Agent B reported on “Export CSV” (+3 earlier)\nthree"]
+    assert phone.messages == [
+        "Agent B reported on “Export CSV” (+2 earlier)\nthree\nClaims, releases and ends of runs: 1"
+    ]
 
 
 def test_progress_goes_with_the_next_message(home, turn, phone):
@@ -93,3 +95,17 @@ def test_an_empty_or_unnamed_note_waits_for_its_text(home):
     assert home.told() == []
     home.write("Exchange Log/Plan.md", "Export first.")
     assert home.told() == ["» New message: Plan\n  Export first."]
+
+
+def test_claims_and_releases_are_only_counted_and_never_beside_a_decision(home, turn, phone):
+    task = home.space.task_new("Export CSV", A, to=B).id
+    turn()
+    home.configure(channels={"phone": phone.url})
+    home.space.task_release(task, home.space.task_claim(task, B).token)
+    turn(3 * 3600)
+    ask(home)
+    turn()
+    assert not any("Claims" in text or "claimed" in text or "released" in text for text in phone.messages)
+    home.space.post("Hello", A)
+    turn()
+    assert phone.messages[-1].endswith("\nClaims, releases and ends of runs: 2")

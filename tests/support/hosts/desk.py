@@ -77,17 +77,17 @@ class Desk:
         """How often a hook has told of a tool call with that name in it."""
         return len(signals.tool_calls_naming(str(self.space._ctx.state), agent, note))
 
-    def install(self, name):
+    def install(self, name, subscription=False):
         (self.programs / name).symlink_to(installed_copy(name))
         program = PROGRAMS[name](self.home, self.project)
-        program.variables = program.log_in()
+        program.variables = program.subscribe() if subscription else program.log_in()
         for variable, value in program.variables.items():
             self.set_variable(variable, value)
         return program
 
-    def connect(self, name, agent, *flags, server_delay=0, project=None):
+    def connect(self, name, agent, *flags, server_delay=0, project=None, subscription=False):
         """Takes the variables that are offered, and gives the trust that is asked for."""
-        program = self.install(name)
+        program = self.install(name, subscription)
         command = ("connect", name, "--as", agent, "--project", project or self.project)
         said = self.run(*command, "--wake", *flags)
         if offered := re.search(r"(?m)^  (--pass-env .*)", said):
@@ -148,3 +148,12 @@ class Desk:
         self.await_screen(text)
         time.sleep(1)  # or the next key is taken for part of a paste
         self.tmux("send-keys", "Enter")
+
+
+def claim_in(conversation):
+    """The id and the token in its latest notice."""
+    return re.findall(r"The (?:task|review) (\S+) is claimed for you, with the token (\w+)", conversation)[-1]
+
+
+def await_runs(desk, count):
+    eventually(lambda: len(desk.runs()) >= count, 120)

@@ -24,7 +24,7 @@ class Model:
         self.waiting = queue.Queue()
         self.latest = None
         self.only_answer = None
-        self.answered = 0  # the requests that have used tokens
+        self.answered = 0  # requests, without those for a title or the like
         server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         server.daemon_threads, server.model = True, self
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -38,6 +38,11 @@ class Model:
     def answer_everything(self, answer):
         """With a text or a refusal, until this is called with None."""
         self.only_answer = answer
+
+    def refuse(self, refusal):
+        """This request, and all that follow."""
+        self.answer_everything(refusal)
+        self.say(refusal)
 
     def say(self, text):
         """It ends the turn."""
@@ -71,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(said, Refusal):
             self.reply(said.status, "application/json", json.dumps(said.body), said.headers)
         else:
-            self.server.model.answered += 1
+            self.server.model.answered += said != "{}"
             self.reply(200, "text/event-stream", api.answer(body, said))
 
     def reply(self, status, kind, text, headers=()):

@@ -26,6 +26,10 @@ class Program(Model):
         super().__init__()
         self.home, self.project = home, project
 
+    def subscribe(self):
+        """Logs in with a plan, where that makes it tell of a limit otherwise."""
+        return self.log_in()
+
     def trust(self, said):
         """Does what `connect` has said is left to the person, as the host would store it."""
 
@@ -69,6 +73,10 @@ class Claude(Program):
         variables = {"ANTHROPIC_BASE_URL": self.url, **dict.fromkeys(quiet, "1")}
         update_json(self.home / ".claude/settings.json", env=variables)
         return {"ANTHROPIC_API_KEY": KEY}
+
+    def subscribe(self):
+        self.log_in()
+        return {"CLAUDE_CODE_OAUTH_TOKEN": KEY}
 
     def read_call(self, file):
         return ToolCall("Read", {"file_path": str(file)})

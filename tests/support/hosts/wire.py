@@ -79,14 +79,6 @@ class Anthropic:
         message = "This request would exceed your account's rate limit. Please try again later."
         return self.refusal(429, "rate_limit_error", message, headers | {"retry-after": seconds})
 
-    def overload(self):
-        return self.refusal(529, "overloaded_error", "Overloaded")
-
-    def too_long(self):
-        return self.refusal(
-            400, "invalid_request_error", "prompt is too long: 210000 tokens > 200000 maximum"
-        )
-
 
 class Responses:
     """Codex gives its model a single tool, which runs JavaScript that calls the others."""
@@ -124,15 +116,6 @@ class Responses:
         }
         return Refusal(429, {"error": {**error, "resets_at": int(time.time() + seconds)}})
 
-    def overload(self):
-        return Refusal(
-            503, {"error": {"code": "server_is_overloaded", "message": "The server is overloaded."}}
-        )
-
-    def too_long(self):
-        message = "Your input exceeds the context window of this model."
-        return Refusal(400, {"error": {"code": "context_length_exceeded", "message": message}})
-
 
 class Completions:
     history = "messages"
@@ -162,14 +145,9 @@ class Completions:
         message = f"已达到 5 小时的使用上限。您的限额将在 {at} 重置。"
         return Refusal(429, {"error": {"code": "1308", "message": message}}, {"retry-after": seconds})
 
-    def overload(self):
-        return Refusal(
-            503, {"error": {"type": "server_error", "message": "The engine is currently overloaded."}}
-        )
-
-    def too_long(self):
-        message = "This model's maximum context length is 128000 tokens."
-        return Refusal(400, {"error": {"code": "context_length_exceeded", "message": message}})
+    def spent_quota(self):
+        message = "Your plan's quota has been exhausted. The quota will reset at the end of the month."
+        return Refusal(429, {"error": {"code": "insufficient_quota", "message": message}})
 
 
 class Google:
@@ -202,13 +180,6 @@ class Google:
         }
         when = {"@type": f"{kind}.RetryInfo", "retryDelay": f"{seconds}s"}
         return self.refusal(429, "RESOURCE_EXHAUSTED", message, why, when)
-
-    def overload(self):
-        return self.refusal(503, "UNAVAILABLE", "The model is overloaded. Please try again later.")
-
-    def too_long(self):
-        message = "The input token count (1100000) exceeds the maximum number of tokens allowed (1048576)."
-        return self.refusal(400, "INVALID_ARGUMENT", message)
 
 
 BY_ENDING = {

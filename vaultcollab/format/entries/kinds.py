@@ -133,6 +133,6 @@ _IN_A_LOG = {
     EntryKind.HALTED: Traits(Told.BY_ITS_DECISION),
     EntryKind.OVERTAKEN: Traits(wakes=Wakes.REMINDED),
     EntryKind.OBSTRUCTED: Traits(),
-    EntryKind.LANDED: Traits(),
+    EntryKind.LANDED: Traits(wakes=Wakes.REQUESTER),
     EntryKind.TIDIED: Traits(Told.NEVER),
 }

@@ -44,7 +44,8 @@ def _line(ctx: Context, name: str, figures: Figures) -> str:
             "chat.usage.cost", amount=f"{'≥' * bool(figures.runs_without_cost)}${figures.cost_usd:.2f}"
         )
     minutes = round(figures.seconds / 60) or "<1"
-    return ctx.say("chat.usage.line", name=name, runs=figures.runs, minutes=minutes, tokens=tokens, cost=cost)
+    runs = ctx.say("chat.usage.runs" + ".one" * (figures.runs == 1), count=figures.runs)
+    return ctx.say("chat.usage.line", name=name, runs=runs, minutes=minutes, tokens=tokens, cost=cost)
 
 
 def _rounded(count: int, language: str) -> str:

@@ -26,10 +26,11 @@ _LISTED_EXCERPT = 120
 
 
 def word_push(events: Sequence[EventRow], config: Config, limits: Limits, detail: Detail) -> Message:
-    """Every event is named or counted."""
+    """Every event is named or counted, but for routine ones beside a decision, which a channel keeps back."""
     items = items_of(events if detail is Detail.EXCERPTS else list(map(_without_note_text, events)))
     routine = sum(speed_of(event) is Speed.COUNTED for event in events)
-    counted = say(config.language, "push.routine", count=routine) if routine else ""
+    asks = any(map(open_decision_in, events))
+    counted = say(config.language, "push.routine", count=routine) if routine and not asks else ""
     if not items:
         return Message(_title(say(config.language, "push.routine.title"), limits), counted, is_loud=False)
     message = _word_items(items, config, with_room_for(f"\n{counted}", limits) if counted else limits, detail)

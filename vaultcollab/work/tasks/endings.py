@@ -3,7 +3,7 @@
 from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow
+from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.work.reviews.cards import pins_if_sound
 from vaultcollab.work.tasks.table import latest_try, task_named
@@ -19,7 +19,9 @@ def leaves_nothing_to_do(ctx: Context, note: NoteRow, agent: str) -> bool:
         return False
     if task.is_review:
         return not _follows_from_a_review(ctx, task, agent)
-    return task.status not in UNFINISHED or agent == task.holder  # a retry is a task of its own
+    if task.status is Status.SUBMITTED:
+        return agent not in (task.sender, *ctx.config.hearing_everything)
+    return not (task.landed and agent == task.sender)  # which has not heard of the result before
 
 
 def _follows_from_a_review(ctx: Context, review: TaskRow, agent: str) -> bool:

@@ -107,7 +107,8 @@ def append(
     markdown = spelt_out(ctx, entry) + _boxes(ctx, task, entry)
     restore(ctx, log_of(task.card.path))  # first, so that the log reads in order
     opening = blank_log(ctx, task.card.title)
-    write(ctx, LogEntry(log_of(task.card.spelling), entry, markdown, opening, is_repeatable=bool(follows)))
+    is_repeatable = bool(follows) or kind is EntryKind.ASSIGNED  # one message may hand several tasks over
+    write(ctx, LogEntry(log_of(task.card.spelling), entry, markdown, opening, is_repeatable))
     return load_task(ctx, task.card)
 
 

@@ -45,7 +45,6 @@ class Quote(NamedTuple):
 class Scene(NamedTuple):
     agents: Sequence[str] = ()
     paused: Sequence[str] = ()
-    resting: Sequence[str] = ()
     open: Sequence[DecisionRow] = ()
     in_focus: DecisionRow | None = None  # the only one that words without a number can be for
     closed: DecisionRow | None = None  # the one that the chat spoke of last, if it has ended
@@ -54,6 +53,7 @@ class Scene(NamedTuple):
     previous: Sequence[Action] = ()  # of the message just before
     note: str = ""  # the path of the one whose title was said
     tasks: Sequence[tuple[str, str]] = ()  # the ids and titles of the unfinished ones that it may mean
+    resting: Sequence[str] = ()
 
     @property
     def quoted(self) -> DecisionRow | None:

@@ -6,6 +6,7 @@ from string import Template
 from vaultcollab.format.config.model import Config, Target
 from vaultcollab.format.notes.note import parse_note
 from vaultcollab.store import locations
+from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.layout import Layout
 
 _WITHOUT_CONTENT = (Target.BOARD, Target.LETTERS, Target.CREDENTIALS)  # they only say what they are for
@@ -16,8 +17,9 @@ def starter_text(config: Config, target: Target, agent: str = "") -> str:
     return Template(_template(config.language, target)).substitute(agent=agent, status=status)
 
 
-def is_an_empty_starter(config: Config, target: Target, agent: str, version: str) -> bool:
-    return target in _WITHOUT_CONTENT and version == _version_of(starter_text(config, target, agent))
+def is_an_empty_starter(config: Config, note: NoteRow) -> bool:
+    place = Layout(config).place(note.path) if note.target in _WITHOUT_CONTENT else None
+    return place is not None and note.version == _version_of(starter_text(config, place.target, place.owner))
 
 
 @lru_cache
