@@ -61,6 +61,7 @@ wake:
     pass_env: [HTTPS_PROXY]   # 除了默认放行的，还要传给它哪些环境变量
     cwd: ~/code/project       # 不属于任何项目的运行在这里进行，不能在仓库里。默认是状态文件夹下它专用的文件夹
     runs_per_hour: 20         # 每小时最多运行几次，超出后消息先等着
+    # tokens_per_day: 5000000 # 每天最多用多少 token（输入加输出），用完后休息到午夜
     tries: 3                  # 同一篇笔记或同一个任务最多试几次，仍无结果就通知你
 
 # 做任务的文件夹。由 `project add` 和 `connect` 写入；见 vaultcollab manual projects
