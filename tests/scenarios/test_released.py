@@ -76,7 +76,7 @@ def without_widenings(current, earlier):
     if not (isinstance(current, dict) and isinstance(earlier, dict)):
         return current
     narrowed = {key: without_widenings(value, earlier.get(key)) for key, value in current.items()}
-    needed = current.get("required")
+    needed = current.get("required", [] if "properties" in current else None)
     if needed is False or (isinstance(needed, list) and set(needed) <= set(earlier.get("required", ()))):
         narrowed["required"] = earlier.get("required")
     if current.get("multiple"):
@@ -87,13 +87,14 @@ def without_widenings(current, earlier):
     return narrowed
 
 
-def drop_the_log_of_anothers_task(answers):
-    """The release gave every agent the log of a task for everyone, whoever worked on it."""
-    inbox = answers[f"inbox {A}"]
-    inbox["notes"] = [note for note in inbox["notes"] if note["path"] != "Task Queue/second name.session.md"]
-    inbox["total"] -= 1
-    for command in ("status", "doctor"):
-        answers[command]["unread"][A] -= 1
+def drop_what_is_mail_no_longer(answers):
+    """The release gave out the log of a task for everyone, whoever worked on it, and an empty letter."""
+    for agent, path in ((A, "Task Queue/second name.session.md"), (B, "Credentials.md")):
+        inbox = answers[f"inbox {agent}"]
+        inbox["notes"] = [note for note in inbox["notes"] if note["path"] != path]
+        inbox["total"] -= 1
+        for command in ("status", "doctor"):
+            answers[command]["unread"][agent] -= 1
 
 
 def shape(answer):
@@ -118,7 +119,7 @@ def test_a_space_that_the_release_filled_gives_the_same_answers_and_one_push(tmp
     seen = {task["status"] for task in before["task list"]["tasks"]}
     assert seen == {"open", "claimed", "submitted", "done", "failed", "cancelled", "stale"}
 
-    drop_the_log_of_anothers_task(before)
+    drop_what_is_mail_no_longer(before)
     assert without_additions(as_user("ask", folder), before) == before
 
     with opened(folder) as space:
@@ -148,6 +149,7 @@ def test_what_the_release_stored_opens_without_its_journal(tmp_path, release, ph
     for file in (folder / "state").rglob("journal.sqlite3*"):
         file.unlink()
     after = as_user("ask", folder)
+    drop_what_is_mail_no_longer(before)
     assert after[f"inbox {B}"]["total"] == before[f"inbox {B}"]["total"]
     assert {task["id"]: task["status"] for task in after["task list"]["tasks"]} == {
         task["id"]: task["status"] for task in before["task list"]["tasks"]

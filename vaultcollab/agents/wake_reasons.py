@@ -116,9 +116,8 @@ def _woken_by_entry(ctx: Context, wakes: Wakes, author: str, log: NoteRow) -> It
         return
     task = load_task(ctx, card)
     card, following = task.card, next_agents(task.state.steps)
-    concerned = {*card.facts.to, card.facts.sender} | participants(
-        ctx, log.path
-    ) - task.state.handover.formers
+    with_a_part = participants(ctx, log.path) - task.state.handover.formers
+    concerned = {*card.facts.to, card.facts.sender, *with_a_part}
     for agent, wake in ctx.config.wake.items():
         if Wakes.ASSIGNEES in wakes and agent in card.facts.to:
             yield agent, card.path

@@ -42,7 +42,7 @@ class Situation:
     stuck: list[Work]
     paused: list[str]  # agents
     idle_paused: list[str]  # those of them that no stuck task names
-    rests: list[str]  # a sentence for each agent that is resting
+    rests: list[str]  # a sentence for each agent that is resting, unless a decision says so
     more_decisions: int  # these two count what is past the lists' limit
     more_work: int
 
@@ -106,7 +106,10 @@ def situation(ctx: Context, *, in_detail: bool = True) -> Situation:
     held_up = {agent for task in waiting if set(task.to).issubset(paused) for agent in task.to}
     idle_paused = [agent for agent in paused if agent not in held_up]
     more_decisions = table.open_count() - len(decisions)
-    resting = [rests.in_words(ctx, rest) for rest in rests.current_rests(ctx)]
+    asked = {row.id for row in table.open()}
+    resting = [
+        rests.in_words(ctx, rest) for rest in rests.current_rests(ctx) if rests.id_of(rest) not in asked
+    ]
     return Situation(
         decisions, work[:MOST_LISTED], stuck, paused, idle_paused, resting, more_decisions, left_out
     )

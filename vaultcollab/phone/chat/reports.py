@@ -74,7 +74,7 @@ def check(ctx: Context, channel: Channel) -> Reply:
     sections = (
         needs_you.text if now.decisions else now.without_decisions(ctx.config.language),
         _tasks(ctx, "work", now.work, now.more_work) or ("" if now.stuck else ctx.say("note.status.no_work")),
-        "\n".join(rest for rest in now.rests if rest not in needs_you.text),
+        "\n".join(now.rests),
         _tasks(ctx, "stuck", now.stuck, 0),
         now.paused and ctx.say("chat.paused", agents=", ".join(now.paused)),
         unread and ctx.say("chat.unread", counts=unread),
