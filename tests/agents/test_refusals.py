@@ -33,7 +33,6 @@ def at(text):
         ("You've hit your weekly limit · resets Apr 10 at 7pm", here(4, 10, 19)),
         ("Weekly limit reached ∙ resets Mon 9am", here(4, 12, 9)),
         ("You've hit your 5-hour limit · resets 9:58pm (UTC)", after(at("2027-04-06T21:58:50Z"))),
-        ("You've hit your limit · resets 4:20pm (Asia/Tbilisi)", after(at("2027-04-06T12:20:50Z"))),
         ("Claude usage limit reached. Your limit will reset at 3pm.", here(4, 6, 15)),
         (f"Claude AI usage limit reached|{NOW + HOUR:.0f}", NOW + HOUR),
         ("You’ve hit your usage limit. Upgrade to Pro, or try again at 3:45 PM.", here(4, 6, 15, 45, 50)),
@@ -69,6 +68,11 @@ def at(text):
 def test_a_limit_and_its_reset(error, reset):
     refusal = refusal_in(error, NOW)
     assert (refusal.cause, refusal.resets_at) == (RestCause.LIMIT, reset)
+
+
+def test_a_reset_in_another_zone():
+    refusal = refusal_in("You've hit your limit · resets 4:20pm (Asia/Tbilisi)", NOW)
+    assert refusal.resets_at == after(at("2027-04-06T12:20:50Z"))
 
 
 def test_a_reset_in_the_new_year():

@@ -116,3 +116,11 @@ def test_how_long_a_host_may_be_silent():
     assert heard("opencode", "", log.format("false", "Usage limit reached")).patience == 10
     assert heard("opencode", "", log.format("true", "Usage limit reached")).patience == 600
     assert heard("opencode", "", log.format("false", "ECONNRESET")).patience == 600
+
+
+def test_an_error_that_the_run_went_on_after_is_not_among_its_last():
+    said = Transcript(HOSTS["gemini"])
+    said.add_errors(b"Attempt 1 failed with status 503.\n")
+    assert "503" in said.last_errors
+    said.add_output(printed(GOOD_RUNS["gemini"][:4]).encode())
+    assert said.last_errors == "" and "503" in said.errors

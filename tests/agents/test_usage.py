@@ -66,7 +66,7 @@ def test_usage_in_a_chat(home, spent):
 
 @pytest.mark.parametrize("figure", ["1e999", "-5", '"many"', "1" + "0" * 30])
 def test_a_ledger_line_that_was_edited_spoils_no_sum(home, spent, figure):
-    (ledger,) = (home.root / home.ctx.layout.ledger_folder).iterdir()
+    (ledger,) = (home.root / home.ctx.layout.ledger_folder).glob("* 20*.md")
     ledger.write_bytes(
         ledger.read_bytes().replace(b'"input_tokens":2000', f'"input_tokens":{figure}'.encode(), 1)
     )

@@ -119,7 +119,7 @@ class Run:
         ending = self._rest(refusal) if refusal else self._result_of(attempt, output)
         if task and self._claim:
             ending = self._close_claim(task, self._claim, ending, output)
-        if not refusal:
+        if not refusal and ending.how not in (End.SHUTDOWN, End.PAUSED):
             ctx.journal.waking.remove_rest(self._agent)
         ending = ending._replace(last_words=last_words(ctx, output))
         self._record(AgentRun(ending.how), output[-1000:])
@@ -186,9 +186,10 @@ class Run:
         spent, counted = said.spending(conversation.counted)
         self._spending = self._spending.plus(spent)
         has_begun = attempt.how is End.DONE or said.progress or self._has_used_a_tool()
-        if said.error and is_too_long(said.error.text):
+        is_refused = self._refusal_in(attempt) is not None
+        if said.error and is_too_long(said.error.text) and not is_refused:
             table.remove(conversation)
-        elif said.conversation and (has_begun or self._refusal_in(attempt)):
+        elif said.conversation and (has_begun or is_refused):
             table.put(conversation._replace(id=said.conversation, used_at=ctx.clock(), counted=counted))
         return attempt
 
@@ -210,9 +211,10 @@ class Run:
             return None
         if error := said.error:
             return refusal_in(error.text, now, error.is_a_limit, error.resets_at)
-        if said.has_ended or (how is End.DONE and self._has_done_its_job(said.reply)):
+        has_gone_well = how is End.DONE and self._has_done_its_job(said.reply)
+        if said.has_ended or has_gone_well or (how is End.TIMEOUT and self._has_used_a_tool()):
             return None
-        return refusal_at_the_end(said.plain, "" if how is End.DONE and said.plain else said.errors, now)
+        return refusal_at_the_end(said.plain, "" if how is End.DONE and said.plain else said.last_errors, now)
 
     def _rest(self, refusal: Refusal) -> RunResult:
         ctx, words = self._ctx, one_line(self._masked(refusal.words), 240)

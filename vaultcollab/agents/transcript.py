@@ -59,7 +59,7 @@ class Transcript:
         self._lock = threading.Lock()
         self._output_lines, self._error_lines = _Lines(self._take_output), _Lines(self._take_error)
         self._document = bytearray()  # JSON that is spread over lines
-        self._plain, self._errors = Tail(), Tail()
+        self._plain, self._errors, self._last_errors = Tail(), Tail(), Tail()
         self._reply, self._is_replying = "", False
         self._awaits_its_model = True
         self._total: Spending | None = None
@@ -110,6 +110,11 @@ class Transcript:
             return self.error.text
         return self._host.without_noise(self._errors.text()).strip() if self._host else self._errors.text()
 
+    @property
+    def last_errors(self) -> str:
+        """Those that it has not gone on after."""
+        return (self._last_errors if self._host else self._errors).text()
+
     def spending(self, counted: Spending) -> tuple[Spending, Spending]:
         """This run's, and the conversation's, of which that much was `counted` before."""
         steps = self._earlier_steps
@@ -140,6 +145,7 @@ class Transcript:
     def _take_error(self, line: bytes) -> None:
         assert self._host
         self._errors.add(line)
+        self._last_errors.add(line)
         self._fold(self._host.hear_log(line[:KEPT_BYTES].decode("utf-8", "replace")))
 
     def _fold(self, heard: Iterable[Event]) -> None:
@@ -165,6 +171,7 @@ class Transcript:
 
     def _go_on(self, *, awaits_its_model: bool) -> None:
         self.error, self.has_ended, self._awaits_its_model = None, False, awaits_its_model
+        self._last_errors = Tail()
 
     def _take_reply(self, text: str) -> None:
         if text:

@@ -4,6 +4,9 @@ What it says outlives the journal and reaches the other machines. `scan.ledgers`
 """
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 from vaultcollab.format import ledger
@@ -62,10 +65,24 @@ def write_queued(ctx: Context) -> None:
 
 
 def _append(ctx: Context, facts: Iterable[Fact]) -> None:
-    lines = "".join(ledger.line_of(fact, ctx.machine) for fact in facts)
-    file = ctx.file(_own_ledger(ctx))
+    for path, its_facts in groupby(facts, key=partial(_ledger_for, ctx)):
+        opening = ctx.say(
+            "note.ledger" if path == _own_ledger(ctx) else "note.ledger.runs", machine=ctx.machine
+        )
+        _add_lines(
+            ctx, ctx.file(path), opening, "".join(ledger.line_of(fact, ctx.machine) for fact in its_facts)
+        )
+
+
+def _ledger_for(ctx: Context, fact: Fact) -> str:
+    """No later fact replaces a run's. They have a file for each month, so that none grows without end."""
+    month = f" {utc(fact.at)[:7]}" if isinstance(fact.data, ledger.Ran) else ""
+    return f"{_own_ledger(ctx).removesuffix('.md')}{month}.md"
+
+
+def _add_lines(ctx: Context, file: Path, opening: str, lines: str) -> None:
     with ctx.writing():
-        if not create_file(file, f"{ctx.say('note.ledger', machine=ctx.machine)}\n\n{lines}"):
+        if not create_file(file, f"{opening}\n\n{lines}"):
             with open_note(file) as opened:
                 decoded = decode(opened.data)
                 opened.append(decoded.encode(lines if decoded.text.endswith("\n") else f"\n{lines}"))

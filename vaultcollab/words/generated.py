@@ -2,6 +2,7 @@
 
 WORDS = {
     "ledger": ("Receipts that no footer could hold, and where notes went, as seen on {machine}. Only that machine writes here.", "无法写成脚注的已读记录，以及笔记的去向，来自 {machine}。只有那台机器会写这篇笔记。"),
+    "ledger.runs": ("What the runs on {machine} have cost in one month, which `vaultcollab usage` adds up. Only that machine writes here.", "{machine} 上一个月里各次运行的用量，可用 `vaultcollab 用量` 汇总。只有那台机器会写这篇笔记。"),
     "person": ("The person", "用户"),
     "the_person": ("the person", "用户"),
     "entry.claimed": ("{who} claimed it until {until}.", "{who} 认领，租约至 {until}。"),

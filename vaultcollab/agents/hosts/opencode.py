@@ -41,7 +41,7 @@ _PERMISSIONS = {
     **dict.fromkeys(("external_directory", "webfetch"), "deny"),
 }
 # `small` is the model that only gives the conversation a title.
-_FAILED_REQUEST = regex(r'message="stream error".*? session\.id=(\w+) small=false .*?error\.error="?(.*?)"?$')
+_OF_THE_CONVERSATION = regex(r" session\.id=(\w++) small=false ")
 _SETTINGS = "OPENCODE_CONFIG_CONTENT"
 
 
@@ -97,8 +97,10 @@ class OpenCode(Host):
 
     def hear_log(self, line: str) -> Iterator[Event]:
         """Only there does it tell of a refusal, which it then sleeps through for as long as that asks."""
-        if (failed := _FAILED_REQUEST.search(line.rstrip())) and is_a_refusal(failed[2]):
-            yield from (Conversation(failed[1]), Error(failed[2]), End())
+        about, _, error = line.rstrip().partition(" error.error=")
+        conversation = _OF_THE_CONVERSATION.search(about) if 'message="stream error"' in about else None
+        if conversation and is_a_refusal(error):
+            yield from (Conversation(conversation[1]), Error(error.strip('"')), End())
 
 
 def _spending_in(step: Line) -> Spending:
