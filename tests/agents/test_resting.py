@@ -217,7 +217,8 @@ def test_the_person_waits_tries_again_and_then_changes_their_mind(talk):
     team.give("one")
     team.runs()
     (decision,) = talk.home.space.todo().decisions
-    assert "goes on at 15:00" in talk.say("1")
+    assert "still open" in talk.say(f"{decision.number} let the other one do it")
+    assert "goes on at 15:00" in talk.say(f"{decision.number} 1")
     assert "goes on at 15:00" in talk.say("@Agent B are you there")
     assert talk.say("resume") == "Resumed: Agent B." and team.runs() == 1
     assert talk.turn() == []

@@ -10,7 +10,7 @@ from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
 from vaultcollab.attention.kinds.projects import Landing
 from vaultcollab.attention.kinds.signoff import SignOff
-from vaultcollab.attention.meaning import Meaning, Reading, read_named
+from vaultcollab.attention.meaning import Meaning, Reading
 from vaultcollab.attention.numbers import open_decision
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import Decision, describe, how_it_ended, options_of, with_description
@@ -99,7 +99,7 @@ def numbered(ctx: Context, given: int | str) -> list[DecisionRow]:
 
 def answer_in_words(ctx: Context, row: DecisionRow, text: str, route: Route, chat: str = "") -> Outcome:
     """Call while writing, for words that name the decision. Those that decide nothing go to its agent."""
-    reading = read_named(kind_of(row).asks, row.options, text)
+    reading = kind_of(row).read(row, text)
     if handed_over := _hand_over(ctx, row, reading.text or text):
         return handed_over
     if not kind_of(row).is_answerable(ctx, row):

@@ -41,7 +41,7 @@ _PERMISSIONS = {
     **dict.fromkeys(("external_directory", "webfetch"), "deny"),
 }
 # `small` is the model that only gives the conversation a title.
-_OF_THE_CONVERSATION = regex(r" session\.id=(\w++) small=false ")
+_OF_THE_CONVERSATION = regex(r" session\.id=(\w++) small=false\b")
 _SETTINGS = "OPENCODE_CONFIG_CONTENT"
 
 

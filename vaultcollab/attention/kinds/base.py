@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vaultcollab.attention import edits
-from vaultcollab.attention.meaning import DecisionKind, Reading
+from vaultcollab.attention.meaning import DecisionKind, Reading, read_named
 from vaultcollab.attention.numbers import id_for
 from vaultcollab.attention.turns import Turn
 from vaultcollab.format.notes.note import Note
@@ -82,6 +82,10 @@ class Kind:
         """The agents that have a stake in the answer."""
         task = task_named(ctx, row.task)
         return {row.agent, *((task.holder, task.sender, *task.to) if task else ())} & {*ctx.config.agents}
+
+    def read(self, row: DecisionRow, words: str) -> Reading:
+        """For words that name the decision."""
+        return read_named(self.asks, row.options, words)
 
     def tasks_to_hand_over(self, ctx: Context, row: DecisionRow) -> list[TaskRow]:
         """If the answer is that another agent is to do the work."""

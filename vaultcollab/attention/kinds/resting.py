@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from vaultcollab.attention import rests
 from vaultcollab.attention.kinds.base import AnsweredByNumber, Effect, Finding, Outstanding, Over
-from vaultcollab.attention.meaning import DecisionKind, is_a_retry, is_a_verdict
-from vaultcollab.attention.remarks import write_remark
+from vaultcollab.attention.meaning import DecisionKind, Meaning, Reading, is_a_retry, is_a_verdict
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
@@ -57,12 +56,15 @@ class Resting(AnsweredByNumber):
             and (row.agent in task.takers or (task.status is Status.CLAIMED and task.holder == row.agent))
         ]
 
+    def read(self, row: DecisionRow, words: str) -> Reading:
+        """Other words may be a wish to hand over that we do not know, and must not pass for "wait"."""
+        reading = super().read(row, words)
+        is_free_text = reading.meaning is Meaning.ANSWER and reading.text not in row.options
+        return Reading(Meaning.REMARK, reading.text) if is_free_text and not is_a_verdict(words) else reading
+
     def apply(self, ctx: Context, row: DecisionRow) -> Effect:
-        """Any other answer is to wait, and its words are kept for the agent."""
         if is_a_retry(row.words) and rests.end_rest(ctx, row.agent):
             return Effect(news=ctx.say("note.rest.tried_now", agent=row.agent))
-        if row.words not in ("", *row.options) and not is_a_verdict(row.words):
-            write_remark(ctx, row, row.words)
         rest = _rest_of(ctx, row)
         return Effect(news=rests.in_words(ctx, rest) if rest else row.title)
 
