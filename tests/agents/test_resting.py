@@ -2,6 +2,7 @@
 
 import json
 import sys
+import threading
 from datetime import datetime
 
 import psutil
@@ -15,6 +16,7 @@ from tests.support.host_output import claude_calls, claude_result, claude_says, 
 from tests.support.talk import Talk
 from vaultcollab.agents import transcript
 from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.waker import wake_once
 
 HOUR = 3600
 # It prints what the test has left for it, or else does its task, on the test's clock.
@@ -97,7 +99,7 @@ def test_three_tasks_at_a_limit_cost_one_run_and_one_message(morning, status):
     assert home.space.status().resting[B][11:16] == "15:00"
     home.reopen()
     assert [team.runs(after=HOUR) for _ in range(5)] == [0] * 5
-    assert "Agent B is resting until" in home.text("Status.md")
+    assert "not yet claimed: Agent B is at its limit" in home.text("Status.md")
 
     team.recovers()
     assert team.runs(after=team.seconds_left() + 1) == 3
@@ -196,7 +198,7 @@ def test_a_conversation_that_has_outgrown_its_context_is_left(home, output, stat
     assert [flag for flag, _ in team.starts()] == ["--session-id", "--resume", "--session-id"]
 
 
-@pytest.mark.parametrize("reply", ["{} 2", "{} 换 Agent A", "give it to agent a"])
+@pytest.mark.parametrize("reply", ["{} 2", "{} 让 Agent A 做吧，谢谢", "give it to agent a"])
 def test_the_person_hands_the_waiting_tasks_over_from_the_phone(talk, reply):
     team = Team(talk.home, agents=(A, B))
     team.refuses("You've hit your limit · resets 3pm")
@@ -269,3 +271,31 @@ def test_300_mb_of_output_leave_the_watcher_under_70_mb(home):
     print(f"{peak / 1e6:.0f} MB")
     assert peak < 70e6
     assert home.space.task_show(task).log.endswith("> The end.")
+
+
+def test_waiting_tasks_go_on_though_the_journal_is_lost(morning):
+    team = Team(morning)
+    team.refuses("You've hit your limit · resets 3pm")
+    tasks = team.give("one", "two")
+    team.runs()
+    morning.lose_journal()
+    assert team.runs() == 1 and morning.space.status().resting[B][11:16] == "15:00"
+    team.recovers()
+    assert team.runs(after=7 * HOUR) == 2 and team.statuses(tasks) == ["submitted"] * 2
+
+
+def test_a_rest_that_ends_with_nothing_to_run_holds_no_turn_up(morning):
+    team = Team(morning)
+    team.refuses("You've hit your limit · resets 3pm")
+    note = morning.space.post("one", A, to=B).path
+    team.runs()
+    morning.space.ack(note, B)
+    task = morning.space.task_new("Its own", B, to=A).id
+    morning.space.task_submit(task, morning.space.task_claim(task, A).token, "done")
+    morning.space.task_show(task, agent=B)
+    assert team.runs() == 0
+    assert wake_once(morning.ctx, B, threading.Event()) == morning.ctx.journal.waking.rest(B).until
+    morning.clock.advance(7 * HOUR)
+    assert "will be woken" in morning.space.check().work[0].state
+    team.recovers()
+    assert [team.runs(), team.runs()] == [0, 1] and morning.events("reminded")

@@ -9,6 +9,7 @@ from vaultcollab.store.journal.tasks import TaskRow
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.vault.layout import Role, card_of
 from vaultcollab.work.tasks.table import current_tasks, first_try, task_named
+from vaultcollab.work.tasks.task import find_task
 
 
 def conversation_for(ctx: Context, run: RunRow, task: str, notes: Sequence[NoteRow]) -> ConversationRow:
@@ -25,7 +26,10 @@ def conversation_for(ctx: Context, run: RunRow, task: str, notes: Sequence[NoteR
 def work_that_is_meant(ctx: Context, agent: str, note: NoteRow) -> TaskRow | None:
     """The agent's unfinished task in a project that the note is about."""
     in_its_thread = (task for task in reversed(current_tasks(ctx).begun()) if task.trace == note.trace)
-    return next((task for task in in_its_thread if agent in ctx.journal.entries.claimants(task.log)), None)
+    worked_on = (task for task in in_its_thread if agent in ctx.journal.entries.claimants(task.log))
+    return next(
+        (task for task in worked_on if agent not in find_task(ctx, task.path).state.handover.formers), None
+    )
 
 
 def _tasks_of(ctx: Context, agent: str, notes: Sequence[NoteRow]) -> Iterator[str]:

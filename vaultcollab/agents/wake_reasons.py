@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from vaultcollab.attention.kinds.brakes import open_for_loop
+from vaultcollab.attention.turns import is_backlog
 from vaultcollab.errors import VaultcollabError
 from vaultcollab.format.config.model import Target, WakeWhen
 from vaultcollab.format.entries.kinds import EntryKind, Wakes
@@ -46,7 +47,7 @@ def note_reasons(ctx: Context, events: Sequence[EventRow]) -> None:
 
 
 def note_earlier_tasks(ctx: Context, agent: str) -> None:
-    """Once: those that it was given before it could be woken. The cards of an adopted queue wake nobody."""
+    """Once: those that it was given before it could be woken, or before the journal was lost."""
     journal, key = ctx.journal, f"first waking:{agent}"
     if journal.events.has_come_up(key):
         return
@@ -54,11 +55,11 @@ def note_earlier_tasks(ctx: Context, agent: str) -> None:
         journal.events.first_time(key, ctx.clock())
         if any(run.agent == agent for run in journal.waking.runs_since(0)):
             return
-        for task in current_tasks(ctx).addressed_and_open(since=journal.scan_state.get().began_at):
+        for task in current_tasks(ctx).addressed_and_open(since=0):
             is_known = journal.waking.has_reason(agent, task.path) or journal.events.undispatched_at(
                 task.path
             )
-            if agent in task.to and agent in task.takers and not is_known:
+            if agent in task.to and agent in task.takers and not (is_known or is_backlog(ctx, task)):
                 seq = journal.events.latest_seq()
                 journal.waking.put_reason(WakeReason(agent, task.path, task.trace, 0, 0, seq))
 

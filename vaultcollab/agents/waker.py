@@ -84,9 +84,11 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
         if stopping.is_set():
             return now
     if not work.reasons:
-        if (rest := waking.rest(agent)) and rest.until <= now and not work.is_kept_out:
+        rest = waking.rest(agent)
+        if rest and rest.until <= now and not work.is_kept_out:
             waking.remove_rest(agent)  # no run will show that it is over
-        moments = [reason.not_before for reason in waking.reasons(agent) if reason.not_before > now]
+        due = [*(reason.not_before for reason in waking.reasons(agent)), rest.until if rest else 0]
+        moments = [moment for moment in due if moment > now]
         return now + _LOOK_AT_A_BUSY_FOLDER if work.is_kept_out else min(moments, default=None)
     if until := rest_until(ctx, agent):
         return until

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vaultcollab.attention.handover_words import handover_in
 from vaultcollab.attention.kinds import kind_of
@@ -10,7 +10,7 @@ from vaultcollab.attention.kinds.acceptance import Acceptance
 from vaultcollab.attention.kinds.base import Answer, Effect, TaskKind
 from vaultcollab.attention.kinds.projects import Landing
 from vaultcollab.attention.kinds.signoff import SignOff
-from vaultcollab.attention.meaning import Meaning, Reading
+from vaultcollab.attention.meaning import DecisionKind, Meaning, Reading
 from vaultcollab.attention.numbers import open_decision
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import Decision, describe, how_it_ended, options_of, with_description
@@ -100,8 +100,8 @@ def numbered(ctx: Context, given: int | str) -> list[DecisionRow]:
 def answer_in_words(ctx: Context, row: DecisionRow, text: str, route: Route, chat: str = "") -> Outcome:
     """Call while writing, for words that name the decision. Those that decide nothing go to its agent."""
     reading = kind_of(row).read(row, text)
-    if handed_over := _hand_over(ctx, row, reading.text or text):
-        return handed_over
+    if reading.meaning is not Meaning.NO and (news := _hand_over(ctx, row, reading.text)):
+        return Outcome(**vars(describe(ctx, row)), outcome=HANDED_OVER, answer=reading.text, news=news)
     if not kind_of(row).is_answerable(ctx, row):
         if reading.meaning is Meaning.NO and kind_of(row).take_back(ctx, row, reading.text):
             return Outcome(**vars(describe(ctx, row)), outcome=kind_of(row).outcomes[1], answer=reading.text)
@@ -116,23 +116,38 @@ def answer_in_words(ctx: Context, row: DecisionRow, text: str, route: Route, cha
         write_remark(ctx, row, reading.text)
         return Outcome(**vars(describe(ctx, row)), outcome=REMARK, answer=reading.text)
     try:
-        return decide(ctx, row, Answer(reading, route, chat))
+        news = _hand_the_retry_over(ctx, row, reading)
+        outcome = decide(ctx, row, Answer(reading, route, chat))
+        return replace(outcome, news=news) if news else outcome
     except RefusedError:
         if reading.text:
             write_remark(ctx, row, text)
         raise
 
 
-def _hand_over(ctx: Context, row: DecisionRow, words: str) -> Outcome | None:
-    """None if the words say something else, or are an option that an agent has offered.
+def _hand_over(ctx: Context, row: DecisionRow, words: str) -> str:
+    """Returns what was done; "" if the words say something else, or may answer an agent's question.
 
     It answers nothing: a decision that no longer stands lapses, and any other stays open.
     """
-    wish = None if row.is_a_question and words in row.options else handover_in(words, ctx.config.agents)
-    if not (wish and not wish.title and (tasks := kind_of(row).tasks_to_hand_over(ctx, row))):
-        return None
-    news = "\n".join(in_words(ctx, assign(ctx, task.path, wish.agent, USER)) for task in tasks)
-    return Outcome(**vars(describe(ctx, row)), outcome=HANDED_OVER, answer=wish.agent, news=news)
+    wish = handover_in(words, ctx.config.agents)
+    if wish is None or wish.title or (row.is_a_question and (words in row.options or not wish.is_outright)):
+        return ""
+    tasks = kind_of(row).tasks_to_hand_over(ctx, row)
+    return "\n".join(in_words(ctx, assign(ctx, task.path, wish.agent, USER)) for task in tasks)
+
+
+def _hand_the_retry_over(ctx: Context, row: DecisionRow, reading: Reading) -> str:
+    """For a rejection whose reason ends in such words. Call before it opens the retry."""
+    kind = kind_of(row)
+    if reading.meaning is not Meaning.NO or kind.asks not in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
+        return ""
+    wish = handover_in(re.split(r"[,，;；。\n]", reading.text.rstrip("。"))[-1], ctx.config.agents)
+    tasks = [task for task in kind.tasks_to_hand_over(ctx, row) if not task.is_review]
+    if wish is None or wish.title or not tasks:
+        return ""
+    assign(ctx, tasks[0].path, wish.agent, USER)
+    return ctx.say("note.handed_over.retry", agent=wish.agent)
 
 
 @dataclass(frozen=True)

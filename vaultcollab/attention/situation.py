@@ -190,7 +190,10 @@ def _standing(
         return Party.AGENT, what
     if why is Why.NOBODY and duty.act is not Act.TAKE:
         return Party.PERSON, what
-    how = ctx.say(f"note.turn.{why}", agent=turn.agent, time=local_time(moment) if moment else "")
+    if why is Why.RESTING and (rest := ctx.journal.waking.rest(turn.agent)):
+        how = rests.in_words(ctx, rest)
+    else:
+        how = ctx.say(f"note.turn.{why}", agent=turn.agent, time=local_time(moment) if moment else "")
     return why.party, ctx.say("note.doing.and_how", what=what, how=how)
 
 

@@ -40,7 +40,7 @@ class Why(StrEnum):
     BY_HAND = "by_hand"  # the watcher does not wake it
     BACKLOG = "backlog"  # the card was there before the watcher was
     UNWATCHED = "unwatched"
-    RESTING = "resting"
+    RESTING = "resting"  # which `rests` puts into words
     CAPPED = "capped"
     BUSY = "busy"
     KEPT_OUT = "kept_out"
@@ -119,7 +119,7 @@ class Turn(NamedTuple):
             (self.is_kept_out, Why.KEPT_OUT, 0),
             (not is_watched, Why.UNWATCHED, 0),
             ((self.called_for or 0) > now, Why.RETRY, self.called_for or 0),
-            (self.called_for is not None, Why.WOKEN, 0),
+            (self.called_for is not None or self.rests_until, Why.WOKEN, 0),
             (self.reminded_at, Why.REMINDED, self.ask_at),
         )
         return next(((why, at) for holds, why, at in reasons if holds), (Why.REMINDER, self.remind_at))
@@ -173,7 +173,7 @@ def turn_of(ctx: Context, task: TaskRow, duty: Duty) -> Turn:
         duty,
         agent,
         since,
-        is_backlog=reason is None and _is_backlog(ctx, task),
+        is_backlog=reason is None and is_backlog(ctx, task),
         is_woken=wake is not None,
         is_paused=agent in paused,
         is_braked=bool(wake and reason and (reason.tries >= wake.tries or reason.thread in waking.pauses())),
@@ -199,7 +199,8 @@ def is_folder_taken(ctx: Context, task: TaskRow, agent: str) -> bool:
     return any(run.folder == folder for run in others)
 
 
-def _is_backlog(ctx: Context, task: TaskRow) -> bool:
+def is_backlog(ctx: Context, task: TaskRow) -> bool:
+    """A typed card of an adopted queue, which wakes nobody."""
     is_untouched = not task.last_at and not task.path.endswith(f"/{CARD_FILE}")
     return is_untouched and task.queued_at <= ctx.journal.scan_state.get().began_at
 

@@ -90,12 +90,16 @@ def test_a_question_of_the_earlier_agent_holds_it_up_no_longer(home):
     number = home.space.ask("UTF-8 or GBK?", B, task=task).number
     assert home.call("answer", number, "换 Agent A").strip() == "Handed to Agent A: Export"
     assert home.space.todo().decisions == [] and home.space.task_claim(None, A).id == task
+    before = home.unread(B)
+    home.call("answer", number, "GBK", status=3)
+    assert any("Exchange Log" in path for path in home.unread(A)) and home.unread(B) == before
 
 
-def test_an_agents_own_option_is_an_answer(home):
+@pytest.mark.parametrize("words", ["交给 Agent A", "让 Agent A 做"])
+def test_an_agents_own_option_and_everyday_words_answer_its_question(home, words):
     task = home.space.task_new("Export", "user", to=B).id
     number = home.space.ask("Who tests it?", B, options=["交给 Agent A", "自己做"], task=task).number
-    assert home.space.answer(number, "交给 Agent A").outcome == "answered"
+    assert home.space.answer(number, words).outcome == "answered"
     assert home.space.task_show(task).to == [B]
 
 
@@ -120,6 +124,18 @@ def test_a_submission_stays_and_what_goes_back_goes_to_the_next_agent(home):
     assert "If it goes back, Agent A" in home.space.answer(decision.number, "换 Agent A").news
     assert home.space.todo().decisions[0].number == decision.number
     assert home.space.task_show(home.space.task_reject(task, "user", "No.").retry).to == [A]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["驳回，换 Agent A 做", "驳回 漏了周五，交给 Agent A 重做。", "reject Too slow, give it to Agent A"],
+)
+def test_a_rejection_may_name_who_does_it_again(home, words):
+    task = home.space.task_new("Export", "user", to=B).id
+    home.space.task_submit(task, home.space.task_claim(task, B).token, "done")
+    outcome = home.space.answer(home.space.todo().decisions[0].number, words)
+    assert (outcome.outcome, outcome.news) == ("rejected", "Agent A is to do it again.")
+    assert home.space.task_show(f"{task}-retry1").to == [A]
 
 
 def test_what_cannot_be_handed_over(home, monkeypatch):
@@ -163,7 +179,7 @@ def test_from_the_phone_by_a_quote_or_a_title(home):
     ],
 )
 def test_words_that_hand_over(words):
-    assert handover_in(words, ["Claude", "Codex"]) == ("Codex", "")
+    assert handover_in(words, ["Claude", "Codex"])[:2] == ("Codex", "")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
 from vaultcollab.store.journal.tasks import Status, TaskRow
-from vaultcollab.store.journal.waking import Rest
+from vaultcollab.store.journal.waking import Rest, RestCause
 from vaultcollab.work.tasks.table import current_tasks
 
 _MOST_NAMED = 3
@@ -66,6 +66,8 @@ class Resting(AnsweredByNumber):
         if is_a_retry(row.words) and rests.end_rest(ctx, row.agent):
             return Effect(news=ctx.say("note.rest.tried_now", agent=row.agent))
         rest = _rest_of(ctx, row)
+        if rest and rest.cause is RestCause.BUDGET and is_a_retry(row.words):
+            return Effect(news=rests.advice_on(ctx, rest))
         return Effect(news=rests.in_words(ctx, rest) if rest else row.title)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from vaultcollab.agents.pauses import pause, resume_agents
 from vaultcollab.attention import rests
 from vaultcollab.attention.answers import HANDED_OVER, REMARK, answer_in_words
+from vaultcollab.attention.handover_words import handover_in
 from vaultcollab.attention.headlines import how_to_answer_in_a_chat, with_project
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
@@ -138,14 +139,19 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
     if outcome.outcome == REMARK:
         return _passed_on(ctx, row)
     if outcome.outcome == HANDED_OVER:
-        return Reply(f"{outcome.news}{_who_cannot_run(ctx, [outcome.answer])}", row.path)
+        wish = handover_in(outcome.answer, ctx.config.agents)
+        return Reply(f"{outcome.news}{_who_cannot_run(ctx, [wish.agent] if wish else [])}", row.path)
     values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
-    if outcome.news:
+    if outcome.news and outcome.outcome != "rejected":
         key = "chat.outcome.waits" if outcome.outcome == "waits" else "chat.outcome.landing"
         return Reply(ctx.say(key, news=outcome.news, **values), row.path, [row.id])
     text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
     if outcome.outcome in ("rejected", "declined") and not outcome.answer:
         text += "\n" + ctx.say("chat.say_why", **values)
+    if outcome.news:
+        text += f"\n{outcome.news}"
+    if outcome.outcome in ("rejected", "retried") and (task := latest_try(ctx, row.task)):
+        text += _who_cannot_run(ctx, task.to)
     if outcome.outcome == "refused" and (request := ctx.journal.permissions.get(row.id)) and not request.run:
         text += "\n" + ctx.say("chat.desk_first")
     if outcome.task_status:
