@@ -17,6 +17,7 @@ from tests.support.talk import Talk
 from vaultcollab.agents import transcript
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.waker import wake_once
+from vaultcollab.store import signals
 
 HOUR = 3600
 # It prints what the test has left for it, or else does its task, on the test's clock.
@@ -296,6 +297,8 @@ def test_a_rest_that_ends_with_nothing_to_run_holds_no_turn_up(morning):
     assert team.runs() == 0
     assert wake_once(morning.ctx, B, threading.Event()) == morning.ctx.journal.waking.rest(B).until
     morning.clock.advance(7 * HOUR)
+    signals.beat(str(morning.ctx.state))
     assert "will be woken" in morning.space.check().work[0].state
+    signals.stop_beating(str(morning.ctx.state))
     team.recovers()
     assert [team.runs(), team.runs()] == [0, 1] and morning.events("reminded")

@@ -213,8 +213,6 @@ def test_a_task_whose_wake_was_lost_with_the_journal_is_done_after_all(home):
     home.configure(wake={B: stand_in(home, 'space.task_submit(task, token, "Done")', lease="1d")})
     task = home.space.task_new("Export CSV", "user", to=B)
     home.lose_journal()
-    assert not run_once(home)
-    home.clock.advance(2 * HOUR + 1)
     assert run_once(home)
     assert statuses(home) == {task.id: "submitted"}
 

@@ -160,6 +160,7 @@ def test_from_the_phone_by_a_quote_or_a_title(home):
         assert talk.say("把导出CSV交给Agent B吧") == "Handed to Agent B: 导出 CSV"
         assert talk.say("转给 Agent A").startswith("Which task?")
         assert talk.say("把结果交给 Agent A").startswith("Sent to")
+        assert talk.say("把导出给 Agent A").startswith("Sent to")
     assert home.space.task_show("导出 CSV").to == [B]
 
 

@@ -234,15 +234,17 @@ def _cancel(said: ParsedMessage, scene: Scene) -> Actions:
 
 def _assign(said: ParsedMessage, scene: Scene) -> Actions:
     """Words that name no task of ours may be about anything."""
-    if len(scene.tasks) == 1:
+    is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
+    if len(scene.tasks) == 1 and (is_named_whole or said.is_explicit):
         return [Action(ActionKind.ASSIGN, scene.tasks[0][0], names=said.agents)]
     if said.title:
-        return _refuse(Refusal.WHOSE_TASK, said.agents[0]) if scene.tasks else []
+        return _refuse(Refusal.WHOSE_TASK, said.agents[0]) if scene.tasks and said.is_explicit else []
     if scene.quote and scene.quote.task:
         return [Action(ActionKind.ASSIGN, scene.quote.task, names=said.agents)]
-    if scene.in_focus and not scene.quote:
-        return _answer(scene.in_focus, said.whole)
-    return [] if scene.thread else _refuse(Refusal.WHOSE_TASK, said.agents[0])
+    if (focus := scene.in_focus) and not scene.quote:
+        may_be_its_answer = focus.is_a_question and not (focus.task and said.is_explicit)
+        return [] if may_be_its_answer else _answer(focus, said.whole)
+    return [] if scene.thread or not said.is_explicit else _refuse(Refusal.WHOSE_TASK, said.agents[0])
 
 
 def _show(said: ParsedMessage, scene: Scene) -> Actions:

@@ -158,7 +158,9 @@ def _order(line: str, agents: Sequence[str], addressed: ParsedMessage | None) ->
 def _handover(line: str, agents: Sequence[str], addressed: ParsedMessage | None) -> ParsedMessage | None:
     """What opens with an agent's name is said to that agent."""
     wish = None if addressed else handover_in(line, agents)
-    return wish and ParsedMessage(Form.ASSIGN, line, agents=[wish.agent], title=wish.title)
+    return wish and ParsedMessage(
+        Form.ASSIGN, line, agents=[wish.agent], title=wish.title, is_explicit=wish.is_outright
+    )
 
 
 def _addressed(line: str, agents: Sequence[str]) -> ParsedMessage | None:
