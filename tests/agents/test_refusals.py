@@ -5,6 +5,7 @@ import pytest
 
 from vaultcollab.agents.hosts.refusals import is_too_long, refusal_at_the_end, refusal_in
 from vaultcollab.attention.rests import after_a_refusal
+from vaultcollab.processes.environment import allowed_environment
 from vaultcollab.store.journal.waking import Rest, RestCause
 
 NOW = datetime(2027, 4, 6, 10, 0).timestamp()  # a Tuesday, in this machine's zone
@@ -149,3 +150,7 @@ def test_a_later_reset_is_another_rest():
     first = after_a_refusal(Rest("B", RestCause.LIMIT, now := time.time(), now + HOUR), None)
     weekly = after_a_refusal(Rest("B", RestCause.LIMIT, first.until, now + 90 * HOUR), first)
     assert weekly.since == first.until
+
+
+def test_a_run_shares_the_watchers_zone():
+    assert allowed_environment({"TZ": "Asia/Shanghai"}, ())["TZ"] == "Asia/Shanghai"

@@ -16,11 +16,8 @@ _BACKOFF_AT_THE_RESET = (15, 300)
 def after_a_refusal(refused: Rest, earlier: Rest | None) -> Rest:
     """From one that begins now, and has no `until` yet. Pure."""
     rest, now, reset = refused, refused.since, refused.resets_at
-    if (
-        earlier
-        and earlier.cause is rest.cause
-        and reset < max(earlier.until, earlier.resets_at) + _ANOTHER_LIMIT
-    ):
+    is_another_limit = earlier and reset >= max(earlier.until, earlier.resets_at) + _ANOTHER_LIMIT
+    if earlier and earlier.cause is rest.cause and not is_another_limit:
         rest = rest._replace(since=earlier.since, refusals=earlier.refusals + 1)
     if reset > now:
         return rest._replace(until=reset + _AFTER_THE_RESET)

@@ -12,6 +12,7 @@ _ALLOWED = (
     *("PATHEXT", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "TEMP", "TMP", "USERPROFILE", "USERNAME"),
     *("HOMEDRIVE", "HOMEPATH", "APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES*"),
     *("CLAUDE_CONFIG_DIR", "CODEX_HOME"),
+    "TZ",  # a host gives the time of a reset without its zone
 )
 
 

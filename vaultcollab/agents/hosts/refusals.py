@@ -51,17 +51,8 @@ _WAIT = regex(
     rf"|((?:{_AMOUNT} ?){{1,3}})[后後]",
     re.IGNORECASE,
 )
-_SECONDS_IN = {
-    "ms": 0.001,
-    "s": 1,
-    "m": 60,
-    "h": 3600,
-    "d": 86400,
-    "秒": 1,
-    "分": 60,
-    "小时": 3600,
-    "天": 86400,
-}
+_SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_SECONDS_IN |= {"秒": 1, "分": 60, "小时": 3600, "天": 86400}
 _DAY = (
     r"(?:\d{4}-)?\d\d-\d\d|[a-z]{3,9} \d\d?(?:st|nd|rd|th)?\b(?!:)(?:,? \d{4})?"
     r"|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}"
@@ -143,14 +134,11 @@ def _next_moment(said: re.Match[str], now: float) -> float:
         return 0
     if said["offset"]:
         zone = parser.parse(f"0:00 {said['offset'].upper()}").tzinfo
-    recently = datetime.fromtimestamp(now - JUST_PAST, zone).replace(
-        hour=0, minute=0, second=0, microsecond=0
-    )
-    text, margin = (
-        f"{said['day'] or ''} {said['clock']}",
-        _CUT_TO_THE_MINUTE * (said["clock"].count(":") == 1),
-    )
+    recently = datetime.fromtimestamp(now - JUST_PAST, zone)
+    today = recently.replace(hour=0, minute=0, second=0, microsecond=0)
+    text = f"{said['day'] or ''} {said['clock']}"
+    margin = _CUT_TO_THE_MINUTE if said["clock"].count(":") == 1 else 0
     # What it leaves unsaid is that of today, or else of tomorrow or next year.
-    days = (recently, recently + timedelta(days=1), recently.replace(year=recently.year + 1, month=1, day=1))
+    days = (today, today + timedelta(days=1), today.replace(year=today.year + 1, month=1, day=1))
     moments = (parser.parse(text, default=day).timestamp() + margin for day in days)
     return next((moment for moment in moments if moment > now - JUST_PAST), 0)
