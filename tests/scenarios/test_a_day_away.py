@@ -78,7 +78,7 @@ def is_anybody_at_work(home):
 def see_it_through(home, ntfy, task):
     home.run("answer", rung(ntfy, "请签字"), "同意")  # as Codex is at work, a tick would be doubtful
     log = note_of(home, rung(ntfy, "请验收"))
-    eventually(lambda: not (any(home.space.status().unread.values()) or is_anybody_at_work(home)))
+    eventually(lambda: not is_anybody_at_work(home))
     home.replace(log, "- [ ] 验收", "- [x] 验收")
     eventually(lambda: home.space.task_show(task.id).status == "done")
 
@@ -89,7 +89,6 @@ def test_the_day_takes_few_pushes_and_only_the_decisions_ring(team, ntfy):
         task, question = ask_first(team, ntfy)
         team.run("answer", question, "2")
         see_it_through(team, ntfy, task)
-        eventually(lambda: not any(team.space.status().unread.values()))
     team.clock.advance(16 * 60)
     team.space.watch(once=True)
 
@@ -106,6 +105,7 @@ def test_the_day_takes_few_pushes_and_only_the_decisions_ring(team, ntfy):
     assert not re.search(r"\.md|\D/|[TR]-\d{6}|APPROVED|CHANGES_REQUESTED|[0-9a-f]{8}", everything)
     assert team.space.status().channels["phone"].pending == 0
     assert sum(push.detail["changes"] for push in team.events("push")) == changes_to_tell(team)
+    assert [len(team.events(kind)) for kind in ("run", "run_ended")] == [4, 4]  # none for an ending
     assert team.space.todo().decisions == []
     assert "没有需要你处理的事" in team.text(team.ctx.layout.status_note)
 
