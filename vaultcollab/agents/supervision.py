@@ -101,10 +101,8 @@ class Supervisor:
         except UsageError:
             return End.LEASE_LOST  # the card is gone
         except (VaultcollabError, OSError) as error:
-            logger.warning(
-                "%s: %s", self._run.claimed, error
-            )  # the next look tells whether the lease is lost
-            return None
+            logger.warning("%s: %s", self._run.claimed, error)
+            return None  # the next look tells whether the lease is lost
         state = task.state
         lost = {lease.token_hash for lease in (*state.lapsed, *state.rivals)} | state.revoked
         if leases.token_hash(token) in lost and self._run.agent in state.handover.formers:
