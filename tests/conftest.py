@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.support import servers
 from tests.support.home import Home
@@ -33,6 +34,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Else it also draws the literals of whichever modules earlier tests have loaded, and no seed holds.
+providers._get_local_constants = providers.Constants
 
 
 def pytest_collection_modifyitems(config, items):

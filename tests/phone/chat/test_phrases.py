@@ -6,7 +6,7 @@ from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import Meaning, read_named
 from vaultcollab.phone.chat.understanding.choice import Quote, Scene, choose
 from vaultcollab.phone.chat.understanding.phrases import Form, numbered_parts, parse
-from vaultcollab.phone.chat.understanding.stop_words import stop_in
+from vaultcollab.phone.chat.understanding.stop_words import resume_in, stop_in
 from vaultcollab.store.journal.chat_messages import ActionKind
 from vaultcollab.store.journal.decisions import DecisionRow
 
@@ -91,9 +91,20 @@ def test_the_numbers_that_a_message_answers(words, parts):
     assert [part[:2] for part in numbered_parts(words, {412, 851, 917})] == parts
 
 
+def is_an_order(text):
+    return stop_in(text, AGENTS) or resume_in(text, AGENTS) or parse(text, AGENTS).form is Form.CANCEL
+
+
+@pytest.mark.parametrize(
+    ("word", "form"), [("stop", Form.STOP), ("RESUME", Form.RESUME), ("取消", Form.MESSAGE)]
+)
+def test_a_lone_order_about_a_task_opens_none(word, form):
+    assert parse(f"@Codex 任务 {word}", AGENTS).form is form
+
+
 @given(
     st.text(min_size=1).filter(
-        lambda text: text[0].isalnum() and text[-1].isalnum() and not stop_in(text, AGENTS)
+        lambda text: text[0].isalnum() and text[-1].isalnum() and not is_an_order(text)
     )
 )
 def test_a_tasks_words_are_kept_as_they_were_typed(words):
