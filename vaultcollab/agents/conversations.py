@@ -12,12 +12,12 @@ from vaultcollab.work.tasks.table import current_tasks, first_try, task_named
 from vaultcollab.work.tasks.task import find_task
 
 
-def conversation_for(ctx: Context, run: RunRow, task: str, notes: Sequence[NoteRow]) -> ConversationRow:
-    """Without an id if it is a new one. `task` is the id of the one that is claimed for the run, if any."""
+def conversation_for(ctx: Context, run: RunRow, notes: Sequence[NoteRow]) -> ConversationRow:
+    """Without an id if it is a new one."""
     table, agent, thread = ctx.journal.conversations, run.agent, run.thread
     place = f"{ctx.config.wake[agent].host} {run.folder}"
-    new = ConversationRow(agent, place, first_try(ctx, task), thread)
-    if task:
+    new = ConversationRow(agent, place, first_try(ctx, run.claimed), thread)
+    if run.claimed:
         return table.about_task(agent, place, new.task) or new
     earlier = (table.about_task(agent, place, first_try(ctx, each)) for each in _tasks_of(ctx, agent, notes))
     return next(filter(None, earlier), None) or table.in_thread(agent, place, thread) or new

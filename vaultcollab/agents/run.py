@@ -167,7 +167,7 @@ class Run:
 
     def _converse(self, stopping: threading.Event) -> _Attempt:
         """It continues its earlier conversation, or starts afresh if that comes to nothing."""
-        conversation = conversation_for(self._ctx, self._row, self._row.claimed, self._notes)
+        conversation = conversation_for(self._ctx, self._row, self._notes)
         attempt = self._attempt(conversation, stopping)
         if conversation.id and self._has_come_to_nothing(attempt):
             logger.info("%s: %s", self._agent, self._ctx.say("note.run.afresh"))

@@ -62,6 +62,10 @@ def current_rests(ctx: Context) -> list[Rest]:
     ]
 
 
+def paused_or_resting(ctx: Context) -> set[str]:
+    return {*ctx.journal.waking.paused_agents(), *(rest.agent for rest in current_rests(ctx))}
+
+
 def id_of(rest: Rest) -> str:
     """Of its decision, if it comes to have one."""
     return id_for("rest", rest.agent, rest.cause, rest.since)

@@ -78,5 +78,5 @@ def _rest_of(ctx: Context, row: DecisionRow) -> Rest | None:
 
 def _others(ctx: Context, agent: str) -> list[str]:
     """Those that could go on at once."""
-    unable = {agent, *ctx.journal.waking.paused_agents(), *(rest.agent for rest in rests.current_rests(ctx))}
+    unable = {agent, *rests.paused_or_resting(ctx)}
     return [other for other in ctx.config.wake if other not in unable]

@@ -218,7 +218,7 @@ def _pass_on(ctx: Context, words: str, named: Sequence[str], parent: NoteRow | N
 def _wake_one(ctx: Context, path: str) -> str:
     """The first that can run, or else the first once it can. Returns what the person is told."""
     journal = ctx.journal
-    unable = [*journal.waking.paused_agents(), *(rest.agent for rest in rests.current_rests(ctx))]
+    unable = rests.paused_or_resting(ctx)
     wakeable = [agent for agent in ctx.config.agents if agent in ctx.config.wake]
     first = min(wakeable, key=lambda agent: agent in unable, default=None)
     if first and (note := journal.index.get(path)):
