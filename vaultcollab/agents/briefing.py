@@ -5,12 +5,15 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from vaultcollab.agents import persons_words
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import one_line
+from vaultcollab.mail.talk import is_the_persons_own
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.work.projects.places import Workplace
 from vaultcollab.work.projects.setbacks import why_it_came_back
 from vaultcollab.work.tasks.plan import ready_steps
@@ -24,17 +27,20 @@ class Briefing(NamedTuple):
     task: Task | None = None  # as it stood before it was claimed for the run
     token: str = ""
     earlier_texts: Path | None = None  # of a task in place
+    spoken: Sequence[NoteRow] = ()  # those of its notes that hold the person's own words
 
 
-def notice_for(ctx: Context, briefing: Briefing, answers: Sequence[DecisionRow]) -> str:
-    task, notes = briefing.task, [(note.title, note.path) for note in briefing.notes]
+def notice_for(ctx: Context, run: RunRow, briefing: Briefing, answers: Sequence[DecisionRow]) -> str:
+    task, spoken = briefing.task, briefing.spoken
+    notes = [(note.title, note.path) for note in briefing.notes if note not in spoken]
     parts = [
         ctx.say("note.wake", agent=briefing.agent, space=ctx.root),
         *(_about_its_task(ctx, briefing, task) if task else ()),
         *_about_its_project(ctx, briefing),
         "\n".join(answers_about(ctx, task.id if task else "", answers)),
         ctx.say("note.wake.notes", notes=listing(ctx, notes)) if notes else "",
-        ctx.say("note.wake.ask"),
+        persons_words.in_words(ctx, spoken, run),
+        ctx.say("note.wake.ask") if task or not spoken else "",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -42,6 +48,9 @@ def notice_for(ctx: Context, briefing: Briefing, answers: Sequence[DecisionRow])
 def _about_its_task(ctx: Context, briefing: Briefing, task: Task) -> Iterator[str]:
     card, kind = listing(ctx, [(task.card.title, task.card.path)]), "review" if task.is_review else "task"
     yield ctx.say(f"note.wake.{kind}", id=one_line(task.id), token=briefing.token, card=card)
+    if is_the_persons_own(ctx, task.card):
+        yield ctx.say("note.wake.own_words")
+    yield "\n".join(persons_words.files_in_words(ctx, task.card))
     if ready_steps(task.state.steps):
         yield ctx.say("note.wake.plan")
     holders = (lease.holder for lease in reversed(task.state.claims))

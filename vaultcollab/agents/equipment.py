@@ -74,7 +74,17 @@ def _needs(ctx: Context, host: Host, agent: str, place: Workplace, environment: 
         lacks_hooks=not project_files.has_hooks(host, agent, read),
         checkout=site if place.key else None,
         allowed=place.folder if folder != place.folder else None,
+        readable=_files_folder(ctx),
     )
+
+
+def _files_folder(ctx: Context) -> Path | None:
+    """A host takes only one that exists, and the first picture may come during a run."""
+    folder = ctx.file(ctx.layout.files_folder)
+    if any(channel.chat for channel in ctx.config.channels.values()):
+        with skipping(ctx.layout.files_folder):
+            folder.mkdir(exist_ok=True)
+    return folder if folder.is_dir() else None
 
 
 @contextmanager

@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from vaultcollab.agents import persons_words
+from vaultcollab.agents.own_run import own_run
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.attention.todo import with_description
 from vaultcollab.format.text import one_line
@@ -102,10 +104,17 @@ def take_news(ctx: Context, agent: str, conversation: str, run: str = "") -> str
         "note.notice", agent=agent, count=len(fresh), total=len(unread), notes=listing(ctx, fresh)
     )
     paths = {path for _, path in fresh}
+    notes = list(filter(None, map(ctx.journal.index.get, paths)))
     answered = [row for row in ctx.journal.decisions.unread_answers(agent) if row.answer_path in paths]
-    held = [row for row in map(ctx.journal.index.get, paths) if row and _is_an_edit_for(ctx, row, agent)]
+    held = [row for row in notes if _is_an_edit_for(ctx, row, agent)]
     edits = [ctx.say("note.notice.edited", card=listing(ctx, [(row.title, row.path)])) for row in held]
-    return "\n".join([notice, *answer_lines(ctx, answered), *edits])
+    parts = (notice, *answer_lines(ctx, answered), *edits, _from_the_chat(ctx, agent, notes, run))
+    return "\n".join(filter(None, parts))
+
+
+def _from_the_chat(ctx: Context, agent: str, notes: Sequence[NoteRow], run: str) -> str:
+    turn = ctx.journal.waking.run(run) if run else own_run(ctx, agent)  # an open chat may have been called
+    return persons_words.in_words(ctx, persons_words.give_words(ctx, agent, notes, turn), turn)
 
 
 def answers_about(ctx: Context, task_id: str, also: Sequence[DecisionRow] = ()) -> list[str]:

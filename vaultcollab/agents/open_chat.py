@@ -11,6 +11,7 @@ import psutil
 from vaultcollab.agents.conversations import task_to_charge
 from vaultcollab.agents.hosts import HOSTS
 from vaultcollab.agents.hosts.events import CONVERSATION_ID
+from vaultcollab.agents.last_words import reply_with
 from vaultcollab.agents.machine import machine_for
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.agents.processes import chat_process, is_alive
@@ -88,6 +89,7 @@ class OpenChat:
             self.signals.record(ChatTurn.IDLE if stopping.is_set() else ChatTurn.DEAF)
         else:
             ctx.journal.waking.remove_rest(run.agent)
+            reply_with(ctx, run, "")  # its last words are on its own screen
         self._record(AgentRun("done" if has_responded else "no_response", chat=True), subject, thread)
         logger.info(
             "%s: %s", run.agent, ctx.say("note.run.chat" if has_responded else "note.run.no_response")

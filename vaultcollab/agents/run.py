@@ -11,8 +11,10 @@ from vaultcollab.agents.briefing import Briefing, notice_for
 from vaultcollab.agents.conversations import conversation_for, task_to_charge, work_that_is_meant
 from vaultcollab.agents.diagnosis import Failure, diagnose, last_words
 from vaultcollab.agents.hosts.refusals import Refusal, is_too_long, refusal_at_the_end, refusal_in
+from vaultcollab.agents.last_words import after_a_broken_run, is_talking, masked_output, reply_with
 from vaultcollab.agents.launch import HostProcess
 from vaultcollab.agents.notice import LONGEST_ANSWER, note_as_told
+from vaultcollab.agents.persons_words import give_words
 from vaultcollab.agents.supervision import End, Supervisor
 from vaultcollab.agents.transcript import Transcript
 from vaultcollab.agents.usage import close_run
@@ -21,11 +23,9 @@ from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, skipping
 from vaultcollab.format.entries.kinds import EntryKind
-from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.ack import ack_shown
 from vaultcollab.processes.child import KEPT_BYTES
-from vaultcollab.processes.environment import passed_secrets
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import ConversationRow
@@ -110,6 +110,7 @@ class Run:
         try:
             with self._keeping_its_work(task):
                 attempt = self._converse(stopping)
+            self._see_to_a_reply(attempt)
         finally:
             self._row = ctx.journal.waking.run(self._row.id) or self._row
             close_run(ctx, self._row, self._spending)
@@ -138,6 +139,8 @@ class Run:
         )
         self._ctx.journal.waking.put_run(self._row)
         self._record(AgentRun())
+        spoken = give_words(self._ctx, self._agent, self._notes, self._row)
+        self._briefing = self._briefing._replace(spoken=spoken)
         card = self._ctx.journal.index.get(claim.path) if claim else None
         note_as_told(self._ctx, self._agent, self._row.id, [*self._notes, *filter(None, [card])])
 
@@ -177,7 +180,7 @@ class Run:
     def _attempt(self, conversation: ConversationRow, stopping: threading.Event) -> _Attempt:
         ctx, table = self._ctx, self._ctx.journal.conversations
         try:
-            notice = notice_for(ctx, self._briefing, self._answers)
+            notice = notice_for(ctx, self._row, self._briefing, self._answers)
             process = HostProcess(ctx, self._agent, notice, self._variables(), conversation.id, self._place)
         except (OSError, VaultcollabError) as error:
             return _Attempt(End.NOT_STARTED, error, Transcript())
@@ -193,14 +196,24 @@ class Run:
             table.put(conversation._replace(id=said.conversation, used_at=ctx.clock(), counted=counted))
         return attempt
 
+    def _see_to_a_reply(self, attempt: _Attempt) -> None:
+        """One that has come to nothing is diagnosed instead, and what it was given stays unread."""
+        has_gone_well = attempt.how is End.DONE and not (attempt.said.error or self._refusal_in(attempt))
+        with skipping(self._agent):
+            if has_gone_well and (attempt.said.reply or self._has_used_a_tool()):
+                reply_with(self._ctx, self._row, masked_output(self._ctx, self._agent, attempt.said.reply))
+            else:
+                after_a_broken_run(self._ctx, self._row)
+
     def _has_come_to_nothing(self, attempt: _Attempt) -> bool:
         """A conversation that is gone fails, but one that has outgrown its context may just end."""
         how, _, said = attempt
         if how not in (End.DONE, End.FAILED) or self._has_used_a_tool() or self._refusal_in(attempt):
             return False
-        had_only_to_listen = self._answers and not self._claim and not said.error
+        needed_no_tool = self._answers or (said.reply and is_talking(self._ctx, self._row))
+        had_only_to_talk = needed_no_tool and not self._claim and not said.error
         return how is End.FAILED or not (
-            said.progress or had_only_to_listen or self._has_done_its_job(said.reply)
+            said.progress or had_only_to_talk or self._has_done_its_job(said.reply)
         )
 
     def _refusal_in(self, attempt: _Attempt) -> Refusal | None:
@@ -227,9 +240,7 @@ class Run:
         return signals.last_use(str(self._ctx.state), self._agent) != self._last_use
 
     def _masked(self, text: str) -> str:
-        passed = passed_secrets(os.environ, self._wake.pass_env)
-        hidden = mask(leases.without_tokens(text), passed)
-        return self._ctx.credentials.reload().mask_excerpt(hidden)[-KEPT_BYTES - 2 :]
+        return masked_output(self._ctx, self._agent, text)[-KEPT_BYTES - 2 :]
 
     def _result_of(self, attempt: _Attempt, output: str) -> RunResult:
         """With the likely cause, if it reached none of our tools."""

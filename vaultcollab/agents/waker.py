@@ -8,6 +8,7 @@ from typing import NamedTuple
 from vaultcollab.agents.conversations import work_that_is_meant
 from vaultcollab.agents.diagnosis import Failure
 from vaultcollab.agents.hosts import HOSTS
+from vaultcollab.agents.last_words import after_a_broken_run
 from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import Run
@@ -20,6 +21,7 @@ from vaultcollab.errors import VaultcollabError, skipping
 from vaultcollab.format.config.model import Wake
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Released
+from vaultcollab.mail.talk import awaits_a_reply
 from vaultcollab.processes.child import end_run
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
@@ -60,6 +62,7 @@ def end_leftovers(ctx: Context) -> None:
     for run in ctx.journal.waking.runs_under_way():
         end_run(run.id)
         _release_what_it_held(ctx, run)
+        after_a_broken_run(ctx, run)
         close_run(ctx, run, Spending(), lasted_until=run.progress.seen_at or run.started)
 
 
@@ -98,7 +101,7 @@ def wake_once(ctx: Context, agent: str, stopping: threading.Event) -> float | No
         return now
     if chat and chat.is_at_work:
         return now + _LOOK_AT_A_BUSY_CHAT
-    if until := _capped_until(ctx, agent, wake):
+    if not _is_talk(ctx, work) and (until := _capped_until(ctx, agent, wake)):
         return until
     with turn_in(ctx, work.place.folder) as has_the_turn:
         if not has_the_turn:
@@ -142,6 +145,11 @@ def _unless_obstructed(ctx: Context, errand: tuple[WakeReason, Task], step: Call
         ctx.journal.waking.postpone(reason._replace(not_before=due))
         return False
     return True
+
+
+def _is_talk(ctx: Context, work: Errand) -> bool:
+    """No brake is needed for that, as each run takes a message from the person."""
+    return not work.task and any(awaits_a_reply(ctx, reason.path, reason.agent) for reason in work.notes)
 
 
 def _capped_until(ctx: Context, agent: str, wake: Wake) -> float:
@@ -282,15 +290,19 @@ def _choose(ctx: Context, agent: str, wake: Wake) -> Errand:
 def _errands(
     ctx: Context, agent: str, tasks: list[tuple[WakeReason, Task]], notes: list[WakeReason], early: set[str]
 ) -> Iterator[Errand]:
-    """The most pressing first."""
+    """The most pressing first. The person's words are not mixed with colleagues' notes of other threads."""
+    threads = {reason.thread for reason, _ in tasks}
+    free = [note for note in notes if note.path not in early and note.thread not in threads]
+    for spoken in (note for note in free if awaits_a_reply(ctx, note.path, agent)):
+        in_its_thread = [note for note in free if note.thread == spoken.thread]
+        yield Errand(None, in_its_thread, _place_for_a_note(ctx, agent, spoken.path))
     for reason, task in sorted(tasks, key=lambda pair: pair[1].rank):
         row = row_of(task, ctx.config.agents, ctx.clock())
         if not waits_its_turn(ctx, row):
             in_its_thread = [note for note in notes if note.thread == reason.thread]
             yield Errand((reason, task), in_its_thread, place_of(ctx, row, agent))
-    threads = {reason.thread for reason, _ in tasks}
     by_place: dict[Workplace, list[WakeReason]] = {}
-    for note in (note for note in notes if note.path not in early and note.thread not in threads):
+    for note in (note for note in free if not awaits_a_reply(ctx, note.path, agent)):
         by_place.setdefault(_place_for_a_note(ctx, agent, note.path), []).append(note)
     yield from (Errand(None, its_notes, place) for place, its_notes in by_place.items())
 

@@ -17,6 +17,7 @@ class DecisionKind(StrEnum):
     SIGNOFF = "signoff"
     STUCK = "stuck"
     PERMISSION = "permission"
+    CONFIRM = "confirm"
 
 
 class Meaning(Enum):
@@ -71,6 +72,8 @@ _REJECT = (
 )
 _CANCEL = "取消|放弃|放棄|cancel|give up"
 _EVERYDAY_NO = "不行|不可以|不对|不對|不|否|算了|no|n|nope"
+_QUITE_SO = "对|對|没错|沒錯|确定|確定|confirm|sure|do it|go ahead"
+_LEAVE_IT = "不同意|不是|不要|不用|不了|先不|先别|别|別|don't|leave it|keep it"
 _SEEN = AnyWord("知道了|知道啦|我知道了|已读|已讀|seen|noted|got it")
 _COURTESY = AnyWord("谢谢|謝謝|辛苦了|吧|啊|呀|的|👍|👌|🙏|thanks|thank you|please")
 # After an everyday no, these may mean that there is nothing to object to.
@@ -104,6 +107,11 @@ _ON_WORK = _Verdicts(_YES, _NO, AnyWord(_REJECT))
 _ON_STUCK_WORK = _Verdicts(
     AnyWord(_RETRY, _APPROVE, _EVERYDAY_YES), AnyWord(_CANCEL, _EVERYDAY_NO), AnyWord(_CANCEL)
 )
+# "Reject" and "cancel" are left out: they may as well repeat what is proposed.
+_ON_A_PROPOSAL = _Verdicts(
+    AnyWord(_APPROVE, _EVERYDAY_YES, _QUITE_SO), AnyWord(_EVERYDAY_NO, _LEAVE_IT), AnyWord("不同意")
+)
+_VERDICTS = {DecisionKind.STUCK: _ON_STUCK_WORK, DecisionKind.CONFIRM: _ON_A_PROPOSAL}
 
 _SEPARATORS = " \t\n\u3000,.;:!，。；：！、-—~～"
 _COMMA = regex(r"\s*+[,、](?!\d)")
@@ -240,7 +248,7 @@ def _is_only(verdicts: AnyWord, words: str) -> bool:
 
 
 def _verdict(kind: DecisionKind, text: str) -> Reading:
-    verdicts, even = _ON_STUCK_WORK if kind is DecisionKind.STUCK else _ON_WORK, widths_evened(text)
+    verdicts, even = _VERDICTS.get(kind, _ON_WORK), widths_evened(text)
     if _is_only(verdicts.yes, text):
         return Reading(Meaning.YES)
     if _is_only(verdicts.no, text):

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from vaultcollab.errors import RefusedError, UsageError
@@ -21,14 +21,14 @@ from vaultcollab.format.notes.header import split_header, with_header
 from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
-from vaultcollab.mail import compose
+from vaultcollab.mail import compose, talk
 from vaultcollab.scan.scanner import refresh
 from vaultcollab.scan.stillness import await_stillness, is_still
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.layout import Role, name_of, original_of
 from vaultcollab.words import did_you_mean
-from vaultcollab.writer.edits import NewNote, Post
+from vaultcollab.writer.edits import Addition, NewNote, Post
 from vaultcollab.writer.writes import write
 
 POSTABLE = (
@@ -113,7 +113,28 @@ def post(
     if folder not in ctx.layout.folders:
         raise UsageError("usage.no_folder", target=target)
     note = Mail(agent, names, title or title_from(ctx, text), text, trace, parent, own.more_fields)
+    if names == [USER] and agent != USER and target is Target.EXCHANGE:
+        parent = parent or talk.note_to_reply_to(ctx, agent)
+        if parent and last_writer(ctx, parent) == USER:
+            return _post_reply(ctx, note, parent)
     return Posted(write_message(ctx, note, folder), trace)
+
+
+def _post_reply(ctx: Context, note: Mail, parent: NoteRow) -> Posted:
+    """To the person's words. Any other note to them is a question."""
+    reply = replace(note, trace=parent.trace, parent=parent, more_fields={**note.more_fields, "via": "reply"})
+    with ctx.writing():
+        path = write_message(ctx, reply)
+        talk.send_reply(ctx, note.sender, parent, path, note.text)
+    return Posted(path, parent.trace)
+
+
+def add_to(ctx: Context, row: NoteRow, markdown: str, author: str) -> None:
+    """At the end of a note or a card, which makes it unread again."""
+    with ctx.writing():
+        if write(ctx, Addition(row.spelling, f"{markdown.rstrip()}\n")):
+            for change in ctx.journal.events.undispatched_at(row.path)[-1:]:
+                ctx.journal.events.put(change._replace(actor=author))
 
 
 def write_message(ctx: Context, message: Mail, folder: str = "") -> str:

@@ -1,10 +1,13 @@
 """Reading a note, or what has changed in it since the reader's last receipt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from vaultcollab.format.entries.markers import without_markers
+from vaultcollab.format.names import USER
 from vaultcollab.format.notes.difference import describe_change
 from vaultcollab.format.notes.note import Note, parse_note
+from vaultcollab.mail.attachments import files_to_open
+from vaultcollab.mail.talk import is_the_persons_own
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.files import read_content
@@ -20,6 +23,8 @@ class NoteText:
     partial: bool  # `text` is what was appended, or a diff
     title: str
     trace: str
+    from_the_persons_chat: bool = False  # it holds their own words
+    files: list[str] = field(default_factory=list)  # the whole paths of those that it shows
 
 
 def load_note(ctx: Context, row: NoteRow) -> Note:
@@ -39,7 +44,9 @@ def read_note(ctx: Context, row: NoteRow, agent: str, *, full: bool) -> NoteText
     ctx.journal.reading.set_last_read(row.path, agent, version)
     shown = text if change is None else change
     shown = without_markers(shown) if ctx.journal.entries.any_in(row.path) else shown
-    return NoteText(row.path, version, shown, change is not None, row.title, row.trace)
+    is_theirs = row.facts.sender == USER and is_the_persons_own(ctx, row._replace(version=version))
+    files = files_to_open(ctx, shown, row.path)
+    return NoteText(row.path, version, shown, change is not None, row.title, row.trace, is_theirs, files)
 
 
 def _change_since_receipt(ctx: Context, path: str, agent: str, note: Note) -> str | None:

@@ -112,6 +112,7 @@ class Examiner:
             unclear=tuple(each._replace(value=self._shown(each.value)) for each in details.unclear),
             is_reference=details.is_a_reference and not declares_id,
             loosely_addressed=_is_loosely_addressed(note.header, details),
+            is_a_reply=note.header.text("via") == "reply",
             dated=details.date or 0,
         )
         known_by_name = place.target in (Target.BOARD, Target.LETTERS)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from vaultcollab.format.config.model import Channel
+from vaultcollab.phone.chat.downloads import fetch_next
 from vaultcollab.phone.chat.handler import handle_next
 from vaultcollab.phone.chat.listener import ChatListener
 from vaultcollab.store.context import Context
@@ -26,6 +27,11 @@ def handle(on_reply: Callable[[], None], _: threading.Event, ctx: Context) -> fl
     return due
 
 
+def download(on_file: Callable[[], None], stopping: threading.Event, ctx: Context) -> None:
+    while fetch_next(ctx, stopping):
+        on_file()
+
+
 def poll_once(ctx: Context, channel: Channel) -> None:
     """For `watch --once`."""
     with closing(ChatListener(channel)) as listening, closing(ctx.journal.database):
@@ -37,5 +43,6 @@ def poll_once(ctx: Context, channel: Channel) -> None:
 
 
 def handle_all(ctx: Context) -> None:
+    download(lambda: None, threading.Event(), ctx)
     while (due := handle_next(ctx)) is not None:
         time.sleep(max(due - ctx.clock(), 0))

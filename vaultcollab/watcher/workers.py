@@ -32,6 +32,8 @@ class _Kind(StrEnum):
     CHAT = "chat"
     LISTENER = "listener"
     MESSAGES = "chat messages"
+    DOWNLOADS = "chat files"
+    TYPING = "typing"
     WAKE = "wake"
     PROJECT = "project"
 
@@ -50,7 +52,13 @@ class _Duty(NamedTuple):
 
 
 # Seconds. Nobody waits for a listener: what it has not stored, the service delivers again.
-_TIME_TO_END = dict.fromkeys(_Kind, 8) | {_Kind.CHAT: 2, _Kind.MESSAGES: 2, _Kind.LISTENER: 0}
+_TIME_TO_END = dict.fromkeys(_Kind, 8) | {
+    _Kind.CHAT: 2,
+    _Kind.MESSAGES: 2,
+    _Kind.DOWNLOADS: 1,
+    _Kind.TYPING: 0,
+    _Kind.LISTENER: 0,
+}
 
 
 class _Worker(threading.Thread):
@@ -145,17 +153,23 @@ class Workers:
     def _for_listening(self, ctx: Context, channel: Channel) -> Iterator[_Duty]:
         """Each alerts the next, as the loop would notice only a moment later."""
         from vaultcollab.phone.chat.listener import ChatListener
+        from vaultcollab.phone.chat.typing_sign import TypingSign, being_answered
         from vaultcollab.watcher import chats
 
-        listening = ChatListener(channel, on_news=partial(self._alert, _Kind.MESSAGES))
+        listening = ChatListener(channel, on_news=partial(self._alert, _Kind.MESSAGES, _Kind.DOWNLOADS))
         listen = partial(chats.listen, listening)
         yield _Duty(_Kind.LISTENER, channel.name, listen, settings=channel.route, interrupt=listening.close)
         handle = partial(chats.handle, partial(self._alert, _Kind.CHAT))
-        yield _Duty(_Kind.MESSAGES, "", handle, ctx.journal.chat_messages.next_waiting() is not None)
+        waiting = ctx.journal.chat_messages.waiting()
+        yield _Duty(_Kind.MESSAGES, "", handle, bool(waiting))
+        download = partial(chats.download, partial(self._alert, _Kind.MESSAGES))
+        yield _Duty(_Kind.DOWNLOADS, "", download, any(message.files for message in waiting))
+        sign, is_typing = TypingSign(channel), being_answered(ctx, channel) is not None
+        yield _Duty(_Kind.TYPING, channel.name, lambda _, ctx: sign.update(ctx), is_typing, channel.route)
 
-    def _alert(self, kind: _Kind) -> None:
+    def _alert(self, *kinds: _Kind) -> None:
         for worker in list(self._running.values()):
-            if worker.duty.kind is kind:
+            if worker.duty.kind in kinds:
                 worker.alarm.set()
 
     def _end(self, identities: list[tuple[str, ...]]) -> None:

@@ -11,6 +11,7 @@ WORDS = {
     "run": ("run", "唤醒"),
     "run_ended": ("run_ended", "运行结束"),
     "replied": ("replied", "聊天回复"),
+    "attached": ("attached", "附件"),
     "alert": ("alert", "告警"),
     "summary": ("summary", "开始监视"),
     "backlog": ("backlog", "积压"),

@@ -1,4 +1,4 @@
-"""The edits: a new note, a post, an entry in a log, entries that vanished, and a footer."""
+"""The edits: a new note, a post, an addition, an entry in a log, entries that vanished, and a footer."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -80,6 +80,23 @@ class Post:
         if had_read:
             reading.set_last_read(row.path, author, None)
         return Written({self.spelling: note.data + addition}, author if footer is None else "")
+
+
+@dataclass(frozen=True)
+class Addition:
+    """More for the end of a note or a card, unless that has it already."""
+
+    spelling: str
+    markdown: str
+    entry = None
+    slot = ""
+
+    def perform(self, ctx: Context) -> Written | None:
+        with open_note(ctx.file(self.spelling)) as note:
+            if self.markdown.strip() in decode(note.data).text:
+                return None
+            note.append(addition := _for_a_note(note.data, self.markdown, key_of(self.spelling)))
+        return Written({self.spelling: note.data + addition})
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from tests.support.home import A, B
 from tests.support.needs import symlinks
 from tests.support.projects import Shop, script
 from vaultcollab import RefusedError
+from vaultcollab.work.pins.difference import FOR_THE_PERSON
 from vaultcollab.work.projects import changes
 from vaultcollab.work.projects.workplace import baseline_of
 from vaultcollab.work.tasks.task import find_task
@@ -39,7 +40,7 @@ def test_the_decision_lists_what_has_changed(book):
 
 def diff_of(book, task):
     whole = find_task(book.home.ctx, task)
-    return changes.diff_of(book.home.ctx, whole, whole.state.delivery.offered, 2000)
+    return changes.diff_of(book.home.ctx, whole, whole.state.delivery.offered, FOR_THE_PERSON)
 
 
 def earlier_texts(book, stretch=1):

@@ -23,7 +23,7 @@ PERMISSION_EVENT = "PermissionRequest"
 _PERMISSION_TIMEOUT = LONGEST_PERMISSION_WAIT + 60  # so that it is our hook that ends the wait
 # What an agent may run unasked. With the other commands, or with `--config`, it could run any program.
 AGENT_COMMANDS = (
-    *("inbox", "read", "ack", "post", "ask", "wait", "check", "todo", "status", "history", "start"),
+    *("inbox", "read", "ack", "post", "ask", "wait", "check", "todo", "status", "history", "start", "usage"),
     *(
         "task",
         "project list",
@@ -88,6 +88,7 @@ class Needs(NamedTuple):
     lacks_hooks: bool
     checkout: Path | None  # the project's own folder, if the run starts in a worktree
     allowed: Path | None  # a folder that it may edit, though it starts outside
+    readable: Path | None  # one whose files it must be able to open
 
 
 class Equipment(NamedTuple):

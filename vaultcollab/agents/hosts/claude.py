@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePath
 from types import MappingProxyType
 
 from vaultcollab.agents.hosts import settings
@@ -90,10 +91,13 @@ class Claude(Host):
             kit[f"{settings.SERVER}/hooks/hooks.json"] = json.dumps(self.hooks_document(for_a_run))
             kit[f"{settings.SERVER}/skills/{settings.SERVER}/SKILL.md"] = needs.skill
             arguments += ["--plugin-dir", str(needs.kit / settings.SERVER)]
+        permissions = {}
         if needs.allowed:  # `--add-dir` would also load the skills that lie there
-            kit["settings.json"] = json.dumps(
-                {"permissions": {"additionalDirectories": [str(needs.allowed)]}}
-            )
+            permissions["additionalDirectories"] = [str(needs.allowed)]
+        if needs.readable:
+            permissions["allow"] = [f"Read({_as_a_pattern(needs.readable)}/**)"]
+        if permissions:
+            kit["settings.json"] = json.dumps({"permissions": permissions})
             arguments += ["--settings", str(needs.kit / "settings.json")]
         return Equipment(arguments, kit=kit)
 
@@ -117,6 +121,12 @@ class Claude(Host):
 
     def is_logged_out(self, machine: Machine) -> bool:
         return re.search(r'"loggedIn":\s*false', machine.output_of("auth", "status")) is not None
+
+
+def _as_a_pattern(folder: PurePath) -> str:
+    """Two slashes make it absolute, and it spells `C:` as `c`. A `?` stands for any sign that it would read."""
+    path = re.sub(r"\A([A-Za-z]):", lambda drive: drive[1].lower(), folder.as_posix())
+    return "//" + re.sub(r"[][*()\\]", "?", path).lstrip("/")
 
 
 def _sum_of(models: Mapping[str, object]) -> Spending:

@@ -82,13 +82,17 @@ class Gemini(Host):
     def equip(self, needs: Needs) -> Equipment:
         """It takes a file that a variable names only if that is the administrator's."""
 
+        folders = [str(folder) for folder in (needs.allowed, needs.readable) if folder]
+        fits_a_flag = not (needs.allowed or "," in "".join(folders))  # which splits a name at a comma
+
         def change(document: Document) -> None:
             self.configure(self.mcp_file, document, needs.installation)
-            if needs.allowed:  # its flag would split the name at a comma
-                document["context"] = {"includeDirectories": [str(needs.allowed)]}
+            if not fits_a_flag:
+                document["context"] = {"includeDirectories": folders}
 
         return Equipment(
-            settings=change if needs.lacks_server or needs.lacks_hooks or needs.allowed else None
+            [f"--include-directories={folder}" for folder in folders if fits_a_flag],
+            settings=change if needs.lacks_server or needs.lacks_hooks or not fits_a_flag else None,
         )
 
     def in_lines(self, reply: str) -> str:

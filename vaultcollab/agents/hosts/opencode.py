@@ -70,9 +70,14 @@ class OpenCode(Host):
         if needs.lacks_server:
             add = partial(self.configure, self.mcp_file, installation=needs.installation)
             variables[_SETTINGS] = settings.edited(needs.environment.get(_SETTINGS, ""), add, toml=False)
-        if needs.allowed:
-            outside = {"*": "deny", f"{needs.allowed.as_posix()}/*": "allow"}
-            variables["OPENCODE_PERMISSION"] = json.dumps({**_PERMISSIONS, "external_directory": outside})
+        if folders := [f"{folder.as_posix()}/*" for folder in (needs.allowed, needs.readable) if folder]:
+            permissions = {
+                **_PERMISSIONS,
+                "external_directory": {"*": "deny", **dict.fromkeys(folders, "allow")},
+            }
+            if needs.readable:  # these patterns are matched from its working folder
+                permissions["edit"] = {f"*/{needs.readable.parent.name}/{needs.readable.name}/*": "deny"}
+            variables["OPENCODE_PERMISSION"] = json.dumps(permissions)
         return Equipment(variables=variables)
 
     def hear(self, line: Line) -> Iterator[Event]:

@@ -45,8 +45,9 @@ class Qwen(Host):
             kit["server.json"] = json.dumps(self.server_document(needs.installation))
             arguments += ["--mcp-config", str(needs.kit / "server.json")]
         defaults = self.hooks_document(needs.installation) if needs.lacks_hooks else {}
+        if folders := [str(folder) for folder in (needs.allowed, needs.readable) if folder]:
+            defaults["context"] = {"includeDirectories": folders}
         if needs.allowed:
-            defaults["context"] = {"includeDirectories": [str(needs.allowed)]}
             defaults["permissions"] = {"allow": [f"Edit({_as_a_pattern(needs.allowed)}/**)"]}
         if not defaults:
             return Equipment(arguments, kit=kit)

@@ -6,6 +6,7 @@ from vaultcollab.attention.kinds.brakes import PausedThread, SpentTries
 from vaultcollab.attention.kinds.overdue_turn import LeftLying, LeftSubmission
 from vaultcollab.attention.kinds.permission import Permission
 from vaultcollab.attention.kinds.projects import Landing, Setbacks, WhichProject
+from vaultcollab.attention.kinds.proposal import PROPOSALS
 from vaultcollab.attention.kinds.question import Question
 from vaultcollab.attention.kinds.resting import Resting
 from vaultcollab.attention.kinds.signoff import SignOff
@@ -16,7 +17,7 @@ from vaultcollab.store.journal.event_details import Asked
 KINDS: tuple[Kind, ...] = (
     *(Acceptance(), SignOff(), LastRejection(), Deadlock(), Dependency(), VanishedCancellation()),
     *(LeftLying(), LeftSubmission(), Question(), SpentTries(), PausedThread(), Permission()),
-    *(WhichProject(), Landing(), Setbacks(), Resting()),
+    *(WhichProject(), Landing(), Setbacks(), Resting(), *PROPOSALS.values()),
 )
 _BY_CAUSE = {cause: kind for kind in KINDS for cause in kind.causes}
 

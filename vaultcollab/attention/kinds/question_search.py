@@ -37,7 +37,11 @@ PROMPTS = {say(language, f"note.{key}") for language in LANGUAGES for key in ("a
 def newly_asked(ctx: Context) -> Iterator[DecisionRow | Over]:
     """Drafts of the questions in notes that have changed, and the questions that they replace."""
     for row in filter(None, map(ctx.journal.index.get, ctx.journal.decisions.leads())):
-        if row.original == row.path and USER in (*row.facts.to, *row.facts.mentions):
+        if (
+            row.original == row.path
+            and USER in (*row.facts.to, *row.facts.mentions)
+            and not row.facts.is_a_reply
+        ):
             with skipping(row.path):
                 yield from _asked_in(ctx, row)
 

@@ -1,7 +1,7 @@
 """Markdown as a reader sees it: mentions, plain text, and text made safe to write."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -58,9 +58,46 @@ def plain_text(markdown: str) -> str:
             lines.append(_inline_text(token.children or ()))
         elif token.type in ("fence", "code_block", "html_block"):
             lines.append(token.content)
-    text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", "\n".join(lines), flags=re.DOTALL)
-    text = re.sub(r"(?m)^\[![\w-]{1,30}\][+-]? *", "", text)  # the kind of a callout
+    text = _without_notation("\n".join(lines))
     return "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
+
+
+def readable_text(markdown: str) -> str:
+    """Like `plain_text`, but for reading at length: with its paragraphs, its lists' marks and its addresses."""
+    if len(markdown) > MAX_PARSED:
+        return markdown.strip()
+    lines, depth, mark = list[str](), 0, ""
+    for token in _parser().parse(markdown):
+        if token.level == 0 and token.map and not token.type.endswith("list_open"):
+            lines.append("")
+        if token.type in ("list_item_open", "list_item_close"):
+            depth += token.nesting
+            mark = (
+                "\u3000" * (depth - 1) + (f"{token.info}. " if token.info else "• ")
+                if token.nesting > 0
+                else ""
+            )
+        elif token.type == "inline":
+            lines.append(mark + _inline_text(_with_addresses(token.children or ())))
+            mark = ""
+        elif token.type in ("fence", "code_block", "html_block"):
+            lines.append(token.content.rstrip("\n"))
+    return re.sub(r"\n{3,}", "\n\n", _without_notation("\n".join(lines))).strip("\n")
+
+
+def _with_addresses(tokens: Iterable["Token"]) -> Iterator["Token"]:
+    address = ""
+    for token in tokens:
+        if token.type == "link_open" and token.markup != "autolink":
+            address = str(token.attrs["href"])
+        yield token.copy(content=f" ({address})") if token.type == "link_close" and address else token
+        address = "" if token.type == "link_close" else address
+
+
+def _without_notation(text: str) -> str:
+    """Comments, and the kind of a callout."""
+    text = re.sub(r"<!--(?:(?!<!--).)*?-->", "", text, flags=re.DOTALL)
+    return re.sub(r"(?m)^\[![\w-]{1,30}\][+-]? *", "", text)
 
 
 def _inline_text(tokens: Iterable["Token"]) -> str:

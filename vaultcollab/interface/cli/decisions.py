@@ -38,6 +38,7 @@ def needs_you(terminal: Terminal, decisions: Sequence[Decision]) -> list[str]:
 @click.option("--task", metavar="ID")
 @click.option("--wait", metavar="DURATION")
 @click.option("--close", metavar="NUMBER")
+@options.attach
 def ask(
     terminal: Terminal,
     text: str,
@@ -46,12 +47,13 @@ def ask(
     task: str | None,
     wait: str | None,
     close: str | None,
+    attach: tuple[str, ...],
 ) -> None:
     if close:
         result = terminal.space.ask_close(close, agent)
         terminal.answer(result, terminal.say("asked.closed", number=result.number))
         return
-    result = terminal.space.ask(text, agent, options=offered, task=task, wait=wait)
+    result = terminal.space.ask(text, agent, options=offered, task=task, wait=wait, attach=attach)
     if result.answer is not None:
         answered = terminal.say("asked.answered", number=result.number, answer=result.answer)
         terminal.answer(

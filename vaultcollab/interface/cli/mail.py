@@ -54,7 +54,9 @@ def read(terminal: Terminal, note: str, agent: str, full: bool, then_ack: bool) 
     heading = terminal.say(
         "read.partial" if result.partial else "read", path=result.path, version=result.version
     )
-    terminal.answer(result, f"{heading}\n", result.text.rstrip("\n"))
+    if result.from_the_persons_chat:
+        heading += "\n" + terminal.say("read.own_words")
+    terminal.answer(result, f"{heading}\n", result.text.rstrip("\n"), terminal.files(result.files))
     if then_ack:  # only now, so that a closed pipe marks nothing
         terminal.space.ack(result.path, agent, version=result.version)
 
@@ -95,6 +97,7 @@ def ack(
 @click.option("--title")
 @click.option("--target", metavar="TARGET")
 @click.option("--reply-to", metavar="NOTE")
+@options.attach
 def post(
     terminal: Terminal,
     text: str,
@@ -103,7 +106,10 @@ def post(
     title: str | None,
     target: str | None,
     reply_to: str | None,
+    attach: tuple[str, ...],
 ) -> None:
-    result = terminal.space.post(text, agent, to=to, title=title, target=target, reply_to=reply_to)
+    result = terminal.space.post(
+        text, agent, to=to, title=title, target=target, reply_to=reply_to, attach=attach
+    )
     key = "asked" if result.number else "posted"
     terminal.answer(result, terminal.say(key, path=result.path, number=result.number))

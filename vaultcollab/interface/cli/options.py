@@ -128,6 +128,7 @@ def to(**settings: Any) -> Callable[[Handler], Handler]:
     return click.option("--to", metavar="AGENT", shell_complete=_agent_names, **settings)
 
 
+attach = click.option("--attach", type=click.Path(readable=False), metavar="FILE", multiple=True)
 proxy = click.option("--proxy", metavar="URL")
 server = click.option("--server", metavar="URL")
 language = click.option(

@@ -157,6 +157,7 @@ def show(terminal: Terminal, name: str, agent: str | None) -> None:
         related(terminal, "task.reviews", result.reviews),
         related(terminal, "task.cards", result.cards),
         result.log,
+        terminal.files(result.files),
     )
     terminal.answer(result, "\n\n".join(filter(None, parts)))
 
@@ -207,8 +208,18 @@ def log(terminal: Terminal, name: str, text: str, token: str) -> None:
 @options.task_id
 @options.text()
 @options.token
-def submit(terminal: Terminal, name: str, text: str, token: str) -> None:
-    result = terminal.space.task_submit(name, token, text)
+@options.attach
+def submit(terminal: Terminal, name: str, text: str, token: str, attach: tuple[str, ...]) -> None:
+    result = terminal.space.task_submit(name, token, text, attach=attach)
+    terminal.answer(result, standing(terminal, result))
+
+
+@options.command(task)
+@options.task_id
+@options.text()
+@options.agent(default="user")
+def amend(terminal: Terminal, name: str, text: str, agent: str) -> None:
+    result = terminal.space.task_amend(name, agent, text)
     terminal.answer(result, standing(terminal, result))
 
 

@@ -102,6 +102,9 @@ class Terminal:
             else f" · {self.say('channel.listening' if is_listening else 'channel.deaf')}"
         )
 
+    def files(self, files: Sequence[str]) -> str:
+        return "\n".join(self.say("file", file=file) for file in files)
+
     def failed_reviews(self, ids: Sequence[str]) -> str:
         """A warning beside a task that is accepted in spite of them."""
         return f"! {self.say('task.failed_reviews', ids=', '.join(ids))}" if ids else ""

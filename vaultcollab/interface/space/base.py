@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Concatenate, ParamSpec, Self, TypeVar
@@ -20,6 +20,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.words import system_language
 
 AnyPath = str | os.PathLike[str]
+Files = AnyPath | Sequence[AnyPath]
 Duration = float | str
 _P = ParamSpec("_P")
 _Result = TypeVar("_Result")
@@ -103,6 +104,14 @@ class OpenSpace:
         if (speaker := self._ctx.agent(name)) == USER:
             self._require_the_person()
         return speaker
+
+    def _with_attachments(self, agent: str, text: str, files: Files, folder: str = "") -> str:
+        names = [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
+        if not names and "![" not in text:
+            return text
+        from vaultcollab.agents.attaching import with_attachments
+
+        return with_attachments(self._ctx, agent, text, names, folder=folder)
 
     def _reconfigured(self, result: _Result) -> _Result:
         self.close()

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from vaultcollab.errors import VaultcollabError, WaitTimeoutError
-from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
+from vaultcollab.interface.space.base import Duration, Files, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
     from vaultcollab.attention.answers import Outcome
@@ -26,6 +26,7 @@ class DecisionVerbs(OpenSpace):
         options: Sequence[str] = (),
         task: str | None = None,
         wait: Duration | None = None,
+        attach: Files = (),
     ) -> QuestionInfo:
         """Ask the person. If `wait` runs out, the `WaitTimeoutError` has the open `question`."""
         from vaultcollab.attention.ask import take_answer
@@ -34,6 +35,7 @@ class DecisionVerbs(OpenSpace):
 
         patience = None if wait is None else seconds(wait, "wait")
         ctx, asker = self._after_a_pass(), self._ctx.agent(agent, allow_user=False)
+        text = self._with_attachments(asker, text, attach)
         with waiting(ctx, asker) if patience else nullcontext() as blocked:
             row = self._put_question(text, asker, [options] if isinstance(options, str) else options, task)
             if blocked and patience and row.ending is None:

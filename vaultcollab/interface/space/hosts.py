@@ -118,8 +118,10 @@ class HostVerbs(OpenSpace):
     @verb
     def hook_may_continue(self, run: str, reply: str | None) -> bool:
         """Whether mail may make a woken run go on after that reply, which is None if it is not known."""
+        from vaultcollab.agents.last_words import keep_a_turns_reply
         from vaultcollab.agents.own_run import save_envelope
 
+        keep_a_turns_reply(self._ctx, run, reply)
         return save_envelope(self._ctx, run, reply)
 
     @verb

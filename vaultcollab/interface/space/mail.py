@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vaultcollab.interface.space.base import Duration, OpenSpace, moment_of, seconds, verb
+from vaultcollab.interface.space.base import Duration, Files, OpenSpace, moment_of, seconds, verb
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
 from vaultcollab.scan.lookup import find_mail
 from vaultcollab.scan.scanner import Progress, Trust
@@ -67,13 +67,15 @@ class MailVerbs(OpenSpace):
         title: str | None = None,
         target: str | None = None,
         reply_to: str | None = None,
+        attach: Files = (),
     ) -> Posted:
         """A new note, or an addition to a letter or the board."""
         from vaultcollab.mail.post import post
 
         ctx = self._current()
         began, parent = ctx.clock(), find_mail(ctx, reply_to, ctx.agent(agent)) if reply_to else None
-        posted = post(ctx, text, self._speaker(agent), to, title, target, parent)
+        speaker = self._speaker(agent)
+        posted = post(ctx, self._with_attachments(speaker, text, attach), speaker, to, title, target, parent)
         if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
             return posted
         from vaultcollab.attention.ask import question_in

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from vaultcollab.interface.space.base import Duration, OpenSpace, seconds, verb
+from vaultcollab.interface.space.base import Duration, Files, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
     from vaultcollab.agents.own_run import OwnClaim
@@ -29,7 +29,7 @@ class TaskVerbs(OpenSpace):
         priority: str | None = None,
         project: str | None = None,
     ) -> TaskInfo:
-        from vaultcollab.work.tasks.cards import new_task
+        from vaultcollab.agents.for_the_person import new_task
 
         with self._changing() as ctx:
             return new_task(
@@ -90,10 +90,17 @@ class TaskVerbs(OpenSpace):
             return as_holder(ctx, task, token, EntryKind.LOGGED, text)
 
     @verb
-    def task_submit(self, task: str, token: str, text: str) -> TaskInfo:
+    def task_submit(self, task: str, token: str, text: str, *, attach: Files = ()) -> TaskInfo:
+        from vaultcollab.work.projects.places import workplace_in
         from vaultcollab.work.tasks.submission import submit
+        from vaultcollab.work.tasks.table import task_named
 
         with self._changing() as ctx:
+            row = task_named(ctx, task[:1000])
+            place = workplace_in(ctx.config, row.project, row.key) if row else None
+            text = self._with_attachments(
+                row.holder if row else "", text, attach, str(place.folder) if place else ""
+            )
             submitted = submit(ctx, task, token, text)
         return self._as_it_stands(submitted)
 
@@ -120,11 +127,26 @@ class TaskVerbs(OpenSpace):
             return plan_task(ctx, task, ctx.agent(agent), patch)
 
     @verb
+    def task_amend(self, task: str, agent: str, text: str) -> TaskInfo:
+        """Add to what an unfinished task asks for."""
+        from vaultcollab.agents.for_the_person import amend
+
+        with self._changing() as ctx:
+            return amend(ctx, task, self._speaker(agent), text)
+
+    def _judge(self, action: str, task: str, agent: str, reason: str) -> str:
+        """Who does that to the task. An agent that is acting for the person has them asked instead."""
+        from vaultcollab.agents.for_the_person import refer_to_the_person
+
+        refer_to_the_person(self._ctx, action, task, speaker := self._speaker(agent), reason)
+        return speaker
+
+    @verb
     def task_accept(self, task: str, agent: str, text: str = "") -> TaskInfo:
         from vaultcollab.attention.answers import accept
 
         with self._changing() as ctx:
-            accepted = accept(ctx, task, self._speaker(agent), text)
+            accepted = accept(ctx, task, self._judge("accept", task, agent, text), text)
         return self._as_it_stands(accepted)
 
     @verb
@@ -132,19 +154,19 @@ class TaskVerbs(OpenSpace):
         from vaultcollab.attention.answers import reject
 
         with self._changing() as ctx:
-            return reject(ctx, task, self._speaker(agent), reason)
+            return reject(ctx, task, self._judge("reject", task, agent, reason), reason)
 
     @verb
     def task_cancel(self, task: str, agent: str, text: str = "") -> TaskInfo:
         from vaultcollab.work.tasks.cards import cancel
 
         with self._changing() as ctx:
-            return cancel(ctx, task, self._speaker(agent), text)
+            return cancel(ctx, task, self._judge("cancel", task, agent, text), text)
 
     @verb
     def task_assign(self, task: str, to: str, agent: str = "user") -> TaskInfo:
         """Hand it to another agent, with its log, its plan and its worktree."""
-        from vaultcollab.work.tasks.handover import assign
+        from vaultcollab.agents.for_the_person import assign
 
         with self._changing() as ctx:
             return assign(ctx, task, to, self._speaker(agent))
@@ -162,4 +184,4 @@ class TaskVerbs(OpenSpace):
         from vaultcollab.work.tasks.cards import reopen
 
         with self._changing() as ctx:
-            return reopen(ctx, task, self._speaker(agent), text)
+            return reopen(ctx, task, self._judge("reopen", task, agent, text), text)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from vaultcollab.agents.pauses import pause, resume_agents
-from vaultcollab.attention import rests
 from vaultcollab.attention.answers import HANDED_OVER, REMARK, answer_in_words
 from vaultcollab.attention.handover_words import handover_in
 from vaultcollab.attention.headlines import how_to_answer_in_a_chat, with_project
+from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
 from vaultcollab.errors import RefusedError, UsageError
@@ -15,24 +16,33 @@ from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.mail.post import Mail, last_writer, title_from, write_message
+from vaultcollab.mail.chat_replies import Reply
+from vaultcollab.mail.post import title_from
 from vaultcollab.phone.chat import reports
-from vaultcollab.phone.chat.replies import Reply
+from vaultcollab.phone.chat.conversation import (
+    Origin,
+    announce,
+    attach,
+    enclosed,
+    partner,
+    pass_on,
+    who_cannot_run,
+    with_files,
+    write_words,
+)
 from vaultcollab.phone.chat.usage_report import usage_report
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
+from vaultcollab.store.journal.chat_messages import Action, ActionKind, ChatFile, Refusal, SmallTalk
 from vaultcollab.store.journal.decisions import DecisionRow, Route
-from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
-from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.work.pins.summary import short_names
 from vaultcollab.work.tasks import cards, handover
 from vaultcollab.work.tasks.table import latest_try, task_named
 
 
-def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
-    kind, subject, words, names = action
+def perform(ctx: Context, origin: Origin, action: Action) -> Reply | None:
+    (kind, subject, words, names), channel = action, origin.channel
     match kind:
         case ActionKind.CHECK:
             return reports.check(ctx, channel)
@@ -46,10 +56,16 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
             return reports.show_note(ctx, channel, subject)
         case ActionKind.SHOW_DECISION:
             return reports.show_decision(ctx, channel, _decision(ctx, subject))
+        case ActionKind.LIST_NOTES:
+            return reports.list_notes(ctx, subject, names)
+        case ActionKind.MORE:
+            return reports.more(ctx, channel, subject)
+        case ActionKind.SMALL_TALK:
+            return _small_talk(ctx, SmallTalk(subject))
         case ActionKind.ANSWER:
             return _answer(ctx, channel, _decision(ctx, subject), words)
         case ActionKind.REMARK:
-            write_remark(ctx, row := _decision(ctx, subject), words)
+            write_remark(ctx, row := _decision(ctx, subject), with_files(ctx, words, origin.files))
             return _passed_on(ctx, row)
         case ActionKind.ASIDE:
             write_remark(ctx, _decision(ctx, subject), words)
@@ -64,12 +80,16 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
             return _offer(ctx, channel, words, [_decision(ctx, name) for name in names])
         case ActionKind.KEEP:
             text = ctx.say("chat.kept", text=markup.quoted(words))
-            _write(ctx, [], text, None, heading=ctx.say("chat.kept.title", words=words))
+            write_words(ctx, [], text, new_trace(), heading=ctx.say("chat.kept.title", words=words))
             return None
         case ActionKind.TASK:
-            return _give_task(ctx, words, names)
+            return _give_task(ctx, words, names, origin.files)
         case ActionKind.MESSAGE:
-            return _pass_on(ctx, words, names, ctx.journal.index.get(subject))
+            return pass_on(ctx, origin, words, names, ctx.journal.index.get(subject))
+        case ActionKind.ANNOUNCE:
+            return announce(ctx, origin, words, ctx.journal.index.get(subject))
+        case ActionKind.ATTACH:
+            return attach(ctx, origin, subject)
         case ActionKind.PAUSE:
             return _pause(ctx, names)
         case ActionKind.NOT_PAUSED:
@@ -80,7 +100,7 @@ def perform(ctx: Context, channel: Channel, action: Action) -> Reply | None:
             return _cancel(ctx, subject, words)
         case ActionKind.ASSIGN:
             task = handover.assign(ctx, subject, names[0], USER)
-            return Reply(handover.in_words(ctx, task) + _who_cannot_run(ctx, names), task.path)
+            return Reply(handover.in_words(ctx, task) + who_cannot_run(ctx, names), task.path)
         case ActionKind.REFUSE:
             return _refusal(ctx, Refusal(subject), words, names)
         case ActionKind.IGNORE:
@@ -140,18 +160,19 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         return _passed_on(ctx, row)
     if outcome.outcome == HANDED_OVER:
         wish = handover_in(outcome.answer, ctx.config.agents)
-        return Reply(f"{outcome.news}{_who_cannot_run(ctx, [wish.agent] if wish else [])}", row.path)
+        return Reply(f"{outcome.news}{who_cannot_run(ctx, [wish.agent] if wish else [])}", row.path)
     values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
     if outcome.news and outcome.outcome != "rejected":
         key = "chat.outcome.waits" if outcome.outcome == "waits" else "chat.outcome.landing"
         return Reply(ctx.say(key, news=outcome.news, **values), row.path, [row.id])
     text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
-    if outcome.outcome in ("rejected", "declined") and not outcome.answer:
+    has_a_reason = outcome.answer or kind_of(row).asks is DecisionKind.CONFIRM
+    if outcome.outcome in ("rejected", "declined") and not has_a_reason:
         text += "\n" + ctx.say("chat.say_why", **values)
     if outcome.news:
         text += f"\n{outcome.news}"
     if outcome.outcome in ("rejected", "retried") and (task := latest_try(ctx, row.task)):
-        text += _who_cannot_run(ctx, task.to)
+        text += who_cannot_run(ctx, task.to)
     if outcome.outcome == "refused" and (request := ctx.journal.permissions.get(row.id)) and not request.run:
         text += "\n" + ctx.say("chat.desk_first")
     if outcome.task_status:
@@ -171,7 +192,7 @@ def _passed_on(ctx: Context, row: DecisionRow) -> Reply:
     if row.is_a_permission:
         return Reply(ctx.say("chat.remark.permission", number=row.number, agent=agent), row.path, [row.id])
     said = ctx.say("chat.remark", agent=agent, still_open=_still_open(ctx, row))
-    return Reply(said + _who_cannot_run(ctx, [row.agent]), row.path, [row.id])
+    return Reply(said + who_cannot_run(ctx, [row.agent]), row.path, [row.id])
 
 
 def _offer(ctx: Context, channel: Channel, words: str, decisions: Sequence[DecisionRow]) -> Reply:
@@ -187,66 +208,22 @@ def _closed(ctx: Context, row: DecisionRow, why: str) -> Reply:
     )
 
 
-def _give_task(ctx: Context, words: str, agents: Sequence[str]) -> Reply:
+def _give_task(ctx: Context, words: str, agents: Sequence[str], files: Sequence[ChatFile]) -> Reply:
     project, words = opening_project(words, ctx.config.projects)
     title = title_from(ctx, words).rstrip("。") or "…"
-    body = "" if title == words.strip().rstrip("。") else words
+    body = with_files(ctx, "" if title == words.strip().rstrip("。") else words, files)
     task = cards.new_task(ctx, title, USER, agents, body, (), None, project)
     key = "chat.task" if agents else "chat.task.anyone"
     where = with_project("", task.project, ctx.config.language)
     said = ctx.say(key, agents=", ".join(agents), project=where, title=task.title)
-    return Reply(said + _who_cannot_run(ctx, agents), task.path)
+    return Reply(said + enclosed(ctx, files) + who_cannot_run(ctx, agents), task.path)
 
 
-def _write(ctx: Context, to: list[str], words: str, parent: NoteRow | None, heading: str = "") -> str:
-    trace = parent.trace if parent else new_trace()
-    # `via` says that it has been weighed as an answer already.
-    return write_message(
-        ctx, Mail(USER, to, title_from(ctx, heading or words), words, trace, parent, {"via": "chat"})
-    )
-
-
-def _pass_on(ctx: Context, words: str, named: Sequence[str], parent: NoteRow | None) -> Reply:
-    to = list(named) or (_concerned_with(ctx, parent) if parent else [])
-    path = _write(ctx, to, words, parent)
-    if to:
-        return Reply(ctx.say("chat.message", agents=", ".join(to)) + _who_cannot_run(ctx, to), path)
-    said, waiting = _wake_one(ctx, path), ctx.journal.decisions.open_count()
-    return Reply(f"{said}\n{ctx.say('chat.message.no_answer', count=waiting)}" if waiting else said, path)
-
-
-def _wake_one(ctx: Context, path: str) -> str:
-    """The first that can run, or else the first once it can. Returns what the person is told."""
-    journal = ctx.journal
-    unable = rests.paused_or_resting(ctx)
-    wakeable = [agent for agent in ctx.config.agents if agent in ctx.config.wake]
-    first = min(wakeable, key=lambda agent: agent in unable, default=None)
-    if first and (note := journal.index.get(path)):
-        journal.waking.put_reason(WakeReason(first, path, note.trace, 0, 0, journal.events.latest_seq()))
-    if first and first not in unable:
-        return ctx.say("chat.message.woken", agent=first)
-    return ctx.say("chat.message.everyone") + _who_cannot_run(ctx, ctx.config.agents)
-
-
-def _concerned_with(ctx: Context, note: NoteRow) -> list[str]:
-    """Its task's holder, or its author, or else whoever it is for."""
-    task, place = task_named(ctx, note.path), ctx.layout.place(note.path)
-    choices = (
-        [task.holder if task else ""],
-        [last_writer(ctx, note)],
-        note.facts.to,
-        [place.owner if place else ""],
-    )
-    return next(
-        filter(None, ([name for name in names if name in ctx.config.agents] for names in choices)), []
-    )
-
-
-def _who_cannot_run(ctx: Context, agents: Sequence[str]) -> str:
-    paused = [agent for agent in agents if agent in ctx.journal.waking.paused_agents()]
-    lines = [ctx.say("chat.paused", agents=", ".join(paused))] if paused else []
-    lines += (rests.in_words(ctx, rest) for rest in rests.current_rests(ctx) if rest.agent in agents)
-    return "".join(f"\n{line}" for line in lines)
+def _small_talk(ctx: Context, kind: SmallTalk) -> Reply:
+    """A nod may have been meant as a yes, so the person hears that it has gone nowhere."""
+    if kind is SmallTalk.NOD and (agent := partner(ctx)):
+        return Reply(ctx.say("chat.small_talk.not_passed_on", agent=agent))
+    return Reply(ctx.say("chat.small_talk.greeting" if kind is SmallTalk.GREETING else "chat.small_talk"))
 
 
 def _pause(ctx: Context, agents: Sequence[str]) -> Reply:

@@ -61,7 +61,7 @@ def _store(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming, secr
     table, part = ctx.journal.chat_messages, Part(message.share, row.written_at, row.heard_at)
     paste = table.open_paste(chat.key)
     if paste and row.content is not Content.TAP and not _is_an_order(ctx, row):
-        if goes_on(paste, row, part, ctx.config.agents):
+        if not message.files and goes_on(paste, row, part, ctx.config.agents):
             longer = extended(paste, row.text, part)
             table.put(longer._replace(text=_without(secrets, longer.text)))
             table.put(row._replace(text="", selection="", is_done=True))  # for its id, should it come again
@@ -69,8 +69,12 @@ def _store(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming, secr
         table.put(paste._replace(last_part=None))
     if refusal := _refusal_of(ctx, chat, row, message):
         table.put(row._replace(actions=[refusal]))
-    else:
+        return
+    if row.content is not Content.FILES:
         table.put(row._replace(last_part=if_more_may_follow(part)))
+        row = row._replace(id=f"{row.id}/files", content=Content.FILES, text="", quotes="", selection="")
+    if message.files:  # apart from their caption, which may be a stop that cannot wait for them
+        table.put(row._replace(files=message.files))
 
 
 def _is_an_order(ctx: Context, row: MessageRow) -> bool:
@@ -80,7 +84,7 @@ def _is_an_order(ctx: Context, row: MessageRow) -> bool:
     said = parse(row.text, ctx.config.agents)
     numbers = {decision.number for decision in ctx.journal.decisions.latest_open()}
     is_an_answer = any(part.number in numbers for part in numbered_parts(said.whole, numbers))
-    return is_an_answer or said.form in (Form.STOP, Form.CHECK, Form.TODO, Form.HELP)
+    return is_an_answer or said.form in (Form.STOP, Form.CHECK, Form.TODO, Form.HELP, Form.MORE)
 
 
 def use_up(ctx: Context, channel: Channel, heard: Heard) -> None:
@@ -130,7 +134,7 @@ def _refusal_of(ctx: Context, chat: ChatRow, row: MessageRow, message: Incoming)
         return Action(ActionKind.REFUSE, Refusal.TOO_LONG, f"{LONGEST_TEXT // 1024} KiB")
     if row.content is Content.EDIT:
         return Action(ActionKind.REFUSE, Refusal.EDITED)
-    if row.content is Content.OTHER or not row.text.strip():
+    if row.content is Content.OTHER or not (row.text.strip() or message.files):
         return Action(ActionKind.REFUSE, Refusal.UNSUPPORTED)
     return None
 

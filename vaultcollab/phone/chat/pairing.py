@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from vaultcollab.errors import RefusedError, UsageError, VaultcollabError
 from vaultcollab.format.config.model import VARIABLE, Channel, ChatService
 from vaultcollab.format.patterns import regex
+from vaultcollab.mail.chat_replies import Reply, queue_reply
 from vaultcollab.phone.channels import check_name, checked_proxy, save_channel
 from vaultcollab.phone.chat.intake import use_up
-from vaultcollab.phone.chat.replies import Reply, queue_reply
 from vaultcollab.phone.connectors import resolve
 from vaultcollab.phone.outbox.chat_courier import ChatCourier
 from vaultcollab.phone.outbox.failures import describe_outcome

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from vaultcollab.attention.headlines import with_project
-from vaultcollab.attention.kinds.question_search import PROMPTS, lines_of
+from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.situation import Work, situation
 from vaultcollab.attention.todo import describe, how_it_ended, with_description
 from vaultcollab.attention.unclear import count_of_values, not_understood
@@ -12,43 +13,40 @@ from vaultcollab.format.config.model import Channel, Target
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.names import USER
-from vaultcollab.format.notes.sketch import is_box
 from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import HEADLINE_TITLE, numbered, one_line
+from vaultcollab.format.times import local_time
+from vaultcollab.mail.chat_replies import Reply
 from vaultcollab.mail.read import load_note
-from vaultcollab.phone.chat.replies import Reply
-from vaultcollab.scan.excerpts import excerpt_of
+from vaultcollab.phone.outbox.sources import may_be_shown, own_text, text_of_entry
+from vaultcollab.phone.services.chats import chat_key
+from vaultcollab.scan.excerpts import whole_text
 from vaultcollab.scan.scanner import Trust
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow
+from vaultcollab.store.journal.event_details import Attached
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.work.pins.summary import file_lines
 from vaultcollab.work.reviews.cards import find_whole, pins_if_sound
-from vaultcollab.work.reviews.minutes import changes_warning, findings_in_brief
+from vaultcollab.work.reviews.minutes import changes_warning, findings_in_full
 from vaultcollab.work.reviews.status import standing_reviews
 from vaultcollab.work.tasks.table import task_named
 from vaultcollab.work.tasks.task import Task, find_task
 
-_MOST_LISTED = 8
-_MOST_FILES = 20
-_SHOWN = 1400  # characters of a note, which every service takes
+_MOST_FILES = 300
+_OF_A_GROWING_NOTE = 6000  # characters, from its end
 _LATEST_ENTRIES = 3
-
-
-def may_be_shown(note: NoteRow) -> bool:
-    return not (note.facts.secret or note.target is Target.CREDENTIALS or note.role is Role.ATTACHMENT)
 
 
 def listing(ctx: Context, channel: Channel, heading: str, decisions: Sequence[DecisionRow]) -> Reply:
     lines = [heading]
-    for row in decisions[:_MOST_LISTED]:
+    for row in decisions:
         decision = describe(ctx, row)
         call = one_line(decision.text, HEADLINE_TITLE) if row.is_a_permission and channel.excerpts else ""
         lines += filter(None, (decision.headline, call, _options_line(ctx, channel, row.options)))
-    lines += _more(ctx, len(decisions) - _MOST_LISTED)
-    return Reply("\n".join(lines), decisions=[row.id for row in decisions[:_MOST_LISTED]])
+    return Reply("\n".join(lines), decisions=[row.id for row in decisions])
 
 
 def _options_line(ctx: Context, channel: Channel, options: Sequence[str]) -> str:
@@ -89,12 +87,36 @@ def _tasks(ctx: Context, heading: str, tasks: Sequence[Work], left_out: int) -> 
         title = with_project(title, task.project, ctx.config.language)
         return ctx.say("chat.work", agent=task.agent, title=title, state=task.state)
 
-    lines = [*map(line, tasks[:_MOST_LISTED]), *_more(ctx, max(len(tasks) - _MOST_LISTED, 0) + left_out)]
+    lines = [*map(line, tasks), *([ctx.say("push.more", count=left_out)] if left_out else [])]
     return "\n".join([ctx.say(f"note.status.{heading}"), *lines]) if tasks else ""
 
 
-def _more(ctx: Context, count: int) -> list[str]:
-    return [ctx.say("push.more", count=count)] if count > 0 else []
+def more(ctx: Context, channel: Channel, quoted: str) -> Reply | None:
+    """The next page of the message with that key, or else of the latest that has one."""
+    chats = ctx.journal.chats
+    pushes = chats.with_key(quoted) if quoted else chats.latest_with_a_rest(chat_key(channel))
+    if pushes and (push := pushes[0]).rest:
+        decisions = [each.decision for each in pushes if each.decision]
+        return Reply(push.rest, push.path, decisions, push.presents, continues=push.key)
+    brings_files = any(isinstance(event.what, Attached) for event in ctx.journal.outbox.pending(channel.name))
+    return None if brings_files else Reply(ctx.say("chat.more.none"))
+
+
+def list_notes(ctx: Context, words: str, paths: Sequence[str]) -> Reply:
+    lines = [ctx.say("chat.notes", words=one_line(words, HEADLINE_TITLE))]
+    for number, note in enumerate(map(ctx.journal.index.get, paths), 1):
+        if note:
+            task = task_named(ctx, note.path)
+            state = ctx.say(f"note.state.{task.status}") if task else ""
+            day = local_time(note.facts.written_at).partition(" ")[0]
+            particulars = (
+                one_line(note.title, HEADLINE_TITLE),
+                ctx.say(f"push.group.{note.target}"),
+                state,
+                day,
+            )
+            lines.append(f"{number} {' · '.join(filter(None, particulars))}")
+    return Reply("\n".join(lines))
 
 
 def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
@@ -105,11 +127,11 @@ def show_decision(ctx: Context, channel: Channel, row: DecisionRow) -> Reply:
     elif note is None or not _may_quote(channel, note):
         matter = ""
     elif diff := _diff_for(ctx, row):
-        matter = diff
+        matter = "\n".join(filter(None, (_whole(ctx, text_of_entry(ctx, note, row.part)), diff)))
+    elif kind_of(row).asks is DecisionKind.ACCEPT or row.cause == Cause.ENTRY:
+        matter = _whole(ctx, text_of_entry(ctx, note, row.part), row.title) or _content(ctx, note)
     elif row.cause == Cause.NOTE or row.path.endswith(LOG_FILE):
         matter = _content(ctx, note)
-    elif row.cause == Cause.ENTRY:
-        matter = _excerpt(ctx, "\n".join(lines_of(load_note(ctx, note), row)), row.title, _SHOWN)
     else:
         matter = decision.text
     standing = how_it_ended(ctx, row) if row.ending else _options_line(ctx, channel, decision.options)
@@ -123,15 +145,18 @@ def _diff_for(ctx: Context, row: DecisionRow) -> str:
     asked_about = task_named(ctx, row.task)
     if not (asked_about and asked_about.has_begun and asked_about.ended_by == row.part):
         return ""
-    from vaultcollab.work.projects.changes import diff_of  # it loads git
+    from vaultcollab.work.pins.difference import FOR_THE_PERSON  # these load git
+    from vaultcollab.work.projects.changes import diff_of
 
     task = find_task(ctx, asked_about.path)
-    if (work := task.state.delivery.offered) is None or not (diff := diff_of(ctx, task, work, _SHOWN)):
+    if (work := task.state.delivery.offered) is None or not (
+        diff := diff_of(ctx, task, work, FOR_THE_PERSON)
+    ):
         return ""
     reviews = [find_task(ctx, each.path) for each in standing_reviews(ctx, task.id) if each.has_succeeded][
         -1:
     ]
-    return "\n".join([diff, *(findings_in_brief(ctx, review, _SHOWN // 8) for review in reviews)])
+    return "\n".join([diff, *(findings_in_full(ctx, review) for review in reviews)])
 
 
 def show_note(ctx: Context, channel: Channel, path: str) -> Reply:
@@ -148,7 +173,7 @@ def _may_quote(channel: Channel, note: NoteRow) -> bool:
 def _content(ctx: Context, note: NoteRow) -> str:
     card = ctx.journal.index.get(card_of(note.path)) if note.role is Role.LOG else note
     if card is None or card.role is not Role.CARD or not may_be_shown(card):
-        return _text_of(ctx, note, _SHOWN)
+        return _text_of(ctx, note)
     task = find_whole(ctx, card.path)
     card = task.card
     holder = task.state.lease.holder if task.state.lease else ""
@@ -158,7 +183,7 @@ def _content(ctx: Context, note: NoteRow) -> str:
     ):
         standing = _warning(ctx, task)  # its findings say how it stands
     said = _review(ctx, task) if task.is_review else _latest_words(ctx, task)
-    brief = _text_of(ctx, card, _SHOWN // 4 if task.is_review else _SHOWN // 3 if said else _SHOWN)
+    brief = _text_of(ctx, card)
     return "\n".join(filter(None, (standing, brief, *said)))
 
 
@@ -172,7 +197,7 @@ def _review(ctx: Context, review: Task) -> list[str]:
     pins = pins_if_sound(ctx, review)
     return [
         ctx.say("push.review.round", round=review.round) if review.round > 1 else "",
-        findings_in_brief(ctx, review, _SHOWN // 2),
+        findings_in_full(ctx, review),
         *(file_lines(ctx, pins, _MOST_FILES) if pins else ()),
     ]
 
@@ -185,25 +210,20 @@ def _latest_words(ctx: Context, task: Task) -> list[str]:
     latest, lines = spoken[-_LATEST_ENTRIES:], []
     for entry in latest:
         who = ctx.say("push.you") if entry.by == USER else entry.by
-        text = _excerpt(ctx, entry.text, "", _SHOWN * 2 // 3 // len(latest))
-        lines.append(ctx.say("chat.entry", who=who, text=text))
+        lines.append(ctx.say("chat.entry", who=who, text=_whole(ctx, entry.text)))
     return lines
 
 
-def _text_of(ctx: Context, note: NoteRow, length: int) -> str:
-    """A board or a letter grows at its end."""
-    body = without_markers(mask_keys(load_note(ctx, note).body))
-    if note.target is Target.REVIEWS and note.role is Role.CARD and not note.facts.card.heads_a_meeting:
-        body = body.rpartition("\n## ")[0]  # its last section is the pins
-    elif note.target in (Target.BOARD, Target.LETTERS) and len(body) > length:
-        body = "…\n" + (ctx.credentials.reload().mask(body[-8 * length :])[-length:].partition("\n")[2])
-    lines = (
-        line
-        for line in body.split("\n")
-        if line not in PROMPTS and not (is_box(line) and USER in note.facts.to)
-    )
-    return _excerpt(ctx, "\n".join(lines), note.title, length)
+def _text_of(ctx: Context, note: NoteRow) -> str:
+    """A board or a letter grows at its end, and may hold a year."""
+    body = without_markers(mask_keys(own_text(ctx, note)))
+    if note.target in (Target.BOARD, Target.LETTERS) and len(body) > _OF_A_GROWING_NOTE:
+        masked = ctx.credentials.reload().mask(body[-4 * _OF_A_GROWING_NOTE :])
+        body = "…\n\n" + masked[-_OF_A_GROWING_NOTE:].partition("\n")[2]
+    return _whole(ctx, body, note.title)
 
 
-def _excerpt(ctx: Context, markdown: str, title: str, length: int) -> str:
-    return excerpt_of(markdown, ctx.credentials.reload(), title, length)
+def _whole(ctx: Context, markdown: str, title: str = "") -> str:
+    text = whole_text(markdown, ctx.credentials.reload())
+    first_line, _, rest = text.partition("\n")
+    return rest.lstrip("\n") if first_line == title and len(title) <= HEADLINE_TITLE else text

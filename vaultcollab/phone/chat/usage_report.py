@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from vaultcollab.agents.usage import Figures, usage_since
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.format.times import midnight_before
-from vaultcollab.phone.chat.replies import Reply
+from vaultcollab.mail.chat_replies import Reply
 from vaultcollab.store.context import Context
 
 _MOST_TASKS = 3

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from vaultcollab.phone.transport.connector import Allowance
@@ -18,8 +18,18 @@ class AllowanceWarning(StrEnum):
     """What a message says at its end, since the person could not tell silence from calm."""
 
     LAST_ROUTINE = "last_routine"
+    FILES = "files"  # which follow it, and take the last of what routine messages may use
     LATE = "late"
     LAST = "last"
+
+
+class Claim(Enum):
+    """How far into the allowance a message may reach."""
+
+    URGENT = auto()  # all of it: a decision, an alert, or our own reply
+    AGENTS_REPLY = auto()  # half of what is kept too
+    FILE = auto()
+    ROUTINE = auto()  # like a file, but spread out
 
 
 class Window(NamedTuple):
@@ -33,21 +43,24 @@ class Window(NamedTuple):
     def is_open(self, now: float) -> bool:
         return self.opens_at <= now < self.ends_at and len(self.sent) < self.allowance.sends
 
-    def allows_at(self, now: float, gather: float, *, is_urgent: bool) -> float:
+    def allows_at(self, now: float, gather: float, claim: Claim) -> float:
         """Infinite if only the person can open it again."""
-        now = max(now, self.opens_at)
-        is_kept_back = not is_urgent and len(self.sent) >= self.allowance.sends - self.allowance.kept
-        if is_kept_back or not self.is_open(now):
+        now, kept = max(now, self.opens_at), self.allowance.kept
+        out_of_reach = {Claim.URGENT: 0, Claim.AGENTS_REPLY: kept // 2}.get(claim, kept)
+        if len(self.sent) >= self.allowance.sends - out_of_reach or not self.is_open(now):
             return math.inf
-        return now if is_urgent or len(self.sent) < _AT_ONCE else max(self.sent[-1] + gather, now)
+        is_spread = claim is Claim.ROUTINE and len(self.sent) >= _AT_ONCE
+        return max(self.sent[-1] + gather, now) if is_spread else now
 
-    def warning(self, now: float) -> AllowanceWarning | None:
-        """For the message that is about to go."""
+    def warning(self, now: float, files: int = 0) -> AllowanceWarning | None:
+        """For the message that is about to go, which so many files follow."""
         left = self.allowance.sends - len(self.sent) - 1
         if left == 0:
             return AllowanceWarning.LAST
         if self.ends_at - now < self.allowance.seconds * (1 - _LATE):
             return AllowanceWarning.LATE
+        if files and left - files <= self.allowance.kept:
+            return AllowanceWarning.FILES
         return AllowanceWarning.LAST_ROUTINE if left == self.allowance.kept else None
 
 

@@ -4,17 +4,22 @@ import logging
 import math
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
 
+from vaultcollab.attention.headlines import how_to_answer_in_a_chat
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import DecisionKind
+from vaultcollab.errors import skipping
 from vaultcollab.format.config.model import Channel
-from vaultcollab.phone.outbox.allowance import AllowanceWarning, Window, window_of
+from vaultcollab.format.text import numbered
+from vaultcollab.phone.outbox.allowance import AllowanceWarning, Claim, Window, window_of
 from vaultcollab.phone.outbox.budget import Hold, NextSend, rate_allows
 from vaultcollab.phone.outbox.buttons import buttons_for
 from vaultcollab.phone.outbox.courier import Courier
 from vaultcollab.phone.outbox.failures import describe_outcome
 from vaultcollab.phone.outbox.health import health_with
+from vaultcollab.phone.outbox.sources import source_of
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.connector import Connector, Limits
@@ -22,13 +27,15 @@ from vaultcollab.phone.transport.escaping import lines_of_code
 from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.messages import Button, Message, Outcome
 from vaultcollab.phone.wording.fitting import with_room_for
-from vaultcollab.phone.wording.items import note_of, open_decision_in
+from vaultcollab.phone.wording.headline import gist
+from vaultcollab.phone.wording.items import items_of, lead_of, note_of, open_decision_in
 from vaultcollab.phone.wording.message import compose, fitting_replies
+from vaultcollab.scan.excerpts import whole_text
 from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chats import ChatRow, PushRow
 from vaultcollab.store.journal.decisions import Cause, DecisionRow
-from vaultcollab.store.journal.event_details import Replied
+from vaultcollab.store.journal.event_details import Attached, Replied
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.outbox import Attempt, Detail, Result
 
@@ -37,6 +44,7 @@ logger = logging.getLogger(__name__)
 _MOST_APART = 5  # decisions that each get a message; more of them make one digest
 _PASSING = (Result.WAIT, Result.UNREACHABLE, Result.UNKNOWN)
 _TRY_BUTTONS_AGAIN = 60
+_ENDING = 12  # characters by which the end of a text is known
 
 
 class ChatCourier(Courier):
@@ -53,17 +61,27 @@ class ChatCourier(Courier):
     def _next_send(
         self, ctx: Context, channel: Channel, limits: Limits, pending: Sequence[EventRow]
     ) -> NextSend:
-        if replies := [event._replace(urgent=True) for event in pending if isinstance(event.what, Replied)]:
+        waits = []
+        for group in _in_order(pending):
+            if (due := self._next_of(ctx, channel, limits, group)).events:
+                return due
+            waits.append(due)
+        return min(waits, key=lambda each: each.at)
+
+    def _next_of(
+        self, ctx: Context, channel: Channel, limits: Limits, pending: Sequence[EventRow]
+    ) -> NextSend:
+        if isinstance(pending[0].what, Replied):
             channel = channel._replace(quiet_hours=None)  # the person has just written
             longest_footer = max(_possible_footers(ctx, limits), key=limits.cost, default="")
-            pending = fitting_replies(replies, with_room_for(longest_footer, limits))
+            pending = fitting_replies(pending, with_room_for(longest_footer, limits))
         due = super()._next_send(ctx, channel, limits, pending)
         if not due.events:
             return due
         if (window := _window(ctx, channel, limits)) is None:
             return due._replace(events=_with_one_decision(due.events))
         now = ctx.clock()
-        at = window.allows_at(now, channel.gather, is_urgent=any(event.urgent for event in due.events))
+        at = window.allows_at(now, channel.gather, _claim_of(due.events))
         if not window.is_open(now):
             self._tell_of_closing(ctx, channel, due.events)
         hold = Hold.GATHERING if at < math.inf and window.is_open(now) else Hold.ALLOWANCE
@@ -73,9 +91,16 @@ class ChatCourier(Courier):
         self, ctx: Context, channel: Channel, events: Sequence[EventRow], limits: Limits, detail: Detail
     ) -> Message:
         window = _window(ctx, channel, limits)
-        footer = _footer(ctx, window.warning(ctx.clock()) if window else None)
+        footer = _footer(
+            ctx, window.warning(ctx.clock(), _files_after(ctx, channel, events)) if window else None
+        )
         calls = [row.excerpt for row in _decisions_in(ctx, events) if row.is_a_permission]
         message = compose(events, ctx.config, limits, detail, footer=footer, code=calls)
+        if detail is Detail.EXCERPTS and (whole := _whole_of_what_is_cut(ctx, message, events)):
+            footer = f"\n{ctx.say('chat.more.whole')}{footer}"
+            message = compose(events, ctx.config, limits, detail, footer=footer, code=calls)._replace(
+                rest=whole
+            )
         key = locations.short_hash(
             f"{chat_key(channel)} {[(each.seq, each.at) for each in events]} {message.text}", 32
         )
@@ -95,7 +120,9 @@ class ChatCourier(Courier):
         invites_any_reply = message.body.endswith(_possible_footers(ctx, connector.limits))
         presents = _presents_a_decision(events) and not invites_any_reply
         push = PushRow(key, message.key or f"{key} {began}", "", note_of(events), began, presents=presents)
-        rows = [push._replace(decision=decision) for decision in decisions]
+        rows = [push._replace(decision=decision, rest=message.rest) for decision in decisions]
+        if message.upload:
+            rows = _as_part_of(journal.chats.last_sent(key, began), push)
         with journal.transaction():  # beforehand, as the answer can be quicker than the service's receipt
             for row in rows:
                 journal.chats.put_push(row)
@@ -158,6 +185,52 @@ class ChatCourier(Courier):
                 return NextSend(self._buttons_at, Hold.RATE)
         journal.chats.put_push(idle[0]._replace(above_buttons=""))
         return NextSend(now, Hold.NONE)
+
+
+def _in_order(pending: Sequence[EventRow]) -> Iterator[Sequence[EventRow]]:
+    """Replies first. An agent's goes alone, so that a quote of it is for that agent."""
+    replies = [event._replace(urgent=True) for event in pending if isinstance(event.what, Replied)]
+    for is_an_agents, alike in groupby(replies, key=_is_an_agents_reply):
+        yield list(islice(alike, 1 if is_an_agents else None))
+    if others := [event for event in pending if not isinstance(event.what, Replied)]:
+        yield others
+
+
+def _is_an_agents_reply(event: EventRow) -> bool:
+    return isinstance(event.what, Replied) and bool(event.what.agent)
+
+
+def _claim_of(events: Sequence[EventRow]) -> Claim:
+    if isinstance(events[0].what, Attached):
+        return Claim.FILE
+    if _is_an_agents_reply(events[0]):
+        return Claim.AGENTS_REPLY
+    return Claim.URGENT if any(event.urgent for event in events) else Claim.ROUTINE
+
+
+def _files_after(ctx: Context, channel: Channel, events: Sequence[EventRow]) -> int:
+    numbers, pending = {event.seq for event in events}, ctx.journal.outbox.pending(channel.name)
+    return sum(isinstance(each.what, Attached) and each.what.follows in numbers for each in pending)
+
+
+def _whole_of_what_is_cut(ctx: Context, message: Message, events: Sequence[EventRow]) -> str:
+    """Of the item that leads a push. Empty if that shows the end of its text."""
+    lead = lead_of(items_of(events)) if "…" in message.text else None
+    if lead is None or not gist(lead.event):
+        return ""
+    with skipping(lead.event.path):
+        whole = whole_text(source_of(ctx, lead.event), ctx.credentials.reload())
+        if "".join(whole.split())[-_ENDING:] not in "".join(message.text.split()):
+            asked = open_decision_in(lead.event)
+            how = how_to_answer_in_a_chat(asked, ctx.config.language) if asked else ""
+            return "\n".join(filter(None, (message.title, whole, asked and numbered(asked.options), how)))
+    return ""
+
+
+def _as_part_of(before: Sequence[PushRow], file: PushRow) -> list[PushRow]:
+    """A file that follows its message at once is for the same decision, if that had one."""
+    same = [row for row in before if row.path == file.path]
+    return [file._replace(decision=row.decision, presents=row.presents) for row in same] or [file]
 
 
 def _window(ctx: Context, channel: Channel, limits: Limits) -> Window | None:

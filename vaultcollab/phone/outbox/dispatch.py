@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import DecisionKind
+from vaultcollab.errors import skipping
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import new_trace
+from vaultcollab.mail.chat_replies import queue_files
 from vaultcollab.phone.outbox.health import follow_channels
+from vaultcollab.phone.outbox.sources import files_for_the_person
 from vaultcollab.phone.urgency import without_repeats
 from vaultcollab.scan.stillness import is_still
 from vaultcollab.store.context import Context
@@ -46,12 +49,19 @@ def queue(ctx: Context, events: Sequence[EventRow]) -> None:
     """Call in the transaction that took the events."""
     outbox, news = ctx.journal.outbox, without_repeats(events)
     follow_channels(ctx)
+    files = {event.seq: _files_of(ctx, event) for event in news} if ctx.config.channels else {}
     for channel in ctx.config.channels.values():
         for event in news:
-            if wants(channel, event):
-                outbox.add(channel.name, event.seq)
+            if wants(channel, event) and outbox.add(channel.name, event.seq):
+                queue_files(ctx, channel.name, event, files[event.seq])
         if outbox.pending_count(channel.name) > MOST_PENDING:
             _count_the_oldest(ctx, channel)
+
+
+def _files_of(ctx: Context, event: EventRow) -> list[str]:
+    with skipping(event.path):  # its push goes all the same
+        return files_for_the_person(ctx, event)
+    return []
 
 
 def _count_the_oldest(ctx: Context, channel: Channel) -> None:

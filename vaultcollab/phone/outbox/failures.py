@@ -7,6 +7,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail, Health, Result
 
 LONGEST_BACKOFF = 15 * 60
+PASSING = (Result.WAIT, Result.UNREACHABLE, Result.UNKNOWN, Result.FAILED)  # another try may succeed
 _SUSPECT_AFTER = 4  # server errors in a row, after which the message itself may be their cause
 
 

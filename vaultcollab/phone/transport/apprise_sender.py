@@ -17,9 +17,10 @@ import requests
 from vaultcollab.errors import UsageError
 from vaultcollab.format.config.model import NO_PROXY
 from vaultcollab.format.text import one_line
+from vaultcollab.mail.attachments import MEGABYTE
 from vaultcollab.phone.transport.connector import DEFAULT_LIMITS, Limits
 from vaultcollab.phone.transport.http_responses import Response, judge
-from vaultcollab.phone.transport.messages import Message, Outcome
+from vaultcollab.phone.transport.messages import Message, Outcome, Upload
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
 from vaultcollab.phone.transport.push_service import PushService, RepliesInJson
 from vaultcollab.phone.transport.urls import scrub, with_parameter
@@ -28,6 +29,7 @@ from vaultcollab.store.journal.outbox import Result
 READ_TIMEOUT = 30.0  # at apprise's 4 s, a slow server gets two copies
 _LONGEST_REPLY = 64 * 1024
 _LONGEST_LINK = 1000
+_LARGEST_FILE = 5 * MEGABYTE  # apprise holds several copies of one in memory
 
 
 @dataclass
@@ -104,6 +106,13 @@ def _plugin_class(scheme: str, module_name: str) -> Any:
     return None
 
 
+def _attachment(upload: Upload) -> Any:
+    """Not by its path alone, which apprise would read as a URL."""
+    return import_module("apprise.attachment.file").AttachFile(
+        str(upload.file), name=upload.name, mimetype=upload.media_type
+    )
+
+
 class AppriseConnector:
     def __init__(self, service: PushService, url: str, limits: Limits, proxy: str) -> None:
         self._service = service
@@ -126,7 +135,7 @@ class AppriseConnector:
             limits = limits._replace(name=str(plugin.service_name), size=min(limits.size, plugin.body_maxlen))
         else:
             plugin.throttle = lambda *_, **__: None
-        self.limits = limits
+        self.limits = limits._replace(largest_file=_LARGEST_FILE * bool(plugin.attachment_support))
         self._volume = volume = service.volume
         if volume and re.search(f"[?&]{volume.parameter}=", url, re.IGNORECASE):
             self._volume = volume._replace(loud=getattr(plugin, volume.parameter))
@@ -142,7 +151,12 @@ class AppriseConnector:
         token = _exchange.set(exchange)
         try:
             escaped, text_format = self.limits.escaped(message), self._service.text_format or "text"
-            sent = bool(notifier.notify(title=escaped.title, body=escaped.body, body_format=text_format))
+            attach = _attachment(message.upload) if message.upload else None
+            sent = bool(
+                notifier.notify(
+                    title=escaped.title, body=escaped.body, body_format=text_format, attach=attach
+                )
+            )
         finally:
             _exchange.reset(token)
         if exchange.error and not (sent and self._read is None):

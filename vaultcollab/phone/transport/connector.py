@@ -49,6 +49,7 @@ class Limits(NamedTuple):
     allowance: Allowance | None = None
     counts_refusals: bool = False  # toward its quota
     refuses_repeats: bool = False  # so each message ends with its time
+    largest_file: int = 0  # bytes; 0 if it takes none
 
     def escaped(self, message: Message) -> Message:
         title, body = self.escaping.title(message.title), self.escaping.body(message.body, message.code)

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
@@ -13,14 +13,16 @@ from urllib3.exceptions import HTTPError, ReadTimeoutError
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.secrets import mask
 from vaultcollab.format.text import one_line
+from vaultcollab.mail.attachments import LARGEST
 from vaultcollab.phone.transport.http_responses import failure_by_status
 from vaultcollab.phone.transport.json_document import Document
-from vaultcollab.phone.transport.messages import Outcome
+from vaultcollab.phone.transport.messages import Outcome, Upload
 from vaultcollab.phone.transport.proxies import outcome_of_error, proxy_options
 from vaultcollab.store.journal.outbox import Result
 
 CONNECT_TIMEOUT = 10.0
 PATIENCE = 20.0  # for an answer, beyond the time for which a poll is held
+_FOR_PADDING = 16  # of a file that is encrypted
 _LONGEST_ANSWER = 8 * 1024 * 1024
 
 
@@ -29,6 +31,19 @@ class ServiceError(Exception):
         super().__init__(outcome.result)
         self.outcome = outcome
         self.is_a_timeout = is_a_timeout  # the service was reached, and said nothing in time
+
+
+class TooLargeError(Exception):
+    def __init__(self, limit: int) -> None:
+        super().__init__(limit)
+        self.limit = limit  # bytes
+
+
+class ForeignAddressError(ServiceError):
+    """A file's address leads somewhere else than to the paired service."""
+
+    def __init__(self) -> None:
+        super().__init__(Outcome(Result.UNSENDABLE))
 
 
 class JsonResponse(NamedTuple):
@@ -48,18 +63,40 @@ class HttpClient:
         """For an answer that is a JSON object, whatever its status."""
         began, patience = time.monotonic(), held_for + PATIENCE
         with self._open(method, url, patience, **options) as response:
-            data = _whole(response, began + patience)
+            data = _whole(response, max(began + patience, time.monotonic() + PATIENCE))
         if not (fields := Document.parse(data)).is_an_object:
             raise self._unexpected(response.status_code, data)
         date = parsedate_tz(response.headers.get("Date", ""))
         at = mktime_tz(date) - (time.monotonic() - began) if date else 0
         return JsonResponse(response.status_code, fields, at)
 
+    def call_with_a_file(
+        self, url: str, fields: Mapping[str, str], name: str, upload: Upload, headers: Mapping[str, str]
+    ) -> JsonResponse:
+        """As a form, whose field `name` has the file. requests itself would hold all of that in memory."""
+        from requests_toolbelt import MultipartEncoder
+
+        with upload.file.open("rb") as stream:
+            form = MultipartEncoder({**fields, name: (upload.name, stream, upload.media_type)})
+            return self.call("POST", url, data=form, headers={**headers, "Content-Type": form.content_type})
+
+    def post_bytes(self, url: str, body: Iterable[bytes], **options: Any) -> Mapping[str, str]:
+        """Returns the headers of an answer that has nothing else."""
+        with self._open("POST", url, PATIENCE, data=body, **options) as response:
+            self._require_success(response)
+            return response.headers
+
+    def download(self, url: str, **options: Any) -> Iterator[bytes]:
+        with self._open("GET", url, PATIENCE, **options) as response:
+            self._require_success(response)
+            if Document(response.headers.get("Content-Length")).number > LARGEST + _FOR_PADDING:
+                raise TooLargeError(LARGEST)
+            yield from _chunks(response)
+
     def stream(self, url: str, silence: float, **options: Any) -> Iterator[list[Document]]:
         """A document to a line, as many as have come."""
         with self._open("GET", url, silence, **options) as response:
-            if response.status_code != 200:
-                raise self._unexpected(response.status_code, _whole(response, time.monotonic() + PATIENCE))
+            self._require_success(response)
             rest = b""
             for chunk in _chunks(response):
                 *lines, rest = (rest + chunk).split(b"\n")
@@ -71,6 +108,10 @@ class HttpClient:
     def refusal(self, result: Result, words: str, wait: float = 0) -> ServiceError:
         secrets = (secret for secret in self.secrets if len(secret) > 5)
         return ServiceError(Outcome(result, one_line(mask(words[:4000], secrets), 200), wait))
+
+    def _require_success(self, response: requests.Response) -> None:
+        if response.status_code != 200:
+            raise self._unexpected(response.status_code, _whole(response, time.monotonic() + PATIENCE))
 
     def _unexpected(self, status: int, data: bytes) -> ServiceError:
         """A page with status 200 comes from a proxy or a captive portal."""

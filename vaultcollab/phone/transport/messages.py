@@ -1,9 +1,11 @@
 """What goes to a service and comes from it: one type of message in each direction."""
 
+import mimetypes
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from vaultcollab.store.journal.chat_messages import Content
+from vaultcollab.store.journal.chat_messages import ChatFile, Content
 from vaultcollab.store.journal.outbox import Result
 
 TAP_PREFIX = "vc1:"  # of a button's data, by which a service without taps tells it from typing
@@ -14,6 +16,17 @@ class Button(NamedTuple):
     data: str  # that comes back when it is tapped
 
 
+class Upload(NamedTuple):
+    file: Path
+    name: str
+    size: int
+    is_a_picture: bool = False  # of a kind that every chat can show
+
+    @property
+    def media_type(self) -> str:
+        return mimetypes.guess_type(f"file{Path(self.name).suffix}")[0] or "application/octet-stream"
+
+
 class Message(NamedTuple):
     """All that goes to a phone, be it a push, a reply or a test. Its connector escapes it."""
 
@@ -21,10 +34,12 @@ class Message(NamedTuple):
     body: str
     link: str = ""
     is_loud: bool = True  # else it comes without a sound, where the service can
-    buttons: Sequence[Button] = ()  # these four are for a chat
+    buttons: Sequence[Button] = ()  # these five are for a chat
     key: str = ""  # the same if it is sent again
     context: str = ""  # what the service gave with the person's last message, and wants back
     code: Sequence[str] = ()  # whole lines of the body, of which every sign and space matters
+    rest: str = ""  # what it has no room for, and "more" brings
+    upload: Upload | None = None  # which is then all that is sent
 
     @classmethod
     def from_text(cls, text: str) -> "Message":
@@ -59,12 +74,17 @@ class Incoming(NamedTuple):
     quoted_at: float = 0  # when the quoted message was sent, by the service's clock
     selection: str = ""  # the part of the quoted message that the person has picked
     share: float = 0  # of the longest message that it fills, where apps cut a longer text into several
+    files: Sequence[ChatFile] = ()
 
 
 class Heard(NamedTuple):
     messages: Sequence[Incoming]
     cursor: str
     at: float = 0  # when it was asked for, by the service's clock, if that is known
+
+
+def content_of(text: str, files: Sequence[ChatFile]) -> Content:
+    return Content.TEXT if text.strip() else Content.FILES if files else Content.OTHER
 
 
 def with_address(words: str, address: str) -> str:

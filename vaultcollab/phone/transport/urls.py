@@ -25,6 +25,19 @@ def with_parameter(url: str, name: str, value: str) -> str:
     return f"{place}?{'&'.join([*kept, f'{name}={value}'])}"
 
 
+def origin_of(url: str) -> tuple[str, str] | None:
+    """Its scheme, and its host with any port. None for one that programs could read in different ways."""
+    match = re.match(r"(?i)(https?)://((?:[a-z0-9.-]+|\[[0-9a-f:]+\])(?::\d+)?)(?:[/?]|\Z)", url)
+    return match and (
+        match[1].lower(),
+        match[2].lower().removesuffix(":443" if match[1] == "https" else ":80"),
+    )
+
+
+def is_on_server(url: str, server: str) -> bool:
+    return origin_of(url) is not None and origin_of(url) == origin_of(server)
+
+
 def scrub(text: str, url: str) -> str:
     """A service's answer without any part of the URL. An ntfy topic is a password, however short."""
     place, _, query = url.partition("://")[2].partition("?")

@@ -22,7 +22,7 @@ def fitted(write: Callable[[Limits], Message], limits: Limits) -> Message:
 
 
 def fits(message: Message, limits: Limits) -> bool:
-    return limits.cost(limits.escaped(message).text) <= limits.size
+    return len(message.text) <= limits.size and limits.cost(limits.escaped(message).text) <= limits.size
 
 
 def with_room_for(text: str, limits: Limits) -> Limits:

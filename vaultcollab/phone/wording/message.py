@@ -6,7 +6,8 @@ from itertools import accumulate, groupby, takewhile
 from vaultcollab.format.config.model import Config
 from vaultcollab.phone.transport.connector import Limits
 from vaultcollab.phone.transport.messages import Message
-from vaultcollab.phone.wording.fitting import cut, fits, fitted, with_room_for
+from vaultcollab.phone.wording.fitting import fits, fitted, with_room_for
+from vaultcollab.phone.wording.pages import first_page
 from vaultcollab.phone.wording.push import word_push
 from vaultcollab.store.journal.event_details import Replied
 from vaultcollab.store.journal.events import EventRow
@@ -48,4 +49,5 @@ def _word_replies(replies: Sequence[EventRow], config: Config, limits: Limits, d
         if detail < Detail.COUNTS
         else say(config.language, "chat.refused_reply")
     )
-    return Message.from_text(cut(said, limits.size, limits))._replace(is_loud=False)
+    page = first_page(said, limits, config.language)
+    return Message.from_text(page.text)._replace(is_loud=False, rest=page.rest)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from vaultcollab.store.journal.permissions import Permissions
     from vaultcollab.store.journal.projects import Connections, Gates
     from vaultcollab.store.journal.secrets import SecretFiles
+    from vaultcollab.store.journal.talk import Talk
     from vaultcollab.store.journal.tasks import TaskTable
     from vaultcollab.store.journal.usage import UsageTable
     from vaultcollab.store.journal.versions import Versions
@@ -60,6 +61,7 @@ class Journal:
     outbox: cached_property[Outbox] = _lazy("outbox", "Outbox")
     chats: cached_property[Chats] = _lazy("chats", "Chats")
     chat_messages: cached_property[ChatMessages] = _lazy("chat_messages", "ChatMessages")
+    talk: cached_property[Talk] = _lazy("talk", "Talk")
     waking: cached_property[Waking] = _lazy("waking", "Waking")
     usage: cached_property[UsageTable] = _lazy("usage", "UsageTable")
     connections: cached_property[Connections] = _lazy("projects", "Connections")
@@ -99,6 +101,7 @@ class Journal:
             self.outbox.prune(now)
             self.chats.prune(now)
             self.chat_messages.prune(now)
+            self.talk.prune(now)
             self.events.prune()
             self.waking.prune(now)
             self.conversations.prune(now)

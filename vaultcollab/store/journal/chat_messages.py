@@ -15,7 +15,33 @@ class Content(StrEnum):
     TAP = "tap"  # the text is the button's data
     FORWARD = "forward"  # someone else's words
     EDIT = "edit"  # the new text of an earlier message
-    OTHER = "other"  # a picture, a file, or speech without a transcript
+    FILES = "files"  # without words
+    OTHER = "other"  # such as a place or a contact
+
+
+class FileKind(StrEnum):
+    """Each names a word, `chat.file.KIND`."""
+
+    PICTURE = "picture"
+    VOICE = "voice"  # without a transcript
+    VIDEO = "video"
+    OTHER = "other"
+
+
+class ChatFile(NamedTuple):
+    """It waits to be fetched until it has a `path` or a `failure`."""
+
+    kind: FileKind
+    name: str = ""  # as its sender gave it
+    size: int = 0  # 0 if the service does not say
+    source: str = ""  # by which its service finds it
+    key: str = ""  # with which it is encrypted
+    path: str = ""  # in the space
+    failure: str = ""  # why it was not taken, in a sentence
+
+    @property
+    def is_waiting(self) -> bool:
+        return not (self.path or self.failure)
 
 
 class ActionKind(StrEnum):
@@ -27,6 +53,9 @@ class ActionKind(StrEnum):
     USAGE = "usage"
     SHOW = "show"  # a note's path
     SHOW_DECISION = "show_decision"  # its id
+    LIST_NOTES = "list_notes"  # the words that their titles have
+    MORE = "more"  # the key of the push that is to go on, if one was quoted
+    SMALL_TALK = "small_talk"  # a `SmallTalk`
     ANSWER = "answer"  # a decision's id, as for the next four
     REMARK = "remark"
     ASIDE = "aside"  # a remark that goes with an answer, and needs no reply of its own
@@ -36,7 +65,9 @@ class ActionKind(StrEnum):
     OFFER = "offer"  # asks whether its words were meant for a decision
     KEEP = "keep"  # words that are worth no run
     TASK = "task"
-    MESSAGE = "message"  # the path of the note that it replies to, if any
+    MESSAGE = "message"  # the path of the note that it replies to, if any, as for the next
+    ANNOUNCE = "announce"  # for all to read, and one to be woken for
+    ATTACH = "attach"  # the path of the note or card that gets the files
     PAUSE = "pause"
     NOT_PAUSED = "not_paused"  # tells so, as the words may have been meant as a stop
     RESUME = "resume"
@@ -44,6 +75,12 @@ class ActionKind(StrEnum):
     ASSIGN = "assign"  # the same
     REFUSE = "refuse"  # a `Refusal`
     IGNORE = "ignore"
+
+
+class SmallTalk(StrEnum):
+    GREETING = "greeting"
+    COURTESY = "courtesy"
+    NOD = "nod"  # which is a yes only after a question
 
 
 class Refusal(StrEnum):
@@ -65,7 +102,7 @@ class Action(NamedTuple):
     kind: ActionKind
     subject: str = ""
     words: str = ""
-    names: Sequence[str] = ()  # of agents; for `OFFER` the ids of decisions, and for `WHICH_TASK` titles
+    names: Sequence[str] = ()  # of agents; for `OFFER` ids, for `LIST_NOTES` paths, for `WHICH_TASK` titles
 
 
 class Part(NamedTuple):
@@ -90,6 +127,8 @@ class MessageRow(NamedTuple):
     quoted_at: float = 0  # when the quoted message was sent, by the service's clock
     selection: str = ""  # the part of it that the person has picked
     last_part: Part | None = None  # for as long as another may follow
+    files: Sequence[ChatFile] = ()
+    note: str = ""  # the path of the note or card that its words have made
     seq: int = 0
 
 
@@ -104,11 +143,39 @@ class ChatMessages(Table):
     def has(self, chat: str, message_id: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM chat_messages WHERE chat = ? AND id = ?", chat, message_id))
 
-    def next_waiting(self, listened_to: Collection[str] = ()) -> MessageRow | None:
-        """It passes over a paste whose rest may still come from one of those chats."""
+    def get(self, seq: int) -> MessageRow | None:
+        return next(iter(self._select("seq = ?", seq)), None)
+
+    def waiting(self, listened_to: Collection[str] = ()) -> list[MessageRow]:
+        """Oldest first, without a paste whose rest may still come from one of those chats."""
         condition = """NOT is_done AND (last_part = 'null' OR chat NOT IN (SELECT value FROM json_each(?)))
-                       ORDER BY seq LIMIT 1"""
-        return next(iter(self._select(condition, json.dumps(list(listened_to)))), None)
+                       ORDER BY seq"""
+        return self._select(condition, json.dumps(list(listened_to)))
+
+    def written_around(self, message: MessageRow, seconds: float) -> list[MessageRow]:
+        """In its chat, oldest first."""
+        condition = "chat = ?1 AND written_at BETWEEN ?2 - ?3 AND ?2 + ?3 ORDER BY +seq"
+        return self._select(condition, message.chat, message.written_at, seconds)
+
+    def quoted_by(self, message: MessageRow) -> list[MessageRow]:
+        """The person's own message, and its files. Our id for it may go on after a sign."""
+        condition = (
+            "chat = ?1 AND id BETWEEN ?2 AND ?2 || 'A' AND substr(id, length(?2) + 1, 1) IN ('', '@', '/')"
+        )
+        return self._select(condition, message.chat, message.quotes) if message.quotes else []
+
+    def set_actions(self, message: MessageRow) -> None:
+        """Its files may be being fetched meanwhile."""
+        with self._db.transaction():
+            if stored := self.get(message.seq):
+                self.put(stored._replace(actions=message.actions))
+
+    def set_file(self, message: MessageRow, position: int, file: ChatFile) -> None:
+        with self._db.transaction():
+            if stored := self.get(message.seq):
+                self.put(
+                    stored._replace(files=[*stored.files[:position], file, *stored.files[position + 1 :]])
+                )
 
     def open_paste(self, chat: str) -> MessageRow | None:
         return next(iter(self._select("NOT is_done AND +chat = ? AND last_part != 'null'", chat)), None)
@@ -119,14 +186,14 @@ class ChatMessages(Table):
         return bool(self._db.query(sql, chat, moment, moment + (0.001 if moment % 1 else 1)))
 
     def before(self, message: MessageRow) -> MessageRow | None:
-        condition = "+chat = ? AND seq < ? ORDER BY seq DESC LIMIT 1"
-        return next(iter(self._select(condition, message.chat, message.seq)), None)
+        """Like the next, it passes over files without words."""
+        condition = "+chat = ? AND seq < ? AND content != ? ORDER BY seq DESC LIMIT 1"
+        return next(iter(self._select(condition, message.chat, message.seq, Content.FILES)), None)
 
     def has_one_between(self, moment: float, message: MessageRow) -> bool:
         """In any chat."""
-        return bool(
-            self._db.query("SELECT 1 FROM chat_messages WHERE heard_at > ? AND +seq < ?", moment, message.seq)
-        )
+        sql = "SELECT 1 FROM chat_messages WHERE heard_at > ? AND +seq < ? AND content != ?"
+        return bool(self._db.query(sql, moment, message.seq, Content.FILES))
 
     def about(self, subject: str) -> list[MessageRow]:
         return self._select("subject = ?", subject)

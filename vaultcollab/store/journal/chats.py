@@ -5,6 +5,7 @@ from typing import NamedTuple
 from vaultcollab.store.journal.database import Table
 
 _PUSHES_LAST = 180 * 86400  # as long as a decision keeps its number
+_A_REST_LASTS = 2 * 86400
 
 
 class ChatRow(NamedTuple):
@@ -32,6 +33,7 @@ class PushRow(NamedTuple):
     above_buttons: str = ""  # its text, for as long as it has any
     presents: bool = False  # it puts that decision to the person, and invites no other reply
     took: float = 0  # seconds for which it was on its way
+    rest: str = ""  # what it had no room for, until the person asks for more
 
 
 class Chats(Table):
@@ -70,6 +72,17 @@ class Chats(Table):
                      {"AND decision != ''" * naming_a_decision} ORDER BY sent_at DESC LIMIT 1"""
         return self._pushes(f"key = ({latest}) AND +chat = ?1", chat, until)
 
+    def latest_with_a_rest(self, chat: str) -> list[PushRow]:
+        """The rows of one message."""
+        latest = "SELECT key FROM chat_pushes WHERE chat = ? AND rest != '' ORDER BY sent_at DESC LIMIT 1"
+        return self._pushes(f"key = ({latest})", chat)
+
+    def with_key(self, key: str) -> list[PushRow]:
+        return self._pushes("key = ?", key)
+
+    def drop_rest(self, key: str) -> None:
+        self._db.query("UPDATE chat_pushes SET rest = '' WHERE key = ?", key)
+
     def is_sending(self, chat: str, since: float) -> bool:
         return bool(self._pushes("chat = ? AND message_id ISNULL AND sent_at > ?", chat, since))
 
@@ -87,3 +100,6 @@ class Chats(Table):
         sql = """DELETE FROM chat_pushes WHERE sent_at < ?
                  AND decision NOT IN (SELECT id FROM decisions WHERE ending ISNULL)"""
         self._db.query(sql, now - _PUSHES_LAST)
+        self._db.query(
+            "UPDATE chat_pushes SET rest = '' WHERE rest != '' AND sent_at < ?", now - _A_REST_LASTS
+        )

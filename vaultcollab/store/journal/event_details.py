@@ -79,6 +79,16 @@ class Replied(NamedTuple):
     channel: str
     decisions: Sequence[str] = ()  # the ids of those that it names
     presents: bool = False  # it shows one whole, as its push does
+    agent: str | None = None  # whose words they are, if not ours
+
+
+class Attached(NamedTuple):
+    """A file for one channel. Without a `file`, it is made of the event's excerpt."""
+
+    name: str
+    file: str  # its path in the space
+    follows: int  # the number of the event whose message goes first
+    failures: int = 0
 
 
 class Alert(NamedTuple):
@@ -109,7 +119,19 @@ class AgentRun(NamedTuple):
     chat: bool | None = None  # True for a turn of a chat that was open
 
 
-Happening = FileChange | NewEntry | Asked | Answered | Replied | Alert | Summary | Backlog | Push | AgentRun
+Happening = (
+    FileChange
+    | NewEntry
+    | Asked
+    | Answered
+    | Replied
+    | Attached
+    | Alert
+    | Summary
+    | Backlog
+    | Push
+    | AgentRun
+)
 POSTED = "posted"
 UNTELLABLE = Alert("untellable", {})  # in place of an event that is damaged
 

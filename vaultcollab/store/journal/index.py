@@ -84,6 +84,7 @@ class Facts(NamedTuple):
     unclear: Sequence[Unclear] = ()
     is_reference: bool = False  # an index, a template or the like, which would else be a card
     loosely_addressed: bool = False  # otherwise than by `to` and `from` in its frontmatter
+    is_a_reply: bool = False  # an agent's, to the person, which asks for no decision
     dated: float = 0  # the date that it states, else when it was written as first seen
     written_at: float = 0  # when this version was; a footer changes the file's time, but not this
     status_changed_at: float = 0  # when a card's status was edited, if this machine has seen that

@@ -54,8 +54,10 @@ class Health(NamedTuple):
 
 
 class Outbox(Table):
-    def add(self, channel: str, seq: int) -> None:
-        self._db.query("INSERT OR IGNORE INTO deliveries VALUES (?, ?, NULL)", channel, seq)
+    def add(self, channel: str, seq: int) -> bool:
+        """False if the channel has it already, or was spared it."""
+        sql = "INSERT OR IGNORE INTO deliveries VALUES (?, ?, NULL) RETURNING 1"
+        return bool(self._db.query(sql, channel, seq))
 
     def pending(self, channel: str) -> list[EventRow]:
         sql = """SELECT events.* FROM deliveries INDEXED BY deliveries_by_time JOIN events USING (seq)
@@ -94,6 +96,9 @@ class Outbox(Table):
 
     def discount_attempt(self, number: int) -> None:
         self._db.query("UPDATE attempts SET counts = 0 WHERE rowid = ?", number)
+
+    def redate_attempt(self, number: int, at: float) -> None:
+        self._db.query("UPDATE attempts SET at = ? WHERE rowid = ?", at, number)
 
     def rewind(self, channel: str, now: float) -> None:
         """After the clock was set back, nothing may lie in the future."""

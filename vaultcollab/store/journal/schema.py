@@ -393,6 +393,18 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE chat_messages ADD selection TEXT NOT NULL DEFAULT '';
     ALTER TABLE chat_messages ADD last_part TEXT NOT NULL DEFAULT 'null';
     ALTER TABLE chat_pushes ADD took REAL NOT NULL DEFAULT 0;
-    ALTER TABLE chats ADD refusals INTEGER NOT NULL DEFAULT 0
+    ALTER TABLE chats ADD refusals INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE chat_messages ADD files TEXT NOT NULL DEFAULT '[]';
+    ALTER TABLE chat_messages ADD note TEXT NOT NULL DEFAULT '';
+    ALTER TABLE chat_pushes ADD rest TEXT NOT NULL DEFAULT '';
+    CREATE INDEX chat_pushes_with_a_rest ON chat_pushes (chat, sent_at) WHERE rest != '';
+    CREATE TABLE talk (
+        path TEXT, agent TEXT, channel TEXT NOT NULL, message TEXT NOT NULL, at REAL NOT NULL,
+        version TEXT NOT NULL, awaits_a_reply INTEGER NOT NULL, run TEXT NOT NULL, reply TEXT NOT NULL,
+        PRIMARY KEY (path, agent)
+    ) WITHOUT ROWID;
+    CREATE INDEX talk_by_time ON talk (at);
+    CREATE INDEX talk_by_run ON talk (run);
+    CREATE INDEX talk_awaiting_a_reply ON talk (at) WHERE awaits_a_reply
     """,
 )

@@ -55,6 +55,10 @@ class RunRow(NamedTuple):
     token: str = ""  # of that lease, while it runs
     progress: RunProgress = RunProgress()
 
+    @property
+    def is_an_open_chats(self) -> bool:
+        return not self.folder
+
 
 class RestCause(StrEnum):
     LIMIT = "limit"  # of the agent's plan
@@ -135,8 +139,9 @@ class Waking(Table):
         return self._db.rows(RunRow, sql, moment)
 
     def capped_until(self, agent: str, runs_per_hour: int, now: float) -> float:
-        """0 if it may run."""
-        sql = "SELECT started FROM runs WHERE agent = ? AND started > ? AND started <= ? ORDER BY started"
+        """0 if it may run. A run that only answered the person does not count."""
+        sql = """SELECT started FROM runs WHERE agent = ? AND started > ? AND started <= ?
+                 AND (claimed != '' OR NOT EXISTS (SELECT 1 FROM talk WHERE run = id)) ORDER BY started"""
         recent = self._db.column(sql, agent, now - _HOUR, now)
         return float(recent[-runs_per_hour]) + _HOUR if len(recent) >= runs_per_hour else 0
 

@@ -99,6 +99,11 @@ class Credentials:
         plain = text.translate(_NO_MARKUP)
         return any(value in plain for value in self._plain_values)
 
+    def is_in_bytes(self, data: bytes) -> bool:
+        """Only what could not be there by chance, as a word, a host or a link could."""
+        keys = (value for value in self._values if re.search(r"\d", value) and not re.search(_HOST, value))
+        return any(key.encode(encoding) in data for key in keys for encoding in ("utf-8", "utf-16-le"))
+
     def mask(self, text: str, *, is_code: bool = False) -> str:
         return mask(text, self._values_for(text), is_code=is_code)
 

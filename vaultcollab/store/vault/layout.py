@@ -13,6 +13,7 @@ CARD_FILE = "task.md"
 LOG_FILE = "session.md"
 RETIRED_LOG = f"old.{LOG_FILE}"  # how the log ends of a deleted task whose name is used again
 _LEDGER_FOLDER = {"zh": "已读记录", "en": "Receipts"}
+_FILES_FOLDER = {"zh": "聊天附件", "en": "Chat Files"}
 _STATUS_NOTE = {"zh": "协作状态.md", "en": "Status.md"}
 
 _TEMPORARY_STARTS = (".", "~$", "~syncthing~")
@@ -123,6 +124,7 @@ class Layout:
         self._single_by_case = {path.casefold(): place for path, place in self.single_notes.items()}
         self._innermost_first = sorted(self.folders, key=len, reverse=True)
         self.ledger_folder = _LEDGER_FOLDER[config.language]
+        self.files_folder = _FILES_FOLDER[config.language]
         self.status_note = _STATUS_NOTE[config.language]
         self.state_file = f"{self.path(Target.RULES)}/.watchdog_state.json"
         self.scan_trigger = f"{self.path(Target.RULES)}/.scan_trigger"

@@ -4,10 +4,11 @@ An existing note is appended to, or overwritten at the same length. It is never 
 """
 
 import errno
+import hashlib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -127,6 +128,21 @@ def create_file(file: Path, text: str) -> bool:
         except OSError:  # no hard links on FAT and on some cloud drives
             return move_without_replacing(draft, file)
     return True
+
+
+def create_by_content(folder: Path, chunks: Iterable[bytes], name_for: Callable[[str], str]) -> str:
+    """A file that appears whole, under the name that its hash gives it. It may be there already."""
+    folder.mkdir(parents=True, exist_ok=True)
+    digest = hashlib.sha256()
+    with _draft_beside(folder / "…") as draft:
+        with draft.open("xb") as stream:
+            for chunk in chunks:
+                stream.write(chunk)
+                digest.update(chunk)
+            stream.flush()
+            os.fsync(stream.fileno())
+        move_without_replacing(draft, folder / (name := name_for(digest.hexdigest())))
+    return name
 
 
 def create_folder(folder: Path, files: Mapping[str, str]) -> bool:

@@ -1,4 +1,4 @@
-"""The difference that a reviewer is shown: bounded, and with secrets masked."""
+"""The difference that a reviewer or the person is shown: bounded, and with secrets masked."""
 
 import logging
 import re
@@ -22,15 +22,23 @@ from vaultcollab.work.pins.snapshot import with_our_objects
 
 logger = logging.getLogger(__name__)
 
-_MOST_FILES = 30
-MOST_CHARACTERS = 24_000
-_MOST_LINES_OF_A_FILE = 200
-_LONGEST_LINE = 300
+_LONGEST_NAME = 300
 _OTHER_LINE_ENDS = regex("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _HUNK_HEADING = regex(r"(?m)^(@@[^@\n]*@@).*")  # git quotes a line after it, which may be part of a key
 # Languages in which a secret needs quotation marks.
 _SOURCE = regex(r"\.(py|[jt]sx?|mjs|vue|java|kt|cs|go|rs|c|cpp|h|rb|php|swift)\Z")
 _PATCH = ("-c", "core.bigFileThreshold=1m", "diff", "--no-color", "--no-ext-diff", "--no-textconv", "-U3")
+
+
+class Room(NamedTuple):
+    characters: int
+    files: int
+    lines_of_a_file: int
+    line: int  # its characters
+
+
+FOR_A_REVIEWER = Room(24_000, 30, 200, 300)  # who has the files themselves too
+FOR_THE_PERSON = Room(300_000, 300, 10_000, 20_000)
 
 
 class _Step(NamedTuple):
@@ -48,13 +56,13 @@ class FileText(NamedTuple):
     remark: str = ""  # in their place
 
 
-def of_checkout(ctx: Context, checkout: Checkout, room: int) -> str:
+def of_checkout(ctx: Context, checkout: Checkout, room: Room) -> str:
     """As plain text, like the next."""
     steps = [_Step(checkout, *change) for change in checkout.edits().items()]
     return _plain(ctx, _patches(ctx, _texts_of(ctx, steps), room), len(steps))
 
 
-def of_texts(ctx: Context, texts: Sequence[FileText], room: int) -> str:
+def of_texts(ctx: Context, texts: Sequence[FileText], room: Room) -> str:
     return _plain(ctx, _patches(ctx, sorted(texts, key=lambda text: len(text.hunks)), room), len(texts))
 
 
@@ -86,7 +94,7 @@ def _steps_between(then: Checkout, now: Checkout) -> Iterator[_Step]:
 
 
 def _block(ctx: Context, steps: Sequence[_Step]) -> str:
-    if not (patches := _patches(ctx, _texts_of(ctx, steps), MOST_CHARACTERS)):
+    if not (patches := _patches(ctx, _texts_of(ctx, steps), FOR_A_REVIEWER)):
         return ""
     text = "\n".join(patches)
     masked = ctx.say("note.diff.masked", mask=MASK) if MASK in text else ""
@@ -106,12 +114,12 @@ def _files_left(ctx: Context, count: int) -> str:
     return ctx.say("note.diff.more_files", count=count) if count else ""
 
 
-def _patches(ctx: Context, texts: Iterable[FileText], room: int) -> list[str]:
+def _patches(ctx: Context, texts: Iterable[FileText], room: Room) -> list[str]:
     ctx.credentials.reload()
     patches: list[str] = []
-    for text in islice(texts, _MOST_FILES):
-        patches.append("\n".join(_bounded(ctx, _lines(ctx, text), room)))
-        if (room := room - len(patches[-1])) < _LONGEST_LINE:
+    for text in islice(texts, room.files):
+        patches.append("\n".join(_bounded(ctx, _lines(ctx, text, room), room)))
+        if (room := room._replace(characters=room.characters - len(patches[-1]))).characters < _LONGEST_NAME:
             break
     return sorted(patches)
 
@@ -149,10 +157,10 @@ def _text_of(ctx: Context, worktree: Worktree, step: _Step, values: Collection[s
     return text._replace(hunks=mask(hunks, values, is_code=_is_code(step.path)) if values else hunks)
 
 
-def _lines(ctx: Context, text: FileText) -> list[str]:
-    heading = f"diff {one_line(text.path, _LONGEST_LINE)} ({ctx.say(f'note.diff.{text.state}')})"
+def _lines(ctx: Context, text: FileText, room: Room) -> list[str]:
+    heading = f"diff {one_line(text.path, _LONGEST_NAME)} ({ctx.say(f'note.diff.{text.state}')})"
     if text.hunks:
-        return [heading, *where_they_differ(_masked(ctx, text.hunks, is_code=_is_code(text.path)))]
+        return [heading, *where_they_differ(_masked(ctx, text.hunks, room, is_code=_is_code(text.path)))]
     return [heading, f"\\ {text.remark}"] if text.remark else [heading]
 
 
@@ -166,20 +174,21 @@ def _patch(worktree: Worktree, change: Change) -> str:
     return decode(worktree.output(*_PATCH, change.was or empty, change.now or empty)).text
 
 
-def _masked(ctx: Context, hunks: str, *, is_code: bool) -> list[str]:
+def _masked(ctx: Context, hunks: str, room: Room, *, is_code: bool) -> list[str]:
     """As a whole, for a key of several lines, and then each line without its sign."""
     hide = partial(ctx.credentials.mask_excerpt, is_code=is_code)
     text = _HUNK_HEADING.sub(r"\1", _OTHER_LINE_ENDS.sub("", hunks))
     lines = hide(text).rstrip("\n").split("\n")
-    shown, only_counted = lines[:_MOST_LINES_OF_A_FILE], lines[_MOST_LINES_OF_A_FILE:]
+    shown, only_counted = lines[: room.lines_of_a_file], lines[room.lines_of_a_file :]
     return [line[:1] + hide(line[1:]) for line in shown] + only_counted
 
 
-def _bounded(ctx: Context, lines: Sequence[str], room: int) -> Iterable[str]:
+def _bounded(ctx: Context, lines: Sequence[str], room: Room) -> Iterable[str]:
+    left = room.characters
     for count, line in enumerate(lines):
-        shown = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…"
-        room -= len(shown) + 1
-        if count and (room < 0 or count > _MOST_LINES_OF_A_FILE):
+        shown = line if len(line) <= room.line else f"{line[: room.line]}…"
+        left -= len(shown) + 1
+        if count and (left < 0 or count > room.lines_of_a_file):
             yield f"\\ {ctx.say('note.diff.more_lines', count=len(lines) - count)}"
             return
         yield shown

@@ -58,8 +58,8 @@ def changed_file_lines(ctx: Context, task: Task, work: Work, most: int) -> list[
     return lines_for(ctx, listed, most) or [ctx.say("project.no_changes")]
 
 
-def diff_of(ctx: Context, task: Task, work: Work, room: int) -> str:
-    """Masked, and of about that many characters at most."""
+def diff_of(ctx: Context, task: Task, work: Work, room: difference.Room) -> str:
+    """Masked."""
     if work.commit:
         worktree = worktree_of(ctx, task)
         checkout = checkout_for(ctx, worktree, work)

@@ -91,7 +91,7 @@ def _briefing(ctx: Context, task: Task, work: Work) -> str:
         ctx.say("project.review", task=card, folder=markup.literal(str(workplace_of(ctx, task).folder), 400)),
         ctx.say("project.check_passed") if work.check else "",
         markup.without_calls(markup.quoted(result)).rstrip(),
-        "" if work.commit else difference.fenced(diff_of(ctx, task, work, difference.MOST_CHARACTERS)),
+        "" if work.commit else difference.fenced(diff_of(ctx, task, work, difference.FOR_A_REVIEWER)),
     )
     return "\n\n".join(filter(None, parts))
 

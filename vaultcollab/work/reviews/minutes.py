@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vaultcollab.errors import UsageError, explain
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.notes import markup
-from vaultcollab.scan.excerpts import excerpt_of
+from vaultcollab.scan.excerpts import excerpt_of, whole_text
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.pins.files import changed_files
@@ -76,6 +76,11 @@ def findings_in_brief(ctx: Context, review: Task, length: int) -> str:
     cards = _in_order(cards_of(ctx, review))
     credentials = ctx.credentials.reload()
     return "\n".join(excerpt_of(_opinion(ctx, card), credentials, "", length // len(cards)) for card in cards)
+
+
+def findings_in_full(ctx: Context, review: Task) -> str:
+    """As plain text."""
+    return whole_text(_opinions(ctx, cards_of(ctx, review)), ctx.credentials.reload())
 
 
 def _checkpoints(ctx: Context, pins: Pins) -> str:

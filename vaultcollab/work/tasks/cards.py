@@ -1,7 +1,8 @@
-"""New cards, and the decisions that end a task: accept, reject and cancel; and reopening one."""
+"""New cards and additions to them, and the decisions that end a task: accept, reject, cancel, reopen."""
 
 import itertools
 import os
+import textwrap
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,8 +18,9 @@ from vaultcollab.format.entries.records import Planned, Rejected, Reopened, Stop
 from vaultcollab.format.names import NO_PROJECT, USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
-from vaultcollab.format.times import utc
+from vaultcollab.format.times import local_time, utc
 from vaultcollab.mail import compose
+from vaultcollab.mail.post import add_to
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED, Status, Typed
@@ -29,7 +31,7 @@ from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.conclusion import close_needless_cards
 from vaultcollab.work.tasks import log, plan
 from vaultcollab.work.tasks.lookup import card_path, look_up
-from vaultcollab.work.tasks.table import is_done, task_named
+from vaultcollab.work.tasks.table import is_done, latest_try, task_named
 from vaultcollab.work.tasks.task import Task, find_task, load_task, next_retry, who_marked_it_done
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import NewNote, blank_log, fill
@@ -73,6 +75,7 @@ def new_task(
     after: Sequence[str],
     priority: str | None,
     project: str | None = None,
+    trace: str = "",
 ) -> TaskInfo:
     title = compose.checked_title(title)
     fields = {"title": title, "from": agent, **compose.to_field(compose.addressees(ctx, to))}
@@ -86,7 +89,7 @@ def new_task(
         fields["project"] = project
     body = markup.inert(compose.checked_text(body, required=False))
     text = as_mere_text(fill(ctx, "task.md", title=markup.literal(title), body=body), ctx.vocabulary)
-    fields["trace"] = compose.current_trace()
+    fields["trace"] = trace or compose.current_trace()
     return summarise(
         ctx, create_card(ctx, ctx.layout.path(Target.QUEUE), new_id(ctx, "T"), agent, fields, text)
     )
@@ -98,6 +101,24 @@ def _project_for_a_card(ctx: Context, given: str | None) -> str:
         woken_for = task_named(ctx, os.environ.get("VAULTCOLLAB_TASK", ""))
         return woken_for.project if woken_for else ""
     return project_meant_by(given, ctx.config.projects) or find_project(ctx.config, given).name
+
+
+def amend(ctx: Context, name: str, agent: str, text: str, *, for_the_person: bool = False) -> TaskInfo:
+    """On its card, so that its holder is told and a retry keeps it. As a quotation, it sets no status."""
+    compose.checked_text(text)
+    seen = find_task(ctx, name)
+    if seen.is_review:
+        raise RefusedError("is_review", id=seen.id)
+    with log.changing(ctx, (latest_try(ctx, seen.card.path) or seen.card).path) as task:
+        require_a_say(task, USER if for_the_person else agent)
+        if task.status is Status.SUBMITTED:
+            raise RefusedError("wrong_status.amend", id=task.id)
+        log.require_status(task, *UNFINISHED)
+        who = ctx.say("note.the_person") if agent == USER else markup.literal(agent)
+        key = "note.amended.for_the_person" if for_the_person else "note.amended"
+        heading = ctx.say(key, who=who, time=local_time(ctx.clock()))
+        add_to(ctx, task.card, f"## {heading}\n\n{textwrap.dedent(markup.quoted(text))}", agent)
+        return summarise(ctx, log.reload(ctx, task))
 
 
 def require_a_say(task: Task, agent: str) -> None:

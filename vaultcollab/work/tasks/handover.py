@@ -16,13 +16,13 @@ from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 
-def assign(ctx: Context, name: str, to: str, agent: str) -> TaskInfo:
+def assign(ctx: Context, name: str, to: str, agent: str, *, for_the_person: bool = False) -> TaskInfo:
     """For the person, work that was stuck goes on."""
     assignee, seen = ctx.agent(to, allow_user=False), find_task(ctx, name)
     if seen.is_review:
         raise RefusedError("is_review.assign", id=seen.review_id)
     with log.changing(ctx, (latest_try(ctx, seen.card.path) or seen.card).path) as task:
-        cards.require_a_say(task, agent)
+        cards.require_a_say(task, USER if for_the_person else agent)
         if task.is_rejected_for_good and agent == USER:
             cards.reopen(ctx, task.card.path, USER, "")
             task = log.reload(ctx, task)

@@ -6,6 +6,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.entries.steps import Step
 from vaultcollab.mail.ack import ack_shown
+from vaultcollab.mail.attachments import files_to_open
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow
@@ -31,6 +32,7 @@ class TaskDetail(TaskInfo):
     steps: list[Step]
     reviews: list[TaskInfo]  # of a task
     cards: list[TaskInfo]  # of a meeting's latest round
+    files: list[str]  # the whole paths of those that its card and its log show
 
 
 def list_tasks(ctx: Context, status: str | None) -> TaskList:
@@ -71,6 +73,7 @@ def show_task(ctx: Context, task: Task, reader: str | None = None) -> TaskDetail
         steps=list(task.state.steps),
         reviews=[describe(ctx, review) for review in _reviews_of_every_try(ctx, task)],
         cards=[summarise(ctx, card) for card in reviewers_cards(ctx, task)],
+        files=files_to_open(ctx, "\n".join([card, *lines[omitted:]]), task.card.path),
     )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vaultcollab.attention.handover_words import handover_in
 from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.kinds.proposal import ToCancel
 from vaultcollab.attention.meaning import (
     DecisionKind,
     Meaning,
@@ -17,19 +18,27 @@ from vaultcollab.attention.meaning import (
     read_unnamed,
 )
 from vaultcollab.format.names import comparable
-from vaultcollab.format.patterns import regex
-from vaultcollab.phone.chat.understanding.phrases import Form, Numbered, ParsedMessage, numbered_parts
+from vaultcollab.phone.chat.understanding.phrases import (
+    Form,
+    Numbered,
+    ParsedMessage,
+    first_named,
+    numbered_parts,
+)
+from vaultcollab.phone.chat.understanding.small_talk import small_talk_in
 from vaultcollab.phone.chat.understanding.stop_words import mentions_stopping, stop_in
-from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal
+from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal, SmallTalk
 from vaultcollab.store.journal.decisions import DecisionRow
 
-_GREETING = regex(r"(?:在吗|在么|在不在|你好|hi|hello|ping)?\?*")
 _PLAIN_COMMANDS = {
     Form.CHECK: ActionKind.CHECK,
     Form.TODO: ActionKind.TODO,
     Form.HELP: ActionKind.HELP,
     Form.USAGE: ActionKind.USAGE,
 }
+_ABOUT_A_TASK = (DecisionKind.ACCEPT, DecisionKind.SIGNOFF, DecisionKind.CONFIRM)
+_SHOWING = (ActionKind.SHOW, ActionKind.SHOW_DECISION, ActionKind.MORE)
+_LISTING = (ActionKind.LIST_NOTES, ActionKind.SHOW)  # whose `names` are those of the latest list
 
 Actions = list[Action]  # empty if a rule does not apply
 
@@ -40,6 +49,7 @@ class Quote(NamedTuple):
     decisions: Sequence[DecisionRow] = ()
     path: str = ""
     task: str = ""  # its id
+    key: str = ""  # of that push
 
 
 class Scene(NamedTuple):
@@ -51,9 +61,13 @@ class Scene(NamedTuple):
     quote: Quote | None = None
     numbered: Mapping[int, DecisionRow] = MappingProxyType({})  # those whose numbers the message has
     previous: Sequence[Action] = ()  # of the message just before
-    note: str = ""  # the path of the one whose title was said
+    notes: Sequence[str] = ()  # the paths of those whose titles were said
     tasks: Sequence[tuple[str, str]] = ()  # the ids and titles of the unfinished ones that it may mean
     resting: Sequence[str] = ()
+    is_talking: bool = False  # with one agent
+    asked_in: str = ""  # the path of an agent's reply that asks something, if that is the last message
+    has_more: bool = False  # a recent message has a further page
+    has_files: bool = False  # that go with the words
 
     @property
     def quoted(self) -> DecisionRow | None:
@@ -76,6 +90,13 @@ def choose(said: ParsedMessage, scene: Scene) -> Actions:
     )
     may_be_a_stop = is_only_talk and not scene.paused and mentions_stopping(said.whole)
     return [*actions, Action(ActionKind.NOT_PAUSED)] if may_be_a_stop else actions
+
+
+def without_words(scene: Scene) -> Actions:
+    """For files alone, which decide nothing."""
+    if (decision := scene.quoted if scene.quote else scene.in_focus) and not decision.is_a_permission:
+        return [Action(ActionKind.REMARK, decision.id)]
+    return [Action(ActionKind.MESSAGE, scene.thread or scene.asked_in)]
 
 
 def _answer(decision: DecisionRow, words: str) -> Actions:
@@ -106,7 +127,8 @@ def _stop(said: ParsedMessage, scene: Scene) -> Actions:
     if said.form is not Form.STOP:
         return []
     answers = [action for action in _by_number(said, scene) if action.kind is not ActionKind.PAUSE]
-    rest = [Action(ActionKind.MESSAGE, scene.thread, said.rest, said.agents)] if said.rest else []
+    kind = ActionKind.MESSAGE if said.agents or scene.thread else ActionKind.ANNOUNCE
+    rest = [Action(kind, scene.thread, said.rest, said.agents)] if said.rest else []
     return [Action(ActionKind.PAUSE, names=said.agents), *(answers or rest)]
 
 
@@ -115,19 +137,19 @@ def _by_quote(said: ParsedMessage, scene: Scene) -> Actions:
         return []
     kind = kind_of(decision).asks
     match said.form:
-        case Form.CHECK | Form.TODO | Form.HELP | Form.USAGE | Form.TASK | Form.UNKNOWN_AGENT:
+        case Form.CHECK | Form.TODO | Form.HELP | Form.USAGE | Form.MORE | Form.TASK | Form.UNKNOWN_AGENT:
             return []
         case Form.RESUME if said.is_explicit or said.agents:
             return []
         case Form.MESSAGE if said.is_explicit:
             return _answer(decision, said.rest) if said.rest and list(said.agents) == [decision.agent] else []
-        case Form.SHOW if not said.title or said.number or scene.note:
+        case Form.SHOW if not said.title or said.number or scene.notes:
             return [] if said.title else [Action(ActionKind.SHOW_DECISION, decision.id)]
         case Form.ASSIGN if scene.tasks:
             return []
         case Form.CANCEL if said.number in scene.numbered:
             return []
-        case Form.CANCEL if not said.title and kind in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
+        case Form.CANCEL if not said.title and kind in _ABOUT_A_TASK:
             return [Action(ActionKind.CANCEL, decision.task, said.rest)]
     parts = numbered_parts(said.whole, {decision.number})
     if parts and parts[0].number == decision.number:
@@ -174,21 +196,30 @@ def _command(said: ParsedMessage, scene: Scene) -> Actions:
     match said.form:
         case Form.CHECK | Form.TODO | Form.HELP | Form.USAGE:
             return [Action(_PLAIN_COMMANDS[said.form])]
+        case Form.MORE:
+            return [Action(ActionKind.MORE, scene.quote.key if scene.quote else "")]
         case Form.RESUME:
             return _resume(said, scene)
         case Form.TASK | Form.MESSAGE if not said.rest.strip(" .。"):
-            return _refuse(Refusal.NO_TEXT)
+            return (
+                [Action(ActionKind.MESSAGE, names=said.agents)]
+                if scene.has_files
+                else _refuse(Refusal.NO_TEXT)
+            )
         case Form.TASK:
             return [Action(ActionKind.TASK, "", said.rest, said.agents)]
         case Form.MESSAGE:
-            return [Action(ActionKind.MESSAGE, scene.thread, said.rest, said.agents), *_reminder(scene)]
+            return [
+                Action(ActionKind.MESSAGE, scene.thread, said.rest, said.agents or scene.agents),
+                *_reminder(scene),
+            ]
         case Form.UNKNOWN_AGENT:
             return _refuse(Refusal.UNKNOWN_AGENT, said.title)
         case Form.CANCEL:
             return _cancel(said, scene)
         case Form.ASSIGN:
             return _assign(said, scene)
-        case Form.SHOW:
+        case Form.SHOW if not scene.has_files or said.number in scene.numbered:
             return _show(said, scene)
     return []
 
@@ -202,9 +233,11 @@ def _resume(said: ParsedMessage, scene: Scene) -> Actions:
     is_paused = any(agent in (*scene.paused, *scene.resting) for agent in said.agents or scene.agents)
     focus, is_to_all = scene.in_focus, not said.agents
     is_an_answer = is_to_all and focus and focus.is_a_question and focus.agent not in scene.paused
-    was_shown = any(action.kind in (ActionKind.SHOW, ActionKind.SHOW_DECISION) for action in scene.previous)
+    was_shown = any(action.kind in _SHOWING for action in scene.previous)
     if said.is_explicit:
         return [Action(ActionKind.RESUME, names=said.agents)]
+    if is_to_all and scene.has_more and not is_an_answer and (was_shown or not is_paused):
+        return [Action(ActionKind.MORE)]
     if is_paused and not is_an_answer:
         is_in_doubt = is_to_all and was_shown
         return _refuse(Refusal.NOT_RESUMED) if is_in_doubt else [Action(ActionKind.RESUME, names=said.agents)]
@@ -223,7 +256,9 @@ def _cancel(said: ParsedMessage, scene: Scene) -> Actions:
         is_an_answer = any(_would_decide(each, said.whole) for each in asking) or any(
             is_an_option(each.options, said.whole) for each in scene.open
         )
-        return [] if is_an_answer else _refuse(Refusal.NO_TASK)
+        if scene.in_focus and scene.in_focus.cause in ToCancel.causes:
+            return _answer(scene.in_focus, "yes")
+        return [] if is_an_answer or scene.is_talking else _refuse(Refusal.NO_TASK)
     is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
     if len(scene.tasks) == 1 and (is_named_whole or (said.is_explicit and not scene.in_focus)):
         return [Action(ActionKind.CANCEL, scene.tasks[0][0])]
@@ -250,7 +285,11 @@ def _assign(said: ParsedMessage, scene: Scene) -> Actions:
 def _show(said: ParsedMessage, scene: Scene) -> Actions:
     if decision := scene.numbered.get(said.number):
         return [Action(ActionKind.SHOW_DECISION, decision.id)]
-    if path := scene.note or ("" if said.title else scene.thread):
+    if picked := _picked_from_a_list(said.title, scene, _LISTING):
+        return picked
+    if len(scene.notes) > 1:
+        return [Action(ActionKind.LIST_NOTES, said.title, names=scene.notes)]
+    if path := next(iter(scene.notes), "" if said.title else scene.thread):
         return [Action(ActionKind.SHOW, path)]
     if not said.title:
         return [
@@ -262,30 +301,50 @@ def _show(said: ParsedMessage, scene: Scene) -> Actions:
     return _refuse(Refusal.NO_NOTE, said.title) if is_a_name else _as_talk(said.whole, scene)
 
 
+def _picked_from_a_list(words: str, scene: Scene, kinds: Sequence[ActionKind]) -> Actions:
+    listed = next((action.names for action in scene.previous if action.kind in kinds), ())
+    path = {str(number): path for number, path in enumerate(listed, 1)}.get(plain_words(words))
+    return [Action(ActionKind.SHOW, path, names=listed)] if path else []
+
+
 def _unnamed(words: str, scene: Scene) -> Actions:
+    small_talk = None if scene.has_files else small_talk_in(words, scene.agents)
     if scene.thread and not (scene.quote and scene.quote.decisions):
-        return [Action(ActionKind.MESSAGE, scene.thread, words)]
+        return (
+            _as_talk(words, scene)
+            if small_talk in (None, SmallTalk.NOD)
+            else _as_small_talk(small_talk, scene)
+        )
     focus, closed = (None, None) if scene.quote else (scene.in_focus, scene.closed)
     if focus and read_unnamed(kind_of(focus).asks, focus.options, words).meaning is not Meaning.REMARK:
         return _answer(focus, words)
-    if closed and _is_bare(words, [closed]):
+    if picked := _picked_from_a_list(words, scene, [ActionKind.LIST_NOTES]):
+        return picked
+    if closed and not scene.asked_in and _is_bare(words, [closed]):
         return [Action(ActionKind.CLOSED, closed.id)]
-    if closed and opens_with_a_verdict(words):
+    if closed and not scene.asked_in and opens_with_a_verdict(words):
         return _answer(closed, words)
-    if scene.open and _GREETING.fullmatch(plain_words(words)):
+    if scene.open and small_talk is SmallTalk.GREETING:
         return [Action(ActionKind.TODO)]  # as people write to open WeChat's allowance
     among = (
         scene.quote.decisions if scene.quote and scene.quote.decisions else [focus] if focus else scene.open
     )
     fitting = [each.id for each in among if _would_decide(each, words)]
-    if fitting and _is_bare(words, among):
-        return [Action(ActionKind.KEEP, "", words), Action(ActionKind.OFFER, "", words, fitting)]
-    if fitting and opens_with_a_verdict(words):
-        return [*_as_talk(words, scene), Action(ActionKind.OFFER, "", words, fitting)]
-    return _as_talk(words, scene)
+    offer = [Action(ActionKind.OFFER, "", words, fitting)] if fitting else []
+    if offer and _is_bare(words, among):
+        return [*(_as_talk(words, scene) if scene.asked_in else [Action(ActionKind.KEEP, "", words)]), *offer]
+    if small_talk and not (small_talk is SmallTalk.NOD and scene.asked_in):
+        return _as_small_talk(small_talk, scene)
+    return [*_as_talk(words, scene), *(offer if opens_with_a_verdict(words) else [])]
+
+
+def _as_small_talk(kind: SmallTalk, scene: Scene) -> Actions:
+    return _reminder(scene) or [Action(ActionKind.SMALL_TALK, kind)]
 
 
 def _as_talk(words: str, scene: Scene) -> Actions:
-    if scene.in_focus and not scene.quote:
-        return [Action(ActionKind.REMARK, scene.in_focus.id, words)]
-    return [Action(ActionKind.MESSAGE, scene.thread, words)]
+    named, focus = first_named(words, scene.agents), None if scene.quote else scene.in_focus
+    if focus and named in ([], [focus.agent]):
+        return [Action(ActionKind.REMARK, focus.id, words)]
+    about = scene.thread or ("" if named else scene.asked_in)
+    return [Action(ActionKind.MESSAGE, about, words, named), *_reminder(scene)]

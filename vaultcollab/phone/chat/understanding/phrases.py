@@ -14,8 +14,9 @@ from vaultcollab.attention.meaning import (
     plain_words,
     widths_evened,
 )
-from vaultcollab.format.names import USER, match_name, mention_pattern
+from vaultcollab.format.names import USER, any_name, match_name, mention_pattern
 from vaultcollab.format.patterns import regex
+from vaultcollab.phone.chat.understanding.small_talk import asks_for_progress
 from vaultcollab.phone.chat.understanding.stop_words import resume_in, stop_in
 
 
@@ -24,6 +25,7 @@ class Form(Enum):
     TODO = auto()
     HELP = auto()
     USAGE = auto()
+    MORE = auto()
     STOP = auto()
     RESUME = auto()
     CANCEL = auto()
@@ -57,6 +59,9 @@ _ALONE = {
     **dict.fromkeys(("待办", "待辦", "代办", "todo", "to do", "to-do"), Form.TODO),
     **dict.fromkeys(("帮助", "幫助", "help"), Form.HELP),
     **dict.fromkeys(("用量", "看用量", "看看用量", "查用量", "查看用量", "usage", "show usage"), Form.USAGE),
+    **dict.fromkeys(
+        ("更多", "看更多", "全文", "看全文", "下一页", "more", "show more", "next page"), Form.MORE
+    ),
 }
 _START = regex(r"/start(?: \S++)?")  # which Telegram sends when its chat is opened
 _SLASH = regex(r"\A/\s*+(?:([A-Za-z]++)@\w++)?")
@@ -80,6 +85,8 @@ _BY_WAY_OF = regex(r"(?:[让讓叫请請问给給]|告诉|麻烦|ask |tell |hey 
 _DICTATED_AT = regex(r"\A艾特\s*+")
 _EVERYONE = regex(r"@(?:(?:all|everyone)\b|所有人|全体|大家)", re.IGNORECASE)
 _NAME = regex(r"@([^\s:,@]{1,40})")
+_CLAUSE_END = regex(r"[,;:!?。]|\.(?![a-z])")
+_LONGEST_CLAUSE = 80
 _GAP = regex(r"[\s:,、]*+")
 _INVISIBLE = regex("[\u200b\u2060\ufeff]")
 _QUOTES = "“”\"'「」《》"
@@ -92,15 +99,22 @@ def parse(text: str, agents: Sequence[str]) -> ParsedMessage:
     slash = _SLASH.match(widths_evened(whole))
     line = (slash[1] or "") + whole[slash.end() :] if slash else whole
     addressed = _addressed(line, agents)
-    said = _alone(line) or _order(line, agents, addressed) or _handover(line, agents, addressed)
+    said = _alone(line, agents) or _order(line, agents, addressed) or _handover(line, agents, addressed)
     said = said or addressed or _cancel(line) or _show(line)
     is_ours = said or is_a_verdict(line) or numbered_parts(line, ())
     return (said or ParsedMessage(Form.WORDS, line))._replace(whole=line if is_ours else whole)
 
 
-def _alone(line: str) -> ParsedMessage | None:
-    form = _ALONE.get(plain_words(line).rstrip("?"))
+def _alone(line: str, agents: Sequence[str]) -> ParsedMessage | None:
+    form = Form.CHECK if asks_for_progress(line, agents) else _ALONE.get(plain_words(line).rstrip("?"))
     return form and ParsedMessage(form, line)
+
+
+def first_named(words: str, agents: Sequence[str]) -> list[str]:
+    """The first agent that their opening clause names, if any. `CLAUDE.md` is a file."""
+    clause = _CLAUSE_END.split(plain_words(words[:_LONGEST_CLAUSE].replace("\n", ";")), maxsplit=1)[0]
+    name = re.search(rf"(?<![a-z0-9/\\.])(?:{any_name(agents)})(?![./\\][a-z])", clause)
+    return list(filter(None, [name and match_name(name[0], agents)]))
 
 
 def numbers_in(text: str) -> set[int]:

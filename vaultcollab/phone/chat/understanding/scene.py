@@ -1,24 +1,29 @@
 """Looking up what a message may be about."""
 
 from vaultcollab.attention.answers import numbered
-from vaultcollab.attention.meaning import widths_evened
+from vaultcollab.attention.meaning import is_a_question, widths_evened
 from vaultcollab.attention.rests import current_rests
 from vaultcollab.attention.todo import with_description
-from vaultcollab.format.names import comparable
-from vaultcollab.phone.chat.reports import may_be_shown
+from vaultcollab.format.names import USER, comparable
+from vaultcollab.mail.read import load_note
+from vaultcollab.phone.chat.conversation import partner
 from vaultcollab.phone.chat.understanding.choice import Quote, Scene
 from vaultcollab.phone.chat.understanding.phrases import Form, ParsedMessage, numbers_in
+from vaultcollab.phone.outbox.sources import may_be_shown
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.chat_messages import MessageRow
 from vaultcollab.store.journal.chats import PushRow
 from vaultcollab.store.journal.decisions import DecisionRow
+from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import UNFINISHED
+from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.tasks.table import current_tasks, task_named
 
 _A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is just a number
 _A_TOPIC_LASTS = 600
 _SHORTEST_PART = 5  # bytes of a title by which a task may be cancelled
 _MOST_TASKS = 5
+_ITS_ENDING = 400  # characters of a reply in which a question would stand
 
 
 def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
@@ -36,9 +41,23 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
         quote=_quote(ctx, message) if message.quotes else None,
         numbered={number: row for number, row in named.items() if row},
         previous=before.actions if before and is_one_topic else (),
-        note=_note_titled(ctx, said) if said.form is Form.SHOW and said.title else "",
+        notes=_notes_titled(ctx, said) if said.form is Form.SHOW and said.title else (),
         tasks=_tasks_titled(ctx, said) if said.form in (Form.CANCEL, Form.ASSIGN) and said.title else (),
+        is_talking=bool(partner(ctx)),
+        asked_in=_reply_that_asks(ctx, message),
+        has_more=any(
+            push.sent_at > ctx.clock() - _A_TOPIC_LASTS
+            for push in journal.chats.latest_with_a_rest(message.chat)
+        ),
     )
+
+
+def _reply_that_asks(ctx: Context, message: MessageRow) -> str:
+    last = ctx.journal.chats.last_sent(message.chat, message.heard_at)
+    note = ctx.journal.index.get(last[0].path) if last else None
+    if note is None or not note.facts.is_a_reply or message.quotes:
+        return ""
+    return note.path if is_a_question(load_note(ctx, note).body[-_ITS_ENDING:]) else ""
 
 
 def _in_focus(ctx: Context, message: MessageRow) -> DecisionRow | None:
@@ -80,15 +99,17 @@ def _quote(ctx: Context, message: MessageRow) -> Quote:
     named = _numbered(ctx, message.quoted_number, f"#{message.quoted_number}")
     if named and all(push.path == named.path and not push.decision for push in pushes):
         return Quote([named], named.path, named.task)  # an alert about it, or a crash has taken the record
-    if not pushes:
+    own = [each.note for each in ctx.journal.chat_messages.quoted_by(message) if each.note]
+    if not (pushes or own):
         return Quote()
     decisions = filter(None, (ctx.journal.decisions.get(push.decision) for push in pushes))
-    path = pushes[0].path
+    path = pushes[0].path if pushes else own[0]
     task = task_named(ctx, path)
     return Quote(
         [with_description(ctx, each) for each in decisions],
         task.path if task else path,
         task.id if task else "",
+        pushes[0].key if pushes else "",
     )
 
 
@@ -101,12 +122,21 @@ def _quoted_by_time(ctx: Context, message: MessageRow) -> list[PushRow]:
     return pushes if len({push.key for push in pushes}) == 1 else []
 
 
-def _note_titled(ctx: Context, said: ParsedMessage) -> str:
+def _notes_titled(ctx: Context, said: ParsedMessage) -> list[str]:
+    """Those with just that title, or else with a part of it. What was said in this chat is no match."""
     if task := task_named(ctx, said.title) if said.is_explicit else None:
-        return task.path
-    rows = (row for row in ctx.journal.index.titled(comparable(said.title)) if may_be_shown(row))
-    row = next(rows, None)
-    return row.path if row and (said.is_explicit or comparable(row.title) == comparable(said.title)) else ""
+        return [task.path]
+    wanted = comparable(said.title)
+    rows = [row for row in ctx.journal.index.titled(wanted) if may_be_shown(row)]
+    rows = [row for row in rows if not _was_said_here(ctx, row)] or rows
+    whole = [row for row in rows if comparable(row.title) == wanted]
+    return [row.path for row in whole or (rows if said.is_explicit else ())]
+
+
+def _was_said_here(ctx: Context, note: NoteRow) -> bool:
+    return note.facts.is_a_reply or (
+        note.role is Role.NOTE and note.facts.sender == USER and bool(ctx.journal.talk.at(note.path))
+    )
 
 
 def _tasks_titled(ctx: Context, said: ParsedMessage) -> list[tuple[str, str]]:

@@ -1,17 +1,27 @@
 """Telegram: a bot, by long polling."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from urllib.parse import quote
 
 from vaultcollab.format.patterns import regex
+from vaultcollab.mail.attachments import MEGABYTE
 from vaultcollab.phone.transport.chat_connector import ChatConnector
 from vaultcollab.phone.transport.connector import Limits, Rate, in_utf16
 from vaultcollab.phone.transport.escaping import UNCHANGED, lines_of_code
-from vaultcollab.phone.transport.http_client import JsonResponse
+from vaultcollab.phone.transport.http_client import JsonResponse, ServiceError, TooLargeError
 from vaultcollab.phone.transport.http_responses import failure_by_status, seconds_in
 from vaultcollab.phone.transport.json_document import Document
-from vaultcollab.phone.transport.messages import Heard, Incoming, Message, Outcome, with_address
-from vaultcollab.store.journal.chat_messages import Content
+from vaultcollab.phone.transport.messages import (
+    Heard,
+    Incoming,
+    Message,
+    Outcome,
+    Upload,
+    content_of,
+    with_address,
+)
+from vaultcollab.store.journal.chat_messages import ChatFile, Content, FileKind
 from vaultcollab.store.journal.outbox import Result
 
 _POLL = 40  # seconds
@@ -19,16 +29,35 @@ _LONGEST = 4096
 # A mention, or a command that a tap would send.
 _LIVE = regex(r"(?<![\w/])(?:@\w++|/\w++(?!/))", re.ASCII)
 _MOST_ENTITIES = 100
+_LARGEST_PHOTO, _LARGEST_DOWNLOAD = 10 * MEGABYTE, 20 * MEGABYTE
+_FILE_FIELDS = {
+    "document": FileKind.OTHER,
+    "audio": FileKind.OTHER,
+    "voice": FileKind.VOICE,
+    "video": FileKind.VIDEO,
+    "video_note": FileKind.VIDEO,
+}
 
 
 class TelegramChat(ChatConnector):
     limits = Limits(
-        "Telegram", _LONGEST, in_utf16, (Rate(1, 1),), escaping=UNCHANGED, is_a_chat=True, buttons=20
+        "Telegram",
+        _LONGEST,
+        in_utf16,
+        (Rate(1, 1),),
+        escaping=UNCHANGED,
+        is_a_chat=True,
+        buttons=20,
+        largest_file=50 * MEGABYTE,
     )
 
     def _call(self, method: str, held_for: float = 0, /, **fields: object) -> JsonResponse:
-        url = f"{self._channel.url}/bot{self._channel.token}/{method}"
-        answer = self._http.call("POST", url, json=fields, held_for=held_for)
+        return self._checked(self._http.call("POST", self._url(method), json=fields, held_for=held_for))
+
+    def _url(self, method: str) -> str:
+        return f"{self._channel.url}/bot{self._channel.token}/{method}"
+
+    def _checked(self, answer: JsonResponse) -> JsonResponse:
         if answer.fields["ok"].value is True:
             return answer
         code, words = answer.fields["error_code"].number or answer.status, answer.fields["description"].text
@@ -47,6 +76,32 @@ class TelegramChat(ChatConnector):
             **({"reply_markup": {"inline_keyboard": keyboard}} if keyboard else {}),
         )
         return Outcome(Result.ACCEPTED, message_id=answer.fields["result"]["message_id"].text, at=answer.at)
+
+    def _send_file(self, upload: Upload, message: Message) -> Outcome:
+        if upload.is_a_picture and upload.size <= _LARGEST_PHOTO:
+            try:
+                return self._upload("sendPhoto", "photo", upload)
+            except ServiceError as error:
+                if error.outcome.result is not Result.UNSENDABLE:  # as a very long screenshot is
+                    raise
+        return self._upload("sendDocument", "document", upload)
+
+    def _upload(self, method: str, name: str, upload: Upload) -> Outcome:
+        fields = {"chat_id": str(self._chat_id), "disable_notification": "true"}
+        answer = self._checked(self._http.call_with_a_file(self._url(method), fields, name, upload, {}))
+        return Outcome(Result.ACCEPTED, message_id=answer.fields["result"]["message_id"].text, at=answer.at)
+
+    def fetch(self, file: ChatFile) -> Iterator[bytes]:
+        try:
+            path = self._call("getFile", file_id=file.source).fields["result"]["file_path"].text
+        except ServiceError as error:
+            if "too big" in error.outcome.answer:
+                raise TooLargeError(_LARGEST_DOWNLOAD) from None
+            raise
+        return self._http.download(f"{self._channel.url}/file/bot{self._channel.token}/{quote(path)}")
+
+    def show_typing(self, context: str, message_id: str) -> None:
+        self._call("sendChatAction", chat_id=self._chat_id, action="typing")
 
     def listen(self, cursor: str, *, wait: bool = True) -> Heard:
         timeout, offset = _POLL if wait else 0, {"offset": int(cursor)} if cursor else {}
@@ -115,19 +170,33 @@ def _tap(query: Document) -> Incoming | None:
 def _message(message: Document) -> Incoming | None:
     if message["chat"]["type"].text != "private":
         return None
-    content = Content.FORWARD if message["forward_origin"] or message["forward_date"] else Content.TEXT
+    text = _with_addresses(
+        (message["text"] or message["caption"]).text, message["entities"] or message["caption_entities"]
+    )
+    files, is_forwarded = _files_in(message), message["forward_origin"] or message["forward_date"]
     quoted = message["reply_to_message"]
     return Incoming(
         id=f"{message['message_id'].text}@{message['date'].text}",  # each bot counts from 1
         sender=message["from"]["id"].text,
-        content=content if message["text"] else Content.OTHER,
-        text=_with_addresses(message["text"].text, message["entities"]),
+        content=Content.FORWARD if text and is_forwarded else content_of(text, files),
+        text=text,
         at=message["date"].number,
         quotes=quoted["message_id"].text,
         quoted_text=quoted["text"].text if quoted["from"]["id"].text != message["from"]["id"].text else "",
         selection=message["quote"]["text"].text,
         share=in_utf16(message["text"].text) / _LONGEST,
+        files=files,
     )
+
+
+def _files_in(message: Document) -> list[ChatFile]:
+    """A photo comes in several sizes, the largest last."""
+    photos = [(FileKind.PICTURE, size) for size in message["photo"]][-1:]
+    others = [(kind, message[field]) for field, kind in _FILE_FIELDS.items() if message[field]]
+    return [
+        ChatFile(kind, file["file_name"].text, file["file_size"].number, file["file_id"].text)
+        for kind, file in (*photos, *others)
+    ]
 
 
 def _edit(message: Document) -> Incoming | None:

@@ -1,0 +1,128 @@
+"""What an agent does with tasks in a run that has the person's own words. Their chat is told each time."""
+
+import textwrap
+from collections.abc import Sequence
+
+from vaultcollab.agents.own_run import own_run
+from vaultcollab.attention.headlines import with_project
+from vaultcollab.attention.kinds import kind_of
+from vaultcollab.attention.kinds.proposal import PROPOSALS, ToReopen
+from vaultcollab.attention.meaning import DecisionKind
+from vaultcollab.attention.todo import as_event
+from vaultcollab.errors import RefusedError
+from vaultcollab.format.names import USER, new_trace
+from vaultcollab.format.notes import markup
+from vaultcollab.format.text import one_line
+from vaultcollab.mail import talk
+from vaultcollab.mail.attachments import files_shown_in, with_embeds
+from vaultcollab.mail.chat_replies import Reply
+from vaultcollab.mail.compose import checked_text
+from vaultcollab.mail.read import load_note
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.talk import TalkRow
+from vaultcollab.store.journal.tasks import TaskRow
+from vaultcollab.store.vault.layout import log_of
+from vaultcollab.work.tasks import cards, handover, log
+from vaultcollab.work.tasks.table import latest_try
+from vaultcollab.work.tasks.task import find_task
+from vaultcollab.work.tasks.views import TaskInfo
+
+_LONGEST_ECHO = 200
+
+
+def words_in_hand(ctx: Context, agent: str) -> list[TalkRow]:
+    """Those of the person's own that this run was given, oldest first."""
+    run = own_run(ctx, agent)
+    rows = ctx.journal.talk.given_to(run.id) if run else []
+    notes = ((row, ctx.journal.index.get(row.path)) for row in rows)
+    return [row for row, note in notes if note and note.version == row.version]
+
+
+def new_task(
+    ctx: Context,
+    title: str,
+    agent: str,
+    to: str | Sequence[str],
+    body: str,
+    after: Sequence[str],
+    priority: str | None,
+    project: str | None,
+) -> TaskInfo:
+    """For the person, it is a thread of its own, and the agent's to do unless it names another."""
+    if not (said := words_in_hand(ctx, agent)):
+        return cards.new_task(ctx, title, agent, to, body, after, priority, project)
+    origin = ctx.say("note.opened_for_the_person", agent=markup.literal(agent), words=_quoted(ctx, said))
+    with ctx.writing():
+        text = f"{markup.inert(body)}\n\n{origin}".strip()
+        task = cards.new_task(ctx, title, USER, to or agent, text, after, priority, project, new_trace())
+        named = with_project(ctx.say("chat.quoted", title=task.title), task.project, ctx.config.language)
+        told = ctx.say(
+            "chat.for_you.task", agent=agent, task=named, to=", ".join(task.to) or ctx.say("chat.everyone")
+        )
+        talk.tell_the_chat(ctx, said[-1], Reply(told, task.path), task.path)
+    return task
+
+
+def _quoted(ctx: Context, said: Sequence[TalkRow]) -> str:
+    """With their pictures and files."""
+    notes = filter(None, (ctx.journal.index.get(row.path) for row in said))
+    words = "\n\n".join(load_note(ctx, note).body.strip() for note in notes)
+    return textwrap.dedent(markup.quoted(markup.without_calls(words)))
+
+
+def amend(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
+    if not (said := words_in_hand(ctx, agent)):
+        return cards.amend(ctx, name, agent, text)
+    notes = filter(None, (ctx.journal.index.get(row.path) for row in said))
+    files = [path for note in notes for path in files_shown_in(ctx, load_note(ctx, note).body, note.path)]
+    with ctx.writing():
+        task = cards.amend(ctx, name, agent, with_embeds(checked_text(text), files), for_the_person=True)
+        echo = (
+            one_line(ctx.credentials.reload().mask(text), _LONGEST_ECHO)
+            if _shows_text(ctx, said[-1])
+            else "…"
+        )
+        told = ctx.say("chat.for_you.amended", agent=agent, title=task.title, text=echo)
+        talk.tell_the_chat(ctx, said[-1], Reply(told, task.path), task.path)
+    return task
+
+
+def _shows_text(ctx: Context, row: TalkRow) -> bool:
+    channel = ctx.config.channels.get(row.channel)
+    return channel is not None and channel.excerpts
+
+
+def assign(ctx: Context, name: str, to: str, agent: str) -> TaskInfo:
+    if not (said := words_in_hand(ctx, agent)):
+        return handover.assign(ctx, name, to, agent)
+    with ctx.writing():
+        task = handover.assign(ctx, name, to, agent, for_the_person=True)
+        talk.tell_the_chat(ctx, said[-1], Reply(handover.in_words(ctx, task), task.path), log_of(task.path))
+    return task
+
+
+def refer_to_the_person(ctx: Context, verb: str, name: str, agent: str, reason: str) -> None:
+    """Where it is theirs to accept, reject, cancel or reopen that task, they are asked, and this refuses."""
+    if not (said := words_in_hand(ctx, agent)):
+        return
+    row = latest_try(ctx, find_task(ctx, name).card.path)
+    if row is None or not (task := find_task(ctx, row.path)).is_the_persons:
+        return
+    if proposal := PROPOSALS.get(verb):
+        log.require_status(task, *proposal.statuses)
+        if isinstance(proposal, ToReopen):
+            cards.require_reopenable(ctx, task, USER)
+        number = proposal.open(ctx, row, agent, reason, said[-1].path).number
+    elif not (number := _put_again(ctx, row)):
+        return
+    talk.close(ctx, said)  # a further reply would keep a bare yes from answering it
+    raise RefusedError("person_only.asked", id=task.id, number=number)
+
+
+def _put_again(ctx: Context, task: TaskRow) -> int:
+    """The number of the decision that accepts or signs it, which shows what a yes is for; 0 if none is open."""
+    for row in ctx.journal.decisions.open_about(task.id):
+        if kind_of(row).asks in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
+            ctx.journal.events.put(as_event(ctx, row))
+            return row.number
+    return 0
