@@ -1,12 +1,16 @@
 """Servers on loopback: a phone that records what it is sent, and a real ntfy."""
 
+import base64
 import json
 import socket
 import subprocess
+import tempfile
 import threading
 import time
+from collections.abc import Iterable
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 import urllib3
 
@@ -25,9 +29,15 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+class Raw(NamedTuple):
+    chunks: Iterable[bytes]
+    length: int
+    headers: dict = {}
+
+
 @contextmanager
 def http_server(answer, clock=time.time):
-    """`answer(path, headers, body)` gives a status and a JSON value or text. Yields the port."""
+    """`answer(path, headers, body)` gives a status, and a JSON value, text or a `Raw`. Yields the port."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -35,13 +45,17 @@ def http_server(answer, clock=time.time):
             if len(body := self.rfile.read(length)) < length:
                 return  # the sender was killed
             status, reply = answer(self.path, self.headers, body)
-            data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
+            if not isinstance(reply, Raw):
+                data = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
+                reply = Raw([data], len(data))
             self.send_response(status)
-            self.send_header("Content-Length", str(len(data)))
+            for name, value in {"Content-Length": reply.length, **reply.headers}.items():
+                self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(data)
+            for chunk in reply.chunks:
+                self.wfile.write(chunk)
 
-        do_GET = do_PATCH = do_POST
+        do_GET = do_PATCH = do_DELETE = do_POST
 
         def date_time_string(self, _=None):
             return super().date_time_string(clock())
@@ -61,7 +75,7 @@ def http_server(answer, clock=time.time):
 
 class Phone:
     def __init__(self):
-        self.messages = []
+        self.messages, self.files = [], {}
         self.status = lambda text: 200
         self.url = ""
 
@@ -70,6 +84,9 @@ class Phone:
         text = f"{fields['title']}\n{fields['message']}"
         if (status := self.status(text)) == 200:
             self.messages.append(text)
+            self.files |= {
+                each["filename"]: base64.b64decode(each["base64"]) for each in fields["attachments"]
+            }
         return status, {}
 
     def heard(self, words):
@@ -101,7 +118,13 @@ def ntfy():
     port = free_port()
     command = [program("ntfy"), "serve", "--listen-http", f"127.0.0.1:{port}"]
     command += ["--visitor-request-limit-burst", "100000"]  # tests poll it
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+    command += ["--base-url", f"http://127.0.0.1:{port}", "--attachment-file-size-limit", "60M"]
+    command += ["--visitor-attachment-total-size-limit", "500M"]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with (
+        tempfile.TemporaryDirectory() as files,
+        subprocess.Popen([*command, "--attachment-cache-dir", files], **quiet) as server,
+    ):
         try:
             eventually(lambda: is_listening(port))
             yield Ntfy(port)

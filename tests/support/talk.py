@@ -2,9 +2,12 @@
 
 import threading
 
+import yaml
+
 from tests.support.home import B
 from vaultcollab.attention.kinds.permission import ToolCall, open_permission
 from vaultcollab.engine.passes import run_pass
+from vaultcollab.phone.chat.downloads import fetch_next
 from vaultcollab.phone.chat.handler import handle_next
 from vaultcollab.phone.chat.listener import ChatListener
 from vaultcollab.phone.outbox.couriers import courier_for
@@ -32,6 +35,10 @@ class Talk:
         app.hold = 0
         app.pair(home, name=name)
 
+    def configure(self, **settings):
+        channels = yaml.safe_load(self.home.config.read_bytes())["channels"]
+        self.home.configure(channels=channels | {self.name: channels[self.name] | settings})
+
     def listen(self):
         listening = ChatListener(self.home.ctx.config.channels[self.name])
         while listening.poll(self.home.ctx, threading.Event()).has_news:
@@ -44,8 +51,10 @@ class Talk:
         run_pass(ctx, watching=True)
         settle(ctx)
         self.listen()
-        while handle_next(ctx):
+        while fetch_next(ctx, threading.Event()):
             pass
+        while (due := handle_next(ctx)) and due < ctx.clock() + 3:
+            self.home.clock.advance(max(due - ctx.clock(), 0))
         for _ in range(2):  # one channel's trouble is told through the others
             hand_over(ctx, print)
             for channel in ctx.config.channels.values():

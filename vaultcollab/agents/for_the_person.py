@@ -120,7 +120,7 @@ def refer_to_the_person(ctx: Context, verb: str, name: str, agent: str, reason: 
 
 
 def _put_again(ctx: Context, task: TaskRow) -> int:
-    """The number of the decision that accepts or signs it, which shows what a yes is for; 0 if none is open."""
+    """The decision that accepts or signs it shows what a yes is for. Returns its number, or 0."""
     for row in ctx.journal.decisions.open_about(task.id):
         if kind_of(row).asks in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
             ctx.journal.events.put(as_event(ctx, row))

@@ -73,7 +73,7 @@ _REJECT = (
 _CANCEL = "取消|放弃|放棄|cancel|give up"
 _EVERYDAY_NO = "不行|不可以|不对|不對|不|否|算了|no|n|nope"
 _QUITE_SO = "对|對|没错|沒錯|确定|確定|confirm|sure|do it|go ahead"
-_LEAVE_IT = "不同意|不是|不要|不用|不了|先不|先别|别|別|don't|leave it|keep it"
+_LEAVE_IT = "不同意|不是|不了|先不|先别|别|別|don't|leave it|keep it"
 _SEEN = AnyWord("知道了|知道啦|我知道了|已读|已讀|seen|noted|got it")
 _COURTESY = AnyWord("谢谢|謝謝|辛苦了|吧|啊|呀|的|👍|👌|🙏|thanks|thank you|please")
 # After an everyday no, these may mean that there is nothing to object to.
@@ -107,7 +107,7 @@ _ON_WORK = _Verdicts(_YES, _NO, AnyWord(_REJECT))
 _ON_STUCK_WORK = _Verdicts(
     AnyWord(_RETRY, _APPROVE, _EVERYDAY_YES), AnyWord(_CANCEL, _EVERYDAY_NO), AnyWord(_CANCEL)
 )
-# "Reject" and "cancel" are left out: they may as well repeat what is proposed.
+# "Reject", "cancel" and 不要了 are left out: they may as well repeat what is proposed.
 _ON_A_PROPOSAL = _Verdicts(
     AnyWord(_APPROVE, _EVERYDAY_YES, _QUITE_SO), AnyWord(_EVERYDAY_NO, _LEAVE_IT), AnyWord("不同意")
 )

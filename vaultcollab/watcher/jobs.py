@@ -7,7 +7,7 @@ from collections.abc import Callable
 from vaultcollab.agents.notice import forget_old_conversations
 from vaultcollab.agents.wake_reasons import note_reasons
 from vaultcollab.engine.passes import run_pass
-from vaultcollab.errors import VaultcollabError, explain
+from vaultcollab.errors import VaultcollabError, explain, skipping
 from vaultcollab.format.text import one_line
 from vaultcollab.phone.outbox.dispatch import gathered_at, queue, take_settled
 from vaultcollab.phone.outbox.preparation import as_they_stand, masked_for_a_phone
@@ -20,6 +20,7 @@ from vaultcollab.scan.stillness import settle
 from vaultcollab.store import ledger
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail
+from vaultcollab.store.vault.writes import remove_old_drafts
 from vaultcollab.watcher.generated import write_overview
 from vaultcollab.watcher.schedule import Job, Prompt
 from vaultcollab.watcher.state_file import StateFile
@@ -114,6 +115,8 @@ def tidy(ctx: Context) -> float:
         ctx.journal.prune(ctx.clock())
         ledger.compact(ctx)
         forget_old_conversations(ctx)
+        with skipping(ctx.layout.files_folder):
+            remove_old_drafts(ctx.file(ctx.layout.files_folder), before=ctx.clock() - _TIDY_EVERY)
     return ctx.clock() + _TIDY_EVERY
 
 

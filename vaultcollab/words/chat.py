@@ -68,6 +68,7 @@ WORDS = {
     "task.anyone": ("In the queue, for anyone{project}: {title}", "已放入任务队列，谁都可以认领{project}：{title}"),
     "message": ("Sent to {agents}{files}.", "已发给 {agents}{files}。"),
     "message.everyone": ("Sent to everyone{files}.", "已发给所有人{files}。"),
+    "message.no_answer": ("It answers none of the open decisions ({count}). To answer one, begin with its number.", "这不算对待办（{count} 件）的回答。要回答，请以编号开头。"),
     "busy": ("{agent} is at work on “{title}”, and may take a while to reply.", "{agent} 正在做“{title}”，可能晚些才回复。"),
     "not_woken": ("vaultcollab does not start {agent}, which sees this when it is next opened.", "{agent} 不由 vaultcollab 唤醒，下次打开时才会看到。"),
     "no_reply": ("{agent} has read your message, and ended its run without a reply.", "{agent} 已读你的消息，但运行结束时没有回复。"),

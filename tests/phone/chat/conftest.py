@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.chats import TelegramApp, WeChatApp
+from tests.support.conversation import Team
 from tests.support.talk import Talk
 
 
@@ -15,3 +16,15 @@ def talk(home):
 def wechat(home):
     with WeChatApp(home.clock).running() as app:
         yield Talk(home, app)
+
+
+@pytest.fixture
+def team(talk):
+    return Team(talk)
+
+
+@pytest.fixture(params=["talk", "wechat"])
+def chat(request):
+    talk = request.getfixturevalue(request.param)
+    talk.say("hello")  # or WeChat takes nothing
+    return talk

@@ -45,7 +45,7 @@ def test_with_several_open_a_bare_answer_gets_which_one_and_then_its_number(home
     assert open_numbers(home) == [other.number]
 
 
-def test_with_several_open_other_words_go_to_everyone(home, talk, question):
+def test_with_several_open_other_words_answer_nothing(home, talk, question):
     ask(home, "Tabs or spaces?")
     talk.push()
     assert "answers none" in talk.say("Back at six")

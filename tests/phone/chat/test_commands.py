@@ -1,23 +1,13 @@
 import time
 
 import pytest
-import yaml
 
-from tests.support.agents import run_once, stand_in
+from tests.support.conversation import notes_from_the_person
 from tests.support.decisions import ask, open_numbers
 from tests.support.home import A, B
 from tests.support.tasks import statuses
 
 SECRET = "hunter2-Correct-Horse"
-
-
-def notes_from_the_person(home):
-    return [text for file in home.root.rglob("*.md") if "from: user" in (text := file.read_text("utf-8"))]
-
-
-def set_for_the_chat(home, **settings):
-    channels = yaml.safe_load(home.config.read_bytes())["channels"]
-    home.configure(channels={"telegram": channels["telegram"] | settings})
 
 
 def test_a_task_is_given_and_is_not_pushed_back(home, talk):
@@ -32,14 +22,6 @@ def test_a_message_goes_to_its_agent_alone(home, talk):
     assert talk.say("@Agent B 你好") == "Sent to Agent B."
     assert len(home.unread(B)) == 1
     assert home.unread(A) == []
-
-
-def test_anything_else_is_for_everyone_and_wakes_the_first_agent(home, talk):
-    home.configure(wake={agent: stand_in(home, "space.ack_all(me)") for agent in (A, B)})
-    talk.say("Back at six")
-    assert len(home.unread(B)) == 1
-    assert not run_once(home, B)
-    assert run_once(home, A)
 
 
 def test_a_quote_of_a_note_replies_to_its_author(home, talk):
@@ -109,14 +91,14 @@ def test_show_reaches_neither_the_credentials_nor_a_path(home, talk, name):
 
 
 def test_show_keeps_to_a_channel_without_excerpts(home, talk):
-    set_for_the_chat(home, excerpts=False)
+    talk.configure(excerpts=False)
     home.write("Exchange Log/Plan.md", "Private words.")
     assert talk.say("show plan") == "That is not shown in this chat."
 
 
 def test_a_reply_comes_in_quiet_hours_and_brings_nothing_else(home, talk):
     hour = time.localtime(home.clock()).tm_hour
-    set_for_the_chat(home, quiet_hours=f"{(hour - 1) % 24}:00-{(hour + 2) % 24}:00")
+    talk.configure(quiet_hours=f"{(hour - 1) % 24}:00-{(hour + 2) % 24}:00")
     home.space.post("News", A)
     talk.app.say("todo")
     assert talk.turn() == ["Nothing needs you."]
@@ -144,9 +126,8 @@ def test_strangers_and_groups_get_nothing(home, talk):
     assert notes_from_the_person(home) == []
 
 
-def test_a_picture_is_answered_with_what_is_supported(talk):
-    talk.app.send_picture()
-    assert "no pictures" in talk.push().text
+def test_a_place_is_answered_with_what_is_supported(talk):
+    assert "pictures and files can" in talk.say(None, location={"latitude": 1})
 
 
 def test_a_text_that_is_too_long_is_refused(home, talk):

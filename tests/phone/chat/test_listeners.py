@@ -70,8 +70,8 @@ def test_feishu_reconnects_and_its_process_ends_with_a_killed_watcher(home):
         (first := eventually(lambda: app.connections, 60)[0]).close()
         eventually(lambda: first not in app.connections)
         app.say("todo", chat_type="group")
-        app.send_picture()
-        app.awaited("no pictures")
+        app.say("", message_type="sticker", content='{"file_key": "k"}')
+        app.awaited("cannot be passed on")
         assert app.heard("Nothing needs you") == []
         eventually(lambda: not app.unacknowledged)
         assert psutil.Process(watcher.pid).children()
@@ -114,7 +114,7 @@ def test_ntfy_has_three_buttons_and_takes_the_fourth_option_typed(home):
         app.say("4")
         app.say("a file", {"Attach": f"{app.server}/notes.txt"})
         home.call("watch", "--once")
-        assert app.heard("no pictures or files")
+        assert app.heard("was not taken")
     assert open_numbers(home) == []
 
 

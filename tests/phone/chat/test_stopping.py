@@ -96,10 +96,10 @@ def test_a_stop_ends_the_run(home, talk):
     assert ended.detail["result"] == "paused"
 
 
-def test_a_message_for_everyone_wakes_the_first_agent_that_is_not_paused(home, talk):
+def test_a_message_for_nobody_wakes_the_first_agent_that_is_not_paused(home, talk):
     home.configure(wake={agent: stand_in(home, "space.ack_all(me)") for agent in (A, B)})
     talk.say("pause Agent A")
-    assert "Agent B will be woken" in talk.say("Back at six")
+    assert talk.say("Back at six") == "Sent to Agent B."
     assert run_once(home, B)
 
 

@@ -116,7 +116,7 @@ def test_a_yes_to_a_task_that_was_given_answers_no_older_question(home, talk):
 @pytest.mark.parametrize("options", [[], ["UTF-8", "GBK"]])
 @pytest.mark.parametrize(
     ("words", "agent"),
-    [("什么意思？", B), ("怎么样了", B), ("why", B), ("稍等", B), ("Agent A 帮我看看登录", A)],
+    [("什么意思？", B), ("why", B), ("这个得问问 Agent A", A), ("Agent A 帮我看看登录", A)],
 )
 def test_talk_leaves_a_question_open_and_reaches_an_agent(home, talk, words, agent, options):
     number = pushed_question(home, talk, options=options)

@@ -1,13 +1,32 @@
 """A chat service on loopback, with the person's phone at its other end."""
 
 import itertools
+import re
 import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tests.support.home import eventually
-from tests.support.servers import http_server
+from tests.support.servers import Raw, http_server
+
+
+class File(NamedTuple):
+    name: str  # empty for a picture, where the service gives that none
+    data: bytes
+    is_a_picture: bool
+
+
+def form_in(headers, body):
+    """A field with a file has its name and its bytes."""
+    boundary = headers["Content-Type"].partition("boundary=")[2].encode()
+    fields = {}
+    for part in body.split(b"--" + boundary)[1:-1]:
+        heading, _, data = part[:-2].partition(b"\r\n\r\n")
+        name, file = re.search(r'; name="(\w+)"(?:; filename="(.*?)")?', heading.decode()).groups()
+        fields[name] = (file, data) if file else data.decode()
+    return fields
 
 
 @dataclass
@@ -19,6 +38,7 @@ class Sent:
     source: str = ""  # as it was sent, where that differs
     at: float = 0
     live: tuple = ()  # the words that a tap would act on
+    file: File | None = None
 
 
 class ChatApp:
@@ -33,6 +53,11 @@ class ChatApp:
         self.is_stuck = False
         self.changed = threading.Condition()
         self.ids = itertools.count(1)
+        self.held_files, self.fetched = {}, []
+        self.files_flow = threading.Event()  # else a download stops halfway
+        self.files_flow.set()
+        self.cuts_files = False
+        self.typing = []
 
     @contextmanager
     def running(self):
@@ -44,6 +69,7 @@ class ChatApp:
                 with self.changed:
                     self.hold, self.is_stuck = 0, False
                     self.changed.notify_all()
+                self.files_flow.set()
 
     def _answer(self, path, headers, body):
         with self.changed:
@@ -53,6 +79,24 @@ class ChatApp:
     def refuse(self, why, answer):
         self.violations.append(why)
         return answer
+
+    def hold_file(self, data):
+        self.held_files[key := f"file{next(self.ids)}"] = data
+        return key
+
+    def serve_file(self, key):
+        def halves(data):
+            yield data[: len(data) // 2]
+            self.files_flow.wait()
+            yield b"" if self.cuts_files else data[len(data) // 2 :]
+
+        self.fetched.append(key)
+        data = self.held_files.get(key)
+        return (404, "not found") if data is None else (200, Raw(halves(data), len(data)))
+
+    @property
+    def files(self):
+        return [message.file for message in self.messages if message.file]
 
     def pair(self, home, **settings):
         self.paired = home.space.pair(

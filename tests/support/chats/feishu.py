@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from urllib.parse import parse_qsl
 
-from tests.support.chats.base import ChatApp, Sent
+from tests.support.chats.base import ChatApp, File, Sent, form_in
 from tests.support.needs import absent
 
 PERSON, APP_ID, SECRET, ACCESS = "ou_person", "cli_a1b2c3", "s3cret" * 5, "t-access-token"
@@ -35,7 +35,8 @@ class FeishuApp(ChatApp):
     def answer(self, path, headers, body):
         if path == "/oauth/v1/app/registration":
             return self.register(**dict(parse_qsl(body.decode())))
-        fields = json.loads(body)
+        is_a_form = "multipart" in headers.get("Content-Type", "")
+        fields = form_in(headers, body) if is_a_form else json.loads(body or "{}")
         if path == "/callback/ws/endpoint":
             is_ours = fields == {"AppID": APP_ID, "AppSecret": SECRET}
             return 200, {"code": 0, "data": {"URL": self.socket_url}} if is_ours else {
@@ -52,6 +53,18 @@ class FeishuApp(ChatApp):
             return self.refuse("token", (400, {"code": 99991663}))
         if path == "/open-apis/im/v1/messages?receive_id_type=open_id":
             return self.send(**fields)
+        if is_a_form:
+            return self.upload(path.removeprefix("/open-apis/im/v1/"), fields)
+        if resource := re.search(r"/messages/om_\d+/resources/(\w+)\?type=(\w+)$", path):
+            is_a_picture = self.held_files.get(resource[1], b"").startswith(b"\x89PNG")
+            return (
+                self.serve_file(resource[1])
+                if is_a_picture == (resource[2] == "image")
+                else (400, {"code": 234001})
+            )
+        if re.search(r"/messages/om_\d+/reactions(/r1)?$", path):
+            self.typing.append(fields == {"reaction_type": {"emoji_type": "Typing"}})
+            return 200, {"code": 0, "data": {"reaction_id": "r1"}}
         message = next(message for message in self.messages if path.endswith(f"/messages/{message.id}"))
         message.text, message.buttons = read_card(fields["content"])
         return 200, {"code": 0}
@@ -70,10 +83,21 @@ class FeishuApp(ChatApp):
             return 400, {"error": self.polls.pop(0)}
         return 200, {"client_id": APP_ID, "client_secret": SECRET, "user_info": {"open_id": PERSON}}
 
+    def upload(self, kind, form):
+        if kind == "images" and form["image_type"] == "message":
+            return 200, {"code": 0, "data": {"image_key": self.hold_file(File("", form["image"][1], True))}}
+        assert (kind, form["file_type"]) == ("files", "stream") and len(form["file"][1]) <= 30 * 1024 * 1024
+        key = self.hold_file(File(form["file_name"], form["file"][1], False))
+        return 200, {"code": 0, "data": {"file_key": key}}
+
     def send(self, receive_id, msg_type, content, uuid):
         if receive_id != PERSON or len(content.encode()) > 30_000 or len(uuid) > 50:
             return self.refuse("arguments", (400, {"code": 230001}))
-        if uuid not in self.uuids:
+        if uuid not in self.uuids and msg_type in ("image", "file"):
+            file = self.held_files[json.loads(content)[f"{msg_type}_key"]]
+            self.messages.append(Sent(f"om_{next(self.ids)}", "", file=file))
+            self.uuids[uuid] = self.last.id
+        elif uuid not in self.uuids:
             said = read_card(content) if msg_type == "interactive" else (read_text(content), {})
             self.messages.append(Sent(f"om_{next(self.ids)}", *said))
             self.uuids[uuid] = self.last.id
@@ -125,8 +149,23 @@ class FeishuApp(ChatApp):
             "im.message.receive_v1", {"sender": {"sender_id": {"open_id": sender}}, "message": message | more}
         )
 
-    def send_picture(self):
-        self.say("", message_type="image", content='{"image_key": "k"}')
+    def send_picture(self, data, caption=""):
+        """With words, it is a post."""
+        picture = {"image_key": self.hold_file(data)}
+        post = {"title": "", "content": [[{"tag": "img", **picture}], [{"tag": "text", "text": caption}]]}
+        self.say(
+            "", message_type="post" if caption else "image", content=json.dumps(post if caption else picture)
+        )
+
+    def send_file(self, name, data, caption=""):
+        self.say(
+            "", message_type="file", content=json.dumps({"file_key": self.hold_file(data), "file_name": name})
+        )
+        if caption:
+            self.say(caption)
+
+    def send_voice(self, data):
+        self.say("", message_type="audio", content=json.dumps({"file_key": self.hold_file(data)}))
 
     def tap(self, data, sender=PERSON):
         self.deliver(

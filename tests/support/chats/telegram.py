@@ -2,10 +2,12 @@
 
 import json
 import re
+import struct
 
-from tests.support.chats.base import ChatApp, Sent
+from tests.support.chats.base import ChatApp, File, Sent, form_in
 
 PERSON = 4242
+MB = 1024 * 1024
 
 
 def error(code, description, **more):
@@ -35,6 +37,7 @@ def cut(text, at_a_break):
 
 class TelegramApp(ChatApp):
     service, token = "telegram", "123456789:AAH" + "x" * 32
+    largest_download, longest_side = 20 * MB, 10_000
 
     def __init__(self, *clock):
         super().__init__(*clock)
@@ -45,10 +48,13 @@ class TelegramApp(ChatApp):
         self.menu, self.answered_taps = [], []
 
     def answer(self, path, headers, body):
-        token, _, method = path.removeprefix("/bot").partition("/")
+        token, _, method = path.removeprefix("/file").removeprefix("/bot").partition("/")
         if token != self.token:
             return error(401, "Unauthorized")
-        result = getattr(self, f"on_{method}")(**json.loads(body))
+        if path.startswith("/file"):
+            return self.serve_file(method.removeprefix("documents/"))
+        fields = form_in(headers, body) if "multipart" in headers["Content-Type"] else json.loads(body)
+        result = getattr(self, f"on_{method}")(**fields)
         return result if isinstance(result, tuple) else (200, {"ok": True, "result": result})
 
     def on_getMe(self):
@@ -84,6 +90,30 @@ class TelegramApp(ChatApp):
             Sent(next(self.ids), text, buttons, not disable_notification, live=live_words(text, entities))
         )
         return {"message_id": self.last.id, "date": int(self.clock())}
+
+    def on_sendPhoto(self, chat_id, photo, disable_notification):
+        if len(photo[1]) > 10 * MB or max(struct.unpack(">II", photo[1][16:24])) > self.longest_side:
+            return error(400, "Bad Request: PHOTO_INVALID_DIMENSIONS")
+        return self.receive(chat_id, File("", photo[1], True))
+
+    def on_sendDocument(self, chat_id, document, disable_notification):
+        return self.receive(chat_id, File(*document, False))
+
+    def receive(self, chat_id, file):
+        if chat_id != str(PERSON) or len(file.data) > 50 * MB or self.clock() < self.sent_at + 0.9:
+            return self.refuse("file", error(413, "Request Entity Too Large"))
+        self.sent_at = self.clock()
+        self.messages.append(Sent(next(self.ids), "", is_loud=False, file=file))
+        return {"message_id": self.last.id, "date": int(self.clock())}
+
+    def on_getFile(self, file_id):
+        if len(self.held_files.get(file_id, b"")) > self.largest_download:
+            return error(400, "Bad Request: file is too big")
+        return {"file_id": file_id, "file_path": f"documents/{file_id}"}
+
+    def on_sendChatAction(self, chat_id, action):
+        self.typing.append((chat_id, action) == (PERSON, "typing"))
+        return True
 
     def on_editMessageReplyMarkup(self, chat_id, message_id, reply_markup):
         message = next(message for message in self.messages if message.id == message_id)
@@ -134,8 +164,16 @@ class TelegramApp(ChatApp):
     def edit(self, update, text):
         self.deliver(edited_message=update["message"] | {"text": text, "edit_date": int(self.clock())})
 
-    def send_picture(self):
-        self.say(None, photo=[{"file_id": "f"}])
+    def send_picture(self, data, caption="", **more):
+        sizes = [{"file_id": self.hold_file(each), "file_size": len(each)} for each in (b"thumbnail", data)]
+        return self.say(None, photo=sizes, caption=caption or None, **more)
+
+    def send_file(self, name, data, caption="", **fields):
+        document = {"file_id": self.hold_file(data), "file_name": name, "file_size": len(data)}
+        return self.say(None, document=document | fields, caption=caption or None)
+
+    def send_voice(self, data):
+        self.say(None, voice={"file_id": self.hold_file(data)})
 
     def tap(self, data, sender=PERSON):
         message = {"message_id": 1, "chat": {"id": sender}}

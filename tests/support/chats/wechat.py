@@ -1,11 +1,18 @@
 """WeChat's iLink, with its login, its cursor, its allowance and its Markdown."""
 
 import base64
+import hashlib
 import json
+import os
+import re
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support.chats.base import ChatApp, Sent
+from Crypto.Cipher import AES  # another library than the product's
+from Crypto.Util.Padding import pad, unpad
+
+from tests.support.chats.base import ChatApp, File, Sent
 from tests.support.rendering import in_wechat
+from tests.support.servers import Raw
 
 PERSON = "someone@im.wechat"
 FIRST_ID = 7480000000000000000  # past what a float holds
@@ -24,10 +31,15 @@ class WeChatApp(ChatApp):
         self.is_muted = False
         self.tries, self.throttled_until = [], 0
         self.starts, self.poll_ms = 0, None
+        self.uploads, self.takes_files = {}, True
 
     def answer(self, path, headers, body):
         url = urlsplit(path)
-        method = url.path.removeprefix("/ilink/bot/")
+        method, query = url.path.removeprefix("/ilink/bot/"), dict(parse_qsl(url.query))
+        if method.startswith("/c2c/"):
+            if "Authorization" in headers:
+                return self.refuse("the token went to the CDN", (400, {}))
+            return self.upload(body, **query) if body else self.serve_file(query["encrypted_query_param"])
         if (headers["iLink-App-Id"], headers["iLink-App-ClientVersion"]) != ("bot", "132105"):
             return self.refuse("headers", (400, {}))
         if method == "get_qrcode_status":
@@ -71,7 +83,8 @@ class WeChatApp(ChatApp):
         return news | ({"longpolling_timeout_ms": self.poll_ms} if self.poll_ms else {})
 
     def on_sendmessage(self, msg):
-        text = msg["item_list"][0]["text_item"]["text"]
+        (item,) = msg["item_list"]
+        text, file = (item["text_item"]["text"], None) if item["type"] == 1 else ("", self.file_in(item))
         if msg["to_user_id"] != PERSON or len(text) > 4000 or msg["client_id"] in self.client_ids:
             return self.refuse("arguments", {"ret": -3})
         self.tries.append(now := self.clock())
@@ -84,8 +97,46 @@ class WeChatApp(ChatApp):
         self.sends_left -= 1
         if self.is_muted:
             return {"ret": 0}
-        self.messages.append(Sent(FIRST_ID + next(self.ids), in_wechat(text), source=text, at=now))
+        self.messages.append(Sent(FIRST_ID + next(self.ids), in_wechat(text), source=text, at=now, file=file))
         return {"message_id": self.last.id}
+
+    def on_getuploadurl(self, filekey, to_user_id, no_need_thumb, **promised):
+        if not self.takes_files:
+            return {"ret": -2}
+        assert re.fullmatch("[0-9a-f]{32}", filekey) and to_user_id == PERSON and no_need_thumb
+        self.uploads[filekey] = promised
+        address = f"{self.server}/c2c/upload?encrypted_query_param=up&filekey={filekey}"
+        return {"upload_full_url": address} if len(self.uploads) % 2 else {"upload_param": "up"}
+
+    def upload(self, body, encrypted_query_param, filekey):
+        promised = self.uploads[filekey]
+        data = unpad(AES.new(bytes.fromhex(promised["aeskey"]), AES.MODE_ECB).decrypt(body), 16)
+        found = {"rawsize": len(data), "filesize": len(body), "rawfilemd5": hashlib.md5(data).hexdigest()}
+        if encrypted_query_param != "up" or not found.items() <= promised.items():
+            return self.refuse("upload", (400, {}))
+        promised["data"] = data
+        return 200, Raw([], 0, {"x-encrypted-param": filekey})
+
+    def file_in(self, item):
+        is_a_picture = item["type"] == 2
+        fields = item["image_item" if is_a_picture else "file_item"]
+        upload = self.uploads[fields["media"]["encrypt_query_param"]]
+        assert base64.b64decode(fields["media"]["aes_key"]).decode() == upload["aeskey"]
+        assert (item["type"], upload["media_type"], fields["media"]["encrypt_type"]) in ((2, 1, 1), (4, 3, 1))
+        assert (
+            fields["mid_size"] == upload["filesize"]
+            if is_a_picture
+            else fields["len"] == str(upload["rawsize"])
+        )
+        return File(fields.get("file_name", ""), upload["data"], is_a_picture)
+
+    def on_getconfig(self, ilink_user_id, context_token):
+        return {"typing_ticket": "ticket"} if context_token in self.contexts else {"ret": -2}
+
+    def on_sendtyping(self, ilink_user_id, typing_ticket, status):
+        assert (ilink_user_id, typing_ticket) == (PERSON, "ticket")
+        self.typing.append(status == 1)
+        return {}
 
     def accept(self, invitation):
         """Scanning is what `logins` plays."""
@@ -116,5 +167,30 @@ class WeChatApp(ChatApp):
     def dictate(self, transcript):
         self.deliver({"type": 3, "voice_item": {"text": transcript}})
 
-    def send_picture(self):
-        self.deliver({"type": 2, "image_item": {}})
+    def encrypted(self, data, spelling=bytes):
+        """The key comes as its bytes, or as their hex digits."""
+        key = os.urandom(16)
+        held = self.hold_file(AES.new(key, AES.MODE_ECB).encrypt(pad(data, 16)))
+        return {"encrypt_query_param": held, "aes_key": base64.b64encode(spelling(key)).decode()}
+
+    def send_picture(self, data, caption="", **envelope):
+        """It has no captions, so the app sends the words after it."""
+        media = self.encrypted(data)
+        key = base64.b64decode(media.pop("aes_key")).hex()
+        media["full_url"] = (
+            f"{self.server}/c2c/download?encrypted_query_param={media.pop('encrypt_query_param')}"
+        )
+        self.deliver({"type": 2, "image_item": {"media": media, "aeskey": key}}, **envelope)
+        if caption:
+            self.say(caption, **envelope)
+
+    def send_file(self, name, data, caption="", **fields):
+        media = self.encrypted(data, lambda key: key.hex().encode())
+        self.deliver(
+            {"type": 4, "file_item": {"media": media, "file_name": name, "len": str(len(data))} | fields}
+        )
+        if caption:
+            self.say(caption)
+
+    def send_voice(self, data):
+        self.deliver({"type": 3, "voice_item": {"media": self.encrypted(data)}})

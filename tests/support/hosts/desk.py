@@ -53,7 +53,7 @@ class Desk:
         variables = {"PATH": f"{self.programs}:{node}", "TMPDIR": folder / "tmp", "SHELL": "/bin/bash"}
         for name, value in {**variables, "TERM": "xterm-256color"}.items():
             self.set_variable(name, str(value))
-        self.run("init", self.home / "Notes", "--language", "en")
+        self.run("init", self.home / "笔记 (mine)", "--language", "en")
 
     def run(self, *arguments, status=0):
         done = subprocess.run(

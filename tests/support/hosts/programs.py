@@ -55,6 +55,10 @@ class Program(Model):
     def write(self, file, text):
         return self.use(ToolCall(self.write_tool, {self.path_argument: str(file), "content": text}))
 
+    def look_at(self, picture):
+        """Returns all that the model is then given, in which a picture would be base64."""
+        return self.use(ToolCall("read_file", {self.path_argument: str(picture)}))
+
     def run_printed(self, said, beginning):
         (line,) = (line for line in said.splitlines() if line.strip().startswith(beginning))
         subprocess.run(line, shell=True, cwd=self.project, stdin=subprocess.DEVNULL, check=True)
@@ -80,6 +84,9 @@ class Claude(Program):
 
     def read_call(self, file):
         return ToolCall("Read", {"file_path": str(file)})
+
+    def look_at(self, picture):
+        return self.use(self.read_call(picture))
 
     def trust(self, said):
         trusted = {str(self.project): {"hasTrustDialogAccepted": True}}
@@ -146,6 +153,11 @@ class Codex(Program):
     def shell_call(self, line, **more):
         return self.script("exec_command", {"cmd": line, "yield_time_ms": 30_000, **more})
 
+    def look_at(self, picture):
+        return self.use(
+            ToolCall("exec", f"image(await tools.view_image({json.dumps({'path': str(picture)})}))")
+        )
+
     def risky_call(self, line):
         return self.shell_call(line, sandbox_permissions="require_escalated", justification="It is outside.")
 
@@ -181,7 +193,7 @@ class Qwen(Program):
         update_json(
             self.home / ".qwen/settings.json",
             security={"auth": {"selectedType": "openai", "apiKey": KEY, "baseUrl": f"{self.url}/v1"}},
-            model={"name": "scripted"},
+            model={"name": "scripted", "generationConfig": {"modalities": {"image": True}}},
             general={"enableAutoUpdate": False},
             memory={"enableManagedAutoMemory": False},
             privacy={"usageStatisticsEnabled": False},
@@ -205,12 +217,16 @@ class OpenCode(Program):
     tool_prefix = "vaultcollab_"
 
     def log_in(self):
+        model = {"modalities": {"input": ["text", "image"], "output": ["text"]}}
         options = {"baseURL": f"{self.url}/v1", "apiKey": KEY}
-        provider = {"npm": "@ai-sdk/openai-compatible", "models": {"one": {}}, "options": options}
+        provider = {"npm": "@ai-sdk/openai-compatible", "models": {"one": model}, "options": options}
         settings = {"model": "scripted/one", "autoupdate": False, "share": "disabled"}
         update_json(self.home / ".config/opencode/opencode.json", provider={"scripted": provider}, **settings)
         offline = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
         return {f"OPENCODE_DISABLE_{what}": "1" for what in offline}
+
+    def look_at(self, picture):
+        return self.use(ToolCall("read", {self.path_argument: str(picture)}))
 
 
 class OpenClaw(Program):
@@ -219,7 +235,15 @@ class OpenClaw(Program):
     tool_prefix = "vaultcollab__"
 
     def log_in(self):
-        models = [{"id": "one", "name": "one", "contextWindow": 200_000, "maxTokens": 4096}]
+        models = [
+            {
+                "id": "one",
+                "name": "one",
+                "contextWindow": 200_000,
+                "maxTokens": 4096,
+                "input": ["text", "image"],
+            }
+        ]
         provider = {"baseUrl": f"{self.url}/v1", "apiKey": KEY, "api": "openai-completions", "models": models}
         update_json(
             self.home / ".openclaw/openclaw.json",
@@ -236,6 +260,9 @@ class OpenClaw(Program):
         gateway = subprocess.Popen(["openclaw", "gateway", "run"], stdout=subprocess.PIPE, text=True)
         next(line for line in gateway.stdout if "heartbeat" in line)
         self.gateway = gateway  # its pipe must stay open
+
+    def look_at(self, picture):
+        return self.use(ToolCall("read", {self.path_argument: str(picture)}))
 
     def tool(self, name, **arguments):
         if self.tool_prefix + name in self.latest.tools:

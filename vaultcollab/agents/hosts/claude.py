@@ -124,7 +124,7 @@ class Claude(Host):
 
 
 def _as_a_pattern(folder: PurePath) -> str:
-    """Two slashes make it absolute, and it spells `C:` as `c`. A `?` stands for any sign that it would read."""
+    """Two slashes make it absolute, and it spells `C:` as `c`. `?` stands for a sign that it would read."""
     path = re.sub(r"\A([A-Za-z]):", lambda drive: drive[1].lower(), folder.as_posix())
     return "//" + re.sub(r"[][*()\\]", "?", path).lstrip("/")
 

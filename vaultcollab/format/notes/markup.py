@@ -63,7 +63,7 @@ def plain_text(markdown: str) -> str:
 
 
 def readable_text(markdown: str) -> str:
-    """Like `plain_text`, but for reading at length: with its paragraphs, its lists' marks and its addresses."""
+    """Like `plain_text`, but for reading at length: with paragraphs, the marks of lists, and addresses."""
     if len(markdown) > MAX_PARSED:
         return markdown.strip()
     lines, depth, mark = list[str](), 0, ""

@@ -10,6 +10,7 @@ from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
+from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import RefusedError, UsageError
 from vaultcollab.format.cards.projects import opening_project
 from vaultcollab.format.config.model import Channel
@@ -158,6 +159,8 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         )
     if outcome.outcome == REMARK:
         return _passed_on(ctx, row)
+    if is_a_proposal := kind_of(row).asks is DecisionKind.CONFIRM:
+        run_pass(ctx, scan=None)  # which closes the other decisions about its task
     if outcome.outcome == HANDED_OVER:
         wish = handover_in(outcome.answer, ctx.config.agents)
         return Reply(f"{outcome.news}{who_cannot_run(ctx, [wish.agent] if wish else [])}", row.path)
@@ -166,8 +169,7 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         key = "chat.outcome.waits" if outcome.outcome == "waits" else "chat.outcome.landing"
         return Reply(ctx.say(key, news=outcome.news, **values), row.path, [row.id])
     text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
-    has_a_reason = outcome.answer or kind_of(row).asks is DecisionKind.CONFIRM
-    if outcome.outcome in ("rejected", "declined") and not has_a_reason:
+    if outcome.outcome in ("rejected", "declined") and not (outcome.answer or is_a_proposal):
         text += "\n" + ctx.say("chat.say_why", **values)
     if outcome.news:
         text += f"\n{outcome.news}"

@@ -40,23 +40,28 @@ class Origin(NamedTuple):
 
 
 def partner(ctx: Context) -> str:
-    """The agent that the person is talking with; empty if there is none."""
-    talk = ctx.journal.talk
-    last = talk.latest(ctx.clock() - _AN_AGENT_HAS_THE_FLOOR)
-    is_with_one = last is not None and (last.reply or len(talk.at(last.path)) == 1)
-    return last.agent if last and is_with_one and last.agent in ctx.config.agents else ""
+    """The agent that has lately replied, asked or been spoken to; empty if there is none."""
+    journal, since = ctx.journal, ctx.clock() - _AN_AGENT_HAS_THE_FLOOR
+    turns = [(row.opened_at, row.agent) for row in journal.decisions.latest_open() if row.is_a_question]
+    if (last := journal.talk.latest(since)) and (last.reply or len(journal.talk.at(last.path)) == 1):
+        turns.append((last.at, last.agent))
+    return max(
+        ((at, agent) for at, agent in turns if at > since and agent in ctx.config.agents), default=(0, "")
+    )[1]
 
 
 def pass_on(ctx: Context, origin: Origin, words: str, named: Sequence[str], parent: NoteRow | None) -> Reply:
     to = (
         list(named) or _concerned_with(ctx, parent) or list(filter(None, [partner(ctx) or _first_awake(ctx)]))
     )
+    reminder = "" if named or parent else _that_it_answers_nothing(ctx)
     if not to:
-        return announce(ctx, origin, words, parent)
+        reply = announce(ctx, origin, words, parent)
+        return reply._replace(text=reply.text + reminder)
     trace = parent.trace if parent else _thread_with(ctx, to[0]) if len(to) == 1 else new_trace()
     path = write_words(ctx, to, with_files(ctx, words, origin.files), trace, parent)
     said = ctx.say("chat.message", agents=", ".join(to), files=enclosed(ctx, origin.files))
-    return Reply(said + (who_cannot_run(ctx, to) or _why_it_may_take_long(ctx, to)), path)
+    return Reply(said + (who_cannot_run(ctx, to) or _why_it_may_take_long(ctx, to)) + reminder, path)
 
 
 def announce(ctx: Context, origin: Origin, words: str, parent: NoteRow | None) -> Reply:
@@ -93,7 +98,7 @@ def write_words(
 
 
 def remember(ctx: Context, origin: Origin, action: Action, occasion: str) -> str:
-    """Call in the lock in which it was done. Returns the path of the note or card that it has made, if any."""
+    """Call in the lock in which it was done. Returns the path of any note or card that it has made."""
     journal, message = ctx.journal, origin.message
     row = TalkRow("", "", origin.channel.name, message.id.removesuffix("/files"), ctx.clock())
     written = (journal.index.get(write.path) for write in journal.writes.under(occasion))
@@ -144,6 +149,17 @@ def who_cannot_run(ctx: Context, agents: Sequence[str]) -> str:
     return "".join(f"\n{line}" for line in lines)
 
 
+def _that_it_answers_nothing(ctx: Context) -> str:
+    """Words out of the blue may have been meant for a decision. Those within a conversation were not."""
+    journal = ctx.journal
+    last, waiting = (
+        journal.talk.latest(ctx.clock() - _AN_AGENT_HAS_THE_FLOOR),
+        journal.decisions.latest_open(),
+    )
+    is_in_doubt = waiting and not (last and last.at > waiting[0].opened_at)
+    return "\n" + ctx.say("chat.message.no_answer", count=len(waiting)) if is_in_doubt else ""
+
+
 def _why_it_may_take_long(ctx: Context, agents: Sequence[str]) -> str:
     lines = [
         ctx.say("chat.not_woken", agent=each)
@@ -168,7 +184,7 @@ def _first_awake(ctx: Context) -> str:
 
 
 def _thread_with(ctx: Context, agent: str) -> str:
-    """The latest. That of a task in a project leads into its folder, and so lasts only as long as the floor."""
+    """The latest. That of a task in a project leads into its folder, and so is left sooner."""
     last = ctx.journal.talk.latest(ctx.clock() - _A_THREAD_GOES_ON, agent)
     if last is None or (note := ctx.journal.index.get(last.path)) is None:
         return new_trace()

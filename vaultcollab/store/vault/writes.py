@@ -20,6 +20,7 @@ from vaultcollab.store.vault.files import stamp
 
 T = TypeVar("T")
 _PATIENCE = 3.0
+_DRAFT = ".vaultcollab-{}.tmp"
 
 
 def patiently(action: Callable[[], T]) -> T:
@@ -101,7 +102,7 @@ def _write_new(file: Path, data: bytes, *, durable: bool = True, mode: int = 0o6
 @contextmanager
 def _draft_beside(destination: Path) -> Iterator[Path]:
     """A hidden name, which scans ignore."""
-    draft = destination.with_name(f".vaultcollab-{os.urandom(6).hex()}.tmp")
+    draft = destination.with_name(_DRAFT.format(os.urandom(6).hex()))
     try:
         yield draft
     except OSError as error:
@@ -143,6 +144,13 @@ def create_by_content(folder: Path, chunks: Iterable[bytes], name_for: Callable[
             os.fsync(stream.fileno())
         move_without_replacing(draft, folder / (name := name_for(digest.hexdigest())))
     return name
+
+
+def remove_old_drafts(folder: Path, before: float) -> None:
+    """Those in its subfolders that a killed process has left, which may be large."""
+    for draft in folder.glob(f"*/{_DRAFT.format('*')}"):
+        if draft.stat().st_mtime < before:
+            draft.unlink(missing_ok=True)
 
 
 def create_folder(folder: Path, files: Mapping[str, str]) -> bool:

@@ -258,7 +258,8 @@ def _cancel(said: ParsedMessage, scene: Scene) -> Actions:
         )
         if scene.in_focus and scene.in_focus.cause in ToCancel.causes:
             return _answer(scene.in_focus, "yes")
-        return [] if is_an_answer or scene.is_talking else _refuse(Refusal.NO_TASK)
+        talk = _as_talk(said.whole, scene) if scene.is_talking else []  # whose agent may know which is meant
+        return [] if is_an_answer else [*_refuse(Refusal.NO_TASK), *talk]
     is_named_whole = any(comparable(title) == comparable(said.title) for _, title in scene.tasks)
     if len(scene.tasks) == 1 and (is_named_whole or (said.is_explicit and not scene.in_focus)):
         return [Action(ActionKind.CANCEL, scene.tasks[0][0])]

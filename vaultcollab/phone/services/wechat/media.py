@@ -77,8 +77,8 @@ def decrypted(chunks: Iterable[bytes], key: str) -> Iterator[bytes]:
         for chunk in chunks:
             yield unpadder.update(decryptor.update(chunk))
         yield unpadder.update(decryptor.finalize()) + unpadder.finalize()
-    except ValueError as error:
-        raise ServiceError(Outcome(Result.UNSENDABLE, f"AES: {error}")) from None
+    except ValueError:  # the key, the length or the padding is wrong
+        raise ServiceError(Outcome(Result.UNSENDABLE, "AES")) from None
 
 
 class EncryptedFile:
