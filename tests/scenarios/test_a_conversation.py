@@ -105,9 +105,14 @@ def test_the_watcher_stays_small_through_a_large_file_each_way(home, service, ou
         app.largest_download = len(data)  # as on a Telegram server of one's own
         app.pair(home)
         with home.watching() as watcher:
+            app.say("hello")
+            app.awaited("Just say")
             app.send_file("large.bin", data, "Agent B keep this")
             app.awaited("Agent B: Here.")
-            home.space.post("Back", "Agent B", attach=[home.root / "large.bin", home.root / "long.csv"])
+            (spoken,) = (event.path for event in home.events("new") if event.actor == "user")
+            home.space.post(
+                "Back", "Agent B", reply_to=spoken, attach=[home.root / "large.bin", home.root / "long.csv"]
+            )
             assert eventually(lambda: app.files[1:] and app.files, 120, pause=1)[0].data == data[: out * MB]
             status = Path(f"/proc/{watcher.pid}/status").read_text()
     peak = int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024

@@ -79,17 +79,12 @@ def amend(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
         task = cards.amend(ctx, name, agent, with_embeds(checked_text(text), files), for_the_person=True)
         echo = (
             one_line(ctx.credentials.reload().mask(text), _LONGEST_ECHO)
-            if _shows_text(ctx, said[-1])
+            if talk.may_show_text(ctx, said[-1])
             else "…"
         )
         told = ctx.say("chat.for_you.amended", agent=agent, title=task.title, text=echo)
         talk.tell_the_chat(ctx, said[-1], Reply(told, task.path), task.path)
     return task
-
-
-def _shows_text(ctx: Context, row: TalkRow) -> bool:
-    channel = ctx.config.channels.get(row.channel)
-    return channel is not None and channel.excerpts
 
 
 def assign(ctx: Context, name: str, to: str, agent: str) -> TaskInfo:

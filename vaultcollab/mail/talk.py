@@ -36,15 +36,18 @@ def send_reply(ctx: Context, agent: str, parent: NoteRow, path: str, text: str) 
     """Call while writing, for the note at `path`. The chat in which the person spoke gets all of it."""
     if not ctx.writable or (row := ctx.journal.talk.get(parent.path, agent)) is None:
         return
+    said = ctx.say("chat.entry", who=agent, text=whole_text(text, ctx.credentials.reload()))
+    reply = Reply(said, path, agent=agent, files=files_shown_in(ctx, text, path))
     with ctx.journal.transaction():
-        taken_together = ctx.journal.talk.given_to(row.run) if row.run else [row]
-        close(ctx, taken_together)
+        close(ctx, ctx.journal.talk.given_to(row.run) if row.run else [])  # one reply is for them all
         ctx.journal.talk.put(row._replace(at=ctx.clock(), awaits_a_reply=False, reply=path))
-        if (channel := ctx.config.channels.get(row.channel)) and channel.excerpts:
-            said = ctx.say("chat.entry", who=agent, text=whole_text(text, ctx.credentials.reload()))
-            tell_the_chat(
-                ctx, row, Reply(said, path, agent=agent, files=files_shown_in(ctx, text, path)), path
-            )
+        if may_show_text(ctx, row):
+            tell_the_chat(ctx, row, reply, path)
+
+
+def may_show_text(ctx: Context, row: TalkRow) -> bool:
+    channel = ctx.config.channels.get(row.channel)
+    return channel is not None and channel.excerpts
 
 
 def close(ctx: Context, rows: Sequence[TalkRow]) -> None:

@@ -1,5 +1,6 @@
 import base64
 import re
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +27,10 @@ def test_it_sees_a_picture_replies_remembers_and_acts_for_the_person(desk, host)
         assert base64.b64encode(png()).decode() in seen or re.search(
             r"data:image/\w+;base64,\S{100}|\n/9j/", seen
         ), seen
+        if host not in ("gemini", "openclaw"):  # which cannot be given a folder only to read
+            agent.write(planted := Path(picture).with_name("planted.md"), "x")
+            agent.write(own := desk.project / "own.md", "x")
+            assert own.exists() and not planted.exists()
         agent.say("按钮太蓝了。")
         app.awaited("Agent A: 按钮太蓝了。")
         await_runs(desk, 1)

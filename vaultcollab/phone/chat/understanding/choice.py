@@ -36,7 +36,7 @@ _PLAIN_COMMANDS = {
     Form.HELP: ActionKind.HELP,
     Form.USAGE: ActionKind.USAGE,
 }
-_ABOUT_A_TASK = (DecisionKind.ACCEPT, DecisionKind.SIGNOFF, DecisionKind.CONFIRM)
+_ON_WORK = (DecisionKind.ACCEPT, DecisionKind.SIGNOFF)
 _SHOWING = (ActionKind.SHOW, ActionKind.SHOW_DECISION, ActionKind.MORE)
 _LISTING = (ActionKind.LIST_NOTES, ActionKind.SHOW)  # whose `names` are those of the latest list
 
@@ -149,7 +149,7 @@ def _by_quote(said: ParsedMessage, scene: Scene) -> Actions:
             return []
         case Form.CANCEL if said.number in scene.numbered:
             return []
-        case Form.CANCEL if not said.title and kind in _ABOUT_A_TASK:
+        case Form.CANCEL if not said.title and (kind in _ON_WORK or decision.cause in ToCancel.causes):
             return [Action(ActionKind.CANCEL, decision.task, said.rest)]
     parts = numbered_parts(said.whole, {decision.number})
     if parts and parts[0].number == decision.number:
