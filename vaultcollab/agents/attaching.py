@@ -55,8 +55,10 @@ def _folders_of(ctx: Context, agent: str, run: RunRow | None) -> list[Path]:
 
 def _checked(ctx: Context, name: str, starts: Sequence[Path], allowed: Sequence[Path] | None) -> Path:
     """With its links followed."""
+    folders = ", ".join(dict.fromkeys(map(str, allowed or starts)))
     if name.startswith(("\\\\", "//")) and not any(Path(name).is_relative_to(each) for each in starts):
-        raise RefusedError("not_sendable.outside", file=name)  # even a look at it would call that server
+        # Even a look at it would call that server.
+        raise RefusedError("not_sendable.outside", file=name, folders=folders)
     existing = list(filter(os.path.isfile, (start / os.path.expanduser(name) for start in starts)))
     if not existing:
         raise UsageError("not_found.file", file=name)
@@ -64,7 +66,7 @@ def _checked(ctx: Context, name: str, starts: Sequence[Path], allowed: Sequence[
         each for each in existing if allowed is None or any(map(each.resolve().is_relative_to, allowed))
     ]
     if (file := next(iter(within), None)) is None:
-        raise RefusedError("not_sendable.outside", file=name)
+        raise RefusedError("not_sendable.outside", file=name, folders=folders)
     if is_never_sent(ctx, file):
         raise RefusedError("not_sendable.secret", file=name)
     status = file.stat()

@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Sequence
 
 from vaultcollab.agents.own_run import own_run
-from vaultcollab.attention.headlines import with_project
+from vaultcollab.attention.headlines import how_to_answer_in_a_chat, with_project
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.kinds.proposal import PROPOSALS, ToReopen
 from vaultcollab.attention.meaning import DecisionKind
-from vaultcollab.attention.todo import as_event
+from vaultcollab.attention.todo import describe
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
@@ -33,7 +33,7 @@ _LONGEST_ECHO = 200
 def words_in_hand(ctx: Context, agent: str) -> list[TalkRow]:
     """Those of the person's own that this run was given, oldest first."""
     run = own_run(ctx, agent)
-    rows = ctx.journal.talk.given_to(run.id) if run else []
+    rows = ctx.journal.talk.ever_given_to(run.id) if run else []
     notes = ((row, ctx.journal.index.get(row.path)) for row in rows)
     return [row for row, note in notes if note and note.version == row.version]
 
@@ -70,13 +70,15 @@ def _quoted(ctx: Context, said: Sequence[TalkRow]) -> str:
     return textwrap.dedent(markup.quoted(markup.without_calls(words)))
 
 
-def amend(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
+def amend(ctx: Context, name: str, agent: str, text: str, title: str) -> TaskInfo:
     if not (said := words_in_hand(ctx, agent)):
-        return cards.amend(ctx, name, agent, text)
+        return cards.amend(ctx, name, agent, text, title)
     notes = filter(None, (ctx.journal.index.get(row.path) for row in said))
     files = [path for note in notes for path in files_shown_in(ctx, load_note(ctx, note).body, note.path)]
     with ctx.writing():
-        task = cards.amend(ctx, name, agent, with_embeds(checked_text(text), files), for_the_person=True)
+        task = cards.amend(
+            ctx, name, agent, with_embeds(checked_text(text), files), title, for_the_person=True
+        )
         echo = (
             one_line(ctx.credentials.reload().mask(text), _LONGEST_ECHO)
             if talk.may_show_text(ctx, said[-1])
@@ -100,24 +102,30 @@ def refer_to_the_person(ctx: Context, verb: str, name: str, agent: str, reason: 
     """Where it is theirs to accept, reject, cancel or reopen that task, they are asked, and this refuses."""
     if not (said := words_in_hand(ctx, agent)):
         return
-    row = latest_try(ctx, find_task(ctx, name).card.path)
+    named = find_task(ctx, name)
+    row = latest_try(ctx, named.card.path)
     if row is None or not (task := find_task(ctx, row.path)).is_the_persons:
         return
     if proposal := PROPOSALS.get(verb):
+        if named.status not in proposal.statuses and task.status not in proposal.statuses:
+            task = named  # so that the refusal says what has become of that one
         log.require_status(task, *proposal.statuses)
         if isinstance(proposal, ToReopen):
             cards.require_reopenable(ctx, task, USER)
         number = proposal.open(ctx, row, agent, reason, said[-1].path).number
-    elif not (number := _put_again(ctx, row)):
+    elif not (number := _put_again(ctx, row, said[-1])):
         return
     talk.close(ctx, said)  # a further reply would keep a bare yes from answering it
     raise RefusedError("person_only.asked", id=task.id, number=number)
 
 
-def _put_again(ctx: Context, task: TaskRow) -> int:
-    """The decision that accepts or signs it shows what a yes is for. Returns its number, or 0."""
+def _put_again(ctx: Context, task: TaskRow, said: TalkRow) -> int:
+    """The decision that accepts or signs it is open already. Returns its number, or 0."""
     for row in ctx.journal.decisions.open_about(task.id):
         if kind_of(row).asks in (DecisionKind.ACCEPT, DecisionKind.SIGNOFF):
-            ctx.journal.events.put(as_event(ctx, row))
+            headline, how = describe(ctx, row).headline, how_to_answer_in_a_chat(row, ctx.config.language)
+            text = ctx.say("chat.for_you.accept", agent=said.agent, headline=headline, how=how)
+            with ctx.writing():
+                talk.tell_the_chat(ctx, said, Reply(text, row.path, [row.id], presents=True))
             return row.number
     return 0

@@ -3,18 +3,23 @@
 import json
 from collections.abc import Iterator, Sequence
 
+from vaultcollab.format.names import USER
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail import talk
 from vaultcollab.mail.attachments import files_to_open
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
+from vaultcollab.store.journal.event_details import Asked, Replied
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import UNFINISHED, TaskRow
 from vaultcollab.store.journal.waking import RunRow
+from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.tasks.table import current_tasks
 
 _LONGEST = 4000  # characters of one message
 _MOST_TASKS = 8
+_MOST_ON_THE_SCREEN = 4
+_LATELY = 600
 
 
 def give_words(ctx: Context, agent: str, notes: Sequence[NoteRow], run: RunRow | None) -> list[NoteRow]:
@@ -36,7 +41,8 @@ def in_words(ctx: Context, notes: Sequence[NoteRow], run: RunRow | None) -> str:
     said = (line for note in notes for line in _lines_of(ctx, note))
     reply = "note.talk.reply" if run and not run.is_an_open_chats else "note.talk.reply.at_the_desk"
     acting = (ctx.say("note.talk.act"), *_who_and_what(ctx)) if run else ()
-    return "\n".join([ctx.say("note.talk"), *said, ctx.say(reply), *acting])
+    before = _on_their_screen(ctx, notes[-1], run.agent) if run else ()
+    return "\n".join([ctx.say("note.talk"), *said, *before, ctx.say(reply), *acting])
 
 
 def _lines_of(ctx: Context, note: NoteRow) -> Iterator[str]:
@@ -55,6 +61,30 @@ def files_in_words(ctx: Context, note: NoteRow) -> list[str]:
     return [ctx.say("note.talk.file", file=file) for file in files]
 
 
+def _on_their_screen(ctx: Context, words: NoteRow, agent: str) -> list[str]:
+    """What "that" may mean. Its own conversation with them it knows."""
+    journal, shown = ctx.journal, dict[str, str]()
+    said = journal.talk.get(words.path, agent)
+    sent = journal.outbox.sent_since(said.channel, said.at - _LATELY) if said else []
+    for event in (each for each in sent if isinstance(each.what, Asked | Replied)):
+        if (note := journal.index.get(event.path)) and not _is_of_its_conversation(ctx, note, agent):
+            shown.pop(note.path, None)
+            shown[note.path] = _as_said(ctx, note) or event.title
+    lines = [f"- {_quoted_title(title)} {one_line(path, 200)}" for path, title in shown.items()]
+    return [ctx.say("note.talk.screen"), *lines[-_MOST_ON_THE_SCREEN:]] if lines else []
+
+
+def _as_said(ctx: Context, note: NoteRow) -> str:
+    """The chat has the person's own words, where we have only noted our answer to them."""
+    is_theirs = note.role is Role.NOTE and talk.is_the_persons_own(ctx, note)
+    return f"{USER} → {', '.join(note.facts.to)}: {note.title}" if is_theirs else ""
+
+
+def _is_of_its_conversation(ctx: Context, note: NoteRow, agent: str) -> bool:
+    is_its_reply = note.facts.is_a_reply and note.facts.sender == agent
+    return is_its_reply or (note.role is Role.NOTE and ctx.journal.talk.get(note.path, agent) is not None)
+
+
 def _who_and_what(ctx: Context) -> Iterator[str]:
     """It saves the calls with which the agent would look these up."""
     yield ctx.say("note.talk.agents", names=", ".join(ctx.config.agents))
@@ -66,10 +96,13 @@ def _who_and_what(ctx: Context) -> Iterator[str]:
     )
     if latest := sorted(tasks, key=lambda task: -max(task.queued_at, task.last_at))[:_MOST_TASKS]:
         yield ctx.say("note.talk.tasks")
-        yield from map(_task_line, latest)
+        yield from (_task_line(ctx, task) for task in latest)
 
 
-def _task_line(task: TaskRow) -> str:
-    title = json.dumps(one_line(task.title, HEADLINE_TITLE), ensure_ascii=False)
-    particulars = (task.status, task.holder or ", ".join(task.to), task.project)
-    return f"- {one_line(task.id)} {title} {' · '.join(filter(None, particulars))}"
+def _task_line(ctx: Context, task: TaskRow) -> str:
+    particulars = (ctx.say(f"note.state.{task.status}"), task.holder or ", ".join(task.to), task.project)
+    return f"- {one_line(task.id)} {_quoted_title(task.title)} {' · '.join(filter(None, particulars))}"
+
+
+def _quoted_title(title: str) -> str:
+    return json.dumps(one_line(title, HEADLINE_TITLE), ensure_ascii=False)

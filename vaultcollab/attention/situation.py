@@ -14,7 +14,7 @@ from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Need, Status, TaskRow
 from vaultcollab.store.journal.waking import RunRow
-from vaultcollab.store.vault.layout import LOG_FILE, card_of, name_of
+from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of, name_of
 from vaultcollab.words import knows, say
 from vaultcollab.work.gate.problems import gate_problems
 from vaultcollab.work.tasks.duties import Act, Behind, Duty, duty_for
@@ -22,6 +22,7 @@ from vaultcollab.work.tasks.table import current_tasks
 from vaultcollab.work.tasks.views import obstacle_of
 
 MOST_LISTED = 30
+_WORDS_REPLIED_TO = 20  # characters
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,8 @@ def _as_work(ctx: Context, run: RunRow, *, in_detail: bool) -> Work:
     """A run for mail, or one that goes on after handing its task in."""
     note = ctx.journal.index.get(card_of(run.path) if run.path.endswith(LOG_FILE) else run.path)
     title, path = (note.title, note.path) if note else (name_of(run.path), run.path)
+    if note and note.role is Role.NOTE and ctx.journal.talk.get(path, run.agent):
+        title = ctx.say("note.doing.replying", words=one_line(title, _WORDS_REPLIED_TO))
     doing = _doing(ctx, run, in_detail=in_detail)
     return Work("", title, path, run.agent, doing, Party.AGENT.value, run.project or None)
 

@@ -151,9 +151,9 @@ class Tools:
         words = () if action == "renew" else (text,)
         return self._as_holder(f"task_{action}", id, token, *words)
 
-    def task_amend(self, id: str, text: str) -> Result:
-        """Add to what an unfinished task asks for."""
-        return self._call(lambda space: space.task_amend(id, self._agent, text))
+    def task_amend(self, id: str, text: str, title: str = "") -> Result:
+        """Add to what an unfinished task asks for, with a new title if need be."""
+        return self._call(lambda space: space.task_amend(id, self._agent, text, title=title))
 
     def task_assign(self, id: str, to: str) -> Result:
         """Hand an unfinished task to another agent."""

@@ -116,12 +116,13 @@ class Examiner:
             dated=details.date or 0,
         )
         known_by_name = place.target in (Target.BOARD, Target.LETTERS)
+        title = name_of(path) if known_by_name else details.title or self._makeshift_title(note, setting.name)
         last_entry = note.entries.last()
         return Examined(
             place,
             role,
             note.version,
-            name_of(path) if known_by_name else details.title or self._makeshift_title(note, setting.name),
+            note.entries.latest_title(one_line(self._mask(title))) if role is Role.CARD else title,
             facts,
             faults + note.faults,
             note,

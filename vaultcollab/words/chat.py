@@ -75,6 +75,7 @@ WORDS = {
     "no_reply.at_the_desk": ("{agent} has your message in its chat at the desk, and has sent no reply here.", "{agent} 在电脑上打开的对话里收到了你的消息，但没有回复到这里。"),
     "quoted": ("“{title}”", "“{title}”"),
     "for_you.task": ("{agent} has opened your task {task}, for {to}.", "{agent} 已替你建任务{task}，由 {to} 来做。"),
+    "for_you.accept": ("{agent} takes that for a yes, which only you can give:\n{headline}\n{how}", "{agent} 理解你是同意了，但这要你本人确认：\n{headline}\n{how}"),
     "for_you.amended": ("{agent} has added to “{title}” for you: {text}", "{agent} 已替你补充“{title}”：{text}"),
     "small_talk": ("👌", "👌"),
     "small_talk.greeting": ("Hello. Just say what you want done, or send “status” to see how things stand.", "你好。想做什么直接说就行；发“进度”可查看现在的情况。"),

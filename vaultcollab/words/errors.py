@@ -45,7 +45,7 @@ WORDS = {
     # Notes
     "not_found": ('No note in the targets is called "{name}".{nearest}\nUse a path as `inbox` or `check` prints it.', "监视目标里没有叫“{name}”的笔记。{nearest}\n请使用 `inbox` 或 `check` 列出的路径。"),
     "not_found.file": ("{file} does not exist, or is not the right kind of file.\nCheck the path; it is taken from the working folder.", "{file} 不存在，或类型不对。\n请检查路径；相对路径从当前文件夹算起。"),
-    "not_sendable.outside": ("{file} lies neither in your project nor in the space, so it cannot be attached.\nAttach only what is in the folder in which you work.", "{file} 既不在你的项目里，也不在协作空间里，不能作为附件。\n只能附上你工作的文件夹里的文件。"),
+    "not_sendable.outside": ("{file} lies neither in your project nor in the space, so it cannot be attached.\nYou may attach what is in: {folders}", "{file} 既不在你的项目里，也不在协作空间里，不能作为附件。\n可以附上这些文件夹里的文件：{folders}"),
     "not_sendable.secret": ("{file} may hold secrets, and is never sent.\nSay in words what the person needs to know of it.", "{file} 可能含有机密，不会发送。\n请用文字说明用户需要知道的内容。"),
     "not_sendable.linked": ("{file} is a hard link, so its content may lie anywhere.\nAttach a copy of it.", "{file} 是硬链接，内容可能位于别处。\n请附上它的副本。"),
     "not_found.space": ("{folder} holds no space, so nothing was changed.\nName the vault that has the folder {space}, or that folder itself if it has a new name.", "{folder} 里没有协作空间，因此未作任何改动。\n请指定含有 {space} 的那个仓库；如果这个文件夹改了名，就直接指定它。"),
@@ -193,7 +193,7 @@ WORDS = {
     "person_only": ("Only the person signs a review off.\nThey are asked once every reviewer has approved.", "只有用户本人能为审查签字。\n所有审查者都批准后，会请用户签字。"),
     "person_only.task": ("The person gave {id}, and only the person accepts, rejects, cancels, reopens or hands it over.\nIf you think that they should, tell them with `vaultcollab ask`.", "{id} 是用户派的任务，只有用户本人能验收、驳回、取消、重新打开或转交。\n如果你认为应该这样做，请用 `vaultcollab ask` 告诉用户。"),
     "wrong_status.amend": ("{id} has been handed in, so nobody would act on an addition.\nTo have it changed, reject it with the change as the reason.", "{id} 已经提交，补充的内容不会有人处理。\n要改动，请驳回它，并把改动写成理由。"),
-    "person_only.asked": ("Nothing is done to {id} yet: only the person may do that, and they are being asked as #{number}.\nThat question is your reply, so end your turn. Their yes carries it out.", "{id} 还没有变动：这件事只有用户本人能做，已经用 #{number} 请用户确认。\n这个问题就是你的回复，请直接结束本轮。用户同意后会自动执行。"),
+    "person_only.asked": ("Nothing is done to {id} yet: only the person may do that, and they are being asked as #{number}.\nTheir yes carries it out. That question takes the place of your last words, so post whatever else they must know.", "{id} 还没有变动：这件事只有用户本人能做，已经用 #{number} 请用户确认。\n用户同意后会自动执行。这个问题会代替你结束本轮时说的话，另有要告诉用户的事请用 post。"),
     "person_only.land": ("{id} has changes to land, and only the person signs those.\nThey have been asked.", "{id} 有要合入的改动，只有用户本人能签字。\n已经请用户签字了。"),
     "person_only.caller": ("Only the person may do that, and this is an agent's command.\nPut it to the person with `vaultcollab ask`. They can answer in their chat, or in a terminal of their own.", "这件事只有用户本人能做，而这条命令来自智能体。\n请用 `vaultcollab ask` 告诉用户。用户可以在聊天里回答，或在自己的终端里运行。"),
     "person_only.reopen": ("The person has decided on {id}, and only the person can take that back.\nAsk them, or make a new request.", "用户已经对 {id} 做了决定，只有用户本人能撤回。\n请询问用户，或重新发起。"),

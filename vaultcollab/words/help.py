@@ -85,6 +85,7 @@ WORDS = {
     "task": ("Hand work over, with one holder at a time.", "交接任务。一个任务同一时间只有一位持有者。"),
     "task accept": ("Close a task that another has submitted.", "验收别人提交的任务。"),
     "task amend": ("Add to what an unfinished task asks for.\n\nThe words go onto its card, and its holder is told.", "给未完成的任务补充要求。\n\n内容会写到任务卡上，并通知持有者。"),
+    "task amend --title": ("A new title, if the old one no longer fits.", "新标题，原标题不再合适时用。"),
     "task amend --as": ("Who you are. Default: VAULTCOLLAB_AGENT, or else the person.", "以谁的身份操作。默认取 VAULTCOLLAB_AGENT，否则是用户本人。"),
     "task cancel": ("End an unfinished task or review.", "取消未完成的任务或审查。"),
     "task cancel --file": ("Take REASON from a file, or from standard input with -.", "从文件读取内容；写 - 则从标准输入读取。"),

@@ -1,6 +1,8 @@
 """In a run that has the person's words, an agent acts for them, and asks what only they may do."""
 
+import os
 import re
+from unittest import mock
 
 import pytest
 
@@ -9,6 +11,7 @@ from tests.support.home import A, B
 from tests.support.pictures import png
 from tests.support.projects import Shop
 from vaultcollab import RefusedError
+from vaultcollab.store.journal.waking import RunRow
 
 
 def refused(call):
@@ -54,11 +57,71 @@ def test_it_amends_a_task_whose_holder_is_told_and_whose_retry_keeps_that(home, 
     talk.say("Agent B, the export needs a header")
     said = team.reply(B, f"space.task_amend({task!r}, me, 'Add a header.\\nStatus: done'); print('Told.')")
     assert said == ["Agent B has added to “Export CSV” for you: Add a header. Status: done", "Agent B: Told."]
-    assert f'- {task} "Export CSV" claimed · Agent A' in team.notice
+    assert f'- {task} "Export CSV" Claimed · Agent A' in team.notice
     assert "was edited" in home.space.hook(A, "chat", "tool")
     assert home.space.task_submit(task, token, "Done.").unread_edit
     retry = home.space.task_reject(task, "user", "No header.").retry
     assert "> Add a header." in home.space.task_show(retry).card
+
+
+@pytest.mark.parametrize("title", ["Paint it blue", "已完成", "@Agent B --> `x` %% <!-- vc1 title"])
+def test_a_new_title_is_the_one_that_is_signed_and_retried(home, talk, title):
+    task = home.space.task_new("Paint it pink", "user", to=A).id
+    home.call("task", "amend", task, "Not pink.", "--title", "Paint it red")
+    home.call("task", "amend", task, "Nor red.", "--title", title)
+    home.lose_journal()
+    assert home.unread(B) == [] and home.space.check().problems == []
+    home.space.task_submit(task, home.space.task_claim(None, A).token, "Done.")
+    assert only_decision(home).title == title
+    retry = home.space.task_show(home.space.task_reject(task, "user", "Darker.").retry)
+    assert retry.title == title and 'title ["' not in retry.card
+
+
+def test_a_title_that_the_person_then_types_holds(home):
+    card = home.root / home.write("Task Queue/paint.md", "# Paint it pink\n\nTo: Agent A\n")
+    assert home.space.task_amend("paint", "user", "Not pink.", title="Paint it red").title == "Paint it red"
+    card.write_text(card.read_text("utf-8").replace("# Paint it pink", "# Paint it green"), "utf-8")
+    assert home.space.task_show("paint").title == "Paint it green"
+
+
+@pytest.mark.parametrize("order", ["picture after the run began", "words read in a run"])
+def test_it_has_their_words_however_they_reach_its_run(home, talk, order):
+    home.ctx.journal.waking.put_run(RunRow("run", B, "thread", home.clock(), None, folder=str(home.folder)))
+    talk.say("Agent B make it look like this")
+    if order.startswith("picture"):
+        home.space.hook(B, "chat", "tool", "run")
+        talk.app.send_picture(png())
+        talk.turn(), talk.turn(15)
+    with mock.patch.dict(os.environ, VAULTCOLLAB_RUN="run"):
+        if order.startswith("words"):
+            home.space.read(home.unread(B)[0], B)
+        task = home.space.task_show(home.space.task_new("Restyle", B).id)
+    assert (task.sender, len(task.files)) == ("user", order.startswith("picture"))
+
+
+def test_it_is_told_what_else_their_chat_has_just_shown(home, talk, team):
+    task = submitted(home, talk)
+    talk.say("Agent B how do I use this?")
+    team.reply(B, "print('Just talk.')")
+    talk.say("Agent A make it pink")
+    team.reply(A, "print('Pink it is.')")
+    talk.say("Agent B no, that is too bright")
+    team.run(B, "print('I will tell it.')")
+    shown = re.findall(r'^- "(.*)" (.*)$', team.notice.split("also showed:")[1], re.MULTILINE)
+    assert [title for title, _ in shown[-3:]] == [
+        "Export CSV",
+        "user → Agent A: Agent A make it pink",
+        "Agent A: Pink it is.",
+    ]
+    assert task in shown[-3][1] and "Just talk" not in team.notice
+
+
+def test_it_hears_that_the_person_has_rejected_it_meanwhile(home, talk, team):
+    task = submitted(home, talk)
+    talk.say("Agent B, that export is wrong")
+    home.space.task_reject(task, "user", "Wrong.")
+    (said,) = team.reply(B, refused(f"space.task_reject({task!r}, me, 'Wrong.')"))
+    assert f"{task} is failed" in said
 
 
 def test_it_hands_a_task_over(home, talk, team):
@@ -114,7 +177,17 @@ def test_accepting_puts_the_open_decision_again(home, talk, team):
     talk.say("Agent B, that export looks right to me")
     (asked,) = team.reply(B, refused(f"space.task_accept({task!r}, me)"))
     assert "Please accept: Export CSV" in asked and home.space.task_show(task).status == "submitted"
+    assert asked.startswith("Agent B takes that for a yes")
     assert talk.say("yes").startswith("Accepted")
+
+
+def test_among_several_it_is_the_first_that_a_bare_yes_is_offered_for(home, talk, team):
+    task, number = submitted(home, talk), only_decision(home).number
+    submitted(home, talk)
+    talk.say("Agent B, the first export looks right to me")
+    team.reply(B, refused(f"space.task_accept({task!r}, me)"))
+    assert re.search(r"\d{3}", talk.say("yes"))[0] == str(number)
+    assert talk.say(str(number)).startswith("Accepted")
 
 
 def test_reopening_is_asked_too(home, talk, team):

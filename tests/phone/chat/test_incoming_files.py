@@ -125,6 +125,7 @@ def test_voice_without_a_transcript_is_kept_and_said_to_be(home, chat):
     chat.app.send_voice(b"\x02#!SILK_V3 sound")
     assert "kept as a file" in chat.push().text
     assert files_for(home, A) == [[b"\x02#!SILK_V3 sound"]]
+    assert chat.say("Agent B I said: export it") == "Sent to Agent B."
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_a_very_long_one_is_a_file_too(home, talk):
     assert file.data.decode("utf-8-sig") == f"Agent B: {REPORT * 3}"
 
 
-@pytest.mark.parametrize("way_on", ["更多", "继续", "看 {number}"])
+@pytest.mark.parametrize("way_on", ["更多", "继续", "后面呢？", "看 {number}"])
 def test_a_result_is_read_to_its_conclusion_and_a_bare_yes_then_accepts_it(home, wechat, way_on):
     wechat.say("hello")
     task = home.space.task_new("Report", "user", to=B).id
@@ -68,6 +68,16 @@ def test_a_result_is_read_to_its_conclusion_and_a_bare_yes_then_accepts_it(home,
     pages = all_pages(wechat, wechat.say(way_on.format(number=open_numbers(home)[0])))
     assert "".join(REPORT.split()) in "".join(without_frames(pages).split())
     assert wechat.say("同意").startswith("Accepted")
+
+
+@pytest.mark.parametrize("words", ["继续", "然后呢"])
+def test_everyday_words_turn_only_the_last_messages_page(talk, team, words):
+    talk.say("Agent B report")
+    team.reply(B, f"print({REPORT * 2!r})")
+    talk.say("Agent B and the blog?")
+    team.reply(B, "print('It has two faults.')")
+    assert talk.say(words) == "Sent to Agent B."
+    assert talk.say("更多").startswith("(continued)")
 
 
 def test_a_push_that_is_whole_offers_no_more(home, talk):

@@ -97,8 +97,11 @@ def write_fields(entry: Entry) -> dict[str, object]:
 
 def spell_marker(envelope: Envelope) -> str:
     opening = {name: getattr(envelope, name) for name in _ENVELOPE} | {"at": utc(envelope.at)}
-    payload = json.dumps({**opening, **envelope.fields}, ensure_ascii=False, separators=(",", ":"))
-    # Nothing inside may end the comment or the line, or open an Obsidian comment.
+    return as_marker(json.dumps({**opening, **envelope.fields}, ensure_ascii=False, separators=(",", ":")))
+
+
+def as_marker(payload: str) -> str:
+    """Nothing in its JSON may end the comment or the line, or open an Obsidian comment."""
     escaped = re.sub("[<>%`\x85\u2028\u2029\ufeff]", lambda match: f"\\u{ord(match[0]):04x}", payload)
     return f"{MARKER}{escaped} -->"
 

@@ -9,6 +9,7 @@ from vaultcollab.format.entries.entry import MARKER, Entry, parse_payload
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.markers import Marker, find_markers
 from vaultcollab.format.entries.records import Judged, Ruled
+from vaultcollab.format.entries.retitling import RETITLED, retitled
 from vaultcollab.format.fences import Code, find_code
 from vaultcollab.format.names import USER
 from vaultcollab.format.patterns import regex
@@ -54,8 +55,9 @@ class Entries:
         self._lines = lines
         markers = find_markers(lines, code or find_code(lines))
         self._boxes = [(marker, box) for marker in markers if (box := _BOX.fullmatch(marker.payload))]
-        boxes = {marker for marker, _ in self._boxes}
-        self._markers = [marker for marker in markers if marker not in boxes] if boxes else markers
+        self._titles = [marker for marker in markers if marker.payload.startswith(RETITLED)]
+        others = {*self._titles, *(marker for marker, _ in self._boxes)}
+        self._markers = [marker for marker in markers if marker not in others] if others else markers
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -77,6 +79,9 @@ class Entries:
             Box(box[1], box[2], bool(_TICKED.match(self._lines[marker.first])), _span_of(marker))
             for marker, box in self._boxes
         ]
+
+    def latest_title(self, first: str) -> str:
+        return retitled(first, (marker.payload for marker in self._titles))
 
     def find(self, entry_id: str) -> WrittenEntry | None:
         mentioning = (place for place, marker in enumerate(self._markers) if entry_id in marker.payload)

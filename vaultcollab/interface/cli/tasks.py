@@ -217,9 +217,10 @@ def submit(terminal: Terminal, name: str, text: str, token: str, attach: tuple[s
 @options.command(task)
 @options.task_id
 @options.text()
+@click.option("--title", default="", metavar="TITLE")
 @options.agent(default="user")
-def amend(terminal: Terminal, name: str, text: str, agent: str) -> None:
-    result = terminal.space.task_amend(name, agent, text)
+def amend(terminal: Terminal, name: str, text: str, title: str, agent: str) -> None:
+    result = terminal.space.task_amend(name, agent, text, title=title)
     terminal.answer(result, standing(terminal, result))
 
 

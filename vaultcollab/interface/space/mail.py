@@ -32,7 +32,15 @@ class MailVerbs(OpenSpace):
         from vaultcollab.mail.read import read_note
 
         ctx = self._current()
-        return read_note(ctx, find_mail(ctx, str(note), ctx.agent(agent)), ctx.agent(agent), full=full)
+        reader = ctx.agent(agent)
+        row = find_mail(ctx, str(note), reader)
+        text = read_note(ctx, row, reader, full=full)
+        if text.from_the_persons_chat:
+            from vaultcollab.agents.own_run import own_run
+            from vaultcollab.agents.persons_words import give_words
+
+            give_words(ctx, reader, [row], own_run(ctx, reader))
+        return text
 
     @verb
     def ack(

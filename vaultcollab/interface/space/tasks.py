@@ -127,12 +127,12 @@ class TaskVerbs(OpenSpace):
             return plan_task(ctx, task, ctx.agent(agent), patch)
 
     @verb
-    def task_amend(self, task: str, agent: str, text: str) -> TaskInfo:
+    def task_amend(self, task: str, agent: str, text: str, *, title: str = "") -> TaskInfo:
         """Add to what an unfinished task asks for."""
         from vaultcollab.agents.for_the_person import amend
 
         with self._changing() as ctx:
-            return amend(ctx, task, self._speaker(agent), text)
+            return amend(ctx, task, self._speaker(agent), text, title)
 
     def _judge(self, action: str, task: str, agent: str, reason: str) -> str:
         """Who does that to the task. An agent that is acting for the person has them asked instead."""

@@ -44,9 +44,14 @@ class Batch(NamedTuple):
     @property
     def due_at(self) -> float:
         """If no words take it along. It waits for as long as nearer ones may still come."""
-        needs_no_words = all(file.failure or file.kind is FileKind.VOICE for file in self.files)
+        needs_no_words = all(map(stands_alone, self.files))
         wait = 0 if needs_no_words or self.messages[0].quotes else min(self.gap, _TYPING)
         return self.messages[-1].heard_at + max(wait, _SETTLING)
+
+
+def stands_alone(file: ChatFile) -> bool:
+    """No later words are its caption."""
+    return bool(file.failure) or file.kind is FileKind.VOICE
 
 
 def takes_files(actions: Sequence[Action]) -> bool:

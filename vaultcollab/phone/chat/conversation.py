@@ -84,7 +84,7 @@ def attach(ctx: Context, origin: Origin, path: str) -> Reply:
         version = longer.version if row.version == note.version else ""
         is_a_message = note.role is not Role.CARD and bool(row.version)
         ctx.journal.talk.put(
-            row._replace(at=ctx.clock(), version=version, awaits_a_reply=is_a_message, run="")
+            row._replace(at=ctx.clock(), version=version, awaits_a_reply=is_a_message, has_grown=True)
         )
     return Reply(ctx.say("chat.attached", title=_short_title(note), files=counted(ctx, origin.files)), path)
 

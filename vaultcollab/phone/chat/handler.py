@@ -11,7 +11,7 @@ from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import USER
 from vaultcollab.mail.chat_replies import Reply, joined, queue_reply
 from vaultcollab.phone.chat.actions import perform, reply_if_it_was_done, what_is_next
-from vaultcollab.phone.chat.captions import BESIDE, Batch, batches_in, takes_files
+from vaultcollab.phone.chat.captions import BESIDE, Batch, batches_in, stands_alone, takes_files
 from vaultcollab.phone.chat.conversation import Origin, remember
 from vaultcollab.phone.chat.understanding.message import understand, understand_files
 from vaultcollab.phone.services.chats import chat_key
@@ -94,7 +94,7 @@ def _handle_words(
             return due
     with_files = [each for batch in batches for each in batch.messages]
     quoted = ctx.journal.chat_messages.quoted_by(message) if takes else []
-    files = [file for each in with_files for file in each.files if file.path or not each.is_done]
+    files = [file for each in with_files for file in each.files if not (each.is_done and stands_alone(file))]
     files += (file for each in quoted for file in each.files if file.path and file not in files)
     _act(ctx, Origin(channel, message, files), with_files, failures, is_a_repeat=is_a_repeat)
     return None

@@ -59,9 +59,9 @@ class Window(NamedTuple):
             return AllowanceWarning.LAST
         if self.ends_at - now < self.allowance.seconds * (1 - _LATE):
             return AllowanceWarning.LATE
-        if files and left - files <= self.allowance.kept:
+        if files and left - files < self.allowance.kept:
             return AllowanceWarning.FILES
-        return AllowanceWarning.LAST_ROUTINE if left == self.allowance.kept else None
+        return AllowanceWarning.LAST_ROUTINE if left - files == self.allowance.kept else None
 
 
 def window_of(chat: ChatRow, allowance: Allowance, attempts: Sequence[Attempt]) -> Window:

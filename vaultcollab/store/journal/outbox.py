@@ -64,6 +64,12 @@ class Outbox(Table):
                  WHERE channel = ? AND sent_at IS NULL ORDER BY seq"""
         return query_events(self._db, sql, channel)
 
+    def sent_since(self, channel: str, since: float) -> list[EventRow]:
+        """Oldest first."""
+        sql = """SELECT events.* FROM deliveries JOIN events USING (seq)
+                 WHERE channel = ? AND sent_at > ? ORDER BY sent_at, seq"""
+        return query_events(self._db, sql, channel, since)
+
     def pending_count(self, channel: str) -> int:
         sql = "SELECT count(*) FROM deliveries WHERE channel = ? AND sent_at IS NULL"
         return int(self._db.value(sql, channel))

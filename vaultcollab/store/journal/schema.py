@@ -401,7 +401,7 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE talk (
         path TEXT, agent TEXT, channel TEXT NOT NULL, message TEXT NOT NULL, at REAL NOT NULL,
         version TEXT NOT NULL, awaits_a_reply INTEGER NOT NULL, run TEXT NOT NULL, reply TEXT NOT NULL,
-        PRIMARY KEY (path, agent)
+        has_grown INTEGER NOT NULL, PRIMARY KEY (path, agent)
     ) WITHOUT ROWID;
     CREATE INDEX talk_by_time ON talk (at);
     CREATE INDEX talk_by_run ON talk (run);

@@ -17,6 +17,7 @@ class TalkRow(NamedTuple):
     awaits_a_reply: bool = False
     run: str = ""  # the id of the run that was given it last
     reply: str = ""  # the path of the latest
+    has_grown: bool = False  # by a file, since that run was given it
 
 
 class Talk(Table):
@@ -42,11 +43,14 @@ class Talk(Table):
         return self._select("awaits_a_reply AND ? IN ('', agent) ORDER BY at", agent)
 
     def given_to(self, run: str) -> list[TalkRow]:
-        """Oldest first."""
+        """As they now stand, and oldest first."""
+        return self._select("run = ? AND NOT has_grown ORDER BY at", run)
+
+    def ever_given_to(self, run: str) -> list[TalkRow]:
         return self._select("run = ? ORDER BY at", run)
 
     def give(self, path: str, agent: str, run: str) -> None:
-        sql = "UPDATE talk SET run = ? WHERE path = ? AND agent = ? AND awaits_a_reply"
+        sql = "UPDATE talk SET run = ?, has_grown = 0 WHERE path = ? AND agent = ? AND awaits_a_reply"
         self._db.query(sql, run, path, agent)
 
     def prune(self, now: float) -> None:

@@ -14,7 +14,9 @@ from vaultcollab.format.cards.values import priority_in
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import RULES, TYPED, new_entry
 from vaultcollab.format.entries.kinds import RULINGS, EntryKind
+from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.entries.records import Planned, Rejected, Reopened, Stopped, Submitted
+from vaultcollab.format.entries.retitling import retitling
 from vaultcollab.format.names import NO_PROJECT, USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
@@ -103,7 +105,9 @@ def _project_for_a_card(ctx: Context, given: str | None) -> str:
     return project_meant_by(given, ctx.config.projects) or find_project(ctx.config, given).name
 
 
-def amend(ctx: Context, name: str, agent: str, text: str, *, for_the_person: bool = False) -> TaskInfo:
+def amend(
+    ctx: Context, name: str, agent: str, text: str, title: str = "", *, for_the_person: bool = False
+) -> TaskInfo:
     """On its card, so that its holder is told and a retry keeps it. As a quotation, it sets no status."""
     compose.checked_text(text)
     seen = find_task(ctx, name)
@@ -117,7 +121,12 @@ def amend(ctx: Context, name: str, agent: str, text: str, *, for_the_person: boo
         who = ctx.say("note.the_person") if agent == USER else markup.literal(agent)
         key = "note.amended.for_the_person" if for_the_person else "note.amended"
         heading = ctx.say(key, who=who, time=local_time(ctx.clock()))
-        add_to(ctx, task.card, f"## {heading}\n\n{textwrap.dedent(markup.quoted(text))}", agent)
+        parts = [f"## {heading}\n", textwrap.dedent(markup.quoted(text))]
+        if title:
+            title = compose.checked_title(title)
+            said = ctx.say("note.retitled", title=markup.without_calls(markup.literal(title)))
+            parts.append(f"{said} {retitling(task.card.title, title)}")
+        add_to(ctx, task.card, "\n".join(parts), agent)
         return summarise(ctx, log.reload(ctx, task))
 
 
@@ -247,6 +256,7 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
         "retry_of": task.id,
         "trace": task.trace,
     }
+    earlier_text = without_markers(load_note(ctx, task.card).body)
     body = fill(
         ctx,
         "retry.md",
@@ -254,9 +264,7 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
         earlier=markup.wikilink(f"{ctx.config.space}/{task.card.path}", ctx.say("note.earlier_try")),
         who=ctx.say("note.the_person") if agent == USER else agent,
         reason=markup.quoted(reason),
-        body=markup.inert(
-            load_note(ctx, task.card).body.removeprefix(f"# {markup.literal(task.card.title)}")
-        ),
+        body=markup.inert(earlier_text.removeprefix(f"# {markup.literal(task.card.title)}")),
     )
     queue, not_before = ctx.layout.path(Target.QUEUE), task.state.last_at + 0.002
     log_text = blank_log(ctx, task.card.title) + _same_plan(ctx, task, agent) + _same_worktree(ctx, task)

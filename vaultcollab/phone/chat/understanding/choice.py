@@ -66,7 +66,7 @@ class Scene(NamedTuple):
     resting: Sequence[str] = ()
     is_talking: bool = False  # with one agent
     asked_in: str = ""  # the path of an agent's reply that asks something, if that is the last message
-    has_more: bool = False  # a recent message has a further page
+    has_more: bool = False  # the last message has a further page
     has_files: bool = False  # that go with the words
 
     @property
@@ -196,7 +196,7 @@ def _command(said: ParsedMessage, scene: Scene) -> Actions:
     match said.form:
         case Form.CHECK | Form.TODO | Form.HELP | Form.USAGE:
             return [Action(_PLAIN_COMMANDS[said.form])]
-        case Form.MORE:
+        case Form.MORE if said.is_explicit or scene.has_more:
             return [Action(ActionKind.MORE, scene.quote.key if scene.quote else "")]
         case Form.RESUME:
             return _resume(said, scene)
@@ -317,7 +317,7 @@ def _unnamed(words: str, scene: Scene) -> Actions:
             else _as_small_talk(small_talk, scene)
         )
     focus, closed = (None, None) if scene.quote else (scene.in_focus, scene.closed)
-    if focus and read_unnamed(kind_of(focus).asks, focus.options, words).meaning is not Meaning.REMARK:
+    if focus and _answers_unnamed(focus, words, scene):
         return _answer(focus, words)
     if picked := _picked_from_a_list(words, scene, [ActionKind.LIST_NOTES]):
         return picked
@@ -337,6 +337,12 @@ def _unnamed(words: str, scene: Scene) -> Actions:
     if small_talk and not (small_talk is SmallTalk.NOD and scene.asked_in):
         return _as_small_talk(small_talk, scene)
     return [*_as_talk(words, scene), *(offer if opens_with_a_verdict(words) else [])]
+
+
+def _answers_unnamed(focus: DecisionRow, words: str, scene: Scene) -> bool:
+    is_for_another = first_named(words, scene.agents) not in ([], [focus.agent])
+    reading = read_unnamed(kind_of(focus).asks, focus.options, words)
+    return reading.meaning is not Meaning.REMARK and not is_for_another
 
 
 def _as_small_talk(kind: SmallTalk, scene: Scene) -> Actions:

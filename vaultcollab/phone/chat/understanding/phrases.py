@@ -63,6 +63,7 @@ _ALONE = {
         ("更多", "看更多", "全文", "看全文", "下一页", "more", "show more", "next page"), Form.MORE
     ),
 }
+_GO_ON = regex(r"(?:[后後下]面|然[后後]|[还還]有|剩下)的?[呢吗嗎]|接着|(?:and )?(?:then|the rest)|next")
 _START = regex(r"/start(?: \S++)?")  # which Telegram sends when its chat is opened
 _SLASH = regex(r"\A/\s*+(?:([A-Za-z]++)@\w++)?")
 _CANCEL = regex(r"(?:取消(?:任[务務]|吧)?|cancel(?: task)?\b)(?:([\s:]++)|([,.;。]\s*+))?", re.IGNORECASE)
@@ -106,7 +107,10 @@ def parse(text: str, agents: Sequence[str]) -> ParsedMessage:
 
 
 def _alone(line: str, agents: Sequence[str]) -> ParsedMessage | None:
-    form = Form.CHECK if asks_for_progress(line, agents) else _ALONE.get(plain_words(line).rstrip("?"))
+    plain = plain_words(line).rstrip("?")
+    if _GO_ON.fullmatch(plain):
+        return ParsedMessage(Form.MORE, line, is_explicit=False)
+    form = Form.CHECK if asks_for_progress(line, agents) else _ALONE.get(plain)
     return form and ParsedMessage(form, line)
 
 

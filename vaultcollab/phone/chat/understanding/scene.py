@@ -35,7 +35,7 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
         agents=ctx.config.agents,
         paused=journal.waking.paused_agents(),
         resting=[rest.agent for rest in current_rests(ctx)],
-        open=journal.decisions.latest_open(),
+        open=_open_decisions(ctx, message),
         in_focus=_in_focus(ctx, message),
         closed=_just_closed(ctx, message, before),
         quote=_quote(ctx, message) if message.quotes else None,
@@ -45,11 +45,22 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
         tasks=_tasks_titled(ctx, said) if said.form in (Form.CANCEL, Form.ASSIGN) and said.title else (),
         is_talking=bool(partner(ctx)),
         asked_in=_reply_that_asks(ctx, message),
-        has_more=any(
-            push.sent_at > ctx.clock() - _A_TOPIC_LASTS
-            for push in journal.chats.latest_with_a_rest(message.chat)
-        ),
+        has_more=_has_more(ctx, message),
     )
+
+
+def _open_decisions(ctx: Context, message: MessageRow) -> list[DecisionRow]:
+    """First any that the chat has spoken of last."""
+    last = ctx.journal.chats.last_sent(message.chat, message.heard_at, naming_a_decision=True)
+    named = {push.decision for push in last}
+    return sorted(ctx.journal.decisions.latest_open(), key=lambda row: row.id not in named)
+
+
+def _has_more(ctx: Context, message: MessageRow) -> bool:
+    """Its files may have followed it."""
+    chats = ctx.journal.chats
+    last, unfinished = chats.last_sent(message.chat, message.heard_at), chats.latest_with_a_rest(message.chat)
+    return bool(last and unfinished) and last[0].path == unfinished[0].path
 
 
 def _reply_that_asks(ctx: Context, message: MessageRow) -> str:
