@@ -179,6 +179,20 @@ def idle(bench):
             yield "watcher over 10000 changes (no growth)", " → ".join(f"{size:.1f} MB" for size in sizes)
 
 
+def schedules(bench):
+    home = bench.home(1000)
+    for number in range(200):  # none of them runs within the next hours
+        rule = ("every 9 hours", "every 2 days at 8am", "every Monday", "每月最后一个工作日")[number % 4]
+        home.space.task_new(f"Schedule {number}", "user", to=A, every=rule, at="in 6 hours")
+    with home.watching() as watcher:
+        await_idle(watcher.pid)
+        process = psutil.Process(watcher.pid)
+        used = sum(process.cpu_times()[:2])
+        time.sleep(300)
+        busy, size = (sum(process.cpu_times()[:2]) - used) / 3, process.memory_info().rss / MB
+    yield "idle watcher with 200 schedules (< 0.1% CPU)", f"{size:.0f} MB, {busy:.3f}%"
+
+
 def newest(home):
     return str(home.ctx.journal.database.query("SELECT excerpt FROM events ORDER BY seq DESC LIMIT 45"))
 
@@ -210,6 +224,7 @@ ROWS = {
         first,
         reading,
         idle,
+        schedules,
         read,
         linear,
         chat_idle,

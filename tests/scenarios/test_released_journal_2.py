@@ -156,3 +156,13 @@ def test_what_was_decided_under_its_rules_keeps_its_outcome(home, old):
         assert statuses(home) == before
         assert open_numbers(home) == []
         home.lose_journal()
+
+
+@pytest.mark.slow
+def test_a_rule_on_a_card_from_before_the_upgrade_waits_for_a_yes(home, old):
+    old("watch", "--once")
+    home.write("Task Queue/seen.md", "# Seen\n\nTo: Agent B\nRepeat: every hour\n")
+    old("watch", "--once")
+    home.write("Task Queue/unseen.md", "# Unseen\n\nTo: Agent B\nRepeat: every hour\n")
+    assert [each.state for each in home.space.schedule_list().schedules] == ["unconfirmed"] * 2
+    assert len(open_numbers(home)) == 2

@@ -9,6 +9,7 @@ from vaultcollab.agents import persons_words
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import one_line
+from vaultcollab.format.times import spoken_time
 from vaultcollab.mail.talk import is_the_persons_own
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
@@ -51,6 +52,9 @@ def _about_its_task(ctx: Context, briefing: Briefing, task: Task) -> Iterator[st
     if is_the_persons_own(ctx, task.card):
         yield ctx.say("note.wake.own_words")
     yield "\n".join(persons_words.files_in_words(ctx, task.card))
+    if not (task.is_review or task.fields.from_schedule):
+        key = "note.wake.time.come" if task.state.deferral or task.timing.not_before else "note.wake.time"
+        yield ctx.say(key, now=spoken_time(ctx.clock(), 0, ctx.config.language))
     if ready_steps(task.state.steps):
         yield ctx.say("note.wake.plan")
     holders = (lease.holder for lease in reversed(task.state.claims))

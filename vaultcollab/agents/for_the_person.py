@@ -20,12 +20,14 @@ from vaultcollab.mail.compose import checked_text
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.talk import TalkRow
-from vaultcollab.store.journal.tasks import TaskRow
+from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.store.vault.layout import log_of
-from vaultcollab.work.tasks import cards, handover, log
+from vaultcollab.work.schedules.views import describe_schedule
+from vaultcollab.work.tasks import cards, deferral, giving, handover, log
+from vaultcollab.work.tasks.giving import Request
 from vaultcollab.work.tasks.table import latest_try
 from vaultcollab.work.tasks.task import find_task
-from vaultcollab.work.tasks.views import TaskInfo
+from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 _LONGEST_ECHO = 200
 
@@ -38,29 +40,36 @@ def words_in_hand(ctx: Context, agent: str) -> list[TalkRow]:
     return [row for row, note in notes if note and note.version == row.version]
 
 
-def new_task(
-    ctx: Context,
-    title: str,
-    agent: str,
-    to: str | Sequence[str],
-    body: str,
-    after: Sequence[str],
-    priority: str | None,
-    project: str | None,
-) -> TaskInfo:
+def new_task(ctx: Context, request: Request) -> TaskInfo:
     """For the person, it is a thread of its own, and the agent's to do unless it names another."""
+    agent = request.sender
     if not (said := words_in_hand(ctx, agent)):
-        return cards.new_task(ctx, title, agent, to, body, after, priority, project)
+        is_for_itself = request.every and not request.to and agent != USER  # or its tasks would wake nobody
+        return giving.new_task(ctx, request._replace(to=agent) if is_for_itself else request)
     origin = ctx.say("note.opened_for_the_person", agent=markup.literal(agent), words=_quoted(ctx, said))
+    body = f"{markup.inert(request.body)}\n\n{origin}".strip()
+    theirs = request._replace(sender=USER, to=request.to or agent, body=body, trace=new_trace())
     with ctx.writing():
-        text = f"{markup.inert(body)}\n\n{origin}".strip()
-        task = cards.new_task(ctx, title, USER, to or agent, text, after, priority, project, new_trace())
+        task = giving.new_task(ctx, theirs)
+        if request.every:
+            talk.close(ctx, said)  # the question whether to schedule it is the reply
+            return task
         named = with_project(ctx.say("chat.quoted", title=task.title), task.project, ctx.config.language)
         told = ctx.say(
             "chat.for_you.task", agent=agent, task=named, to=", ".join(task.to) or ctx.say("chat.everyone")
         )
-        talk.tell_the_chat(ctx, said[-1], Reply(told, task.path), task.path)
+        talk.tell_the_chat(ctx, said[-1], Reply(told + deferral.its_start(ctx, task), task.path), task.path)
     return task
+
+
+def defer(ctx: Context, name: str, agent: str, when: str, reason: str) -> TaskInfo:
+    said, until = words_in_hand(ctx, agent), deferral.moment_for(when, ctx.clock())
+    with ctx.writing():
+        task = deferral.defer(ctx, name, agent, until, reason, for_the_person=bool(said))
+        if said:
+            reply = Reply(deferral.in_words(ctx, task), task.card.path)
+            talk.tell_the_chat(ctx, said[-1], reply, log_of(task.card.path))
+    return describe_schedule(ctx, task) if task.status is Status.SCHEDULE else summarise(ctx, task)
 
 
 def _quoted(ctx: Context, said: Sequence[TalkRow]) -> str:

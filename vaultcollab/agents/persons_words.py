@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
+from vaultcollab.format.times import local_time
 from vaultcollab.mail import talk
 from vaultcollab.mail.attachments import files_to_open
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.event_details import Asked, Replied
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import UNFINISHED, TaskRow
+from vaultcollab.store.journal.tasks import LIVE, HeldBack, TaskRow
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.tasks.table import current_tasks
@@ -91,16 +92,17 @@ def _who_and_what(ctx: Context) -> Iterator[str]:
     if ctx.config.projects:
         yield ctx.say("note.talk.projects", names=", ".join(ctx.config.projects))
     table = current_tasks(ctx)
-    tasks = (
-        task for status in UNFINISHED for task in table.latest(status, _MOST_TASKS) if not task.is_review
-    )
+    tasks = (task for status in LIVE for task in table.latest(status, _MOST_TASKS) if not task.is_review)
     if latest := sorted(tasks, key=lambda task: -max(task.queued_at, task.last_at))[:_MOST_TASKS]:
         yield ctx.say("note.talk.tasks")
         yield from (_task_line(ctx, task) for task in latest)
 
 
 def _task_line(ctx: Context, task: TaskRow) -> str:
-    particulars = (ctx.say(f"note.state.{task.status}"), task.holder or ", ".join(task.to), task.project)
+    state = ctx.say(f"note.state.{task.status}")
+    if task.held_back in (HeldBack.LATER, HeldBack.DEFERRED):
+        state = ctx.say(f"note.held_back.{task.held_back}", time=local_time(task.not_before or 0))
+    particulars = (state, task.rule, task.holder or ", ".join(task.to), task.project)
     return f"- {one_line(task.id)} {_quoted_title(task.title)} {' · '.join(filter(None, particulars))}"
 
 

@@ -103,7 +103,7 @@ class Run:
                 self._claim = leases.claim(ctx, task.card.path, self._agent, self._wake.lease, self._row.id)
         except RefusedError as error:
             logger.info("%s: %s", self._agent, error.message)
-            how = End.TAKEN if error.code in ("claimed", "blocked") else End.NOT_STARTED
+            how = End.TAKEN if error.code in ("claimed", "blocked", "not_yet") else End.NOT_STARTED
             return RunResult(how, error.message, finished=error.code == "stale")
         self._briefing = self._briefing._replace(task=task, token=self._claim.token if self._claim else "")
         self._open()
@@ -329,9 +329,8 @@ class Run:
             logger.warning("%s: %s", claim.id, error)
             return ending
         done = [sum(step.is_done for step in task.state.steps) for task in (before, after)]
-        finished = (
-            after.status not in (Status.OPEN, Status.CLAIMED) or self._agent in after.state.handover.formers
-        )
+        is_anothers = self._agent in after.state.handover.formers
+        finished = after.status not in (Status.OPEN, Status.CLAIMED) or is_anothers or after.timing.is_early
         asked = bool(after.state.questions) or after.state.answered != before.state.answered
         # A round may even have ended before the run did.
         is_reviewed = any(

@@ -24,7 +24,7 @@ from vaultcollab.format.entries.records import Released
 from vaultcollab.mail.talk import awaits_a_reply
 from vaultcollab.processes.child import end_run
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.tasks import HeldBack, Status
 from vaultcollab.store.journal.usage import Spending
 from vaultcollab.store.journal.waking import RunRow, WakeReason
 from vaultcollab.store.vault.layout import Role
@@ -339,5 +339,7 @@ def _is_anothers_turn(task: Task, agent: str) -> bool:
         task.status not in (Status.OPEN, Status.CLAIMED)
         or bool(task.state.steps)
         or task.fields.is_on_hold
+        or task.timing.is_early
+        or task.held_back is HeldBack.TIME
         or agent in (task.card.facts.sender, *task.state.handover.formers)
     )

@@ -10,14 +10,14 @@ from vaultcollab.attention.numbers import told_key
 from vaultcollab.attention.todo import as_event, with_description
 from vaultcollab.attention.turns import is_folder_taken
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.format.times import local_time
+from vaultcollab.format.times import local_time, spoken_time
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import RECENT, DecisionRow
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.work.tasks.duties import Duty, duty_for
 from vaultcollab.work.tasks.lease_expiry import from_the_future
-from vaultcollab.work.tasks.table import current_tasks, task_named
+from vaultcollab.work.tasks.table import current_tasks, first_try, task_named
 from vaultcollab.work.tasks.task import find_task
 
 SILENCE = 30 * 60  # of a task's holder
@@ -87,6 +87,9 @@ def of_the_space(ctx: Context) -> Iterator[Attention]:
         yield Attention("rest", told_key(rests.id_of(rest)), values=values, rings=False)
     for task in tasks.to_check():
         yield from _of_its_lease(ctx, task)
+    for task in tasks.to_remind_of():
+        time = spoken_time(task.due or 0, now, ctx.config.language)
+        yield _about(task, "due", f"due:{first_try(ctx, task.id)}:{task.due}", task.remind_at or 0, time=time)
     # Not for the backlog that a first scan finds.
     waiting = tasks.addressed_and_open(since=journal.scan_state.get().began_at)
     told = journal.events.times_of([_unclaimed_key(task) for task in waiting])

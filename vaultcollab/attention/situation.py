@@ -9,7 +9,7 @@ from vaultcollab.attention.todo import Decision, describe, open_decisions
 from vaultcollab.attention.turns import ABANDONED, Party, Why, turn_of, why_it_waits
 from vaultcollab.attention.unclear import not_understood
 from vaultcollab.format.text import one_line
-from vaultcollab.format.times import local_time
+from vaultcollab.format.times import local_time, spoken_time
 from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Need, Status, TaskRow
@@ -22,6 +22,7 @@ from vaultcollab.work.tasks.table import current_tasks
 from vaultcollab.work.tasks.views import obstacle_of
 
 MOST_LISTED = 30
+_MOST_UPCOMING = 5
 _WORDS_REPLIED_TO = 20  # characters
 
 
@@ -46,6 +47,13 @@ class Situation:
     rests: list[str]  # a sentence for each agent that is resting, unless a decision says so
     more_decisions: int  # these two count what is past the lists' limit
     more_work: int
+    upcoming: list[Work]  # what starts next, and the schedules that run next
+
+    @property
+    def under_way(self) -> list[Work]:
+        """Its work, less what `upcoming` shows."""
+        coming = {each.path for each in self.upcoming}
+        return [each for each in self.work if each.path not in coming]
 
     @property
     def waiting_for_the_person(self) -> int:
@@ -92,6 +100,10 @@ def situation(ctx: Context, *, in_detail: bool = True) -> Situation:
         party, state = _standing(ctx, task, duty, own)
         if party is Party.AGENT and task.id in held:
             state = doing.get(task.id, state)
+        if task.due:
+            state = ctx.say(
+                "note.doing.due", what=state, time=spoken_time(task.due, ctx.clock(), ctx.config.language)
+            )
         reason = _why_stuck(ctx, task, own)
         entry = Work(
             task.id,
@@ -112,8 +124,35 @@ def situation(ctx: Context, *, in_detail: bool = True) -> Situation:
         rests.in_words(ctx, rest) for rest in rests.current_rests(ctx) if rests.id_of(rest) not in asked
     ]
     return Situation(
-        decisions, work[:MOST_LISTED], stuck, paused, idle_paused, resting, more_decisions, left_out
+        decisions,
+        work[:MOST_LISTED],
+        stuck,
+        paused,
+        idle_paused,
+        resting,
+        more_decisions,
+        left_out,
+        _upcoming(ctx),
     )
+
+
+def _upcoming(ctx: Context) -> list[Work]:
+    def as_work(task: TaskRow) -> Work:
+        time = spoken_time(task.acts_at or 0, ctx.clock(), ctx.config.language)
+        state = ctx.say(
+            "note.doing.repeats" if task.rule else "note.held_back.later", time=time, rule=task.rule
+        )
+        return Work(
+            task.id,
+            task.title,
+            task.path,
+            _agent_of(ctx, task),
+            state,
+            Party.TIME.value,
+            task.project or None,
+        )
+
+    return list(map(as_work, current_tasks(ctx).timed_after(ctx.clock(), _MOST_UPCOMING)))
 
 
 def _doing(ctx: Context, run: RunRow, *, in_detail: bool) -> str:
@@ -173,6 +212,9 @@ def _standing(
         return Party.PERSON, ctx.say("note.doing.yours", number=decisions[0].number)
     if task.need is Need.PROJECT:
         return Party.PERSON, ctx.say("note.held_back.project")
+    if task.held_back is HeldBack.LATER:
+        time = spoken_time(task.not_before or 0, ctx.clock(), ctx.config.language)
+        return Party.TIME, ctx.say("note.held_back.later", time=time)
     if task.held_back:
         return Party.PERSON, ctx.say(f"note.held_back.{task.held_back}", word=task.status_word)
     if duty is None and task.stage and not task.obstacle:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from vaultcollab.format.cards.meanings import Doubt, Field, Source, Unclear
+from vaultcollab.format.cards.times import refusal_of
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import UNFINISHED, Status
+from vaultcollab.store.journal.tasks import LIVE, Status
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.tasks.lookup import look_up
 from vaultcollab.work.tasks.table import current_tasks, is_done
@@ -25,7 +26,10 @@ _CODES = {
 
 def not_understood(ctx: Context) -> list[Problem]:
     """The commonest value first."""
-    return sorted([*_unclear_values(ctx), *_missing_dependencies(ctx)], key=lambda each: -len(each.paths))
+    return sorted(
+        [*_unclear_values(ctx), *_unclear_times(ctx), *_missing_dependencies(ctx)],
+        key=lambda each: -len(each.paths),
+    )
 
 
 def count_of_values(problems: list[Problem]) -> int:
@@ -35,13 +39,21 @@ def count_of_values(problems: list[Problem]) -> int:
 def _unclear_values(ctx: Context) -> list[Problem]:
     """A doubt has one remedy, however many cards and wordings have it, so it is listed once."""
     notes: dict[tuple[str, str], list[tuple[NoteRow, Unclear]]] = defaultdict(list)
-    for row, unclear in _still_unclear(ctx):
+    for row, unclear in (each for each in _still_unclear(ctx) if not each[1].field.is_a_time):
         is_by_value = unclear.doubt in (Doubt.UNKNOWN, Doubt.CONTRADICTION, Doubt.TOPIC)
         notes[_key_of(row, unclear), unclear.value if is_by_value else ""].append((row, unclear))
     return [
         _about(ctx, key, found[0][1].value, [row.path for row, _ in found])
         for (key, _), found in notes.items()
     ]
+
+
+def _unclear_times(ctx: Context) -> Iterator[Problem]:
+    for row, unclear in _still_unclear(ctx):
+        if unclear.field.is_a_time and (refusal := refusal_of(row.facts.card.times, unclear.field)):
+            refusal.language = ctx.config.language
+            problem = describe_problem(ctx, "unknown_time", row.path, why=refusal.message, how=refusal.hint)
+            yield replace(problem, value=unclear.value, paths=[row.path])
 
 
 def _key_of(row: NoteRow, unclear: Unclear) -> str:
@@ -55,7 +67,7 @@ def _still_unclear(ctx: Context) -> Iterator[tuple[NoteRow, Unclear]]:
     index, tasks = ctx.journal.index, current_tasks(ctx)
     for row in index.with_unclear_values():
         task = tasks.get(row.path) if row.role is Role.CARD else None
-        if task is None or task.status in UNFINISHED:
+        if task is None or task.status in LIVE:
             holds = task is not None and task.held_back and task.status_from != Source.FOOTER
             yield from ((row, each) for each in row.facts.unclear if holds or not each.doubt.is_a_sign)
     for task in tasks.with_status(Status.OPEN):

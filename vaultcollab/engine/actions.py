@@ -21,6 +21,10 @@ class Owed(Enum):
     CLOCK_CORRECTION = auto()
     EXPIRY = auto()
     REMINDER = auto()  # to an agent that has let its turn lie
+    START = auto()  # its time has come
+    RULE = auto()  # of a schedule that the person has typed
+    OCCURRENCE = auto()  # a schedule's task, which the ledger records
+    DELIVERY = auto()  # of the result of such a task
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,15 @@ from vaultcollab.format.config.model import Target
 from vaultcollab.scan.scanner import Progress, Trust, refresh
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
+from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.ledger import write_queued
 from vaultcollab.work.reviews.conclusion import close_needless_cards, conclude
 from vaultcollab.work.reviews.signoff import decided_before, settle_task
+from vaultcollab.work.schedules import occurrences
+from vaultcollab.work.schedules.consent import put_in_force
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.cards import record_typed_status
+from vaultcollab.work.tasks.deferral import record_start
 from vaultcollab.work.tasks.handover import record_new_addressees
 from vaultcollab.work.tasks.log_moves import follow_renames
 from vaultcollab.work.tasks.table import task_named
@@ -139,6 +143,14 @@ def _write_entry(ctx: Context, card: str, owed: Owed) -> None:
                 log.record_expiry(ctx, task)
             case Owed.REMINDER:
                 turns.remind(ctx, task)
+            case Owed.START if task.timing.awaits_its_start and not task.timing.is_early:
+                record_start(ctx, task)
+            case Owed.RULE if task.status is Status.SCHEDULE and task.recurrence is None:
+                put_in_force(ctx, task, "vaultcollab")
+            case Owed.OCCURRENCE:
+                occurrences.open_the_latest(ctx, task)
+            case Owed.DELIVERY if task.status is Status.SUBMITTED:
+                occurrences.deliver(ctx, task)
 
 
 def _open(ctx: Context, row: DecisionRow) -> None:

@@ -76,7 +76,7 @@ def plan(state: Survey, now: float, tried: Collection[Action] = ()) -> Plan:
 
 def _entries(state: Survey, now: float, tried: Collection[Action]) -> Iterator[Step]:
     for card, owed, due in state.debts:
-        is_typed = owed in (Owed.TYPED_STATUS, Owed.HANDOVER)
+        is_typed = owed in (Owed.TYPED_STATUS, Owed.HANDOVER, Owed.RULE)
         yield WriteEntry(card, owed) if due <= now else Later(due, card if is_typed else "")
 
 

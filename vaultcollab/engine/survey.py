@@ -15,9 +15,10 @@ from vaultcollab.errors import skipping
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
-from vaultcollab.store.journal.tasks import Typed
+from vaultcollab.store.journal.tasks import Need, Status, Typed
 from vaultcollab.work.reviews.conclusion import is_over, needless_cards
 from vaultcollab.work.reviews.signoff import answers_to
+from vaultcollab.work.schedules.consent import was_typed_by_the_person
 from vaultcollab.work.tasks.lease_expiry import correction
 from vaultcollab.work.tasks.table import current_tasks
 from vaultcollab.work.tasks.task import find_task
@@ -47,7 +48,7 @@ def survey(ctx: Context, *, watching: bool) -> Survey:
     found = list(problems.of_the_space(ctx)) if watching else []
     keys = [key for row in to_tell for key in (told_key(row.id), told_key(row.id, again=True))]
     return state._replace(
-        debts=list(_debts(ctx, outstanding, watching=watching)),
+        debts=[*_debts(ctx, outstanding, watching=watching), *_debts_to_the_clock(ctx, outstanding)],
         edits=list(find_edits(ctx, state.leads)),
         to_follow_up=table.to_follow_up(),
         to_tell=to_tell,
@@ -92,3 +93,19 @@ def _debts(ctx: Context, outstanding: Outstanding, *, watching: bool) -> Iterato
         )
         yield from (OwedEntry(row.path, Owed.CLOSURE) for row, _ in needless_cards(ctx))
     yield from (OwedEntry(task.path, Owed.RULING) for task in outstanding.needing if answers_to(ctx, task))
+
+
+def _debts_to_the_clock(ctx: Context, outstanding: Outstanding) -> Iterator[OwedEntry]:
+    """Those that are due, and the next, so that many schedules cost no more than one."""
+    tasks, now = current_tasks(ctx), ctx.clock()
+    for task in (*tasks.timed(now), *tasks.timed_after(now, 1)):
+        owed = Owed.OCCURRENCE if task.status is Status.SCHEDULE else Owed.START
+        yield OwedEntry(task.path, owed, task.acts_at or 0)
+    for task in outstanding.needing:
+        if task.need is Need.DELIVER:
+            yield OwedEntry(task.path, Owed.DELIVERY)
+        elif task.need is Need.SCHEDULE and was_typed_by_the_person(ctx, task):
+            card = ctx.journal.index.get(task.path)
+            yield OwedEntry(
+                task.path, Owed.RULE, still_at(card.seen_at if card else 0, now, ctx.config.still_after)
+            )

@@ -56,6 +56,14 @@ class Pause(NamedTuple):
     clock: str = ""  # when it was given; the entry's own time only orders it
 
 
+class Occurred(NamedTuple):
+    """A schedule has opened its task for that time, or has skipped it."""
+
+    path: str = ""
+    schedule: str = ""  # the id of its `scheduled` entry
+    time: str = ""
+
+
 class Decision(NamedTuple):
     """Its number, and how it has ended."""
 
@@ -93,7 +101,7 @@ class Ran(NamedTuple):
         return bool(self.run) and all(0 <= (figure or 0) < LARGEST_FIGURE for figure in figures)
 
 
-FactData = Read | Typed | Renamed | Departed | Secret | Pause | Decision | Ran
+FactData = Read | Typed | Renamed | Departed | Secret | Pause | Occurred | Decision | Ran
 _KINDS: dict[str, type[FactData]] = {
     "read": Read,
     "typed": Typed,
@@ -101,6 +109,7 @@ _KINDS: dict[str, type[FactData]] = {
     "departed": Departed,
     "secret": Secret,
     "pause": Pause,
+    "occurred": Occurred,
     "decision": Decision,
     "ran": Ran,
 }
@@ -119,7 +128,7 @@ class Fact(NamedTuple):
     def subject(self) -> str:
         """A later fact on the same subject replaces an earlier one."""
         match self.data:
-            case Decision(decision=name) | Pause(holder=name) | Ran(run=name):
+            case Decision(decision=name) | Pause(holder=name) | Ran(run=name) | Occurred(schedule=name):
                 about = name
             case Typed(path=path, mark=mark):
                 about = f"{path}\n{mark}"

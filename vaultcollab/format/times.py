@@ -3,6 +3,10 @@
 import time
 from datetime import UTC, datetime, timedelta
 
+from vaultcollab.words import say
+
+_PLAINLY_THIS_YEAR = 183 * 86400
+
 
 def utc(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -28,6 +32,16 @@ def short_time(moment: float, now: float) -> str:
     """With its date only if that is not today."""
     whole = local_time(moment)
     return whole[11:] if whole[:10] == local_time(now)[:10] else whole[5:]
+
+
+def spoken_time(moment: float, now: float, language: str) -> str:
+    """With its weekday, by which a person sees a misreading, and with its year if that is not plain."""
+    at = datetime.fromtimestamp(moment)
+    weekdays, months = (say(language, f"note.time.{names}").split() for names in ("weekdays", "months"))
+    day = say(language, "note.time.day", month=months[at.month - 1], day=at.day)
+    if abs(moment - now) > _PLAINLY_THIS_YEAR:
+        day = say(language, "note.time.with_year", day=day, year=at.year)
+    return f"{weekdays[at.weekday()]} {day} {at:%H:%M}"
 
 
 def midnight_before(moment: float, days_later: int = 0) -> float:

@@ -116,10 +116,14 @@ class Tools:
         after: tuple[str, ...] = (),
         priority: str = "",
         project: str = "",
+        at: str = "",
+        every: str = "",
+        due: str = "",
     ) -> Result:
         """Hand over a task. `after`: ids that must be done first. `priority`: P0 (first) to P3.
-        `project`: its name."""
+        `at`: not before, as "tomorrow 9am". `every`: as "every weekday 8am"; the person is asked first."""
         wish: Result = {"after": after, "priority": priority or None, "project": project}
+        wish |= {"at": at, "every": every, "due": due}
         return self._call(lambda space: space.task_new(title, self._agent, to=to, body=body, **wish))
 
     def task_show(self, id: str = "", status: str = "") -> Result:
@@ -154,6 +158,14 @@ class Tools:
     def task_amend(self, id: str, text: str, title: str = "") -> Result:
         """Add to what an unfinished task asks for, with a new title if need be."""
         return self._call(lambda space: space.task_amend(id, self._agent, text, title=title))
+
+    def task_defer(self, id: str = "", when: str = "", reason: str = "") -> Result:
+        """Put a task off or pause a schedule, until `when` or without a date. "now" releases it."""
+        return self._call(
+            lambda space: space.task_defer(
+                id or space.own_claim(self._agent).task, self._agent, when, reason=reason
+            )
+        )
 
     def task_assign(self, id: str, to: str) -> Result:
         """Hand an unfinished task to another agent."""

@@ -42,12 +42,17 @@ def speed_of(event: EventRow) -> Speed:
     return Speed.GATHERED if is_routine else Speed.QUIET
 
 
+def is_a_result(event: EventRow) -> bool:
+    """Of a schedule's task."""
+    return isinstance(event.what, NewEntry) and event.what.kind is EntryKind.DELIVERED
+
+
 def without_repeats(events: Sequence[EventRow]) -> list[EventRow]:
     """A decision stands for the note or entry that opened it, and an answer for the note that holds it."""
     entries, notes, called_in, given_up, retries = set(), set(), set(), set(), set()
     for event in events:
         match what := event.what:
-            case Asked(again=False, cause=Cause.NOTE) | Answered():
+            case Asked(again=False, cause=Cause.NOTE | "schedule") | Answered():
                 notes.add(event.path)
             case Asked(again=False) if what.cause in LastRejection.causes:
                 given_up.add(event.path)
@@ -60,6 +65,8 @@ def without_repeats(events: Sequence[EventRow]) -> list[EventRow]:
 
     def is_a_repeat(event: EventRow) -> bool:
         match what := event.what:
+            case FileChange(kind=ChangeKind.NEW) | NewEntry(kind=EntryKind.SUBMITTED) if what.is_scheduled:
+                return True  # its result or its decision tells of it
             case NewEntry(kind=EntryKind.REJECTED):
                 return event.path in given_up
             case NewEntry():

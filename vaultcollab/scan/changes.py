@@ -4,22 +4,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vaultcollab.format.cards.meanings import Field, Progress
+from vaultcollab.format.cards.times import moment_of
 from vaultcollab.format.config.model import Config, Target
 from vaultcollab.format.entries.entry import MARKER, Entry
 from vaultcollab.format.entries.kinds import EntryKind, Told
+from vaultcollab.format.entries.records import Delivered
 from vaultcollab.format.names import USER, as_trace, match_name, mention_pattern
 from vaultcollab.format.notes.difference import added_by_hand, removed_lines
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.secrets import mask_keys, mask_passage
 from vaultcollab.format.text import one_line
 from vaultcollab.scan.examiner import Examined
-from vaultcollab.scan.excerpts import LENGTH, excerpt_of
+from vaultcollab.scan.excerpts import LENGTH, excerpt_of, whole_text
 from vaultcollab.store.journal.event_details import ChangeKind, FileChange, Happening, NewEntry, Unheeded
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.vault.credentials import Credentials
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.words import say
+
+_LONGEST_RESULT = 40_000  # characters, which is the most that any service takes
 
 
 class Subject(NamedTuple):
@@ -76,7 +80,10 @@ class EventMaker(NamedTuple):
             return None
         named = self._named(row, added) if note else []
         owner = examined.place.owner if examined and row.target is Target.RECORDS else ""
-        what = FileChange(kind, announced.origin, announced.base, row.version, row.role, named)
+        what = FileChange(kind, announced.origin, announced.base, row.version, row.role, named)._replace(
+            starts_at=_later_start(row, added, now, is_new=kind is ChangeKind.NEW),
+            is_scheduled=bool(row.facts.card.from_schedule),
+        )
         if examined and note:
             what = what._replace(
                 unheeded=why_unheeded(row, examined, added, named, self.config, is_new=kind is ChangeKind.NEW)
@@ -87,10 +94,24 @@ class EventMaker(NamedTuple):
         )
         return event._replace(seq=pending.seq, at=pending.at) if pending else event
 
-    def entries(self, subject: Subject, entries: Sequence[Entry], now: float) -> list[EventRow]:
+    def entries(
+        self, subject: Subject, entries: Sequence[Entry], note: Note | None, now: float
+    ) -> list[EventRow]:
         """Entries are written whole, so these are settled."""
         told = (entry for entry in entries if entry.kind.traits.told is not Told.NEVER)
-        return [self._entry(subject, entry, now) for entry in told]
+        return [self._with_its_result(self._entry(subject, entry, now), entry, note) for entry in told]
+
+    def _with_its_result(self, event: EventRow, entry: Entry, log: Note | None) -> EventRow:
+        """A delivery is told as the submission that it is of, and whole."""
+        if not (isinstance(entry.data, Delivered) and isinstance(event.what, NewEntry) and log):
+            return event
+        found = log.entries.find(entry.data.submission)
+        text = whole_text(found.entry.text, self.credentials) if found else ""
+        return event._replace(
+            what=event.what._replace(entry=entry.data.submission),
+            actor=one_line(entry.data.holder, 64),
+            excerpt=text if len(text) <= _LONGEST_RESULT else f"{text[:_LONGEST_RESULT]}…",
+        )
 
     def _entry(self, subject: Subject, entry: Entry, now: float) -> EventRow:
         row, data = subject.row, entry.data._asdict()
@@ -108,6 +129,8 @@ class EventMaker(NamedTuple):
             round=data.get("round") or None,
             project=data.get("project") or None,
             result=data.get("result") or None,
+            until=data.get("until") or None,
+            is_scheduled=bool(subject.card and subject.card.facts.card.from_schedule),
         )
         event = subject.event(what, now)
         return event._replace(
@@ -152,6 +175,15 @@ def _added_text(row: NoteRow, note: Note, announced: Announced) -> str:
     return "" if announced.base else added_by_hand("", note.body)
 
 
+def _later_start(row: NoteRow, added: str, now: float, *, is_new: bool) -> float | None:
+    """It is echoed, so that the person sees how it was read."""
+    times = row.facts.card.times
+    start = (
+        moment_of(times.start) if (is_new or times.start.words in added) and not times.repeat.words else None
+    )
+    return start.at if start and start.at > now else None
+
+
 def _is_more_than_entries_bring(added: str) -> bool:
     """They bring the heading of a new note, a ticked box, or the end of an open fence."""
     lines = added.split("\n")
@@ -170,6 +202,8 @@ def why_unheeded(
     unclear = {each.field for each in facts.unclear if is_new or each.value.rpartition(" ≠ ")[2] in added}
     if Field.STATUS in unclear:
         return Unheeded.STATUS
+    if any(field.is_a_time for field in unclear):
+        return Unheeded.TIME
     if Field.TO in unclear and not facts.to:
         return Unheeded.ADDRESSEE
     is_typed = facts.sender in ("", USER) and not (examined.note.header.text("trace") or examined.reply_to)

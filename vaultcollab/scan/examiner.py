@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from vaultcollab.format.cards.meanings import Field
+from vaultcollab.format.cards.meanings import Field, StatedTime, Times
 from vaultcollab.format.cards.projects import projects_in
 from vaultcollab.format.cards.reader import Details, Reader, Setting
 from vaultcollab.format.cards.status import is_a_hold
@@ -174,6 +174,15 @@ class Examiner:
             projects_in_text=projects_in("\n".join([details.title or name, *note.lines]), self._projects),
             lands_with_its_task=text("signed_with") == "task",
             submission=text("submission"),
+            times=Times._make(self._masked_time(each) for each in details.times),
+            from_schedule=text("from_schedule") if given_id else "",
+        )
+
+    def _masked_time(self, stated: StatedTime) -> StatedTime:
+        return (
+            stated._replace(words=one_line(self._mask(stated.words[:2000]), _LONGEST_FIELD))
+            if stated.words
+            else stated
         )
 
     def _agents_among(self, names: Iterable[str]) -> tuple[str, ...]:

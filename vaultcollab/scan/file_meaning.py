@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from vaultcollab.format.cards.times import as_first_seen, flaws_in
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.text import one_line
 from vaultcollab.scan.changes import Announced, EventMaker, Subject
@@ -69,7 +70,7 @@ def decide(
         title=one_line(event_maker.credentials.mask(examined.title)),
         trace=examined.trace or known.thread,
         takes_footer=examined.takes_footer,
-        facts=examined.facts._replace(
+        facts=_with_its_times(examined.facts, old)._replace(
             inherited=_inherited(read.path, examined, known),
             dated=examined.facts.dated or _first_written(read, examined, before),
             written_at=_written_at(read, examined, before),
@@ -83,9 +84,14 @@ def decide(
     if known.announced is None:
         return Conclusion(row, receipts)
     subject = Subject(row, known.card)
-    entry_events = event_maker.entries(subject, known.unheard, now)
+    entry_events = event_maker.entries(subject, known.unheard, examined.note, now)
     change = event_maker.change(subject, known.announced, examined, now, by_entries=bool(known.unheard))
     return Conclusion(row, receipts, entry_events, change)
+
+
+def _with_its_times(facts: Facts, before: Facts) -> Facts:
+    times = as_first_seen(facts.card.times, before.card.times)
+    return facts._replace(card=facts.card._replace(times=times), unclear=(*facts.unclear, *flaws_in(times)))
 
 
 def _first_written(read: FileRead, examined: Examined, before: NoteRow | None) -> float:

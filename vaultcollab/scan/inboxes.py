@@ -33,6 +33,8 @@ def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config)
     facts = row.facts
     if facts.duplicate or facts.blank or is_an_empty_starter(config, row):
         return []
+    if task and task.card.card.times.repeat.words:
+        return []  # the agents get the tasks that a schedule opens
     person = [USER] if USER in facts.to or USER in facts.mentions else []
     if row.target is Target.LETTERS:
         return [owner, *person]

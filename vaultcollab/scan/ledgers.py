@@ -9,6 +9,7 @@ from vaultcollab.format.encoding import decode
 from vaultcollab.format.ledger import Fact
 from vaultcollab.format.names import match_name
 from vaultcollab.format.notes.faults import Fault
+from vaultcollab.format.times import parse_utc
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import Departure
 from vaultcollab.store.journal.reading import TypedRow
@@ -56,7 +57,7 @@ def _read_on(ctx: Context, snapshot: Snapshot, path: str, earlier: LedgerRow | N
     return [fact for fact, _ in parsed.facts]
 
 
-def record(ctx: Context, data: ledger.Renamed | ledger.Departed | ledger.Secret) -> None:
+def record(ctx: Context, data: ledger.Renamed | ledger.Departed | ledger.Secret | ledger.Occurred) -> None:
     """What this machine has found out. It counts at once, as if it had been read from a ledger."""
     _absorb(ctx, fact := Fact(data))
     ctx.journal.ledger_queue.add(fact)
@@ -69,6 +70,8 @@ def _absorb(ctx: Context, fact: Fact) -> None:
             journal.renames.add(former, card)
         case ledger.Departed(path, task_id, status, retry, version) if status in tuple(Status):
             journal.departures.put(Departure(path, task_id, Status(status), retry, version))
+        case ledger.Occurred(card, schedule, time):
+            journal.occurrences.add(schedule, parse_utc(time) or 0, card, ctx.clock())
         case ledger.Decision() as decision:
             journal.decisions.absorb(decision, fact.at)
         case ledger.Pause(agent, status):

@@ -19,7 +19,7 @@ Progress = Callable[[int, int], None]
 RETURN_GRACE = 60  # a vault comes back file by file; what is not yet there is not deleted
 _VANISHING = 10  # seconds within which deletions count as "all at once"
 _FEW = 10  # deletions, past which only a full look can tell them from a vault that is vanishing
-_READING = 4  # raise it when a release reads the same note differently, and every note is read anew
+_READING = 5  # raise it when a release reads the same note differently, and every note is read anew
 _OBSTACLES = (Fault.SYMLINK, Fault.UNREADABLE, Fault.TOO_DEEP)
 
 

@@ -14,7 +14,7 @@ from vaultcollab.format.notes.markup import literal, wikilink
 from vaultcollab.format.text import numbered, one_line
 from vaultcollab.phone.outbox.health import channel_statuses
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow, TaskTable
+from vaultcollab.store.journal.tasks import LIVE, Status, TaskRow, TaskTable
 from vaultcollab.store.vault.layout import name_of
 from vaultcollab.work.tasks.task import Task, load_task
 
@@ -41,6 +41,7 @@ def render(ctx: Context, tasks: TaskTable) -> str:
         "needs_you": _needs_you(ctx, now),
         "work": _work(ctx, now),
         "stuck": _stuck(ctx, now),
+        "upcoming": _table(ctx, "upcoming_columns", _rows(ctx, now.upcoming)),
         "finished": _finished(ctx, tasks),
         "unread": _unread(ctx),
         "channels": _channels(ctx),
@@ -100,9 +101,12 @@ def _decision(ctx: Context, decision: Decision) -> str:
     return _callout(kinds.get(decision.kind, "todo"), title, *lines)
 
 
+def _rows(ctx: Context, tasks: Sequence[Work]) -> list[tuple[str, str, str]]:
+    return [(_text(ctx, each.agent), _task(ctx, each), _text(ctx, each.state)) for each in tasks]
+
+
 def _work(ctx: Context, now: Situation) -> list[str]:
-    rows = ((_text(ctx, w.agent), _task(ctx, w), _text(ctx, w.state)) for w in now.work)
-    blocks = _table(ctx, "work_columns", rows) + _left_out(ctx, now.more_work)
+    blocks = _table(ctx, "work_columns", _rows(ctx, now.under_way)) + _left_out(ctx, now.more_work)
     blocks += (_callout("info", _text(ctx, rest)) for rest in now.rests)
     return blocks if blocks or now.stuck else [ctx.say("note.status.no_work")]
 
@@ -117,9 +121,7 @@ def _stuck(ctx: Context, now: Situation) -> list[str]:
 
 
 def _finished(ctx: Context, tasks: TaskTable) -> list[str]:
-    ended = [
-        task for status in Status if status not in UNFINISHED for task in tasks.latest(status, _MOST_FINISHED)
-    ]
+    ended = [task for status in Status if status not in LIVE for task in tasks.latest(status, _MOST_FINISHED)]
     ended += [task for task in tasks.latest(Status.SUBMITTED, _MOST_FINISHED) if is_a_past_round(ctx, task)]
     latest = sorted(ended, key=lambda task: max(task.queued_at, task.last_at), reverse=True)[:_MOST_FINISHED]
     rows = (

@@ -27,6 +27,7 @@ AGENT_COMMANDS = (
     *(
         "task",
         "project list",
+        "schedule",
         "review request",
         "review again",
         "review verdict",

@@ -9,6 +9,7 @@ from vaultcollab.attention.kinds.projects import Landing, Setbacks, WhichProject
 from vaultcollab.attention.kinds.proposal import PROPOSALS
 from vaultcollab.attention.kinds.question import Question
 from vaultcollab.attention.kinds.resting import Resting
+from vaultcollab.attention.kinds.schedule import ScheduleWish
 from vaultcollab.attention.kinds.signoff import SignOff
 from vaultcollab.attention.kinds.stuck import Deadlock, Dependency, LastRejection, VanishedCancellation
 from vaultcollab.store.journal.decisions import DecisionRow
@@ -17,7 +18,7 @@ from vaultcollab.store.journal.event_details import Asked
 KINDS: tuple[Kind, ...] = (
     *(Acceptance(), SignOff(), LastRejection(), Deadlock(), Dependency(), VanishedCancellation()),
     *(LeftLying(), LeftSubmission(), Question(), SpentTries(), PausedThread(), Permission()),
-    *(WhichProject(), Landing(), Setbacks(), Resting(), *PROPOSALS.values()),
+    *(WhichProject(), Landing(), Setbacks(), Resting(), ScheduleWish(), *PROPOSALS.values()),
 )
 _BY_CAUSE = {cause: kind for kind in KINDS for cause in kind.causes}
 

@@ -10,7 +10,7 @@ from vaultcollab.errors import UsageError
 from vaultcollab.format.names import USER
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending, Verdict
-from vaultcollab.store.journal.tasks import UNFINISHED, Status, TaskRow
+from vaultcollab.store.journal.tasks import LIVE, Status, TaskRow
 from vaultcollab.work.tasks import cards
 from vaultcollab.work.tasks.table import task_named
 
@@ -56,7 +56,7 @@ class Proposal(AnsweredByNumber):
 
 
 class ToCancel(Proposal):
-    causes, outcomes, statuses = ("to_cancel",), ("cancelled", "left"), UNFINISHED
+    causes, outcomes, statuses = ("to_cancel",), ("cancelled", "left"), LIVE
 
     def _part_of(self, task: TaskRow) -> str:
         """It holds even if the task is handed in meanwhile."""

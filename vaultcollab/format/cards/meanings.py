@@ -16,6 +16,13 @@ class Field(StrEnum):
     ID = "id"
     KIND = "type"
     PROJECT = "project"
+    START = "start"
+    DUE = "due"
+    REPEAT = "repeat"
+
+    @property
+    def is_a_time(self) -> bool:
+        return self in (Field.START, Field.DUE, Field.REPEAT)
 
 
 class Progress(StrEnum):
@@ -122,3 +129,16 @@ class Unclear(NamedTuple):
     field: Field
     value: str
     doubt: Doubt = Doubt.UNKNOWN
+
+
+class StatedTime(NamedTuple):
+    words: str = ""
+    said_at: float = 0  # from when "tomorrow" counts
+
+
+class Times(NamedTuple):
+    """`times` has what they come to."""
+
+    start: StatedTime = StatedTime()
+    due: StatedTime = StatedTime()
+    repeat: StatedTime = StatedTime()

@@ -15,9 +15,11 @@ from vaultcollab.format.cards.meanings import (
     Source,
     Statement,
     Term,
+    Times,
     Unclear,
 )
 from vaultcollab.format.cards.status import StatedStatus, status_among
+from vaultcollab.format.cards.times import stated_among
 from vaultcollab.format.cards.titles import NameReader, is_a_placeholder
 from vaultcollab.format.cards.values import (
     as_a_checkbox,
@@ -58,6 +60,7 @@ class Details(NamedTuple):
     after: Sequence[str] = ()
     own_id: str = ""  # in its author's numbering
     project: str = ""  # as it was typed
+    times: Times = Times()
     is_a_reference: bool = False  # an index, a template or the like
 
 
@@ -116,7 +119,7 @@ class Reader:
             return details._replace(to=details.to._replace(has_everyone=True)) if is_open_to_all else details
         status = status_among(statements.of(Field.STATUS), self._vocabulary)
         if not setting.is_mail:
-            return self._of_a_card(details, statements, status, setting.name)
+            return self._of_a_card(details, statements, status, setting)
         lists, stated = body.lists_in(lines), statements.stated(Field.TO, Field.STATUS)
         if not (header.text("trace") or (status and status.progress.closes)):
             if heading.startswith("~~") and heading.endswith("~~"):
@@ -127,7 +130,7 @@ class Reader:
         )
         is_a_reference = is_an_index or self._is_a_pattern(header, statements, setting, heading)
         details = details._replace(is_a_reference=is_a_reference)
-        return self._of_a_card(details, statements, status, setting.name)
+        return self._of_a_card(details, statements, status, setting)
 
     def _in_text(self, lines: Sequence[str], setting: Setting) -> list[Statement]:
         words = self._vocabulary
@@ -202,7 +205,7 @@ class Reader:
         )
 
     def _of_a_card(
-        self, details: Details, statements: _Statements, status: StatedStatus | None, name: str
+        self, details: Details, statements: _Statements, status: StatedStatus | None, setting: Setting
     ) -> Details:
         words, unclear = self._vocabulary, list(details.unclear)
         if status and status.progress is Progress.UNCLEAR:
@@ -212,11 +215,14 @@ class Reader:
         if priorities and priority is None:
             unclear.append(Unclear(Field.PRIORITY, priorities[0]))
         after = (name for each in statements.of(Field.AFTER) for name in dependencies_in(each, words))
+        timed = ([each.text for each in statements.of(field)] for field in Field if field.is_a_time)
         return details._replace(
+            times=Times._make(stated_among(values, words, setting.written_at) for values in timed),
             status=status,
             priority=priority,
             after=tuple(dict.fromkeys(after)),
-            own_id=next((as_number(each.text) for each in statements.of(Field.ID)), "") or number_in(name),
+            own_id=next((as_number(each.text) for each in statements.of(Field.ID)), "")
+            or number_in(setting.name),
             project=next((each.text for each in statements.of(Field.PROJECT) if each.text), ""),
             unclear=unclear,
         )

@@ -40,6 +40,13 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
     Field.ID: ("编号 任务编号 任务ID", "編號 任務編號 任務ID", "id task-id"),
     Field.KIND: ("类型", "類型", "type kind"),
     Field.PROJECT: ("项目 所属项目", "項目 所屬項目 專案 所屬專案", "project projects"),
+    Field.START: (
+        "开始 开始日期 开始时间 计划日期 计划时间 执行日期 执行时间 不早于",
+        "開始 開始日期 開始時間 計劃日期 計劃時間 執行日期 執行時間 不早於",
+        "start start-date start-time scheduled not-before",
+    ),
+    Field.DUE: ("截止 截止日期 截止时间 期限", "截止時間", "due due-date deadline"),
+    Field.REPEAT: ("重复 重复规则", "重複 重複規則", "repeat repeats recurrence recurring rrule"),
     Progress.OPEN: (
         "待办 待处理 待认领 待领取 待执行 待开始 待分配 待完成 未开始 还没开始 没开始 未完成 未处理 未认领 没完成 没做 新建 新 就绪 已分配 已指派 重新打开",
         "待辦 待處理 待認領 待領取 待執行 待開始 未開始 未處理 未認領 沒完成 就緒",
@@ -114,9 +121,9 @@ TABLE: dict[Meaning, tuple[str, str, str]] = {
     Term.INBOX: ("收件箱 信箱", "收件匣", "inbox inboxes mailbox"),
     Term.OUTCOME: ("结果 执行结果 处理结果 完成记录 完成报告", "結果 執行結果 處理結果 完成記錄 完成報告", "result results outcome resolution completion"),
     Term.COMPANION: (
-        "原因 理由 备注 说明 结果 提交 截止 截止日期 完成时间 更新时间",
+        "原因 理由 备注 说明 结果 提交 完成时间 更新时间",
         "備註 說明 結果 完成時間 更新時間",
-        "reason why note notes comment result commit pr due deadline updated",
+        "reason why note notes comment result commit pr updated",
     ),
     Term.ROLE: ("负责人 负责 智能体", "負責人 負責 智能體", "agent owner owners responsible worker"),
     Term.RECORD: (

@@ -48,6 +48,10 @@ class EntryKind(StrEnum):
     CANCELLED = "cancelled"
     HELD = "held"
     ASSIGNED = "assigned"
+    DEFERRED = "deferred"
+    READY = "ready"
+    SCHEDULED = "scheduled"
+    DELIVERED = "delivered"
     VERDICT = "verdict"
     MISMATCH = "mismatch"
     STALE = "stale"
@@ -111,6 +115,10 @@ _IN_A_LOG = {
     EntryKind.CANCELLED: Traits(wakes=Wakes.CONCERNED),
     EntryKind.HELD: Traits(),
     EntryKind.ASSIGNED: Traits(wakes=Wakes.ASSIGNEES),
+    EntryKind.DEFERRED: Traits(),
+    EntryKind.READY: Traits(Told.COUNTED, Wakes.ASSIGNEES | Wakes.TAKERS),
+    EntryKind.SCHEDULED: Traits(),
+    EntryKind.DELIVERED: Traits(),
     EntryKind.VERDICT: Traits(wakes=Wakes.CONCERNED),
     EntryKind.MISMATCH: Traits(Told.GATHERED),
     EntryKind.STALE: Traits(wakes=Wakes.CONCERNED),

@@ -103,6 +103,27 @@ class Assigned(NamedTuple):
     card: str = ""  # as in `Claimed`
 
 
+class Deferred(NamedTuple):
+    """A task is put off, or may start."""
+
+    until: str = ""  # empty for no date
+    card: str = ""  # the start that its card named
+
+
+class Scheduled(NamedTuple):
+    """A schedule's rule is in force."""
+
+    rule: str = ""  # as an RRULE, with its start
+    card: str = ""  # a hash of how its card had it
+
+
+class Delivered(NamedTuple):
+    """The result of a schedule's task needs no acceptance."""
+
+    submission: str = ""
+    holder: str = ""
+
+
 class RoundOpened(NamedTuple):
     pins: str = ""  # how their digest begins
     round: str = ""  # from 1
@@ -187,6 +208,9 @@ EntryData = (
     | Stopped
     | Reopened
     | Assigned
+    | Deferred
+    | Scheduled
+    | Delivered
     | RoundOpened
     | Judged
     | Ruled
@@ -216,6 +240,10 @@ _RECORDS: dict[EntryKind, type[EntryData]] = {
     EntryKind.HELD: Stopped,
     EntryKind.REOPENED: Reopened,
     EntryKind.ASSIGNED: Assigned,
+    EntryKind.DEFERRED: Deferred,
+    EntryKind.READY: Deferred,
+    EntryKind.SCHEDULED: Scheduled,
+    EntryKind.DELIVERED: Delivered,
     EntryKind.ROUND: RoundOpened,
     EntryKind.VERDICT: Judged,
     EntryKind.VOTED: Judged,

@@ -34,7 +34,13 @@ SECTIONS = {
         "usage": "costs",
     },
     "Mail": dict.fromkeys(("inbox", "read", "ack", "post", "wait"), "mail"),
-    "Work": {"project": "projects", "task": "tasks", "review": "reviews", "ask": "decisions"},
+    "Work": {
+        "project": "projects",
+        "task": "tasks",
+        "schedule": "schedules",
+        "review": "reviews",
+        "ask": "decisions",
+    },
     "Running": dict.fromkeys(("status", "doctor", "history", "start", "stop", "service"), "watcher"),
     "For agent hosts": {"hook": "hosts", "mcp": "hosts"},
 }

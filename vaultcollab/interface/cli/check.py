@@ -28,6 +28,7 @@ def check(terminal: Terminal, agent: str | None) -> None:
         _work(terminal, result),
         result.rests,
         _stuck(terminal, result),
+        _listed(terminal, "upcoming", result.upcoming),
         [_unread_counts(terminal, result)],
         *(_unread_notes(terminal, result, name) for name in result.agents),
     )
@@ -40,12 +41,14 @@ def _more(terminal: Terminal, count: int) -> list[str]:
 
 
 def _work(terminal: Terminal, result: Report) -> list[str]:
-    if not result.work:
+    if not result.under_way:
         return [] if result.stuck else [say(terminal.language, "note.status.no_work")]
-    table = terminal.table(
-        (), [("", work.agent, work.title, work.state, _id_of(work)) for work in result.work]
-    )
-    return [say(terminal.language, "note.status.work"), table, *_more(terminal, result.more_work)]
+    return [*_listed(terminal, "work", result.under_way), *_more(terminal, result.more_work)]
+
+
+def _listed(terminal: Terminal, heading: str, tasks: list[Work]) -> list[str]:
+    rows = [("", work.agent, work.title, work.state, _id_of(work)) for work in tasks]
+    return [say(terminal.language, f"note.status.{heading}"), terminal.table((), rows)] if rows else []
 
 
 def _id_of(work: Work) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vaultcollab.format.times import local_time, parse_utc, utc
+from vaultcollab.format.times import local_time, parse_utc, spoken_time, utc
 from vaultcollab.interface.cli import options
 from vaultcollab.interface.cli.terminal import Terminal
 from vaultcollab.interface.space.results import CHANGES_REQUESTED, FROM_NOWHERE, UNFINISHED, Status
@@ -21,8 +21,16 @@ _LATELY = 7 * 86400
 _MOST_FINISHED = 10
 
 
+def _spoken(terminal: Terminal, moment: str | None) -> str:
+    return spoken_time(parse_utc(moment) or 0, time.time(), terminal.language)
+
+
 def _status(terminal: Terminal, info: TaskInfo) -> str:
     """A card that is not simply open keeps its own word, and nobody claims a meeting itself."""
+    if info.held_back in ("later", "deferred") and info.status == Status.OPEN:
+        return say(
+            terminal.language, f"note.held_back.{info.held_back}", time=_spoken(terminal, info.not_before)
+        )
     if info.held_back and info.status_word:
         return info.status_word
     if info.is_meeting and info.status == Status.OPEN:
@@ -41,7 +49,10 @@ def standing(terminal: Terminal, info: TaskInfo) -> str:
     state = f"{info.id} {_status(terminal, info)}"
     parts = (state, whole, later_round, info.verdict, info.holder, until, blocked, waiting)
     landed = terminal.say("task.landed", commit=info.landed[:7]) if info.landed else ""
-    line = " · ".join(filter(None, (*parts, landed, info.project, info.title)))
+    due = terminal.say("task.due", time=_spoken(terminal, info.due)) if info.due else ""
+    line = " · ".join(filter(None, (*parts, landed, due, info.project, info.title)))
+    if summary := getattr(info, "summary", ""):  # of a schedule
+        line += f"\n  {summary}"
     if info.obstacle:
         line += f"\n! {info.obstacle}"
     if not info.unread_edit:
@@ -106,6 +117,9 @@ task = options.group("task")
 @click.option("--after", metavar="ID", multiple=True)
 @click.option("--priority", metavar="P")
 @click.option("--project", metavar="NAME")
+@click.option("--at", metavar="WHEN", default="")
+@click.option("--every", metavar="RULE", default="")
+@click.option("--due", metavar="WHEN", default="")
 def new(
     terminal: Terminal,
     title: str,
@@ -115,11 +129,22 @@ def new(
     after: tuple[str, ...],
     priority: str | None,
     project: str | None,
+    **times: str,
 ) -> None:
     result = terminal.space.task_new(
-        title, agent, to=to, body=text, after=after, priority=priority, project=project
+        title, agent, to=to, body=text, after=after, priority=priority, project=project, **times
     )
     terminal.answer(result, standing(terminal, result), f"  {result.path}")
+
+
+@options.command(task)
+@options.task_id
+@click.argument("when", nargs=-1)
+@click.option("--reason", metavar="TEXT", default="")
+@options.agent(default="user")
+def defer(terminal: Terminal, name: str, when: tuple[str, ...], reason: str, agent: str) -> None:
+    result = terminal.space.task_defer(name, agent, " ".join(when), reason=reason)
+    terminal.answer(result, standing(terminal, result))
 
 
 @options.command(task, "list")

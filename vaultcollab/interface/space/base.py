@@ -93,10 +93,13 @@ class OpenSpace:
         if self._ctx.writable:
             signals.announce_use(str(self._ctx.state), agent)
 
-    def _require_the_person(self) -> None:
+    def _is_the_person(self) -> bool:
         from vaultcollab.agents.processes import is_an_agents_process
 
-        if self._serves_an_agent or is_an_agents_process():
+        return not (self._serves_an_agent or is_an_agents_process())
+
+    def _require_the_person(self) -> None:
+        if not self._is_the_person():
             raise RefusedError("person_only.caller")
 
     def _speaker(self, name: str) -> str:

@@ -30,4 +30,5 @@ if TYPE_CHECKING:
     from vaultcollab.work.gate.check import Passage as Passage
     from vaultcollab.work.projects.registry import Projects as Projects
     from vaultcollab.work.reviews.request import ReviewRequest as ReviewRequest
+    from vaultcollab.work.schedules.views import ScheduleInfo as ScheduleInfo
     from vaultcollab.work.tasks.views import TaskInfo as TaskInfo

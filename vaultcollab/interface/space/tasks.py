@@ -1,14 +1,16 @@
-"""The verbs of tasks."""
+"""The verbs of tasks and schedules."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from vaultcollab.format.names import USER
 from vaultcollab.interface.space.base import Duration, Files, OpenSpace, seconds, verb
 
 if TYPE_CHECKING:
     from vaultcollab.agents.own_run import OwnClaim
+    from vaultcollab.work.schedules.views import ScheduleInfo, Schedules
     from vaultcollab.work.tasks.cards import Rejection
     from vaultcollab.work.tasks.leases import Claim
     from vaultcollab.work.tasks.listing import TaskDetail, TaskList
@@ -28,20 +30,52 @@ class TaskVerbs(OpenSpace):
         after: Sequence[str] = (),
         priority: str | None = None,
         project: str | None = None,
+        at: str = "",
+        every: str = "",
+        due: str = "",
     ) -> TaskInfo:
+        """With `every`, it is a schedule, which waits for the person's yes unless they make it."""
         from vaultcollab.agents.for_the_person import new_task
+        from vaultcollab.work.tasks.giving import Request
 
         with self._changing() as ctx:
-            return new_task(
-                ctx,
-                title,
-                ctx.agent(agent),
-                to,
-                body,
-                [after] if isinstance(after, str) else after,
-                priority,
-                project,
-            )
+            sender, earlier = ctx.agent(agent), [after] if isinstance(after, str) else after
+            request = Request(title, sender, to, body, earlier, priority, project, at, every, due)
+            is_theirs = bool(every) and sender == USER and self._is_the_person()
+            return new_task(ctx, request._replace(has_the_persons_word=is_theirs))
+
+    @verb
+    def task_defer(self, task: str, agent: str, when: str = "", *, reason: str = "") -> TaskInfo:
+        """Put a task off until then, or without `when` until it is released. "now" releases it."""
+        from vaultcollab.agents.for_the_person import defer
+
+        with self._changing() as ctx:
+            return defer(ctx, task, self._speaker(agent), when, reason)
+
+    @verb
+    def schedule_list(self) -> Schedules:
+        from vaultcollab.work.schedules.views import list_schedules
+
+        return list_schedules(self._after_a_pass())
+
+    @verb
+    def schedule_pause(self, schedule: str, agent: str = USER) -> ScheduleInfo:
+        return self._schedule(self.task_defer(self._schedule(schedule).path, agent).path)
+
+    @verb
+    def schedule_resume(self, schedule: str, agent: str = USER) -> ScheduleInfo:
+        """What was missed in the pause is not caught up."""
+        return self._schedule(self.task_defer(self._schedule(schedule).path, agent, "now").path)
+
+    @verb
+    def schedule_remove(self, schedule: str, agent: str = USER) -> ScheduleInfo:
+        """It is cancelled. Its note stays, and so do the tasks that it has opened."""
+        return self._schedule(self.task_cancel(self._schedule(schedule).path, agent).path)
+
+    def _schedule(self, name: str) -> ScheduleInfo:
+        from vaultcollab.work.schedules.views import find_schedule
+
+        return find_schedule(self._current(), name)
 
     @verb
     def task_list(self, *, status: str | None = None) -> TaskList:

@@ -5,36 +5,34 @@ from collections.abc import Sequence
 from vaultcollab.agents.pauses import pause, resume_agents
 from vaultcollab.attention.answers import HANDED_OVER, REMARK, answer_in_words
 from vaultcollab.attention.handover_words import handover_in
-from vaultcollab.attention.headlines import how_to_answer_in_a_chat, with_project
+from vaultcollab.attention.headlines import how_to_answer_in_a_chat
 from vaultcollab.attention.kinds import kind_of
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.remarks import write_remark, write_unplaced
 from vaultcollab.attention.todo import describe, how_it_ended, options_of, with_description
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import RefusedError, UsageError
-from vaultcollab.format.cards.projects import opening_project
 from vaultcollab.format.config.model import Channel
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail.chat_replies import Reply
-from vaultcollab.mail.post import title_from
 from vaultcollab.phone.chat import reports
 from vaultcollab.phone.chat.conversation import (
     Origin,
     announce,
     attach,
-    enclosed,
     partner,
     pass_on,
     who_cannot_run,
     with_files,
     write_words,
 )
+from vaultcollab.phone.chat.tasks import defer_task, give_task
 from vaultcollab.phone.chat.usage_report import usage_report
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.chat_messages import Action, ActionKind, ChatFile, Refusal, SmallTalk
+from vaultcollab.store.journal.chat_messages import Action, ActionKind, Refusal, SmallTalk
 from vaultcollab.store.journal.decisions import DecisionRow, Route
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.pins.summary import short_names
@@ -53,6 +51,8 @@ def perform(ctx: Context, origin: Origin, action: Action) -> Reply | None:
             return Reply(ctx.say("chat.help", agent=ctx.config.agents[0]))
         case ActionKind.USAGE:
             return usage_report(ctx)
+        case ActionKind.SCHEDULES:
+            return reports.schedules(ctx)
         case ActionKind.SHOW:
             return reports.show_note(ctx, channel, subject)
         case ActionKind.SHOW_DECISION:
@@ -84,7 +84,7 @@ def perform(ctx: Context, origin: Origin, action: Action) -> Reply | None:
             write_words(ctx, [], text, new_trace(), heading=ctx.say("chat.kept.title", words=words))
             return None
         case ActionKind.TASK:
-            return _give_task(ctx, words, names, origin.files)
+            return give_task(ctx, origin, words, names)
         case ActionKind.MESSAGE:
             return pass_on(ctx, origin, words, names, ctx.journal.index.get(subject))
         case ActionKind.ANNOUNCE:
@@ -102,6 +102,8 @@ def perform(ctx: Context, origin: Origin, action: Action) -> Reply | None:
         case ActionKind.ASSIGN:
             task = handover.assign(ctx, subject, names[0], USER)
             return Reply(handover.in_words(ctx, task) + who_cannot_run(ctx, names), task.path)
+        case ActionKind.DEFER:
+            return defer_task(ctx, origin, subject, words)
         case ActionKind.REFUSE:
             return _refusal(ctx, Refusal(subject), words, names)
         case ActionKind.IGNORE:
@@ -166,7 +168,7 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         return Reply(f"{outcome.news}{who_cannot_run(ctx, [wish.agent] if wish else [])}", row.path)
     values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
     if outcome.news and outcome.outcome != "rejected":
-        key = "chat.outcome.waits" if outcome.outcome == "waits" else "chat.outcome.landing"
+        key = f"chat.outcome.{outcome.outcome if outcome.outcome in ('waits', 'scheduled') else 'landing'}"
         return Reply(ctx.say(key, news=outcome.news, **values), row.path, [row.id])
     text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
     if outcome.outcome in ("rejected", "declined") and not (outcome.answer or is_a_proposal):
@@ -208,17 +210,6 @@ def _closed(ctx: Context, row: DecisionRow, why: str) -> Reply:
     return Reply(
         ctx.say(f"chat.closed.{why}", number=row.number, how=how_it_ended(ctx, row)), row.path, [row.id]
     )
-
-
-def _give_task(ctx: Context, words: str, agents: Sequence[str], files: Sequence[ChatFile]) -> Reply:
-    project, words = opening_project(words, ctx.config.projects)
-    title = title_from(ctx, words).rstrip("。") or "…"
-    body = with_files(ctx, "" if title == words.strip().rstrip("。") else words, files)
-    task = cards.new_task(ctx, title, USER, agents, body, (), None, project)
-    key = "chat.task" if agents else "chat.task.anyone"
-    where = with_project("", task.project, ctx.config.language)
-    said = ctx.say(key, agents=", ".join(agents), project=where, title=task.title)
-    return Reply(said + enclosed(ctx, files) + who_cannot_run(ctx, agents), task.path)
 
 
 def _small_talk(ctx: Context, kind: SmallTalk) -> Reply:

@@ -26,13 +26,15 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow
 from vaultcollab.store.journal.event_details import Attached
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import Status
+from vaultcollab.store.journal.tasks import HeldBack, Status
 from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.work.pins.summary import file_lines
 from vaultcollab.work.reviews.cards import find_whole, pins_if_sound
 from vaultcollab.work.reviews.minutes import changes_warning, findings_in_full
 from vaultcollab.work.reviews.status import standing_reviews
-from vaultcollab.work.tasks.table import task_named
+from vaultcollab.work.schedules.views import list_schedules
+from vaultcollab.work.tasks import deferral
+from vaultcollab.work.tasks.table import current_tasks, task_named
 from vaultcollab.work.tasks.task import Task, find_task
 
 _MOST_FILES = 300
@@ -71,9 +73,11 @@ def check(ctx: Context, channel: Channel) -> Reply:
     problems = len(ctx.journal.problems.all()) + count_of_values(not_understood(ctx))
     sections = (
         needs_you.text if now.decisions else now.without_decisions(ctx.config.language),
-        _tasks(ctx, "work", now.work, now.more_work) or ("" if now.stuck else ctx.say("note.status.no_work")),
+        _tasks(ctx, "work", now.under_way, now.more_work)
+        or ("" if now.stuck else ctx.say("note.status.no_work")),
         "\n".join(now.rests),
         _tasks(ctx, "stuck", now.stuck, 0),
+        _tasks(ctx, "upcoming", now.upcoming, 0),
         now.paused and ctx.say("chat.paused", agents=", ".join(now.paused)),
         unread and ctx.say("chat.unread", counts=unread),
         problems and ctx.say("chat.problems", count=problems),
@@ -89,6 +93,25 @@ def _tasks(ctx: Context, heading: str, tasks: Sequence[Work], left_out: int) -> 
 
     lines = [*map(line, tasks), *([ctx.say("push.more", count=left_out)] if left_out else [])]
     return "\n".join([ctx.say(f"note.status.{heading}"), *lines]) if tasks else ""
+
+
+def schedules(ctx: Context) -> Reply:
+    """With the tasks that are put off."""
+    lines = [
+        ctx.say(
+            "chat.schedule",
+            title=each.title,
+            rule=each.rule,
+            agents=", ".join(each.to) or ctx.say("note.doing.anyone"),
+            summary=each.summary,
+        )
+        for each in list_schedules(ctx).schedules
+    ]
+    tasks = current_tasks(ctx).with_status(Status.OPEN)
+    put_off = (task for task in tasks if task.held_back in (HeldBack.LATER, HeldBack.DEFERRED))
+    lines += (f"• {deferral.in_words(ctx, find_task(ctx, task.path))}" for task in put_off)
+    how = ctx.say("chat.schedules.how" if lines else "chat.schedules.none", agent=ctx.config.agents[0])
+    return Reply("\n".join([*lines, how]))
 
 
 def more(ctx: Context, channel: Channel, quoted: str) -> Reply | None:
@@ -178,6 +201,8 @@ def _content(ctx: Context, note: NoteRow) -> str:
     card = task.card
     holder = task.state.lease.holder if task.state.lease else ""
     standing = " · ".join(filter(None, (ctx.say(f"note.state.{task.status}"), holder)))
+    if task.status is Status.SCHEDULE or task.timing.is_early:
+        standing = deferral.in_words(ctx, task)
     if task.is_review and (
         task.status is Status.SUBMITTED or (task.is_a_meeting and task.status is Status.OPEN)
     ):

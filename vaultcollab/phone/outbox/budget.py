@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from vaultcollab.format.config.model import Channel
 from vaultcollab.phone.transport.connector import DAY, Limits, Rate
-from vaultcollab.phone.urgency import Speed, speed_of
+from vaultcollab.phone.urgency import Speed, is_a_result, speed_of
 from vaultcollab.phone.wording.items import open_decision_in
 from vaultcollab.store.journal.event_details import ChangeKind, FileChange
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.journal.outbox import Attempt
 
 _LEAST_RESERVE = 3  # messages of a quota, for the questions of a morning
+_MOST_RESULTS_APART = 3  # each has a message to itself, as a digest would cut it
 
 
 class Hold(Enum):
@@ -60,6 +61,8 @@ def next_send(
     if any(map(open_decision_in, ready)):
         ready = [event for event in ready if speed_of(event) is not Speed.COUNTED]
     urgent = any(event.urgent for event in ready)
+    if 0 < len(results := list(filter(is_a_result, ready))) <= _MOST_RESULTS_APART:
+        ready = [event for event in ready if event not in results] if urgent else results[:1]
     holds = (
         NextSend(now + _quiet_for(channel.quiet_hours, seconds_into_day), Hold.QUIET_HOURS),
         NextSend(rate_allows(limits.rates, attempts), Hold.RATE),

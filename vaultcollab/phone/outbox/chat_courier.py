@@ -26,6 +26,7 @@ from vaultcollab.phone.transport.connector import Connector, Limits
 from vaultcollab.phone.transport.escaping import lines_of_code
 from vaultcollab.phone.transport.http_client import ServiceError
 from vaultcollab.phone.transport.messages import Button, Message, Outcome
+from vaultcollab.phone.urgency import is_a_result
 from vaultcollab.phone.wording.fitting import with_room_for
 from vaultcollab.phone.wording.headline import gist
 from vaultcollab.phone.wording.items import items_of, lead_of, note_of, open_decision_in
@@ -203,7 +204,7 @@ def _is_an_agents_reply(event: EventRow) -> bool:
 def _claim_of(events: Sequence[EventRow]) -> Claim:
     if isinstance(events[0].what, Attached):
         return Claim.FILE
-    if _is_an_agents_reply(events[0]):
+    if _is_an_agents_reply(events[0]) or all(map(is_a_result, events)):
         return Claim.AGENTS_REPLY
     return Claim.URGENT if any(event.urgent for event in events) else Claim.ROUTINE
 

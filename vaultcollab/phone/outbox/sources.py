@@ -61,6 +61,8 @@ def files_for_the_person(ctx: Context, event: EventRow) -> list[str]:
             is_for_them = not what.again
         case NewEntry(kind=EntryKind.SUBMITTED):
             is_for_them = not what.project  # which comes with its decision
+        case NewEntry(kind=EntryKind.DELIVERED):
+            is_for_them = True
         case NewEntry(kind=EntryKind.POST):
             is_for_them = event.target is Target.BOARD and event.actor != USER
         case FileChange(kind=ChangeKind.NEW, role=Role.NOTE) if note and event.actor not in ("", USER):

@@ -9,6 +9,7 @@ from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import one_line
+from vaultcollab.format.times import parse_utc, spoken_time
 from vaultcollab.store.journal.event_details import (
     Alert,
     Answered,
@@ -44,6 +45,9 @@ def headline(event: EventRow, language: str) -> Headline:
     said = worded(key, event, language, {**values, "thing": Phrase(f"push.thing.{thing}") if thing else ""})
     if isinstance(event.what, FileChange) and event.what.unheeded:
         return said._replace(advice=say(language, f"push.unheeded.{event.what.unheeded}"))
+    if isinstance(event.what, FileChange) and event.what.starts_at:
+        time = spoken_time(event.what.starts_at, event.at, language)
+        return said._replace(advice=say(language, "push.starts", time=time))
     return said
 
 
@@ -84,6 +88,7 @@ def _sentence_for(event: EventRow, language: str) -> tuple[str, dict[str, str | 
                 "number": what.number,
                 "holder": what.holder,
                 "round": what.round,
+                "until": what.until and spoken_time(parse_utc(what.until) or 0, event.at, language),
             }
             return f"push.event.{_entry_key(what)}", {name: value or "?" for name, value in named.items()}
     return "push.event.logged", {}  # runs and pushes stay in the history
@@ -113,6 +118,8 @@ def _change_key(change: FileChange, actor: str) -> str:
 def _entry_key(entry: NewEntry) -> str:
     if entry.kind is EntryKind.REJECTED and not entry.retry:
         return "rejected.last"
+    if entry.kind is EntryKind.DEFERRED and not entry.until:
+        return "deferred.no_date"
     if entry.kind is EntryKind.STEP_DONE and entry.next:
         return "step_done.next"
     if entry.verdict == APPROVED and knows(f"push.event.{entry.kind}.approved"):

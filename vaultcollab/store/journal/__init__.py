@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from vaultcollab.store.journal.entries import EntryTable
     from vaultcollab.store.journal.events import Events
     from vaultcollab.store.journal.ledger_queue import LedgerQueue
+    from vaultcollab.store.journal.occurrences import Occurrences
     from vaultcollab.store.journal.outbox import Outbox
     from vaultcollab.store.journal.permissions import Permissions
     from vaultcollab.store.journal.projects import Connections, Gates
@@ -52,6 +53,7 @@ class Journal:
     entries: cached_property[EntryTable] = _lazy("entries", "EntryTable")
     events: cached_property[Events] = _lazy("events", "Events")
     tasks: cached_property[TaskTable] = _lazy("tasks", "TaskTable")
+    occurrences: cached_property[Occurrences] = _lazy("occurrences", "Occurrences")
     decisions: cached_property[Decisions] = _lazy("decisions", "Decisions")
     ledger_queue: cached_property[LedgerQueue] = _lazy("ledger_queue", "LedgerQueue")
     renames: cached_property[Renames] = _lazy("departures", "Renames")

@@ -51,6 +51,7 @@ class ActionKind(StrEnum):
     TODO = "todo"
     HELP = "help"
     USAGE = "usage"
+    SCHEDULES = "schedules"
     SHOW = "show"  # a note's path
     SHOW_DECISION = "show_decision"  # its id
     LIST_NOTES = "list_notes"  # the words that their titles have
@@ -73,6 +74,7 @@ class ActionKind(StrEnum):
     RESUME = "resume"
     CANCEL = "cancel"  # a task's id
     ASSIGN = "assign"  # the same
+    DEFER = "defer"  # the same; its words say until when
     REFUSE = "refuse"  # a `Refusal`
     IGNORE = "ignore"
 

@@ -24,6 +24,7 @@ class Unheeded(StrEnum):
     ADDRESSEE = "addressee"
     CLOSED = "closed"
     STATUS = "status"
+    TIME = "time"
 
 
 class FileChange(NamedTuple):
@@ -34,6 +35,8 @@ class FileChange(NamedTuple):
     role: Role = Role.NOTE
     named: Sequence[str] = ()  # those to whom the change speaks
     unheeded: str | None = None  # an `Unheeded`
+    starts_at: float | None = None  # of a card that has come to name a later time
+    is_scheduled: bool = False  # a schedule has opened its task
 
 
 class NewEntry(NamedTuple):
@@ -52,6 +55,8 @@ class NewEntry(NamedTuple):
     round: str | None = None
     project: str | None = None
     result: str | None = None
+    until: str | None = None
+    is_scheduled: bool = False  # as in `FileChange`
 
 
 class Asked(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.format.cards.meanings import Field, Progress, Source, Unclear
+from vaultcollab.format.cards.meanings import Field, Progress, Source, Times, Unclear
 from vaultcollab.format.config.model import Target
 from vaultcollab.store.journal.database import Table
 from vaultcollab.store.journal.schema import reversed_path
@@ -58,6 +58,8 @@ class CardFields(NamedTuple):
     projects_in_text: Sequence[str] = ()
     lands_with_its_task: bool = False  # a review that the person signs by letting its task land
     submission: str = ""  # of a review that vaultcollab has asked for: the id of that entry
+    times: Times = Times()
+    from_schedule: str = ""  # the id of the one that has opened it
 
     @property
     def heads_a_meeting(self) -> bool:

@@ -16,6 +16,7 @@ class ScanState(NamedTuple):
     failure_told: bool
     began_at: float  # when this journal was made, or taken over from the first release
     upgraded: bool  # from that release, which has told the person of all that came before
+    watched_since: float  # what a file has said since earlier, this release has not seen being typed
 
 
 class ScanStateTable(Table):
@@ -26,7 +27,9 @@ class ScanStateTable(Table):
         self._db.query("UPDATE standing SET shape = ?", shape)
 
     def set_scanned(self) -> None:
-        self._db.query("UPDATE standing SET scanned = 1")
+        self._db.query(
+            "UPDATE standing SET scanned = 1, watched_since = (julianday('now') - 2440587.5) * 86400"
+        )
 
     def set_missing(self, missing: bool, now: float) -> None:
         self._db.query("UPDATE standing SET missing = ?, returned_at = ?", missing, 0 if missing else now)

@@ -405,6 +405,18 @@ MIGRATIONS: tuple[str, ...] = (
     ) WITHOUT ROWID;
     CREATE INDEX talk_by_time ON talk (at);
     CREATE INDEX talk_by_run ON talk (run);
-    CREATE INDEX talk_awaiting_a_reply ON talk (at) WHERE awaits_a_reply
+    CREATE INDEX talk_awaiting_a_reply ON talk (at) WHERE awaits_a_reply;
+
+    ALTER TABLE standing ADD watched_since REAL NOT NULL DEFAULT 0;
+    UPDATE standing SET watched_since = (julianday('now') - 2440587.5) * 86400;
+    ALTER TABLE tasks ADD not_before REAL;
+    ALTER TABLE tasks ADD acts_at REAL;
+    ALTER TABLE tasks ADD due REAL;
+    ALTER TABLE tasks ADD remind_at REAL;
+    ALTER TABLE tasks ADD rule TEXT NOT NULL DEFAULT '';
+    ALTER TABLE tasks ADD from_schedule TEXT NOT NULL DEFAULT '';
+    CREATE INDEX tasks_by_their_time ON tasks (acts_at) WHERE acts_at NOTNULL;
+    CREATE INDEX tasks_to_remind_of ON tasks (remind_at) WHERE remind_at NOTNULL;
+    CREATE TABLE occurrences (schedule TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID
     """,
 )

@@ -19,9 +19,11 @@ class Status(StrEnum):
     FAILED = "failed"
     CANCELLED = "cancelled"
     STALE = "stale"
+    SCHEDULE = "schedule"  # it is never handed out, and opens other tasks
 
 
 UNFINISHED = (Status.OPEN, Status.CLAIMED, Status.SUBMITTED)
+LIVE = (*UNFINISHED, Status.SCHEDULE)
 
 
 class Need(StrEnum):
@@ -35,6 +37,8 @@ class Need(StrEnum):
     PROJECT = "project"  # which one it is for
     LAND = "land"  # a signature for its work
     UNBLOCK = "unblock"  # its submissions keep going back
+    SCHEDULE = "schedule"  # a yes to its rule
+    DELIVER = "deliver"  # nothing but that they get its result
 
 
 class Stage(StrEnum):
@@ -54,6 +58,9 @@ class HeldBack(StrEnum):
     UNCLEAR = "unclear"
     ADDRESSEE = "addressee"  # it is for someone whom we do not know
     PROJECT = "project"  # it names one that we do not know. No claim is granted
+    TIME = "time"  # one on its card is not understood
+    LATER = "later"  # until its start. No claim is granted, as for the next
+    DEFERRED = "deferred"  # without a date
 
 
 class Typed(StrEnum):
@@ -114,6 +121,12 @@ class TaskRow(NamedTuple):
     offered: str  # the commit that the person is asked about, or has signed
     landed: str  # a commit
     obstacle: str  # the code of what holds it up
+    not_before: float | None
+    acts_at: float | None  # when it starts, or as a schedule opens a task
+    due: float | None
+    remind_at: float | None  # of that, while it is unfinished
+    rule: str  # of a schedule, as it was typed
+    from_schedule: str
 
     @property
     def rank(self) -> tuple[int, float, str]:
@@ -182,6 +195,19 @@ class TaskTable(Table):
         rows = self._select(f"INDEXED BY tasks_to_check {condition}")
         return sorted(rows, key=lambda row: row.rank)
 
+    def timed(self, until: float) -> list[TaskRow]:
+        """Those that start or open a task by then."""
+        return self._select("WHERE acts_at <= ? ORDER BY acts_at", until)
+
+    def timed_after(self, moment: float, limit: int) -> list[TaskRow]:
+        return self._select("WHERE acts_at > ? ORDER BY acts_at LIMIT ?", moment, limit)
+
+    def to_remind_of(self) -> list[TaskRow]:
+        return self._select("INDEXED BY tasks_to_remind_of WHERE remind_at NOTNULL")
+
+    def unfinished_occurrences(self) -> list[TaskRow]:
+        return self._select("WHERE status IN ('open', 'claimed', 'submitted') AND from_schedule != ''")
+
     def in_a_stage(self) -> list[TaskRow]:
         """The oldest first."""
         return self._select("INDEXED BY tasks_in_a_stage WHERE stage NOTNULL ORDER BY ended_at")
@@ -241,6 +267,7 @@ class TaskTable(Table):
         """The paths of the cards, present or not, whose rows may be wrong."""
         sql = """SELECT path FROM task_changes
                  UNION ALL SELECT path FROM tasks WHERE log IN (SELECT path FROM task_changes)
+                 UNION ALL SELECT path FROM tasks WHERE acts_at <= ?1 AND held_back = 'later'
                  UNION ALL SELECT path FROM tasks INDEXED BY tasks_on_the_clock
                  WHERE (expires NOTNULL OR valid_from NOTNULL) AND (expires <= ?1 OR valid_from > ?1)"""
         return set(self._db.column(sql, now))

@@ -1,16 +1,14 @@
-"""New cards and additions to them, and the decisions that end a task: accept, reject, cancel, reopen."""
+"""Writing cards and adding to them, and the decisions that end a task: accept, reject, cancel, reopen."""
 
 import itertools
 import os
 import textwrap
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from vaultcollab.errors import RefusedError, UsageError
+from vaultcollab.errors import RefusedError
 from vaultcollab.format.cards.body import as_mere_text
-from vaultcollab.format.cards.projects import project_meant_by
-from vaultcollab.format.cards.values import priority_in
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import RULES, TYPED, new_entry
 from vaultcollab.format.entries.kinds import RULINGS, EntryKind
@@ -20,20 +18,19 @@ from vaultcollab.format.entries.retitling import retitling
 from vaultcollab.format.names import NO_PROJECT, USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
-from vaultcollab.format.times import local_time, utc
+from vaultcollab.format.times import local_time, utc, with_offset
 from vaultcollab.mail import compose
 from vaultcollab.mail.post import add_to
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import UNFINISHED, Status, Typed
+from vaultcollab.store.journal.tasks import LIVE, UNFINISHED, Status, Typed
 from vaultcollab.store.vault.layout import CARD_FILE, LOG_FILE, log_of
 from vaultcollab.words import Phrase
-from vaultcollab.work.projects.places import find_project
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.conclusion import close_needless_cards
 from vaultcollab.work.tasks import log, plan
 from vaultcollab.work.tasks.lookup import card_path, look_up
-from vaultcollab.work.tasks.table import is_done, latest_try, task_named
+from vaultcollab.work.tasks.table import latest_try
 from vaultcollab.work.tasks.task import Task, find_task, load_task, next_retry, who_marked_it_done
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import NewNote, blank_log, fill
@@ -54,7 +51,7 @@ def create_card(
     folder: str,
     name: str,
     author: str,
-    fields: dict[str, object],
+    fields: Mapping[str, object],
     body: str,
     not_before: float = 0,
     log_text: str = "",
@@ -66,43 +63,6 @@ def create_card(
     text = with_header(header, body)
     companions = {LOG_FILE: log_text or blank_log(ctx, str(fields["title"]))}
     return find_task(ctx, write(ctx, NewNote(card, text, author, companions)) or card)
-
-
-def new_task(
-    ctx: Context,
-    title: str,
-    agent: str,
-    to: str | Sequence[str],
-    body: str,
-    after: Sequence[str],
-    priority: str | None,
-    project: str | None = None,
-    trace: str = "",
-) -> TaskInfo:
-    title = compose.checked_title(title)
-    fields = {"title": title, "from": agent, **compose.to_field(compose.addressees(ctx, to))}
-    if priority is not None:
-        if (rank := priority_in(priority, ctx.vocabulary)) is None:
-            raise UsageError("usage.priority")
-        fields["priority"] = f"P{rank}"
-    if after:
-        fields["after"] = [_dependency_id(ctx, name) for name in after]
-    if project := _project_for_a_card(ctx, project):
-        fields["project"] = project
-    body = markup.inert(compose.checked_text(body, required=False))
-    text = as_mere_text(fill(ctx, "task.md", title=markup.literal(title), body=body), ctx.vocabulary)
-    fields["trace"] = trace or compose.current_trace()
-    return summarise(
-        ctx, create_card(ctx, ctx.layout.path(Target.QUEUE), new_id(ctx, "T"), agent, fields, text)
-    )
-
-
-def _project_for_a_card(ctx: Context, given: str | None) -> str:
-    """The one that is given, or else that of the run which makes it."""
-    if not given:
-        woken_for = task_named(ctx, os.environ.get("VAULTCOLLAB_TASK", ""))
-        return woken_for.project if woken_for else ""
-    return project_meant_by(given, ctx.config.projects) or find_project(ctx.config, given).name
 
 
 def amend(
@@ -117,7 +77,7 @@ def amend(
         require_a_say(task, USER if for_the_person else agent)
         if task.status is Status.SUBMITTED:
             raise RefusedError("wrong_status.amend", id=task.id)
-        log.require_status(task, *UNFINISHED)
+        log.require_status(task, *LIVE)
         who = ctx.say("note.the_person") if agent == USER else markup.literal(agent)
         key = "note.amended.for_the_person" if for_the_person else "note.amended"
         heading = ctx.say(key, who=who, time=local_time(ctx.clock()))
@@ -166,7 +126,7 @@ def cancel(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
     with log.changing(ctx, find_whole(ctx, name).card.path) as task:
         require_a_say(task, agent)
         if not (task.is_rejected_for_good or (task.status is Status.STALE and agent == USER)):
-            log.require_status(task, *UNFINISHED)
+            log.require_status(task, *LIVE)
         data = Stopped(undoes=task.state.ending_id, rules=RULES)
         reason = compose.checked_text(text, required=False)
         task = log.append(ctx, task, EntryKind.CANCELLED, agent, reason, data)
@@ -206,7 +166,7 @@ def reopen(ctx: Context, name: str, agent: str, text: str) -> TaskInfo:
 def require_reopenable(ctx: Context, task: Task, agent: str) -> None:
     if task.meeting_id:
         raise RefusedError("card_of_a_meeting", id=task.id, review=task.meeting_id)
-    log.require_status(task, *(status for status in Status if status not in UNFINISHED))
+    log.require_status(task, *(status for status in Status if status not in LIVE))
     if task.fields.progress and task.fields.progress.closes and not task.is_only_archived:
         where = Phrase(f"cli.source.{task.fields.status_from}", word=task.fields.status)
         raise RefusedError("closed_in_card", id=task.id, note=task.card.path, where=where)
@@ -230,33 +190,40 @@ def _free_retry_id(ctx: Context, task: Task) -> str | None:
         return None
     stem, number = retry
     names = (f"{stem}{f'-{count}' if count > 1 else ''}-retry{number}" for count in itertools.count(1))
-    return next(name for name in names if not _is_taken(ctx, name))
+    return next(name for name in names if not is_taken(ctx, name))
 
 
-def _is_taken(ctx: Context, name: str) -> bool:
+def is_taken(ctx: Context, name: str) -> bool:
     return bool(
         os.path.lexists(ctx.file(card_path(ctx, name)).parent) or ctx.journal.index.cards_with_id(name)
     )
 
 
-def _dependency_id(ctx: Context, name: str) -> str:
-    archived = not look_up(ctx, name[:1000]) and is_done(ctx, name[:1000])
-    return name.strip() if archived else find_whole(ctx, name).id
-
-
-def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -> None:
+def fields_to_carry_on(ctx: Context, task: Task) -> dict[str, object]:
+    """To a card that does its work again."""
     facts, priority = task.card.facts, "" if task.fields.priority is None else f"P{task.priority}"
     project = task.project or (NO_PROJECT if ctx.config.projects else "")
     kept = {"priority": priority, "after": list(task.fields.after), "project": project}
+    to = compose.to_field([] if facts.for_everyone else list(facts.to))
+    return {**to, **{key: value for key, value in kept.items() if value}}
+
+
+def text_to_carry_on(ctx: Context, task: Task) -> str:
+    text = without_markers(load_note(ctx, task.card).body)
+    return markup.inert(text.removeprefix(f"# {markup.literal(task.card.title)}"))
+
+
+def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -> None:
+    due = with_offset(task.timing.due) if task.timing.due else ""
+    timed = {"due": due, "from_schedule": task.fields.from_schedule}
     fields = {
         "title": task.card.title,
-        "from": facts.sender or USER,
-        **compose.to_field([] if facts.for_everyone else list(facts.to)),
-        **{key: value for key, value in kept.items() if value},
+        "from": task.card.facts.sender or USER,
+        **fields_to_carry_on(ctx, task),
+        **{key: value for key, value in timed.items() if value},
         "retry_of": task.id,
         "trace": task.trace,
     }
-    earlier_text = without_markers(load_note(ctx, task.card).body)
     body = fill(
         ctx,
         "retry.md",
@@ -264,7 +231,7 @@ def _open_retry(ctx: Context, task: Task, retry: str, agent: str, reason: str) -
         earlier=markup.wikilink(f"{ctx.config.space}/{task.card.path}", ctx.say("note.earlier_try")),
         who=ctx.say("note.the_person") if agent == USER else agent,
         reason=markup.quoted(reason),
-        body=markup.inert(earlier_text.removeprefix(f"# {markup.literal(task.card.title)}")),
+        body=text_to_carry_on(ctx, task),
     )
     queue, not_before = ctx.layout.path(Target.QUEUE), task.state.last_at + 0.002
     log_text = blank_log(ctx, task.card.title) + _same_plan(ctx, task, agent) + _same_worktree(ctx, task)

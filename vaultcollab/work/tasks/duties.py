@@ -37,7 +37,7 @@ def duty_for(ctx: Context, task: TaskRow) -> Duty | Behind | None:
         task.questions
         or task.held_back
         or task.obstacle
-        or task.need in (Need.PROJECT, Need.LAND, Need.UNBLOCK)
+        or task.need in (Need.PROJECT, Need.LAND, Need.UNBLOCK, Need.DELIVER)
     ):
         return None
     if task.stage:

@@ -1,5 +1,6 @@
 """What each entry of a log does to its task. Pure, so that every machine arrives at the same state."""
 
+import math
 from collections.abc import Iterable
 
 from vaultcollab.format.entries.entry import APPROVED, Entry
@@ -7,6 +8,8 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import (
     Assigned,
     Claimed,
+    Deferred,
+    Delivered,
     Judged,
     Landed,
     Obstacle,
@@ -21,6 +24,7 @@ from vaultcollab.format.entries.records import (
     Reported,
     RoundOpened,
     Ruled,
+    Scheduled,
     Setback,
     Skewed,
     StepDone,
@@ -33,7 +37,7 @@ from vaultcollab.store.journal.tasks import UNFINISHED, Status
 from vaultcollab.work.reviews.rounds import Round, Rounds, Verdict, round_number
 from vaultcollab.work.tasks import lease_expiry, plan
 from vaultcollab.work.tasks.delivery import Delivery, are_commits, is_a_key
-from vaultcollab.work.tasks.state import SKEW, Handover, Lease, OpenQuestion, State
+from vaultcollab.work.tasks.state import SKEW, Deferral, Handover, Lease, OpenQuestion, State
 
 _ON_A_TASK = {EntryKind.ACCEPTED: Status.DONE, EntryKind.REJECTED: Status.FAILED}
 _ON_A_REVIEW = {EntryKind.SIGNED: Status.DONE, EntryKind.DECLINED: Status.FAILED}
@@ -132,6 +136,12 @@ def _while_unfinished(state: State, entry: Entry) -> State:
             return state._replace(steps=plan.replanned(state.steps, steps))
         case Assigned() as assigned if assigned.holder:
             return _hand_over(state, assigned, entry.written_at)
+        case Deferred() as deferred if not is_submitted:
+            return _defer(state, entry, deferred)
+        case Scheduled():
+            return state._replace(scheduled=entry)
+        case Delivered(submission) if is_submitted and state.was_ended_by(submission):
+            return state._replace(status=Status.DONE) if state.delivery.may_be_accepted else state
         case Placed() as placed if not state.delivery.begun and is_a_key(placed.key):
             if kind is EntryKind.FILED:
                 return _delivering(state, filed_under=placed.project)
@@ -180,6 +190,18 @@ def _hand_over(state: State, assigned: Assigned, at: float) -> State:
         steps=plan.handed_over(state.steps, assigned.former.split(", "), assignees[0]),
         questions=tuple(asked for asked in state.questions if asked.by not in formers),
         askers=state.askers - formers,
+    )
+
+
+def _defer(state: State, entry: Entry, deferred: Deferred) -> State:
+    """A holder that lets go by itself may run on, and is the one to go on later."""
+    until = 0 if entry.kind is EntryKind.READY else parse_utc(deferred.until) or math.inf
+    state = state._replace(deferral=Deferral(until, deferred.card, entry.by, entry.written_at))
+    if not until or (lease := state.held) is None:
+        return state
+    revoked = state.revoked if lease.holder == entry.by else state.revoked | {lease.token_hash}
+    return state._replace(
+        status=Status.OPEN, lease=None, revoked=revoked, askers=state.askers | {lease.holder}
     )
 
 

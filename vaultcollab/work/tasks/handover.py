@@ -7,7 +7,7 @@ from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Assigned
 from vaultcollab.format.names import USER
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.tasks import UNFINISHED, Status
+from vaultcollab.store.journal.tasks import LIVE, Status
 from vaultcollab.work.projects.setbacks import go_on
 from vaultcollab.work.tasks import cards, log
 from vaultcollab.work.tasks.plan import next_agents
@@ -26,7 +26,7 @@ def assign(ctx: Context, name: str, to: str, agent: str, *, for_the_person: bool
         if task.is_rejected_for_good and agent == USER:
             cards.reopen(ctx, task.card.path, USER, "")
             task = log.reload(ctx, task)
-        log.require_status(task, *UNFINISHED)
+        log.require_status(task, *LIVE)
         if list(task.card.facts.to) != [assignee] or _who_has_it(task) != {assignee}:
             task = _record(ctx, task, [assignee], _who_has_it(task), agent)
         if task.state.delivery.is_halted and agent == USER:

@@ -26,6 +26,7 @@ from vaultcollab.work.tasks.lookup import find_departure, look_up
 from vaultcollab.work.tasks.state import Lease
 from vaultcollab.work.tasks.table import blockers, current_tasks, row_of, waits_its_turn
 from vaultcollab.work.tasks.task import Task, find_task
+from vaultcollab.work.tasks.timing import NO_DATE
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 DEFAULT_TTL = 30 * 60
@@ -101,6 +102,10 @@ def _require_claimable(ctx: Context, task: Task, agent: str) -> None:
     if lease := task.state.held:
         raise RefusedError("claimed", id=task.id, holder=lease.holder, until=local_time(lease.expires))
     log.require_status(task, Status.OPEN)
+    if task.timing.is_early:
+        if task.timing.not_before == NO_DATE:
+            raise RefusedError("not_yet.no_date", id=task.id)
+        raise RefusedError("not_yet", id=task.id, time=local_time(task.timing.not_before))
     if waiting_for := blockers(ctx, task.fields.after):
         raise RefusedError("blocked", id=task.id, after=", ".join(waiting_for))
     # An agent that is never woken is where the person has opened it, and may work there.

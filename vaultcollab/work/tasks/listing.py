@@ -40,7 +40,7 @@ def list_tasks(ctx: Context, status: str | None) -> TaskList:
     if wanted and wanted not in tuple(Status):
         raise UsageError("usage.status", known=", ".join(Status), nearest=did_you_mean(wanted, tuple(Status)))
     table = current_tasks(ctx)
-    statuses = [Status(wanted)] if wanted else list(Status)
+    statuses = [Status(wanted)] if wanted else [each for each in Status if each is not Status.SCHEDULE]
     return TaskList([_listed(ctx, task) for status in statuses for task in table.with_status(status)])
 
 

@@ -10,6 +10,7 @@ from vaultcollab.format.entries.parser import checkbox
 from vaultcollab.format.entries.records import (
     NO_DATA,
     Assigned,
+    Deferred,
     EntryData,
     Judged,
     Overdue,
@@ -17,6 +18,7 @@ from vaultcollab.format.entries.records import (
     QuestionRef,
     Rejected,
     Released,
+    Scheduled,
     Skewed,
     Submitted,
     Work,
@@ -126,12 +128,13 @@ def spelt_out(ctx: Context, entry: Entry) -> str:
 
 def _boxes(ctx: Context, task: Task, entry: Entry) -> str:
     """Under an entry that the person must decide on. In a project, they name the submission."""
+    is_theirs = task.is_the_persons and not task.fields.from_schedule
     match entry.data:
         case Judged(verdict=verdict, project="") if verdict == APPROVED and entry.kind is not EntryKind.VOTED:
             kind = "verdict"
-        case Submitted(project="") if task.is_the_persons:
+        case Submitted(project="") if is_theirs:
             kind = "submitted"
-        case Work(commit=commit) if entry.kind is EntryKind.OFFERED and (commit or task.is_the_persons):
+        case Work(commit=commit) if entry.kind is EntryKind.OFFERED and (commit or is_theirs):
             kind, entry = "work" if commit else "submitted", task.state.ended_by or entry
         case _ if entry.kind is EntryKind.HALTED:
             kind, entry = "stuck", task.state.ended_by or entry
@@ -151,7 +154,7 @@ def _prose(ctx: Context, entry: Entry) -> str:
     sentence = ctx.say(
         f"note.entry.{entry.kind}{_variant(entry)}",
         who=ctx.say("note.person") if entry.by == USER else markup.literal(entry.by),
-        until=local_time(parse_utc(fields.get("expires", "")) or 0),
+        until=local_time(parse_utc(fields.get("expires") or fields.get("until")) or 0),
         **{
             name: markup.literal(fields.get(name, ""))
             for name in ("step", "retry", "holder", "number", "round", "project")
@@ -175,6 +178,10 @@ def _variant(entry: Entry) -> str:
             return ".claim"
         case Assigned() if entry.by == "vaultcollab":
             return ".typed"
+        case Deferred(until="") if entry.kind is EntryKind.DEFERRED:
+            return ".no_date"
+        case Deferred() | Scheduled() if entry.by == "vaultcollab":
+            return ".by_itself"
         case Released(number=number) if number:
             return ".waiting"
         case QuestionRef() if entry.kind is EntryKind.ANSWERED and not entry.text:

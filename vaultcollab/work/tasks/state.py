@@ -46,6 +46,15 @@ class Handover(NamedTuple):
     at: float = 0
 
 
+class Deferral(NamedTuple):
+    """What the log last said of the task's start."""
+
+    until: float  # infinite for no date, and 0 once it may start
+    card: str  # the start that its card named then
+    by: str
+    at: float
+
+
 class State(NamedTuple):
     status: Status = Status.OPEN
     lease: Lease | None = None  # after a submission, the lease under which it was made
@@ -62,6 +71,8 @@ class State(NamedTuple):
     rounds: Rounds = Rounds()
     delivery: Delivery = Delivery()
     handover: Handover = Handover()
+    deferral: Deferral | None = None
+    scheduled: Entry | None = None  # that has put a schedule's rule in force
     retry: str = ""  # the task that its rejection opened
     mismatches: int = 0
     questions: tuple[OpenQuestion, ...] = ()  # to the person, whose answers it waits for

@@ -10,13 +10,14 @@ from vaultcollab.format.names import USER
 from vaultcollab.scan import ledgers
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.departures import Departure
-from vaultcollab.store.journal.tasks import UNFINISHED, Need, Status, TaskRow, TaskTable
+from vaultcollab.store.journal.tasks import UNFINISHED, HeldBack, Need, Status, TaskRow, TaskTable
 from vaultcollab.store.vault.layout import Role, log_of
 from vaultcollab.work.tasks.lease_expiry import from_the_future
 from vaultcollab.work.tasks.lookup import find_departure, look_up
 from vaultcollab.work.tasks.plan import ready_steps
 from vaultcollab.work.tasks.state import SKEW
 from vaultcollab.work.tasks.task import MOST_RETRIES, Task, load_task
+from vaultcollab.work.tasks.timing import NO_DATE
 
 
 class DeadEnd(NamedTuple):
@@ -93,7 +94,7 @@ def _note_departure(ctx: Context, last: TaskRow, version: str) -> None:
 
 def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
     """Pure."""
-    state, facts, delivery = task.state, task.card.facts, task.state.delivery
+    state, facts, delivery, timing = task.state, task.card.facts, task.state.delivery, task.timing
     is_free = task.status is Status.OPEN and not state.questions
     return TaskRow(
         path=task.card.path,
@@ -141,7 +142,20 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         offered=delivery.offered.commit if delivery.offered else "",
         landed=delivery.landed,
         obstacle=_obstacle_of(task),
+        not_before=timing.not_before if 0 < timing.not_before < NO_DATE else None,
+        acts_at=_acts_at(task),
+        due=timing.due or None,
+        remind_at=timing.remind_at if timing.remind_at and task.status in UNFINISHED else None,
+        rule=task.fields.times.repeat.words,
+        from_schedule=task.fields.from_schedule,
     )
+
+
+def _acts_at(task: Task) -> float | None:
+    if task.status is Status.SCHEDULE:
+        return task.next_time
+    is_waiting = task.status is Status.OPEN and task.held_back in (None, HeldBack.LATER)
+    return task.timing.not_before if is_waiting and task.timing.awaits_its_start else None
 
 
 def _obstacle_of(task: Task) -> str:
@@ -168,6 +182,8 @@ def _need_of(task: Task) -> Need | None:
         return None if task.fields.progress and task.fields.progress.closes else Need.CONFIRM
     if task.lacks_only_its_project:
         return Need.PROJECT
+    if task.status is Status.SCHEDULE:
+        return Need.SCHEDULE if task.recurrence is None and task.held_back in (None, HeldBack.LATER) else None
     if task.status is not Status.SUBMITTED:
         return Need.DECIDE if task.is_rejected_for_good else None
     if task.state.rounds.is_deadlocked:
@@ -180,6 +196,8 @@ def _need_of(task: Task) -> Need | None:
         return Need.UNBLOCK
     if not task.state.delivery.may_be_accepted:
         return Need.LAND
+    if task.fields.from_schedule:
+        return Need.DELIVER
     return Need.ACCEPT if task.is_the_persons else None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Unclear
+from vaultcollab.format.cards.meanings import Doubt, Field, Progress, Source, Times, Unclear
 from vaultcollab.format.cards.projects import project_meant_by
 from vaultcollab.format.config.model import Config, Target
 from vaultcollab.format.entries.records import ANYONE
@@ -15,7 +15,16 @@ from vaultcollab.scan.inboxes import is_meant_for
 from vaultcollab.scan.receipts import MOVED
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import CardFields, NoteRow
-from vaultcollab.store.journal.tasks import FROM_LOG, FROM_NOWHERE, UNFINISHED, HeldBack, Stage, Status, Typed
+from vaultcollab.store.journal.tasks import (
+    FROM_LOG,
+    FROM_NOWHERE,
+    LIVE,
+    UNFINISHED,
+    HeldBack,
+    Stage,
+    Status,
+    Typed,
+)
 from vaultcollab.store.vault.files import parse_stamp
 from vaultcollab.store.vault.layout import log_of
 from vaultcollab.work.reviews.rounds import Round, round_number
@@ -23,6 +32,7 @@ from vaultcollab.work.tasks.fold import fold
 from vaultcollab.work.tasks.lookup import find_card, look_up, task_id
 from vaultcollab.work.tasks.plan import ready_steps
 from vaultcollab.work.tasks.state import State
+from vaultcollab.work.tasks.timing import NO_DATE, Recurrence, Timing, recurrence_of, timing_of
 
 NORMAL_PRIORITY = 2
 MOST_RETRIES = 2
@@ -44,6 +54,9 @@ class Task(NamedTuple):
     typed: Typed | None = None
     project: str | None = ""  # empty for none; None until the person says which
     named_on_card: str = ANYONE  # `card.facts` has those that it is for, even after a hand-over
+    timing: Timing = Timing()
+    recurrence: Recurrence | None = None
+    next_time: float | None = None  # of a schedule: the first that it has not dealt with, which may be past
 
     @property
     def status(self) -> Status:
@@ -107,17 +120,22 @@ class Task(NamedTuple):
     @property
     def held_back(self) -> HeldBack | None:
         facts, progress = self.card.facts, self.fields.progress
-        if self.status is not Status.OPEN:
+        if self.status not in (Status.OPEN, Status.SCHEDULE):
             return None
         if self.typed not in (None, Typed.ADDRESSEE):
             return HeldBack.WAITING
         # Once it has been claimed, its log knows better whether it is work, and how far that has come.
         is_for_its_log = progress is Progress.STARTED or self.doubt in (Doubt.TICKED, Doubt.INDEX)
-        if progress in _HOLDING_BACK and not (is_for_its_log and self.state.claims):
+        has_a_log = self.state.claims or self.status is Status.SCHEDULE
+        if progress in _HOLDING_BACK and not (is_for_its_log and has_a_log):
             return _HOLDING_BACK[progress]
         is_for_a_stranger = facts.names_a_stranger and not facts.to
         if is_for_a_stranger and not self.state.claims:
             return HeldBack.ADDRESSEE
+        if any(each.field.is_a_time for each in facts.unclear) and not self.state.claims:
+            return HeldBack.TIME
+        if self.timing.is_early:
+            return HeldBack.LATER if self.timing.not_before < NO_DATE else HeldBack.DEFERRED
         return HeldBack.PROJECT if self.project is None and self.fields.project else None
 
     @property
@@ -127,7 +145,7 @@ class Task(NamedTuple):
 
     @property
     def lacks_only_its_project(self) -> bool:
-        return self.project is None and self.held_back in (None, HeldBack.PROJECT)
+        return self.project is None and self.held_back in (None, HeldBack.PROJECT, HeldBack.LATER)
 
     @property
     def begun_in(self) -> str:
@@ -145,7 +163,7 @@ class Task(NamedTuple):
         delivery = self.state.delivery
         if not delivery.begun or delivery.is_tidied:
             return None
-        if self.status not in UNFINISHED:
+        if self.status not in LIVE:
             return None if delivery.key and self.state.retry else Stage.TIDY  # its retry has the worktree
         if self.status is not Status.SUBMITTED or delivery.is_halted:
             return None
@@ -207,10 +225,29 @@ def load_task(ctx: Context, card: NoteRow) -> Task:
     if task.fields.retry_of and task.status is not Status.DONE:
         task = _with_an_earlier_stop(ctx, task)
     if task.status in UNFINISHED:
-        return _with_what_its_card_says(ctx, task._replace(typed=_typed_on(ctx, task)))
+        return _with_its_times(ctx, _with_what_its_card_says(ctx, task._replace(typed=_typed_on(ctx, task))))
     return (
         task._replace(typed=Typed.CANCELLED) if task.is_rejected_for_good and _was_called_off(task) else task
     )
+
+
+def _with_its_times(ctx: Context, task: Task) -> Task:
+    facts, times, now = task.card.facts, task.fields.times, ctx.clock()
+    if task.is_review or not (task.state.deferral or times != Times()):
+        return task
+    task = task._replace(timing=timing_of(facts, task.state, ctx.journal.scan_state.get().watched_since, now))
+    if not (times.repeat.words and task.status is Status.OPEN):
+        return task
+    # Nobody is asked for a schedule's project, unless its card names one that we do not know.
+    project = task.project or (None if task.project is None and task.fields.project else "")
+    task = task._replace(state=task.state._replace(status=Status.SCHEDULE), project=project)
+    if (recurrence := recurrence_of(facts, task.id, task.state, task.timing)) is None:
+        return task
+    dealt_with = ctx.journal.occurrences.latest(recurrence.key, now)
+    recurrence = recurrence._replace(counts_from=max(recurrence.counts_from, dealt_with))
+    is_active = task.held_back in (None, HeldBack.LATER)
+    next_time = recurrence.rule.next_after(recurrence.counts_from) if is_active else None
+    return task._replace(recurrence=recurrence, next_time=next_time)
 
 
 def _project_of(task: Task, config: Config) -> str | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from vaultcollab.format.times import utc
+from vaultcollab.format.times import utc, with_offset
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.work.projects.places import Workplace, branch_of, own_workplace, workplace_in
@@ -38,12 +38,15 @@ class TaskInfo:
     failed_reviews: list[str]  # the ids of those of a task's reviews that stand against it
     status_word: str | None  # its card's own, if that decides
     status_from: str  # log, frontmatter, line, heading, file_name, folder, footer or default
-    held_back: str | None  # why it is not handed out: started, waiting, unclear, addressee or project
+    held_back: str | None  # why it is not handed out: a `HeldBack`
     project: str | None
     worktree: str | None  # the folder in which it is done, while it has one of its own
     branch: str | None
     landed: str | None  # a commit
     obstacle: str | None  # what holds it up, with the remedy
+    not_before: str | None
+    due: str | None
+    from_schedule: str | None  # the id of the one that has opened it
 
 
 def summarise(ctx: Context, task: Task) -> TaskInfo:
@@ -99,4 +102,7 @@ def describe(ctx: Context, task: TaskRow) -> TaskInfo:
         branch=branch_of(task.key) if task.key else None,
         landed=task.landed or None,
         obstacle=obstacle_of(ctx, task) or None,
+        not_before=with_offset(task.not_before) if task.not_before else None,
+        due=with_offset(task.due) if task.due else None,
+        from_schedule=task.from_schedule or None,
     )

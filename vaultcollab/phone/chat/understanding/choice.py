@@ -18,6 +18,7 @@ from vaultcollab.attention.meaning import (
     read_unnamed,
 )
 from vaultcollab.format.names import comparable
+from vaultcollab.phone.chat.understanding.deferral_words import Deferring, Wish
 from vaultcollab.phone.chat.understanding.phrases import (
     Form,
     Numbered,
@@ -35,6 +36,7 @@ _PLAIN_COMMANDS = {
     Form.TODO: ActionKind.TODO,
     Form.HELP: ActionKind.HELP,
     Form.USAGE: ActionKind.USAGE,
+    Form.SCHEDULES: ActionKind.SCHEDULES,
 }
 _ON_WORK = (DecisionKind.ACCEPT, DecisionKind.SIGNOFF)
 _SHOWING = (ActionKind.SHOW, ActionKind.SHOW_DECISION, ActionKind.MORE)
@@ -68,6 +70,8 @@ class Scene(NamedTuple):
     asked_in: str = ""  # the path of an agent's reply that asks something, if that is the last message
     has_more: bool = False  # the last message has a further page
     has_files: bool = False  # that go with the words
+    deferring: Deferring | None = None
+    to_defer: str = ""  # the id of the one task or schedule that this can be for
 
     @property
     def quoted(self) -> DecisionRow | None:
@@ -81,7 +85,7 @@ class Scene(NamedTuple):
 def choose(said: ParsedMessage, scene: Scene) -> Actions:
     if option := _exact_option(said, scene):
         return option
-    chosen = (rule(said, scene) for rule in (_stop, _by_quote, _by_number, _command))
+    chosen = (rule(said, scene) for rule in (_deferral, _stop, _by_quote, _by_number, _command))
     actions = next(filter(None, chosen), None) or _unnamed(said.whole, scene)
     kinds = {action.kind for action in actions}
     is_only_talk = (
@@ -123,6 +127,17 @@ def _exact_option(said: ParsedMessage, scene: Scene) -> Actions:
     return _answer(question, said.whole) if question and is_chosen else []
 
 
+def _deferral(said: ParsedMessage, scene: Scene) -> Actions:
+    """A stop that says nothing more is for the agents, whatever a schedule is called."""
+    deferring, task = scene.deferring, scene.to_defer
+    is_for_the_agents = said.form in (Form.STOP, Form.RESUME) and not said.rest
+    if deferring is None or not task or is_for_the_agents or scene.has_files:
+        return []
+    if deferring.wish is Wish.REMOVE:
+        return [Action(ActionKind.CANCEL, task)]
+    return [Action(ActionKind.DEFER, task, deferring.when)]
+
+
 def _stop(said: ParsedMessage, scene: Scene) -> Actions:
     if said.form is not Form.STOP:
         return []
@@ -137,7 +152,7 @@ def _by_quote(said: ParsedMessage, scene: Scene) -> Actions:
         return []
     kind = kind_of(decision).asks
     match said.form:
-        case Form.CHECK | Form.TODO | Form.HELP | Form.USAGE | Form.MORE | Form.TASK | Form.UNKNOWN_AGENT:
+        case form if form in (*_PLAIN_COMMANDS, Form.MORE, Form.TASK, Form.UNKNOWN_AGENT):
             return []
         case Form.RESUME if said.is_explicit or said.agents:
             return []
@@ -194,7 +209,7 @@ def _for_a_number(part: Numbered, scene: Scene) -> Actions:
 
 def _command(said: ParsedMessage, scene: Scene) -> Actions:
     match said.form:
-        case Form.CHECK | Form.TODO | Form.HELP | Form.USAGE:
+        case form if form in _PLAIN_COMMANDS:
             return [Action(_PLAIN_COMMANDS[said.form])]
         case Form.MORE if said.is_explicit or scene.has_more:
             return [Action(ActionKind.MORE, scene.quote.key if scene.quote else "")]

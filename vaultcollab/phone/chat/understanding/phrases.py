@@ -25,6 +25,7 @@ class Form(Enum):
     TODO = auto()
     HELP = auto()
     USAGE = auto()
+    SCHEDULES = auto()
     MORE = auto()
     STOP = auto()
     RESUME = auto()
@@ -59,6 +60,8 @@ _ALONE = {
     **dict.fromkeys(("待办", "待辦", "代办", "todo", "to do", "to-do"), Form.TODO),
     **dict.fromkeys(("帮助", "幫助", "help"), Form.HELP),
     **dict.fromkeys(("用量", "看用量", "看看用量", "查用量", "查看用量", "usage", "show usage"), Form.USAGE),
+    **dict.fromkeys(("定时", "定時", "定时任务", "定時任務", "看定时任务", "日程"), Form.SCHEDULES),
+    **dict.fromkeys(("schedule", "schedules", "show schedules", "list schedules"), Form.SCHEDULES),
     **dict.fromkeys(
         ("更多", "看更多", "全文", "看全文", "下一页", "more", "show more", "next page"), Form.MORE
     ),

@@ -8,6 +8,7 @@ from vaultcollab.format.names import USER, comparable
 from vaultcollab.mail.read import load_note
 from vaultcollab.phone.chat.conversation import partner
 from vaultcollab.phone.chat.understanding.choice import Quote, Scene
+from vaultcollab.phone.chat.understanding.deferral_words import Deferring, Wish, deferring_in
 from vaultcollab.phone.chat.understanding.phrases import Form, ParsedMessage, numbers_in
 from vaultcollab.phone.outbox.sources import may_be_shown
 from vaultcollab.store.context import Context
@@ -15,8 +16,9 @@ from vaultcollab.store.journal.chat_messages import MessageRow
 from vaultcollab.store.journal.chats import PushRow
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import UNFINISHED
+from vaultcollab.store.journal.tasks import LIVE, HeldBack, Status, TaskRow
 from vaultcollab.store.vault.layout import Role
+from vaultcollab.work.tasks.deferral import DEFERRABLE
 from vaultcollab.work.tasks.table import current_tasks, task_named
 
 _A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is just a number
@@ -31,6 +33,7 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
     before = journal.chat_messages.before(message)
     is_one_topic = before is not None and message.written_at <= before.written_at + _A_TOPIC_LASTS
     named = {number: _numbered(ctx, number, said.whole) for number in numbers_in(said.whole)}
+    quote, deferring = _quote(ctx, message) if message.quotes else None, deferring_in(said.whole)
     return Scene(
         agents=ctx.config.agents,
         paused=journal.waking.paused_agents(),
@@ -38,7 +41,7 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
         open=_open_decisions(ctx, message),
         in_focus=_in_focus(ctx, message),
         closed=_just_closed(ctx, message, before),
-        quote=_quote(ctx, message) if message.quotes else None,
+        quote=quote,
         numbered={number: row for number, row in named.items() if row},
         previous=before.actions if before and is_one_topic else (),
         notes=_notes_titled(ctx, said) if said.form is Form.SHOW and said.title else (),
@@ -46,6 +49,8 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
         is_talking=bool(partner(ctx)),
         asked_in=_reply_that_asks(ctx, message),
         has_more=_has_more(ctx, message),
+        deferring=deferring,
+        to_defer=_to_defer(ctx, deferring, quote) if deferring else "",
     )
 
 
@@ -151,11 +156,42 @@ def _was_said_here(ctx: Context, note: NoteRow) -> bool:
 
 
 def _tasks_titled(ctx: Context, said: ParsedMessage) -> list[tuple[str, str]]:
-    wanted, table = comparable(said.title), current_tasks(ctx)
-    tasks = [task for status in UNFINISHED for task in table.with_status(status) if not task.meeting]
-    may_be_a_part = len(wanted.encode()) >= _SHORTEST_PART
-    whole = [task for task in tasks if wanted in (comparable(task.title), comparable(task.id))]
-    fitting = whole or [task for task in tasks if may_be_a_part and wanted in comparable(task.title)]
+    fitting = _with_that_title(_live_tasks(ctx), said.title)
     # A review often has its task's title.
     chosen = [task for task in fitting if not task.is_review] or fitting
     return [(task.id, task.title) for task in chosen[:_MOST_TASKS]]
+
+
+def _live_tasks(ctx: Context) -> list[TaskRow]:
+    return [task for status in LIVE for task in current_tasks(ctx).with_status(status) if not task.meeting]
+
+
+def _with_that_title(tasks: list[TaskRow], title: str) -> list[TaskRow]:
+    wanted = comparable(title)
+    may_be_a_part = len(wanted.encode()) >= _SHORTEST_PART
+    whole = [task for task in tasks if wanted in (comparable(task.title), comparable(task.id))]
+    return whole or [task for task in tasks if may_be_a_part and wanted in comparable(task.title)]
+
+
+def _to_defer(ctx: Context, deferring: Deferring, quote: Quote | None) -> str:
+    """Words for a question are its answer. To pause what is being worked on is a stop."""
+    wish, title, _ = deferring
+    tasks = [task for task in _live_tasks(ctx) if task.status in DEFERRABLE and not task.is_review]
+    numbered = _numbered(ctx, int(title), title) if title.isdecimal() and len(title) < 5 else None
+    if any(row.is_a_question for row in ([numbered] if numbered else quote.decisions if quote else ())):
+        return ""
+    if title and not numbered:
+        fitting = [task for task in tasks if _can_be_meant(task, wish) or task.status is Status.CLAIMED]
+        named = _with_that_title(fitting, title)
+    else:
+        meant = task_named(ctx, numbered.task if numbered else quote.task if quote else "")
+        is_for_its_schedule = meant and meant.from_schedule and wish in (Wish.PAUSE, Wish.REMOVE)
+        meant = task_named(ctx, meant.from_schedule) if meant and is_for_its_schedule else meant
+        named = [task for task in tasks if task == meant]
+    return named[0].id if len(named) == 1 and _can_be_meant(named[0], wish) else ""
+
+
+def _can_be_meant(task: TaskRow, wish: Wish) -> bool:
+    if wish is Wish.RELEASE:
+        return task.held_back in (HeldBack.LATER, HeldBack.DEFERRED)
+    return wish is Wish.PUT_OFF or task.status is Status.SCHEDULE

@@ -1,0 +1,73 @@
+"""What a card's start, due date and rule come to. Pure.
+
+The grammar is loaded only for a card that has one.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from vaultcollab.errors import UsageError
+from vaultcollab.format.cards.meanings import Field, StatedTime, Times, Unclear
+from vaultcollab.format.cards.values import is_nothing
+from vaultcollab.format.cards.vocabulary import Vocabulary, plain
+
+if TYPE_CHECKING:
+    from vaultcollab.format.timing.reading import Moment
+    from vaultcollab.format.timing.recurrence import Rule
+
+_NO_TIME = ("false", "never", "once", "asap", "anytime", "否", "不重复", "一次", "尽快", "随时", "不限")
+
+
+def stated_among(values: Sequence[str], vocabulary: Vocabulary, written_at: float) -> StatedTime:
+    """Of `start` and `scheduled`, it is the one that holds the card back for longer."""
+    words = (each for each in values if not (is_nothing(each, vocabulary) or plain(each) in _NO_TIME))
+    stated = [StatedTime(each, written_at) for each in words]
+    if stated[1:]:
+        return max(stated, key=lambda each: moment.at if (moment := moment_of(each)) else math.inf)
+    return stated[0] if stated else StatedTime()
+
+
+def as_first_seen(times: Times, before: Times) -> Times:
+    """So that "tomorrow" does not move on with each edit or footer."""
+    return Times._make(old if old.words == new.words else new for new, old in zip(times, before, strict=True))
+
+
+def moment_of(stated: StatedTime) -> Moment | None:
+    if not stated.words:
+        return None
+    from vaultcollab.format.timing.reading import moment_in
+
+    try:
+        return moment_in(stated.words, stated.said_at)
+    except UsageError:  # which `flaws_in` tells
+        return None
+
+
+def rule_of(times: Times) -> Rule:
+    from vaultcollab.format.timing.reading import rule_in
+
+    return rule_in(times.repeat.words, times.repeat.said_at, moment_of(times.start))
+
+
+def flaws_in(times: Times) -> list[Unclear]:
+    fields = zip((Field.START, Field.DUE, Field.REPEAT), times, strict=True)
+    return [
+        Unclear(field, stated.words) for field, stated in fields if stated.words and refusal_of(times, field)
+    ]
+
+
+def refusal_of(times: Times, field: Field) -> UsageError | None:
+    """That a command would give for the same words."""
+    from vaultcollab.format.timing.reading import moment_in
+
+    try:
+        if field is Field.REPEAT:
+            rule_of(times)
+        else:
+            moment_in(*(times.start if field is Field.START else times.due))
+    except UsageError as refusal:
+        return refusal
+    return None

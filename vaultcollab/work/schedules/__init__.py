@@ -1,0 +1,1 @@
+"""Schedules: cards that are never handed out, and open an ordinary task each time that their rule gives."""
