@@ -102,7 +102,7 @@ def test_an_agent_that_finds_a_time_in_its_task_defers_it_and_spends_no_try(home
     assert is_woken(home)
     assert "Agent B put “Publish, but only tonight at 11” off until Wed" in home.told()[0]
     assert local(home.space.task_show(task).not_before) == day.replace(hour=23)
-    assert "done" in home.events("run")[-1].detail.values()
+    assert "Later." in (log := home.space.task_show(task).log) and "lease" not in log
     home.clock.advance(12 * HOUR)
     assert not is_woken(home) and open_numbers(home) == []
     home.configure(wake={B: stand_in(home, "", tries=1)})
