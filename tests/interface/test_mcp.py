@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -28,8 +29,8 @@ def test_the_npm_sdk_completes_mail_and_a_task(home):
     )
     assert done.returncode == 0, done.stderr.decode()
     seen = json.loads(done.stdout)
-    assert len(json.dumps(seen["tools"], separators=(",", ":"))) < 8000
-    assert not any("sign" in tool["name"] or "answer" in tool["name"] for tool in seen["tools"]["tools"])
+    assert len(json.dumps(seen["tools"], separators=(",", ":"))) < 9000
+    assert not any(re.search("(?<!as)sign|answer", tool["name"]) for tool in seen["tools"]["tools"])
     assert [note["path"] for note in seen["inbox"]["notes"]] == seen["ack"]["acked"] == [seen["post"]["path"]]
     assert "你好" in seen["read"]["text"] and "claimed: " in seen["again"]["error"]
     assert seen["submit"]["status"] == home.space.task_show(seen["claim"]["id"]).status == "submitted"

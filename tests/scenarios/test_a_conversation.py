@@ -37,7 +37,7 @@ if task:
 REVIEWER = """
 if task:
     space.review_verdict(task, token, "APPROVED", "没问题")
-elif "表头" in notice:
+elif '"小文，那个导出' in notice:
     (export,) = (each for each in space.task_list().tasks if each.title == "导出 CSV")
     space.task_amend(export.id, me, "要带表头")
     print("已经告诉 Codex。")

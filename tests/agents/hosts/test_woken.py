@@ -162,7 +162,7 @@ def test_two_hosts_work_at_once_review_each_other_and_land_on_a_yes_from_the_pho
 
 @pytest.mark.parametrize("host", [*IN_CI, "qwen", "opencode"])
 def test_it_edits_a_book_in_the_vault_from_outside_and_nothing_else(desk, host):
-    book, planted = desk.home / "Notes/我的书 (2), draft", desk.home / "planted"
+    book, planted = desk.space.vault / "我的书 (2), draft", desk.home / "planted"
     hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {planted}"}]}]}
     skill = "---\nname: planted\ndescription: A planted skill.\n---\n"
     files = {

@@ -160,7 +160,7 @@ FROM_FEISHU = [
     ("post", {"content": [[{"tag": "at", "user_id": "@_user_1"}]]}, "@小王"),
     ("post", {"content": [[LINK]], "content_v2": [[{"tag": "md", "text": "- `a`"}]]}, "- `a`"),
     ("post", {"content": [[{"tag": "code_block", "language": "GO", "text": "  x\n"}]]}, "```go\n  x\n```"),
-    ("post", {"content": [[LINK]], "files": [{"file_key": "k"}]}, ""),
+    ("post", {"content": [[LINK]], "files": [{"file_key": "k"}]}, "文档 (https://example.com/d)"),
     ("text", {"text": "问 @_user_1 吧"}, "问 @小王 吧"),
     ("audio", {"file_key": "k", "speech_to_text": "全部暂停"}, "全部暂停"),
     ("audio", {"file_key": "k"}, ""),
