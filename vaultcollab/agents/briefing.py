@@ -52,15 +52,24 @@ def _about_its_task(ctx: Context, briefing: Briefing, task: Task) -> Iterator[st
     if is_the_persons_own(ctx, task.card):
         yield ctx.say("note.wake.own_words")
     yield "\n".join(persons_words.files_in_words(ctx, task.card))
-    if not (task.is_review or task.fields.from_schedule):
-        key = "note.wake.time.come" if task.state.deferral or task.timing.not_before else "note.wake.time"
-        yield ctx.say(key, now=spoken_time(ctx.clock(), 0, ctx.config.language))
+    if not task.is_review:
+        yield _about_its_time(ctx, task)
     if ready_steps(task.state.steps):
         yield ctx.say("note.wake.plan")
     holders = (lease.holder for lease in reversed(task.state.claims))
     since_its_own = dict.fromkeys(takewhile(lambda holder: holder != briefing.agent, holders))
     if formers := [holder for holder in since_its_own if holder in task.state.handover.formers]:
         yield ctx.say("note.wake.handed_over", agents=", ".join(formers))
+
+
+def _about_its_time(ctx: Context, task: Task) -> str:
+    def spoken(moment: float) -> str:
+        return spoken_time(moment, 0, ctx.config.language)
+
+    has_waited = task.state.deferral or task.timing.not_before
+    key = "scheduled" if task.fields.from_schedule else "come" if has_waited else "open"
+    due = [ctx.say("push.due", time=spoken(task.timing.due))] if task.timing.due else []
+    return " ".join([ctx.say("note.now", now=spoken(ctx.clock())), *due, ctx.say(f"note.wake.time.{key}")])
 
 
 def _about_its_project(ctx: Context, briefing: Briefing) -> Iterator[str]:

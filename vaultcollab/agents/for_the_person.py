@@ -23,10 +23,11 @@ from vaultcollab.store.journal.talk import TalkRow
 from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.store.vault.layout import log_of
 from vaultcollab.work.schedules.views import describe_schedule
-from vaultcollab.work.tasks import cards, deferral, giving, handover, log
+from vaultcollab.work.tasks import amending, cards, deferral, giving, handover, log
+from vaultcollab.work.tasks.amending import Amendment
 from vaultcollab.work.tasks.giving import Request
 from vaultcollab.work.tasks.table import latest_try
-from vaultcollab.work.tasks.task import find_task
+from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 _LONGEST_ECHO = 200
@@ -58,18 +59,20 @@ def new_task(ctx: Context, request: Request) -> TaskInfo:
         told = ctx.say(
             "chat.for_you.task", agent=agent, task=named, to=", ".join(task.to) or ctx.say("chat.everyone")
         )
-        talk.tell_the_chat(ctx, said[-1], Reply(told + deferral.its_start(ctx, task), task.path), task.path)
+        talk.tell_the_chat(ctx, said[-1], Reply(told + deferral.its_times(ctx, task), task.path), task.path)
     return task
 
 
 def defer(ctx: Context, name: str, agent: str, when: str, reason: str) -> TaskInfo:
-    said, until = words_in_hand(ctx, agent), deferral.moment_for(when, ctx.clock())
+    said = words_in_hand(ctx, agent)
     with ctx.writing():
-        task = deferral.defer(ctx, name, agent, until, reason, for_the_person=bool(said))
+        task = deferral.defer(
+            ctx, name, agent, deferral.moment_for(when, ctx.clock()), reason, for_the_person=bool(said)
+        )
         if said:
             reply = Reply(deferral.in_words(ctx, task), task.card.path)
             talk.tell_the_chat(ctx, said[-1], reply, log_of(task.card.path))
-    return describe_schedule(ctx, task) if task.status is Status.SCHEDULE else summarise(ctx, task)
+    return _described(ctx, task)
 
 
 def _quoted(ctx: Context, said: Sequence[TalkRow]) -> str:
@@ -79,23 +82,28 @@ def _quoted(ctx: Context, said: Sequence[TalkRow]) -> str:
     return textwrap.dedent(markup.quoted(markup.without_calls(words)))
 
 
-def amend(ctx: Context, name: str, agent: str, text: str, title: str) -> TaskInfo:
+def amend(ctx: Context, name: str, agent: str, amendment: Amendment) -> TaskInfo:
     if not (said := words_in_hand(ctx, agent)):
-        return cards.amend(ctx, name, agent, text, title)
+        return _described(ctx, amending.amend(ctx, name, agent, amendment))
     notes = filter(None, (ctx.journal.index.get(row.path) for row in said))
     files = [path for note in notes for path in files_shown_in(ctx, load_note(ctx, note).body, note.path)]
+    text = checked_text(amendment.text, required=not any(amendment))
     with ctx.writing():
-        task = cards.amend(
-            ctx, name, agent, with_embeds(checked_text(text), files), title, for_the_person=True
-        )
-        echo = (
-            one_line(ctx.credentials.reload().mask(text), _LONGEST_ECHO)
-            if talk.may_show_text(ctx, said[-1])
-            else "…"
-        )
-        told = ctx.say("chat.for_you.amended", agent=agent, title=task.title, text=echo)
-        talk.tell_the_chat(ctx, said[-1], Reply(told, task.path), task.path)
-    return task
+        whole = amendment._replace(text=with_embeds(text, files))
+        task = amending.amend(ctx, name, agent, whole, for_the_person=True)
+        if amendment.every:
+            talk.close(ctx, said)
+        else:
+            shown = ctx.credentials.reload().mask(text) if talk.may_show_text(ctx, said[-1]) else "…"
+            echo = one_line(shown or amendment.title, _LONGEST_ECHO)
+            told = ctx.say("chat.for_you.amended", agent=agent, title=task.card.title, text=echo)
+            told += deferral.its_times(ctx, summarise(ctx, task)) if amendment.due else ""
+            talk.tell_the_chat(ctx, said[-1], Reply(told, task.card.path), task.card.path)
+    return _described(ctx, task)
+
+
+def _described(ctx: Context, task: Task) -> TaskInfo:
+    return describe_schedule(ctx, task) if task.status is Status.SCHEDULE else summarise(ctx, task)
 
 
 def assign(ctx: Context, name: str, to: str, agent: str) -> TaskInfo:

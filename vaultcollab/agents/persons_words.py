@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 
 from vaultcollab.format.names import USER
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
-from vaultcollab.format.times import local_time
+from vaultcollab.format.times import local_time, spoken_time
 from vaultcollab.mail import talk
 from vaultcollab.mail.attachments import files_to_open
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.event_details import Asked, Replied
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import LIVE, HeldBack, TaskRow
+from vaultcollab.store.journal.tasks import LIVE, HeldBack, Status, TaskRow
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.vault.layout import Role
+from vaultcollab.work.schedules.views import describe_schedule
 from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.work.tasks.task import find_task
 
 _LONGEST = 4000  # characters of one message
 _MOST_TASKS = 8
@@ -88,6 +90,7 @@ def _is_of_its_conversation(ctx: Context, note: NoteRow, agent: str) -> bool:
 
 def _who_and_what(ctx: Context) -> Iterator[str]:
     """It saves the calls with which the agent would look these up."""
+    yield ctx.say("note.now", now=spoken_time(ctx.clock(), 0, ctx.config.language))
     yield ctx.say("note.talk.agents", names=", ".join(ctx.config.agents))
     if ctx.config.projects:
         yield ctx.say("note.talk.projects", names=", ".join(ctx.config.projects))
@@ -100,8 +103,11 @@ def _who_and_what(ctx: Context) -> Iterator[str]:
 
 def _task_line(ctx: Context, task: TaskRow) -> str:
     state = ctx.say(f"note.state.{task.status}")
-    if task.held_back in (HeldBack.LATER, HeldBack.DEFERRED):
+    if task.status is Status.SCHEDULE:
+        state = f"{state} · {describe_schedule(ctx, find_task(ctx, task.path)).summary}"
+    elif task.held_back in (HeldBack.LATER, HeldBack.DEFERRED):
         state = ctx.say(f"note.held_back.{task.held_back}", time=local_time(task.not_before or 0))
+    state = ctx.say("note.doing.due", what=state, time=local_time(task.due)) if task.due else state
     particulars = (state, task.rule, task.holder or ", ".join(task.to), task.project)
     return f"- {one_line(task.id)} {_quoted_title(task.title)} {' · '.join(filter(None, particulars))}"
 

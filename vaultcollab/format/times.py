@@ -38,10 +38,11 @@ def spoken_time(moment: float, now: float, language: str) -> str:
     """With its weekday, by which a person sees a misreading, and with its year if that is not plain."""
     at = datetime.fromtimestamp(moment)
     weekdays, months = (say(language, f"note.time.{names}").split() for names in ("weekdays", "months"))
-    day = say(language, "note.time.day", month=months[at.month - 1], day=at.day)
-    if abs(moment - now) > _PLAINLY_THIS_YEAR:
-        day = say(language, "note.time.with_year", day=day, year=at.year)
-    return f"{weekdays[at.weekday()]} {day} {at:%H:%M}"
+    key = "note.time.day" if abs(moment - now) < _PLAINLY_THIS_YEAR else "note.time.with_year"
+    day = say(
+        language, key, weekday=weekdays[at.weekday()], day=at.day, month=months[at.month - 1], year=at.year
+    )
+    return f"{day} {at:%H:%M}"
 
 
 def midnight_before(moment: float, days_later: int = 0) -> float:

@@ -155,9 +155,10 @@ class Tools:
         words = () if action == "renew" else (text,)
         return self._as_holder(f"task_{action}", id, token, *words)
 
-    def task_amend(self, id: str, text: str, title: str = "") -> Result:
-        """Add to what an unfinished task asks for, with a new title if need be."""
-        return self._call(lambda space: space.task_amend(id, self._agent, text, title=title))
+    def task_amend(self, id: str, text: str = "", title: str = "", due: str = "", every: str = "") -> Result:
+        """Add to what an unfinished task asks for, or change its title, due date or rule."""
+        changes = {"title": title, "due": due, "every": every}
+        return self._call(lambda space: space.task_amend(id, self._agent, text, **changes))
 
     def task_defer(self, id: str = "", when: str = "", reason: str = "") -> Result:
         """Put a task off or pause a schedule, until `when` or without a date. "now" releases it."""

@@ -122,7 +122,7 @@ class Examiner:
             place,
             role,
             note.version,
-            note.entries.latest_title(one_line(self._mask(title))) if role is Role.CARD else title,
+            note.entries.as_revised(Field.TITLE, one_line(self._mask(title))) if role is Role.CARD else title,
             facts,
             faults + note.faults,
             note,
@@ -174,16 +174,16 @@ class Examiner:
             projects_in_text=projects_in("\n".join([details.title or name, *note.lines]), self._projects),
             lands_with_its_task=text("signed_with") == "task",
             submission=text("submission"),
-            times=Times._make(self._masked_time(each) for each in details.times),
+            times=Times._make(self._time(note, field, stated) for field, stated in details.times.by_field()),
             from_schedule=text("from_schedule") if given_id else "",
         )
 
-    def _masked_time(self, stated: StatedTime) -> StatedTime:
-        return (
-            stated._replace(words=one_line(self._mask(stated.words[:2000]), _LONGEST_FIELD))
-            if stated.words
-            else stated
-        )
+    def _time(self, note: Note, field: Field, stated: StatedTime) -> StatedTime:
+        def masked(words: str) -> str:
+            return words and one_line(self._mask(words[:2000]), _LONGEST_FIELD)
+
+        words = masked(note.entries.as_revised(field, typed := masked(stated.words)))
+        return StatedTime(words, stated.said_at, words != typed) if words else StatedTime()
 
     def _agents_among(self, names: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, map(self._agent_named, names))))

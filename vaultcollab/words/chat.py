@@ -53,6 +53,7 @@ WORDS = {
     "outcome.reopened": ("Reopened: {title} (#{number})", "已重新打开：{title}（#{number}）"),
     "outcome.left": ("Left as it is: {title} (#{number})", "保持不变：{title}（#{number}）"),
     "outcome.scheduled": ("Scheduled: {title} (#{number})\n{news}", "已安排：{title}（#{number}）\n{news}"),
+    "outcome.not_scheduled": ("Not agreed: {title} (#{number})\n{news}", "未同意：{title}（#{number}）\n{news}"),
     "outcome.granted": ("{agent} may use {title} this once (#{number})", "已允许 {agent} 使用 {title}，仅此一次（#{number}）"),
     "outcome.refused": ("{agent} is refused {title} (#{number})", "已拒绝 {agent} 使用 {title}（#{number}）"),
     "still_open": ("#{number} is still open. {how}", "#{number} 仍待决定。{how}"),

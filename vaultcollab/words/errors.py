@@ -204,8 +204,8 @@ WORDS = {
     # Decisions
     "not_found.decision": ("There is no decision #{number}, so nothing was decided. Your words are kept as {note}.\n`vaultcollab todo` shows the numbers.", "没有 #{number} 这个待办，因此没有做出决定。你写的内容已保存为 {note}。\n可用 `vaultcollab 待办` 查看编号。"),
     "bad_time.unknown": ("The time “{words}” is not understood.\nWrite it like “tomorrow at 3pm”, “in 2 hours” or “2027-03-01 09:00”.", "看不懂时间“{words}”。\n请写成“明天下午3点”“2小时后”或“2027-03-01 09:00”这样的形式。"),
-    "bad_time.unknown_rule": ("The rule “{words}” is not understood.\nWrite it like “every weekday at 8am”, “every month on the 1st” or “every 2 hours”.", "看不懂重复规则“{words}”。\n请写成“每个工作日早上8点”“每周一三五”“每月1号”或“每2小时”这样的形式。"),
-    "bad_time.ambiguous": ("“{words}” can mean more than one time.\nName the day and the hour, as in “tomorrow at 3pm”, “2027-03-01 09:00” or “every 2 days at 9am”.", "“{words}”可以有几种理解。\n请写明哪一天、上午还是下午、几点，比如“明天下午3点”“2027-03-01 09:00”或“每2天早上9点”。"),
+    "bad_time.unknown_rule": ("The rule “{words}” is not understood.\nWrite it like “every weekday at 8am”, “every month on the 1st”, “every 2 days” or “every 2 hours”.", "看不懂重复规则“{words}”。\n请写成“每个工作日早上8点”“每周一三五”“每月1号”“每2天”或“每2小时”这样的形式。"),
+    "bad_time.ambiguous": ("“{words}” can mean more than one time.\nName the day and the hour, as in “tomorrow at 3pm” or “2027-03-01 09:00”.", "“{words}”可以有几种理解。\n请写明哪一天、上午还是下午，比如“明天下午3点”或“2027-03-01 09:00”。"),
     "bad_time.past": ("“{words}” is in the past.\nName a time that is still to come, such as “tomorrow at 9am”.", "“{words}”已经过去了。\n请写一个还没到的时间，比如“明天早上9点”。"),
     "bad_time.too_often": ("“{words}” is more often than every five minutes.\nWrite “every 5 minutes” or a longer interval.", "“{words}”比每 5 分钟一次还频繁。\n请写“每5分钟”或更长的间隔。"),
     "bad_time.never": ("“{words}” will never occur.\nName a day that exists and is still to come, as in “every month on the 1st”.", "“{words}”永远不会发生。\n请写一个存在而且还没过去的日子，比如“每月1号”。"),

@@ -86,6 +86,8 @@ WORDS = {
     "task accept": ("Close a task that another has submitted.", "验收别人提交的任务。"),
     "task amend": ("Add to what an unfinished task asks for.\n\nThe words go onto its card, and its holder is told.", "给未完成的任务补充要求。\n\n内容会写到任务卡上，并通知持有者。"),
     "task amend --title": ("A new title, if the old one no longer fits.", "新标题，原标题不再合适时用。"),
+    "task amend --due": ("A new due date.", "新的截止时间。"),
+    "task amend --every": ("A new rule, which makes a task a schedule. An agent's waits for the person's yes.", "新的重复规则；普通任务会因此变成定时任务。智能体提出的要等用户同意。"),
     "task amend --as": ("Who you are. Default: VAULTCOLLAB_AGENT, or else the person.", "以谁的身份操作。默认取 VAULTCOLLAB_AGENT，否则是用户本人。"),
     "task defer": ("Put a task off until WHEN, or without one until it is released.\n\nWork on it ends, and no try is spent. \"now\" releases it.", "把任务推迟到 WHEN；不写就是搁置。\n\n正在进行的工作会停下，不算一次尝试。写“现在”则让它立即开始。"),
     "task defer --reason": ("Why, for its log.", "理由，会写入日志。"),

@@ -97,6 +97,7 @@ WORDS = {
     "unheeded.status": ("Its status is unclear, so it is not handed out. Write open, done or cancelled.", "看不懂它的状态，所以不会派出。请写 待办、已完成 或 已取消。"),
     "unheeded.time": ("Its time is not understood, so it is not handed out. Write it like “2027-03-01 09:00” or “every weekday at 8am”.", "看不懂它的时间，所以不会派出。请写成“2027-03-01 09:00”或“每个工作日早上8点”这样的形式。"),
     "starts": ("It starts on {time}.", "{time} 开始。"),
+    "due": ("It is due by {time}.", "{time} 截止。"),
     "event.edited": ("Edited {thing}: {title}", "{thing}有更新：{title}"),
     "event.edited.by": ("{who} edited a {thing}: {title}", "{who} 更新了{thing}：{title}"),
     "event.edited.log": ("Edited log: {title}", "日志有更新：{title}"),

@@ -58,6 +58,7 @@ WORDS = {
     "outcome.reopened": ("Reopened: {title}", "已重新打开：{title}"),
     "outcome.left": ("Left as it is: {title}", "保持不变：{title}"),
     "outcome.scheduled": ("Scheduled: {title}", "已安排：{title}"),
+    "outcome.not_scheduled": ("Not agreed: {title}", "未同意：{title}"),
     "outcome.refused": ("Refused: {title}", "已拒绝：{title}"),
     "outcome.remark": ("Passed on as a remark. #{number} is still open, and takes: {options}", "已作为留言转达。#{number} 仍待决定，可选：{options}"),
     "check.columns": ("Target|Notes", "目标|笔记"),

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vaultcollab.format.timing.cursor import BadTimeError
-from vaultcollab.format.timing.reading import coming_moment_in, opening_time, rule_in
+from vaultcollab.format.timing.reading import coming_moment_in, due_date_in, opening_time, rule_in
 
 NOW = datetime(2027, 1, 6, 10).timestamp()
 LINES = (Path(__file__).parent / "phrases.txt").read_text("utf-8").splitlines()
@@ -25,7 +25,7 @@ def reading_of(words, repeats):
     try:
         if repeats:
             return ", ".join(map(spelt, islice(rule_in(words, NOW).times_after(NOW), 3)))
-        return spelt(coming_moment_in(words, NOW).at)
+        return spelt(coming_moment_in(words, NOW).for_work)
     except BadTimeError as error:
         assert "“" in error.hint  # an example
         return error.flaw
@@ -115,6 +115,37 @@ def test_words_that_only_hold_a_time_are_left_as_they_are(text):
 def test_any_words_give_a_time_or_a_refusal(parts):
     for words in ("".join(parts), " ".join(parts)):
         assert reading_of(words, True) and reading_of(words, False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "每天9点 更新汇率，周末除外",
+        "每天晚上9点，连续7天，记账",
+        "每天早上8点 发简报，节假日不用发",
+        "每小时 看一眼构建，直到它通过",
+        "every day at 8am send the news, except on weekends",
+    ],
+)
+def test_a_rule_that_its_text_qualifies_is_left_to_the_agent(text):
+    assert opening_time(text, NOW) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("周五之前 把对账单做完", "周五"),
+        ("明天下午5点前交报告", "明天下午5点"),
+        ("导出功能，截止下周三", "下周三"),
+        ("Export it, due: Friday at 5pm", "Friday at 5pm"),
+        *(
+            (text, "")
+            for text in ("明天前端上线", "把目前的进度写下来", "周五之前的账单", "fix it, due to a bug")
+        ),
+    ],
+)
+def test_a_due_date_is_found_where_it_is_plain(text, words):
+    assert due_date_in(text, NOW) == words
 
 
 def test_a_long_text_is_refused_unread():

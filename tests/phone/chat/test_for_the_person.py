@@ -74,7 +74,7 @@ def test_a_new_title_is_the_one_that_is_signed_and_retried(home, talk, title):
     home.space.task_submit(task, home.space.task_claim(None, A).token, "Done.")
     assert only_decision(home).title == title
     retry = home.space.task_show(home.space.task_reject(task, "user", "Darker.").retry)
-    assert retry.title == title and 'title ["' not in retry.card
+    assert retry.title == title and 'revised ["' not in retry.card
 
 
 def test_a_title_that_the_person_then_types_holds(home):

@@ -28,6 +28,20 @@ def test_a_time_that_opens_a_task_is_its_start(home, day, talk, words):
     assert local(home.space.task_list().tasks[0].not_before) == day.replace(hour=23)
 
 
+def test_a_due_date_is_noted_and_is_named_when_the_task_is_put_off(home, day, talk):
+    assert re.fullmatch(
+        r"Given to Agent B: 周五之前 做完对账单\nIt is due by Fri .* 23:59\.",
+        talk.say("@Agent B 任务 周五之前 做完对账单"),
+    )
+    assert re.search(r"starts on Mon .* 09:00\.\nIt is due by Fri", talk.say("推迟 对账单 到下周一"))
+
+
+def test_a_stop_that_quotes_a_schedule_pauses_that_too(home, talk):
+    talk.say("@Agent B task every day at 8am back it up")
+    assert "It is paused." in talk.say("这个先暂停", quoting=talk.app.last)
+    assert (state(home), home.space.check().paused) == (["paused"], [A, B])
+
+
 def test_a_stop_word_within_it_pauses_nobody(home, day, talk):
     assert "23:00" in talk.say("@Agent B 任务 今晚11点再发布，现在别动")
     assert home.space.check().paused == []
@@ -75,6 +89,7 @@ def test_schedules_are_listed_paused_resumed_and_removed(home, talk):
     assert talk.say("暂停 简报") == "“AI 新闻简报”: It is paused."
     assert (state(home), home.space.check().paused) == (["paused"], [])
     assert "Next: " in talk.say("恢复 简报") and state(home) == ["active"]
+    assert "It is paused." in talk.say("先把简报停了")
     assert talk.say("取消 简报").startswith("Cancelled") and state(home) == []
 
 

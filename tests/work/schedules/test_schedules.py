@@ -234,6 +234,43 @@ def test_a_yes_is_not_for_what_the_card_has_become_since(home):
     assert "every 5 minutes" in only_decision(home).text and states(home) == ["unconfirmed"]
 
 
+def test_the_holder_of_a_task_that_is_to_repeat_makes_a_schedule_of_it_with_one_question(home):
+    task = home.space.task_new("Every Friday before I leave, write the report", "user", to=B).id
+    home.space.task_claim(task, B)
+    assert home.space.task_amend(task, B, title="Report", every="every Friday at 5pm").state == "unconfirmed"
+    assert home.space.task_list().tasks == []
+    assert "17:00" in home.space.answer(only_decision(home).number, "yes").news
+    home.clock.advance(8 * DAY)
+    assert [task.title[:8] for task in opened(home)] == ["Report ("]
+
+
+@pytest.mark.parametrize(("answer", "rule"), [("yes", "every 6 hours"), ("no", "every 2 hours")])
+def test_a_no_to_a_new_rule_puts_the_old_one_back(home, answer, rule):
+    made = schedule(home)
+    home.ctx.journal.waking.put_run(RunRow("run", A, "thread", home.clock() - 5, home.clock() + 5))
+    home.replace(made.path, "every 2 hours", "every 6 hours")
+    decision = only_decision(home)
+    assert "A no puts “every 2 hours” back." in decision.text
+    home.space.schedule_pause(made.id), home.space.schedule_resume(made.id)
+    assert home.space.answer(only_decision(home).number, answer).number == decision.number
+    home.lose_journal()
+    (listed,) = home.space.schedule_list().schedules
+    assert (listed.rule, listed.state, open_numbers(home)) == (rule, "active", [])
+
+
+def test_an_agent_needs_a_yes_for_a_new_rule_of_its_own_schedule_too(home):
+    made = home.space.task_new("News", B, every="every day")
+    home.space.answer(only_decision(home).number, "yes")
+    home.space.task_amend(made.id, B, every="every 5 minutes")
+    assert states(home) == ["unconfirmed"] and "every 5 minutes" in only_decision(home).text
+
+
+def test_the_person_changes_a_rule_by_command(home):
+    schedule(home)
+    assert "08:30" in home.call("task", "amend", "News", "--every", "每天早上8点半")
+    assert (states(home), open_numbers(home)) == (["active"], [])
+
+
 def test_an_agent_neither_pauses_nor_removes_the_persons(home):
     made = schedule(home)
     for verb in (home.space.schedule_pause, home.space.schedule_remove):

@@ -90,7 +90,7 @@ def test_its_agent_is_woken_once_when_its_time_comes(home, loses_its_journal):
         home.lose_journal()
     home.clock.advance(60)
     assert is_woken(home) and not is_woken(home)
-    assert "its time has come" in home.space.task_show(task).log and home.alerts() == []
+    assert "Its time to start has come" in home.space.task_show(task).log and home.alerts() == []
 
 
 def test_an_agent_that_finds_a_time_in_its_task_defers_it_and_spends_no_try(home):
@@ -154,8 +154,10 @@ def test_a_bad_time_is_refused_and_writes_nothing(home, wish):
 
 def test_its_project_is_asked_for_at_once_and_not_at_night(home):
     Shop(home), Shop(home, "blog")
-    home.space.task_new("Publish", "user", to=B, at="in 9 hours")
-    assert len(open_numbers(home)) == 1
+    task = home.space.task_new("Publish", "user", to=B, at="in 9 hours").id
+    asked = open_numbers(home)
+    home.space.task_defer(task, "user", "in 10 hours")
+    assert len(asked) == 1 and open_numbers(home) == asked
 
 
 @pytest.mark.parametrize(("due", "hours"), [("tomorrow at 6pm", 31), ("tomorrow", 23), ("today", 8)])
@@ -176,9 +178,12 @@ def test_the_person_is_reminded_once_of_a_due_date_through_its_retries(home, due
     assert home.alerts().count("due") == 1
 
 
-def test_nobody_is_reminded_of_what_is_finished_or_was_overdue_at_the_first_scan(home):
+def test_nobody_is_reminded_of_what_is_handed_in_or_was_overdue_at_the_first_scan(home):
     home.write("Task Queue/old.md", "# Old\n\nDue: 2020-01-01\n")
     home.lose_journal()
-    home.space.task_cancel(home.space.task_new("Report", "user", due="in 3 hours").id, "user")
+    task = home.space.task_new("Report", "user").id
+    token = home.space.task_claim(task, B).token
+    assert home.space.task_amend(task, B, due="in 3 hours").due
+    home.space.task_submit(task, token, "Done.")
     home.clock.advance(DAY), home.told()
     assert home.alerts() == []

@@ -41,7 +41,9 @@ class WhichProject(AnsweredByNumber, TaskKind):
                 continue
             names = (task.id, task.active_at, *ctx.config.projects)  # so that its options never change
             draft = DecisionRow(self.causes[0], task.path, "", "", task.queued_at, task.id, title=task.title)
-            draft = draft._replace(id=id_for(draft.cause, *names))
+            asked = (row for row in ctx.journal.decisions.open_about(task.id) if row.cause == draft.cause)
+            same = (row.id for row in asked if list(row.options[:-1]) == list(ctx.config.projects))
+            draft = draft._replace(id=next(same, id_for(draft.cause, *names)))
             due = still_at(card.seen_at, now, ctx.config.still_after)
             yield draft if due <= now or ctx.journal.decisions.open_about(task.id) else due
 

@@ -134,6 +134,7 @@ class Unclear(NamedTuple):
 class StatedTime(NamedTuple):
     words: str = ""
     said_at: float = 0  # from when "tomorrow" counts
+    is_revised: bool = False  # by a command, and so not typed
 
 
 class Times(NamedTuple):
@@ -142,3 +143,6 @@ class Times(NamedTuple):
     start: StatedTime = StatedTime()
     due: StatedTime = StatedTime()
     repeat: StatedTime = StatedTime()
+
+    def by_field(self) -> list[tuple[Field, StatedTime]]:
+        return [(Field.START, self.start), (Field.DUE, self.due), (Field.REPEAT, self.repeat)]

@@ -27,7 +27,7 @@ def stated_among(values: Sequence[str], vocabulary: Vocabulary, written_at: floa
     stated = [StatedTime(each, written_at) for each in words]
     if stated[1:]:
         return max(stated, key=lambda each: moment.at if (moment := moment_of(each)) else math.inf)
-    return stated[0] if stated else StatedTime()
+    return stated[0] if stated else StatedTime(said_at=written_at)
 
 
 def as_first_seen(times: Times, before: Times) -> Times:
@@ -53,10 +53,8 @@ def rule_of(times: Times) -> Rule:
 
 
 def flaws_in(times: Times) -> list[Unclear]:
-    fields = zip((Field.START, Field.DUE, Field.REPEAT), times, strict=True)
-    return [
-        Unclear(field, stated.words) for field, stated in fields if stated.words and refusal_of(times, field)
-    ]
+    stated = ((field, each.words) for field, each in times.by_field())
+    return [Unclear(field, words) for field, words in stated if words and refusal_of(times, field)]
 
 
 def refusal_of(times: Times, field: Field) -> UsageError | None:
@@ -67,7 +65,8 @@ def refusal_of(times: Times, field: Field) -> UsageError | None:
         if field is Field.REPEAT:
             rule_of(times)
         else:
-            moment_in(*(times.start if field is Field.START else times.due))
+            stated = dict(times.by_field())[field]
+            moment_in(stated.words, stated.said_at)
     except UsageError as refusal:
         return refusal
     return None

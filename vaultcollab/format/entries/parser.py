@@ -9,7 +9,7 @@ from vaultcollab.format.entries.entry import MARKER, Entry, parse_payload
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.markers import Marker, find_markers
 from vaultcollab.format.entries.records import Judged, Ruled
-from vaultcollab.format.entries.retitling import RETITLED, retitled
+from vaultcollab.format.entries.revisions import REVISED, revised
 from vaultcollab.format.fences import Code, find_code
 from vaultcollab.format.names import USER
 from vaultcollab.format.patterns import regex
@@ -55,8 +55,8 @@ class Entries:
         self._lines = lines
         markers = find_markers(lines, code or find_code(lines))
         self._boxes = [(marker, box) for marker in markers if (box := _BOX.fullmatch(marker.payload))]
-        self._titles = [marker for marker in markers if marker.payload.startswith(RETITLED)]
-        others = {*self._titles, *(marker for marker, _ in self._boxes)}
+        self._revisions = [marker for marker in markers if marker.payload.startswith(REVISED)]
+        others = {*self._revisions, *(marker for marker, _ in self._boxes)}
         self._markers = [marker for marker in markers if marker not in others] if others else markers
 
     @cached_property
@@ -80,8 +80,8 @@ class Entries:
             for marker, box in self._boxes
         ]
 
-    def latest_title(self, first: str) -> str:
-        return retitled(first, (marker.payload for marker in self._titles))
+    def as_revised(self, field: str, first: str) -> str:
+        return revised(field, first, (marker.payload for marker in self._revisions))
 
     def find(self, entry_id: str) -> WrittenEntry | None:
         mentioning = (place for place, marker in enumerate(self._markers) if entry_id in marker.payload)

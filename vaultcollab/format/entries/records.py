@@ -114,7 +114,9 @@ class Scheduled(NamedTuple):
     """A schedule's rule is in force."""
 
     rule: str = ""  # as an RRULE, with its start
-    card: str = ""  # a hash of how its card had it
+    repeat: str = ""  # these two as its card had them
+    start: str = ""
+    task: str = ""  # its id, if we gave that, as a copy of such a card is another schedule
 
 
 class Delivered(NamedTuple):

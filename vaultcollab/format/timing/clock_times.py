@@ -11,13 +11,15 @@ _FIRST_PLAIN_HOUR = 7  # "tomorrow at 9" is in the morning, but "tomorrow at 3" 
 
 
 class Part(Enum):
-    """Of the day, with its words and the hours that it spans. Those from 24 are the next day's."""
+    """Its words, the hours that it spans, and any that it means alone. From 24 on is the next day."""
 
-    SMALL_HOURS = ("凌晨", 0, 6)
-    MORNING = ("清晨|早上|早晨|上午|一早|早|(?:in the )?morning", 1, 11)
-    NOON = ("中午", 11, 14)
-    AFTERNOON = ("下午|午后|(?:in the )?afternoon", 12, 19)
-    NIGHT = ("傍晚|晚上|晚间|夜里|夜间|深夜|半夜|晚|夜|(?:in the )?evening|(?:at )?night", 17, 28)
+    SMALL_HOURS = ("凌晨", 0, 6, None)
+    MORNING = ("清晨|早上|早晨|上午|一早|早|(?:in the )?morning", 1, 11, 9)
+    NOON = ("中午", 11, 14, 12)
+    AFTERNOON = ("下午|午后|(?:in the )?afternoon", 12, 19, 14)
+    DUSK = ("傍晚", 16, 20, 18)
+    LATE = ("夜里|夜间|深夜|半夜", 20, 28, None)
+    NIGHT = ("晚上|晚间|晚|夜|(?:in the )?evening|(?:at )?night", 17, 28, 20)
 
 
 class ClockTime(NamedTuple):
@@ -64,7 +66,7 @@ def minutes_into_the_day(time: ClockTime, part: Part | None, *, has_a_day: bool)
     if time.minute > 59 or hour > 24:
         return Flaw.UNKNOWN
     if part:
-        _, first, last = part.value
+        _, first, last, _ = part.value
         choices = [hour % 12 + later for later in (0, 12, 24)] if hour <= 12 else [hour]
         fitting = [each for each in choices if first <= each <= last]
         is_which_midnight = part is Part.SMALL_HOURS and hour == 12

@@ -34,6 +34,7 @@ class Day(NamedTuple):
     date: date
     part: Part | None = None  # as in "tonight"
     may_be_next_weeks: bool = False  # today's weekday
+    is_a_date: bool = False  # with its year
 
 
 def take_delay(cursor: Cursor) -> int | None:
@@ -96,11 +97,12 @@ def _by_weekday(cursor: Cursor, today: date) -> Day | None:
 
 
 def _by_date(cursor: Cursor, today: date) -> Day | None:
+    before = cursor.at
     day = _take_date(cursor, today)
     named = day and cursor.take(rf"\(?(?:{WEEK}({WEEKDAY_SIGN})|({WEEKDAY_NAME}))\)?")
     if day and named and weekday(named[1] or named[2]) != day.weekday():
         cursor.doubt(Flaw.AMBIGUOUS)
-    return Day(day) if day else None
+    return Day(day, is_a_date=str(day.year) in cursor.text[before : cursor.at]) if day else None
 
 
 def _take_date(cursor: Cursor, today: date) -> date | None:

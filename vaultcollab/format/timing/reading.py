@@ -1,11 +1,13 @@
 """From what was typed to a moment or a rule. Whatever is not plain raises `BadTimeError`."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from vaultcollab.format.patterns import regex
+from vaultcollab.format.times import local_time, with_offset
 from vaultcollab.format.timing import clock_times
 from vaultcollab.format.timing.clock_times import DAY, ClockTime, Part, take_clock_time, take_part
 from vaultcollab.format.timing.cursor import LONGEST, WEEK, BadTimeError, Cursor, Flaw
@@ -13,7 +15,7 @@ from vaultcollab.format.timing.days import Day, take_day, take_delay
 from vaultcollab.format.timing.recurrence import Rule, flaw_in
 from vaultcollab.format.timing.repeats import Repeat, take_repeat
 
-USUAL_TIME = time(9)  # of a rule that names none
+USUAL_TIME = time(9)  # where no hour is named
 _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _SHORTEST_MONTH = 28
 _DECORATION = " \t\n.。!！*_`[]\"'“”「」"
@@ -32,6 +34,16 @@ _GOES_ON_WITH_IT = regex(
     r"|[\s,]*+\(?(?:except|until|till|but not|starting|twice|when done|for \d|or \d)"
     r"|[\s,]*+\(?(?:utc|gmt|[ecmp][sd]?t|cet)(?![a-z])"
 )
+_QUALIFIES_A_RULE = regex(
+    r"(?:周末|假日|假期|[周期][一二三四五六日天]|工作日)(?:除外|不|跳过|休息)|(?:除了?|跳过)(?:周|星期|节|假)|仅?限工作日|为止|直到"
+    r"|(?:连续|持续|一共|共|只[做跑发]|[做跑])\s?[\d一两二三四五六七八九十]+\s?(?:天|次|周|个)"
+    r"|\b(?:(?:except|not|skip|only)(?: on)? (?:\w*day|weekend)s?|until|for (?:\d+|a|the next) \w+)\b",
+    re.IGNORECASE,
+)
+_NAMES_A_DUE_DATE = regex(
+    r"\A(.{2,20}?)[之以]?前(?![端台])|(?:截止(?:日期|时间)?[到是于]?|\b(?:due|deadline)\b)[\s:：]*+([^,，。;；\n]{2,30})",
+    re.IGNORECASE,
+)
 _MAY_BE_A_RULE = regex(
     rf"每[^\s,]{{0,6}}?(?:[天日月年秒]|{WEEK}|季度|小时|分钟)[^\s,的]{{0,12}}(?=[\s,])"
     r"|every (?:\S++ ){0,2}?(?:minute|hour|day|week|fortnight|month|quarter|year)s?\b"
@@ -41,6 +53,15 @@ _MAY_BE_A_RULE = regex(
 class Moment(NamedTuple):
     at: float
     is_a_whole_day: bool = False  # which begins then
+    is_by_day: bool = False  # as "tomorrow" is, for which nobody wants to be rung at midnight
+
+    @property
+    def for_work(self) -> float:
+        day = datetime.fromtimestamp(self.at).date()
+        return datetime.combine(day, USUAL_TIME).timestamp() if self.is_by_day else self.at
+
+    def for_a_card(self) -> str:
+        return local_time(self.at)[:10] if self.is_a_whole_day else with_offset(self.at)
 
     @property
     def end(self) -> float:
@@ -110,10 +131,24 @@ def opening_time(text: str, now: float) -> Opening | None:
         raise BadTimeError(Flaw.UNKNOWN_RULE, text[: rule.end()])
     if not words or _MAKES_IT_NO_START.match(rest) or not _is_set_apart(phrase, cursor):
         return None
+    if phrase.repeat and _QUALIFIES_A_RULE.search(text[: 20 * LONGEST]) and not _GOES_ON_WITH_IT.match(rest):
+        return None
     if _GOES_ON_WITH_IT.match(rest) or take_clock_time(Cursor(rest.lstrip(" ,和或、"))):
         raise BadTimeError(Flaw.UNKNOWN_RULE if phrase.repeat else Flaw.UNKNOWN, text)
     between = re.match(r"[\s,:;.。、]*+(?:再|都|开始[\s,:]++)?", rest)
     return Opening(words, text[cursor.at + (between.end() if between else 0) :], phrase.repeat is not None)
+
+
+def due_date_in(text: str, now: float) -> str:
+    """Its words, which stay in the text. Any that are not plain are left to the agent, as is all the rest."""
+    for match in _NAMES_A_DUE_DATE.finditer(text[: 2 * LONGEST]):
+        with suppress(BadTimeError):
+            if (
+                coming_moment_in(words := match[1] or match[2], now).end > now
+                and text[match.end() :][:1] != "的"
+            ):
+                return words
+    return ""
 
 
 def _is_set_apart(phrase: _Phrase, cursor: Cursor) -> bool:
@@ -181,7 +216,9 @@ def _minutes_in(phrase: _Phrase, words: str) -> list[int]:
     on = phrase.repeat or phrase.day
     part, minutes = phrase.part or (on.part if on else None), []
     if part and not phrase.times:
-        raise BadTimeError(Flaw.AMBIGUOUS, words)
+        if (usual := part.value[3]) is None:
+            raise BadTimeError(Flaw.AMBIGUOUS, words)
+        return [usual * 60]
     for each in phrase.times:
         found = clock_times.minutes_into_the_day(each, part := each.part or part, has_a_day=on is not None)
         if isinstance(found, Flaw):
@@ -203,15 +240,17 @@ def _moment_of(phrase: _Phrase, words: str, now: float) -> Moment:
     moment = Moment((midnight + timedelta(minutes=sum(minutes))).timestamp(), is_a_whole_day=not minutes)
     if day.may_be_next_weeks and moment.at <= now:
         raise BadTimeError(Flaw.AMBIGUOUS, words)
-    return moment
+    return moment._replace(is_by_day=moment.is_a_whole_day and not day.is_a_date and moment.at > now)
 
 
 def _rule_of(phrase: _Phrase, words: str, begins: datetime, usual: time) -> Rule:
     repeat, minutes = phrase.repeat, _minutes_in(phrase, words)
     if repeat is None or (repeat.is_within_a_day and minutes):
         raise BadTimeError(Flaw.UNKNOWN_RULE, words)
-    if any(minute >= DAY for minute in minutes) and (repeat.frequency, repeat.interval) != ("DAILY", 1):
-        raise BadTimeError(Flaw.AMBIGUOUS, words)  # Monday night at 1 is on a Tuesday
+    if any(minute >= DAY for minute in minutes) and repeat.frequency != "DAILY":
+        if not repeat.weekdays or repeat.place or minutes[1:]:
+            raise BadTimeError(Flaw.AMBIGUOUS, words)
+        repeat = repeat._replace(weekdays=tuple((day + 1) % 7 for day in repeat.weekdays))  # past midnight
     parts = {"FREQ": repeat.frequency, "INTERVAL": repeat.interval if repeat.interval != 1 else ""}
     if repeat.is_within_a_day:
         return Rule(begins, _joined(parts))
@@ -221,7 +260,12 @@ def _rule_of(phrase: _Phrase, words: str, begins: datetime, usual: time) -> Rule
         if len({each.minute for each in times}) > 1 or parts.get("BYSETPOS"):
             raise BadTimeError(Flaw.UNKNOWN_RULE, words)
         parts["BYHOUR"] = ",".join(str(each.hour) for each in times)
-    return Rule(datetime.combine(begins.date(), times[0]), _joined(parts))
+    rule = Rule(datetime.combine(begins.date(), times[0]), _joined(parts | {"INTERVAL": ""}))
+    if repeat.interval > 1 and not flaw_in(rule) and (first := rule.next_after(begins.timestamp() - 1)):
+        rule = rule._replace(
+            start=datetime.combine(datetime.fromtimestamp(first), times[0])
+        )  # the coming one
+    return rule._replace(parts=_joined(parts))
 
 
 def _days_of(repeat: Repeat, begins: datetime) -> dict[str, str | int]:

@@ -19,6 +19,10 @@ _A_CHANGE_OF_THE_CLOCK = timedelta(hours=2)  # at most
 _A_FULL_DAY = timedelta(1) // SHORTEST_GAP + 1  # of times
 _MOST_COUNTED = 10_000
 _YEARS_TRIED = 9  # enough for any leap day
+_TOO_SLOW_WITH = {
+    "MINUTELY": ("BYSETPOS", "BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"),
+    "HOURLY": ("BYSETPOS",),
+}
 _NUMBERS = r"[+-]?[1-9]\d{0,2}(?:,[+-]?[1-9]\d{0,2})*"
 _PARTS = {
     "FREQ": "SECONDLY|MINUTELY|HOURLY|DAILY|WEEKLY|MONTHLY|YEARLY",
@@ -96,11 +100,13 @@ def flaw_in(rule: Rule) -> Flaw | None:
         return Flaw.UNKNOWN_RULE
     if fields["FREQ"] == "SECONDLY":
         return Flaw.TOO_OFTEN
-    is_within_a_day = fields["FREQ"] in ("MINUTELY", "HOURLY")
-    if (is_within_a_day and "BYSETPOS" in fields) or int(fields.get("COUNT", 0)) > _MOST_COUNTED:
+    if int(fields.get("COUNT", 0)) > _MOST_COUNTED or fields.keys() & _TOO_SLOW_WITH.get(fields["FREQ"], ()):
+        return Flaw.UNKNOWN_RULE
+    if "COUNT" in fields and "UNTIL" in fields:
         return Flaw.UNKNOWN_RULE
     endless = ";".join(f"{name}={value}" for name, value in fields.items() if name not in ("COUNT", "UNTIL"))
     try:
+        rrulestr(rule.parts, dtstart=rule.start)
         times = list(islice(rrulestr(endless, dtstart=_near_the_end_of_time(rule.start)), _A_FULL_DAY))
     except (ValueError, KeyError, IndexError, TypeError):  # dateutil has each of them for some rule
         return Flaw.UNKNOWN_RULE

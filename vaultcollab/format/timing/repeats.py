@@ -108,7 +108,7 @@ def _by_a_unit(cursor: Cursor) -> Repeat | None:
         if cursor.take(units):
             repeat = Repeat(frequency, number(every[2] or every[3]))
             if every[1] and repeat.interval == 1 and not repeat.is_within_a_day:
-                cursor.doubt(Flaw.AMBIGUOUS)  # 每隔一天 may leave a day out
+                cursor.doubt(Flaw.UNKNOWN)  # 每隔一天 may leave a day out
             return _with_its_days(cursor, repeat)
     return None
 

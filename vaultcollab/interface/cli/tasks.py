@@ -243,9 +243,11 @@ def submit(terminal: Terminal, name: str, text: str, token: str, attach: tuple[s
 @options.task_id
 @options.text()
 @click.option("--title", default="", metavar="TITLE")
+@click.option("--due", metavar="WHEN", default="")
+@click.option("--every", metavar="RULE", default="")
 @options.agent(default="user")
-def amend(terminal: Terminal, name: str, text: str, title: str, agent: str) -> None:
-    result = terminal.space.task_amend(name, agent, text, title=title)
+def amend(terminal: Terminal, name: str, text: str, agent: str, **changes: str) -> None:
+    result = terminal.space.task_amend(name, agent, text, **changes)
     terminal.answer(result, standing(terminal, result))
 
 

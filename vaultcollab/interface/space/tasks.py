@@ -161,12 +161,15 @@ class TaskVerbs(OpenSpace):
             return plan_task(ctx, task, ctx.agent(agent), patch)
 
     @verb
-    def task_amend(self, task: str, agent: str, text: str, *, title: str = "") -> TaskInfo:
-        """Add to what an unfinished task asks for."""
+    def task_amend(
+        self, task: str, agent: str, text: str = "", *, title: str = "", due: str = "", every: str = ""
+    ) -> TaskInfo:
+        """Add to what an unfinished task asks for. An agent's `every` waits for the person's yes."""
         from vaultcollab.agents.for_the_person import amend
+        from vaultcollab.work.tasks.amending import Amendment
 
         with self._changing() as ctx:
-            return amend(ctx, task, self._speaker(agent), text, title)
+            return amend(ctx, task, self._speaker(agent), Amendment(text, title, due, every))
 
     def _judge(self, action: str, task: str, agent: str, reason: str) -> str:
         """Who does that to the task. An agent that is acting for the person has them asked instead."""

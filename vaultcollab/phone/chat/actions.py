@@ -168,7 +168,8 @@ def _answer(ctx: Context, channel: Channel, row: DecisionRow, words: str) -> Rep
         return Reply(f"{outcome.news}{who_cannot_run(ctx, [wish.agent] if wish else [])}", row.path)
     values |= {"answer": _short(ctx, outcome.answer), "files": short_names(ctx, outcome.changed)}
     if outcome.news and outcome.outcome != "rejected":
-        key = f"chat.outcome.{outcome.outcome if outcome.outcome in ('waits', 'scheduled') else 'landing'}"
+        has_its_own = outcome.outcome in ("waits", "scheduled", "not_scheduled")
+        key = f"chat.outcome.{outcome.outcome if has_its_own else 'landing'}"
         return Reply(ctx.say(key, news=outcome.news, **values), row.path, [row.id])
     text = ctx.say(f"chat.outcome.{'signed_but_changed' if outcome.changed else outcome.outcome}", **values)
     if outcome.outcome in ("rejected", "declined") and not (outcome.answer or is_a_proposal):

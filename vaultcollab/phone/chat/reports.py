@@ -1,5 +1,6 @@
 """The replies that only tell: what needs the person, how things stand, and more of one note."""
 
+import math
 from collections.abc import Sequence
 
 from vaultcollab.attention.headlines import with_project
@@ -18,6 +19,7 @@ from vaultcollab.format.text import HEADLINE_TITLE, numbered, one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail.chat_replies import Reply
 from vaultcollab.mail.read import load_note
+from vaultcollab.phone.chat.conversation import who_cannot_run
 from vaultcollab.phone.outbox.sources import may_be_shown, own_text, text_of_entry
 from vaultcollab.phone.services.chats import chat_key
 from vaultcollab.scan.excerpts import whole_text
@@ -40,6 +42,7 @@ from vaultcollab.work.tasks.task import Task, find_task
 _MOST_FILES = 300
 _OF_A_GROWING_NOTE = 6000  # characters, from its end
 _LATEST_ENTRIES = 3
+_NOT_SPOKEN = (EntryKind.OUTPUT, EntryKind.SCHEDULED)
 
 
 def listing(ctx: Context, channel: Channel, heading: str, decisions: Sequence[DecisionRow]) -> Reply:
@@ -107,11 +110,11 @@ def schedules(ctx: Context) -> Reply:
         )
         for each in list_schedules(ctx).schedules
     ]
-    tasks = current_tasks(ctx).with_status(Status.OPEN)
+    tasks = sorted(current_tasks(ctx).with_status(Status.OPEN), key=lambda task: task.not_before or math.inf)
     put_off = (task for task in tasks if task.held_back in (HeldBack.LATER, HeldBack.DEFERRED))
     lines += (f"• {deferral.in_words(ctx, find_task(ctx, task.path))}" for task in put_off)
     how = ctx.say("chat.schedules.how" if lines else "chat.schedules.none", agent=ctx.config.agents[0])
-    return Reply("\n".join([*lines, how]))
+    return Reply("\n".join([*lines, how]) + who_cannot_run(ctx, ctx.config.agents if lines else ()))
 
 
 def more(ctx: Context, channel: Channel, quoted: str) -> Reply | None:
@@ -231,7 +234,7 @@ def _latest_words(ctx: Context, task: Task) -> list[str]:
     """Of its log, without the raw output of runs."""
     logs = (load_note(ctx, log) for log in task.logs if may_be_shown(log))
     entries = (found.entry for log in logs for found in log.entries.each_written())
-    spoken = [entry for entry in entries if entry.text and entry.kind is not EntryKind.OUTPUT]
+    spoken = [entry for entry in entries if entry.text and entry.kind not in _NOT_SPOKEN]
     latest, lines = spoken[-_LATEST_ENTRIES:], []
     for entry in latest:
         who = ctx.say("push.you") if entry.by == USER else entry.by

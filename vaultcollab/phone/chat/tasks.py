@@ -6,7 +6,7 @@ from vaultcollab.attention.headlines import with_project
 from vaultcollab.format.cards.projects import opening_project
 from vaultcollab.format.names import USER
 from vaultcollab.format.timing.cursor import BadTimeError
-from vaultcollab.format.timing.reading import opening_time
+from vaultcollab.format.timing.reading import due_date_in, opening_time
 from vaultcollab.mail.chat_replies import Reply
 from vaultcollab.mail.post import title_from
 from vaultcollab.phone.chat.conversation import Origin, enclosed, who_cannot_run, with_files
@@ -36,7 +36,10 @@ def give_task(ctx: Context, origin: Origin, words: str, agents: Sequence[str]) -
         said = ctx.say("chat.scheduled", **{**values, "agents": names or ctx.say("note.doing.anyone")})
         return Reply(f"{said}{enclosed(ctx, origin.files)}\n{task.summary}", task.path)
     said = ctx.say("chat.task" if agents else "chat.task.anyone", **values) + enclosed(ctx, origin.files)
-    return Reply(said + (deferral.its_start(ctx, task) or who_cannot_run(ctx, agents)), task.path)
+    return Reply(
+        said + deferral.its_times(ctx, task) + ("" if task.held_back else who_cannot_run(ctx, agents)),
+        task.path,
+    )
 
 
 def _request_in(ctx: Context, origin: Origin, words: str) -> Request:
@@ -54,7 +57,8 @@ def _request_in(ctx: Context, origin: Origin, words: str) -> Request:
         return request
     title = title_from(ctx, words).rstrip("。") or "…"
     body = with_files(ctx, "" if title == words.strip().rstrip("。") else words, origin.files)
-    return request._replace(title=title, body=body, project=project)
+    due = "" if request.every else due_date_in(words, request.said_at)
+    return request._replace(title=title, body=body, project=project, due=due)
 
 
 def defer_task(ctx: Context, origin: Origin, name: str, when: str) -> Reply:

@@ -124,7 +124,7 @@ class TaskRow(NamedTuple):
     not_before: float | None
     acts_at: float | None  # when it starts, or as a schedule opens a task
     due: float | None
-    remind_at: float | None  # of that, while it is unfinished
+    remind_at: float | None  # of that, until it is handed in
     rule: str  # of a schedule, as it was typed
     from_schedule: str
 

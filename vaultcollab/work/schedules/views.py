@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from vaultcollab.errors import UsageError
-from vaultcollab.format.cards.times import rule_of
+from vaultcollab.format.cards.times import refusal_of, rule_of
 from vaultcollab.format.times import spoken_time, with_offset
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Status
@@ -66,6 +67,7 @@ def describe_schedule(ctx: Context, schedule: Task) -> ScheduleInfo:
     upcoming = list(map(with_offset, _coming(ctx, schedule, rule))) if rule else []
     said = (
         "" if state is ScheduleState.ACTIVE else ctx.say(f"note.schedule.{state}"),
+        *_refusals(ctx, schedule),
         coming_times(ctx, schedule, rule) if rule else "",
     )
     return ScheduleInfo(
@@ -76,6 +78,13 @@ def describe_schedule(ctx: Context, schedule: Task) -> ScheduleInfo:
         upcoming=upcoming,
         summary=" ".join(filter(None, said)),
     )
+
+
+def _refusals(ctx: Context, schedule: Task) -> Iterator[str]:
+    for unclear in schedule.card.facts.unclear:
+        if unclear.field.is_a_time and (refusal := refusal_of(schedule.fields.times, unclear.field)):
+            refusal.language = ctx.config.language
+            yield str(refusal)
 
 
 def state_of(schedule: Task) -> ScheduleState:

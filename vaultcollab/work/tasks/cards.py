@@ -1,8 +1,7 @@
-"""Writing cards and adding to them, and the decisions that end a task: accept, reject, cancel, reopen."""
+"""Writing cards, and the decisions that end a task: accept, reject, cancel, reopen."""
 
 import itertools
 import os
-import textwrap
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,13 +13,11 @@ from vaultcollab.format.entries.entry import RULES, TYPED, new_entry
 from vaultcollab.format.entries.kinds import RULINGS, EntryKind
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.entries.records import Planned, Rejected, Reopened, Stopped, Submitted
-from vaultcollab.format.entries.retitling import retitling
 from vaultcollab.format.names import NO_PROJECT, USER
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import STYLE, STYLE_KEY, with_header
-from vaultcollab.format.times import local_time, utc, with_offset
+from vaultcollab.format.times import utc, with_offset
 from vaultcollab.mail import compose
-from vaultcollab.mail.post import add_to
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import LIVE, UNFINISHED, Status, Typed
@@ -30,7 +27,6 @@ from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.reviews.conclusion import close_needless_cards
 from vaultcollab.work.tasks import log, plan
 from vaultcollab.work.tasks.lookup import card_path, look_up
-from vaultcollab.work.tasks.table import latest_try
 from vaultcollab.work.tasks.task import Task, find_task, load_task, next_retry, who_marked_it_done
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 from vaultcollab.writer.edits import NewNote, blank_log, fill
@@ -63,31 +59,6 @@ def create_card(
     text = with_header(header, body)
     companions = {LOG_FILE: log_text or blank_log(ctx, str(fields["title"]))}
     return find_task(ctx, write(ctx, NewNote(card, text, author, companions)) or card)
-
-
-def amend(
-    ctx: Context, name: str, agent: str, text: str, title: str = "", *, for_the_person: bool = False
-) -> TaskInfo:
-    """On its card, so that its holder is told and a retry keeps it. As a quotation, it sets no status."""
-    compose.checked_text(text)
-    seen = find_task(ctx, name)
-    if seen.is_review:
-        raise RefusedError("is_review", id=seen.id)
-    with log.changing(ctx, (latest_try(ctx, seen.card.path) or seen.card).path) as task:
-        require_a_say(task, USER if for_the_person else agent)
-        if task.status is Status.SUBMITTED:
-            raise RefusedError("wrong_status.amend", id=task.id)
-        log.require_status(task, *LIVE)
-        who = ctx.say("note.the_person") if agent == USER else markup.literal(agent)
-        key = "note.amended.for_the_person" if for_the_person else "note.amended"
-        heading = ctx.say(key, who=who, time=local_time(ctx.clock()))
-        parts = [f"## {heading}\n", textwrap.dedent(markup.quoted(text))]
-        if title:
-            title = compose.checked_title(title)
-            said = ctx.say("note.retitled", title=markup.without_calls(markup.literal(title)))
-            parts.append(f"{said} {retitling(task.card.title, title)}")
-        add_to(ctx, task.card, "\n".join(parts), agent)
-        return summarise(ctx, log.reload(ctx, task))
 
 
 def require_a_say(task: Task, agent: str) -> None:

@@ -1,5 +1,9 @@
 """Putting a task off or pausing a schedule, and letting it start."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from vaultcollab.errors import RefusedError
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Deferred
@@ -15,19 +19,28 @@ from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.timing import NO_DATE
 from vaultcollab.work.tasks.views import TaskInfo
 
+if TYPE_CHECKING:
+    from vaultcollab.format.timing.reading import Moment
+
 DEFERRABLE = (Status.OPEN, Status.CLAIMED, Status.SCHEDULE)
 
 
-def moment_for(when: str, said_at: float) -> float:
+def moment_for(when: str, said_at: float) -> Moment | None:
     from vaultcollab.format.timing.reading import coming_moment_in
 
-    return coming_moment_in(when, said_at).at if when.strip() else NO_DATE
+    return coming_moment_in(when, said_at) if when.strip() else None
 
 
 def defer(
-    ctx: Context, name: str, agent: str, until: float, reason: str = "", *, for_the_person: bool = False
+    ctx: Context,
+    name: str,
+    agent: str,
+    moment: Moment | None,
+    reason: str = "",
+    *,
+    for_the_person: bool = False,
 ) -> Task:
-    """A time that has come releases it."""
+    """Without a moment, it waits until one that has come releases it."""
     checked_text(reason, required=False)
     if (seen := find_task(ctx, name)).is_review:
         raise RefusedError("is_review", id=seen.id)
@@ -35,6 +48,9 @@ def defer(
         log.require_status(task, *DEFERRABLE)
         if agent != USER and not for_the_person:
             _require_a_say(task, agent)
+        until = (
+            NO_DATE if moment is None else moment.at if task.status is Status.SCHEDULE else moment.for_work
+        )
         if until > ctx.clock():
             data = Deferred(utc(until) if until < NO_DATE else "", task.fields.times.start.words)
             return log.append(ctx, task, EntryKind.DEFERRED, agent, reason, data)
@@ -64,15 +80,24 @@ def in_words(ctx: Context, task: Task) -> str:
     if task.status is Status.SCHEDULE:
         return ctx.say("note.schedule.line", title=title, summary=describe_schedule(ctx, task).summary)
     if not timing.is_early:
-        return ctx.say("note.deferred.released", title=title)
-    if timing.not_before == NO_DATE:
-        return ctx.say("note.deferred.no_date", title=title)
-    time = spoken_time(timing.not_before, ctx.clock(), ctx.config.language)
-    return ctx.say("note.deferred", title=title, time=time)
+        said = ctx.say("note.deferred.released", title=title)
+    elif timing.not_before == NO_DATE:
+        said = ctx.say("note.deferred.no_date", title=title)
+    else:
+        said = ctx.say("note.deferred", title=title, time=_spoken(ctx, timing.not_before))
+    return said + _its_due(ctx, timing.due)
 
 
-def its_start(ctx: Context, task: TaskInfo) -> str:
-    """A further line for what is said of a new task, if it waits for its time."""
+def its_times(ctx: Context, task: TaskInfo) -> str:
+    """Further lines for what is said of a task, if it waits for its start or has a due date."""
     start = parse_utc(task.not_before) or 0
-    time = spoken_time(start, ctx.clock(), ctx.config.language) if start > ctx.clock() else ""
-    return f"\n{ctx.say('push.starts', time=time)}" if time else ""
+    line = f"\n{ctx.say('push.starts', time=_spoken(ctx, start))}" if start > ctx.clock() else ""
+    return line + _its_due(ctx, parse_utc(task.due) or 0)
+
+
+def _its_due(ctx: Context, due: float) -> str:
+    return f"\n{ctx.say('push.due', time=_spoken(ctx, due))}" if due else ""
+
+
+def _spoken(ctx: Context, moment: float) -> str:
+    return spoken_time(moment, ctx.clock(), ctx.config.language)

@@ -11,7 +11,7 @@ from vaultcollab.format.cards.values import priority_in
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import one_line
-from vaultcollab.format.times import local_time, with_offset
+from vaultcollab.format.times import with_offset
 from vaultcollab.mail import compose
 from vaultcollab.store.context import Context
 from vaultcollab.work.projects.places import find_project
@@ -72,11 +72,10 @@ def _times_for_a_card(request: Request, said_at: float) -> dict[str, str]:
     start, due = (coming_moment_in(words, said_at) if words else None for words in (request.at, request.due))
     if due and (request.every or (start and due.end < start.at)):
         raise UsageError("usage.due")
-    fields = {
-        key: local_time(moment.at)[:10] if moment.is_a_whole_day else with_offset(moment.at)
-        for key, moment in (("start", start), ("due", due))
-        if moment
-    }
+    fields = {"due": due.for_a_card()} if due else {}
+    if start:
+        is_a_date = request.every or start.for_work == start.at
+        fields["start"] = start.for_a_card() if is_a_date else with_offset(start.for_work)
     if request.every:
         rule_in(request.every, said_at, start)
         fields["repeat"] = one_line(request.every)

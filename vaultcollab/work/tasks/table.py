@@ -145,7 +145,9 @@ def row_of(task: Task, agents: Sequence[str], now: float) -> TaskRow:
         not_before=timing.not_before if 0 < timing.not_before < NO_DATE else None,
         acts_at=_acts_at(task),
         due=timing.due or None,
-        remind_at=timing.remind_at if timing.remind_at and task.status in UNFINISHED else None,
+        remind_at=timing.remind_at
+        if timing.remind_at and task.status in (Status.OPEN, Status.CLAIMED)
+        else None,
         rule=task.fields.times.repeat.words,
         from_schedule=task.fields.from_schedule,
     )

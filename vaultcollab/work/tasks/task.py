@@ -132,7 +132,8 @@ class Task(NamedTuple):
         is_for_a_stranger = facts.names_a_stranger and not facts.to
         if is_for_a_stranger and not self.state.claims:
             return HeldBack.ADDRESSEE
-        if any(each.field.is_a_time for each in facts.unclear) and not self.state.claims:
+        needs_its_times = self.status is Status.SCHEDULE or not self.state.claims
+        if needs_its_times and any(each.field.is_a_time for each in facts.unclear):
             return HeldBack.TIME
         if self.timing.is_early:
             return HeldBack.LATER if self.timing.not_before < NO_DATE else HeldBack.DEFERRED

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from vaultcollab.format.cards.meanings import StatedTime
 from vaultcollab.format.cards.times import moment_of
 from vaultcollab.format.entries.records import Scheduled
-from vaultcollab.store import locations
 from vaultcollab.store.journal.index import Facts
 from vaultcollab.work.tasks.state import State
 
@@ -44,7 +43,8 @@ def timing_of(facts: Facts, state: State, watched_since: float, now: float) -> T
     if deferral and deferral.card == times.start.words:
         not_before, by, was_ahead = deferral.until, deferral.by, True
     else:
-        not_before, by = start.at if (start := moment_of(times.start)) else 0, ""
+        start, by = moment_of(times.start), ""
+        not_before = 0 if start is None else start.at if times.repeat.words else start.for_work
         was_ahead = not_before > max(times.start.said_at, watched_since)
     is_early = not_before > now
     awaits_its_start = not_before < NO_DATE and (is_early or (was_ahead and not_before > state.active_at))
@@ -63,12 +63,9 @@ def _due(stated: StatedTime, watched_since: float) -> tuple[float, float]:
     return due.end, next((moment for moment in choices if moment > stated.said_at), due.end)
 
 
-def rule_mark(facts: Facts, task_id: str) -> str:
-    """What a `scheduled` entry is for. A copy of a card that we wrote is another schedule."""
+def as_scheduled(rule: str, facts: Facts, task_id: str) -> Scheduled:
     times = facts.card.times
-    return locations.short_hash(
-        "\n".join((times.repeat.words, times.start.words, facts.card.id and task_id)), 12
-    )
+    return Scheduled(rule, times.repeat.words, times.start.words, facts.card.id and task_id)
 
 
 def recurrence_of(facts: Facts, task_id: str, state: State, timing: Timing) -> Recurrence | None:
@@ -76,7 +73,9 @@ def recurrence_of(facts: Facts, task_id: str, state: State, timing: Timing) -> R
     from vaultcollab.format.timing.recurrence import stored_rule
 
     entry = state.scheduled
-    if not (entry and isinstance(entry.data, Scheduled) and entry.data.card == rule_mark(facts, task_id)):
+    if not (entry and isinstance(entry.data, Scheduled)):
+        return None
+    if entry.data != as_scheduled(entry.data.rule, facts, task_id):
         return None
     start = timing.not_before - 1 if timing.not_before < NO_DATE else 0
     since = (entry.written_at, start, state.deferral.at if state.deferral else 0, facts.status_changed_at)

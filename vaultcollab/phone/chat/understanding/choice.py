@@ -52,6 +52,7 @@ class Quote(NamedTuple):
     path: str = ""
     task: str = ""  # its id
     key: str = ""  # of that push
+    is_a_schedule: bool = False
 
 
 class Scene(NamedTuple):
@@ -144,7 +145,9 @@ def _stop(said: ParsedMessage, scene: Scene) -> Actions:
     answers = [action for action in _by_number(said, scene) if action.kind is not ActionKind.PAUSE]
     kind = ActionKind.MESSAGE if said.agents or scene.thread else ActionKind.ANNOUNCE
     rest = [Action(kind, scene.thread, said.rest, said.agents)] if said.rest else []
-    return [Action(ActionKind.PAUSE, names=said.agents), *(answers or rest)]
+    is_for_a_schedule = scene.quote and scene.quote.is_a_schedule and not said.agents
+    schedule = [Action(ActionKind.DEFER, scene.quote.task)] if scene.quote and is_for_a_schedule else []
+    return [Action(ActionKind.PAUSE, names=said.agents), *schedule, *(answers or rest)]
 
 
 def _by_quote(said: ParsedMessage, scene: Scene) -> Actions:

@@ -22,7 +22,7 @@ class Wish(Enum):
     """With the forms that say it."""
 
     PUT_OFF = (rf"先?(?:{_PUT_OFF}){_TITLE}{_UNTIL}", rf"把?{_TITLE}先?(?:{_PUT_OFF})(?:一下)? ?{_UNTIL}")
-    PAUSE = (rf"(?:暂停|暫停|pause){_TITLE}{_UNTIL}",)
+    PAUSE = (rf"(?:暂停|暫停|pause){_TITLE}{_UNTIL}", rf"先?把?{_TITLE}先?(?:暂停|暫停|停掉|停)(?:一下)?")
     RELEASE = (
         rf"(?:现在就?)?(?:开始|恢复|恢復|继续|resume|start|release){_TITLE}(?:now)?",
         rf"{_TITLE}(?:现在就?|马上|立即)(?:开始|做)",

@@ -126,6 +126,7 @@ def _quote(ctx: Context, message: MessageRow) -> Quote:
         task.path if task else path,
         task.id if task else "",
         pushes[0].key if pushes else "",
+        task is not None and task.status is Status.SCHEDULE,
     )
 
 
