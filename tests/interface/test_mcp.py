@@ -56,6 +56,18 @@ def test_the_other_tools_reach_their_verbs(home):
 
 
 @pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
+def test_the_tools_take_times(home):
+    from vaultcollab.interface.mcp import Tools
+
+    tools = Tools(lambda: home.space, A)
+    task = tools.task_new("Publish", B, at="2031-03-01", due="2031-03-05")
+    assert (task["not_before"][:10], task["due"][:10]) == ("2031-03-01", "2031-03-05")
+    assert tools.task_defer(task["id"])["held_back"] == "deferred"
+    assert "held_back" not in tools.task_defer(task["id"], "now")
+    assert tools.task_new("News", every="every day")["state"] == "unconfirmed"
+
+
+@pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
 def test_the_tools_hold_a_meeting_on_what_has_changed(make_home):
     from vaultcollab.interface.mcp import Tools
 

@@ -20,7 +20,9 @@ def state(home):
     return [each.state for each in home.space.schedule_list().schedules]
 
 
-@pytest.mark.parametrize("words", ["books: tonight at 11 publish it", "今晚11点 books: publish it"])
+@pytest.mark.parametrize(
+    "words", ["books: tonight at 11 publish it", "今晚11点 books: publish it", "books 23点 publish it"]
+)
 def test_a_time_that_opens_a_task_is_its_start(home, day, talk, words):
     Shop(home), Shop(home, "blog")
     said = talk.say(f"@Agent B task {words}")

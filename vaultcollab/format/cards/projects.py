@@ -31,7 +31,8 @@ def project_meant_by(value: str, projects: Collection[str]) -> str | None:
 
 def opening_project(words: str, projects: Collection[str]) -> tuple[str | None, str]:
     """The one that they open with, set apart like a label, and the rest."""
-    # A space sets it apart only from Chinese: "blog needs a feed" is a sentence.
-    label = rf"[\[【]?({any_name(projects)})(?:[\]】]\s*+|\s*+[:：,，]\s*+|\s++(?=[^\x00-\x7f]))(?=\S)"
+    # A space sets it apart only beside Chinese: "blog needs a feed" is a sentence.
+    space = r"(?<=[^\x00-\x7f])\s++|\s++(?=[\d: ]*+[^\x00-\x7f])"
+    label = rf"[\[【]?({any_name(projects)})(?:[\]】]\s*+|\s*+[:：,，]\s*+|{space})(?=\S)"
     match = re.match(label, words, re.IGNORECASE) if projects else None
     return (project_meant_by(match[1], projects), words[match.end() :]) if match else (None, words)
