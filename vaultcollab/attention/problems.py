@@ -10,7 +10,7 @@ from vaultcollab.attention.numbers import told_key
 from vaultcollab.attention.todo import as_event, with_description
 from vaultcollab.attention.turns import is_folder_taken
 from vaultcollab.format.notes.faults import Fault
-from vaultcollab.format.times import local_time, spoken_time
+from vaultcollab.format.times import local_time
 from vaultcollab.scan.stillness import still_at
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import RECENT, DecisionRow
@@ -88,7 +88,7 @@ def of_the_space(ctx: Context) -> Iterator[Attention]:
     for task in tasks.to_check():
         yield from _of_its_lease(ctx, task)
     for task in tasks.to_remind_of():
-        time = spoken_time(task.due or 0, now, ctx.config.language)
+        time = ctx.spoken(task.due or 0)
         yield _about(task, "due", f"due:{first_try(ctx, task.id)}:{task.due}", task.remind_at or 0, time=time)
     # Not for the backlog that a first scan finds.
     waiting = tasks.addressed_and_open(since=journal.scan_state.get().began_at)

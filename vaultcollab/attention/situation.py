@@ -9,7 +9,7 @@ from vaultcollab.attention.todo import Decision, describe, open_decisions
 from vaultcollab.attention.turns import ABANDONED, Party, Why, turn_of, why_it_waits
 from vaultcollab.attention.unclear import not_understood
 from vaultcollab.format.text import one_line
-from vaultcollab.format.times import local_time, spoken_time
+from vaultcollab.format.times import local_time
 from vaultcollab.mail.check import Check, check_targets
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Need, Status, TaskRow
@@ -101,9 +101,7 @@ def situation(ctx: Context, *, in_detail: bool = True) -> Situation:
         if party is Party.AGENT and task.id in held:
             state = doing.get(task.id, state)
         if task.due:
-            state = ctx.say(
-                "note.doing.due", what=state, time=spoken_time(task.due, ctx.clock(), ctx.config.language)
-            )
+            state = ctx.say("note.doing.due", what=state, time=ctx.spoken(task.due))
         reason = _why_stuck(ctx, task, own)
         entry = Work(
             task.id,
@@ -138,7 +136,7 @@ def situation(ctx: Context, *, in_detail: bool = True) -> Situation:
 
 def _upcoming(ctx: Context) -> list[Work]:
     def as_work(task: TaskRow) -> Work:
-        time = spoken_time(task.acts_at or 0, ctx.clock(), ctx.config.language)
+        time = ctx.spoken(task.acts_at or 0)
         state = ctx.say(
             "note.doing.repeats" if task.rule else "note.held_back.later", time=time, rule=task.rule
         )
@@ -213,7 +211,7 @@ def _standing(
     if task.need is Need.PROJECT:
         return Party.PERSON, ctx.say("note.held_back.project")
     if task.held_back is HeldBack.LATER:
-        time = spoken_time(task.not_before or 0, ctx.clock(), ctx.config.language)
+        time = ctx.spoken(task.not_before or 0)
         return Party.TIME, ctx.say("note.held_back.later", time=time)
     if task.held_back:
         return Party.PERSON, ctx.say(f"note.held_back.{task.held_back}", word=task.status_word)

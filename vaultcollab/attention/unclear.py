@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from vaultcollab.format.cards.meanings import Doubt, Field, Source, Unclear
-from vaultcollab.format.cards.times import refusal_of
+from vaultcollab.format.cards.times import refusals_of
 from vaultcollab.mail.check import Problem, describe_problem
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
@@ -50,7 +50,7 @@ def _unclear_values(ctx: Context) -> list[Problem]:
 
 def _unclear_times(ctx: Context) -> Iterator[Problem]:
     for row, unclear in _still_unclear(ctx):
-        if unclear.field.is_a_time and (refusal := refusal_of(row.facts.card.times, unclear.field)):
+        if refusal := refusals_of(row.facts.card.times).get(unclear):
             refusal.language = ctx.config.language
             problem = describe_problem(ctx, "unknown_time", row.path, why=refusal.message, how=refusal.hint)
             yield replace(problem, value=unclear.value, paths=[row.path])

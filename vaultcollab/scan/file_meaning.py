@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from vaultcollab.format.cards.times import as_first_seen, flaws_in
+from vaultcollab.format.cards.times import as_first_seen, refusals_of
 from vaultcollab.format.entries.entry import Entry
 from vaultcollab.format.text import one_line
 from vaultcollab.scan.changes import Announced, EventMaker, Subject
@@ -91,7 +91,9 @@ def decide(
 
 def _with_its_times(facts: Facts, before: Facts) -> Facts:
     times = as_first_seen(facts.card.times, before.card.times)
-    return facts._replace(card=facts.card._replace(times=times), unclear=(*facts.unclear, *flaws_in(times)))
+    return facts._replace(
+        card=facts.card._replace(times=times), unclear=(*facts.unclear, *refusals_of(times))
+    )
 
 
 def _first_written(read: FileRead, examined: Examined, before: NoteRow | None) -> float:

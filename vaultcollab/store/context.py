@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from vaultcollab.errors import UsageError, VaultcollabError
 from vaultcollab.format.config.model import Config
 from vaultcollab.format.names import USER, match_name, new_trace, safe_file_name
+from vaultcollab.format.times import spoken_time
 from vaultcollab.store import locations, signals
 from vaultcollab.store.journal import Journal
 from vaultcollab.store.journal.folder import JOURNAL_FILE, claim_folder, find_folder, owner_for
@@ -55,6 +56,9 @@ class Context:
 
     def say(self, key: str, /, **values: object) -> str:
         return say(self.config.language, key, **values)
+
+    def spoken(self, moment: float) -> str:
+        return spoken_time(moment, self.clock(), self.config.language)
 
     def file(self, spelling: str) -> Path:
         return confined(self.config.vault, self.root / spelling)

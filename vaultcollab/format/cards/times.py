@@ -42,7 +42,7 @@ def moment_of(stated: StatedTime) -> Moment | None:
 
     try:
         return moment_in(stated.words, stated.said_at)
-    except UsageError:  # which `flaws_in` tells
+    except UsageError:  # which `refusals_of` tells
         return None
 
 
@@ -52,21 +52,15 @@ def rule_of(times: Times) -> Rule:
     return rule_in(times.repeat.words, times.repeat.said_at, moment_of(times.start))
 
 
-def flaws_in(times: Times) -> list[Unclear]:
-    stated = ((field, each.words) for field, each in times.by_field())
-    return [Unclear(field, words) for field, words in stated if words and refusal_of(times, field)]
+def refusals_of(times: Times) -> dict[Unclear, UsageError]:
+    """For each that is not understood, what a command would say to the same words."""
+    refusals = {}
+    for field, stated in times.by_field():
+        if stated.words:
+            from vaultcollab.format.timing.reading import moment_in
 
-
-def refusal_of(times: Times, field: Field) -> UsageError | None:
-    """That a command would give for the same words."""
-    from vaultcollab.format.timing.reading import moment_in
-
-    try:
-        if field is Field.REPEAT:
-            rule_of(times)
-        else:
-            stated = dict(times.by_field())[field]
-            moment_in(stated.words, stated.said_at)
-    except UsageError as refusal:
-        return refusal
-    return None
+            try:
+                rule_of(times) if field is Field.REPEAT else moment_in(stated.words, stated.said_at)
+            except UsageError as refusal:
+                refusals[Unclear(field, stated.words)] = refusal
+    return refusals

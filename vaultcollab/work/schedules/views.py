@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from vaultcollab.errors import UsageError
-from vaultcollab.format.cards.times import refusal_of, rule_of
-from vaultcollab.format.times import spoken_time, with_offset
+from vaultcollab.errors import UsageError, explain
+from vaultcollab.format.cards.times import refusals_of, rule_of
+from vaultcollab.format.times import with_offset
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Status
 from vaultcollab.work.tasks.table import current_tasks
@@ -67,7 +66,7 @@ def describe_schedule(ctx: Context, schedule: Task) -> ScheduleInfo:
     upcoming = list(map(with_offset, _coming(ctx, schedule, rule))) if rule else []
     said = (
         "" if state is ScheduleState.ACTIVE else ctx.say(f"note.schedule.{state}"),
-        *_refusals(ctx, schedule),
+        *(str(explain(each, ctx.config.language)) for each in refusals_of(schedule.fields.times).values()),
         coming_times(ctx, schedule, rule) if rule else "",
     )
     return ScheduleInfo(
@@ -78,13 +77,6 @@ def describe_schedule(ctx: Context, schedule: Task) -> ScheduleInfo:
         upcoming=upcoming,
         summary=" ".join(filter(None, said)),
     )
-
-
-def _refusals(ctx: Context, schedule: Task) -> Iterator[str]:
-    for unclear in schedule.card.facts.unclear:
-        if unclear.field.is_a_time and (refusal := refusal_of(schedule.fields.times, unclear.field)):
-            refusal.language = ctx.config.language
-            yield str(refusal)
 
 
 def state_of(schedule: Task) -> ScheduleState:
@@ -101,10 +93,9 @@ def state_of(schedule: Task) -> ScheduleState:
 
 def coming_times(ctx: Context, schedule: Task, rule: Rule) -> str:
     """In words, by which the person sees whether the rule was understood."""
-    times = [spoken_time(each, ctx.clock(), ctx.config.language) for each in _coming(ctx, schedule, rule)]
+    times = [ctx.spoken(each) for each in _coming(ctx, schedule, rule)]
     return ctx.say("note.schedule.next", times=ctx.say("note.schedule.comma").join(times)) if times else ""
 
 
 def _coming(ctx: Context, schedule: Task, rule: Rule) -> list[float]:
-    start = schedule.timing.not_before - 1 if schedule.timing.not_before < math.inf else 0
-    return list(islice(rule.times_after(max(ctx.clock(), start)), _SHOWN))
+    return list(islice(rule.times_after(max(ctx.clock(), schedule.timing.just_before_its_start)), _SHOWN))

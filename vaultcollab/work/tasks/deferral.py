@@ -8,7 +8,7 @@ from vaultcollab.errors import RefusedError
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Deferred
 from vaultcollab.format.names import USER
-from vaultcollab.format.times import parse_utc, spoken_time, utc
+from vaultcollab.format.times import parse_utc, utc
 from vaultcollab.mail.compose import checked_text
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
@@ -84,20 +84,16 @@ def in_words(ctx: Context, task: Task) -> str:
     elif timing.not_before == NO_DATE:
         said = ctx.say("note.deferred.no_date", title=title)
     else:
-        said = ctx.say("note.deferred", title=title, time=_spoken(ctx, timing.not_before))
+        said = ctx.say("note.deferred", title=title, time=ctx.spoken(timing.not_before))
     return said + _its_due(ctx, timing.due)
 
 
 def its_times(ctx: Context, task: TaskInfo) -> str:
     """Further lines for what is said of a task, if it waits for its start or has a due date."""
     start = parse_utc(task.not_before) or 0
-    line = f"\n{ctx.say('push.starts', time=_spoken(ctx, start))}" if start > ctx.clock() else ""
+    line = f"\n{ctx.say('push.starts', time=ctx.spoken(start))}" if start > ctx.clock() else ""
     return line + _its_due(ctx, parse_utc(task.due) or 0)
 
 
 def _its_due(ctx: Context, due: float) -> str:
-    return f"\n{ctx.say('push.due', time=_spoken(ctx, due))}" if due else ""
-
-
-def _spoken(ctx: Context, moment: float) -> str:
-    return spoken_time(moment, ctx.clock(), ctx.config.language)
+    return f"\n{ctx.say('push.due', time=ctx.spoken(due))}" if due else ""

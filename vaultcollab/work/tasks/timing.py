@@ -28,6 +28,11 @@ class Timing(NamedTuple):
     due: float = 0
     remind_at: float = 0
 
+    @property
+    def just_before_its_start(self) -> float:
+        """So that a schedule's time which falls on its start counts."""
+        return self.not_before - 1 if self.not_before < NO_DATE else 0
+
 
 class Recurrence(NamedTuple):
     """Of a schedule that the person has agreed to, as its card now has it."""
@@ -77,6 +82,6 @@ def recurrence_of(facts: Facts, task_id: str, state: State, timing: Timing) -> R
         return None
     if entry.data != as_scheduled(entry.data.rule, facts, task_id):
         return None
-    start = timing.not_before - 1 if timing.not_before < NO_DATE else 0
-    since = (entry.written_at, start, state.deferral.at if state.deferral else 0, facts.status_changed_at)
+    resumed_at = state.deferral.at if state.deferral else 0
+    since = (entry.written_at, timing.just_before_its_start, resumed_at, facts.status_changed_at)
     return Recurrence(rule, entry.id, max(since)) if (rule := stored_rule(entry.data.rule)) else None
