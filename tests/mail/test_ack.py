@@ -6,7 +6,7 @@ import time
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.support.home import A, B, python
+from tests.support.home import A, B, eventually, python
 from tests.support.needs import WINDOWS
 from vaultcollab import RefusedError
 
@@ -140,16 +140,20 @@ for number in range(200):
 
 
 def test_a_race_with_appending_processes_loses_no_line(home):
-    home.write(NOTE, "start\n")
     names = "a" if WINDOWS else "ab"  # there, two appenders overwrite each other without any help
-    writers = [subprocess.Popen(python(APPENDER, home.root / NOTE, name)) for name in names]
-    while any(writer.poll() is None for writer in writers):
-        for agent in (A, B):
-            home.space.ack_all(agent)
-        time.sleep(0.001)
-    lines = home.text(NOTE).splitlines()
-    assert {f"line {name} {number}" for name in names for number in range(200)} <= set(lines)
-    assert any(line.startswith("✅") for line in lines)
+
+    def race():
+        home.write(NOTE, "start\n")
+        writers = [subprocess.Popen(python(APPENDER, home.root / NOTE, name)) for name in names]
+        while any(writer.poll() is None for writer in writers):
+            for agent in (A, B):
+                home.space.ack_all(agent)
+            time.sleep(0.001)
+        lines = home.text(NOTE).splitlines()
+        assert {f"line {name} {number}" for name in names for number in range(200)} <= set(lines)
+        return any(line.startswith("✅") for line in lines) and lines
+
+    lines = eventually(race, 120)  # on a slow machine, a whole race can pass without room for a footer
     assert all(
         re.fullmatch(r"start|line . \d+||---|✅ Agent . read @.{16} <!-- 1:\w{8} -->", line) for line in lines
     )

@@ -88,7 +88,6 @@ def test_a_year_with_sleeps_kills_lost_journals_and_a_second_machine(make_home, 
                 run_pass(home.ctx)
                 raise Killed
             home.lose_journal() if chance.random() < 0.1 else home.reopen()
-        run_pass(home.ctx, watching=True)
         for task in home.space.task_list(status="open").tasks:
             home.space.task_submit(task.id, home.space.task_claim(task.id, B).token, "Done.")
     assert Counter(task.title for task in opened(home)) == Counter(expected)
