@@ -181,7 +181,7 @@ def _later_start(row: NoteRow, added: str, now: float, *, is_new: bool) -> float
     start = (
         moment_of(times.start) if (is_new or times.start.words in added) and not times.repeat.words else None
     )
-    return start.at if start and start.at > now else None
+    return start.for_work if start and start.for_work > now else None
 
 
 def _is_more_than_entries_bring(added: str) -> bool:

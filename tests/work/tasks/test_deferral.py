@@ -1,6 +1,7 @@
 """Tasks for later, tasks that are put off, and due dates."""
 
 import os
+import re
 import threading
 from datetime import datetime, timedelta
 
@@ -49,6 +50,12 @@ def test_a_card_for_later_is_not_handed_out_and_its_push_says_until_when(home, c
     report = home.space.check()
     assert [each.waits_for for each in (*report.work, *report.upcoming)] == ["time", "time"]
     assert "## Coming next" in home.text("Status.md")
+
+
+def test_the_push_for_a_day_without_an_hour_names_the_hour_at_which_it_starts(home):
+    home.write("Task Queue/x.md", "# X\n\nTo: Agent B\nStart: tomorrow\n")
+    assert re.search(r"It starts on [^.]* 09:00\.", home.told()[0])
+    assert local(home.space.task_show("x").not_before).hour == 9
 
 
 def test_a_start_that_has_passed_holds_nothing_back_and_leaves_no_entry(home):
