@@ -20,14 +20,14 @@ from vaultcollab.mail.compose import checked_text
 from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.talk import TalkRow
-from vaultcollab.store.journal.tasks import Status, TaskRow
+from vaultcollab.store.journal.tasks import TaskRow
 from vaultcollab.store.vault.layout import log_of
-from vaultcollab.work.schedules.views import describe_schedule
+from vaultcollab.work.schedules.views import describe_task_or_schedule
 from vaultcollab.work.tasks import amending, cards, deferral, giving, handover, log
 from vaultcollab.work.tasks.amending import Amendment
 from vaultcollab.work.tasks.giving import Request
 from vaultcollab.work.tasks.table import latest_try
-from vaultcollab.work.tasks.task import Task, find_task
+from vaultcollab.work.tasks.task import find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
 _LONGEST_ECHO = 200
@@ -72,7 +72,7 @@ def defer(ctx: Context, name: str, agent: str, when: str, reason: str) -> TaskIn
         if said:
             reply = Reply(deferral.in_words(ctx, task), task.card.path)
             talk.tell_the_chat(ctx, said[-1], reply, log_of(task.card.path))
-    return _described(ctx, task)
+    return describe_task_or_schedule(ctx, task)
 
 
 def _quoted(ctx: Context, said: Sequence[TalkRow]) -> str:
@@ -84,7 +84,7 @@ def _quoted(ctx: Context, said: Sequence[TalkRow]) -> str:
 
 def amend(ctx: Context, name: str, agent: str, amendment: Amendment) -> TaskInfo:
     if not (said := words_in_hand(ctx, agent)):
-        return _described(ctx, amending.amend(ctx, name, agent, amendment))
+        return describe_task_or_schedule(ctx, amending.amend(ctx, name, agent, amendment))
     notes = filter(None, (ctx.journal.index.get(row.path) for row in said))
     files = [path for note in notes for path in files_shown_in(ctx, load_note(ctx, note).body, note.path)]
     text = checked_text(amendment.text, required=not any(amendment))
@@ -99,11 +99,7 @@ def amend(ctx: Context, name: str, agent: str, amendment: Amendment) -> TaskInfo
             told = ctx.say("chat.for_you.amended", agent=agent, title=task.card.title, text=echo)
             told += deferral.its_times(ctx, summarise(ctx, task)) if amendment.due else ""
             talk.tell_the_chat(ctx, said[-1], Reply(told, task.card.path), task.card.path)
-    return _described(ctx, task)
-
-
-def _described(ctx: Context, task: Task) -> TaskInfo:
-    return describe_schedule(ctx, task) if task.status is Status.SCHEDULE else summarise(ctx, task)
+    return describe_task_or_schedule(ctx, task)
 
 
 def assign(ctx: Context, name: str, to: str, agent: str) -> TaskInfo:

@@ -12,7 +12,7 @@ from vaultcollab.mail.read import load_note
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.event_details import Asked, Replied
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import LIVE, HeldBack, Status, TaskRow
+from vaultcollab.store.journal.tasks import LIVE, PUT_OFF, Status, TaskRow
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.schedules.views import describe_schedule
@@ -105,7 +105,7 @@ def _task_line(ctx: Context, task: TaskRow) -> str:
     state = ctx.say(f"note.state.{task.status}")
     if task.status is Status.SCHEDULE:
         state = f"{state} · {describe_schedule(ctx, find_task(ctx, task.path)).summary}"
-    elif task.held_back in (HeldBack.LATER, HeldBack.DEFERRED):
+    elif task.held_back in PUT_OFF:
         state = ctx.say(f"note.held_back.{task.held_back}", time=local_time(task.not_before or 0))
     state = ctx.say("note.doing.due", what=state, time=local_time(task.due)) if task.due else state
     particulars = (state, task.rule, task.holder or ", ".join(task.to), task.project)

@@ -10,7 +10,7 @@ from vaultcollab.format.notes.note import parse_note
 from vaultcollab.format.notes.sketch import sketch_of
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending, Verdict
-from vaultcollab.store.journal.tasks import UNFINISHED, HeldBack, Status
+from vaultcollab.store.journal.tasks import PUT_OFF, UNFINISHED, Status
 from vaultcollab.store.journal.waking import WakeReason
 from vaultcollab.store.vault.layout import Role, name_of
 from vaultcollab.work.tasks import cards
@@ -70,7 +70,7 @@ class SpentTries(Brake):
         if task := journal.tasks.get(row.path):
             return (
                 task.status is Status.OPEN
-                and task.held_back not in (HeldBack.LATER, HeldBack.DEFERRED)
+                and task.held_back not in PUT_OFF
                 and row.agent not in find_task(ctx, task.path).state.handover.formers
             )
         return journal.reading.is_unread(row.path, row.agent)

@@ -28,7 +28,7 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import Cause, DecisionRow
 from vaultcollab.store.journal.event_details import Attached
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import HeldBack, Status
+from vaultcollab.store.journal.tasks import PUT_OFF, Status
 from vaultcollab.store.vault.layout import LOG_FILE, Role, card_of
 from vaultcollab.work.pins.summary import file_lines
 from vaultcollab.work.reviews.cards import find_whole, pins_if_sound
@@ -111,7 +111,7 @@ def schedules(ctx: Context) -> Reply:
         for each in list_schedules(ctx).schedules
     ]
     tasks = sorted(current_tasks(ctx).with_status(Status.OPEN), key=lambda task: task.not_before or math.inf)
-    put_off = (task for task in tasks if task.held_back in (HeldBack.LATER, HeldBack.DEFERRED))
+    put_off = (task for task in tasks if task.held_back in PUT_OFF)
     lines += (f"• {deferral.in_words(ctx, find_task(ctx, task.path))}" for task in put_off)
     how = ctx.say("chat.schedules.how" if lines else "chat.schedules.none", agent=ctx.config.agents[0])
     return Reply("\n".join([*lines, how]) + who_cannot_run(ctx, ctx.config.agents if lines else ()))

@@ -63,6 +63,9 @@ class HeldBack(StrEnum):
     DEFERRED = "deferred"  # without a date
 
 
+PUT_OFF = (HeldBack.LATER, HeldBack.DEFERRED)
+
+
 class Typed(StrEnum):
     """What a card says, and its log has still to record."""
 

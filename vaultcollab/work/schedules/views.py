@@ -59,6 +59,10 @@ def find_schedule(ctx: Context, name: str) -> ScheduleInfo:
     return describe_schedule(ctx, task)
 
 
+def describe_task_or_schedule(ctx: Context, task: Task) -> TaskInfo:
+    return describe_schedule(ctx, task) if task.status is Status.SCHEDULE else summarise(ctx, task)
+
+
 def describe_schedule(ctx: Context, schedule: Task) -> ScheduleInfo:
     state, recurrence = state_of(schedule), schedule.recurrence
     rule = rule_of(schedule.fields.times) if state is ScheduleState.UNCONFIRMED else None

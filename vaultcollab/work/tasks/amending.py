@@ -21,7 +21,6 @@ from vaultcollab.store.journal.tasks import LIVE, Status
 from vaultcollab.work.schedules.consent import put_in_force
 from vaultcollab.work.tasks import log
 from vaultcollab.work.tasks.cards import require_a_say
-from vaultcollab.work.tasks.table import latest_try
 from vaultcollab.work.tasks.task import Task, find_task
 
 
@@ -37,7 +36,7 @@ def amend(ctx: Context, name: str, agent: str, amendment: Amendment, *, for_the_
     compose.checked_text(amendment.text, required=not any(amendment))
     if (seen := find_task(ctx, name)).is_review:
         raise RefusedError("is_review", id=seen.id)
-    with log.changing(ctx, (latest_try(ctx, seen.card.path) or seen.card).path) as task:
+    with log.changing_latest_try(ctx, seen) as task:
         lease = task.state.held
         is_its_holder = lease is not None and lease.holder == agent
         if not (is_its_holder and (amendment.due or amendment.every)):

@@ -14,7 +14,6 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import Status
 from vaultcollab.work.schedules.views import describe_schedule
 from vaultcollab.work.tasks import log
-from vaultcollab.work.tasks.table import latest_try
 from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.timing import NO_DATE
 from vaultcollab.work.tasks.views import TaskInfo
@@ -44,7 +43,7 @@ def defer(
     checked_text(reason, required=False)
     if (seen := find_task(ctx, name)).is_review:
         raise RefusedError("is_review", id=seen.id)
-    with log.changing(ctx, (latest_try(ctx, seen.card.path) or seen.card).path) as task:
+    with log.changing_latest_try(ctx, seen) as task:
         log.require_status(task, *DEFERRABLE)
         if agent != USER and not for_the_person:
             _require_a_say(task, agent)

@@ -17,11 +17,11 @@ from vaultcollab.store.context import Context
 from vaultcollab.work.projects.places import find_project
 from vaultcollab.work.reviews.cards import find_whole
 from vaultcollab.work.schedules.consent import put_in_force
-from vaultcollab.work.schedules.views import describe_schedule
+from vaultcollab.work.schedules.views import describe_task_or_schedule
 from vaultcollab.work.tasks.cards import create_card, new_id
 from vaultcollab.work.tasks.lookup import look_up
 from vaultcollab.work.tasks.table import is_done, task_named
-from vaultcollab.work.tasks.views import TaskInfo, summarise
+from vaultcollab.work.tasks.views import TaskInfo
 from vaultcollab.writer.edits import fill
 
 
@@ -62,7 +62,7 @@ def new_task(ctx: Context, request: Request) -> TaskInfo:
         task = create_card(ctx, ctx.layout.path(Target.QUEUE), new_id(ctx, "T"), request.sender, fields, text)
         if request.every and request.has_the_persons_word:
             task = put_in_force(ctx, task)
-    return describe_schedule(ctx, task) if request.every else summarise(ctx, task)
+    return describe_task_or_schedule(ctx, task)
 
 
 def _times_for_a_card(request: Request, said_at: float) -> dict[str, str]:

@@ -11,7 +11,6 @@ from vaultcollab.store.journal.tasks import LIVE, Status
 from vaultcollab.work.projects.setbacks import go_on
 from vaultcollab.work.tasks import cards, log
 from vaultcollab.work.tasks.plan import next_agents
-from vaultcollab.work.tasks.table import latest_try
 from vaultcollab.work.tasks.task import Task, find_task
 from vaultcollab.work.tasks.views import TaskInfo, summarise
 
@@ -21,7 +20,7 @@ def assign(ctx: Context, name: str, to: str, agent: str, *, for_the_person: bool
     assignee, seen = ctx.agent(to, allow_user=False), find_task(ctx, name)
     if seen.is_review:
         raise RefusedError("is_review.assign", id=seen.review_id)
-    with log.changing(ctx, (latest_try(ctx, seen.card.path) or seen.card).path) as task:
+    with log.changing_latest_try(ctx, seen) as task:
         cards.require_a_say(task, USER if for_the_person else agent)
         if task.is_rejected_for_good and agent == USER:
             cards.reopen(ctx, task.card.path, USER, "")

@@ -1,7 +1,7 @@
 """Changing a task: one short compare-and-set that ends in an append to its log."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from vaultcollab.errors import RefusedError, VaultcollabError
 from vaultcollab.format.entries.entry import APPROVED, Entry, marker_of, new_entry
@@ -36,6 +36,7 @@ from vaultcollab.store.journal.tasks import Status
 from vaultcollab.store.vault.layout import log_of
 from vaultcollab.words import status_named
 from vaultcollab.work.tasks.lease_expiry import correction
+from vaultcollab.work.tasks.table import latest_try
 from vaultcollab.work.tasks.task import Task, find_task, load_task
 from vaultcollab.writer.edits import LogEntry, blank_log
 from vaultcollab.writer.restoration import restore
@@ -62,6 +63,11 @@ def changing(ctx: Context, name: str) -> Iterator[Task]:
     ctx.require_state()
     with ctx.writing():
         yield corrected(ctx, reload(ctx, find_task(ctx, name)))
+
+
+def changing_latest_try(ctx: Context, task: Task) -> AbstractContextManager[Task]:
+    """For what is asked of the work itself, which goes on in a retry."""
+    return changing(ctx, (latest_try(ctx, task.card.path) or task.card).path)
 
 
 def corrected(ctx: Context, task: Task) -> Task:

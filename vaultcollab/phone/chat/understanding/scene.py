@@ -16,7 +16,7 @@ from vaultcollab.store.journal.chat_messages import MessageRow
 from vaultcollab.store.journal.chats import PushRow
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.tasks import LIVE, HeldBack, Status, TaskRow
+from vaultcollab.store.journal.tasks import LIVE, PUT_OFF, Status, TaskRow
 from vaultcollab.store.vault.layout import Role
 from vaultcollab.work.tasks.deferral import DEFERRABLE
 from vaultcollab.work.tasks.table import current_tasks, task_named
@@ -194,5 +194,5 @@ def _to_defer(ctx: Context, deferring: Deferring, quote: Quote | None) -> str:
 
 def _can_be_meant(task: TaskRow, wish: Wish) -> bool:
     if wish is Wish.RELEASE:
-        return task.held_back in (HeldBack.LATER, HeldBack.DEFERRED)
+        return task.held_back in PUT_OFF
     return wish is Wish.PUT_OFF or task.status is Status.SCHEDULE
