@@ -23,6 +23,8 @@ scan_every: 5m                # a full scan, besides file events
 still_after: 3s               # a note must rest this long before it is pushed or gets a footer
 autostart: true               # a hook restarts a dead watcher when a conversation starts
 permission_wait: 5m           # how long a relayed permission prompt waits for your phone; 1h at most
+library: [资料, 读书笔记]       # your own folders in the vault that agents may search and read. Default: none
+report_at: "21:00"            # a daily report, in local time. Default: none
 ignore: [dist, "*.log"]       # files and folders that are no mail, by name or by their path in the space
 words:                        # more words for reading cards and messages; see `vaultcollab manual format`
   done: [搞掂, signed off]      # for a status, a priority or a key

@@ -1,16 +1,21 @@
 """The notice with which a run begins."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from vaultcollab.agents import persons_words
+from vaultcollab.agents.given_rules import GivenRules
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import spoken_time
 from vaultcollab.mail.talk import is_the_persons_own
+from vaultcollab.memory.lessons import bearing_on
+from vaultcollab.memory.library import linked_notes
+from vaultcollab.memory.search.results import Result
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
 from vaultcollab.store.journal.index import NoteRow
@@ -29,6 +34,7 @@ class Briefing(NamedTuple):
     token: str = ""
     earlier_texts: Path | None = None  # of a task in place
     spoken: Sequence[NoteRow] = ()  # those of its notes that hold the person's own words
+    rules: GivenRules = GivenRules()
 
 
 def notice_for(ctx: Context, run: RunRow, briefing: Briefing, answers: Sequence[DecisionRow]) -> str:
@@ -36,6 +42,7 @@ def notice_for(ctx: Context, run: RunRow, briefing: Briefing, answers: Sequence[
     notes = [(note.title, note.path) for note in briefing.notes if note not in spoken]
     parts = [
         ctx.say("note.wake", agent=briefing.agent, space=ctx.root),
+        briefing.rules.text,
         *(_about_its_task(ctx, briefing, task) if task else ()),
         *_about_its_project(ctx, briefing),
         "\n".join(answers_about(ctx, task.id if task else "", answers)),
@@ -53,6 +60,7 @@ def _about_its_task(ctx: Context, briefing: Briefing, task: Task) -> Iterator[st
         yield ctx.say("note.wake.own_words")
     yield "\n".join(persons_words.files_in_words(ctx, task.card))
     if not task.is_review:
+        yield from _what_else_to_read(ctx, briefing.agent, task)
         yield _about_its_time(ctx, task)
     if ready_steps(task.state.steps):
         yield ctx.say("note.wake.plan")
@@ -60,6 +68,23 @@ def _about_its_task(ctx: Context, briefing: Briefing, task: Task) -> Iterator[st
     since_its_own = dict.fromkeys(takewhile(lambda holder: holder != briefing.agent, holders))
     if formers := [holder for holder in since_its_own if holder in task.state.handover.formers]:
         yield ctx.say("note.wake.handed_over", agents=", ".join(formers))
+
+
+def _what_else_to_read(ctx: Context, agent: str, task: Task) -> Iterator[str]:
+    if linked := linked_notes(ctx, task.card, agent):
+        yield "\n".join([ctx.say("memory.linked"), *(f"- {one_line(path, 200)}" for path in linked)])
+    has_been_told = any(lease.holder == agent for lease in task.state.claims)
+    if related := [] if has_been_told else bearing_on(ctx, task.card):
+        lines = (
+            f"- {json.dumps(_gist_of(each), ensure_ascii=False)} {one_line(each.path, 200)}"
+            for each in related
+        )
+        yield "\n".join([ctx.say("memory.related"), *lines])
+
+
+def _gist_of(record: Result) -> str:
+    is_titled_by_its_text = record.title.rstrip("…")[:20] in record.snippet
+    return record.snippet if is_titled_by_its_text else f"{one_line(record.title, 60)}: {record.snippet}"
 
 
 def _about_its_time(ctx: Context, task: Task) -> str:

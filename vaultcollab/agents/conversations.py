@@ -8,7 +8,7 @@ from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.journal.tasks import TaskRow
 from vaultcollab.store.journal.waking import RunRow
 from vaultcollab.store.vault.layout import Role, card_of
-from vaultcollab.work.tasks.table import current_tasks, first_try, task_named
+from vaultcollab.work.tasks.table import current_tasks, first_try, task_named, work_of
 from vaultcollab.work.tasks.task import find_task
 
 
@@ -45,5 +45,4 @@ def _tasks_of(ctx: Context, agent: str, notes: Sequence[NoteRow]) -> Iterator[st
 def task_to_charge(ctx: Context, agent: str, claimed: str, notes: Sequence[NoteRow]) -> TaskRow | None:
     """For a run's cost. A review and a retry count for the task that they belong to."""
     task = task_named(ctx, claimed or next(_tasks_of(ctx, agent, notes), ""))
-    task = task_named(ctx, task.about or task.meeting) or task if task else None
-    return task_named(ctx, first_try(ctx, task.id)) if task else None
+    return work_of(ctx, task) if task else None

@@ -48,8 +48,7 @@ def new_task(ctx: Context, request: Request) -> TaskInfo:
         is_for_itself = request.every and not request.to and agent != USER  # or its tasks would wake nobody
         return giving.new_task(ctx, request._replace(to=agent) if is_for_itself else request)
     origin = ctx.say("note.opened_for_the_person", agent=markup.literal(agent), words=_quoted(ctx, said))
-    body = f"{markup.inert(request.body)}\n\n{origin}".strip()
-    theirs = request._replace(sender=USER, to=request.to or agent, body=body, trace=new_trace())
+    theirs = request._replace(sender=USER, to=request.to or agent, origin=origin, trace=new_trace())
     with ctx.writing():
         task = giving.new_task(ctx, theirs)
         if request.every:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vaultcollab.agents import persons_words
+from vaultcollab.agents.given_rules import LATEST_RUN
 from vaultcollab.agents.own_run import own_run
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.attention.todo import with_description
 from vaultcollab.format.text import one_line
+from vaultcollab.memory.rules import Rule
 from vaultcollab.store import locations, signals
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending
@@ -64,7 +66,7 @@ def take_call(ctx: Context, agent: str, conversation: str) -> str:
     return text
 
 
-def note_as_told(ctx: Context, agent: str, run: str, notes: Sequence[NoteRow]) -> None:
+def note_as_told(ctx: Context, agent: str, run: str, notes: Sequence[NoteRow | Rule]) -> None:
     """A run's notice names them, so its hooks need not."""
     file = _told_by_notice(ctx, agent)
     file.parent.mkdir(exist_ok=True)
@@ -72,7 +74,7 @@ def note_as_told(ctx: Context, agent: str, run: str, notes: Sequence[NoteRow]) -
 
 
 def _told_by_notice(ctx: Context, agent: str) -> Path:
-    return Path(signals.conversation_file(str(ctx.state), agent, "its latest run"))
+    return Path(signals.conversation_file(str(ctx.state), agent, LATEST_RUN))
 
 
 def _is_needless(ctx: Context, agent: str, path: str) -> bool:

@@ -15,9 +15,9 @@ from vaultcollab.agents.last_words import reply_with
 from vaultcollab.agents.machine import machine_for
 from vaultcollab.agents.notice import answers_about, listing
 from vaultcollab.agents.processes import chat_process, is_alive
-from vaultcollab.agents.usage import close_run
 from vaultcollab.format.config.model import Project
 from vaultcollab.format.text import one_line
+from vaultcollab.memory.usage import close_run
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.conversations import OpenChatRow
 from vaultcollab.store.journal.event_details import AgentRun

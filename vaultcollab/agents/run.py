@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from vaultcollab.agents import given_rules
 from vaultcollab.agents.briefing import Briefing, notice_for
 from vaultcollab.agents.conversations import conversation_for, task_to_charge, work_that_is_meant
 from vaultcollab.agents.diagnosis import Failure, diagnose, last_words
@@ -17,7 +18,6 @@ from vaultcollab.agents.notice import LONGEST_ANSWER, note_as_told
 from vaultcollab.agents.persons_words import give_words
 from vaultcollab.agents.supervision import End, Supervisor
 from vaultcollab.agents.transcript import Transcript
-from vaultcollab.agents.usage import close_run
 from vaultcollab.attention import rests
 from vaultcollab.attention.kinds.question import answer_to
 from vaultcollab.engine.passes import run_pass
@@ -25,6 +25,7 @@ from vaultcollab.errors import RefusedError, UsageError, VaultcollabError, skipp
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.ack import ack_shown
+from vaultcollab.memory.usage import close_run
 from vaultcollab.processes.child import KEPT_BYTES
 from vaultcollab.store import signals
 from vaultcollab.store.context import Context
@@ -141,8 +142,6 @@ class Run:
         self._record(AgentRun())
         spoken = give_words(self._ctx, self._agent, self._notes, self._row)
         self._briefing = self._briefing._replace(spoken=spoken)
-        card = self._ctx.journal.index.get(claim.path) if claim else None
-        note_as_told(self._ctx, self._agent, self._row.id, [*self._notes, *filter(None, [card])])
 
     @contextmanager
     def _keeping_its_work(self, task: Task | None) -> Iterator[None]:
@@ -180,7 +179,7 @@ class Run:
     def _attempt(self, conversation: ConversationRow, stopping: threading.Event) -> _Attempt:
         ctx, table = self._ctx, self._ctx.journal.conversations
         try:
-            notice = notice_for(ctx, self._row, self._briefing, self._answers)
+            notice = self._notice(conversation)
             process = HostProcess(ctx, self._agent, notice, self._variables(), conversation.id, self._place)
         except (OSError, VaultcollabError) as error:
             return _Attempt(End.NOT_STARTED, error, Transcript())
@@ -194,7 +193,26 @@ class Run:
             table.remove(conversation)
         elif said.conversation and (has_begun or is_refused):
             table.put(conversation._replace(id=said.conversation, used_at=ctx.clock(), counted=counted))
+        if has_begun and not is_refused:
+            self._confirm_its_rules(said.conversation)
         return attempt
+
+    def _notice(self, conversation: ConversationRow) -> str:
+        """Its hooks repeat nothing of it."""
+        ctx, agent = self._ctx, self._agent
+        given = given_rules.rules_for(ctx, agent, conversation.id or None)
+        self._briefing = self._briefing._replace(rules=given)
+        given_rules.note_as_given(ctx, agent, given_rules.LATEST_RUN, given)
+        card = ctx.journal.index.get(self._claim.path) if self._claim else None
+        note_as_told(ctx, agent, self._row.id, [*self._notes, *filter(None, [card]), *given.rules.rules])
+        return notice_for(ctx, self._row, self._briefing, self._answers)
+
+    def _confirm_its_rules(self, conversation: str) -> None:
+        """Only now is it sure that the notice has reached the model."""
+        with skipping(self._agent):
+            if conversation:
+                given_rules.note_as_given(self._ctx, self._agent, conversation, self._briefing.rules)
+            given_rules.mark_as_read(self._ctx, self._agent, self._briefing.rules)
 
     def _see_to_a_reply(self, attempt: _Attempt) -> None:
         """One that has come to nothing is diagnosed instead, and what it was given stays unread."""

@@ -13,7 +13,6 @@ from vaultcollab.agents.notice import was_told
 from vaultcollab.agents.open_chat import OpenChat, latest_open_chat
 from vaultcollab.agents.run import Run
 from vaultcollab.agents.supervision import End
-from vaultcollab.agents.usage import close_run
 from vaultcollab.agents.wake_reasons import note_earlier_tasks
 from vaultcollab.attention.kinds.brakes import is_stuck_on, open_for_spent_tries
 from vaultcollab.attention.rests import rest_until
@@ -22,6 +21,7 @@ from vaultcollab.format.config.model import Wake
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.records import Released
 from vaultcollab.mail.talk import awaits_a_reply
+from vaultcollab.memory.usage import close_run
 from vaultcollab.processes.child import end_run
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import HeldBack, Status

@@ -19,6 +19,7 @@ from vaultcollab.attention.meaning import (
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.entries.parser import Box, WrittenEntry, takes_tick_as_entry
 from vaultcollab.format.names import comparable, match_name, mention_pattern, signature_pattern
+from vaultcollab.format.notes.boxes import as_it_was, label_of
 from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import additions_to, essence_of
 from vaultcollab.format.patterns import regex
@@ -162,11 +163,17 @@ def added_to_a_text(
     texts: Sequence[str], row: DecisionRow, agents: Sequence[str], *, ends_at_a_heading: bool = False
 ) -> list[Line]:
     """Beyond the decision's sketch of it."""
+    texts = [_with_its_box(text, row) for text in texts] if row.ending else texts
     if not row.sketch or (added := additions_to(row.sketch, texts)).is_another_text:
         return []
     typed = takewhile(lambda line: not (ends_at_a_heading and _HEADING.match(line)), added.typed)
     ticks = [Line(_option_for(label, row.options), is_a_tick=True) for label in added.ticked]
     return ticks + typed_lines(typed, row, agents)
+
+
+def _with_its_box(text: str, row: DecisionRow) -> str:
+    """If it is an option whose box we have closed."""
+    return earlier if label_of(earlier := as_it_was(text)) in row.options else text
 
 
 def added_to_a_log(
@@ -204,7 +211,7 @@ def _option_for(label: str, options: Sequence[str]) -> str:
 
 def _typed_beside(box: Box, note: Note) -> str:
     line = without_markers(" ".join(part.strip() for part in note.lines[box.span.start : box.span.stop]))
-    text = _BEFORE_A_LABEL.sub("", line, count=1)
+    text = _BEFORE_A_LABEL.sub("", as_it_was(line), count=1)
     for label in _LABELS:
         text = text.removeprefix(label)
     return "\n".join(additions_to("", [text.strip()]).typed)

@@ -24,7 +24,7 @@ from vaultcollab.install.vaults import SpaceLocation, is_for, locate
 from vaultcollab.store import locations
 from vaultcollab.store.config_file import edit_config, save_config, spelt_key
 from vaultcollab.store.context import check_places
-from vaultcollab.store.starters import starter_text
+from vaultcollab.store.starters import base_text, starter_text
 from vaultcollab.store.vault.files import confined, is_inside, read_content
 from vaultcollab.store.vault.layout import MAX_DEPTH, Layout, is_ignored, original_of
 from vaultcollab.store.vault.writes import create_file
@@ -158,8 +158,8 @@ def _create_missing(config: Config, root: Path) -> list[str]:
     if f"{layout.path(Target.RULES)}/" in created:
         name = {"zh": "协作规则.md", "en": "Working Together.md"}[config.language]
         starters[f"{layout.path(Target.RULES)}/{name}"] = (Target.RULES, "")
-    for path, (target, agent) in starters.items():
-        text = starter_text(config, target, agent)
+    texts = {path: starter_text(config, target, agent) for path, (target, agent) in starters.items()}
+    for path, text in {**texts, layout.base: base_text(config)}.items():
         if not os.path.lexists(root / path) and create_file(confined(config.vault, root / path), text):
             created.append(path)
     return created

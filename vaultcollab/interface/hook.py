@@ -23,6 +23,7 @@ _LONGEST_INPUT = 64 * 1024 * 1024
 _TURN_AFTER = {"UserPromptSubmit": ChatTurn.PROMPTED, "PostToolUse": ChatTurn.WORKING, "Stop": ChatTurn.IDLE}
 _AFTER_A_TOOL = ("posttooluse", "aftertool")
 _ONLY_READ = ("read", "read_file", "read_many_files", "grep", "grep_search", "glob", "ls", "list_directory")
+_FORGETTING = ("clear", "compact")  # why a conversation starts again under the same id
 _LOOK_EVERY = 0.5
 _WAKES_THE_CHAT = 2  # the exit status of a hook in the background
 
@@ -146,7 +147,8 @@ def _answer_to(firing: Firing) -> dict[str, object] | None:
     is_ending_a_run = moment == "stop" and firing.run
     if is_ending_a_run and not space.hook_may_continue(firing.run, host.reply_in(firing.given)):
         return None
-    text = space.hook(firing.agent, firing.conversation, moment, firing.run)
+    afresh = moment == "start" and firing.given.get("source") in _FORGETTING
+    text = space.hook(firing.agent, firing.conversation, moment, firing.run, afresh=afresh)
     return host.answer(firing.event, text) if text else None
 
 

@@ -1,5 +1,6 @@
 """The MCP server. Answers and sign-offs are the person's, and are no tools."""
 
+import logging
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
@@ -10,6 +11,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from vaultcollab.errors import UsageError, VaultcollabError, WaitTimeoutError
 from vaultcollab.interface.space import Space
+
+logger = logging.getLogger(__name__)
 
 Result = dict[str, Any]
 _LONGEST_WAIT = 45  # seconds; hosts give a tool as little as 60
@@ -58,6 +61,10 @@ class Tools:
     def read(self, note: str = "", full: bool = False, path: str = "") -> Result:
         """Read a note by path or title. If `partial`, the text is only what changed since your last ack."""
         return self._call(lambda space: space.read(note or path, self._agent, full=full))
+
+    def search(self, words: str) -> Result:
+        """Find earlier notes, results, decisions and the person's library. `read` opens a path."""
+        return self._call(lambda space: space.search(words, self._agent))
 
     def ack(self, note: str | list[str] = "", version: str = "", path: str = "") -> Result:
         """Mark notes as read, once you have acted on them. If refused as `changed`, read again."""
@@ -139,9 +146,12 @@ class Tools:
         If it returns a `worktree`, edit only there."""
         return self._call(lambda space: space.task_claim(id or None, self._agent, ttl=ttl))
 
-    def task_submit(self, text: str, id: str = "", token: str = "", attach: tuple[str, ...] = ()) -> Result:
-        """Hand in the result of a task that you hold. One that you were woken for needs no id or token."""
-        return self._as_holder("task_submit", id, token, text, attach=attach)
+    def task_submit(
+        self, text: str, id: str = "", token: str = "", attach: tuple[str, ...] = (), lesson: str = ""
+    ) -> Result:
+        """Hand in the result of a task that you hold. One that you were woken for needs no id or token.
+        `lesson`: what later tasks should know, if anything."""
+        return self._as_holder("task_submit", id, token, text, attach=attach, lesson=lesson)
 
     def task_update(
         self,
@@ -218,8 +228,18 @@ class Tools:
         return self._as_holder("review_verdict", id, token, verdict, text, passed=passed, failed=failed)
 
 
+def _instructions(open_space: Callable[[], Space], agent: str) -> str:
+    rules = ""
+    try:
+        with closing(open_space()) as space:
+            rules = space.rules_without_hooks(agent)
+    except VaultcollabError as error:  # each tool will say so too
+        logger.warning("%s", error)
+    return f"{_INSTRUCTIONS.format(agent=agent)}\n\n{rules}".strip()
+
+
 def serve(open_space: Callable[[], Space], agent: str) -> None:
-    server = MCPServer("vaultcollab", instructions=_INSTRUCTIONS.format(agent=agent), log_level="WARNING")
+    server = MCPServer("vaultcollab", instructions=_instructions(open_space, agent), log_level="WARNING")
     tools = Tools(open_space, agent)
     for name in (name for name in vars(Tools) if not name.startswith("_")):
         tool = getattr(tools, name)

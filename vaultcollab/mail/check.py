@@ -37,9 +37,13 @@ def describe_problem(ctx: Context, key: str, path: str = "", **values: object) -
 
 
 def note_problems(ctx: Context) -> list[Problem]:
-    return [
-        describe_problem(ctx, problem.fault.value, problem.path) for problem in ctx.journal.problems.all()
-    ]
+    found = [describe_problem(ctx, each.fault.value, each.path) for each in ctx.journal.problems.all()]
+    return found + [describe_problem(ctx, "library_missing", name) for name in missing_from_the_library(ctx)]
+
+
+def missing_from_the_library(ctx: Context) -> list[str]:
+    missing = (folder for folder in ctx.config.library if not folder.is_dir())
+    return [folder.relative_to(ctx.config.vault).as_posix() for folder in missing]
 
 
 def check_targets(ctx: Context, agents: list[str]) -> Check:

@@ -8,7 +8,15 @@ from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import EntryKind, Told
 from vaultcollab.format.names import USER, mention_pattern
 from vaultcollab.store.journal.decisions import Cause
-from vaultcollab.store.journal.event_details import Answered, Asked, ChangeKind, FileChange, NewEntry
+from vaultcollab.store.journal.event_details import (
+    DAILY_REPORT,
+    Alert,
+    Answered,
+    Asked,
+    ChangeKind,
+    FileChange,
+    NewEntry,
+)
 from vaultcollab.store.journal.events import EventRow
 from vaultcollab.store.vault.layout import CARD_FILE, Role
 
@@ -36,14 +44,18 @@ def speed_of(event: EventRow) -> Speed:
             is_routine = event.actor == USER or what.kind.traits.told is Told.GATHERED or bool(what.project)
         case FileChange():
             is_a_request = event.target is Target.REVIEWS and what.role is Role.CARD
-            is_routine = event.actor == USER or what.role is Role.LOG or is_a_request
+            is_routine = (
+                event.actor == USER or what.role is Role.LOG or is_a_request or bool(what.is_a_lesson)
+            )
         case _:
             is_routine = False
     return Speed.GATHERED if is_routine else Speed.QUIET
 
 
 def is_a_result(event: EventRow) -> bool:
-    """Of a schedule's task."""
+    """Of a schedule's task, or the daily report."""
+    if isinstance(event.what, Alert):
+        return event.what.code == DAILY_REPORT
     return isinstance(event.what, NewEntry) and event.what.kind is EntryKind.DELIVERED
 
 

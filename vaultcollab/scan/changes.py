@@ -83,6 +83,7 @@ class EventMaker(NamedTuple):
         what = FileChange(kind, announced.origin, announced.base, row.version, row.role, named)._replace(
             starts_at=_later_start(row, added, now, is_new=kind is ChangeKind.NEW),
             is_scheduled=bool(row.facts.card.from_schedule),
+            is_a_lesson=row.facts.is_a_lesson or None,
         )
         if examined and note:
             what = what._replace(

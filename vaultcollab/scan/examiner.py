@@ -113,6 +113,7 @@ class Examiner:
             is_reference=details.is_a_reference and not declares_id,
             loosely_addressed=_is_loosely_addressed(note.header, details),
             is_a_reply=note.header.text("via") == "reply",
+            is_a_lesson=place.target is Target.RECORDS and note.header.text("via") == "lesson",
             dated=details.date or 0,
         )
         known_by_name = place.target in (Target.BOARD, Target.LETTERS)

@@ -31,7 +31,7 @@ def is_meant_for(card: Facts, agent: str) -> bool:
 
 def audience(row: NoteRow, owner: str, task: TaskParties | None, config: Config) -> list[str]:
     facts = row.facts
-    if facts.duplicate or facts.blank or is_an_empty_starter(config, row):
+    if facts.duplicate or facts.blank or facts.is_a_lesson or is_an_empty_starter(config, row):
         return []
     if task and task.card.card.times.repeat.words:
         return []  # the agents get the tasks that a schedule opens

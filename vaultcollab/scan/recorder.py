@@ -86,6 +86,8 @@ class Recorder:
             subject = Subject(tombstone, self._card_of(row.path, row.role))
             self._set_change(announced, self._event_maker.change(subject, announced, None, now))
         self.news |= update_inboxes(self._ctx, row)
+        if row.target is Target.RULES:
+            self.news.update(self._ctx.config.agents)  # their conversations may still have it
         self.changed.append(row.path)
 
     def _with_entries(

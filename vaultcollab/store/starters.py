@@ -13,13 +13,32 @@ _WITHOUT_CONTENT = (Target.BOARD, Target.LETTERS, Target.CREDENTIALS)  # they on
 
 
 def starter_text(config: Config, target: Target, agent: str = "") -> str:
-    status = f"{config.space}/{Layout(config).status_note.removesuffix('.md')}"
-    return Template(_template(config.language, target)).substitute(agent=agent, status=status)
+    layout = Layout(config)
+    status, base = (
+        f"{config.space}/{name}" for name in (layout.status_note.removesuffix(".md"), layout.base)
+    )
+    return Template(_template(config.language, target)).substitute(agent=agent, status=status, base=base)
 
 
 def is_an_empty_starter(config: Config, note: NoteRow) -> bool:
-    place = Layout(config).place(note.path) if note.target in _WITHOUT_CONTENT else None
-    return place is not None and note.version == _version_of(starter_text(config, place.target, place.owner))
+    """A board may be from before it had the base."""
+    if note.target not in _WITHOUT_CONTENT or (place := Layout(config).place(note.path)) is None:
+        return False
+    text = starter_text(config, place.target, place.owner)
+    return note.version in map(_version_of, (text, text.replace(f"{base_embed(config)}\n\n", "")))
+
+
+def base_text(config: Config) -> str:
+    text = locations.template(config.language, "space/tasks.base")
+    return Template(text).substitute(folder=Layout(config).pages_folder)
+
+
+def base_embed(config: Config) -> str:
+    return f"![[{config.space}/{Layout(config).base}]]"
+
+
+def version_of_the_first_rules(config: Config) -> str:
+    return _version_of(starter_text(config, Target.RULES))
 
 
 @lru_cache

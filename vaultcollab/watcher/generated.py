@@ -1,10 +1,12 @@
-"""Generating `active.json` and the status note, and what a command generates when no watcher runs."""
+"""Generating `active.json`, the status note and the pages, which a command does when no watcher runs."""
 
 import json
 import logging
 
+from vaultcollab.attention.closing import close_boxes
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError
+from vaultcollab.memory.pages.files import write_base, write_pages
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import UNFINISHED
 from vaultcollab.watcher import overview
@@ -42,6 +44,14 @@ def write_overview(ctx: Context) -> None:
         write_generated(ctx, ctx.layout.status_note, overview.render(ctx, table))
 
 
+def write_records(ctx: Context) -> float | None:
+    """The pages, their base, and the boxes of decisions that are over. Returns when to go on."""
+    if not (may_generate(ctx) and ctx.journal.scan_state.get().scanned):
+        return None
+    write_base(ctx)
+    return min(filter(None, (close_boxes(ctx), write_pages(ctx))), default=None)
+
+
 def write_after_command(ctx: Context, *, needs_a_pass: bool, state: bool = False) -> None:
     """A command has done its work by now, and must not seem to have failed."""
     try:
@@ -50,6 +60,7 @@ def write_after_command(ctx: Context, *, needs_a_pass: bool, state: bool = False
         if state:
             StateFile().write(ctx)
         with ctx.writing():
+            write_records(ctx)
             write_overview(ctx)
     except (OSError, VaultcollabError) as error:
         logger.warning("%s", ctx.say("cli.not_generated", reason=error))

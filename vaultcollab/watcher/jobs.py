@@ -9,6 +9,9 @@ from vaultcollab.agents.wake_reasons import note_reasons
 from vaultcollab.engine.passes import run_pass
 from vaultcollab.errors import VaultcollabError, explain, skipping
 from vaultcollab.format.text import one_line
+from vaultcollab.memory.report import send_daily_report
+from vaultcollab.memory.rules import forget_removed_rules
+from vaultcollab.memory.search import indexing
 from vaultcollab.phone.outbox.dispatch import gathered_at, queue, take_settled
 from vaultcollab.phone.outbox.preparation import as_they_stand, masked_for_a_phone
 from vaultcollab.phone.transport.connector import DEFAULT_LIMITS
@@ -20,8 +23,9 @@ from vaultcollab.scan.stillness import settle
 from vaultcollab.store import ledger
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.outbox import Detail
+from vaultcollab.store.journal.search_index import SearchIndex
 from vaultcollab.store.vault.writes import remove_old_drafts
-from vaultcollab.watcher.generated import write_overview
+from vaultcollab.watcher.generated import write_overview, write_records
 from vaultcollab.watcher.schedule import Job, Prompt
 from vaultcollab.watcher.state_file import StateFile
 from vaultcollab.work.gate.displacement import restore_gates
@@ -39,6 +43,7 @@ def catching_up() -> list[Job]:
         Job(restore_gates, Prompt.FULL_SCAN),
         Job(watchers_pass, Prompt.CHANGE),
         Job(settle, Prompt.CHANGE),
+        Job(send_daily_report, Prompt.FULL_SCAN),
     ]
 
 
@@ -50,8 +55,19 @@ def housekeeping(state_file: StateFile) -> list[Job]:
         Job(write_overview, Prompt.CHANGE, rest=0.2),
         Job(state_file.write, Prompt.FULL_SCAN),
         Job(update_state_file, Prompt.CHANGE, rest=0.2),
+        Job(write_records, Prompt.CHANGE, rest=0.2),
+        Job(update_search_index, Prompt.FULL_SCAN),
         Job(tidy),
     ]
+
+
+def update_search_index(ctx: Context) -> float | None:
+    """A search catches up by itself, so this need not follow every change."""
+
+    def index_some(index: SearchIndex) -> bool:
+        return indexing.index_a_batch(ctx, index) or indexing.index_other_files(ctx, index, indexing.BATCH)
+
+    return ctx.clock() if not ctx.is_vault_missing and indexing.with_the_index(ctx, index_some) else None
 
 
 def log_scan(ctx: Context, scan: Scan) -> None:
@@ -115,6 +131,8 @@ def tidy(ctx: Context) -> float:
         ctx.journal.prune(ctx.clock())
         ledger.compact(ctx)
         forget_old_conversations(ctx)
+        if ctx.journal.scan_state.get().scanned:
+            forget_removed_rules(ctx)
         with skipping(ctx.layout.files_folder):
             remove_old_drafts(ctx.file(ctx.layout.files_folder), before=ctx.clock() - _TIDY_EVERY)
     return ctx.clock() + _TIDY_EVERY

@@ -37,7 +37,7 @@ def summary(ctx: Context) -> Watched:
 def watch_once(ctx: Context, report: jobs.Report, progress: Progress | None) -> Watched:
     housekeeping = jobs.housekeeping(StateFile())
     looking: list[Work] = [partial(_scan, progress), _catch_up, _hear_chats, advance_projects]
-    looking += (job.work for job in housekeeping)
+    looking += (partial(_to_the_end, job.work) for job in housekeeping)
     jobs.count_failure(ctx, failure := _first_failure(ctx, *looking))
     unsent = _first_failure(ctx, partial(_send_all, report))
     ungenerated = _first_failure(ctx, *_after_a_change(housekeeping))
@@ -53,6 +53,12 @@ def _first_failure(ctx: Context, *works: Work) -> VaultcollabError | None:
             logger.error("%s", failure, exc_info=failure, extra={"routine": True})
             return failure
     return None
+
+
+def _to_the_end(work: Work, ctx: Context) -> None:
+    """Some work is done in batches."""
+    while (due := work(ctx)) and due <= ctx.clock():
+        pass
 
 
 def _scan(progress: Progress | None, ctx: Context) -> None:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from vaultcollab.attention.headlines import with_project
 from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.situation import MOST_LISTED, Situation, Work, is_a_past_round, situation
 from vaultcollab.attention.todo import Decision
+from vaultcollab.errors import skipping
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.entry import APPROVED
 from vaultcollab.format.notes.faults import Fault
@@ -15,6 +17,7 @@ from vaultcollab.format.text import numbered, one_line
 from vaultcollab.phone.outbox.health import channel_statuses
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.tasks import LIVE, Status, TaskRow, TaskTable
+from vaultcollab.store.starters import base_embed
 from vaultcollab.store.vault.layout import name_of
 from vaultcollab.work.tasks.task import Task, load_task
 
@@ -26,12 +29,15 @@ _LONGEST_LINE = 300
 
 def is_taken(ctx: Context) -> bool:
     """Whether someone's own note has the status note's name. It is never overwritten."""
-    file = ctx.file(ctx.layout.status_note)
-    if not file.is_file():
-        return False
-    with file.open("rb") as stream:
-        opening = stream.read(8192)
+    opening = _opening_of(ctx.file(ctx.layout.status_note))
     return bool(opening.strip()) and _MARK.encode() not in opening
+
+
+def _opening_of(file: Path) -> bytes:
+    if not file.is_file():
+        return b""
+    with file.open("rb") as stream:
+        return stream.read(8192)
 
 
 def render(ctx: Context, tasks: TaskTable) -> str:
@@ -43,6 +49,7 @@ def render(ctx: Context, tasks: TaskTable) -> str:
         "stuck": _stuck(ctx, now),
         "upcoming": _table(ctx, "upcoming_columns", _rows(ctx, now.upcoming)),
         "finished": _finished(ctx, tasks),
+        "tasks": _base(ctx),
         "unread": _unread(ctx),
         "channels": _channels(ctx),
     }
@@ -141,6 +148,14 @@ def _outcome(ctx: Context, task: TaskRow) -> str:
     if task.landed:
         return ctx.say("project.landed.short", commit=task.landed[:7])
     return ctx.say(f"note.state.{task.status}")
+
+
+def _base(ctx: Context) -> list[str]:
+    """For a board that does not show it itself."""
+    board = ctx.root / ctx.layout.path(Target.BOARD)
+    with skipping(board.name):
+        return [] if ctx.layout.base.encode() in _opening_of(board) else [base_embed(ctx.config)]
+    return []
 
 
 def _unread(ctx: Context) -> list[str]:

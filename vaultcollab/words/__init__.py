@@ -19,6 +19,7 @@ _MODULES = {
     "wizard": "wizard",
     "gate": "gate",
     "project": "projects",
+    "memory": "memory",
     "help": "help",
     "history": "history",
 }

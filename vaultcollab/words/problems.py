@@ -62,4 +62,5 @@ WORDS = {
     "host_broken": ("{title} does not name its version, so it may not work. It says: {printed}\nCheck that `{host} --version` works, and that Node is on the watcher's PATH.", "{title} 报不出自己的版本，可能无法工作。它的输出是：{printed}\n请确认 `{host} --version` 能运行，且 Node 在监视器的 PATH 里。"),
     "host_version": ("{title} is version {version} here, and waking was tried with {tried}.\nIf its runs fail, update it and vaultcollab, or install that version.", "这里的 {title} 是 {version} 版，而唤醒方式是在 {tried} 版上验证的。\n如果运行失败，请同时更新它和 vaultcollab，或改装那个版本。"),
     "nobody_to_ask": ("{title} is to ask your phone for permissions, but no paired chat on this machine can answer.\nRun `vaultcollab pair wechat`, and leave its `excerpts` on.", "{title} 的授权请求要发到手机，但这台机器上没有能回答的已配对聊天。\n请运行 `vaultcollab pair wechat`，且不要关闭它的 `excerpts`。"),
+    "library_missing": ("This folder of the library is missing, so nothing can be searched.\nCreate it, or correct `library` in the configuration.", "资料库的这个文件夹不存在，因此无法搜索。\n请创建它，或改正配置里的 `library`。"),
 }  # fmt: skip

@@ -201,4 +201,6 @@ WORDS = {
     "result.closed": ("nothing can be sent until you write to the bot", "要等你给机器人发一条消息，才能继续推送"),
     "result.expired": ("the login has expired; run `vaultcollab pair wechat` again", "登录已过期，请重新运行 vaultcollab pair wechat"),
     "result.contested": ("another program is polling this bot or has set its webhook; stop it, or pair a bot of its own", "另一个程序正在轮询这个机器人，或给它设置了 webhook；请停掉它，或另配一个机器人"),
+    "alert.rules_too_long": ("The shared rules are over {limit} characters\nAgents get only the titles of {count} of them, such as “{title}”. Shorten or remove some.", "共享规则超过了 {limit} 字\n其中 {count} 条智能体只能看到标题，比如“{title}”。请精简或删除一些。"),
+    "alert.report": ("{summary}", "{summary}"),
 }  # fmt: skip

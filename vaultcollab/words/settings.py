@@ -26,6 +26,8 @@ WORDS = {
     "number": ("must be a whole number, at least {least}", "必须是不小于 {least} 的整数"),
     "choice": ("must be one of {options}.{nearest}", "必须是 {options} 之一。{nearest}"),
     "hours": ("must be two times, such as 22:30-07:00", "必须是起止时间，如 22:30-07:00"),
+    "time_of_day": ("must be a time of day, such as 21:00", "应是一天中的时刻，如 21:00"),
+    "library": ("“{name}” is outside the vault; name a folder by its path in the vault", "“{name}”不在仓库里；请写文件夹在仓库里的路径"),
     "command": ("must be a list, such as [codex, exec], since no shell is used", "必须写成列表，如 [codex, exec]，因为不经过 shell"),
     "inner_path": ("must be a relative path that stays inside the vault and is not hidden", "必须是仓库之内的相对路径，且不能是隐藏文件夹"),
     "name": ('"{name}" cannot be part of a file name on every system', "“{name}”不能在所有系统上用作文件名"),

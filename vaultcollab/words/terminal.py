@@ -261,4 +261,7 @@ WORDS = {
     "demo.chat.show": ("show {number}", "看 {number}"),
     "demo.chat.yes": ("yes", "同意"),
     "demo.end": ("That vault is deleted now. For your own: vaultcollab setup", "演示用的仓库已删除。设置你自己的仓库：vaultcollab setup"),
+    "search.none": ("Nothing was found.", "没有找到。"),
+    "rules.left_out": ("{title} (it does not fit, so conversations get only this title)", "{title}（放不下，对话里只给出标题）"),
+    "task.lesson": ("Its lesson is kept in {path}", "经验已记入 {path}"),
 }  # fmt: skip

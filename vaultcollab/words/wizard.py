@@ -51,6 +51,7 @@ WORDS = {
     # The phone
     "phone": ("Where should questions and news reach you?", "在哪里接收提问和进展？"),
     "phone.keep": ("Keep what I have: {names}", "沿用现有的：{names}"),
+    "phone.report": ("Do you want a daily report of what was done? It costs no tokens.", "要不要每天收一份日报？它不消耗 token。"),
     "phone.wechat": ("WeChat: scan a code. It replaces any bot that the account has", "微信：扫码即可，会顶替这个账号现有的机器人"),
     "phone.feishu": ("Feishu: scan a code", "飞书：扫码即可"),
     "phone.telegram": ("Telegram: it needs a bot of your own", "Telegram：需要自己建一个机器人，国内还需要代理"),

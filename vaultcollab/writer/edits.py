@@ -154,6 +154,31 @@ class Restoration:
 
 
 @dataclass(frozen=True)
+class ClosedBoxes:
+    """The note's text with signs in the place of its boxes, and any words for its end. It is no news."""
+
+    spelling: str
+    before: bytes
+    after: bytes  # of the same length
+    markdown: str = ""
+    entry = None
+    slot = ""
+
+    def perform(self, ctx: Context) -> Written | None:
+        differing = [
+            at for at, (old, new) in enumerate(zip(self.before, self.after, strict=True)) if old != new
+        ]
+        start, end = (differing[0], differing[-1] + 1) if differing else (0, 0)
+        with open_note(ctx.file(self.spelling)) as note:
+            addition = _for_a_note(self.after, self.markdown, key_of(self.spelling)) if self.markdown else b""
+            if note.data != self.before or (differing and not note.overwrite(start, self.after[start:end])):
+                return None
+            if addition:
+                note.append(addition)
+        return Written({self.spelling: self.after + addition}, is_news=False)
+
+
+@dataclass(frozen=True)
 class Footer:
     """An agent's receipt for that version of a note, which must be as the index has it."""
 

@@ -24,6 +24,7 @@ _PERMISSION_TIMEOUT = LONGEST_PERMISSION_WAIT + 60  # so that it is our hook tha
 # What an agent may run unasked. With the other commands, or with `--config`, it could run any program.
 AGENT_COMMANDS = (
     *("inbox", "read", "ack", "post", "ask", "wait", "check", "todo", "status", "history", "start", "usage"),
+    *("search", "rules", "report"),
     *(
         "task",
         "project list",

@@ -31,6 +31,8 @@ TOP_KEYS: _Readers = {
     "autostart": values.flag,
     "ignore": values.patterns,
     "permission_wait": values.permission_wait,
+    "library": values.folders,
+    "report_at": values.time_of_day,
     **dict.fromkeys(("targets", "channels", "wake", "words", "projects"), lambda node: node),
 }
 CHANNEL_KEYS: _Readers = {
@@ -154,6 +156,7 @@ class _Reader:
             wake=dict(self.wake(top.pop("wake", None), agents)),
             words=self.words(top.pop("words", None), agents),
             projects=self.projects(top.pop("projects", None), agents),
+            library=self.library(top.pop("library", ()), vault),
             **top,
         )
 
@@ -238,6 +241,12 @@ class _Reader:
                 known = tuple(dict.fromkeys(filter(None, reviewers.values())))
                 projects[name] = Project(name, self.folder(found.pop("path")), known, **found)
         return projects
+
+    def library(self, names: tuple[str, ...], vault: Path) -> tuple[Path, ...]:
+        folders = {name: Path(os.path.realpath(vault / os.path.expanduser(name))) for name in names}
+        for name in (name for name, folder in folders.items() if not folder.is_relative_to(vault)):
+            self.report("library", Phrase("config.library", name=name))
+        return tuple(dict.fromkeys(folders.values()))
 
     def folder(self, given: str) -> Path:
         as_written = self.file.parent / os.path.expanduser(given)  # its name may look like a variable

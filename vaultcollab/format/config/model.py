@@ -171,6 +171,8 @@ class Config(NamedTuple):
     permission_wait: float = 300
     words: Mapping[str, tuple[str, ...]] = MappingProxyType({})  # by meaning, agent or `USER`
     projects: Mapping[str, Project] = MappingProxyType({})
+    library: tuple[Path, ...] = ()  # real folders in the vault, which may be missing
+    report_at: int | None = None  # minutes after local midnight
 
     def project_named(self, name: str) -> Project | None:
         wanted = comparable(name)

@@ -33,6 +33,7 @@ from vaultcollab.words import Phrase, did_you_mean
 LONGEST_PROJECT_NAME = 40
 _LONGEST_WORD = 30
 
+_CLOCK = r"([01]?\d|2[0-4])[:：]([0-5]\d)"
 _PROXY = regex(r"(?:(\w+)://)?((?:[^\s/]+@)?(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d{1,5}))?)/?")
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -59,6 +60,12 @@ def texts(node: Node) -> tuple[str, ...]:
 
 def patterns(node: Node) -> tuple[str, ...]:
     return tuple(map(nfc, texts(node)))
+
+
+def folders(node: Node) -> tuple[str, ...]:
+    """In a list, a comma may be part of a name."""
+    names = map(text, node.value) if isinstance(node, SequenceNode) else texts(node)
+    return tuple(nfc(name).replace("\\", "/") for name in names)
 
 
 def words(node: Node) -> tuple[str, ...]:
@@ -154,10 +161,19 @@ def inner_path(node: Node) -> str:
 
 
 def hours(node: Node) -> tuple[int, int]:
-    clock = r"([01]?\d|2[0-4])[:：]([0-5]\d)"
-    if not (match := re.fullmatch(rf"{clock}\s*[-–~～]\s*{clock}", text(node))):
+    if not (match := re.fullmatch(rf"{_CLOCK}\s*[-–~～]\s*{_CLOCK}", text(node))):
         raise WrongValueError("config.hours")
-    return (int(match[1]) * 60 + int(match[2])) % 1440, (int(match[3]) * 60 + int(match[4])) % 1440
+    return _minutes(match[1], match[2]), _minutes(match[3], match[4])
+
+
+def time_of_day(node: Node) -> int:
+    if not (match := re.fullmatch(_CLOCK, text(node))):
+        raise WrongValueError("config.time_of_day")
+    return _minutes(match[1], match[2])
+
+
+def _minutes(hour: str, minute: str) -> int:
+    return (int(hour) * 60 + int(minute)) % 1440
 
 
 def file_name(node: Node) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from vaultcollab.format.secrets.spans import MASK, Span
 
-__all__ = ["MASK", "mask", "mask_keys", "mask_passage", "secret_values"]
+__all__ = ["MASK", "mask", "mask_keys", "mask_passage", "mask_values", "secret_values"]
 
 _KEY_NAME = "[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?"
 _KEY_BLOCK = rf"-----BEGIN {_KEY_NAME}-----[\s\S]*?(?:-----END {_KEY_NAME}-----|\Z)"
@@ -18,9 +18,7 @@ _LEAD_IN = 32_000  # characters above a row, in which its table's headings are l
 
 def mask(text: str, values: Iterable[str] = (), *, is_code: bool = False) -> str:
     """In source code, a secret needs quotation marks: `password = name` holds none."""
-    text = mask_keys(text)
-    for value in sorted((value for value in values if value in text), key=len, reverse=True):
-        text = text.replace(value, MASK)
+    text = mask_values(mask_keys(text), values)
     pieces: list[str] = []
     position = 0
     for start, end in _spans(text, is_code=is_code):
@@ -28,6 +26,12 @@ def mask(text: str, values: Iterable[str] = (), *, is_code: bool = False) -> str
             pieces += (text[position:start], MASK)
         position = max(position, end)
     return "".join(pieces) + text[position:]
+
+
+def mask_values(text: str, values: Iterable[str]) -> str:
+    for value in sorted((value for value in values if value in text), key=len, reverse=True):
+        text = text.replace(value, MASK)
+    return text
 
 
 def _spans(text: str, *, is_code: bool = False) -> list[Span]:

@@ -34,6 +34,7 @@ SECTIONS = {
         "usage": "costs",
     },
     "Mail": dict.fromkeys(("inbox", "read", "ack", "post", "wait"), "mail"),
+    "Memory": dict.fromkeys(("search", "rules", "report"), "memory"),
     "Work": {
         "project": "projects",
         "task": "tasks",
@@ -45,7 +46,14 @@ SECTIONS = {
     "For agent hosts": {"hook": "hosts", "mcp": "hosts"},
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
-_ALIASES = {"看看任务": "check", "协作空间": "check", "待办": "todo", "用量": "usage"}
+_ALIASES = {
+    "看看任务": "check",
+    "协作空间": "check",
+    "待办": "todo",
+    "用量": "usage",
+    "找": "search",
+    "规则": "rules",
+}
 _WORDS_FOR_HELP = ("help", "帮助")
 
 

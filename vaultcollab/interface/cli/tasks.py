@@ -198,6 +198,8 @@ def claim(terminal: Terminal, name: str | None, agent: str, ttl: str | None) -> 
         standing(terminal, result),
         f"  {result.path}",
         _where(terminal, result),
+        say(terminal.language, "memory.related") if result.related else "",
+        *(f"  {each.path} · {each.snippet}" for each in result.related),
         terminal.say("task.token", token=result.token),
     )
 
@@ -234,9 +236,13 @@ def log(terminal: Terminal, name: str, text: str, token: str) -> None:
 @options.text()
 @options.token
 @options.attach
-def submit(terminal: Terminal, name: str, text: str, token: str, attach: tuple[str, ...]) -> None:
-    result = terminal.space.task_submit(name, token, text, attach=attach)
-    terminal.answer(result, standing(terminal, result))
+@click.option("--lesson", metavar="TEXT", default="")
+def submit(
+    terminal: Terminal, name: str, text: str, token: str, attach: tuple[str, ...], lesson: str
+) -> None:
+    result = terminal.space.task_submit(name, token, text, attach=attach, lesson=lesson)
+    kept = terminal.say("task.lesson", path=result.lesson) if result.lesson else ""
+    terminal.answer(result, standing(terminal, result), kept)
 
 
 @options.command(task)

@@ -6,6 +6,7 @@
 from vaultcollab.interface.space.decisions import DecisionVerbs
 from vaultcollab.interface.space.hosts import HostVerbs
 from vaultcollab.interface.space.mail import MailVerbs
+from vaultcollab.interface.space.memory import RESULTS, MemoryVerbs
 from vaultcollab.interface.space.projects import ProjectVerbs
 from vaultcollab.interface.space.reviews import ReviewVerbs
 from vaultcollab.interface.space.setup import SetupVerbs
@@ -13,11 +14,19 @@ from vaultcollab.interface.space.tasks import TaskVerbs
 from vaultcollab.interface.space.watcher import RunningVerbs
 from vaultcollab.mail.inbox import PAGE
 
-__all__ = ["PAGE", "Space"]
+__all__ = ["PAGE", "RESULTS", "Space"]
 
 
 class Space(
-    SetupVerbs, MailVerbs, TaskVerbs, ProjectVerbs, ReviewVerbs, DecisionVerbs, RunningVerbs, HostVerbs
+    SetupVerbs,
+    MailVerbs,
+    TaskVerbs,
+    ProjectVerbs,
+    ReviewVerbs,
+    DecisionVerbs,
+    MemoryVerbs,
+    RunningVerbs,
+    HostVerbs,
 ):
     """A collaboration space: `Space.open(config_path)`.
 

@@ -73,8 +73,12 @@ class HostVerbs(OpenSpace):
         return known_connections(self._ctx)
 
     @verb
-    def hook(self, agent: str, conversation: str, moment: str, run: str = "") -> str:
-        """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`."""
+    def hook(self, agent: str, conversation: str, moment: str, run: str = "", *, afresh: bool = False) -> str:
+        """What the conversation has not been told. `moment` is `start`, `prompt`, `tool` or `stop`.
+
+        With `afresh`, its host has cleared or summed up what it was told before.
+        """
+        from vaultcollab.agents.given_rules import LATEST_RUN, take_rules
         from vaultcollab.agents.notice import take_call, take_news
 
         ctx = self._ctx
@@ -91,9 +95,22 @@ class HostVerbs(OpenSpace):
             if run_pass(ctx, scan=None).has_acted:  # so that an answer which was typed is in the notice
                 self._write_overview()
         name = ctx.agent(agent)
-        return "\n\n".join(
-            filter(None, (take_call(ctx, name, conversation), take_news(ctx, name, conversation, run)))
-        )
+        call, rules = take_call(ctx, name, conversation), ""
+        if ctx.writable or moment == "start":
+            is_new = afresh or (moment == "start" and not (conversation or run))
+            rules = take_rules(ctx, name, LATEST_RUN if run else conversation, afresh=is_new)
+        return "\n\n".join(filter(None, (rules, call, take_news(ctx, name, conversation, run))))
+
+    @verb
+    def rules_without_hooks(self, agent: str) -> str:
+        """For an MCP server's instructions. Empty if a notice or a hook gives the rules to that agent."""
+        from vaultcollab.agents.given_rules import rules_for
+        from vaultcollab.agents.hosts import HOSTS
+        from vaultcollab.agents.own_run import own_run
+
+        name = self._ctx.agent(agent)
+        has_hooks = any(HOSTS[row.host].hooks_file for row in self.connections() if row.agent == name)
+        return "" if has_hooks or own_run(self._ctx, name) else rules_for(self._current(), name, None).text
 
     @verb
     def hook_tool_call(self, agent: str, arguments: str) -> None:

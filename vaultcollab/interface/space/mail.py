@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from vaultcollab.errors import UsageError
+from vaultcollab.format.names import USER
 from vaultcollab.interface.space.base import Duration, Files, OpenSpace, moment_of, seconds, verb
 from vaultcollab.mail.inbox import PAGE, Inbox, list_inbox
 from vaultcollab.scan.lookup import find_mail
 from vaultcollab.scan.scanner import Progress, Trust
+from vaultcollab.store.journal.index import NoteRow
 
 if TYPE_CHECKING:
     from vaultcollab.attention.situation import Report
@@ -33,7 +36,8 @@ class MailVerbs(OpenSpace):
 
         ctx = self._current()
         reader = ctx.agent(agent)
-        row = find_mail(ctx, str(note), reader)
+        if not isinstance(row := self._find_anywhere(str(note), reader), NoteRow):
+            return row
         text = read_note(ctx, row, reader, full=full)
         if text.from_the_persons_chat:
             from vaultcollab.agents.own_run import own_run
@@ -41,6 +45,17 @@ class MailVerbs(OpenSpace):
 
             give_words(ctx, reader, [row], own_run(ctx, reader))
         return text
+
+    def _find_anywhere(self, name: str, agent: str) -> NoteRow | NoteText:
+        """In the targets, or else among the other notes that are open to it."""
+        try:
+            return find_mail(self._ctx, name, agent)
+        except UsageError as error:
+            from vaultcollab.memory.library import read_elsewhere
+
+            if error.code == "not_found" and (text := read_elsewhere(self._ctx, name, agent)):
+                return text
+            raise
 
     @verb
     def ack(
@@ -51,7 +66,8 @@ class MailVerbs(OpenSpace):
 
         ctx = self._current()
         names = [notes] if isinstance(notes, str) else notes
-        rows = [find_mail(ctx, str(name), ctx.agent(agent)) for name in names]
+        found = (self._find_anywhere(str(name), ctx.agent(agent)) for name in names)
+        rows = [row for row in found if isinstance(row, NoteRow)]  # no other is mail
         return ack_notes(ctx, rows, self._speaker(agent), version, footer=footer)
 
     @verb
@@ -84,6 +100,10 @@ class MailVerbs(OpenSpace):
         began, parent = ctx.clock(), find_mail(ctx, reply_to, ctx.agent(agent)) if reply_to else None
         speaker = self._speaker(agent)
         posted = post(ctx, self._with_attachments(speaker, text, attach), speaker, to, title, target, parent)
+        if speaker == USER:
+            from vaultcollab.memory.rules import note_as_the_persons
+
+            note_as_the_persons(ctx, posted.path)
         if not ctx.journal.decisions.may_have_changed(posted.path, since=began):
             return posted
         from vaultcollab.attention.ask import question_in

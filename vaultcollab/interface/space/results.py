@@ -13,7 +13,6 @@ from vaultcollab.store.journal.tasks import Status as Status
 if TYPE_CHECKING:
     from vaultcollab.agents.connect import Connection as Connection
     from vaultcollab.agents.hosts.base import Host as Host
-    from vaultcollab.agents.usage import Figures as Figures
     from vaultcollab.attention.situation import Report as Report
     from vaultcollab.attention.situation import Work as Work
     from vaultcollab.attention.todo import Decision as Decision
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from vaultcollab.install.vaults import SpaceLocation as SpaceLocation
     from vaultcollab.mail.check import Problem as Problem
     from vaultcollab.mail.inbox import Inbox as Inbox
+    from vaultcollab.memory.usage import Figures as Figures
     from vaultcollab.phone.chat.pairing import Paired as Paired
     from vaultcollab.phone.transport.pairing import Invitation as Invitation
     from vaultcollab.watcher.process import WatcherStatus as WatcherStatus

@@ -10,9 +10,9 @@ from vaultcollab.interface.space.base import Duration, Files, OpenSpace, seconds
 
 if TYPE_CHECKING:
     from vaultcollab.agents.own_run import OwnClaim
+    from vaultcollab.memory.lessons import BriefedClaim, Submission
     from vaultcollab.work.schedules.views import ScheduleInfo, Schedules
     from vaultcollab.work.tasks.cards import Rejection
-    from vaultcollab.work.tasks.leases import Claim
     from vaultcollab.work.tasks.listing import TaskDetail, TaskList
     from vaultcollab.work.tasks.steps import Controlled, PlannedTask
     from vaultcollab.work.tasks.views import TaskInfo
@@ -41,7 +41,7 @@ class TaskVerbs(OpenSpace):
         with self._changing() as ctx:
             sender, earlier = ctx.agent(agent), [after] if isinstance(after, str) else after
             request = Request(title, sender, to, body, earlier, priority, project, at, every, due)
-            is_theirs = bool(every) and sender == USER and self._is_the_person()
+            is_theirs = sender == USER and self._is_the_person()
             return new_task(ctx, request._replace(has_the_persons_word=is_theirs))
 
     @verb
@@ -93,12 +93,14 @@ class TaskVerbs(OpenSpace):
         return show_task(ctx, find_task(ctx, task), ctx.agent(agent) if agent else None)
 
     @verb
-    def task_claim(self, task: str | None, agent: str, *, ttl: Duration | None = None) -> Claim:
+    def task_claim(self, task: str | None, agent: str, *, ttl: Duration | None = None) -> BriefedClaim:
         """That task or review; with None, the agent's next one."""
+        from vaultcollab.memory.lessons import with_what_bears_on_it
         from vaultcollab.work.tasks.leases import DEFAULT_TTL, claim
 
         with self._changing() as ctx:
-            return claim(ctx, task, ctx.agent(agent), DEFAULT_TTL if ttl is None else seconds(ttl, "ttl"))
+            held = claim(ctx, task, ctx.agent(agent), DEFAULT_TTL if ttl is None else seconds(ttl, "ttl"))
+        return with_what_bears_on_it(ctx, held)
 
     @verb
     def task_renew(self, task: str, token: str, *, ttl: Duration | None = None) -> TaskInfo:
@@ -124,11 +126,16 @@ class TaskVerbs(OpenSpace):
             return as_holder(ctx, task, token, EntryKind.LOGGED, text)
 
     @verb
-    def task_submit(self, task: str, token: str, text: str, *, attach: Files = ()) -> TaskInfo:
+    def task_submit(
+        self, task: str, token: str, text: str, *, attach: Files = (), lesson: str = ""
+    ) -> Submission:
+        """A `lesson` becomes a work record, and is named to later tasks that it bears on."""
+        from vaultcollab.memory.lessons import Submission, check_lesson, write_lesson
         from vaultcollab.work.projects.places import workplace_in
         from vaultcollab.work.tasks.submission import submit
         from vaultcollab.work.tasks.table import task_named
 
+        check_lesson(lesson)
         with self._changing() as ctx:
             row = task_named(ctx, task[:1000])
             place = workplace_in(ctx.config, row.project, row.key) if row else None
@@ -136,7 +143,8 @@ class TaskVerbs(OpenSpace):
                 row.holder if row else "", text, attach, str(place.folder) if place else ""
             )
             submitted = submit(ctx, task, token, text)
-        return self._as_it_stands(submitted)
+            record = write_lesson(ctx, submitted, lesson)
+        return Submission(**vars(self._as_it_stands(submitted)), lesson=record)
 
     def _as_it_stands(self, task: TaskInfo) -> TaskInfo:
         """Without a watcher, a task in a project has gone on by now."""

@@ -13,9 +13,9 @@ from vaultcollab.store import locations
 
 if TYPE_CHECKING:
     from vaultcollab.agents.pauses import Paused, Resumed
-    from vaultcollab.agents.usage import Usage
     from vaultcollab.install.login_service import ServiceChange
     from vaultcollab.install.status import SpaceStatus
+    from vaultcollab.memory.usage import Usage
     from vaultcollab.phone.channels import ChannelInfo, Channels, ChannelTests
     from vaultcollab.phone.chat.pairing import Paired, PairingPrompts
     from vaultcollab.phone.transport.pairing import Invitation
@@ -112,7 +112,7 @@ class RunningVerbs(OpenSpace):
     @verb
     def usage(self, *, since: Duration | None = None) -> Usage:
         """What runs have cost. `since` is an age such as `7d`, or a date."""
-        from vaultcollab.agents.usage import usage_since
+        from vaultcollab.memory.usage import usage_since
 
         moment = 0 if since is None else moment_of(since, self._ctx.clock(), "since")
         return usage_since(self._current(), moment)

@@ -17,7 +17,8 @@ from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.mail.chat_replies import Reply
-from vaultcollab.phone.chat import reports
+from vaultcollab.memory.report import DAY, report_since
+from vaultcollab.phone.chat import memory, reports
 from vaultcollab.phone.chat.conversation import (
     Origin,
     announce,
@@ -53,6 +54,17 @@ def perform(ctx: Context, origin: Origin, action: Action) -> Reply | None:
             return usage_report(ctx)
         case ActionKind.SCHEDULES:
             return reports.schedules(ctx)
+        case ActionKind.REPORT:
+            text = report_since(ctx, ctx.clock() - int(subject) * DAY).text
+            return Reply(text if channel.excerpts else text.partition("\n\n")[0])
+        case ActionKind.RULES:
+            return memory.list_rules(ctx, channel, names, asks_which=bool(subject))
+        case ActionKind.REMEMBER:
+            return memory.remember(ctx, words)
+        case ActionKind.FORGET:
+            return memory.forget(ctx, channel, subject, names)
+        case ActionKind.SEARCH:
+            return memory.list_results(ctx, channel, words, names)
         case ActionKind.SHOW:
             return reports.show_note(ctx, channel, subject)
         case ActionKind.SHOW_DECISION:

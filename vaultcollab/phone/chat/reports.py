@@ -14,11 +14,13 @@ from vaultcollab.format.config.model import Channel, Target
 from vaultcollab.format.entries.kinds import EntryKind
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.names import USER
+from vaultcollab.format.notes.header import split_header
 from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import HEADLINE_TITLE, numbered, one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail.chat_replies import Reply
 from vaultcollab.mail.read import load_note
+from vaultcollab.memory.library import read_elsewhere
 from vaultcollab.phone.chat.conversation import who_cannot_run
 from vaultcollab.phone.outbox.sources import may_be_shown, own_text, text_of_entry
 from vaultcollab.phone.services.chats import chat_key
@@ -187,6 +189,8 @@ def _diff_for(ctx: Context, row: DecisionRow) -> str:
 
 def show_note(ctx: Context, channel: Channel, path: str) -> Reply:
     note = ctx.journal.index.get(path)
+    if note is None and channel.excerpts and (other := read_elsewhere(ctx, path, USER)):
+        return Reply(f"{other.title}\n{_whole(ctx, split_header(other.text)[1], other.title)}".strip())
     if note is None or not _may_quote(channel, note):
         return Reply(ctx.say("chat.not_shown"))
     return Reply(f"{note.title}\n{_content(ctx, note)}".strip(), path)

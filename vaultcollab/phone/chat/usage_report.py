@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 
-from vaultcollab.agents.usage import Figures, usage_since
 from vaultcollab.format.text import HEADLINE_TITLE, one_line
 from vaultcollab.format.times import midnight_before
 from vaultcollab.mail.chat_replies import Reply
+from vaultcollab.memory.usage import Figures, in_words, usage_since
 from vaultcollab.store.context import Context
 
 _MOST_TASKS = 3
-_UNITS = {"en": ((10**6, "M"), (10**3, "k")), "zh": ((10**8, " 亿"), (10**4, " 万"))}
 
 
 def usage_report(ctx: Context) -> Reply:
@@ -33,21 +32,4 @@ def _listed(ctx: Context, groups: Mapping[str, Figures]) -> list[str]:
 
 
 def _line(ctx: Context, name: str, figures: Figures) -> str:
-    if not figures.runs:
-        return ctx.say("chat.usage.none", name=name)
-    tokens, cost = ctx.say("chat.usage.tokens.unknown"), ""
-    if figures.tokens is not None:
-        count = "≥" * bool(figures.runs_without_tokens) + _rounded(figures.tokens, ctx.config.language)
-        tokens = ctx.say("chat.usage.tokens", count=count)
-    if figures.cost_usd is not None:
-        cost = ctx.say(
-            "chat.usage.cost", amount=f"{'≥' * bool(figures.runs_without_cost)}${figures.cost_usd:.2f}"
-        )
-    minutes = round(figures.seconds / 60) or "<1"
-    runs = ctx.say("chat.usage.runs" + ".one" * (figures.runs == 1), count=figures.runs)
-    return ctx.say("chat.usage.line", name=name, runs=runs, minutes=minutes, tokens=tokens, cost=cost)
-
-
-def _rounded(count: int, language: str) -> str:
-    size, unit = next(((size, unit) for size, unit in _UNITS[language] if count >= size), (1, ""))
-    return f"{round(count / size, 1):g}{unit}"
+    return ctx.say("chat.usage.line", name=name, figures=in_words(ctx, figures))

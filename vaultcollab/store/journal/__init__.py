@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from vaultcollab.store.journal.ledger_queue import LedgerQueue
     from vaultcollab.store.journal.occurrences import Occurrences
     from vaultcollab.store.journal.outbox import Outbox
+    from vaultcollab.store.journal.pages import Pages
     from vaultcollab.store.journal.permissions import Permissions
     from vaultcollab.store.journal.projects import Connections, Gates
     from vaultcollab.store.journal.secrets import SecretFiles
@@ -66,6 +67,7 @@ class Journal:
     talk: cached_property[Talk] = _lazy("talk", "Talk")
     waking: cached_property[Waking] = _lazy("waking", "Waking")
     usage: cached_property[UsageTable] = _lazy("usage", "UsageTable")
+    pages: cached_property[Pages] = _lazy("pages", "Pages")
     connections: cached_property[Connections] = _lazy("projects", "Connections")
     conversations: cached_property[Conversations] = _lazy("conversations", "Conversations")
     open_chats: cached_property[OpenChats] = _lazy("conversations", "OpenChats")
@@ -86,6 +88,16 @@ class Journal:
         """Here, so that asking loads none of what reads entries."""
         return self.database.column(
             "SELECT DISTINCT path FROM entries INDEXED BY entries_vanished WHERE NOT present"
+        )
+
+    def may_have_records_or_decisions(self) -> bool:
+        """So that a new space builds no search index for its first tasks."""
+        return bool(
+            self.database.query(
+                """SELECT 1 FROM decisions WHERE ending NOTNULL
+                   UNION ALL SELECT 1 FROM notes WHERE target = 'records'
+                   UNION ALL SELECT 1 FROM entries WHERE author = 'user' LIMIT 1"""
+            )
         )
 
     def check_integrity(self) -> None:

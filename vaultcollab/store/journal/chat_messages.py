@@ -52,6 +52,11 @@ class ActionKind(StrEnum):
     HELP = "help"
     USAGE = "usage"
     SCHEDULES = "schedules"
+    REPORT = "report"  # the number of days
+    RULES = "rules"  # it lists those in `names`; with a subject, in place of removing one that is unclear
+    REMEMBER = "remember"
+    FORGET = "forget"  # a rule's path; it then lists the others, as `RULES` does
+    SEARCH = "search"  # it lists the notes in `names`
     SHOW = "show"  # a note's path
     SHOW_DECISION = "show_decision"  # its id
     LIST_NOTES = "list_notes"  # the words that their titles have
@@ -104,7 +109,7 @@ class Action(NamedTuple):
     kind: ActionKind
     subject: str = ""
     words: str = ""
-    names: Sequence[str] = ()  # of agents; for `OFFER` ids, for `LIST_NOTES` paths, for `WHICH_TASK` titles
+    names: Sequence[str] = ()  # of agents; for `OFFER` ids, for a list its paths, for `WHICH_TASK` titles
 
 
 class Part(NamedTuple):

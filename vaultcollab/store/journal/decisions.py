@@ -229,6 +229,10 @@ class Decisions(Table):
                        ORDER BY closed_at"""
         return self._select(condition, agent)
 
+    def answered_in(self, path: str) -> list[DecisionRow]:
+        """The questions whose answers that note holds."""
+        return self._select("answer_path = ? ORDER BY opened_at", path)
+
     def is_an_answer(self, path: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM decisions WHERE answer_path = ?", path))
 

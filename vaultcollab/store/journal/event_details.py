@@ -37,6 +37,7 @@ class FileChange(NamedTuple):
     unheeded: str | None = None  # an `Unheeded`
     starts_at: float | None = None  # of a card that has come to name a later time
     is_scheduled: bool = False  # a schedule has opened its task
+    is_a_lesson: bool | None = None
 
 
 class NewEntry(NamedTuple):
@@ -138,6 +139,7 @@ Happening = (
     | AgentRun
 )
 POSTED = "posted"
+DAILY_REPORT = "report"  # the code of its alert
 UNTELLABLE = Alert("untellable", {})  # in place of an event that is damaged
 
 

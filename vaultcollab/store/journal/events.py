@@ -186,6 +186,9 @@ class Events(Table):
         """True once for each key: an entry's id, or the occasion of an alert."""
         return bool(self._db.query("INSERT OR IGNORE INTO once VALUES (?, ?) RETURNING 1", key, now))
 
+    def forget(self, key: str) -> None:
+        self._db.query("DELETE FROM once WHERE key = ?", key)
+
     def has_come_up(self, key: str) -> bool:
         return bool(self._db.query("SELECT 1 FROM once WHERE key = ?", key))
 

@@ -22,6 +22,8 @@ _TABLES_BY_PATH = (
     "typed",
     "reads",
 )
+_RULES = """path > ?1 || '/' AND path < ?1 || '0' AND target = 'rules' AND +gone_at IS NULL AND +role = 'note'
+    AND +original = path"""
 _STAMPS = "SELECT path, CASE WHEN doubtful THEN '' ELSE stamp END FROM notes WHERE gone_at IS NULL"
 
 
@@ -87,6 +89,7 @@ class Facts(NamedTuple):
     is_reference: bool = False  # an index, a template or the like, which would else be a card
     loosely_addressed: bool = False  # otherwise than by `to` and `from` in its frontmatter
     is_a_reply: bool = False  # an agent's, to the person, which asks for no decision
+    is_a_lesson: bool = False  # it came with a submission, and is for the tasks that it bears on
     dated: float = 0  # the date that it states, else when it was written as first seen
     written_at: float = 0  # when this version was; a footer changes the file's time, but not this
     status_changed_at: float = 0  # when a card's status was edited, if this machine has seen that
@@ -114,6 +117,11 @@ class NoteRow(NamedTuple):
     takes_footer: bool
     facts: Facts
     outdated: bool = False  # parsed by an earlier release, or for other agents and targets
+
+
+class NoteChange(NamedTuple):
+    seq: int
+    path: str
 
 
 def _with_its_spelling(row: NoteRow) -> NoteRow:
@@ -145,6 +153,13 @@ class Index(Table):
 
     def with_copies(self, original: str) -> list[NoteRow]:
         return self._select("original = ? AND +gone_at IS NULL", original)
+
+    def rules(self, folder: str) -> list[NoteRow]:
+        """Oldest first."""
+        return self._select(f"{_RULES} ORDER BY json_extract(facts, '$.dated'), path", folder)
+
+    def versions_of_rules(self, folder: str) -> list[str]:
+        return self._db.column(f"SELECT version FROM notes WHERE {_RULES} ORDER BY version", folder)
 
     def cards(self) -> list[NoteRow]:
         return self._select("role = 'card' AND +gone_at IS NULL")
@@ -215,6 +230,7 @@ class Index(Table):
         spelling = None if row.spelling == row.path else row.spelling.encode("utf-8", "surrogatepass")
         doubtful = row.doubtful or row.outdated
         self._db.put("notes", row, spelling=spelling, doubtful=doubtful, reversed=reversed_path(row.path))
+        self._note_change(row.path)
         if row.target in (Target.QUEUE, Target.REVIEWS):
             self._note_task_change(row.original)
 
@@ -225,12 +241,21 @@ class Index(Table):
         self._db.query("DELETE FROM entries WHERE path = ?", source.path)
         for table in _TABLES_BY_PATH:
             self._db.query(f"UPDATE OR REPLACE {table} SET path = ? WHERE path = ?", destination, source.path)
+        self._note_change(source.path)
         self._note_task_change(source.original)
 
     def remove(self, row: NoteRow) -> None:
         for table in ("notes", "entries", "unread"):
             self._db.query(f"DELETE FROM {table} WHERE path = ?", row.path)
+        self._note_change(row.path)
         self._note_task_change(row.original)
+
+    def changes_after(self, seq: int, limit: int) -> list[NoteChange]:
+        """Each path once, under the number of its latest change."""
+        return self._db.rows(NoteChange, "SELECT * FROM note_changes WHERE seq > ? LIMIT ?", seq, limit)
+
+    def latest_change(self) -> int:
+        return int(self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'note_changes'") or 0)
 
     def mark_all_outdated(self) -> None:
         self._db.query("UPDATE notes SET outdated = 1, doubtful = 1")
@@ -242,11 +267,14 @@ class Index(Table):
                  WHERE path > ?1 || '/' AND path < ?1 || '0' AND path != ?2 AND +role = 'card'"""
         self._db.query(sql, folder, but)
 
+    def _note_change(self, path: str) -> None:
+        self._db.put("note_changes", path=path)
+
     def _note_task_change(self, path: str) -> None:
         self._db.query("INSERT OR IGNORE INTO task_changes VALUES (?)", path)
 
     def prune(self, now: float) -> None:
         sql = "SELECT path FROM notes WHERE gone_at < ?2 AND (role != 'card' OR gone_at < ?1)"
         for path in self._db.column(sql, now - _CARD_TOMBSTONES_LAST, now - _TOMBSTONES_LAST):
-            for table in _TABLES_BY_PATH:
+            for table in (*_TABLES_BY_PATH, "note_changes"):
                 self._db.query(f"DELETE FROM {table} WHERE path = ?", path)

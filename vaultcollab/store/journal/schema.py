@@ -417,6 +417,28 @@ MIGRATIONS: tuple[str, ...] = (
     ALTER TABLE tasks ADD from_schedule TEXT NOT NULL DEFAULT '';
     CREATE INDEX tasks_by_their_time ON tasks (acts_at) WHERE acts_at NOTNULL;
     CREATE INDEX tasks_to_remind_of ON tasks (remind_at) WHERE remind_at NOTNULL;
-    CREATE TABLE occurrences (schedule TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID
+    CREATE TABLE occurrences (schedule TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE note_changes (seq INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE NOT NULL);
+    INSERT INTO note_changes (path) SELECT path FROM notes;
+    CREATE TABLE pages (
+        task TEXT PRIMARY KEY, file TEXT NOT NULL, title TEXT NOT NULL, sources TEXT NOT NULL,
+        stamp TEXT NOT NULL, is_unfinished INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE INDEX usage_by_task ON usage (task);
+    CREATE TABLE page_changes (seq INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT UNIQUE NOT NULL);
+    CREATE TRIGGER task_put AFTER INSERT ON tasks BEGIN
+        INSERT OR REPLACE INTO page_changes (task) VALUES (new.id);
+    END;
+    CREATE TRIGGER task_removed AFTER DELETE ON tasks BEGIN
+        INSERT OR REPLACE INTO page_changes (task) VALUES (old.id);
+    END;
+    CREATE TRIGGER usage_put AFTER INSERT ON usage WHEN new.task != '' BEGIN
+        INSERT OR REPLACE INTO page_changes (task) VALUES (new.task);
+    END;
+    CREATE TRIGGER decision_put AFTER INSERT ON decisions BEGIN
+        INSERT OR REPLACE INTO page_changes (task) SELECT new.task WHERE new.task != '';
+        INSERT OR REPLACE INTO note_changes (path) SELECT new.answer_path WHERE new.answer_path != '';
+    END
     """,
 )

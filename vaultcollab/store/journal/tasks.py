@@ -219,6 +219,22 @@ class TaskTable(Table):
         """The unfinished ones that have a place in a project, the latest last."""
         return self._select("WHERE status IN ('open', 'claimed', 'submitted') AND has_begun ORDER BY last_at")
 
+    def ended_since(self, moment: float) -> list[TaskRow]:
+        """By an entry. Reviews too."""
+        return self._select(
+            """INDEXED BY tasks_by_recency WHERE status IN ('done', 'failed', 'cancelled', 'stale')
+               AND max(queued_at, last_at) > ?1 AND last_at > ?1""",
+            moment,
+        )
+
+    def done_since(self, moment: float) -> list[TaskRow]:
+        """The latest first. One that its card has closed counts from when that was seen."""
+        edited_at = "SELECT json_extract(facts, '$.status_changed_at') FROM notes WHERE path = tasks.path"
+        done_at = f"iif(status_from = '{FROM_LOG}', last_at, ({edited_at}))"
+        return self._select(
+            f"WHERE status = 'done' AND NOT is_review AND {done_at} >= ? ORDER BY {done_at} DESC", moment
+        )
+
     def landed(self) -> list[TaskRow]:
         return self._select("WHERE status = 'done' AND landed != ''")
 

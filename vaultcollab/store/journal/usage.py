@@ -41,12 +41,18 @@ class UsageTable(Table):
         self._db.put("usage", run, agent=agent, ended=ended)
 
     def sums(self, since: float) -> list[UsageSum]:
-        sql = """SELECT agent, project, task, count(*) AS runs, total(seconds) AS seconds,
-                 sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens,
-                 sum(cost_usd) AS cost_usd, sum(input_tokens ISNULL) AS runs_without_tokens,
-                 sum(cost_usd ISNULL) AS runs_without_cost
-                 FROM usage WHERE ended >= ? GROUP BY agent, project, task"""
-        return self._db.rows(UsageSum, sql, since)
+        return self._sums("ended >= ?", since)
+
+    def sums_for(self, task: str) -> list[UsageSum]:
+        return self._sums("task = ?", task)
+
+    def _sums(self, condition: str, value: object) -> list[UsageSum]:
+        sql = f"""SELECT agent, project, task, count(*) AS runs, total(seconds) AS seconds,
+                  sum(input_tokens) AS input_tokens, sum(output_tokens) AS output_tokens,
+                  sum(cost_usd) AS cost_usd, sum(input_tokens ISNULL) AS runs_without_tokens,
+                  sum(cost_usd ISNULL) AS runs_without_cost
+                  FROM usage WHERE {condition} GROUP BY agent, project, task"""
+        return self._db.rows(UsageSum, sql, value)
 
     def tokens_of(self, agent: str, since: float) -> int:
         sql = "SELECT total(input_tokens) + total(output_tokens) FROM usage WHERE agent = ? AND ended >= ?"

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from vaultcollab.format.config.model import VARIABLE, Channel, Target
 from vaultcollab.format.notes.note import parse_note
-from vaultcollab.format.secrets import mask, secret_values
+from vaultcollab.format.secrets import mask, mask_values, secret_values
 from vaultcollab.store import locations
 from vaultcollab.store.vault.files import is_inside, read_content, stamp_of
 from vaultcollab.store.vault.layout import Layout
@@ -106,6 +106,10 @@ class Credentials:
 
     def mask(self, text: str, *, is_code: bool = False) -> str:
         return mask(text, self._values_for(text), is_code=is_code)
+
+    def without_values(self, text: str) -> str:
+        """Much quicker than `mask`, as it looks only for what is in the note."""
+        return mask_values(text, self._values)
 
     def mask_for_a_note(self, text: str) -> str:
         """A server's name may stay in the vault, where the credentials note has it anyway."""

@@ -14,6 +14,9 @@ LOG_FILE = "session.md"
 RETIRED_LOG = f"old.{LOG_FILE}"  # how the log ends of a deleted task whose name is used again
 _LEDGER_FOLDER = {"zh": "已读记录", "en": "Receipts"}
 _FILES_FOLDER = {"zh": "聊天附件", "en": "Chat Files"}
+_REMOVED_RULES_FOLDER = {"zh": "已删除的规则", "en": "Removed Rules"}
+_PAGES_FOLDER = {"zh": "任务档案", "en": "Task Pages"}
+_BASE = {"zh": "任务看板.base", "en": "Tasks.base"}
 _STATUS_NOTE = {"zh": "协作状态.md", "en": "Status.md"}
 
 _TEMPORARY_STARTS = (".", "~$", "~syncthing~")
@@ -125,6 +128,9 @@ class Layout:
         self._innermost_first = sorted(self.folders, key=len, reverse=True)
         self.ledger_folder = _LEDGER_FOLDER[config.language]
         self.files_folder = _FILES_FOLDER[config.language]
+        self.removed_rules_folder = _REMOVED_RULES_FOLDER[config.language]
+        self.pages_folder = _PAGES_FOLDER[config.language]
+        self.base = _BASE[config.language]
         self.status_note = _STATUS_NOTE[config.language]
         self.state_file = f"{self.path(Target.RULES)}/.watchdog_state.json"
         self.scan_trigger = f"{self.path(Target.RULES)}/.scan_trigger"

@@ -24,7 +24,7 @@ def key_of(spelling: str) -> str:
     return spelling if spelling.isascii() else printable(nfc(spelling))
 
 
-def _is_link(status: os.stat_result) -> bool:
+def is_link(status: os.stat_result) -> bool:
     return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
 
 
@@ -88,7 +88,7 @@ class Snapshot:
                 continue
             except OSError:
                 return False
-            if _is_link(status) or path.count("/") >= MAX_DEPTH or not is_inside(self._vault, file):
+            if is_link(status) or path.count("/") >= MAX_DEPTH or not is_inside(self._vault, file):
                 return False
             if stat.S_ISREG(status.st_mode):
                 self.stamps[path] = stamp(status)
@@ -146,7 +146,7 @@ class Snapshot:
                 if stat.S_ISREG(status.st_mode) and path is spelling:
                     found[path] = stamp(status)
                     continue
-                if _is_link(status):
+                if is_link(status):
                     file = self._root / spelling
                     if not os.path.isfile(file) or not is_inside(self._vault, file):
                         self.obstacles[path] = Fault.SYMLINK

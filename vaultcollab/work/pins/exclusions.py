@@ -54,7 +54,13 @@ def is_generated(ctx: Context, file: Path, rules: Rules) -> bool:
     if not file.is_relative_to(ctx.root):
         return _is_our_log(ctx, file)
     layout, path = ctx.layout, file.relative_to(ctx.root).as_posix()
-    if path in (layout.ledger_folder, layout.status_note, layout.active_tasks):
+    if path in (
+        layout.ledger_folder,
+        layout.pages_folder,
+        layout.status_note,
+        layout.base,
+        layout.active_tasks,
+    ):
         return True
     if rules is Rules.FIRST:
         return is_ignored(file.name)

@@ -10,6 +10,7 @@ from vaultcollab.format.entries.records import Delivered
 from vaultcollab.format.ledger import Occurred
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.links import with_links_disowned
 from vaultcollab.format.text import TITLE_LENGTH, one_line
 from vaultcollab.format.times import local_time, utc
 from vaultcollab.scan import ledgers
@@ -55,13 +56,14 @@ def _unfinished_one(ctx: Context, schedule: Task) -> TaskRow | None:
 def _write_card(ctx: Context, schedule: Task, name: str, moment: float, trace: str) -> None:
     short = one_line(schedule.card.title, TITLE_LENGTH - _ROOM_FOR_ITS_TIME)
     title = ctx.say("note.occurrence", title=short, time=local_time(moment)[5:])
+    text = cards.text_to_carry_on(ctx, schedule)
     body = fill(
         ctx,
         "occurrence.md",
         title=markup.literal(title),
         schedule=markup.wikilink(f"{ctx.config.space}/{schedule.card.path}", schedule.card.title),
         time=local_time(moment),
-        body=cards.text_to_carry_on(ctx, schedule),
+        body=text if schedule.is_the_persons else with_links_disowned(text),
     )
     fields = {"title": title, "from": USER, **cards.fields_to_carry_on(ctx, schedule)}
     fields |= {"from_schedule": schedule.id, "trace": trace}

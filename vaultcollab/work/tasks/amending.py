@@ -12,6 +12,7 @@ from vaultcollab.format.entries.records import Released
 from vaultcollab.format.entries.revisions import revision
 from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.links import with_links_disowned
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import local_time
 from vaultcollab.mail import compose
@@ -76,9 +77,10 @@ def add_to_card(
     """Call inside `changing`. As a quotation, the text sets no status."""
     times, who = task.fields.times, ctx.say("note.the_person") if agent == USER else markup.literal(agent)
     present = {Field.TITLE: task.card.title, **{field: stated.words for field, stated in times.by_field()}}
+    quotation = textwrap.dedent(markup.quoted(text))
     parts = [
         f"## {ctx.say(heading, who=who, time=local_time(ctx.clock()))}",
-        textwrap.dedent(markup.quoted(text)),
+        quotation if agent == USER else with_links_disowned(quotation),
     ]
     for field, value in changes.items():
         said = ctx.say(f"note.revised.{field}", value=markup.without_calls(markup.literal(value)))

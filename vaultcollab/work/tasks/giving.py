@@ -9,7 +9,9 @@ from vaultcollab.format.cards.body import as_mere_text
 from vaultcollab.format.cards.projects import project_meant_by
 from vaultcollab.format.cards.values import priority_in
 from vaultcollab.format.config.model import Target
+from vaultcollab.format.names import USER
 from vaultcollab.format.notes import markup
+from vaultcollab.format.notes.links import with_links_disowned
 from vaultcollab.format.text import one_line
 from vaultcollab.format.times import with_offset
 from vaultcollab.mail import compose
@@ -38,7 +40,8 @@ class Request(NamedTuple):
     due: str = ""
     said_at: float = 0  # if that was earlier than now
     trace: str = ""
-    has_the_persons_word: bool = False  # so that a schedule waits for no yes
+    origin: str = ""  # the person's own words, for which an agent has opened it
+    has_the_persons_word: bool = False  # so that its links open their notes, and a schedule waits for no yes
 
 
 def new_task(ctx: Context, request: Request) -> TaskInfo:
@@ -56,6 +59,9 @@ def new_task(ctx: Context, request: Request) -> TaskInfo:
     if request.at or request.every or request.due:
         fields |= _times_for_a_card(request, request.said_at or ctx.clock())
     body = markup.inert(compose.checked_text(request.body, required=False))
+    if request.sender == USER and not request.has_the_persons_word:
+        body = with_links_disowned(body)
+    body = f"{body}\n\n{markup.inert(request.origin)}".strip("\n")
     text = as_mere_text(fill(ctx, "task.md", title=markup.literal(title), body=body), ctx.vocabulary)
     fields["trace"] = request.trace or compose.current_trace()
     with ctx.writing():

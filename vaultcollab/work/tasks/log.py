@@ -128,7 +128,7 @@ def words_of(ctx: Context, task: Task, entry: Entry) -> str:
 
 
 def spelt_out(ctx: Context, entry: Entry) -> str:
-    opening = f"- {local_time(entry.written_at)} {_prose(ctx, entry)} {marker_of(entry)}"
+    opening = f"- {local_time(entry.written_at)} {prose_of(ctx, entry)} {marker_of(entry)}"
     return f"{opening}\n{markup.quoted(entry.text)}"
 
 
@@ -154,7 +154,7 @@ def _boxes(ctx: Context, task: Task, entry: Entry) -> str:
     return "".join(f"{checkbox(label, choice, entry)}\n" for choice, label in labels.items())
 
 
-def _prose(ctx: Context, entry: Entry) -> str:
+def prose_of(ctx: Context, entry: Entry) -> str:
     """A sentence has a slot for each field that it tells of."""
     fields = {name: value for name, value in entry.data._asdict().items() if isinstance(value, str)}
     sentence = ctx.say(

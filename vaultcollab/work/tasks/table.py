@@ -231,6 +231,13 @@ def first_try(ctx: Context, name: str) -> str:
     return tries_up_to(ctx, name)[0]
 
 
+def work_of(ctx: Context, task: TaskRow) -> TaskRow:
+    """The first try of the task that it is, is a retry of, or reviews. A review of no task is its own."""
+    for name in (task.meeting, task.about):
+        task = task_named(ctx, name) or task
+    return (task.retry_of and task_named(ctx, first_try(ctx, task.id))) or task
+
+
 def latest_try(ctx: Context, name: str) -> TaskRow | None:
     """The task, or the retry that has taken its place. For a card of a meeting, its review."""
     asked = set()

@@ -26,6 +26,7 @@ def _go_through(dialogue: Dialogue, language: str | None, route: phone.ServiceFl
     left_to_do = agents.connect(dialogue, team)
     dialogue.begin("phone")
     is_new_phone = phone.set_up(dialogue, route)
+    phone.offer_a_report(dialogue)
     dialogue.begin("service")
     watcher.start_watcher(dialogue)
     dialogue.begin("trial")

@@ -7,6 +7,7 @@ from vaultcollab.interface.cli.pairing import pair_here
 from vaultcollab.interface.cli.wizard.dialogue import Dialogue
 
 _WEBHOOK = "webhook"
+_REPORT_TIMES = ("08:00", "18:00", "21:00")
 
 
 class ServiceFlags(NamedTuple):
@@ -23,6 +24,14 @@ def set_up(dialogue: Dialogue, route: ServiceFlags) -> bool:
         if dialogue.attempt(partial(step, dialogue, route)):
             return True
     return False
+
+
+def offer_a_report(dialogue: Dialogue) -> None:
+    space = dialogue.space
+    if space.channel_list().channels and not space.has_a_daily_report:
+        times = {dialogue.say("no"): "", **{time: time for time in _REPORT_TIMES}}
+        if time := dialogue.choose(dialogue.say("phone.report"), times):
+            dialogue.attempt(partial(space.set_daily_report, time))
 
 
 def _ask_for_way(dialogue: Dialogue) -> str:

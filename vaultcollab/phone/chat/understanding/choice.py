@@ -38,9 +38,12 @@ _PLAIN_COMMANDS = {
     Form.USAGE: ActionKind.USAGE,
     Form.SCHEDULES: ActionKind.SCHEDULES,
 }
+_DAYS_REPORTED = {Form.DAILY_REPORT: "1", Form.WEEKLY_REPORT: "7"}
+_ABOUT_NO_DECISION = (*_PLAIN_COMMANDS, *_DAYS_REPORTED, Form.RULES, Form.REMEMBER, Form.MORE, Form.TASK)
 _ON_WORK = (DecisionKind.ACCEPT, DecisionKind.SIGNOFF)
 _SHOWING = (ActionKind.SHOW, ActionKind.SHOW_DECISION, ActionKind.MORE)
-_LISTING = (ActionKind.LIST_NOTES, ActionKind.SHOW)  # whose `names` are those of the latest list
+_CHOOSING = (ActionKind.LIST_NOTES, ActionKind.SEARCH)
+_LISTING = (*_CHOOSING, ActionKind.SHOW, ActionKind.RULES)  # whose `names` are those of the latest list
 
 Actions = list[Action]  # empty if a rule does not apply
 
@@ -64,7 +67,8 @@ class Scene(NamedTuple):
     quote: Quote | None = None
     numbered: Mapping[int, DecisionRow] = MappingProxyType({})  # those whose numbers the message has
     previous: Sequence[Action] = ()  # of the message just before
-    notes: Sequence[str] = ()  # the paths of those whose titles were said
+    notes: Sequence[str] = ()  # the paths of those whose titles were said, or that a search finds
+    rules: Sequence[tuple[str, str]] = ()  # their paths and texts, if the message is about them
     tasks: Sequence[tuple[str, str]] = ()  # the ids and titles of the unfinished ones that it may mean
     resting: Sequence[str] = ()
     is_talking: bool = False  # with one agent
@@ -155,7 +159,7 @@ def _by_quote(said: ParsedMessage, scene: Scene) -> Actions:
         return []
     kind = kind_of(decision).asks
     match said.form:
-        case form if form in (*_PLAIN_COMMANDS, Form.MORE, Form.TASK, Form.UNKNOWN_AGENT):
+        case form if form in (*_ABOUT_NO_DECISION, Form.UNKNOWN_AGENT):
             return []
         case Form.RESUME if said.is_explicit or said.agents:
             return []
@@ -214,6 +218,22 @@ def _command(said: ParsedMessage, scene: Scene) -> Actions:
     match said.form:
         case form if form in _PLAIN_COMMANDS:
             return [Action(_PLAIN_COMMANDS[said.form])]
+        case form if form in _DAYS_REPORTED:
+            return [Action(ActionKind.REPORT, _DAYS_REPORTED[said.form])]
+        case Form.RULES:
+            return [Action(ActionKind.RULES, names=[path for path, _ in scene.rules])]
+        case Form.REMEMBER:
+            is_like_a_stop = stop_in(said.rest, scene.agents) and not scene.paused
+            return [
+                Action(ActionKind.REMEMBER, words=said.rest),
+                *[Action(ActionKind.NOT_PAUSED)] * bool(is_like_a_stop),
+            ]
+        case Form.FORGET:
+            return _forget(said, scene)
+        case Form.SEARCH if not scene.has_files and (
+            said.is_explicit or (scene.notes and not scene.in_focus)
+        ):
+            return [Action(ActionKind.SEARCH, words=said.rest, names=scene.notes)]
         case Form.MORE if said.is_explicit or scene.has_more:
             return [Action(ActionKind.MORE, scene.quote.key if scene.quote else "")]
         case Form.RESUME:
@@ -240,6 +260,19 @@ def _command(said: ParsedMessage, scene: Scene) -> Actions:
         case Form.SHOW if not scene.has_files or said.number in scene.numbered:
             return _show(said, scene)
     return []
+
+
+def _forget(said: ParsedMessage, scene: Scene) -> Actions:
+    """A number counts only in the list that was just shown, since the rules may have changed."""
+    listed = next(
+        (each.names for each in scene.previous if each.kind in (ActionKind.RULES, ActionKind.FORGET)), ()
+    )
+    paths, wanted = [path for path, _ in scene.rules], comparable(said.title)
+    meant = [path for path, text in scene.rules if wanted and wanted in comparable(text)]
+    meant += [path for number, path in enumerate(listed, 1) if number == said.number and path in paths]
+    if len(meant) == 1:
+        return [Action(ActionKind.FORGET, meant[0], names=[path for path in paths if path not in meant])]
+    return [Action(ActionKind.RULES, "which", names=paths)] if said.is_explicit or listed else []
 
 
 def _reminder(scene: Scene) -> Actions:
@@ -337,7 +370,7 @@ def _unnamed(words: str, scene: Scene) -> Actions:
     focus, closed = (None, None) if scene.quote else (scene.in_focus, scene.closed)
     if focus and _answers_unnamed(focus, words, scene):
         return _answer(focus, words)
-    if picked := _picked_from_a_list(words, scene, [ActionKind.LIST_NOTES]):
+    if picked := _picked_from_a_list(words, scene, _CHOOSING):
         return picked
     if closed and not scene.asked_in and _is_bare(words, [closed]):
         return [Action(ActionKind.CLOSED, closed.id)]

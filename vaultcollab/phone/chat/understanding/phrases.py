@@ -16,6 +16,7 @@ from vaultcollab.attention.meaning import (
 )
 from vaultcollab.format.names import USER, any_name, match_name, mention_pattern
 from vaultcollab.format.patterns import regex
+from vaultcollab.phone.chat.understanding.memory_words import removal_in, rule_in, search_in
 from vaultcollab.phone.chat.understanding.small_talk import asks_for_progress
 from vaultcollab.phone.chat.understanding.stop_words import resume_in, stop_in
 
@@ -26,6 +27,12 @@ class Form(Enum):
     HELP = auto()
     USAGE = auto()
     SCHEDULES = auto()
+    DAILY_REPORT = auto()
+    WEEKLY_REPORT = auto()
+    RULES = auto()
+    REMEMBER = auto()
+    FORGET = auto()
+    SEARCH = auto()
     MORE = auto()
     STOP = auto()
     RESUME = auto()
@@ -62,6 +69,10 @@ _ALONE = {
     **dict.fromkeys(("用量", "看用量", "看看用量", "查用量", "查看用量", "usage", "show usage"), Form.USAGE),
     **dict.fromkeys(("定时", "定時", "定时任务", "定時任務", "看定时任务", "日程"), Form.SCHEDULES),
     **dict.fromkeys(("schedule", "schedules", "show schedules", "list schedules"), Form.SCHEDULES),
+    **dict.fromkeys(("日报", "日報", "看日报", "report", "daily report", "daily"), Form.DAILY_REPORT),
+    **dict.fromkeys(("周报", "週報", "周報", "看周报", "weekly report", "weekly"), Form.WEEKLY_REPORT),
+    **dict.fromkeys(("规则", "規則", "共享规则", "看规则", "看看规则", "查看规则"), Form.RULES),
+    **dict.fromkeys(("rules", "show rules", "list rules", "shared rules"), Form.RULES),
     **dict.fromkeys(
         ("更多", "看更多", "全文", "看全文", "下一页", "more", "show more", "next page"), Form.MORE
     ),
@@ -103,8 +114,9 @@ def parse(text: str, agents: Sequence[str]) -> ParsedMessage:
     slash = _SLASH.match(widths_evened(whole))
     line = (slash[1] or "") + whole[slash.end() :] if slash else whole
     addressed = _addressed(line, agents)
-    said = _alone(line, agents) or _order(line, agents, addressed) or _handover(line, agents, addressed)
-    said = said or addressed or _cancel(line) or _show(line)
+    said = _alone(line, agents) or _about_a_rule(line) or _order(line, agents, addressed)
+    said = said or _handover(line, agents, addressed) or addressed
+    said = said or _cancel(line) or _show(line) or _search(line, agents)
     is_ours = said or is_a_verdict(line) or numbered_parts(line, ())
     return (said or ParsedMessage(Form.WORDS, line))._replace(whole=line if is_ours else whole)
 
@@ -115,6 +127,23 @@ def _alone(line: str, agents: Sequence[str]) -> ParsedMessage | None:
         return ParsedMessage(Form.MORE, line, is_explicit=False)
     form = Form.CHECK if asks_for_progress(line, agents) else _ALONE.get(plain)
     return form and ParsedMessage(form, line)
+
+
+def _about_a_rule(line: str) -> ParsedMessage | None:
+    """Before a stop, since a rule often says what not to do."""
+    if (rule := rule_in(line)) is not None:
+        return ParsedMessage(Form.REMEMBER, line, rule)
+    wish = removal_in(line)
+    return wish and ParsedMessage(
+        Form.FORGET, line, number=wish.number, title=wish.words, is_explicit=wish.is_explicit
+    )
+
+
+def _search(line: str, agents: Sequence[str]) -> ParsedMessage | None:
+    """In Chinese, the same word before an agent's name turns to that agent."""
+    if (wish := search_in(line)) is None or re.match(any_name(agents), wish.words, re.IGNORECASE):
+        return None
+    return ParsedMessage(Form.SEARCH, line, wish.words, is_explicit=wish.is_explicit)
 
 
 def first_named(words: str, agents: Sequence[str]) -> list[str]:

@@ -5,7 +5,10 @@ from vaultcollab.attention.meaning import is_a_question, widths_evened
 from vaultcollab.attention.rests import current_rests
 from vaultcollab.attention.todo import with_description
 from vaultcollab.format.names import USER, comparable
+from vaultcollab.mail.check import missing_from_the_library
 from vaultcollab.mail.read import load_note
+from vaultcollab.memory.rules import list_rules
+from vaultcollab.memory.search.results import search
 from vaultcollab.phone.chat.conversation import partner
 from vaultcollab.phone.chat.understanding.choice import Quote, Scene
 from vaultcollab.phone.chat.understanding.deferral_words import Deferring, Wish, deferring_in
@@ -25,6 +28,9 @@ _A_BARE_NUMBER_LASTS = 7 * 86400  # after its decision has closed; later it is j
 _A_TOPIC_LASTS = 600
 _SHORTEST_PART = 5  # bytes of a title by which a task may be cancelled
 _MOST_TASKS = 5
+_MOST_FOUND = 5
+_LONGEST_CASUAL_SEARCH = 24
+_MOST_RULES = 99
 _ITS_ENDING = 400  # characters of a reply in which a question would stand
 
 
@@ -44,7 +50,8 @@ def scene_of(ctx: Context, message: MessageRow, said: ParsedMessage) -> Scene:
         quote=quote,
         numbered={number: row for number, row in named.items() if row},
         previous=before.actions if before and is_one_topic else (),
-        notes=_notes_titled(ctx, said) if said.form is Form.SHOW and said.title else (),
+        notes=_notes_for(ctx, said),
+        rules=_rules(ctx) if said.form in (Form.RULES, Form.FORGET) else (),
         tasks=_tasks_titled(ctx, said) if said.form in (Form.CANCEL, Form.ASSIGN) and said.title else (),
         is_talking=bool(partner(ctx)),
         asked_in=_reply_that_asks(ctx, message),
@@ -137,6 +144,20 @@ def _quoted_by_time(ctx: Context, message: MessageRow) -> list[PushRow]:
         return []
     pushes = journal.chats.dated_around(message.chat, moment)
     return pushes if len({push.key for push in pushes}) == 1 else []
+
+
+def _rules(ctx: Context) -> list[tuple[str, str]]:
+    return [(rule.path, rule.text or rule.title) for rule in list_rules(ctx).rules[:_MOST_RULES]]
+
+
+def _notes_for(ctx: Context, said: ParsedMessage) -> list[str]:
+    """Words that may as well be a request to an agent are a search only if some note has them all."""
+    if said.form is not Form.SEARCH:
+        return _notes_titled(ctx, said) if said.form is Form.SHOW and said.title else []
+    if not said.is_explicit and (len(said.rest) > _LONGEST_CASUAL_SEARCH or missing_from_the_library(ctx)):
+        return []
+    found = search(ctx, said.rest, _MOST_FOUND, every_word=not said.is_explicit)
+    return [result.path for result in found.results]
 
 
 def _notes_titled(ctx: Context, said: ParsedMessage) -> list[str]:

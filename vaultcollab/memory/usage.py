@@ -13,6 +13,8 @@ from vaultcollab.store.journal.waking import RunProgress, RunRow
 from vaultcollab.store.ledger import write_queued
 from vaultcollab.work.tasks.table import task_named
 
+_UNITS = {"en": ((10**6, "M"), (10**3, "k")), "zh": ((10**8, " 亿"), (10**4, " 万"))}
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -65,18 +67,18 @@ def usage_since(ctx: Context, since: float) -> Usage:
         for name, figures in _grouped(sums, lambda each: each.task).items()
     }
     by_agent, by_project = _grouped(sums, lambda each: each.agent), _grouped(sums, lambda each: each.project)
-    return Usage(utc(since) if since > 0 else None, _added_up(sums), by_agent, by_project, by_task)
+    return Usage(utc(since) if since > 0 else None, added_up(sums), by_agent, by_project, by_task)
 
 
 def _grouped(sums: Sequence[UsageSum], key: Callable[[UsageSum], str]) -> dict[str, Figures]:
     groups: dict[str, list[UsageSum]] = {}
     for each in filter(key, sums):
         groups.setdefault(key(each), []).append(each)
-    added = {name: _added_up(group) for name, group in groups.items()}
+    added = {name: added_up(group) for name, group in groups.items()}
     return dict(sorted(added.items(), key=lambda pair: (-(pair[1].tokens or 0), -pair[1].seconds, pair[0])))
 
 
-def _added_up(sums: Sequence[UsageSum]) -> Figures:
+def added_up(sums: Sequence[UsageSum]) -> Figures:
     spendings = (Spending(each.input_tokens, each.output_tokens, each.cost_usd) for each in sums)
     read, written, cost = reduce(Spending.plus, spendings, Spending() if sums else Spending(0, 0, 0))
     return Figures(
@@ -88,3 +90,24 @@ def _added_up(sums: Sequence[UsageSum]) -> Figures:
         runs_without_tokens=sum(each.runs_without_tokens for each in sums),
         runs_without_cost=sum(each.runs_without_cost for each in sums),
     )
+
+
+def in_words(ctx: Context, figures: Figures) -> str:
+    if not figures.runs:
+        return ctx.say("chat.usage.none")
+    tokens, cost = ctx.say("chat.usage.tokens.unknown"), ""
+    if figures.tokens is not None:
+        count = "≥" * bool(figures.runs_without_tokens) + _rounded(figures.tokens, ctx.config.language)
+        tokens = ctx.say("chat.usage.tokens", count=count)
+    if figures.cost_usd is not None:
+        cost = ctx.say(
+            "chat.usage.cost", amount=f"{'≥' * bool(figures.runs_without_cost)}${figures.cost_usd:.2f}"
+        )
+    minutes = round(figures.seconds / 60) or "<1"
+    runs = ctx.say("chat.usage.runs" + ".one" * (figures.runs == 1), count=figures.runs)
+    return ctx.say("chat.usage.figures", runs=runs, minutes=minutes, tokens=tokens, cost=cost)
+
+
+def _rounded(count: int, language: str) -> str:
+    size, unit = next(((size, unit) for size, unit in _UNITS[language] if count >= size), (1, ""))
+    return f"{round(count / size, 1):g}{unit}"

@@ -1,0 +1,1 @@
+"""A generated page for each task: its `content`, the person's `editing` of it, and its `files`."""

@@ -1,0 +1,81 @@
+"""A search: one result for each note, and one for each task with all that belongs to it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from vaultcollab.errors import UsageError
+from vaultcollab.mail.check import missing_from_the_library
+from vaultcollab.memory.library import shown_path
+from vaultcollab.memory.search.indexing import (
+    index_other_files,
+    index_the_targets,
+    is_searched,
+    with_the_index,
+)
+from vaultcollab.memory.search.query import parts_of
+from vaultcollab.memory.search.ranking import Match, matches
+from vaultcollab.memory.search.snippets import snippet_of
+from vaultcollab.store.context import Context
+from vaultcollab.store.journal.search_index import SearchIndex, StoredPassage
+from vaultcollab.store.vault.layout import Role, card_of
+from vaultcollab.store.vault.listing import key_of
+from vaultcollab.work.tasks.table import current_tasks, work_of
+
+LONGEST_QUERY = 500
+MOST_RESULTS = 50
+_ALL_OF_IT = 0.999
+
+
+@dataclass(frozen=True)
+class Result:
+    path: str  # in the space or, for one outside it, in the vault
+    title: str
+    snippet: str
+
+
+@dataclass(frozen=True)
+class Results:
+    results: list[Result]
+
+
+def search(ctx: Context, words: str, limit: int, *, every_word: bool = False) -> Results:
+    if len(words) > LONGEST_QUERY:
+        raise UsageError("too_large", what="WORDS", limit=LONGEST_QUERY)
+    if not words.strip():
+        raise UsageError("empty", what="WORDS")
+    if missing := missing_from_the_library(ctx):
+        raise UsageError("library_missing", name=missing[0], file=ctx.config.file)
+
+    def look(index: SearchIndex) -> list[Result]:
+        index_the_targets(ctx, index)
+        index_other_files(ctx, index)
+        found = (each for each in matches(index, parts_of(words)) if each.coverage > _ALL_OF_IT * every_word)
+        return list(islice(results_of(ctx, found), min(limit, MOST_RESULTS)))
+
+    return Results(with_the_index(ctx, look))
+
+
+def results_of(ctx: Context, found: Iterable[Match], but: str = "") -> Iterator[Result]:
+    """The first for each subject, `but` for that one."""
+    credentials, seen = ctx.credentials.reload(), {"", but}
+    for passage, terms, _ in found:
+        if (subject := _subject_of(ctx, passage)) in seen:
+            continue
+        if (snippet := snippet_of(passage, terms, credentials)) is not None:
+            seen.add(subject)
+            path = passage.path if passage.is_watched else shown_path(ctx, passage.path)
+            yield Result(path, credentials.mask(passage.title), snippet)
+
+
+def _subject_of(ctx: Context, passage: StoredPassage) -> str:
+    """A task's id, or a note's path. Empty for one that has gone, or has turned out to be secret."""
+    journal, path = ctx.journal, passage.path
+    if not passage.is_watched:
+        return "" if path in map(key_of, journal.secret_files.paths()) else f"/{path}"
+    if (row := journal.index.get(path)) is None or not is_searched(row):
+        return ""
+    if row.role in (Role.CARD, Role.LOG):
+        task = current_tasks(ctx).get(card_of(path) if row.role is Role.LOG else path)
+        return work_of(ctx, task).id if task else path
+    return next((question.path for question in journal.decisions.answered_in(path)), row.original)

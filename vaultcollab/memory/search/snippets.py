@@ -1,0 +1,54 @@
+"""The few words of a passage that show why it was found."""
+
+import re
+from collections.abc import Sequence
+
+from vaultcollab.attention.meaning import widths_evened
+from vaultcollab.format.terms import is_unspaced
+from vaultcollab.format.text import one_line
+from vaultcollab.scan.excerpts import whole_text
+from vaultcollab.store.journal.search_index import StoredPassage, Term
+from vaultcollab.store.vault.credentials import Credentials
+
+LENGTH = 160  # columns, of which a Chinese character takes two
+_LEAD_IN = 30
+_MOST_PLACES = 200
+
+
+def snippet_of(passage: StoredPassage, terms: Sequence[Term], credentials: Credentials) -> str | None:
+    """Masked before it is cut. None if a term is only in a secret, which nobody may test by searching."""
+    text = whole_text(passage.text, credentials).removeprefix(f"{passage.title}\n")
+    text = one_line(text, len(text))
+    masked = f"{credentials.mask(passage.title)}\n{credentials.mask_excerpt(passage.text)}"
+    if any(_places(passage.text, [term]) and not _places(masked, [term]) for term in terms):
+        return None
+    places = _places(text, terms)[:_MOST_PLACES]
+
+    def terms_near(at: int) -> int:
+        return len({term for other, term in places if at <= other < at + LENGTH // 2})
+
+    return _window(text, max((at for at, _ in places), key=terms_near, default=0))
+
+
+def _places(text: str, terms: Sequence[Term]) -> list[tuple[int, Term]]:
+    even = widths_evened(text)
+    found = ((match.start(), term) for term in terms for match in re.finditer(_pattern(term), even, re.I))
+    return sorted(found)
+
+
+def _pattern(term: Term) -> str:
+    """SQLite goes by a word's stem, which is nearly always how it begins."""
+    word = term.text
+    return re.escape(word) if is_unspaced(word) else f"(?<![a-z]){re.escape(word[: max(len(word) - 3, 4)])}"
+
+
+def _window(text: str, at: int) -> str:
+    before = text[max(at - _LEAD_IN, 0) : at]
+    clauses = list(re.finditer(r"[。；！？]|[.;!?] ", before))
+    start = (
+        0 if at <= _LEAD_IN else at - len(before) + (clauses[-1].end() if clauses else before.find(" ") + 1)
+    )
+    end, room = start, LENGTH
+    while end < len(text) and room > 0:
+        end, room = end + 1, room - 1 - is_unspaced(text[end])
+    return "…" * bool(start) + text[start:end].strip() + "…" * (end < len(text))
