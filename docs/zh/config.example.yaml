@@ -23,6 +23,8 @@ scan_every: 5m                # 除了响应文件变动，每隔多久再完整
 still_after: 3s               # 笔记静止这么久之后，才会推送或写入脚注
 autostart: true               # 对话开始时，如果监视器没在运行，由钩子重新启动它
 permission_wait: 5m           # 发到手机的授权请求等你多久；最长 1h
+library: [资料, 读书笔记]       # 仓库里允许智能体搜索和阅读的文件夹。默认：无
+report_at: "21:00"            # 每天这个时刻（本地时间）发日报。默认：不发
 ignore: [dist, "*.log"]       # 不当作消息的文件和文件夹，可以写名字，也可以写它在协作空间里的路径
 words:                        # 读任务卡和消息时，额外认得哪些说法；见 vaultcollab manual format
   done: [搞掂, signed off]      # 某个状态、优先级或字段名的其他说法

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.decisions import QUESTION, ask, only_decision, submitted_task
+from tests.support.decisions import QUESTION, ask, only_decision, submitted_task, tick_from_another_machine
 from tests.support.home import A, B
 from tests.support.reviews import approve, minutes_of, request
 from tests.support.tasks import statuses, submit
@@ -65,7 +65,7 @@ def test_of_a_question(home, make_home, no_is_first):
 def test_a_ticked_no_that_arrives_after_the_yes_holds(home):
     task, decision = submitted_task(home)
     home.space.answer(decision.number, "yes")
-    home.replace(decision.path, "[ ] Reject", "[x] Reject")
+    tick_from_another_machine(home, decision.path, "Reject")
     assert statuses(home) == {task.id: "failed", f"{task.id}-retry1": "open"}
     assert "The no holds" in "".join(home.told())
 

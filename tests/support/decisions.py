@@ -1,5 +1,7 @@
 """Steps that many tests of decisions take."""
 
+import re
+
 from tests.support.home import B
 from tests.support.tasks import submit
 
@@ -29,3 +31,10 @@ def submitted_task(home, title="Export CSV"):
     task = home.space.task_new(title, "user", to=B)
     submit(home, task.id)
     return task, next(each for each in home.space.todo().decisions if each.task == task.id)
+
+
+def tick_from_another_machine(home, path, label):
+    """As a sync tool merges it in, after we have closed that box."""
+    text, count = re.subn(rf"- (?:\[ \]|\S) {label}", f"- [x] {label}", home.text(path))
+    assert count == 1
+    home.write(path, text)

@@ -80,7 +80,7 @@ def _for_a_question(ctx: Context, row: DecisionRow, note: Note) -> _Closing:
 
 
 def _for_a_log(ctx: Context, task: TaskRow, note: Note) -> _Closing:
-    """Boxes beside one that the person has ticked stay, as they may be changing their mind."""
+    """Boxes beside the person's own tick stay. So does the one that withdraws a review's signature."""
     found = note.entries.boxes()
     is_undecided = task.need or (task.status is Status.SUBMITTED and task.stage is not Stage.LAND)
     staying = {box.entry for box in found if box.is_ticked} | ({task.ended_by} if is_undecided else set())
@@ -88,6 +88,8 @@ def _for_a_log(ctx: Context, task: TaskRow, note: Note) -> _Closing:
     choices |= {
         row.part: _BY_VERDICT[row.verdict] for row in ctx.journal.decisions.at(task.log) if row.verdict
     }
+    if task.is_review and task.status is Status.DONE:
+        found = [box for box in found if (box.entry, box.choice) != (task.ended_by, "reject")]
     lines = {
         note.lines[box.span.start]: box.choice == choices.get(box.entry)
         for box in found

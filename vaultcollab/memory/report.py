@@ -48,7 +48,10 @@ def report_since(ctx: Context, since: float) -> WorkReport:
         ctx.say("memory.report.spent", figures=usage.in_words(ctx, spent)) if spent.runs else "",
     ]
     sections = {
-        "waiting": ([each.headline for each in now.decisions], now.more_decisions),
+        "waiting": (
+            [_short(ctx, each.headline, _LONGEST_REMARK) for each in now.decisions],
+            now.more_decisions,
+        ),
         "stuck": (list(_stuck(ctx, now)), 0),
         "done": ([_done(ctx, task) for task in sorted(done, key=lambda task: bool(task.from_schedule))], 0),
         "decided": (list(_decided(ctx, decided)), 0),

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.support.decisions import tick_from_another_machine
 from tests.support.home import A, B
 from tests.work.tasks.test_leases import refused
 from vaultcollab import UsageError
@@ -67,7 +68,7 @@ def test_neither_a_later_tick_nor_an_edited_card_makes_an_approval(home, review)
     refused("not_signed", home.space.review_verify, review.id)
     home.replace(review.request.path, "status: done\n", "")
     home.space.review_signoff(review.id, reject=True)
-    home.replace(review.log, "[ ] Sign off", "[x] Sign off")
+    tick_from_another_machine(home, review.log, "Sign off")
     refused("not_approved", home.space.review_verify, review.id)
 
 

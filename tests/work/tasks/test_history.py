@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.support.decisions import tick_from_another_machine
 from tests.support.home import A, B, eventually
 from tests.support.needs import scaled
 from tests.support.tasks import finish, headlines, log_of, statuses, submit
@@ -172,7 +173,7 @@ def test_a_tick_that_has_no_effect_is_not_told_as_a_signature(home):
     review.approve()
     home.space.review_signoff(review.id, reject=True)
     home.told()
-    home.replace(review.log, "[ ] Sign off", "[x] Sign off")
+    tick_from_another_machine(home, review.log, "Sign off")
     (message,) = home.told()
     assert "was closed already" in message
     assert "signed" not in message

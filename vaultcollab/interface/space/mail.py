@@ -68,7 +68,7 @@ class MailVerbs(OpenSpace):
         names = [notes] if isinstance(notes, str) else notes
         found = (self._find_anywhere(str(name), ctx.agent(agent)) for name in names)
         rows = [row for row in found if isinstance(row, NoteRow)]  # no other is mail
-        return ack_notes(ctx, rows, self._speaker(agent), version, footer=footer)
+        return ack_notes(ctx, rows, self._speaker(agent), version if rows else None, footer=footer)
 
     @verb
     def ack_all(self, agent: str, *, before: Duration | None = None, footer: bool = True) -> Acked:

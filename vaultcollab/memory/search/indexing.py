@@ -36,6 +36,7 @@ from vaultcollab.words import LANGUAGES, say
 _Result = TypeVar("_Result")
 BATCH = 500  # notes, after which the watcher sees to its other jobs
 _OUR_LINES = regex(r"(?m)^(?:# .*|[^>\n].*<!-- vc1 .*)\n?")  # of a log: its heading, sentences and boxes
+_BEHIND_A_LABEL = regex(r"\[\[[^\[\]|\n]{1,500}+\|")  # the path of a link
 _FENCED = regex(r"(?ms)^(```+).*?^\1")
 
 
@@ -174,5 +175,6 @@ def _cut(ctx: Context, whole: Passage) -> Iterator[Passage]:
     """No value of the credentials is stored. Whatever else looks secret is masked when it is shown."""
     credentials = ctx.credentials
     keywords = credentials.without_values(whole.keywords)
-    for text in passages_of(credentials.without_values(mask_keys(printable(whole.text)))):
+    readable = _BEHIND_A_LABEL.sub("[[", printable(whole.text))
+    for text in passages_of(credentials.without_values(mask_keys(readable))):
         yield whole._replace(text=text, keywords=keywords)

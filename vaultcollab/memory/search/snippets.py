@@ -17,7 +17,7 @@ _MOST_PLACES = 200
 
 def snippet_of(passage: StoredPassage, terms: Sequence[Term], credentials: Credentials) -> str | None:
     """Masked before it is cut. None if a term is only in a secret, which nobody may test by searching."""
-    text = whole_text(passage.text, credentials).removeprefix(f"{passage.title}\n")
+    text = whole_text(passage.text.removeprefix(f"# {passage.title}\n"), credentials)
     text = one_line(text, len(text))
     masked = f"{credentials.mask(passage.title)}\n{credentials.mask_excerpt(passage.text)}"
     if any(_places(passage.text, [term]) and not _places(masked, [term]) for term in terms):
@@ -38,17 +38,23 @@ def _places(text: str, terms: Sequence[Term]) -> list[tuple[int, Term]]:
 
 def _pattern(term: Term) -> str:
     """SQLite goes by a word's stem, which is nearly always how it begins."""
-    word = term.text
-    return re.escape(word) if is_unspaced(word) else f"(?<![a-z]){re.escape(word[: max(len(word) - 3, 4)])}"
+    if is_unspaced(word := term.text):
+        return re.escape(word)
+    return f"(?<![a-z]){re.escape(word[: max(len(word) - 3, 4)] if word.isalpha() else word)}"
 
 
 def _window(text: str, at: int) -> str:
     before = text[max(at - _LEAD_IN, 0) : at]
     clauses = list(re.finditer(r"[。；！？]|[.;!?] ", before))
-    start = (
-        0 if at <= _LEAD_IN else at - len(before) + (clauses[-1].end() if clauses else before.find(" ") + 1)
-    )
+    start = at - len(before) + (clauses[-1].end() if clauses else before.find(" ") + 1)
+    if at <= _LEAD_IN or _end_from(text, 0) == len(text):
+        start = 0
+    end = _end_from(text, start)
+    return "…" * bool(start) + text[start:end].strip() + "…" * (end < len(text))
+
+
+def _end_from(text: str, start: int) -> int:
     end, room = start, LENGTH
     while end < len(text) and room > 0:
         end, room = end + 1, room - 1 - is_unspaced(text[end])
-    return "…" * bool(start) + text[start:end].strip() + "…" * (end < len(text))
+    return end

@@ -156,7 +156,8 @@ class Index(Table):
 
     def rules(self, folder: str) -> list[NoteRow]:
         """Oldest first."""
-        return self._select(f"{_RULES} ORDER BY json_extract(facts, '$.dated'), path", folder)
+        order = "json_extract(facts, '$.dated'), json_extract(facts, '$.written_at'), path"
+        return self._select(f"{_RULES} ORDER BY {order}", folder)
 
     def versions_of_rules(self, folder: str) -> list[str]:
         return self._db.column(f"SELECT version FROM notes WHERE {_RULES} ORDER BY version", folder)

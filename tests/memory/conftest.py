@@ -1,0 +1,1 @@
+from tests.phone.chat.conftest import talk, team, wechat  # noqa: F401
