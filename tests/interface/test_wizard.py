@@ -45,6 +45,7 @@ def test_from_an_empty_home_to_an_answered_question_in_chinese_and_again(machine
         person.answers_to("在哪里接收")
         person.sees("发一句“帮助”")
         wechat.say("帮助")
+        person.answers_to("日报")
         person.answers_to("什么时候运行")
         person.answers_to("enable-linger")
         person.answers_to("能不能传回来")
@@ -54,7 +55,7 @@ def test_from_an_empty_home_to_an_answered_question_in_chinese_and_again(machine
         person.sees("收到了你的回答：看到了")
         person.sees("/hooks")
         assert person.is_done() == 0
-        assert person.answers <= 10
+        assert person.answers <= 11
         assert wechat.violations == []
         config, before = load_config(locations.config_file()), machine.files()
         assert {agent: wake.host for agent, wake in config.wake.items()} == {
@@ -65,6 +66,7 @@ def test_from_an_empty_home_to_an_answered_question_in_chinese_and_again(machine
         (machine.project / ".mcp.json").unlink()
         person = machine.run_setup()
         person.answers_to("沿用现有的")
+        person.answers_to("日报")
         person.answers_to("什么时候运行")
         person.answers_to("能不能传回来")
         assert person.is_done() == 0

@@ -67,7 +67,7 @@ def test_a_task_from_the_chat_names_its_linked_notes_through_a_retry(team):
 def test_an_agent_that_acts_for_the_person_opens_only_what_they_linked(team):
     team.talk.say("Agent B, sum up [[Other]]")
     script = """
-made = space.task_new("[[Diary]]", me, body="[[Diary]] [\\ufeff[Diary]] [a](Private/Diary.md)", at="in 2 hours")
+made = space.task_new("[[Diary]]", me, body="[[Diary]] [\\ufeff[Diary]] [a](Private/Diary.md)")
 space.task_amend(made.id, me, "![[Diary]]", title="x [[Diary]]")
 space.task_new("Mine", "user", body="[[Diary]]", at="in 2 hours")
 """

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.bases import base_as_html, views_of
 from tests.support.decisions import ask, submitted_task
 from tests.support.home import A, B
 from tests.support.projects import Shop
@@ -189,3 +190,24 @@ def test_the_board_shows_the_base_once_and_the_persons_views_stay(home):
     home.told()
     assert embed in home.text("Status.md") and (home.root / "Tasks.base").is_file()
     assert board not in home.unread(A)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_another_implementation_of_bases_groups_the_pages_and_nothing_else(make_home, language):
+    home = make_home(language=language)
+    shop = Shop(home, reviewers=[A])
+    task = shop.offer({"a.py": "1"})
+    shop.review()
+    shop.answer(task)
+    home.space.task_claim(home.space.task_new("Paint", A, project="none").id, B)
+    home.space.task_new("Mow", A, to=B, project="books", due="2099-01-02 10:00")
+    by_status, by_project = views_of(base_as_html(home))
+    headings = [row[0].split()[1] for row in by_status if len(row) == 1]
+    rows = [(row[0], row[1], row[2], row[-1]) for row in by_status if len(row) > 1]
+    assert headings == ["2", "3", "5"]
+    assert rows == [("Paint", "", B, ""), ("Mow", "books", B, ""), ("Export CSV", "books", B, shop.tip()[:7])]
+    assert "2099" in by_status[3][4]
+    assert sorted(row[0].split()[1:] for row in by_project if len(row) == 1) == [
+        ["None", "1"],
+        ["books", "2"],
+    ]

@@ -1,8 +1,7 @@
 """Knowledge that is carried on: a submission's lesson, and what of the past bears on a new task."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -19,11 +18,11 @@ from vaultcollab.memory.search.common_words import (
     FUNCTION_WORDS,
 )
 from vaultcollab.memory.search.indexing import index_the_targets, with_the_index
-from vaultcollab.memory.search.ranking import Match, rarity
+from vaultcollab.memory.search.ranking import Match
 from vaultcollab.memory.search.results import Result, results_of
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
-from vaultcollab.store.journal.search_index import PassageKind, SearchIndex, Term
+from vaultcollab.store.journal.search_index import SearchIndex, StoredPassage, Term
 from vaultcollab.store.journal.tasks import TaskRow
 from vaultcollab.work.tasks.leases import Claim
 from vaultcollab.work.tasks.table import task_named, work_of
@@ -36,9 +35,10 @@ _MOST_NAMED = 3
 _OPENING = 600  # characters of a card that say what it is about
 _MOST_TERMS = 80
 _CANDIDATES = 30
-_SHORT = 400  # characters of a record, which is then about each of its words
-_ENOUGH = 2  # points, as for a word of the task's title or two of its text
-_FEW, _A_SMALL_SHARE = 20, 0.05  # of the passages; a word that more of them have tells nothing
+_ONE_SENTENCE, _SHORT = 100, 400  # characters of a record
+_STEM = 4
+_ENOUGH = 2  # points, as for one word of the task's title or two of its text
+_FEW, _A_SMALL_SHARE = 10, 0.02  # of the passages; a word that more of them have tells less
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _related_to(ctx: Context, task: TaskRow, card: NoteRow) -> list[Result]:
     def look(index: SearchIndex) -> list[Result]:
         index_the_targets(ctx, index)
         found = _sharing_enough(index, dict(islice(points.items(), _MOST_TERMS)))
-        earlier = (each for each in found if each.passage.path not in asked)
+        earlier = [each for each in found if each.passage.path not in asked]
         return list(islice(results_of(ctx, earlier, but=work_of(ctx, task).id), _MOST_NAMED))
 
     return with_the_index(ctx, look) if points else []
@@ -119,23 +119,32 @@ def _forms_of(word: str) -> set[str]:
     return {*stems, *(f"{stem}e" for stem in stems)}
 
 
-def _sharing_enough(index: SearchIndex, points: dict[Term, int]) -> Iterator[Match]:
-    """The best first. In a long record, one word may be there by chance."""
-    if not (earlier := index.records_and_decisions()):
-        return
-    size, scores = index.size(), Counter[int]()
-    shared: dict[int, list[Term]] = {}
-    for term in points:
+def _sharing_enough(index: SearchIndex, points: Mapping[Term, float]) -> list[Match]:
+    """The best first, and none that is far behind the best."""
+    earlier, many = index.records_and_decisions(), max(_FEW, index.size() * _A_SMALL_SHARE)
+    shared: dict[int, dict[Term, float]] = {}
+    for term in points if earlier else ():
         holders = index.holding(term)
-        for number in holders & earlier if len(holders) <= max(_FEW, size * _A_SMALL_SHARE) else ():
-            shared.setdefault(number, []).append(term)
-            scores[number] += round(100 * points[term] * rarity(len(holders), size))
-    for number in sorted(scores, key=lambda each: (-scores[each], -each))[:_CANDIDATES]:
-        if passage := index.passage(number):
-            is_brief = len(passage.text) <= _SHORT or passage.kind is PassageKind.DECISION
-            title = passage.title.lower()
-            total = sum(
-                points[term] / (1 if is_brief or term.text in title else 2) for term in shared[number]
-            )
-            if total >= _ENOUGH:
-                yield Match(passage, shared[number], 1)
+        for number in holders & earlier:
+            shared.setdefault(number, {})[term] = points[term] * min(many / len(holders), 1) ** 2
+    likely = sorted(shared, key=lambda number: (-sum(shared[number].values()), -number))[:_CANDIDATES]
+    scored = [
+        (_score(passage, shared[number]), Match(passage, list(shared[number]), 1))
+        for number in likely
+        if (passage := index.passage(number))
+    ]
+    least = max([_ENOUGH, *(score / 2 for score, _ in scored)])
+    return [match for score, match in sorted(scored, key=lambda pair: -pair[0]) if score >= least]
+
+
+def _score(passage: StoredPassage, shared: Mapping[Term, float]) -> float:
+    """A word counts once, and for less where it may stand by chance. Pure."""
+    subject = passage.text if len(passage.text) <= _ONE_SENTENCE else ""
+    subject, in_passing = f"{passage.title} {subject}".lower(), 0.5 if len(passage.text) <= _SHORT else 0.2
+    words: dict[str, float] = {}
+    for term, points in shared.items():
+        word = term.text[:_STEM]
+        overlapping = (other for other in words if is_unspaced(other) and other[-1] == word[0])
+        word, worth = next(overlapping, word), points * (1 if word in subject else in_passing)
+        words[word] = max(words.get(word, 0), worth)
+    return sum(words.values())

@@ -14,6 +14,7 @@ pytestmark = [
 
 def test_mail_wakes_an_idle_chat_and_a_run_takes_over_once_it_is_closed(desk, host):
     agent = desk.connect(host, A, server_delay=8)
+    desk.run("post", "Never push main.", "--as", "user", "--target", "rules")
     desk.start_watcher()
     desk.open_chat(agent)
 
@@ -22,6 +23,7 @@ def test_mail_wakes_an_idle_chat_and_a_run_takes_over_once_it_is_closed(desk, ho
         conversation = agent.prompted()
         assert "Hello to you." in conversation
         assert title in conversation
+        assert agent.latest.whole.count("Never push main.") == 1
         assert "Please look." in agent.tool("read", note=path)
         agent.say(f"I have read number {count}.")
         eventually(lambda: len(desk.runs()) == count)  # noqa: B023

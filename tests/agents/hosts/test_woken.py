@@ -29,6 +29,7 @@ THE_TEAMS = {  # settings that a repository tracks
 def test_it_is_woken_reads_edits_asks_continues_and_submits(desk, host):
     repository = desk.make_repository(THE_TEAMS)
     agent = desk.connect(host, A)
+    desk.run("post", "Never push main.", "--as", "user", "--target", "rules")
     desk.start_watcher()
     given = desk.space.task_new("导出 CSV", "user", to=A, body="Amounts are in cents.")
 
@@ -51,6 +52,7 @@ def test_it_is_woken_reads_edits_asks_continues_and_submits(desk, host):
     assert 'with: "GBK"' in conversation
     assert "I have left off at the header row." in conversation
     assert token in conversation  # the first notice
+    assert agent.latest.whole.count("Never push main.") == 1
     agent.tool("task_submit", text="Written in GBK.")
     agent.say("Handed in.")
     await_runs(desk, 2)

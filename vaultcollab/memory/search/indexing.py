@@ -127,7 +127,8 @@ def _index_note(ctx: Context, index: SearchIndex, path: str) -> None:
     if (stamp := f"{row.version} {row.role} {len(questions)} {title}") == known:
         return
     with skipping(path):
-        asked = [f"{each.title}\n{each.excerpt}" for each in questions if each.path != path]
+        elsewhere = (each for each in questions if each.path != path)
+        asked = [text for each in elsewhere for text in (each.title, each.excerpt) if text not in title]
         kind = PassageKind.RECORD if row.target is Target.RECORDS else PassageKind.NOTE
         heading = Passage(PassageKind.DECISION if questions else kind, title, "\n".join(asked))
         index.put(source, stamp, list(_of_a_note(ctx, row, heading)))

@@ -8,8 +8,8 @@ from vaultcollab.memory.search.query import Part
 from vaultcollab.store.journal.search_index import SearchIndex, StoredPassage, Term
 
 _CANDIDATES = 300
-_LEAST_COVERAGE = 0.42
-_SHARE_OF_THE_BEST = 0.6
+_LEAST_COVERAGE = 0.3
+_SHARE_OF_THE_BEST = 0.5
 _WEIGHT_OF_THE_UNKNOWN = 0.8  # against the rarest word, since it may only be another word for something
 _WEIGHT_OF_BM25 = 0.5  # against the coverage, which is 1 at most
 _SHORTEST_PREFIX = 3
@@ -21,7 +21,7 @@ class Match(NamedTuple):
     coverage: float  # the share of the query that those make up, with rare words weighing more
 
 
-def rarity(count: int, size: int) -> float:
+def _rarity(count: int, size: int) -> float:
     """Of a term that so many of so many passages have. Pure."""
     return math.log(1 + (size + 1) / (count + 0.5))
 
@@ -52,7 +52,7 @@ def _look_up(index: SearchIndex, term: Term) -> tuple[Term, set[int]]:
 def _weight(part: Part, holders: Mapping[Term, set[int]], size: int) -> float:
     """Of a character's two pairs, the commoner is more likely a word."""
     count = max(len(holders[term]) for term in part.terms)
-    return part.size * (rarity(count, size) if count else _WEIGHT_OF_THE_UNKNOWN * rarity(1, size))
+    return part.size * (_rarity(count, size) if count else _WEIGHT_OF_THE_UNKNOWN * _rarity(1, size))
 
 
 def _coverage(number: int, weights: Mapping[Part, float], holders: Mapping[Term, set[int]]) -> float:

@@ -1,6 +1,6 @@
 """A search: one result for each note, and one for each task with all that belongs to it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -18,7 +18,7 @@ from vaultcollab.memory.search.ranking import Match, matches
 from vaultcollab.memory.search.snippets import snippet_of
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.search_index import SearchIndex, StoredPassage
-from vaultcollab.store.vault.layout import Role, card_of
+from vaultcollab.store.vault.layout import Role, card_of, log_of
 from vaultcollab.store.vault.listing import key_of
 from vaultcollab.work.tasks.table import current_tasks, work_of
 
@@ -50,22 +50,26 @@ def search(ctx: Context, words: str, limit: int, *, every_word: bool = False) ->
     def look(index: SearchIndex) -> list[Result]:
         index_the_targets(ctx, index)
         index_other_files(ctx, index)
-        found = (each for each in matches(index, parts_of(words)) if each.coverage > _ALL_OF_IT * every_word)
+        found = [each for each in matches(index, parts_of(words)) if each.coverage > _ALL_OF_IT * every_word]
         return list(islice(results_of(ctx, found), min(limit, MOST_RESULTS)))
 
     return Results(with_the_index(ctx, look))
 
 
-def results_of(ctx: Context, found: Iterable[Match], but: str = "") -> Iterator[Result]:
-    """The first for each subject, `but` for that one."""
+def results_of(ctx: Context, found: Sequence[Match], but: str = "") -> Iterator[Result]:
+    """The first for each subject, `but` for that one. A card that is only a title shows its log."""
     credentials, seen = ctx.credentials.reload(), {"", but}
     for passage, terms, _ in found:
         if (subject := _subject_of(ctx, passage)) in seen:
             continue
-        if (snippet := snippet_of(passage, terms, credentials)) is not None:
-            seen.add(subject)
-            path = passage.path if passage.is_watched else shown_path(ctx, passage.path)
-            yield Result(path, credentials.mask(passage.title), snippet)
+        if (snippet := snippet_of(passage, terms, credentials)) is None:
+            continue
+        seen.add(subject)
+        logs = (each.passage for each in found if each.passage.path == log_of(passage.path))
+        if not snippet and (log := next(logs, None)):
+            snippet = snippet_of(log, terms, credentials) or ""
+        path = passage.path if passage.is_watched else shown_path(ctx, passage.path)
+        yield Result(path, credentials.mask(passage.title), snippet)
 
 
 def _subject_of(ctx: Context, passage: StoredPassage) -> str:

@@ -17,7 +17,7 @@ _MOST_PLACES = 200
 
 def snippet_of(passage: StoredPassage, terms: Sequence[Term], credentials: Credentials) -> str | None:
     """Masked before it is cut. None if a term is only in a secret, which nobody may test by searching."""
-    text = whole_text(passage.text.removeprefix(f"# {passage.title}\n"), credentials)
+    text = whole_text(f"{passage.text}\n".removeprefix(f"# {passage.title}\n"), credentials)
     text = one_line(text, len(text))
     masked = f"{credentials.mask(passage.title)}\n{credentials.mask_excerpt(passage.text)}"
     if any(_places(passage.text, [term]) and not _places(masked, [term]) for term in terms):

@@ -62,7 +62,8 @@ def next_send(
         ready = [event for event in ready if speed_of(event) is not Speed.COUNTED]
     urgent = any(event.urgent for event in ready)
     if 0 < len(results := list(filter(is_a_result, ready))) <= _MOST_RESULTS_APART:
-        ready = [event for event in ready if event not in results] if urgent else results[:1]
+        with_it = [event for event in ready if speed_of(event) is Speed.COUNTED]
+        ready = [event for event in ready if event not in results] if urgent else [results[0], *with_it]
     holds = (
         NextSend(now + _quiet_for(channel.quiet_hours, seconds_into_day), Hold.QUIET_HOURS),
         NextSend(rate_allows(limits.rates, attempts), Hold.RATE),

@@ -204,7 +204,8 @@ def _is_an_agents_reply(event: EventRow) -> bool:
 def _claim_of(events: Sequence[EventRow]) -> Claim:
     if isinstance(events[0].what, Attached):
         return Claim.FILE
-    if _is_an_agents_reply(events[0]) or all(map(is_a_result, events)):
+    told = [item.event for item in items_of(events)]
+    if _is_an_agents_reply(events[0]) or (told and all(map(is_a_result, told))):
         return Claim.AGENTS_REPLY
     return Claim.URGENT if any(event.urgent for event in events) else Claim.ROUTINE
 
