@@ -1,5 +1,7 @@
 """The rows of the benchmark in which cost must follow the change, and not the vault's age. In CPU time."""
 
+import subprocess
+from tests.support.needs import program
 import os
 import statistics
 import threading
@@ -224,4 +226,50 @@ def memory(bench):
             yield "watcher's memory after pushing, 1000 notes (≤ 65 MB)", f"{resident_mb(watcher):.0f} MB"
 
 
-ROWS = (small_note, appends, start, commands, attachments, large_file, replies, memory)
+_FIRST_STEPS = """
+import statistics, sys, time
+from vaultcollab import Space
+from vaultcollab.scan.scanner import refresh
+from vaultcollab.watcher.generated import write_records
+from vaultcollab.watcher.jobs import update_search_index
+ctx = Space.open(sys.argv[1], state_dir=sys.argv[2])._ctx
+
+def cost(job):
+    began = time.process_time()
+    while (due := job(ctx)) and isinstance(due, float) and due <= time.time():
+        pass
+    return time.process_time() - began
+
+def of_a_note(number):
+    (ctx.root / f"Exchange Log/small {number}.md").write_text(f"# news{number}\\n\\nSome *text*.")
+    refresh(ctx)
+    return cost(update_search_index)
+
+costs = [cost(refresh), cost(update_search_index), cost(write_records)]
+time.sleep(2.1)
+cost(update_search_index)
+print(*costs, statistics.median(map(of_a_note, range(9))), cost(update_search_index))
+"""
+
+
+def search(bench):
+    home = _aged_home(bench, YEAR)
+    measured = subprocess.check_output([bench.python, "-c", _FIRST_STEPS, home.config, home.state])
+    scan, index, pages, one_note, no_note = map(float, measured.split())
+    yield "indexing a year, against its first scan (≤ 0.2×)", against(index, scan)
+    yield "writing its pages, against its first scan", against(pages, scan)
+    yield "the index of a year", f"{(home.ctx.state / 'search.sqlite3').stat().st_size / MB:.0f} MB"
+    let_files_age()
+    ripgrep = [program("rg"), "--files-with-matches", "--ignore-case"]
+    for kind, words in (("one note", "标题 12345"), ("every note", "说明文字 code"), ("every task", "金额 导出")):
+        timed = (home.command("search", words), home.command("inbox", "--as", A))
+        timed += ([*ripgrep, words.split()[0], str(home.root)],)
+        own, inbox, grep = (statistics.median(cost_of(each).cpu for _ in range(7)) for each in timed)
+        yield f"search for words of {kind}, against inbox (≤ 2×)", against(own, inbox)
+        yield "  against ripgrep, for one of those words and unranked", against(own, grep)
+    costs, resident = _watch_costs(bench, YEAR, {"small note": 12})
+    yield "indexing a small note, against all else for it (≤ 0.2×)", against(one_note - no_note, costs["small note"])
+    yield "the watcher's memory, once it has indexed a year (≤ 80 MB)", f"{resident:.0f} MB"
+
+
+ROWS = (small_note, appends, start, commands, attachments, large_file, replies, memory, search)

@@ -1,5 +1,6 @@
 """Keeping the folder of pages in step with the tasks. No scan reads it, so a page is no mail."""
 
+import re
 import itertools
 import os
 from functools import cached_property
@@ -143,7 +144,8 @@ class _Folder:
 
     def _free_name(self, task: TaskRow) -> str:
         """Whatever the case of its letters, as on Windows."""
-        title = safe_file_name(original_of(task.title), _LONGEST_NAME) or safe_file_name(task.id)
+        legal = re.sub(r"(?<=\d):(?=\d)", "：", original_of(task.title))  # as in a time of day
+        title = safe_file_name(legal, _LONGEST_NAME) or safe_file_name(task.id)
         dated = f"{title} {local_time(task.dated)[:10]}"
         names = itertools.chain([title, dated], (f"{dated} {number}" for number in itertools.count(2)))
         taken = {name.casefold() for name in self._names}
