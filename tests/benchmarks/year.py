@@ -1,9 +1,8 @@
 """The rows of the benchmark in which cost must follow the change, and not the vault's age. In CPU time."""
 
-import subprocess
-from tests.support.needs import program
 import os
 import statistics
+import subprocess
 import threading
 import time
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from tests.benchmarks import aged
 from tests.benchmarks.bench import MB, against, await_idle, cost_of, cpu_of, let_files_age, resident_mb
 from tests.support import servers
 from tests.support.home import A, B, eventually
+from tests.support.needs import program
 
 TENTH, YEAR = 0.1, 1
 
@@ -261,14 +261,21 @@ def search(bench):
     yield "the index of a year", f"{(home.ctx.state / 'search.sqlite3').stat().st_size / MB:.0f} MB"
     let_files_age()
     ripgrep = [program("rg"), "--files-with-matches", "--ignore-case"]
-    for kind, words in (("one note", "标题 12345"), ("every note", "说明文字 code"), ("every task", "金额 导出")):
+    for kind, words in (
+        ("one note", "标题 12345"),
+        ("every note", "说明文字 code"),
+        ("every task", "金额 导出"),
+    ):
         timed = (home.command("search", words), home.command("inbox", "--as", A))
         timed += ([*ripgrep, words.split()[0], str(home.root)],)
         own, inbox, grep = (statistics.median(cost_of(each).cpu for _ in range(7)) for each in timed)
         yield f"search for words of {kind}, against inbox (≤ 2×)", against(own, inbox)
         yield "  against ripgrep, for one of those words and unranked", against(own, grep)
     costs, resident = _watch_costs(bench, YEAR, {"small note": 12})
-    yield "indexing a small note, against all else for it (≤ 0.2×)", against(one_note - no_note, costs["small note"])
+    yield (
+        "indexing a small note, against all else for it (≤ 0.2×)",
+        against(one_note - no_note, costs["small note"]),
+    )
     yield "the watcher's memory, once it has indexed a year (≤ 80 MB)", f"{resident:.0f} MB"
 
 

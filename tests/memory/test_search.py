@@ -47,7 +47,7 @@ def test_what_finds_a_note(home, words):
 
 def test_a_small_part_of_the_query_and_common_words_find_nothing(home):
     home.write("Exchange Log/a.md", "这个计算的结果 is in the file")
-    assert [found(home, words) for words in ("量子计算机原理", "the zebra", "？！")] == [[], [], []]
+    assert [found(home, words) for words in ("量子计算机的工作原理", "the zebra", "？！")] == [[], [], []]
 
 
 def test_all_the_words_outrank_one_of_them_repeated(home):

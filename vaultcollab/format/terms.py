@@ -1,6 +1,7 @@
 """The terms by which a text is indexed and found. Pure.
 
-Chinese has no spaces, so each pair of neighbouring characters is a term. SQLite splits and stems the rest.
+Chinese has no spaces, so each character is indexed by itself, and pairs of neighbours are looked for.
+SQLite splits and stems the rest.
 """
 
 import unicodedata
@@ -9,14 +10,26 @@ from operator import add
 from vaultcollab.format.patterns import regex
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U000323af"
-_UNSPACED_RUN = regex(f"[{_UNSPACED}]+")
+_IS_UNSPACED = regex(f"[{_UNSPACED}]")
 _RUN = regex(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+_PAUSES = "，。、；：！？"
+_PAUSE = "\ue000"  # a term that nobody types, so that no pair reaches across a comma
+
+
+class _Spellings(dict[int, str]):
+    """A table for `str.translate`, which is several times quicker than a pattern."""
+
+    def __missing__(self, code: int) -> str:
+        plain = unicodedata.normalize("NFKC", chr(code))
+        self[code] = f" {_PAUSE} " if chr(code) in _PAUSES else _IS_UNSPACED.sub(r" \g<0> ", plain)
+        return self[code]
+
+
+_SPELLINGS = _Spellings()
 
 
 def as_indexed(text: str) -> str:
-    """A run's last character stands alone too, so that every character begins some term."""
-    plain = unicodedata.normalize("NFKC", text)
-    return _UNSPACED_RUN.sub(lambda run: f" {' '.join(pairs_in(run[0]))} {run[0][-1]} ", plain)
+    return text.translate(_SPELLINGS)
 
 
 def runs_in(text: str) -> list[str]:
@@ -25,7 +38,7 @@ def runs_in(text: str) -> list[str]:
 
 
 def is_unspaced(run: str) -> bool:
-    return _UNSPACED_RUN.match(run) is not None
+    return _IS_UNSPACED.match(run) is not None
 
 
 def pairs_in(run: str) -> list[str]:

@@ -1,8 +1,8 @@
 """Keeping the folder of pages in step with the tasks. No scan reads it, so a page is no mail."""
 
-import re
 import itertools
 import os
+import re
 from functools import cached_property
 
 from vaultcollab.errors import skipping

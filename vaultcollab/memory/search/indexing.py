@@ -2,15 +2,15 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from vaultcollab.errors import skipping
 from vaultcollab.format.config.model import Target
 from vaultcollab.format.entries.kinds import RULINGS
 from vaultcollab.format.entries.markers import without_markers
+from vaultcollab.format.entries.parser import Entries
 from vaultcollab.format.names import USER
-from vaultcollab.format.notes.note import Note
 from vaultcollab.format.patterns import regex
 from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import printable
@@ -21,8 +21,9 @@ from vaultcollab.memory.search.passages import passages_of
 from vaultcollab.scan.large_files import COARSEST_CLOCK
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.database import DamagedJournalError
-from vaultcollab.store.journal.index import NoteRow
+from vaultcollab.store.journal.note_changes import SearchedNote
 from vaultcollab.store.journal.search_index import (
+    Document,
     Passage,
     PassageKind,
     Position,
@@ -37,6 +38,8 @@ _Result = TypeVar("_Result")
 BATCH = 500  # notes, after which the watcher sees to its other jobs
 _OUR_LINES = regex(r"(?m)^(?:# .*|[^>\n].*<!-- vc1 .*)\n?")  # of a log: its heading, sentences and boxes
 _BEHIND_A_LABEL = regex(r"\[\[[^\[\]|\n]{1,500}+\|")  # the path of a link
+_HEADER = regex(r"(?s)---[^\S\n]*\n.*?(?<=\n)---[^\S\n]*(?:\n|\Z)")
+_TAGS = regex(r"(?m)^(?:tags|aliases):(.*(?:\n[ -] .*)*)")
 _FENCED = regex(r"(?ms)^(```+).*?^\1")
 
 
@@ -52,19 +55,19 @@ def with_the_index(ctx: Context, use: Callable[[SearchIndex], _Result]) -> _Resu
 
 def index_a_batch(ctx: Context, index: SearchIndex) -> bool:
     """Of the notes that have changed. True if there may be more."""
-    standing, notes = ctx.journal.scan_state.get(), ctx.journal.index
-    if not standing.scanned or index.position() == (standing.began_at, notes.latest_change()):
+    standing, feed = ctx.journal.scan_state.get(), ctx.journal.note_changes
+    if not standing.scanned or index.position() == (standing.began_at, feed.latest()):
         return False
     ctx.credentials.reload()
     with index.database.transaction():
-        position, latest = index.position(), notes.latest_change()
+        position, latest = index.position(), feed.latest()
         if position.journal != standing.began_at or position.seq > latest:
             position = Position(standing.began_at, 0)
-            for path in (path for path in index.stamps(watched=True) if not notes.has(path)):
-                index.remove(Source(True, path))
-        changes = notes.changes_after(position.seq, BATCH)
-        for change in changes:
-            _index_note(ctx, index, change.path)
+            _index_notes(
+                ctx, index, [path for path in index.stamps(watched=True) if not ctx.journal.index.has(path)]
+            )
+        changes = feed.after(position.seq, BATCH)
+        _index_notes(ctx, index, [change.path for change in changes])
         has_more = len(changes) == BATCH
         index.set_position(position._replace(seq=changes[-1].seq if has_more else latest))
     return has_more
@@ -86,7 +89,8 @@ def index_other_files(ctx: Context, index: SearchIndex, most: int | None = None)
             for path in known.keys() - files.keys():
                 index.remove(Source(False, path))
             for path in stale[:most]:
-                index.put(Source(False, path), stamps[path], _of_a_file(ctx, path, files[path]))
+                passages = _of_a_file(ctx, path, files[path])
+                index.put([Document(Source(False, path), stamps[path], passages, is_known=True)])
     return most is not None and len(stale) > most
 
 
@@ -109,67 +113,78 @@ def _of_a_file(ctx: Context, path: str, file: os.DirEntry[str]) -> list[Passage]
             )
             if text or not is_a_page:  # the rest of a page is found in its card and its log
                 return list(
-                    _cut(ctx, Passage(PassageKind.NOTE, title_of(ctx, path, note), text, _tags(note)))
+                    _cut(
+                        ctx,
+                        Passage(PassageKind.NOTE, title_of(ctx, path, note), text, _tags(note.header.raw)),
+                    )
                 )
     return []
 
 
-def _index_note(ctx: Context, index: SearchIndex, path: str) -> None:
-    source, row = Source(True, path), ctx.journal.index.get(path)
-    known = index.stamp(source)
-    if row is None or not is_searched(row):
-        if known is not None:
-            index.remove(source)
+def _index_notes(ctx: Context, index: SearchIndex, paths: Sequence[str]) -> None:
+    known, notes = index.stamps_of(paths), ctx.journal.note_changes.searched(paths)
+    for path in known.keys() - {note.path for note in notes}:
+        index.remove(Source(True, path))
+    documents = []
+    for note in (_with_its_tasks_title(ctx, note) for note in notes):
+        if (stamp := f"{note.version} {note.role} {note.answers} {note.title}") != known.get(note.path):
+            with skipping(note.path):
+                passages = list(_of_a_note(ctx, note))
+                documents.append(Document(Source(True, note.path), stamp, passages, note.path in known))
+    index.put(documents)
+    if logs := [log_of(note.path) for note in notes if note.role is Role.CARD and note.path in known]:
+        _index_notes(ctx, index, logs)  # which go by their titles
+
+
+def _with_its_tasks_title(ctx: Context, note: SearchedNote) -> SearchedNote:
+    card = ctx.journal.index.get(card_of(note.path)) if note.role is Role.LOG else None
+    return note._replace(title=card.title) if card else note
+
+
+def _of_a_note(ctx: Context, note: SearchedNote) -> Iterator[Passage]:
+    if note.role is Role.ATTACHMENT:
+        yield Passage(PassageKind.NOTE, note.title, "")
         return
-    card = ctx.journal.index.get(card_of(path)) if row.role is Role.LOG else None
-    questions = ctx.journal.decisions.answered_in(path) if row.role is Role.NOTE else []
-    title = card.title if card else row.title
-    if (stamp := f"{row.version} {row.role} {len(questions)} {title}") == known:
-        return
-    with skipping(path):
-        elsewhere = (each for each in questions if each.path != path)
-        asked = [text for each in elsewhere for text in (each.title, each.excerpt) if text not in title]
-        kind = PassageKind.RECORD if row.target is Target.RECORDS else PassageKind.NOTE
-        heading = Passage(PassageKind.DECISION if questions else kind, title, "\n".join(asked))
-        index.put(source, stamp, list(_of_a_note(ctx, row, heading)))
-    if known is not None and row.role is Role.CARD:
-        _index_note(ctx, index, log_of(path))  # which goes by its title
-
-
-def is_searched(row: NoteRow) -> bool:
-    """The card of a review that we have asked for only repeats its task."""
-    facts = row.facts
-    is_a_repeat = facts.duplicate or facts.blank or bool(facts.card.submission)
-    return not (facts.secret or row.target is Target.CREDENTIALS or is_a_repeat)
-
-
-def _of_a_note(ctx: Context, row: NoteRow, heading: Passage) -> Iterator[Passage]:
-    """`heading` has its kind, its title and any text that follows its own."""
-    if row.role is Role.ATTACHMENT:
-        yield heading._replace(kind=PassageKind.NOTE)
-        return
-    note = load_note(ctx, row)
-    text = note.body
-    if row.role is Role.LOG:
+    content = _content_of(ctx, note)
+    header = found[0] if (found := _HEADER.match(content)) else ""
+    kind, text = (
+        PassageKind.RECORD if note.target is Target.RECORDS else PassageKind.NOTE,
+        content[len(header) :],
+    )
+    if note.role is Role.LOG:
+        yield from _reasons_in(ctx, note, text)
         text = _OUR_LINES.sub("", text)
-        yield from _reasons_in(ctx, row, note, heading.title)
-    elif row.role is Role.CARD and row.target is Target.REVIEWS:
+    elif note.role is Role.CARD and note.target is Target.REVIEWS:
         text = _FENCED.sub("", text)  # its pins and its diff
-    text = f"{without_markers(text)}\n\n{heading.text}".strip()
-    yield from _cut(ctx, heading._replace(text=text, keywords=f"{row.facts.card.id} {_tags(note)}".strip()))
+    elif note.answers:
+        kind, text = PassageKind.DECISION, "\n".join([text, *_questions_answered_in(ctx, note)])
+    keywords = f"{note.task} {_tags(header)}".strip()
+    yield from _cut(ctx, Passage(kind, note.title, without_markers(text).strip(), keywords))
 
 
-def _reasons_in(ctx: Context, row: NoteRow, log: Note, title: str) -> Iterator[Passage]:
+def _content_of(ctx: Context, note: SearchedNote) -> str:
+    """The journal nearly always has it, which saves parsing it again."""
+    if (content := ctx.journal.versions.get(note.path, note.version)) is not None:
+        return content
+    return load_note(ctx, row).content if (row := ctx.journal.index.get(note.path)) else ""
+
+
+def _questions_answered_in(ctx: Context, note: SearchedNote) -> list[str]:
+    elsewhere = (each for each in ctx.journal.decisions.answered_in(note.path) if each.path != note.path)
+    return [text for each in elsewhere for text in (each.title, each.excerpt) if text not in note.title]
+
+
+def _reasons_in(ctx: Context, log: SearchedNote, text: str) -> Iterator[Passage]:
     """For which the person has accepted, rejected or cancelled."""
-    if USER in ctx.journal.entries.authors(row.path):
+    if USER in ctx.journal.entries.authors(log.path):
         silent = ("", *(say(language, "note.no_reason") for language in LANGUAGES))
-        for entry in log.entries.all():
+        for entry in Entries(text.split("\n")).all():
             if entry.by == USER and entry.kind in RULINGS and entry.text not in silent:
-                yield from _cut(ctx, Passage(PassageKind.DECISION, title, entry.text))
+                yield from _cut(ctx, Passage(PassageKind.DECISION, log.title, entry.text))
 
 
-def _tags(note: Note) -> str:
-    return printable(" ".join([*note.header.items("tags"), *note.header.items("aliases")])[:500])
+def _tags(header: str) -> str:
+    return " ".join(_TAGS.findall(header))[:500]
 
 
 def _cut(ctx: Context, whole: Passage) -> Iterator[Passage]:

@@ -37,5 +37,5 @@ def _all_parts(run: str) -> dict[tuple[int, str], Part]:
     """By their places and their words."""
     if not is_unspaced(run):
         return {(0, run): Part((Term(run),))}
-    pairs = [Term(pair) for pair in pairs_in(run)] or [Term(run, is_a_prefix=True)]
+    pairs = [Term(pair) for pair in pairs_in(run)] or [Term(run)]
     return {(at, word): Part(tuple(pairs[max(at - 1, 0) : at + 1]), 0.5) for at, word in enumerate(run)}

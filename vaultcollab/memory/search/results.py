@@ -10,7 +10,6 @@ from vaultcollab.memory.library import shown_path
 from vaultcollab.memory.search.indexing import (
     index_other_files,
     index_the_targets,
-    is_searched,
     with_the_index,
 )
 from vaultcollab.memory.search.query import parts_of
@@ -77,7 +76,7 @@ def _subject_of(ctx: Context, passage: StoredPassage) -> str:
     journal, path = ctx.journal, passage.path
     if not passage.is_watched:
         return "" if path in map(key_of, journal.secret_files.paths()) else f"/{path}"
-    if (row := journal.index.get(path)) is None or not is_searched(row):
+    if (row := journal.index.get(path)) is None or row.facts.secret:
         return ""
     if row.role in (Role.CARD, Role.LOG):
         task = current_tasks(ctx).get(card_of(path) if row.role is Role.LOG else path)

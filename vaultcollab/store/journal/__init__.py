@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from vaultcollab.store.journal.entries import EntryTable
     from vaultcollab.store.journal.events import Events
     from vaultcollab.store.journal.ledger_queue import LedgerQueue
+    from vaultcollab.store.journal.note_changes import NoteChanges
     from vaultcollab.store.journal.occurrences import Occurrences
     from vaultcollab.store.journal.outbox import Outbox
     from vaultcollab.store.journal.pages import Pages
@@ -67,6 +68,7 @@ class Journal:
     talk: cached_property[Talk] = _lazy("talk", "Talk")
     waking: cached_property[Waking] = _lazy("waking", "Waking")
     usage: cached_property[UsageTable] = _lazy("usage", "UsageTable")
+    note_changes: cached_property[NoteChanges] = _lazy("note_changes", "NoteChanges")
     pages: cached_property[Pages] = _lazy("pages", "Pages")
     connections: cached_property[Connections] = _lazy("projects", "Connections")
     conversations: cached_property[Conversations] = _lazy("conversations", "Conversations")

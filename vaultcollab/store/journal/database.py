@@ -8,7 +8,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from enum import Enum
 from functools import cache
@@ -64,6 +64,12 @@ class Database:
         names, places = '", "'.join(columns), ", ".join("?" * len(columns))
         sql = f'INSERT OR REPLACE INTO {table} ("{names}") VALUES ({places})'
         return self._execute(sql, tuple(columns.values()))[0].lastrowid or 0
+
+    def for_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        try:
+            self._connection().executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._explain(error) from error
 
     def _execute(self, sql: str, parameters: Sequence[object]) -> tuple[sqlite3.Cursor, list[Any]]:
         try:

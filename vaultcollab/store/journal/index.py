@@ -119,11 +119,6 @@ class NoteRow(NamedTuple):
     outdated: bool = False  # parsed by an earlier release, or for other agents and targets
 
 
-class NoteChange(NamedTuple):
-    seq: int
-    path: str
-
-
 def _with_its_spelling(row: NoteRow) -> NoteRow:
     """One that differs from its path is stored as bytes, as it may be no valid Unicode."""
     stored: str | bytes = row.spelling
@@ -250,13 +245,6 @@ class Index(Table):
             self._db.query(f"DELETE FROM {table} WHERE path = ?", row.path)
         self._note_change(row.path)
         self._note_task_change(row.original)
-
-    def changes_after(self, seq: int, limit: int) -> list[NoteChange]:
-        """Each path once, under the number of its latest change."""
-        return self._db.rows(NoteChange, "SELECT * FROM note_changes WHERE seq > ? LIMIT ?", seq, limit)
-
-    def latest_change(self) -> int:
-        return int(self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'note_changes'") or 0)
 
     def mark_all_outdated(self) -> None:
         self._db.query("UPDATE notes SET outdated = 1, doubtful = 1")

@@ -22,7 +22,7 @@ _SCHEMA = """
     ) WITHOUT ROWID;
     CREATE TABLE passages (
         id INTEGER PRIMARY KEY, is_watched INTEGER NOT NULL, path TEXT NOT NULL, digest BLOB NOT NULL,
-        kind TEXT NOT NULL, title TEXT NOT NULL, keywords TEXT NOT NULL, text TEXT NOT NULL
+        kind TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL, keywords TEXT NOT NULL
     );
     CREATE INDEX passages_by_path ON passages (is_watched, path, digest);
     CREATE INDEX passages_to_carry_on ON passages (id) WHERE kind != 'note';
@@ -50,6 +50,13 @@ class Passage(NamedTuple):
     keywords: str = ""  # such as tags, which count as its title does
 
 
+class Document(NamedTuple):
+    source: Source
+    stamp: str  # which differs whenever its passages would
+    passages: Sequence[Passage]
+    is_known: bool
+
+
 class StoredPassage(NamedTuple):
     id: int
     is_watched: bool
@@ -73,7 +80,7 @@ class Term(NamedTuple):
     @property
     def quoted(self) -> str:
         """So that no word is taken for an operator."""
-        return f'"{self.text}"' + "*" * self.is_a_prefix
+        return f'"{as_indexed(self.text)}"' + "*" * self.is_a_prefix
 
 
 class SearchIndex(Table):
@@ -87,30 +94,40 @@ class SearchIndex(Table):
     def set_position(self, position: Position) -> None:
         self._db.query("UPDATE position SET journal = ?, seq = ?", *position)
 
-    def stamp(self, source: Source) -> str | None:
-        stamp: str | None = self._db.value(
-            "SELECT stamp FROM sources WHERE is_watched = ? AND path = ?", *source
-        )
-        return stamp
+    def stamps_of(self, paths: Sequence[str]) -> dict[str, str]:
+        """Of watched notes."""
+        sql = "SELECT path, stamp FROM sources WHERE is_watched = 1 AND path IN (SELECT value FROM json_each(?))"
+        return dict(self._db.query(sql, json.dumps(paths)))
 
     def stamps(self, *, watched: bool) -> dict[str, str]:
         return dict(self._db.query("SELECT path, stamp FROM sources WHERE is_watched = ?", watched))
 
-    def put(self, source: Source, stamp: str, passages: Sequence[Passage]) -> None:
-        """Call in a transaction. Those that it has already are left, so that an append costs little."""
-        wanted = {_digest(passage): passage for passage in passages}
-        sql = "SELECT digest, id FROM passages WHERE is_watched = ? AND path = ?"
-        for digest, number in self._db.query(sql, *source):
-            if wanted.pop(digest, None) is None:
-                self._remove_passage(number)
-        for digest, passage in wanted.items():
-            number = self._db.put("passages", passage, digest=digest, **source._asdict())
-            sql = "INSERT INTO terms (rowid, title, text) VALUES (?, ?, ?)"
-            self._db.query(sql, number, *_columns(passage))
-        self._db.query("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", *source, stamp)
+    def put(self, documents: Sequence[Document]) -> None:
+        """Call in a transaction. The passages that it has already are left, so that an append costs little."""
+        new: list[tuple[Source, bytes, Passage]] = []
+        for source, _, passages, is_known in documents:
+            wanted = {_digest(passage): passage for passage in passages}
+            sql = "SELECT digest, id FROM passages WHERE is_watched = ? AND path = ?"
+            for digest, number in self._db.query(sql, *source) if is_known else ():
+                if wanted.pop(digest, None) is None:
+                    self._remove_passage(number)
+            new += ((source, digest, passage) for digest, passage in wanted.items())
+        numbered = list(enumerate(new, self._db.value("SELECT coalesce(max(id), 0) + 1 FROM passages")))
+        self._db.for_each(
+            "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            ((number, *source, digest, *passage) for number, (source, digest, passage) in numbered),
+        )
+        self._db.for_each(
+            "INSERT INTO terms (rowid, title, text) VALUES (?, ?, ?)",
+            ((number, *_columns(passage)) for number, (_, _, passage) in numbered),
+        )
+        self._db.for_each(
+            "INSERT OR REPLACE INTO sources VALUES (?, ?, ?)",
+            ((*each.source, each.stamp) for each in documents),
+        )
 
     def remove(self, source: Source) -> None:
-        self.put(source, "", ())
+        self.put([Document(source, "", (), is_known=True)])
         self._db.query("DELETE FROM sources WHERE is_watched = ? AND path = ?", *source)
 
     def _remove_passage(self, number: int) -> None:
