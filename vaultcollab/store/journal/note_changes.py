@@ -41,7 +41,8 @@ class NoteChanges(Table):
 
     def searched(self, paths: Sequence[str]) -> list[SearchedNote]:
         """Those of them that are there, and are neither secret nor a mere repeat."""
-        sql = f"""SELECT path, target, role, version, title, coalesce(json_extract(facts, '$.card.id'), '') AS task,
+        sql = f"""SELECT path, target, role, version, title,
+                  coalesce(json_extract(facts, '$.card.id'), '') AS task,
                   (SELECT count(*) FROM decisions WHERE answer_path = notes.path) AS answers
                   FROM notes WHERE path IN (SELECT value FROM json_each(?)) AND +{_SEARCHED}"""
         return self._db.rows(SearchedNote, sql, json.dumps(paths))

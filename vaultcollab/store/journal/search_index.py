@@ -96,14 +96,15 @@ class SearchIndex(Table):
 
     def stamps_of(self, paths: Sequence[str]) -> dict[str, str]:
         """Of watched notes."""
-        sql = "SELECT path, stamp FROM sources WHERE is_watched = 1 AND path IN (SELECT value FROM json_each(?))"
+        sql = """SELECT path, stamp FROM sources
+                 WHERE is_watched = 1 AND path IN (SELECT value FROM json_each(?))"""
         return dict(self._db.query(sql, json.dumps(paths)))
 
     def stamps(self, *, watched: bool) -> dict[str, str]:
         return dict(self._db.query("SELECT path, stamp FROM sources WHERE is_watched = ?", watched))
 
     def put(self, documents: Sequence[Document]) -> None:
-        """Call in a transaction. The passages that it has already are left, so that an append costs little."""
+        """Call in a transaction. Passages that it has already are left, so that an append costs little."""
         new: list[tuple[Source, bytes, Passage]] = []
         for source, _, passages, is_known in documents:
             wanted = {_digest(passage): passage for passage in passages}
