@@ -47,7 +47,7 @@ def test_records_answers_and_reasons_are_named_where_they_bear(home):
     assert related(home, "修改登录页面的功能", "要用新的方式处理这个问题") == []
 
 
-def test_a_notice_names_three_at_most_and_only_once(team):
+def test_a_notice_names_three_at_most(team):
     for number in range(5):
         learn(team.home, f"Webhooks need a signature, says page {number}.")
         team.home.space.task_accept(team.home.space.task_list(status="submitted").tasks[0].id, A)
@@ -56,6 +56,7 @@ def test_a_notice_names_three_at_most_and_only_once(team):
     assert team.run(B, "space.task_log(task, token, 'begun')")
     assert team.notice.count("Agent B Work Records/") == 3
     team.home.clock.advance(120)
-    assert team.run(B, "space.task_submit(task, token, 'done')") and "Work Records" not in team.notice
+    assert team.run(B, "space.task_submit(task, token, 'done')")
+    assert team.notice.count("Agent B Work Records/") == 3  # as this command remembers nothing
     team.home.space.task_new("Paint the fence", "user", to=B)
     assert team.run(B) and "earlier records" not in team.notice

@@ -64,6 +64,14 @@ def test_a_task_from_the_chat_names_its_linked_notes_through_a_retry(team):
     assert team.run(B, read) and team.home.space.task_list(status="submitted").tasks
 
 
+def test_a_link_in_the_persons_chat_opens_its_note_while_the_words_are_theirs(team):
+    team.talk.say("Agent B, what does [[Diary]] say?")
+    team.reply(B, "assert 'Dear diary' in space.read('Diary', me).text")
+    assert "- Private/Diary.md" in team.notice and is_open(team.home)
+    team.home.append(team.home.ctx.journal.talk.paths()[0], "\n[[Other]]\n")
+    assert not is_open(team.home, "Other")
+
+
 def test_an_agent_that_acts_for_the_person_opens_only_what_they_linked(team):
     team.talk.say("Agent B, sum up [[Other]]")
     script = """

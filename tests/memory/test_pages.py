@@ -160,6 +160,19 @@ def test_a_page_follows_its_title_and_its_card(home):
     assert pages(home) == ["Export CSV", "Paint it"]
 
 
+def test_a_page_may_be_sorted_into_a_subfolder_and_given_a_project(home):
+    task = home.space.task_new("Export CSV", A, to=B)
+    home.replace(PAGE, "project: null", "project: Travel")
+    (home.root / "Task Pages/2026").mkdir()
+    (home.root / PAGE).rename(home.root / "Task Pages/2026/Export CSV.md")
+    home.space.task_amend(task.id, A, "In cents.")
+    home.space.task_amend(task.id, A, title="Export")
+    finish(home, task.id)
+    (path,) = (file.relative_to(home.root).as_posix() for file in (home.root / "Task Pages").rglob("*.md"))
+    assert path == "Task Pages/2026/Export.md" and "Your notes" not in home.text(path)
+    assert (properties(home, path)["status"], properties(home, path)["project"]) == ("done", "Travel")
+
+
 def test_a_result_stays_text_and_its_secrets_are_masked(home):
     home.append("Credentials.md", "\nkey: hunter2-Xk93mq\n")
     task = home.space.task_new("Export CSV", A, to=B)

@@ -5,7 +5,7 @@ import pytest
 from tests.support.decisions import ask, submitted_task
 from tests.support.home import A, B
 from tests.support.projects import Shop
-from tests.support.tasks import finish
+from tests.support.tasks import finish, submit
 from vaultcollab import UsageError
 from vaultcollab.memory.usage import close_run
 from vaultcollab.store.journal.usage import Spending
@@ -50,6 +50,16 @@ def test_it_says_what_was_done_landed_decided_and_spent_and_what_is_stuck_and_ne
     home.lose_journal()
     assert home.space.report().text.split("\n\n")[:1] == sections[:1]
     assert home.events("run") == []
+
+
+def test_a_no_is_told_until_the_work_is_accepted(home):
+    task, decision = submitted_task(home, "Book a hotel")
+    home.space.answer(decision.number, "reject too dear")
+    home.space.answer(ask(home).number, "2")
+    assert "• Book a hotel → you said no" in home.space.report().text
+    submit(home, f"{task.id}-retry1")
+    home.space.answer(home.space.todo().decisions[0].number, "yes")
+    assert home.space.report().text.endswith("Decided\n• UTF-8 or GBK? → GBK\n… and 2 more")
 
 
 def test_an_adopted_queue_is_not_todays_work_but_a_card_that_is_closed_now_is(home):

@@ -110,7 +110,7 @@ def test_the_proof_outlives_the_journal_and_a_renaming_but_not_the_rule(home):
 def test_the_first_note_counts_once_somebody_has_added_to_it(home):
     home.append("Shared Rules/Working Together.md", "\n7. Write in Chinese.\n")
     home.write("Shared Rules/Never force a push.md", "It loses work.".encode("utf-16"))
-    assert "7. Write in Chinese." in (given := start(home))
+    assert f'{UNPROVEN} "7. Write in Chinese."' in (given := start(home))
     assert f'{UNPROVEN} "Never force a push\\nIt loses work."' in given
 
 
@@ -166,6 +166,24 @@ def test_the_phone_adds_lists_and_removes_them(talk):
     assert talk.turn(1000) == []
     assert authors(home) == {"金额一律用 Decimal": "user"}
     assert len(list((home.root / "Removed Rules").iterdir())) == 2
+
+
+def test_an_edit_replaces_the_words_that_were_said(talk):
+    talk.say("记住：周末可以发布")
+    (path,) = (each.path for each in talk.home.space.rules().rules)
+    talk.home.replace(path, "\n周末可以发布", "\n周末不要发布")
+    assert authors(talk.home) == {"周末不要发布": None}
+    talk.turn()
+    assert talk.say("删除规则 不要发布").startswith("Removed the rule: 周末不要发布")
+
+
+@pytest.mark.parametrize(
+    "words", ["记住我住在杭州", "@Agent A 记住：测试用 pytest", "把花生那条规则删掉", "忘掉：我对花生过敏"]
+)
+def test_words_that_may_be_meant_as_a_rule_go_to_an_agent_with_a_hint(team, words):
+    reply = team.talk.say(words)
+    assert "Sent to Agent A" in reply and "Your rules are as they were" in reply
+    assert "rules" not in team.talk.say("记住了吗")
 
 
 def test_a_number_means_the_rule_that_was_listed_under_it(talk):

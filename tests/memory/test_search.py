@@ -67,8 +67,34 @@ def test_a_task_is_one_result_and_so_is_a_decision(home):
     assert len(found(home, "ledger")) == len(found(home, "zloty")) == len(found(home, "which currency")) == 1
     (result,) = home.space.search("kopecks").results
     assert (result.title, result.snippet) == ("Export the ledger", "The ledger is in kopecks.")
-    assert found(home, "header") and found(home, task.id)[0] == task.path
+    assert found(home, "header") and found(home, task.id)[0].startswith(f"Task Queue/{task.id}")
     assert found(home, "vc1 lease machine") == []
+
+
+def test_a_rejected_result_yields_to_the_retrys_or_says_what_it_is(talk):
+    home = talk.home
+    task = home.space.task_new("Book a hotel", "user", to=B)
+    submit(home, task.id, "The Celestine, booking number KX-4471.")
+    home.space.task_reject(task.id, "user", "too dear")
+    submit(
+        home,
+        f"{task.id}-retry1",
+        "A hostel that is cheaper by far and near the station, booking number PH-9.",
+    )
+    (result,) = home.space.search("hotel booking number").results
+    assert result.title == "Book a hotel" and "PH-9" in result.snippet and "retry1" in result.path
+    assert [each.title for each in home.space.search("Celestine").results] == ["Book a hotel (Failed)"]
+    talk.turn()
+    talk.say("search Celestine")
+    assert "Its retry: Submitted\nAgent B: A hostel" in talk.say("1")
+
+
+def test_a_log_shows_its_latest_words(home):
+    task = home.space.task_new("Book a hotel", A, to=B)
+    token = home.space.task_claim(task.id, B).token
+    for text in ("The price is 900.", "Still looking. " * 20, "The price is 600."):
+        home.space.task_log(task.id, token, text)
+    assert "600" in home.space.search("price").results[0].snippet
 
 
 def test_it_follows_edits_moves_and_deletions(home):

@@ -14,7 +14,6 @@ from vaultcollab.format.text import one_line
 from vaultcollab.format.times import spoken_time
 from vaultcollab.mail.talk import is_the_persons_own
 from vaultcollab.memory.lessons import bearing_on
-from vaultcollab.memory.library import linked_notes
 from vaultcollab.memory.search.results import Result
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow
@@ -35,6 +34,7 @@ class Briefing(NamedTuple):
     earlier_texts: Path | None = None  # of a task in place
     spoken: Sequence[NoteRow] = ()  # those of its notes that hold the person's own words
     rules: GivenRules = GivenRules()
+    is_continued: bool = False  # its conversation
 
 
 def notice_for(ctx: Context, run: RunRow, briefing: Briefing, answers: Sequence[DecisionRow]) -> str:
@@ -60,7 +60,7 @@ def _about_its_task(ctx: Context, briefing: Briefing, task: Task) -> Iterator[st
         yield ctx.say("note.wake.own_words")
     yield "\n".join(persons_words.files_in_words(ctx, task.card))
     if not task.is_review:
-        yield from _what_else_to_read(ctx, briefing.agent, task)
+        yield from _what_else_to_read(ctx, briefing, task)
         yield _about_its_time(ctx, task)
     if ready_steps(task.state.steps):
         yield ctx.say("note.wake.plan")
@@ -70,10 +70,10 @@ def _about_its_task(ctx: Context, briefing: Briefing, task: Task) -> Iterator[st
         yield ctx.say("note.wake.handed_over", agents=", ".join(formers))
 
 
-def _what_else_to_read(ctx: Context, agent: str, task: Task) -> Iterator[str]:
-    if linked := linked_notes(ctx, task.card, agent):
-        yield "\n".join([ctx.say("memory.linked"), *(f"- {one_line(path, 200)}" for path in linked)])
-    has_been_told = any(lease.holder == agent for lease in task.state.claims)
+def _what_else_to_read(ctx: Context, briefing: Briefing, task: Task) -> Iterator[str]:
+    agent = briefing.agent
+    yield "\n".join(persons_words.links_in_words(ctx, task.card, agent))
+    has_been_told = briefing.is_continued and any(lease.holder == agent for lease in task.state.claims)
     if related := [] if has_been_told else bearing_on(ctx, task.card):
         lines = (
             f"- {json.dumps(_gist_of(each), ensure_ascii=False)} {one_line(each.path, 200)}"

@@ -9,6 +9,7 @@ from vaultcollab.format.times import local_time, spoken_time
 from vaultcollab.mail import talk
 from vaultcollab.mail.attachments import files_to_open
 from vaultcollab.mail.read import load_note
+from vaultcollab.memory.library import linked_notes
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.event_details import Asked, Replied
 from vaultcollab.store.journal.index import NoteRow
@@ -57,11 +58,17 @@ def _lines_of(ctx: Context, note: NoteRow) -> Iterator[str]:
     if quoted := whole.header.text("reply_to").strip("[]"):
         yield ctx.say("note.talk.about", path=f"{one_line(quoted, 200)}.md")
     yield from files_in_words(ctx, note)
+    yield from links_in_words(ctx, note, USER)
 
 
 def files_in_words(ctx: Context, note: NoteRow) -> list[str]:
     files = files_to_open(ctx, load_note(ctx, note).body, note.path)
     return [ctx.say("note.talk.file", file=file) for file in files]
+
+
+def links_in_words(ctx: Context, note: NoteRow, agent: str) -> list[str]:
+    lines = [f"- {one_line(path, 200)}" for path in linked_notes(ctx, note, agent)]
+    return [ctx.say("memory.linked"), *lines] if lines else []
 
 
 def _on_their_screen(ctx: Context, words: NoteRow, agent: str) -> list[str]:

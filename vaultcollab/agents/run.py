@@ -201,7 +201,7 @@ class Run:
         """Its hooks repeat nothing of it."""
         ctx, agent = self._ctx, self._agent
         given = given_rules.rules_for(ctx, agent, conversation.id or None)
-        self._briefing = self._briefing._replace(rules=given)
+        self._briefing = self._briefing._replace(rules=given, is_continued=bool(conversation.id))
         given_rules.note_as_given(ctx, agent, given_rules.LATEST_RUN, given)
         card = ctx.journal.index.get(self._claim.path) if self._claim else None
         note_as_told(ctx, agent, self._row.id, [*self._notes, *filter(None, [card]), *given.rules.rules])

@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from vaultcollab.errors import UsageError, skipping
@@ -12,6 +13,7 @@ from vaultcollab.format.notes.links import links_in
 from vaultcollab.format.notes.note import Note, parse_note
 from vaultcollab.format.text import one_line
 from vaultcollab.mail.read import NoteText, load_note
+from vaultcollab.mail.talk import is_the_persons_own
 from vaultcollab.scan.authorship import activity_around, on_our_clock
 from vaultcollab.scan.credentials import is_copy
 from vaultcollab.scan.lookup import as_path, find_paths
@@ -112,7 +114,10 @@ def _meant_by(link: str, beside: str, paths: Sequence[str]) -> list[str]:
 
 
 def _is_linked(ctx: Context, path: str, files: Files, agent: str) -> bool:
-    cards = reversed(ctx.journal.index.cards())
+    """On a card of the person's, or in what they have said in their chat."""
+    journal = ctx.journal
+    spoken = (note for path in journal.talk.paths() if (note := journal.index.get(path)))
+    cards = chain((note for note in spoken if is_the_persons_own(ctx, note)), reversed(journal.index.cards()))
     namesakes = [each for each in files if name_of(each).casefold() == name_of(path).casefold()]
     return any(path in _opened_by(ctx, card, namesakes, agent) for card in cards)
 
@@ -145,7 +150,7 @@ def _opened_by(ctx: Context, card: NoteRow, paths: Sequence[str], agent: str) ->
 
 def _is_doubtful(ctx: Context, card: NoteRow, agent: str) -> bool:
     """Whether an agent may have typed it. One that a recipe keeps out of the vault cannot have."""
-    if any(row.version == card.version for row in ctx.journal.talk.at(card.path)):
+    if is_the_persons_own(ctx, card):
         return False
     moment = on_our_clock(ctx, card.facts.written_at)
     activity = activity_around(ctx, card.path, [agent], moment)

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from vaultcollab.attention.headlines import with_project
 from vaultcollab.attention.kinds.question import answer_to
+from vaultcollab.attention.meaning import DecisionKind
 from vaultcollab.attention.situation import Situation, Work, situation
 from vaultcollab.attention.todo import with_description
 from vaultcollab.format.names import new_trace
@@ -16,8 +17,8 @@ from vaultcollab.store.context import Context
 from vaultcollab.store.journal.decisions import DecisionRow, Ending, Verdict
 from vaultcollab.store.journal.event_details import DAILY_REPORT, Alert
 from vaultcollab.store.journal.events import EventRow
-from vaultcollab.store.journal.tasks import TaskRow
-from vaultcollab.work.tasks.table import current_tasks
+from vaultcollab.store.journal.tasks import Status, TaskRow
+from vaultcollab.work.tasks.table import current_tasks, latest_try
 
 DAY, WEEK = 86400, 7 * 86400
 # So that it is one message on every service.
@@ -47,6 +48,7 @@ def report_since(ctx: Context, since: float) -> WorkReport:
         ctx.say("memory.report.summary", period=_period(ctx, since), **counts),
         ctx.say("memory.report.spent", figures=usage.in_words(ctx, spent)) if spent.runs else "",
     ]
+    outcomes = list(_decided(ctx, decided))
     sections = {
         "waiting": (
             [_short(ctx, each.headline, _LONGEST_REMARK) for each in now.decisions],
@@ -54,7 +56,7 @@ def report_since(ctx: Context, since: float) -> WorkReport:
         ),
         "stuck": (list(_stuck(ctx, now)), 0),
         "done": ([_done(ctx, task) for task in sorted(done, key=lambda task: bool(task.from_schedule))], 0),
-        "decided": (list(_decided(ctx, decided)), 0),
+        "decided": (outcomes, len(decided) - len(outcomes)),
         "next": ([_work(ctx, each) for each in _what_comes_next(now)], now.more_work),
     }
     for most in range(_MOST_LISTED, -1, -1):
@@ -91,16 +93,23 @@ def _done(ctx: Context, task: TaskRow) -> str:
 
 
 def _decided(ctx: Context, decisions: Sequence[DecisionRow]) -> Iterator[str]:
-    """A yes to some work shows in what was done."""
-    telling = (row for row in decisions if row.is_a_question or row.verdict is Verdict.NO)
+    """A yes to some work shows in what was done, and takes the place of an earlier no."""
+    telling = (row for row in decisions if row.is_a_question or _is_a_standing_no(ctx, row))
     for row in (with_description(ctx, row) for row in telling):
         answer = answer_to(ctx, row) if row.is_a_question else ctx.say("memory.report.no")
         if row.title and answer:
             yield f"{_short(ctx, row.title)} → {_short(ctx, answer)}"
 
 
+def _is_a_standing_no(ctx: Context, decision: DecisionRow) -> bool:
+    task = latest_try(ctx, decision.task) if decision.verdict is Verdict.NO and decision.task else None
+    return decision.verdict is Verdict.NO and not (task and task.status is Status.DONE)
+
+
 def _stuck(ctx: Context, now: Situation) -> Iterator[str]:
-    yield from (_work(ctx, each) for each in now.stuck)
+    """Without what a decision has just called stuck."""
+    told = {decision.task for decision in now.decisions if decision.kind == DecisionKind.STUCK}
+    yield from (_work(ctx, each) for each in now.stuck if each.id not in told)
     yield from now.rests
     if now.idle_paused:
         yield ctx.say("note.why.paused", agent=", ".join(now.idle_paused))

@@ -10,6 +10,7 @@ from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.names import USER, new_trace
 from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.fingerprint import LENGTH
+from vaultcollab.format.notes.note import Note
 from vaultcollab.format.notes.sketch import essence_of
 from vaultcollab.mail.post import Mail, title_from, write_message
 from vaultcollab.mail.read import load_note
@@ -18,7 +19,7 @@ from vaultcollab.store import locations
 from vaultcollab.store.context import Context
 from vaultcollab.store.journal.index import NoteRow
 from vaultcollab.store.rule_proofs import read_proofs, write_proofs
-from vaultcollab.store.starters import version_of_the_first_rules
+from vaultcollab.store.starters import starter_text, version_of_the_first_rules
 from vaultcollab.store.vault.layout import name_of
 from vaultcollab.store.vault.writes import move_without_replacing
 
@@ -78,7 +79,7 @@ def _folder(ctx: Context) -> str:
 
 
 def _notes(ctx: Context) -> list[NoteRow]:
-    """The note that `init` wrote only repeats the skill, until somebody changes it."""
+    """The note that `init` wrote only repeats the skill, so only what is added to it counts."""
     first = version_of_the_first_rules(ctx.config)
     rows = ctx.journal.index.rules(_folder(ctx))
     return [row for row in rows if row.version != first and not (row.facts.secret or row.facts.unwritten)]
@@ -91,11 +92,18 @@ def _agent_of(ctx: Context, row: NoteRow) -> str | None:
 def _read(ctx: Context, row: NoteRow, proofs: Collection[str]) -> tuple[str | None, str]:
     """Its author and its text, from the same bytes."""
     note = load_note(ctx, row)
-    body = without_markers(note.body).strip()
-    if essence_of(row.title) not in essence_of(body[:ROOM]):
-        body = f"{row.title}\n{body}".strip()
-    text = ctx.credentials.reload().mask_for_a_note(body[: 2 * ROOM])
+    text = ctx.credentials.reload().mask_for_a_note(_words_of(ctx, row, note)[: 2 * ROOM])
     return USER if note.content_hash in proofs else _agent_of(ctx, row), text
+
+
+def _words_of(ctx: Context, row: NoteRow, note: Note) -> str:
+    """A title may be the whole rule. One that we took from a chat's words would outlive an edit of them."""
+    body, first = without_markers(note.body).strip(), starter_text(ctx.config, Target.RULES).strip()
+    if body.partition("\n")[0] == first.partition("\n")[0]:
+        ours = set(filter(None, first.split("\n")))
+        return "\n".join(line for line in body.split("\n") if line.rstrip() not in ours).strip() or row.title
+    is_said_already = note.header.text("via") == "chat" or essence_of(row.title) in essence_of(body[:ROOM])
+    return body if body and is_said_already else f"{row.title}\n{body}".strip()
 
 
 def add_the_persons_rule(ctx: Context, text: str) -> str | None:

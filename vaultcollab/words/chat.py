@@ -38,6 +38,7 @@ WORDS = {
     "usage.tasks": ("Costliest tasks", "用量最多的任务"),
     "usage.projects": ("Projects", "项目"),
     "entry": ("{who}: {text}", "{who}：{text}"),
+    "retry": ("Its retry: {state}", "重做：{state}"),
     "not_shown": ("That is not shown in this chat.", "这项内容不在聊天里显示。"),
     "outcome.answered": ("Answered {agent}: {answer} (#{number})", "已回答 {agent}：{answer}（#{number}）"),
     "outcome.seen": ("Marked as seen: {title} (#{number})", "已标为知道了：{title}（#{number}）"),

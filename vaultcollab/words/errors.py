@@ -44,7 +44,7 @@ WORDS = {
     "config.other_vault": ("{file} is already set up for {vault} ({language}).\nEdit that file, or use --config to keep a second one.", "{file} 已经用于 {vault}（{language}）。\n请修改该文件，或用 --config 另建一份配置。"),
     # Notes
     "not_found": ("No note that agents may read is called \"{name}\".{nearest}\nUse a path as `inbox` or `search` prints it. Outside the space, only the `library` is open, and what the person has linked on a card of their own.", "智能体能读的笔记里没有叫“{name}”的。{nearest}\n请使用 `inbox` 或 `search` 列出的路径。协作空间之外，只能读 `library` 里的笔记，和用户在自己的任务卡上链接的笔记。"),
-    "library_missing": ("The library's folder “{name}” is missing.\nCreate it, or correct `library` in {file}.", "资料库的文件夹“{name}”不存在。\n请创建它，或改正 {file} 里的 `library`。"),
+    "library_missing": ("The folder “{name}”, which the configuration lists under `library`, is missing.\nCreate it, or correct its name in {file}.", "配置里 `library` 列出的文件夹“{name}”不存在。\n请创建它，或在 {file} 里改正它的名字。"),
     "not_found.file": ("{file} does not exist, or is not the right kind of file.\nCheck the path; it is taken from the working folder.", "{file} 不存在，或类型不对。\n请检查路径；相对路径从当前文件夹算起。"),
     "not_sendable.outside": ("{file} lies neither in your project nor in the space, so it cannot be attached.\nYou may attach what is in: {folders}", "{file} 既不在你的项目里，也不在协作空间里，不能作为附件。\n可以附上这些文件夹里的文件：{folders}"),
     "not_sendable.secret": ("{file} may hold secrets, and is never sent.\nSay in words what the person needs to know of it.", "{file} 可能含有机密，不会发送。\n请用文字说明用户需要知道的内容。"),
@@ -193,7 +193,7 @@ WORDS = {
     "stale": ("{id} no longer holds, as its files have changed:{files}\nIts requester can open another round with `review again {id}`.", "文件已有改动，{id} 不再有效：{files}\n发起者可以用 `review again {id}` 开始下一轮。"),
     "no_pins": ("The pins in the card of {id} are missing, or were edited.\nRequest a new review.", "{id} 卡片里的文件指纹缺失或被改过。\n请重新发起审查。"),
     "person_only": ("Only the person signs a review off.\nThey are asked once every reviewer has approved.", "只有用户本人能为审查签字。\n所有审查者都批准后，会请用户签字。"),
-    "person_only.task": ("The person gave {id}, and only the person accepts, rejects, cancels, reopens or hands it over.\nIf you think that they should, tell them with `vaultcollab ask`.", "{id} 是用户派的任务，只有用户本人能验收、驳回、取消、重新打开或转交。\n如果你认为应该这样做，请用 `vaultcollab ask` 告诉用户。"),
+    "person_only.task": ("The person gave {id}, and only the person changes, accepts, rejects, cancels, reopens or hands it over.\nIf you think that they should, tell them with `vaultcollab ask`.", "{id} 是用户派的任务，只有用户本人能修改、验收、驳回、取消、重新打开或转交。\n如果你认为应该这样做，请用 `vaultcollab ask` 告诉用户。"),
     "person_only.deferred": ("Another has put {id} off, so you cannot change its time.\nIf that time does not fit, tell the person with `vaultcollab ask`.", "{id} 是别人推迟的，你不能改它的时间。\n如果时间不合适，请用 `vaultcollab ask` 告诉用户。"),
     "wrong_status.amend": ("{id} has been handed in, so nobody would act on an addition.\nTo have it changed, reject it with the change as the reason.", "{id} 已经提交，补充的内容不会有人处理。\n要改动，请驳回它，并把改动写成理由。"),
     "person_only.asked": ("Nothing is done to {id} yet: only the person may do that, and they are being asked as #{number}.\nTheir yes carries it out. That question takes the place of your last words, so post whatever else they must know.", "{id} 还没有变动：这件事只有用户本人能做，已经用 #{number} 请用户确认。\n用户同意后会自动执行。这个问题会代替你结束本轮时说的话，另有要告诉用户的事请用 post。"),

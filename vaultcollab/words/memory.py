@@ -32,6 +32,10 @@ WORDS = {
         "Added to the shared rules: {text}\nEvery agent gets it in each conversation. Say “rules” to see or remove them.",
         "已加入共享规则：{text}\n每个智能体的每次对话都会收到。说“规则”可以查看或删除。",
     ),
+    "rules.unchanged": (
+        "Your rules are as they were. To add one, say “remember: …”. To see or remove them, say “rules”.",
+        "你的规则没有变。要添加，说“记住：……”；要查看或删除，说“规则”。",
+    ),
     "rules.known": ("That is one of your rules already.", "你已经定过这条规则了。"),
     "rules.removed": (
         "Removed the rule: {text}\nIts note is now in {folder}.",
@@ -47,10 +51,7 @@ WORDS = {
         "These earlier records and decisions may bear on it, and `read` gives each:",
         "以下过去的记录和决定可能与它有关，可用 `read` 阅读：",
     ),
-    "linked": (
-        "`read` also opens the notes that its card links to:",
-        "任务卡链接的这些笔记也可以用 `read` 阅读：",
-    ),
+    "linked": ("`read` also opens the notes that it links to:", "其中链接的这些笔记也可以用 `read` 阅读："),
     "page.request": ("Request", "要求"),
     "page.result": ("Result", "结果"),
     "page.decisions": ("Decisions", "决定"),
@@ -81,6 +82,7 @@ WORDS = {
         "Found for “{words}”. Send a number to read one.",
         "“{words}”的搜索结果，回复序号可看全文。",
     ),
+    "search.ended": ("{title} ({state})", "{title}（{state}）"),
     "search.none": (
         "Nothing was found for “{words}”. To have an agent look, open with its name: “{agent}, …”.",
         "没有找到“{words}”。要让智能体去找，请以它的名字开头：“{agent}，……”。",

@@ -31,12 +31,14 @@ class _Typed(NamedTuple):
 
 
 def written_over(earlier: str, page: Page, heading: str) -> str:
-    """`heading` stands over what is moved."""
-    header, body = split_header(with_header(page.properties, page.body))
+    """`heading` stands over what is moved. A property that we leave empty is theirs to fill."""
+    filled_in = set(map(_key_of, _typed_in(earlier, ()).properties))
+    values = {key: value for key, value in page.properties.items() if value or key not in filled_in}
+    header, body = split_header(with_header(values, page.body))
     ours = _properties_in(header.raw)
     hashes = dict.fromkeys([*map(_hash_of_a_property, ours), *map(_hash, _lines_with_text(body))])
     typed = _typed_in(earlier, hashes)
-    kept = [each for each in typed.properties if _key_of(each) not in page.properties]
+    kept = [each for each in typed.properties if _key_of(each) not in values]
     displaced = [each for each in typed.properties if each not in kept]
     style = [] if STYLE_KEY in map(_key_of, kept) else [_STYLE]
     moved = "\n\n".join(filter(None, (*displaced, typed.above)))
@@ -48,7 +50,8 @@ def written_over(earlier: str, page: Page, heading: str) -> str:
 
 def typed_into(page: str) -> str:
     typed = _typed_in(page, ())
-    return "\n\n".join(filter(None, (typed.above, typed.below, *typed.properties)))
+    properties = (each for each in typed.properties if _key_of(each) != STYLE_KEY)
+    return "\n\n".join(filter(None, (typed.above, typed.below, *properties)))
 
 
 def is_sealed(text: str) -> bool:

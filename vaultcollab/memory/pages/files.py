@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import posixpath
 import re
 from functools import cached_property
 
@@ -18,7 +19,7 @@ from vaultcollab.store.journal.pages import PageRow
 from vaultcollab.store.journal.tasks import LIVE, TaskRow
 from vaultcollab.store.starters import base_text
 from vaultcollab.store.vault.files import parse_stamp, read_content, stamp_of
-from vaultcollab.store.vault.layout import is_ignored, is_markdown, original_of
+from vaultcollab.store.vault.layout import is_ignored, original_of
 from vaultcollab.store.vault.writes import (
     create_file,
     is_read_only,
@@ -125,8 +126,9 @@ class _Folder:
 
     @cached_property
     def _names(self) -> list[str]:
-        names = os.listdir(self._path) if self._path.is_dir() else []
-        return sorted(name for name in names if is_markdown(name) and not is_ignored(name))
+        """With those of its subfolders, into which the person may sort pages."""
+        names = (file.relative_to(self._path) for file in self._path.rglob("*.[mM][dD]"))
+        return sorted(name.as_posix() for name in names if not any(map(is_ignored, name.parts)))
 
     @cached_property
     def _strays(self) -> dict[str, str]:
@@ -142,18 +144,17 @@ class _Folder:
                 self._table.put(PageRow(task, found[task]))
         return found
 
-    def _free_name(self, task: TaskRow) -> str:
+    def _free_name(self, task: TaskRow, folder: str = "") -> str:
         """Whatever the case of its letters, as on Windows."""
         legal = re.sub(r"(?<=\d):(?=\d)", "：", original_of(task.title))  # as in a time of day
-        title = safe_file_name(legal, _LONGEST_NAME) or safe_file_name(task.id)
+        title = posixpath.join(folder, safe_file_name(legal, _LONGEST_NAME) or safe_file_name(task.id))
         dated = f"{title} {local_time(task.dated)[:10]}"
         names = itertools.chain([title, dated], (f"{dated} {number}" for number in itertools.count(2)))
         taken = {name.casefold() for name in self._names}
-        self._names.append(
-            free := next(f"{name}.md" for name in names if f"{name}.md".casefold() not in taken)
-        )
+        free = next(f"{name}.md" for name in names if f"{name}.md".casefold() not in taken)
+        self._names.append(free)
         return free
 
     def _renamed(self, row: PageRow, task: TaskRow) -> str:
-        name = self._free_name(task)
+        name = self._free_name(task, posixpath.dirname(row.file))
         return name if move_without_replacing(self._path / row.file, self._path / name) else row.file

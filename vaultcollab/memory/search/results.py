@@ -16,10 +16,11 @@ from vaultcollab.memory.search.query import parts_of
 from vaultcollab.memory.search.ranking import Match, matches
 from vaultcollab.memory.search.snippets import snippet_of
 from vaultcollab.store.context import Context
-from vaultcollab.store.journal.search_index import SearchIndex, StoredPassage
+from vaultcollab.store.journal.search_index import PassageKind, SearchIndex, StoredPassage
+from vaultcollab.store.journal.tasks import Status, TaskRow
 from vaultcollab.store.vault.layout import Role, card_of, log_of
 from vaultcollab.store.vault.listing import key_of
-from vaultcollab.work.tasks.table import current_tasks, work_of
+from vaultcollab.work.tasks.table import current_tasks, latest_try, work_of
 
 LONGEST_QUERY = 500
 MOST_RESULTS = 50
@@ -56,19 +57,46 @@ def search(ctx: Context, words: str, limit: int, *, every_word: bool = False) ->
 
 
 def results_of(ctx: Context, found: Sequence[Match], but: str = "") -> Iterator[Result]:
-    """The first for each subject, `but` for that one. A card that is only a title shows its log."""
-    credentials, seen = ctx.credentials.reload(), {"", but}
-    for passage, terms, _ in found:
-        if (subject := _subject_of(ctx, passage)) in seen:
+    """The first for each subject, `but` for that one."""
+    seen = {"", but}
+    ctx.credentials.reload()
+    for match in found:
+        if (subject := _subject_of(ctx, match.passage)) in seen:
             continue
-        if (snippet := snippet_of(passage, terms, credentials)) is None:
-            continue
-        seen.add(subject)
-        logs = (each.passage for each in found if each.passage.path == log_of(passage.path))
-        if not snippet and (log := next(logs, None)):
-            snippet = snippet_of(log, terms, credentials) or ""
-        path = passage.path if passage.is_watched else shown_path(ctx, passage.path)
-        yield Result(path, credentials.mask(passage.title), snippet)
+        if result := _result_of(ctx, _of_the_latest_try(ctx, match, found), found):
+            seen.add(subject)
+            yield result
+
+
+def _result_of(ctx: Context, match: Match, found: Sequence[Match]) -> Result | None:
+    """A card that is only a title shows its log. What was rejected or cancelled says so."""
+    (passage, terms, _), credentials = match, ctx.credentials
+    if (snippet := snippet_of(passage, terms, credentials)) is None:
+        return None
+    logs = (each.passage for each in found if each.passage.path == log_of(passage.path))
+    if not snippet and (log := next(logs, None)):
+        snippet = snippet_of(log, terms, credentials) or ""
+    title, task = credentials.mask(passage.title), _task_of(ctx, passage)
+    if task and task.status in (Status.FAILED, Status.CANCELLED):
+        title = ctx.say("memory.search.ended", title=title, state=ctx.say(f"note.state.{task.status}"))
+    return Result(passage.path if passage.is_watched else shown_path(ctx, passage.path), title, snippet)
+
+
+def _of_the_latest_try(ctx: Context, match: Match, found: Sequence[Match]) -> Match:
+    """If that has as much of the query, since a rejected result would mislead."""
+    task = _task_of(ctx, match.passage) if match.passage.kind is PassageKind.NOTE else None
+    if task is None or task.status is not Status.FAILED or not (latest := latest_try(ctx, task.id)):
+        return match
+    as_good = (each for each in found if each.coverage >= match.coverage * _ALL_OF_IT)
+    later = [each for each in as_good if each.passage.path in (latest.path, latest.log)]
+    return min(later, key=lambda each: each.passage.path != latest.log, default=match)
+
+
+def _task_of(ctx: Context, passage: StoredPassage) -> TaskRow | None:
+    row = ctx.journal.index.get(passage.path) if passage.is_watched else None
+    if row is None or row.role not in (Role.CARD, Role.LOG):
+        return None
+    return current_tasks(ctx).get(card_of(row.path) if row.role is Role.LOG else row.path)
 
 
 def _subject_of(ctx: Context, passage: StoredPassage) -> str:
@@ -78,7 +106,6 @@ def _subject_of(ctx: Context, passage: StoredPassage) -> str:
         return "" if path in map(key_of, journal.secret_files.paths()) else f"/{path}"
     if (row := journal.index.get(path)) is None or row.facts.secret:
         return ""
-    if row.role in (Role.CARD, Role.LOG):
-        task = current_tasks(ctx).get(card_of(path) if row.role is Role.LOG else path)
-        return work_of(ctx, task).id if task else path
+    if task := _task_of(ctx, passage):
+        return work_of(ctx, task).id
     return next((question.path for question in journal.decisions.answered_in(path)), row.original)

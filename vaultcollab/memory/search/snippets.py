@@ -9,6 +9,7 @@ from vaultcollab.format.text import one_line
 from vaultcollab.scan.excerpts import whole_text
 from vaultcollab.store.journal.search_index import StoredPassage, Term
 from vaultcollab.store.vault.credentials import Credentials
+from vaultcollab.store.vault.layout import LOG_FILE
 
 LENGTH = 160  # columns, of which a Chinese character takes two
 _LEAD_IN = 30
@@ -22,7 +23,8 @@ def snippet_of(passage: StoredPassage, terms: Sequence[Term], credentials: Crede
     masked = f"{credentials.mask(passage.title)}\n{credentials.mask_excerpt(passage.text)}"
     if any(_places(passage.text, [term]) and not _places(masked, [term]) for term in terms):
         return None
-    places = _places(text, terms)[:_MOST_PLACES]
+    latest_first = passage.path.endswith(LOG_FILE)  # as its last word outranks the earlier ones
+    places = sorted(_places(text, terms), reverse=latest_first)[:_MOST_PLACES]
 
     def terms_near(at: int) -> int:
         return len({term for other, term in places if at <= other < at + LENGTH // 2})
@@ -33,7 +35,7 @@ def snippet_of(passage: StoredPassage, terms: Sequence[Term], credentials: Crede
 def _places(text: str, terms: Sequence[Term]) -> list[tuple[int, Term]]:
     even = widths_evened(text)
     found = ((match.start(), term) for term in terms for match in re.finditer(_pattern(term), even, re.I))
-    return sorted(found)
+    return list(found)
 
 
 def _pattern(term: Term) -> str:

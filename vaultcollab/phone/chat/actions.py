@@ -63,6 +63,8 @@ def perform(ctx: Context, origin: Origin, action: Action) -> Reply | None:
             return memory.remember(ctx, words)
         case ActionKind.FORGET:
             return memory.forget(ctx, channel, subject, names)
+        case ActionKind.NO_RULE:
+            return Reply(ctx.say("memory.rules.unchanged"))
         case ActionKind.SEARCH:
             return memory.list_results(ctx, channel, words, names)
         case ActionKind.SHOW:

@@ -26,29 +26,34 @@ def remember(ctx: Context, words: str) -> Reply:
 def forget(ctx: Context, channel: Channel, path: str, others: Sequence[str]) -> Reply:
     said = []
     if row := ctx.journal.index.get(path):
+        rule = next((each for each in rules.list_rules(ctx).rules if each.path == path), None)
+        text = _gist_of(ctx, channel, rule) if rule else row.title
         rules.remove_rule(ctx, row)
-        said = [ctx.say("memory.rules.removed", text=row.title, folder=ctx.layout.removed_rules_folder)]
+        said = [ctx.say("memory.rules.removed", text=text, folder=ctx.layout.removed_rules_folder)]
     return Reply("\n\n".join([*said, list_rules(ctx, channel, others).text]))
 
 
 def list_rules(ctx: Context, channel: Channel, paths: Sequence[str], *, asks_which: bool = False) -> Reply:
     """Each keeps the number that it had when the message was understood."""
     present = rules.list_rules(ctx)
-    by_path, may_quote = {rule.path: rule for rule in present.rules}, _may_quote(channel, Target.RULES)
+    by_path = {rule.path: rule for rule in present.rules}
     lines = [ctx.say("memory.rules.which" if asks_which else "memory.rules.heading")]
     for number, rule in enumerate(map(by_path.get, paths), 1):
         if rule:
-            text = excerpt_of(rule.text, ctx.credentials.reload()) if rule.text and may_quote else rule.title
+            text = _gist_of(ctx, channel, rule)
             whose = ctx.say(f"memory.rules.whose.{rule.kind_of_author}", agent=rule.author)
-            lines.append(
-                ctx.say("memory.rules.line", number=number, text=one_line(text, _LONGEST_RULE), whose=whose)
-            )
+            lines.append(ctx.say("memory.rules.line", number=number, text=text, whose=whose))
     if not lines[1:]:
         return Reply(f"{ctx.say('memory.rules.none')}\n{ctx.say('memory.rules.how.add')}")
     lines += [ctx.say("push.more", count=more)] if (more := len(by_path.keys() - set(paths))) else []
     return Reply(
         "\n".join([*lines, ctx.say("memory.rules.how.remove")]) + _that_they_are_too_long(ctx, present)
     )
+
+
+def _gist_of(ctx: Context, channel: Channel, rule: rules.Rule) -> str:
+    text = rule.text if _may_quote(channel, Target.RULES) else None
+    return one_line(excerpt_of(text, ctx.credentials.reload()) if text else rule.title, _LONGEST_RULE)
 
 
 def _that_they_are_too_long(ctx: Context, present: rules.Rules) -> str:

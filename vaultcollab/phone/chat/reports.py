@@ -38,7 +38,7 @@ from vaultcollab.work.reviews.minutes import changes_warning, findings_in_full
 from vaultcollab.work.reviews.status import standing_reviews
 from vaultcollab.work.schedules.views import list_schedules
 from vaultcollab.work.tasks import deferral
-from vaultcollab.work.tasks.table import current_tasks, task_named
+from vaultcollab.work.tasks.table import current_tasks, latest_try, task_named
 from vaultcollab.work.tasks.task import Task, find_task
 
 _MOST_FILES = 300
@@ -216,7 +216,16 @@ def _content(ctx: Context, note: NoteRow) -> str:
         standing = _warning(ctx, task)  # its findings say how it stands
     said = _review(ctx, task) if task.is_review else _latest_words(ctx, task)
     brief = _text_of(ctx, card)
-    return "\n".join(filter(None, (standing, brief, *said)))
+    return "\n".join(filter(None, (standing, brief, *said, *_its_retry(ctx, task))))
+
+
+def _its_retry(ctx: Context, task: Task) -> list[str]:
+    """Or a rejected result would be the last word."""
+    latest = latest_try(ctx, task.id) if task.status is Status.FAILED and not task.is_review else None
+    if latest is None or latest.id == task.id:
+        return []
+    standing = ctx.say("chat.retry", state=ctx.say(f"note.state.{latest.status}"))
+    return [standing, *_latest_words(ctx, find_whole(ctx, latest.path))]
 
 
 def _warning(ctx: Context, review: Task) -> str:

@@ -56,6 +56,7 @@ class ActionKind(StrEnum):
     RULES = "rules"  # it lists those in `names`; with a subject, in place of removing one that is unclear
     REMEMBER = "remember"
     FORGET = "forget"  # a rule's path; it then lists the others, as `RULES` does
+    NO_RULE = "no_rule"  # tells so, as the words may have been meant to add or remove one
     SEARCH = "search"  # it lists the notes in `names`
     SHOW = "show"  # a note's path
     SHOW_DECISION = "show_decision"  # its id

@@ -33,6 +33,10 @@ class Talk(Table):
     def at(self, path: str) -> list[TalkRow]:
         return self._select("path = ?", path)
 
+    def paths(self) -> list[str]:
+        """The latest first."""
+        return self._db.column("SELECT path FROM talk GROUP BY path ORDER BY max(at) DESC")
+
     def latest(self, since: float, agent: str = "") -> TalkRow | None:
         """With that agent, or with any."""
         rows = self._select("at > ?1 AND ?2 IN ('', agent) ORDER BY at DESC LIMIT 1", since, agent)

@@ -19,6 +19,7 @@ from vaultcollab.attention.meaning import (
 )
 from vaultcollab.format.names import comparable
 from vaultcollab.phone.chat.understanding.deferral_words import Deferring, Wish
+from vaultcollab.phone.chat.understanding.memory_words import may_be_about_a_rule
 from vaultcollab.phone.chat.understanding.phrases import (
     Form,
     Numbered,
@@ -97,8 +98,11 @@ def choose(said: ParsedMessage, scene: Scene) -> Actions:
         bool(kinds & {ActionKind.MESSAGE, ActionKind.REMARK, ActionKind.ANSWER})
         and ActionKind.PAUSE not in kinds
     )
-    may_be_a_stop = is_only_talk and not scene.paused and mentions_stopping(said.whole)
-    return [*actions, Action(ActionKind.NOT_PAUSED)] if may_be_a_stop else actions
+    if is_only_talk and not scene.paused and mentions_stopping(said.whole):
+        return [*actions, Action(ActionKind.NOT_PAUSED)]
+    if ActionKind.MESSAGE in kinds and may_be_about_a_rule(said.whole):
+        return [*actions, Action(ActionKind.NO_RULE)]
+    return actions
 
 
 def without_words(scene: Scene) -> Actions:

@@ -17,6 +17,10 @@ _FORGET = (
     regex(rf"{_REMOVE}\s*+(?P<rule>{_RULE})?[\s:]*+{_NUMBER}\s?(?P<again>{_RULE})?", re.IGNORECASE),
     regex(rf"(?:{_REMOVE}|取消)\s*+(?P<rule>{_RULE})(?:[\s:]++(?P<words>.+))?", re.IGNORECASE),
 )
+_LIKE_A_RULE = regex(
+    rf"(?:@.{{1,30}}?|\w{{1,20}}[\s,:]+)?(?:[记記]住(?![了没沒])|忘掉|remember\b)|.{{0,20}}{_RULE}.{{0,12}}\Z",
+    re.IGNORECASE,
+)
 _NUMERALS = "一二三四五六七八九十"
 
 
@@ -51,3 +55,8 @@ def removal_in(line: str) -> Wording | None:
         int(number) if number.isdecimal() else _NUMERALS.index(number) + 1,
         is_explicit=bool(found["rule"] or found.get("again")),
     )
+
+
+def may_be_about_a_rule(line: str) -> bool:
+    """Only for a hint, which costs nothing."""
+    return _LIKE_A_RULE.match(widths_evened(line)) is not None

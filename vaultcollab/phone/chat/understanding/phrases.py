@@ -71,7 +71,7 @@ _ALONE = {
     **dict.fromkeys(("schedule", "schedules", "show schedules", "list schedules"), Form.SCHEDULES),
     **dict.fromkeys(("日报", "日報", "看日报", "report", "daily report", "daily"), Form.DAILY_REPORT),
     **dict.fromkeys(("周报", "週報", "周報", "看周报", "weekly report", "weekly"), Form.WEEKLY_REPORT),
-    **dict.fromkeys(("规则", "規則", "共享规则", "看规则", "看看规则", "查看规则"), Form.RULES),
+    **dict.fromkeys(("规则", "規則", "共享规则", "看规则", "看看规则", "查看规则", "有哪些规则"), Form.RULES),
     **dict.fromkeys(("rules", "show rules", "list rules", "shared rules"), Form.RULES),
     **dict.fromkeys(
         ("更多", "看更多", "全文", "看全文", "下一页", "more", "show more", "next page"), Form.MORE
