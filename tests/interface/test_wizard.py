@@ -192,6 +192,7 @@ def test_failures_are_told_and_an_unanswered_question_is_closed(machine, monkeyp
         person.answers_to("reach you", 4 * DOWN)
         person.answers_to("empty to go back", url)
         person.sees(outcome)
+    person.answers_to("daily report", 3 * DOWN)
     person.answers_to("When should it run")
     person.sees("no bus")
     person.answers_to("comes back?")
@@ -199,6 +200,7 @@ def test_failures_are_told_and_an_unanswered_question_is_closed(machine, monkeyp
     person.process.send(CTRL_C)
     assert person.is_done() == 0
     assert machine.space().todo().decisions == []
+    assert load_config(locations.config_file()).report_at == 21 * 60
     assert [channel.name for channel in machine.space().channel_list().channels] == ["phone"]
 
 

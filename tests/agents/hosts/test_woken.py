@@ -103,6 +103,16 @@ def test_it_may_do_no_more_and_keeps_its_envelope_through_mail(desk, host):
     assert [step.status for step in desk.space.task_show(task).steps] == ["done", "open"]
 
 
+@pytest.mark.parametrize("host", ["opencode"])
+def test_without_hooks_a_conversation_at_the_desk_still_gets_the_rules(desk, host):
+    agent = desk.connect(host, A)
+    desk.run("post", "Never push main.", "--as", "user", "--target", "rules")
+    desk.tmux("new-session", "-d", "opencode run hello")
+    agent.prompted()
+    assert agent.latest.whole.count("Never push main.") == 1
+    agent.say("Hello to you.")
+
+
 @pytest.mark.parametrize(("host", "delay"), [("claude", 8), ("codex", 16)])
 def test_it_waits_for_a_server_that_is_slow_to_start(desk, host, delay):
     agent = desk.connect(host, A, server_delay=delay)

@@ -34,6 +34,7 @@ _LAYOUT = 1  # raise it when pages come to say something else
 _LONGEST = 4000  # characters of one quotation; the card or the log has the rest
 _LATEST_REVIEWS = 5
 _DECIDING = (*RULINGS, EntryKind.REOPENED, EntryKind.ASSIGNED)
+_SHOWN = (*_DECIDING, EntryKind.SUBMITTED)
 _BOX = regex(r"(?m)^([\s>]*+(?:[-*+]|\d{1,9}[.)]) )\[(.)\]")
 _CALLOUTS = {Status.DONE: "success", Status.FAILED: "failure", Status.CANCELLED: "failure"}
 
@@ -58,13 +59,19 @@ def work_from(ctx: Context, first: TaskRow) -> Work:
 
 
 def hash_of_its_sources(ctx: Context, work: Work) -> str:
-    """Much quicker than making the page."""
-    tasks = [*work.tries, *work.reviews]
-    paths = [path for task in tasks for path in (task.path, task.log)]
+    """Much quicker than making the page. Of a log that still grows, most entries do not show."""
+    journal, tasks = ctx.journal, [*work.tries, *work.reviews]
+    growing = [task.log for task in work.tries if task.status in (Status.OPEN, Status.CLAIMED)]
+    paths = [path for task in tasks for path in (task.path, task.log) if path not in growing]
     paths += (question.answer_path for question in work.questions)
-    versions = [(note.path, note.version) for path in paths for note in ctx.journal.index.with_copies(path)]
-    standing = [(task.status, task.holder, task.project, task.held_back) for task in tasks]
-    return locations.short_hash(repr((_LAYOUT, ctx.config.space, versions, standing, work.figures)), 16)
+    versions = [(note.path, note.version) for path in paths for note in journal.index.with_copies(path)]
+    entries = [(journal.index.has(path), journal.entries.ids_of(path, _SHOWN)) for path in growing]
+    standing = [
+        (task.status, task.holder, task.to, task.project, task.held_back, task.not_before, task.due)
+        for task in tasks
+    ]
+    sources = (_LAYOUT, ctx.config.space, versions, entries, standing, work.figures)
+    return locations.short_hash(repr(sources), 16)
 
 
 def page_of(ctx: Context, work: Work) -> Page:

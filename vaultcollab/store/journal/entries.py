@@ -1,7 +1,7 @@
 """Every entry and post that has been seen. One that vanishes from its note is remembered, and counts."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from vaultcollab.format.entries.entry import Entry, read_fields, write_fields
@@ -39,6 +39,10 @@ class EntryTable(Table):
     def of(self, original: str) -> list[Entry]:
         """Of a note and its conflict copies, oldest first."""
         return self._select(f"{_WITH_COPIES} ORDER BY at", original)
+
+    def ids_of(self, original: str, kinds: Sequence[EntryKind]) -> list[str]:
+        sql = f"SELECT id FROM entries WHERE {_WITH_COPIES} AND kind IN (SELECT value FROM json_each(?2))"
+        return sorted(self._db.column(sql, original, json.dumps(kinds)))
 
     def latest_at(self, original: str, *, but: EntryKind) -> float:
         """Of its latest entry of any other kind. 0 if it has none."""
