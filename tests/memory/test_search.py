@@ -215,6 +215,13 @@ def test_a_wrong_library_is_refused_by_name(home):
         assert name in str(refusal.value)
 
 
+def test_the_librarys_folders_may_be_listed_with_any_comma(home):
+    paths = {shelve(home, f"{folder}/a.md", "外币") for folder in ("资料", "书", "茶，酒")}
+    with home.ctx.config.file.open("a", encoding="utf-8") as file:
+        file.write('\nlibrary: [资料，书, "茶，酒"]\n')
+    assert {each["path"] for each in home.call("search", "外币", "--json")["results"]} == paths
+
+
 def test_the_phone_searches_and_a_number_shows_a_result(team):
     talk, home = team.talk, team.home
     finish(home, home.space.task_new("外币支持", A, to=B, body="金额改用 Decimal").id)

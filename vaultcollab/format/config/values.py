@@ -63,8 +63,9 @@ def patterns(node: Node) -> tuple[str, ...]:
 
 
 def folders(node: Node) -> tuple[str, ...]:
-    """In a list, a comma may be part of a name."""
-    names = map(text, node.value) if isinstance(node, SequenceNode) else texts(node)
+    """In quotes, a comma is part of a name."""
+    items = node.value if isinstance(node, SequenceNode) else [node]
+    names = (name for item in items for name in ([text(item)] if getattr(item, "style", "") else texts(item)))
     return tuple(nfc(name).replace("\\", "/") for name in names)
 
 
