@@ -268,7 +268,8 @@ def search(bench):
     ):
         timed = (home.command("search", words), home.command("inbox", "--as", A))
         timed += ([*ripgrep, words.split()[0], str(home.root)],)
-        own, inbox, grep = (statistics.median(cost_of(each).cpu for _ in range(7)) for each in timed)
+        rounds = [[cost_of(each).cpu for each in timed] for _ in range(11)]
+        own, inbox, grep = map(statistics.median, zip(*rounds, strict=True))
         yield f"search for words of {kind}, against inbox (≤ 2×)", against(own, inbox)
         yield "  against ripgrep, for one of those words and unranked", against(own, grep)
     costs, resident = _watch_costs(bench, YEAR, {"small note": 12})

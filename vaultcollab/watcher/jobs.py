@@ -67,9 +67,10 @@ def update_search_index(ctx: Context) -> float | None:
     def index_some(index: SearchIndex) -> bool:
         return indexing.index_a_batch(ctx, index) or indexing.index_other_files(ctx, index, indexing.BATCH)
 
-    has_more = not ctx.is_vault_missing and indexing.with_the_index(ctx, index_some)
+    if not ctx.is_vault_missing and indexing.with_the_index(ctx, index_some):
+        return ctx.clock()
     return_memory(ctx)
-    return ctx.clock() if has_more else None
+    return None
 
 
 def log_scan(ctx: Context, scan: Scan) -> None:

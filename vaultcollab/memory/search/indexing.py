@@ -35,7 +35,7 @@ from vaultcollab.store.vault.layout import Role, card_of, log_of
 from vaultcollab.words import LANGUAGES, say
 
 _Result = TypeVar("_Result")
-BATCH = 250  # notes, after which the watcher sees to its other jobs
+BATCH = 500  # notes, after which the watcher sees to its other jobs
 _OUR_LINES = regex(r"(?m)^(?:# .*|[^>\n].*<!-- vc1 .*)\n?")  # of a log: its heading, sentences and boxes
 _BEHIND_A_LABEL = regex(r"\[\[[^\[\]|\n]{1,500}+\|")  # the path of a link
 _HEADER = regex(r"(?s)---[^\S\n]*\n.*?(?<=\n)---[^\S\n]*(?:\n|\Z)")

@@ -20,8 +20,8 @@ def snippet_of(passage: StoredPassage, terms: Sequence[Term], credentials: Crede
     """Masked before it is cut. None if a term is only in a secret, which nobody may test by searching."""
     text = whole_text(f"{passage.text}\n".removeprefix(f"# {passage.title}\n"), credentials)
     text = one_line(text, len(text))
-    masked = f"{credentials.mask(passage.title)}\n{credentials.mask_excerpt(passage.text)}"
-    if any(_places(passage.text, [term]) and not _places(masked, [term]) for term in terms):
+    unseen = (term for term in terms if not _places(text, [term]))
+    if any(_is_only_in_a_secret(term, passage, credentials) for term in unseen):
         return None
     latest_first = passage.path.endswith(LOG_FILE)  # as its last word outranks the earlier ones
     places = sorted(_places(text, terms), reverse=latest_first)[:_MOST_PLACES]
@@ -30,6 +30,12 @@ def snippet_of(passage: StoredPassage, terms: Sequence[Term], credentials: Crede
         return len({term for other, term in places if at <= other < at + LENGTH // 2})
 
     return _window(text, max((at for at, _ in places), key=terms_near, default=0))
+
+
+def _is_only_in_a_secret(term: Term, passage: StoredPassage, credentials: Credentials) -> bool:
+    if not _places(passage.text, [term]):
+        return False
+    return not _places(f"{credentials.mask(passage.title)}\n{credentials.mask_excerpt(passage.text)}", [term])
 
 
 def _places(text: str, terms: Sequence[Term]) -> list[tuple[int, Term]]:
