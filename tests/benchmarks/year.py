@@ -229,6 +229,7 @@ def memory(bench):
 _FIRST_STEPS = """
 import statistics, sys, time
 from vaultcollab import Space
+from vaultcollab.memory.search.indexing import index_the_targets, with_the_index
 from vaultcollab.scan.scanner import refresh
 from vaultcollab.watcher.generated import write_records
 from vaultcollab.watcher.jobs import update_search_index
@@ -243,19 +244,19 @@ def cost(job):
 def of_a_note(number):
     (ctx.root / f"Exchange Log/small {number}.md").write_text(f"# news{number}\\n\\nSome *text*.")
     refresh(ctx)
-    return cost(update_search_index)
+    return cost(lambda ctx: with_the_index(ctx, lambda index: index_the_targets(ctx, index)))
 
 costs = [cost(refresh), cost(update_search_index), cost(write_records)]
 time.sleep(2.1)
 cost(update_search_index)
-print(*costs, statistics.median(map(of_a_note, range(9))), cost(update_search_index))
+print(*costs, statistics.median(map(of_a_note, range(9))))
 """
 
 
 def search(bench):
     home = _aged_home(bench, YEAR)
     measured = subprocess.check_output([bench.python, "-c", _FIRST_STEPS, home.config, home.state])
-    scan, index, pages, one_note, no_note = map(float, measured.split())
+    scan, index, pages, one_note = map(float, measured.split())
     yield "indexing a year, against its first scan (≤ 0.2×)", against(index, scan)
     yield "writing its pages, against its first scan", against(pages, scan)
     yield "the index of a year", f"{(home.ctx.state / 'search.sqlite3').stat().st_size / MB:.0f} MB"
@@ -275,7 +276,7 @@ def search(bench):
     costs, resident = _watch_costs(bench, YEAR, {"small note": 12})
     yield (
         "indexing a small note, against all else for it (≤ 0.2×)",
-        against(one_note - no_note, costs["small note"]),
+        against(one_note, costs["small note"]),
     )
     yield "the watcher's memory, once it has indexed a year (≤ 80 MB)", f"{resident:.0f} MB"
 
