@@ -43,7 +43,7 @@ WORDS = {
     "config.inside_vault": ("{file} is inside the vault, where whoever edits a note could change it.\nMove it outside the vault.", "{file} 位于仓库之内，能改笔记的人都能改它。\n请把它移到仓库之外。"),
     "config.other_vault": ("{file} is already set up for {vault} ({language}).\nEdit that file, or use --config to keep a second one.", "{file} 已经用于 {vault}（{language}）。\n请修改该文件，或用 --config 另建一份配置。"),
     # Notes
-    "not_found": ("No note that agents may read is called \"{name}\".{nearest}\nUse a path as `inbox` or `search` prints it. Outside the space, only the `library` is open, and what the person has linked on a card of their own.", "智能体能读的笔记里没有叫“{name}”的。{nearest}\n请使用 `inbox` 或 `search` 列出的路径。协作空间之外，只能读 `library` 里的笔记，和用户在自己的任务卡上链接的笔记。"),
+    "not_found": ("No note that agents may read is called \"{name}\".{nearest}\nUse a path as `inbox` or `search` prints it. Outside the space, only the `library` is open, and what the person has linked in their chat or on a card of their own.", "智能体能读的笔记里没有叫“{name}”的。{nearest}\n请使用 `inbox` 或 `search` 列出的路径。协作空间之外，只能读 `library` 里的笔记，和用户在聊天或自己的任务卡里链接的笔记。"),
     "library_missing": ("The folder “{name}”, which the configuration lists under `library`, is missing.\nCreate it, or correct its name in {file}.", "配置里 `library` 列出的文件夹“{name}”不存在。\n请创建它，或在 {file} 里改正它的名字。"),
     "not_found.file": ("{file} does not exist, or is not the right kind of file.\nCheck the path; it is taken from the working folder.", "{file} 不存在，或类型不对。\n请检查路径；相对路径从当前文件夹算起。"),
     "not_sendable.outside": ("{file} lies neither in your project nor in the space, so it cannot be attached.\nYou may attach what is in: {folders}", "{file} 既不在你的项目里，也不在协作空间里，不能作为附件。\n可以附上这些文件夹里的文件：{folders}"),
