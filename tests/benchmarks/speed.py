@@ -154,12 +154,19 @@ def reading(bench):
     yield "first scan of 10000, against it without the reader (≤ 1.2×)", against(whole, whole - sum(spent))
 
 
+def await_indexed(home, watcher):
+    """Its new pages would otherwise be read for the first time in its first periodic scan."""
+    await_idle(watcher.pid)
+    let_files_age()
+    home.space.search("anything")
+
+
 def idle(bench):
     with servers.phone() as phone:
         home = bench.home(1000, channels={"phone": {"url": phone.url, "cooldown": "0"}})
         with home.watching() as watcher:
             eventually(lambda: phone.messages)
-            await_idle(watcher.pid)
+            await_indexed(home, watcher)
             process = psutil.Process(watcher.pid)
             used = sum(process.cpu_times()[:2])
             time.sleep(300)  # one whole `scan_every`
@@ -185,7 +192,7 @@ def schedules(bench):
         rule = ("every 9 hours", "every 2 days at 8am", "every Monday", "每月最后一个工作日")[number % 4]
         home.space.task_new(f"Schedule {number}", "user", to=A, every=rule, at="in 6 hours")
     with home.watching() as watcher:
-        await_idle(watcher.pid)
+        await_indexed(home, watcher)
         process = psutil.Process(watcher.pid)
         used = sum(process.cpu_times()[:2])
         time.sleep(300)
