@@ -17,7 +17,7 @@ def chat_idle(bench):
         with home.watching() as watcher:
             for app in apps:
                 app.say("check tasks")
-                app.awaited("Nothing needs you")
+                app.awaited("Who is doing what")
             await_idle(watcher.pid)
             used = cpu_of(watcher)
             time.sleep(300)  # one whole `scan_every`
