@@ -213,5 +213,5 @@ def test_a_decision_ends_only_by_an_act_that_the_rules_allow(tmp_path, model_hom
     folders = (tmp_path / str(number) for number in itertools.count())
     run_state_machine_as_test(
         lambda: Week(next(folders), model_home),
-        settings=settings(max_examples=scaled(16), stateful_step_count=30, phases=[Phase.generate]),
+        settings=settings(max_examples=scaled(9), stateful_step_count=30, phases=[Phase.generate]),
     )

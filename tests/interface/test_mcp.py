@@ -11,6 +11,7 @@ from tests.support.agents import run_once, stand_in
 from tests.support.git import Repository
 from tests.support.home import A, B, C
 from tests.support.needs import UNDER_WINE, absent, program
+from vaultcollab.store import signals
 
 
 @pytest.mark.slow
@@ -131,3 +132,13 @@ def test_only_the_tools_of_a_woken_run_need_no_token(home):
     shown = home.space.task_show(task)
     assert shown.status == "submitted" and "From the run." in shown.log and "No token was given" in shown.log
     assert home.space.own_claim(B) == ("", "")
+
+
+@pytest.mark.skipif(UNDER_WINE, reason="Wine 8 lacks a DLL that the SDK's pydantic needs")
+def test_a_server_that_starts_in_a_run_is_no_use_of_a_tool(home, monkeypatch):
+    """Or a host that has no login would be tried again and again."""
+    monkeypatch.setenv("VAULTCOLLAB_RUN", "1")
+    monkeypatch.setenv("VAULTCOLLAB_AGENT", A)
+    before = signals.last_use(str(home.ctx.state), A)
+    subprocess.run(home.command("mcp", "--as", A), stdin=subprocess.DEVNULL, check=True)
+    assert signals.last_use(str(home.ctx.state), A) == before

@@ -229,13 +229,18 @@ class Tools:
 
 
 def _instructions(open_space: Callable[[], Space], agent: str) -> str:
-    rules = ""
+    """A run has the rules from its notice, and opening the space would count as its use of a tool."""
+    rules = "" if Space.is_in_a_run() else _rules(open_space, agent)
+    return f"{_INSTRUCTIONS.format(agent=agent)}\n\n{rules}".strip()
+
+
+def _rules(open_space: Callable[[], Space], agent: str) -> str:
     try:
         with closing(open_space()) as space:
-            rules = space.rules_without_hooks(agent)
+            return space.rules_without_hooks(agent)
     except VaultcollabError as error:  # each tool will say so too
         logger.warning("%s", error)
-    return f"{_INSTRUCTIONS.format(agent=agent)}\n\n{rules}".strip()
+        return ""
 
 
 def serve(open_space: Callable[[], Space], agent: str) -> None:

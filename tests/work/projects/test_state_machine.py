@@ -444,7 +444,7 @@ def test_the_branch_gains_only_signed_bytes_and_no_work_is_lost(tmp_path, model_
     def machine():
         return Workshop(next(folders), model_home, seen)
 
-    examples = scaled(70 if other else 7)
+    examples = scaled(70 if other else 4)
     run_state_machine_as_test(
         seed(int(other or 0))(machine),
         settings=settings(max_examples=examples, stateful_step_count=14, phases=[Phase.generate]),

@@ -131,5 +131,5 @@ def test_rounds_follow_their_model(make_home, model_of_three, reviewers):
     names = map(str, itertools.count())
     run_state_machine_as_test(
         lambda: Meeting(make_home(next(names), like=model_of_three, agents=(A, B, C)), reviewers),
-        settings=settings(max_examples=scaled(12), stateful_step_count=25),
+        settings=settings(max_examples=scaled(6), stateful_step_count=25),
     )

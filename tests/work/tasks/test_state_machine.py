@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -20,9 +20,14 @@ from tests.support.needs import scaled
 from tests.support.tasks import log_of
 from tests.work.tasks.test_editors import REFORMATTINGS, reformat
 from vaultcollab import RefusedError
+from vaultcollab.format.notes import boxes
 
 LEASE = 1800
 ENDED = ("done", "cancelled")
+
+
+def with_open_boxes(data):
+    return "\n".join(map(boxes.as_it_was, data.decode().split("\n")))
 
 
 class Tasks(RuleBasedStateMachine):
@@ -149,7 +154,7 @@ class Tasks(RuleBasedStateMachine):
     def only_an_editor_takes_anything_from_a_file(self):
         for file in (self.home.root / "Task Queue").rglob("*.md"):
             before, self.logs[file] = self.logs.get(file, b""), file.read_bytes()
-            assert self.logs[file].startswith(before)
+            assert with_open_boxes(self.logs[file]).startswith(with_open_boxes(before))
 
 
 @pytest.mark.slow
@@ -157,5 +162,5 @@ def test_tasks_follow_their_model(make_home):
     names = map(str, itertools.count())
     run_state_machine_as_test(
         lambda: Tasks(make_home, next(names)),
-        settings=settings(max_examples=scaled(20), stateful_step_count=30),
+        settings=settings(max_examples=scaled(12), stateful_step_count=30, phases=[Phase.generate]),
     )

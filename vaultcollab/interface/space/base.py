@@ -50,11 +50,16 @@ class OpenSpace:
         config = load_config(locations.config_file(config_path))
         try:
             space = cls(Context(config, locations.state_root(state_dir), clock))
-            if signals.MARKER in os.environ:
+            if cls.is_in_a_run():
                 space.report_use(os.environ.get("VAULTCOLLAB_AGENT", ""))
             return space
         except (VaultcollabError, OSError) as error:
             raise explain(error, config.language)  # noqa: B904 (`explain` keeps the cause)
+
+    @staticmethod
+    def is_in_a_run() -> bool:
+        """Whether this process belongs to an agent that the watcher has woken."""
+        return signals.MARKER in os.environ
 
     @staticmethod
     def config_file(config_path: AnyPath | None = None) -> Path:
