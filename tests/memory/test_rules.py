@@ -168,6 +168,17 @@ def test_the_phone_adds_lists_and_removes_them(talk):
     assert len(list((home.root / "Removed Rules").iterdir())) == 2
 
 
+def test_those_of_one_minute_keep_their_order(home):
+    given = ["Use tabs.", "No, use spaces.", "Four of them."]
+    home.clock.go_back_to_a_full_minute()
+    for text in given:
+        rule(home, text)
+        home.clock.advance(0.1)
+    assert list(authors(home)) == given
+    home.lose_journal()
+    assert list(authors(home)) == given
+
+
 def test_an_edit_replaces_the_words_that_were_said(talk):
     talk.say("记住：周末可以发布")
     (path,) = (each.path for each in talk.home.space.rules().rules)

@@ -36,6 +36,10 @@ class Clock:
     def advance(self, seconds):
         self.ahead += seconds
 
+    def go_back_to_a_full_minute(self):
+        """Back, as in real life no file is older than the date that it states."""
+        self.advance(-(self() % 60))
+
 
 class Home:
     def __init__(self, folder, language="en", agents=(A, B), like=None, **settings):

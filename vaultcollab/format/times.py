@@ -16,6 +16,11 @@ def with_offset(moment: float) -> str:
     return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
 
 
+def exactly(moment: float) -> str:
+    """For the date of a message, by which those of one second still keep their order."""
+    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")
+
+
 def parse_utc(text: object) -> float | None:
     try:
         moment = datetime.fromisoformat(str(text))

@@ -193,6 +193,16 @@ def test_a_run_is_told_of_their_words_by_its_hook_and_its_turn_replies(home, tal
     assert talk.turn() == ["Agent B: I will."]
 
 
+def test_words_of_one_minute_come_in_the_order_in_which_they_were_said(home, request):
+    steps = ["Write the test", "Run it", "Mend the code", "Deploy it", "Close the ticket"]
+    home.clock.go_back_to_a_full_minute()
+    talk = request.getfixturevalue("talk")
+    for step in steps:
+        talk.say(f"@Agent A {step}")
+    theirs = home.space.hook(A, "one", "prompt").partition("paired chat")[2]
+    assert sorted(steps, key=theirs.index) == steps
+
+
 def test_a_chat_at_the_desk_is_told_to_post_its_reply(home, talk):
     talk.say("Agent B use semicolons")
     assert "They do not see this screen" in home.space.hook(B, "chat", "prompt")
