@@ -6,13 +6,18 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
+from pathlib import Path
 
 import yaml
 
 from vaultcollab import Space
 from vaultcollab.interface import cli
+from vaultcollab.store.journal.database import Database
+from vaultcollab.store.journal.folder import JOURNAL_FILE
 
 A, B, C = "Agent A", "Agent B", "Agent C"
 
@@ -24,6 +29,15 @@ def eventually(probe, seconds=30, pause=0.05):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(pause)
     return value
+
+
+@cache
+def _empty_journal():
+    """Made once, as its migrations take longer than most tests."""
+    with tempfile.TemporaryDirectory() as folder:
+        with closing(Database(Path(folder, JOURNAL_FILE))) as database:
+            database.revision()
+        return database.file.read_bytes()
 
 
 class Clock:
@@ -55,6 +69,13 @@ class Home:
         made = Space.init(self.vault, self.config, language=language, agents=agents, state_dir=self.state)
         self.root = type(folder)(made.space)
         self.configure(**{"still_after": "0", "autostart": False, **settings})
+        if like:
+            self._spare_the_migrations()
+
+    def _spare_the_migrations(self):
+        if not (file := self.ctx.state / JOURNAL_FILE).exists():
+            file.touch(0o600)
+            file.write_bytes(_empty_journal())
 
     @property
     def ctx(self):
@@ -78,6 +99,7 @@ class Home:
 
     def settle_in(self):
         """Past the first scan, with the starter notes read and the summary gone."""
+        self._spare_the_migrations()
         for agent in self.ctx.config.agents:
             self.space.ack_all(agent)
         self.told()
