@@ -11,7 +11,7 @@ from tests.support.hosts.isolation import can_isolate, is_isolated, isolated
 from tests.support.hosts.programs import PROGRAMS
 from tests.support.needs import PROJECT, absent, program
 
-OUTSIDE_CI = ("qwen", "opencode", "openclaw")
+OUTSIDE_CI = ("gemini", "qwen", "opencode", "openclaw")
 
 
 @pytest.fixture
