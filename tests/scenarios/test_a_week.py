@@ -145,6 +145,7 @@ def the_first_day(week, books):
 
 def the_other_days(week):
     home, app, talk = week.home, week.app, week.talk
+    first_day = home.clock()  # the limit's rest may end after midnight
     home.clock.advance(4 * HOUR)
     week.work()
     assert RULE in week.notices(CLAUDE)[-1] and RULE not in week.notices(CLAUDE)[0]
@@ -152,7 +153,7 @@ def the_other_days(week):
     home.configure(report_at="21:00")
     for day in range(1, 7):
         for hour in (8, 21):
-            jump_to(home, midnight_before(home.clock(), hour == 8) + hour * HOUR + 60)
+            jump_to(home, midnight_before(first_day, day) + hour * HOUR + 60)
             talk.say("早上好" if hour == 8 else "晚上好")
             week.work()
             if (day, hour) == (1, 8):
