@@ -12,13 +12,8 @@ def utc(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def with_offset(moment: float) -> str:
-    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
-
-
-def exactly(moment: float) -> str:
-    """For the date of a message, by which those of one second still keep their order."""
-    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="milliseconds")
+def with_offset(moment: float, precision: str = "seconds") -> str:
+    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec=precision)
 
 
 def parse_utc(text: object) -> float | None:

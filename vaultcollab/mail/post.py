@@ -20,7 +20,7 @@ from vaultcollab.format.notes import markup
 from vaultcollab.format.notes.header import split_header, with_header
 from vaultcollab.format.patterns import regex
 from vaultcollab.format.text import one_line
-from vaultcollab.format.times import exactly, local_time
+from vaultcollab.format.times import local_time, with_offset
 from vaultcollab.mail import compose, talk
 from vaultcollab.scan.scanner import refresh
 from vaultcollab.scan.stillness import await_stillness, is_still
@@ -143,7 +143,7 @@ def write_message(ctx: Context, message: Mail, folder: str = "") -> str:
         "title": message.title,
         "from": message.sender,
         **compose.to_field(message.to),
-        "created": exactly(ctx.clock()),
+        "created": with_offset(ctx.clock(), "milliseconds"),  # so that those of one second keep their order
     }
     if message.parent:
         fields["reply_to"] = f"[[{message.parent.path.removesuffix('.md')}]]"

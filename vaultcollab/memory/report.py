@@ -102,8 +102,10 @@ def _decided(ctx: Context, decisions: Sequence[DecisionRow]) -> Iterator[str]:
 
 
 def _is_a_standing_no(ctx: Context, decision: DecisionRow) -> bool:
-    task = latest_try(ctx, decision.task) if decision.verdict is Verdict.NO and decision.task else None
-    return decision.verdict is Verdict.NO and not (task and task.status is Status.DONE)
+    if decision.verdict is not Verdict.NO:
+        return False
+    task = latest_try(ctx, decision.task) if decision.task else None
+    return task is None or task.status is not Status.DONE
 
 
 def _stuck(ctx: Context, now: Situation) -> Iterator[str]:

@@ -83,14 +83,26 @@ def opens_header(text: str) -> bool:
     return _HANDLER.detect(text)
 
 
+def _split(text: str) -> tuple[str, str] | None:
+    """What stands between the two `---` lines, and what follows them."""
+    if not opens_header(text):
+        return None
+    try:
+        return _HANDLER.split(text)
+    except ValueError:  # it is never closed
+        return None
+
+
+def split_unparsed(text: str) -> tuple[str, str]:
+    """The same two parts as text, for where YAML would take too long."""
+    return _split(text) or ("", text)
+
+
 def split_header(text: str) -> tuple[Header, str]:
     """The header and the body. A block that holds no key at all belongs to the body."""
-    if not opens_header(text):
+    if not (parts := _split(text)):
         return NO_HEADER, text
-    try:
-        block, body = _HANDLER.split(text)
-    except ValueError:
-        return NO_HEADER, text
+    block, body = parts
     raw = text[: len(text) - len(body)]
     if len(block.encode("utf-8", "replace")) > MAX_BYTES:
         return Header(raw, {}, refused=True), body

@@ -11,6 +11,7 @@ from vaultcollab.format.entries.kinds import RULINGS
 from vaultcollab.format.entries.markers import without_markers
 from vaultcollab.format.entries.parser import Entries
 from vaultcollab.format.names import USER
+from vaultcollab.format.notes.header import split_unparsed
 from vaultcollab.format.patterns import regex
 from vaultcollab.format.secrets import mask_keys
 from vaultcollab.format.text import printable
@@ -38,7 +39,6 @@ _Result = TypeVar("_Result")
 BATCH = 500  # notes, after which the watcher sees to its other jobs
 _OUR_LINES = regex(r"(?m)^(?:# .*|[^>\n].*<!-- vc1 .*)\n?")  # of a log: its heading, sentences and boxes
 _BEHIND_A_LABEL = regex(r"\[\[[^\[\]|\n]{1,500}+\|")  # the path of a link
-_HEADER = regex(r"(?s)---[^\S\n]*\n.*?(?<=\n)---[^\S\n]*(?:\n|\Z)")
 _TAGS = regex(r"(?m)^(?:tags|aliases):(.*(?:\n[ -] .*)*)")
 _FENCED = regex(r"(?ms)^(```+).*?^\1")
 
@@ -112,12 +112,8 @@ def _of_a_file(ctx: Context, path: str, file: os.DirEntry[str]) -> list[Passage]
                 typed_into(note.decoded.text) if is_a_page else f"{note.body}\n\n{note.header.raw.strip('-')}"
             )
             if text or not is_a_page:  # the rest of a page is found in its card and its log
-                return list(
-                    _cut(
-                        ctx,
-                        Passage(PassageKind.NOTE, title_of(ctx, path, note), text, _tags(note.header.raw)),
-                    )
-                )
+                whole = Passage(PassageKind.NOTE, title_of(ctx, path, note), text, _tags(note.header.raw))
+                return list(_cut(ctx, whole))
     return []
 
 
@@ -145,12 +141,8 @@ def _of_a_note(ctx: Context, note: SearchedNote) -> Iterator[Passage]:
     if note.role is Role.ATTACHMENT:
         yield Passage(PassageKind.NOTE, note.title, "")
         return
-    content = _content_of(ctx, note)
-    header = found[0] if (found := _HEADER.match(content)) else ""
-    kind, text = (
-        PassageKind.RECORD if note.target is Target.RECORDS else PassageKind.NOTE,
-        content[len(header) :],
-    )
+    header, text = split_unparsed(_content_of(ctx, note))
+    kind = PassageKind.RECORD if note.target is Target.RECORDS else PassageKind.NOTE
     if note.role is Role.LOG:
         yield from _reasons_in(ctx, note, text)
         text = _OUR_LINES.sub("", text)
