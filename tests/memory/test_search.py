@@ -45,6 +45,11 @@ def test_what_finds_a_note(home, words):
     assert result == {"path": path, "title": "a", "snippet": text.split("\n")[3]}
 
 
+def test_text_between_two_rules_is_no_header(home):
+    path = home.write("Exchange Log/a.md", "---\nA giraffe\n---\nand more")
+    assert found(home, "giraffe") == [path]
+
+
 def test_a_small_part_of_the_query_and_common_words_find_nothing(home):
     home.write("Exchange Log/a.md", "这个计算的结果 is in the file")
     assert [found(home, words) for words in ("量子计算机的工作原理", "the zebra", "？！")] == [[], [], []]

@@ -95,7 +95,8 @@ def _split(text: str) -> tuple[str, str] | None:
 
 def split_unparsed(text: str) -> tuple[str, str]:
     """The same two parts as text, for where YAML would take too long."""
-    return _split(text) or ("", text)
+    block, body = _split(text) or ("", text)
+    return (block, body) if any(map(_KEY_LINE.fullmatch, block.split("\n"))) else ("", text)
 
 
 def split_header(text: str) -> tuple[Header, str]:
